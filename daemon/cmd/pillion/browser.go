@@ -1,0 +1,14 @@
+package main
+
+import (
+	"context"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/tools"
+)
+
+func (d *daemon) startBrowser(context.Context) error {
+	d.kit.Browser = browser.New(d.links, d.kit.Gate, d.bus, d.settings)
+	return d.dispatcher.Registry.Set("Pillion", tool.Group{Tools: tools.All(d.kit)})
+}

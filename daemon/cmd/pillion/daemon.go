@@ -1,0 +1,44 @@
+package main
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/bridge"
+	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/tools"
+)
+
+// daemon is what the features share while `pillion serve` runs.
+type daemon struct {
+	home config.Home
+	// isolated is true for a private daemon with a throwaway browser.
+	isolated bool
+	port     int
+	settings func() *config.Config
+	bus      *tool.Bus
+	// dispatcher gets its Guard, and kit its Gate, from startSafety.
+	dispatcher *tool.Dispatcher
+	kit        *tools.Kit
+	links      bridge.Links
+	// control serves the socket. web serves the loopback port, behind the Host and Origin checks.
+	control, web *http.ServeMux
+	// authenticated wraps a web handler in the bearer token check, and tells it who calls.
+	authenticated func(func(http.ResponseWriter, *http.Request, tool.Caller)) http.Handler
+	linkParts
+	safetyParts
+	pluginParts
+}
+
+// startFeatures starts each feature after those that it needs. They all stop when ctx ends.
+func (d *daemon) startFeatures(ctx context.Context) error {
+	for _, start := range []func(context.Context) error{
+		d.startLinks, d.startSafety, d.startBrowser, d.startTasks, d.startPlugins, d.startDesktop,
+	} {
+		if err := start(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}

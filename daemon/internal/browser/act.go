@@ -1,0 +1,106 @@
+package browser
+
+import (
+	"context"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/policy"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// Navigate opens an address, or goes back.
+func (t *Tab) Navigate(ctx context.Context, navigation protocol.Navigation) (*protocol.Report, error) {
+	request := policy.Request{Navigate: policy.NavigateBack}
+	if !navigation.Back {
+		request.Navigate = navigation.URL
+		if navigation.URL != Blank {
+			if err := t.service.gate.Admit(ctx, t.call, navigation.URL); err != nil {
+				return nil, err
+			}
+		}
+	}
+	verdict, err := t.judge(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return t.perform(ctx, protocol.MethodNavigate, navigation, verdict)
+}
+
+// Close closes the tab.
+func (t *Tab) Close(ctx context.Context) (*protocol.Report, error) {
+	verdict, err := t.judge(ctx, policy.Request{Close: true})
+	if err != nil {
+		return nil, err
+	}
+	return t.perform(ctx, protocol.MethodClose, nil, verdict)
+}
+
+// Act resolves an action's targets, has the gate judge the page's facts about them, and sends it once.
+func (t *Tab) Act(ctx context.Context, action protocol.Action) (*protocol.Report, error) {
+	if err := t.Admit(ctx); err != nil {
+		return nil, err
+	}
+	request := policy.Request{Action: &action}
+	var err error
+	if action.Target != "" || action.Kind == protocol.ActKey || action.Kind == protocol.ActUpload {
+		request.Element, err = t.Resolve(ctx, protocol.ResolveRequest{Target: action.Target, Kind: action.Kind, Values: action.Values})
+		if err != nil {
+			return nil, err
+		}
+		action.Target, action.Digest = pinned(action.Target, request.Element), request.Element.Digest
+	}
+	if action.Destination != "" {
+		if request.Destination, err = t.Resolve(ctx, protocol.ResolveRequest{Target: action.Destination, Kind: action.Kind}); err != nil {
+			return nil, err
+		}
+		action.Destination = pinned(action.Destination, request.Destination)
+	}
+	if action.Kind == protocol.ActDialog {
+		if t.Dialog == nil {
+			return nil, protocol.Errorf(protocol.CodeNotFound, "No dialog is open in this tab. For a dialog that is part of the page, click its button.")
+		}
+		action.Digest = t.Dialog.ID
+	}
+	verdict, err := t.judge(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if verdict.Secret {
+		action.Text, action.Secret = verdict.Text, true
+	}
+	return t.perform(ctx, protocol.MethodAct, action, verdict)
+}
+
+// pinned replaces a target with the ref that it resolved to. A point keeps its place, after an "@".
+func pinned(target string, facts *protocol.Facts) string {
+	const prefix = "point:"
+	if len(target) > len(prefix) && target[:len(prefix)] == prefix {
+		return facts.Ref + "@" + target[len(prefix):]
+	}
+	return facts.Ref
+}
+
+func (t *Tab) judge(ctx context.Context, request policy.Request) (policy.Verdict, error) {
+	request.Call, request.Tab, request.PageText = t.call, t.Tab, t.Text
+	request.Screenshot = func(ctx context.Context) ([]byte, error) {
+		wanted := protocol.ScreenshotRequest{Type: "png"}
+		if request.Element != nil {
+			wanted.Outline = request.Element.Ref
+		}
+		var picture protocol.Screenshot
+		err := t.request(ctx, protocol.MethodScreenshot, wanted, &picture)
+		return picture.Bytes, err
+	}
+	verdict, err := t.service.gate.Judge(ctx, request)
+	if err == nil && verdict.Adopt {
+		err = t.describe(ctx, protocol.TabRequest{Adopt: true})
+	}
+	return verdict, err
+}
+
+func (t *Tab) perform(ctx context.Context, method protocol.Method, in any, verdict policy.Verdict) (*protocol.Report, error) {
+	report, err := t.report(ctx, method, in)
+	if err == nil {
+		report.Approval = verdict.Approval
+	}
+	return report, err
+}

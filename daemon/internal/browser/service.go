@@ -1,0 +1,116 @@
+// Package browser gives callers their tabs, as typed calls that all pass the gate.
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/bridge"
+	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/policy"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// Service is the only way from a tool to a page.
+type Service struct {
+	links    bridge.Links
+	gate     policy.Keeper
+	bus      *tool.Bus
+	settings func() *config.Config
+	queues   queues
+	// profiles maps a caller's id to the id of the profile that it first used.
+	profiles sync.Map
+}
+
+// New makes the service.
+func New(links bridge.Links, gate policy.Keeper, bus *tool.Bus, settings func() *config.Config) *Service {
+	s := &Service{links: links, gate: gate, bus: bus, settings: settings}
+	links.OnNotice(protocol.NoticeEvent, s.relayEvent)
+	bus.On(tool.EventSessionDestroyed, func(event tool.Event) {
+		s.profiles.Delete(event.Caller.ID)
+		go links.Broadcast(protocol.NoticeRelease, event.Caller.ID)
+	})
+	return s
+}
+
+func (s *Service) relayEvent(_ bridge.Link, data json.RawMessage) {
+	var event protocol.PageEvent
+	var fields map[string]any
+	if json.Unmarshal(data, &event) != nil || json.Unmarshal(data, &fields) != nil {
+		return
+	}
+	caller := tool.Caller{ID: event.Caller}
+	if s.gate.Visible(caller, event.URL) {
+		s.bus.Emit(tool.Event{Name: event.Name, Caller: caller, Data: fields})
+	}
+}
+
+// ProfileOf returns the id of the profile that a caller is bound to, or "".
+// A caller that outlives the daemon sends it back as Caller.Profile.
+func (s *Service) ProfileOf(callerID string) string {
+	id, _ := s.profiles.Load(callerID)
+	text, _ := id.(string)
+	return text
+}
+
+// reach returns a handle on the caller's profile, with no tab chosen yet.
+func (s *Service) reach(ctx context.Context, call tool.Call) (*Tab, error) {
+	profile := s.ProfileOf(call.Caller.ID)
+	if call.Caller.Profile != "" {
+		profile = call.Caller.Profile
+	} else if profile == "" {
+		profile = s.settings().Profile
+	}
+	link, err := s.links.Pick(ctx, profile)
+	if err != nil {
+		return nil, err
+	}
+	s.profiles.Store(call.Caller.ID, link.ID())
+	tab := &Tab{service: s, link: link, call: call, leave: func() {}}
+	if id, ok := call.Arguments["tab"].(float64); ok {
+		tab.ID = int(id)
+	}
+	return tab, nil
+}
+
+// Open finds the tab that the call names in its "tab" argument, or else the caller's current one,
+// and waits for its turn there. Release the tab when done, and before any nested call.
+func (s *Service) Open(ctx context.Context, call tool.Call, request protocol.TabRequest) (*Tab, error) {
+	tab, err := s.reach(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	if err := tab.request(ctx, protocol.MethodTab, request, &tab.Tab); err != nil {
+		return nil, err
+	}
+	leave, waited, err := s.queues.join(ctx, queueKey{tab.link.ID(), tab.ID})
+	if err != nil {
+		return nil, err
+	}
+	tab.leave = leave
+	if waited {
+		if err := tab.Refresh(ctx); err != nil {
+			leave()
+			return nil, err
+		}
+	}
+	return tab, nil
+}
+
+// List returns the caller's tabs and the user's. A tab that the caller may not see has only its id.
+func (s *Service) List(ctx context.Context, call tool.Call) ([]protocol.Tab, error) {
+	handle, err := s.reach(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	var tabs []protocol.Tab
+	if err := handle.request(ctx, protocol.MethodTabs, nil, &tabs); err != nil {
+		return nil, err
+	}
+	for i := range tabs {
+		handle.veil(&tabs[i])
+	}
+	return tabs, nil
+}

@@ -1,0 +1,125 @@
+package browser
+
+import (
+	"context"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/bridge"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// answerMargin is the part of a call's time that the extension leaves for the way back.
+const answerMargin = 400 * time.Millisecond
+
+// Blank is the address of a tab that has no page yet.
+const Blank = "about:blank"
+
+// Tab is one call's turn in one tab. Its embedded description follows the tab's navigations.
+type Tab struct {
+	protocol.Tab
+	service *Service
+	link    bridge.Link
+	call    tool.Call
+	leave   func()
+}
+
+// Release ends the turn. It may be called more than once.
+func (t *Tab) Release() { t.leave() }
+
+// Refresh reads the tab's description again.
+func (t *Tab) Refresh(ctx context.Context) error {
+	return t.describe(ctx, protocol.TabRequest{})
+}
+
+// Follow moves the turn to another of the caller's tabs, and makes that the current one.
+func (t *Tab) Follow(ctx context.Context, id int) error {
+	t.leave()
+	leave, _, err := t.service.queues.join(ctx, queueKey{t.link.ID(), id})
+	if err != nil {
+		return err
+	}
+	t.ID, t.leave = id, leave
+	return t.describe(ctx, protocol.TabRequest{Select: true})
+}
+
+// Show brings the tab in front of the user, or with false gives the front back.
+func (t *Tab) Show(ctx context.Context, front bool) error {
+	return t.request(ctx, protocol.MethodShow, protocol.Show{Front: front}, nil)
+}
+
+// Admit asks the gate whether the caller may see the page that the tab shows.
+func (t *Tab) Admit(ctx context.Context) error {
+	if t.URL == Blank {
+		return nil
+	}
+	return t.service.gate.Admit(ctx, t.call, t.URL)
+}
+
+func (t *Tab) describe(ctx context.Context, request protocol.TabRequest) error {
+	var now protocol.Tab
+	err := t.request(ctx, protocol.MethodTab, request, &now)
+	if err == nil {
+		t.Tab = now
+	}
+	return err
+}
+
+func (t *Tab) request(ctx context.Context, method protocol.Method, in, out any) error {
+	left := tool.CallTimeout
+	if deadline, ok := ctx.Deadline(); ok {
+		left = time.Until(deadline)
+	}
+	if ctx.Err() != nil {
+		return protocol.Errorf(protocol.CodeTimeout, "The call was cancelled or ran out of time before its next step, which was not sent.")
+	}
+	return t.link.Request(ctx, method, &protocol.Scope{
+		Caller:       t.call.Caller.ID,
+		Client:       t.call.Caller.Name,
+		Tab:          t.ID,
+		TimeoutMs:    int(max(left-answerMargin, left/2).Milliseconds()),
+		Sites:        t.service.gate.Rules(t.call.Caller),
+		IdleDetachMs: int(t.service.settings().IdleDetach.Milliseconds()),
+		Events:       t.service.bus.Wanted(),
+	}, in, out)
+}
+
+// veil blanks the description of a tab that the caller may not see.
+func (t *Tab) veil(other *protocol.Tab) {
+	if other.URL != Blank && !t.service.gate.Visible(t.call.Caller, other.URL) {
+		other.URL, other.Title, other.Dialog = "", "", nil
+	}
+}
+
+// report sends a request whose answer is a Report, and withholds it if the tab ended up where the caller may not look.
+func (t *Tab) report(ctx context.Context, method protocol.Method, in any) (*protocol.Report, error) {
+	var report protocol.Report
+	if err := t.request(ctx, method, in, &report); err != nil {
+		return nil, err
+	}
+	for i := range report.NewTabs {
+		t.veil(&report.NewTabs[i])
+	}
+	if report.ReturnedTo != nil {
+		t.veil(report.ReturnedTo)
+	}
+	if report.Closed {
+		return &report, nil
+	}
+	moved := report.URL != t.URL
+	t.URL, t.Title, t.Dialog = report.URL, report.Title, report.Dialog
+	if moved {
+		if err := t.Admit(ctx); err != nil {
+			return nil, withheld(method, err)
+		}
+	}
+	return &report, nil
+}
+
+// withheld keeps a refusal to show the result from reading as if the action had not happened.
+func withheld(method protocol.Method, refusal error) error {
+	if method != protocol.MethodAct {
+		return refusal
+	}
+	return protocol.Errorf(protocol.CodeRefused, "The action was done, so do not repeat it. It led to a page that cannot be shown yet; browser_snapshot tries again. %v", refusal)
+}

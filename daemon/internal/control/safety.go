@@ -1,0 +1,27 @@
+package control
+
+import (
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// Question is an approval that a task's runner asks for by itself. Asking again with the same Key
+// waits on the same request.
+type Question struct {
+	Caller     tool.Caller `json:"caller"`
+	Key        string      `json:"key"`
+	Kind       string      `json:"kind"`
+	Action     string      `json:"action"`
+	Reason     string      `json:"reason"`
+	URL        string      `json:"url"`
+	Screenshot []byte      `json:"screenshot,omitempty"`
+}
+
+// The gate's routes.
+const (
+	Approvals Route[None, []protocol.Approval] = "/approvals"
+	Answer    Route[protocol.Answer, None]     = "/approvals/answer"
+	// Ask waits for policy.wait at most, and then answers with the status "pending".
+	Ask       Route[Question, protocol.ApprovalState] = "/approvals/ask"
+	SetPaused Route[bool, None]                       = "/paused"
+)

@@ -1,0 +1,54 @@
+package tools
+
+import (
+	"context"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+var targetArguments = []string{"target", "startTarget", "endTarget", "searchBoxSelector", "searchButtonSelector"}
+
+// applyStrategies rewrites, in place, each target whose prefix belongs to a registered strategy.
+func (k *Kit) applyStrategies(ctx context.Context, call tool.Call, arguments map[string]any) (err error) {
+	for _, name := range targetArguments {
+		if target, ok := arguments[name].(string); ok {
+			if arguments[name], err = k.builtInTarget(ctx, call, target); err != nil {
+				return err
+			}
+		}
+	}
+	fields, _ := arguments["fields"].([]any)
+	for _, field := range fields {
+		if nested, ok := field.(map[string]any); ok {
+			if err := k.applyStrategies(ctx, call, nested); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (k *Kit) builtInTarget(ctx context.Context, call tool.Call, target string) (string, error) {
+	for range tool.MaxDepth {
+		next, matched, err := k.tryStrategies(ctx, call, strings.TrimSpace(target))
+		if !matched || err != nil {
+			return strings.TrimSpace(target), err
+		}
+		target = next
+	}
+	return "", protocol.Errorf(protocol.CodeBadArgument, "Selector strategies keep passing %.80q to each other. Use a ref.", target)
+}
+
+func (k *Kit) tryStrategies(ctx context.Context, call tool.Call, target string) (next string, matched bool, err error) {
+	for _, strategy := range k.Dispatcher.Registry.Current().Strategies {
+		if query, ok := strings.CutPrefix(target, strategy.Prefix); ok {
+			matched = true
+			if next, err = strategy.Resolve(ctx, call, query); protocol.CodeOf(err) != protocol.CodeNotFound {
+				break
+			}
+		}
+	}
+	return next, matched, err
+}

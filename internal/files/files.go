@@ -1,0 +1,61 @@
+// Package files reads text as people save it and writes files atomically.
+package files
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxTextBytes is the largest file that ReadText accepts.
+const MaxTextBytes = 1 << 20
+
+// ReadText reads a file that a person wrote, as UTF-8 with LF line ends and no byte order mark.
+func ReadText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	raw, err := io.ReadAll(io.LimitReader(file, MaxTextBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(raw) > MaxTextBytes {
+		return nil, fmt.Errorf("%s is over the limit of 1 MiB; check that it is the right file", path)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not text (%w); save it as UTF-8", path, err)
+	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), nil
+}
+
+// Write replaces path with data in one step, so a crash or a full disk leaves the old file whole.
+// It makes the folder, private to the user, if need be.
+func Write(path string, data []byte, mode os.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	temporary, err := os.CreateTemp(filepath.Dir(path), ".pillion-*.tmp")
+	if err != nil {
+		return err
+	}
+	_, err = temporary.Write(data)
+	err = errors.Join(err, temporary.Sync(), temporary.Close(), os.Chmod(temporary.Name(), mode))
+	if err == nil {
+		err = os.Rename(temporary.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temporary.Name())
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}

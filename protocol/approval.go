@@ -1,0 +1,38 @@
+package protocol
+
+import "time"
+
+// The kinds of question that the user is asked.
+const (
+	AskApproval = "approval"
+	AskHandover = "handover"
+)
+
+// Approval is a question that waits for the user.
+type Approval struct {
+	ID string `json:"id"`
+	// Kind is AskApproval or AskHandover, where yes means "I am done, carry on".
+	Kind   string `json:"kind"`
+	Action string `json:"action"`
+	// Reason says why the user is asked.
+	Reason string `json:"reason,omitempty"`
+	// Detail is longer text to show as it is, such as a script.
+	Detail string `json:"detail,omitempty"`
+	URL    string `json:"url"`
+	Client string `json:"client"`
+	Caller string `json:"caller"`
+	// Screenshot is the path of a PNG file, or empty.
+	Screenshot string `json:"screenshot"`
+	// Always words the grant that "always" would make. It is empty where that answer is not offered.
+	Always  string    `json:"always,omitempty"`
+	Expires time.Time `json:"expires"`
+}
+
+// Answer is the user's reply to an Approval.
+type Answer struct {
+	ID      string `json:"id"`
+	Approve bool   `json:"approve"`
+	Always  bool   `json:"always,omitempty"`
+	// By is "cli", "tray" or "extension".
+	By string `json:"by"`
+}

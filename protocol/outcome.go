@@ -1,0 +1,118 @@
+package protocol
+
+// Outcome is everything that one call did. Replies, trajectories, hooks and the history all read it.
+type Outcome struct {
+	Success  bool     `json:"success"`
+	URL      string   `json:"url"`
+	Title    string   `json:"title,omitempty"`
+	Tab      int      `json:"tab,omitempty"`
+	Warnings []string `json:"warnings"`
+	Errors   []string `json:"errors"`
+	// Code is the kind of failure.
+	Code     Code           `json:"code,omitempty"`
+	Approval *ApprovalState `json:"approval,omitempty"`
+
+	Element *Element `json:"element,omitempty"`
+	// Destination is where a drag ended.
+	Destination *Element `json:"destination,omitempty"`
+	Point       *Point   `json:"point,omitempty"`
+	// Value is read back from the field, masked when Sensitive is true.
+	Value     *string `json:"value,omitempty"`
+	Sensitive bool    `json:"sensitive,omitempty"`
+
+	// Navigated is true when the tab's address changed or a new document loaded.
+	Navigated bool   `json:"navigated,omitempty"`
+	Status    int    `json:"status,omitempty"`
+	Snapshot  string `json:"snapshot,omitempty"`
+	// Changes and LateChanges are diff lines: what the call caused, and what came since the last one.
+	Changes     []string  `json:"changes,omitempty"`
+	LateChanges []string  `json:"lateChanges,omitempty"`
+	Suggestions []Element `json:"suggestions,omitempty"`
+	Scrolled    *Scroll   `json:"scrolled,omitempty"`
+
+	NewTabs []Tab `json:"newTabs,omitempty"`
+	// ReturnedTo is the tab that took over because this one closed.
+	ReturnedTo  *Tab       `json:"returnedTo,omitempty"`
+	Closed      bool       `json:"closed,omitempty"`
+	Dialog      *Dialog    `json:"dialog,omitempty"`
+	Downloads   []Download `json:"downloads,omitempty"`
+	FileChooser bool       `json:"fileChooser,omitempty"`
+	PDF         string     `json:"pdf,omitempty"`
+	// File is where a filename argument put the output.
+	File string `json:"file,omitempty"`
+
+	Invalid        []InvalidField `json:"invalid,omitempty"`
+	PageErrors     []string       `json:"pageErrors,omitempty"`
+	FailedRequests []Request      `json:"failedRequests,omitempty"`
+	Busy           []string       `json:"busy,omitempty"`
+	// NeedsUser is "login", "code" or "captcha" when the page asks for what only the user may give.
+	NeedsUser string `json:"needsUser,omitempty"`
+
+	Search
+	// Data is what extraction, a script or a plugin returned.
+	Data any `json:"data,omitempty"`
+	// Steps are the outcomes of a batch's steps or a form's fields.
+	Steps []Outcome `json:"steps,omitempty"`
+}
+
+// Report is the extension's part of an Outcome, with the trees that the daemon has yet to word.
+type Report struct {
+	Outcome
+	Tree []Node   `json:"tree,omitempty"`
+	Diff []Change `json:"diff,omitempty"`
+	Late []Change `json:"late,omitempty"`
+	// Compared is true when the page was checked for changes, so an empty Diff means none.
+	Compared bool `json:"compared,omitempty"`
+	// Omitted counts the changes or matches past the limit.
+	Omitted int `json:"omitted,omitempty"`
+	// Differs is true when the field does not hold what was put in it.
+	Differs bool `json:"differs,omitempty"`
+	// Printed is the PDF, in base64, that stands in for a print dialog.
+	Printed string `json:"printed,omitempty"`
+}
+
+// Scroll is the position of what was scrolled.
+type Scroll struct {
+	X    int `json:"x"`
+	Y    int `json:"y"`
+	MaxX int `json:"maxX"`
+	MaxY int `json:"maxY"`
+	// Moved is false at an edge.
+	Moved bool `json:"moved"`
+}
+
+// Download is a file that the page made the browser save.
+type Download struct {
+	Path string `json:"path,omitempty"`
+	Name string `json:"name"`
+	Size int64  `json:"size"`
+	Mime string `json:"mime,omitempty"`
+	// State is "complete", "in_progress", "waiting_for_user" or "interrupted".
+	State string `json:"state"`
+}
+
+// InvalidField is a field that failed validation.
+type InvalidField struct {
+	Element
+	Message string `json:"message"`
+}
+
+// ApprovalStatus is where a held action stands.
+type ApprovalStatus string
+
+// The states of a held action.
+const (
+	ApprovalPending  ApprovalStatus = "pending"
+	ApprovalApproved ApprovalStatus = "approved"
+	ApprovalDenied   ApprovalStatus = "denied"
+	ApprovalExpired  ApprovalStatus = "expired"
+	// ApprovalDryRun means that the action would have been held, and nobody was asked.
+	ApprovalDryRun ApprovalStatus = "dry_run"
+)
+
+// ApprovalState tells a caller about the approval that its action needed.
+type ApprovalState struct {
+	ID     string         `json:"id,omitempty"`
+	Status ApprovalStatus `json:"status"`
+	Action string         `json:"action"`
+}

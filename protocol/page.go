@@ -1,0 +1,115 @@
+package protocol
+
+// Node is one line of the accessibility tree. A run of text has the role "text".
+type Node struct {
+	Role string `json:"role"`
+	Name string `json:"name,omitempty"`
+	Ref  string `json:"ref,omitempty"`
+	// States are written in brackets, such as "checked" or "level=2". They never hold page text.
+	States []string `json:"states,omitempty"`
+	// Text is a field's value or the node's only text.
+	Text     string `json:"text,omitempty"`
+	URL      string `json:"url,omitempty"`
+	Children []Node `json:"children,omitempty"`
+	// More counts the items folded here. Ref is then the cursor that continues from them.
+	More int `json:"more,omitempty"`
+}
+
+// Change is a node that appeared or went away. An edit is one of each.
+type Change struct {
+	Added bool `json:"added,omitempty"`
+	Node  Node `json:"node"`
+}
+
+// Point is a place in the tab's viewport, in CSS pixels.
+type Point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}
+
+// Element names an element as the page itself describes it.
+type Element struct {
+	Role string `json:"role"`
+	Name string `json:"name,omitempty"`
+	Ref  string `json:"ref,omitempty"`
+	// Context is the text of the element's row or card, or else the nearest heading.
+	Context string `json:"context,omitempty"`
+}
+
+// Facts is what the page says about an element. The gate judges these and nothing else.
+type Facts struct {
+	Element
+	// URL and Document identify the frame that holds the element; Title is that frame's.
+	URL      string `json:"url"`
+	Title    string `json:"title,omitempty"`
+	Document string `json:"document"`
+	Tag      string `json:"tag"`
+	Type     string `json:"type,omitempty"`
+	// Labels are the other words on the control: its visible text, title, value, and those of
+	// the controls around it or under the point, which a click would reach too.
+	Labels []string `json:"labels,omitempty"`
+	// Hints are the id, name, class and test ids of the control and its icon.
+	Hints string `json:"hints,omitempty"`
+	// Href is the address of the link that a click would follow.
+	Href string `json:"href,omitempty"`
+	// Dialog is the name and text of the dialog around the element.
+	Dialog  string `json:"dialog,omitempty"`
+	Heading string `json:"heading,omitempty"`
+	// Editable is true where text can be typed; Multiline for a text area or a rich editor.
+	Editable  bool `json:"editable,omitempty"`
+	Multiline bool `json:"multiline,omitempty"`
+	// Sensitive is "password", "card" or "code" for a field whose value is masked.
+	Sensitive string `json:"sensitive,omitempty"`
+	// Checked is set for whatever can be ticked.
+	Checked *bool `json:"checked,omitempty"`
+	// Chosen holds the labels of the options that a select action would pick.
+	Chosen []string `json:"chosen,omitempty"`
+	// Submits is true when a click on the element submits Form.
+	Submits bool  `json:"submits,omitempty"`
+	Form    *Form `json:"form,omitempty"`
+	// Digest changes with the element's labels, its record and its form's values.
+	Digest string `json:"digest"`
+}
+
+// Form is the form around an element or, without one, the nearest group of fields with a button.
+type Form struct {
+	// Implied is true when there is no form element.
+	Implied bool   `json:"implied,omitempty"`
+	Action  string `json:"action,omitempty"`
+	Method  string `json:"method,omitempty"`
+	Search  bool   `json:"search,omitempty"`
+	// Buttons are the names of the buttons that Enter may press, the default first.
+	Buttons []string `json:"buttons,omitempty"`
+	Fields  []Field  `json:"fields,omitempty"`
+}
+
+// Field describes one field of a form, without its value.
+type Field struct {
+	Name         string `json:"name,omitempty"`
+	Type         string `json:"type"`
+	Autocomplete string `json:"autocomplete,omitempty"`
+	Sensitive    string `json:"sensitive,omitempty"`
+	Filled       bool   `json:"filled,omitempty"`
+	// Chosen is the label of a select's current option.
+	Chosen string `json:"chosen,omitempty"`
+}
+
+// Tab describes a browser tab.
+type Tab struct {
+	ID    int    `json:"id"`
+	URL   string `json:"url"`
+	Title string `json:"title,omitempty"`
+	// Owned is true when the caller opened the tab or was given it.
+	Owned   bool `json:"owned,omitempty"`
+	Current bool `json:"current,omitempty"`
+	// Dialog is the dialog that blocks the tab.
+	Dialog *Dialog `json:"dialog,omitempty"`
+}
+
+// Dialog is an alert, confirm, prompt or beforeunload box.
+type Dialog struct {
+	Type    string `json:"type"`
+	Message string `json:"message"`
+	// ID tells one dialog from the next.
+	ID string `json:"id,omitempty"`
+}

@@ -1,0 +1,258 @@
+package protocol
+
+import "encoding/json"
+
+// Method names a request or a notice.
+type Method = string
+
+// Requests from the daemon, each with its data and its answer.
+const (
+	MethodTab        Method = "tab"        // TabRequest → Tab
+	MethodTabs       Method = "tabs"       // → []Tab
+	MethodClose      Method = "close"      // → Report
+	MethodShow       Method = "show"       // Show → Tab
+	MethodNavigate   Method = "navigate"   // Navigation → Report
+	MethodSnapshot   Method = "snapshot"   // SnapshotRequest → Report
+	MethodFind       Method = "find"       // FindRequest → Report
+	MethodResolve    Method = "resolve"    // ResolveRequest → Facts
+	MethodAct        Method = "act"        // Action → Report
+	MethodWait       Method = "wait"       // Wait → Report
+	MethodQuery      Method = "query"      // Query → []FrameAnswer
+	MethodScreenshot Method = "screenshot" // ScreenshotRequest → Screenshot
+	MethodPDF        Method = "pdf"        // → Report, with Printed
+	MethodEmulate    Method = "emulate"    // Emulation → Report
+	MethodConsole    Method = "console"    // LogRequest → []ConsoleMessage
+	MethodRequests   Method = "requests"   // LogRequest → []Request
+	MethodRequest    Method = "request"    // LogRequest → RequestDetail
+)
+
+// Notices about the link and the tabs.
+const (
+	NoticeHello     Method = "hello"     // extension: Hello
+	NoticeWelcome   Method = "welcome"   // daemon: Welcome
+	NoticeAlive     Method = "alive"     // both, every 20 s: only data messages keep a worker alive
+	NoticeCancel    Method = "cancel"    // daemon: the id of a request that nobody waits for any more
+	NoticeRelease   Method = "release"   // daemon: the id of a caller that has left
+	NoticeCancelled Method = "cancelled" // extension: the user pressed Cancel on the debugging bar
+	NoticeEvent     Method = "event"     // extension: PageEvent
+)
+
+// PageEvent is something that happened in a caller's tab. It is sent only if Scope.Events names it.
+type PageEvent struct {
+	Name    string   `json:"name"`
+	Caller  string   `json:"caller"`
+	Tab     int      `json:"tab"`
+	URL     string   `json:"url"`
+	Message string   `json:"message,omitempty"`
+	Request *Request `json:"request,omitempty"`
+}
+
+// TabRequest finds the tab that Scope names.
+type TabRequest struct {
+	// Create opens a tab if the caller has none; New opens one in any case.
+	Create bool `json:"create,omitempty"`
+	New    bool `json:"new,omitempty"`
+	// Select makes it the caller's current tab. Adopt makes it the caller's own.
+	Select bool `json:"select,omitempty"`
+	Adopt  bool `json:"adopt,omitempty"`
+}
+
+// Show brings a tab to the front for the user, or gives the front back.
+type Show struct {
+	Front bool `json:"front"`
+}
+
+// Reporting says how much an action or a navigation waits for and tells.
+type Reporting struct {
+	// Quiet skips the diff and the snapshot. The changes stay owed, and the next action's diff has them.
+	Quiet bool `json:"quiet,omitempty"`
+	// SettleMs replaces the 3 s limit on settling. A negative value does not settle at all.
+	SettleMs int `json:"settleMs,omitempty"`
+	// LoadMs replaces the 30 s limit on loading a document.
+	LoadMs int `json:"loadMs,omitempty"`
+}
+
+// Navigation goes to URL, or back.
+type Navigation struct {
+	Reporting
+	URL  string `json:"url,omitempty"`
+	Back bool   `json:"back,omitempty"`
+}
+
+// SnapshotRequest asks for the accessibility tree.
+type SnapshotRequest struct {
+	Target string `json:"target,omitempty"`
+	Cursor string `json:"cursor,omitempty"`
+	// Prefer lists refs on which the budget is spent first, in place of the viewport.
+	Prefer []string `json:"prefer,omitempty"`
+	// Only folds everything but open dialogs and Prefer, even if it would fit.
+	Only     bool `json:"only,omitempty"`
+	Depth    int  `json:"depth,omitempty"`
+	MaxChars int  `json:"maxChars,omitempty"`
+	Boxes    bool `json:"boxes,omitempty"`
+	URLs     bool `json:"urls,omitempty"`
+}
+
+// FindRequest looks for text anywhere on the page.
+type FindRequest struct {
+	Text  string `json:"text,omitempty"`
+	Regex string `json:"regex,omitempty"`
+}
+
+// ResolveRequest asks for the facts about a target. An empty target is the focused element.
+type ResolveRequest struct {
+	Target string     `json:"target"`
+	Kind   ActionKind `json:"kind,omitempty"`
+	// Values are the options that a select action asks for.
+	Values []string `json:"values,omitempty"`
+}
+
+// ActionKind names a way to affect a page.
+type ActionKind string
+
+// The kinds of action.
+const (
+	ActClick    ActionKind = "click"
+	ActType     ActionKind = "type"
+	ActKey      ActionKind = "key"
+	ActSelect   ActionKind = "select"
+	ActHover    ActionKind = "hover"
+	ActDrag     ActionKind = "drag"
+	ActDrop     ActionKind = "drop"
+	ActUpload   ActionKind = "upload"
+	ActScroll   ActionKind = "scroll"
+	ActDialog   ActionKind = "dialog"
+	ActEvaluate ActionKind = "evaluate"
+	// ActObserve sends no input: it settles, and reports the changes that are owed.
+	ActObserve ActionKind = "observe"
+)
+
+// Action is one intention. On the wire its targets are refs, and Digest is what the gate judged.
+type Action struct {
+	Reporting
+	Kind        ActionKind `json:"kind"`
+	Target      string     `json:"target,omitempty"`
+	Destination string     `json:"destination,omitempty"`
+	Digest      string     `json:"digest,omitempty"`
+
+	Button    string   `json:"button,omitempty"`
+	Double    bool     `json:"double,omitempty"`
+	Modifiers []string `json:"modifiers,omitempty"`
+
+	// Text is what is typed, a prompt's answer, or a script.
+	Text string `json:"text,omitempty"`
+	// Secret makes the page mask Text wherever it shows up.
+	Secret bool `json:"secret,omitempty"`
+	Slowly bool `json:"slowly,omitempty"`
+	// Submit presses Enter after typing.
+	Submit bool     `json:"submit,omitempty"`
+	Key    string   `json:"key,omitempty"`
+	Values []string `json:"values,omitempty"`
+
+	Files []File            `json:"files,omitempty"`
+	Data  map[string]string `json:"data,omitempty"`
+
+	Direction string `json:"direction,omitempty"`
+	Amount    int    `json:"amount,omitempty"`
+	Accept    bool   `json:"accept,omitempty"`
+}
+
+// File is an upload, sent as bytes so that the extension needs no access to file URLs.
+type File struct {
+	Name  string `json:"name"`
+	Mime  string `json:"mime"`
+	Bytes []byte `json:"bytes"`
+}
+
+// Wait waits for time to pass, then for text to come or go.
+type Wait struct {
+	Ms       int    `json:"ms,omitempty"`
+	Text     string `json:"text,omitempty"`
+	TextGone string `json:"textGone,omitempty"`
+}
+
+// Query calls one of the page script's read-only functions.
+type Query struct {
+	Name string `json:"name"`
+	Args any    `json:"args,omitempty"`
+	// AllFrames asks every allowed frame, the top one first. Ref asks the frame that holds it.
+	// With neither, only the top frame is asked.
+	AllFrames bool   `json:"allFrames,omitempty"`
+	Ref       string `json:"ref,omitempty"`
+}
+
+// FrameAnswer is one frame's answer to a Query.
+type FrameAnswer struct {
+	URL string `json:"url"`
+	// Host is the ref of the frame's element in its parent; the top frame has none.
+	Host  string          `json:"host,omitempty"`
+	Value json.RawMessage `json:"value"`
+}
+
+// ScreenshotRequest asks for a picture. Masked fields and refused frames are always covered.
+type ScreenshotRequest struct {
+	Target   string `json:"target,omitempty"`
+	Type     string `json:"type,omitempty"`
+	FullPage bool   `json:"fullPage,omitempty"`
+	// Device asks for device pixels in place of CSS pixels.
+	Device bool `json:"device,omitempty"`
+	Labels bool `json:"labels,omitempty"`
+	// Outline is the ref of an element to bring into view and mark.
+	Outline string `json:"outline,omitempty"`
+	// Unbounded lifts the limits on size that protect a model's conversation.
+	Unbounded bool `json:"unbounded,omitempty"`
+}
+
+// Screenshot is a picture. Scale is image pixels per CSS pixel; Ratio is the device's.
+type Screenshot struct {
+	Bytes  []byte  `json:"bytes"`
+	Mime   string  `json:"mime"`
+	Width  int     `json:"width"`
+	Height int     `json:"height"`
+	Scale  float64 `json:"scale"`
+	Ratio  float64 `json:"ratio"`
+	// Cut is true when the page goes on below the picture.
+	Cut bool `json:"cut,omitempty"`
+}
+
+// Emulation changes the viewport's size or the media features. An empty feature resets it.
+type Emulation struct {
+	Width  int               `json:"width,omitempty"`
+	Height int               `json:"height,omitempty"`
+	Media  map[string]string `json:"media,omitempty"`
+}
+
+// LogRequest selects from a tab's console or network log.
+type LogRequest struct {
+	// All includes earlier documents.
+	All   bool `json:"all,omitempty"`
+	Index int  `json:"index,omitempty"`
+	Body  bool `json:"body,omitempty"`
+}
+
+// ConsoleMessage is one console entry. Level is "error", "warning", "info" or "debug".
+type ConsoleMessage struct {
+	Level  string `json:"level"`
+	Text   string `json:"text"`
+	Source string `json:"source,omitempty"`
+}
+
+// Request is one network request.
+type Request struct {
+	Index   int    `json:"index"`
+	Method  string `json:"method"`
+	URL     string `json:"url"`
+	Type    string `json:"type,omitempty"`
+	Status  int    `json:"status,omitempty"`
+	Failure string `json:"failure,omitempty"`
+}
+
+// RequestDetail is a request with its headers and bodies. Cookies and credentials are already masked.
+type RequestDetail struct {
+	Request
+	Mime            string            `json:"mime,omitempty"`
+	RequestHeaders  map[string]string `json:"requestHeaders,omitempty"`
+	RequestBody     string            `json:"requestBody,omitempty"`
+	ResponseHeaders map[string]string `json:"responseHeaders,omitempty"`
+	ResponseBody    string            `json:"responseBody,omitempty"`
+}
