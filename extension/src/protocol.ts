@@ -1,0 +1,485 @@
+// Generated from protocol/*.go by `make generate`. The Go types carry the documentation.
+
+export const AskApproval = 'approval';
+export const AskHandover = 'handover';
+export const ApprovalPending = 'pending';
+export const ApprovalApproved = 'approved';
+export const ApprovalDenied = 'denied';
+export const ApprovalExpired = 'expired';
+export const ApprovalDryRun = 'dry_run';
+export const MethodTab = 'tab';
+export const MethodTabs = 'tabs';
+export const MethodClose = 'close';
+export const MethodShow = 'show';
+export const MethodNavigate = 'navigate';
+export const MethodSnapshot = 'snapshot';
+export const MethodFind = 'find';
+export const MethodResolve = 'resolve';
+export const MethodAct = 'act';
+export const MethodWait = 'wait';
+export const MethodQuery = 'query';
+export const MethodScreenshot = 'screenshot';
+export const MethodPDF = 'pdf';
+export const MethodEmulate = 'emulate';
+export const MethodConsole = 'console';
+export const MethodRequests = 'requests';
+export const MethodRequest = 'request';
+export const NoticeHello = 'hello';
+export const NoticeWelcome = 'welcome';
+export const NoticeAlive = 'alive';
+export const NoticeCancel = 'cancel';
+export const NoticeRelease = 'release';
+export const NoticeCancelled = 'cancelled';
+export const NoticeEvent = 'event';
+export const ActClick = 'click';
+export const ActType = 'type';
+export const ActKey = 'key';
+export const ActSelect = 'select';
+export const ActHover = 'hover';
+export const ActDrag = 'drag';
+export const ActDrop = 'drop';
+export const ActUpload = 'upload';
+export const ActScroll = 'scroll';
+export const ActDialog = 'dialog';
+export const ActEvaluate = 'evaluate';
+export const ActObserve = 'observe';
+export const Version = 1;
+export const MaxMessageBytes = 48 << 20;
+export const NativeHost = 'dev.pillion.host';
+export const CodeBadArgument = 'bad_argument';
+export const CodeNoBrowser = 'no_browser';
+export const CodeNoTab = 'no_tab';
+export const CodeNotFound = 'not_found';
+export const CodeAmbiguous = 'ambiguous';
+export const CodeGone = 'gone';
+export const CodeChanged = 'changed';
+export const CodeHidden = 'hidden';
+export const CodeCovered = 'covered';
+export const CodeDisabled = 'disabled';
+export const CodeNotReached = 'not_reached';
+export const CodeDialogOpen = 'dialog_open';
+export const CodeLoadFailed = 'load_failed';
+export const CodeUnreadable = 'unreadable';
+export const CodeRefused = 'refused';
+export const CodePaused = 'paused';
+export const CodeHeld = 'held';
+export const CodeTimeout = 'timeout';
+export const CodeUnknown = 'outcome_unknown';
+export const CodeScript = 'script';
+export const CodeInternal = 'internal';
+
+export interface Approval {
+  id: string;
+  kind: string;
+  action: string;
+  reason?: string;
+  detail?: string;
+  url: string;
+  client: string;
+  caller: string;
+  screenshot: string;
+  always?: string;
+  expires: string;
+}
+
+export interface Answer {
+  id: string;
+  approve: boolean;
+  always?: boolean;
+  by: string;
+}
+
+export interface Browser {
+  id: string;
+  name: string;
+  browser: string;
+  build: string;
+}
+
+export interface Outcome extends Search {
+  success: boolean;
+  url: string;
+  title?: string;
+  tab?: number;
+  warnings: string[];
+  errors: string[];
+  code?: Code;
+  approval?: ApprovalState;
+  element?: Element;
+  destination?: Element;
+  point?: Point;
+  value?: string;
+  sensitive?: boolean;
+  navigated?: boolean;
+  status?: number;
+  snapshot?: string;
+  changes?: string[];
+  lateChanges?: string[];
+  suggestions?: Element[];
+  scrolled?: Scroll;
+  newTabs?: Tab[];
+  returnedTo?: Tab;
+  closed?: boolean;
+  dialog?: Dialog;
+  downloads?: Download[];
+  fileChooser?: boolean;
+  pdf?: string;
+  file?: string;
+  invalid?: InvalidField[];
+  pageErrors?: string[];
+  failedRequests?: Request[];
+  busy?: string[];
+  needsUser?: string;
+  data?: unknown;
+  steps?: Outcome[];
+}
+
+export interface Report extends Outcome {
+  tree?: Node[];
+  diff?: Change[];
+  late?: Change[];
+  compared?: boolean;
+  omitted?: number;
+  differs?: boolean;
+  printed?: string;
+}
+
+export interface Scroll {
+  x: number;
+  y: number;
+  maxX: number;
+  maxY: number;
+  moved: boolean;
+}
+
+export interface Download {
+  path?: string;
+  name: string;
+  size: number;
+  mime?: string;
+  state: string;
+}
+
+export interface InvalidField extends Element {
+  message: string;
+}
+
+export type ApprovalStatus = 'pending' | 'approved' | 'denied' | 'expired' | 'dry_run';
+
+export interface ApprovalState {
+  id?: string;
+  status: ApprovalStatus;
+  action: string;
+}
+
+export interface Node {
+  role: string;
+  name?: string;
+  ref?: string;
+  states?: string[];
+  text?: string;
+  url?: string;
+  children?: Node[];
+  more?: number;
+}
+
+export interface Change {
+  added?: boolean;
+  node: Node;
+}
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Element {
+  role: string;
+  name?: string;
+  ref?: string;
+  context?: string;
+}
+
+export interface Facts extends Element {
+  url: string;
+  title?: string;
+  document: string;
+  tag: string;
+  type?: string;
+  labels?: string[];
+  hints?: string;
+  href?: string;
+  dialog?: string;
+  heading?: string;
+  editable?: boolean;
+  multiline?: boolean;
+  sensitive?: string;
+  checked?: boolean;
+  chosen?: string[];
+  submits?: boolean;
+  form?: Form;
+  digest: string;
+}
+
+export interface Form {
+  implied?: boolean;
+  action?: string;
+  method?: string;
+  search?: boolean;
+  buttons?: string[];
+  fields?: Field[];
+}
+
+export interface Field {
+  name?: string;
+  type: string;
+  autocomplete?: string;
+  sensitive?: string;
+  filled?: boolean;
+  chosen?: string;
+}
+
+export interface Tab {
+  id: number;
+  url: string;
+  title?: string;
+  owned?: boolean;
+  current?: boolean;
+  dialog?: Dialog;
+}
+
+export interface Dialog {
+  type: string;
+  message: string;
+  id?: string;
+}
+
+export type Method = string;
+
+export interface PageEvent {
+  name: string;
+  caller: string;
+  tab: number;
+  url: string;
+  message?: string;
+  request?: Request;
+}
+
+export interface TabRequest {
+  create?: boolean;
+  new?: boolean;
+  select?: boolean;
+  adopt?: boolean;
+}
+
+export interface Show {
+  front: boolean;
+}
+
+export interface Reporting {
+  quiet?: boolean;
+  settleMs?: number;
+  loadMs?: number;
+}
+
+export interface Navigation extends Reporting {
+  url?: string;
+  back?: boolean;
+}
+
+export interface SnapshotRequest {
+  target?: string;
+  cursor?: string;
+  prefer?: string[];
+  only?: boolean;
+  depth?: number;
+  maxChars?: number;
+  boxes?: boolean;
+  urls?: boolean;
+}
+
+export interface FindRequest {
+  text?: string;
+  regex?: string;
+}
+
+export interface ResolveRequest {
+  target: string;
+  kind?: ActionKind;
+  values?: string[];
+}
+
+export type ActionKind = 'click' | 'type' | 'key' | 'select' | 'hover' | 'drag' | 'drop' | 'upload' | 'scroll' | 'dialog' | 'evaluate' | 'observe';
+
+export interface Action extends Reporting {
+  kind: ActionKind;
+  target?: string;
+  destination?: string;
+  digest?: string;
+  button?: string;
+  double?: boolean;
+  modifiers?: string[];
+  text?: string;
+  secret?: boolean;
+  slowly?: boolean;
+  submit?: boolean;
+  key?: string;
+  values?: string[];
+  files?: File[];
+  data?: { [key: string]: string };
+  direction?: string;
+  amount?: number;
+  accept?: boolean;
+}
+
+export interface File {
+  name: string;
+  mime: string;
+  bytes: string;
+}
+
+export interface Wait {
+  ms?: number;
+  text?: string;
+  textGone?: string;
+}
+
+export interface Query {
+  name: string;
+  args?: unknown;
+  allFrames?: boolean;
+  ref?: string;
+}
+
+export interface FrameAnswer {
+  url: string;
+  host?: string;
+  value: unknown;
+}
+
+export interface ScreenshotRequest {
+  target?: string;
+  type?: string;
+  fullPage?: boolean;
+  device?: boolean;
+  labels?: boolean;
+  outline?: string;
+  unbounded?: boolean;
+}
+
+export interface Screenshot {
+  bytes: string;
+  mime: string;
+  width: number;
+  height: number;
+  scale: number;
+  ratio: number;
+  cut?: boolean;
+}
+
+export interface Emulation {
+  width?: number;
+  height?: number;
+  media?: { [key: string]: string };
+}
+
+export interface LogRequest {
+  all?: boolean;
+  index?: number;
+  body?: boolean;
+}
+
+export interface ConsoleMessage {
+  level: string;
+  text: string;
+  source?: string;
+}
+
+export interface Request {
+  index: number;
+  method: string;
+  url: string;
+  type?: string;
+  status?: number;
+  failure?: string;
+}
+
+export interface RequestDetail extends Request {
+  mime?: string;
+  requestHeaders?: { [key: string]: string };
+  requestBody?: string;
+  responseHeaders?: { [key: string]: string };
+  responseBody?: string;
+}
+
+export interface Search {
+  searchPerformed?: boolean;
+  searchQuery?: string;
+  searchBox?: Element;
+  results?: Record[];
+}
+
+export interface Record {
+  title: string;
+  url?: string;
+  snippet?: string;
+  price?: string;
+  date?: string;
+  place?: string;
+}
+
+export interface Message {
+  id?: number;
+  method?: string;
+  scope?: Scope;
+  data?: unknown;
+  error?: Error;
+}
+
+export interface Scope {
+  caller: string;
+  client: string;
+  tab?: number;
+  timeoutMs: number;
+  sites: SiteRules;
+  idleDetachMs: number;
+  events?: string[];
+}
+
+export interface SiteRules {
+  allow?: string[][];
+  deny?: string[];
+  ownPort?: number;
+}
+
+export interface Ticket {
+  port?: number;
+  extensionProof?: string;
+  daemonProof?: string;
+  error?: string;
+}
+
+export interface Hello {
+  protocol: number;
+  proof: string;
+  key?: string;
+  nonce?: string;
+  profileId: string;
+  browser: string;
+  build: string;
+}
+
+export interface Welcome {
+  protocol: number;
+  proof: string;
+  profile?: string;
+  error?: string;
+}
+
+export type Code = 'bad_argument' | 'no_browser' | 'no_tab' | 'not_found' | 'ambiguous' | 'gone' | 'changed' | 'hidden' | 'covered' | 'disabled' | 'not_reached' | 'dialog_open' | 'load_failed' | 'unreadable' | 'refused' | 'paused' | 'held' | 'timeout' | 'outcome_unknown' | 'script' | 'internal';
+
+export interface Error {
+  code: Code;
+  message: string;
+  approval?: ApprovalState;
+}
