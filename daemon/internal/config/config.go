@@ -15,7 +15,7 @@ type Config struct {
 	RateLimit  Rate     `toml:"rate_limit"`
 	Cache      Cache    `toml:"cache"`
 	Visual     Visual   `toml:"visual"`
-	Plugins    Plugins  `toml:"-"`
+	Plugins    Plugins  `toml:"plugins"`
 }
 
 // The values of policy.approvals.
@@ -65,9 +65,10 @@ type Visual struct {
 
 // Plugins is the [plugins] table, with its [plugins.NAME] tables in Each.
 type Plugins struct {
-	Directory string
-	AutoLoad  bool
-	Each      map[string]Plugin
+	// Directory is absolute after loading.
+	Directory string            `toml:"directory"`
+	AutoLoad  bool              `toml:"auto_load"`
+	Each      map[string]Plugin `toml:",others"`
 }
 
 // Plugin is one [plugins.NAME] table.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 )
@@ -55,7 +56,7 @@ func (r Route[In, Out]) Call(ctx context.Context, client *Client, in In) (Out, e
 	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(response.Body)
 	if err != nil {
-		return out, err
+		return out, fmt.Errorf("%w: %w", ErrLost, err)
 	}
 	if response.StatusCode != http.StatusOK {
 		refusal := failure{"the daemon does not know " + string(r) + "; run `pillion stop` so that a current one starts"}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io/fs"
 	"net"
 	"net/http"
 
@@ -14,30 +16,40 @@ import (
 // ErrNotRunning means that nothing was sent, because no daemon listens.
 var ErrNotRunning = errors.New("the Pillion daemon is not running; start it with `pillion serve`, or run `pillion doctor`")
 
+// ErrLost means that the request may have arrived, but its answer did not.
+var ErrLost = errors.New("the connection to the Pillion daemon was lost")
+
 // Client talks to the daemon of one home.
 type Client struct {
 	http *http.Client
 }
 
-// SocketPath is where the daemon of a home listens.
-func SocketPath(home config.Home) string { return home.Path("control.sock") }
-
 // NewClient makes a client. It connects when first used, and again after a restart.
 func NewClient(home config.Home) *Client {
 	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
-		conn, err := (&net.Dialer{}).DialContext(ctx, "unix", SocketPath(home))
+		path, err := socketPath(home)
+		if err != nil {
+			return nil, err
+		}
+		conn, err := (&net.Dialer{}).DialContext(ctx, "unix", path)
+		if errors.Is(err, fs.ErrPermission) {
+			return nil, fmt.Errorf("%s belongs to another user; set PILLION_HOME to a folder of your own", path)
+		}
 		if err != nil {
 			return nil, ErrNotRunning
 		}
 		return conn, nil
 	}
-	return &Client{http: &http.Client{Transport: &http.Transport{DialContext: dial}}}
+	return &Client{http: &http.Client{Transport: &http.Transport{DialContext: dial, MaxIdleConnsPerHost: 4}}}
 }
 
 func (c *Client) post(ctx context.Context, path string, in any) (*http.Response, error) {
 	body, err := json.Marshal(in)
 	if err != nil {
 		return nil, err
+	}
+	if len(body) > MaxRequestBytes {
+		return nil, fmt.Errorf("the request is over the limit of %d MiB; send less at a time", MaxRequestBytes>>20)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://pillion"+path, bytes.NewReader(body))
 	if err != nil {
@@ -47,5 +59,8 @@ func (c *Client) post(ctx context.Context, path string, in any) (*http.Response,
 	if errors.Is(err, ErrNotRunning) {
 		return nil, ErrNotRunning
 	}
-	return response, err
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrLost, errors.Unwrap(err))
+	}
+	return response, nil
 }

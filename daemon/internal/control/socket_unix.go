@@ -1,0 +1,24 @@
+//go:build unix
+
+package control
+
+import (
+	"fmt"
+	"os"
+	"syscall"
+)
+
+// privateTempFolder ignores TMPDIR, which differs between a shell, a service and a browser.
+func privateTempFolder() (string, error) {
+	folder := fmt.Sprintf("/tmp/pillion-%d", os.Getuid())
+	_ = os.Mkdir(folder, 0o700)
+	info, err := os.Lstat(folder)
+	if err != nil {
+		return "", err
+	}
+	owner, ok := info.Sys().(*syscall.Stat_t)
+	if !ok || int(owner.Uid) != os.Getuid() || !info.IsDir() || info.Mode().Perm() != 0o700 {
+		return "", fmt.Errorf("%s is not your private folder; remove it, or set PILLION_HOME to a shorter path", folder)
+	}
+	return folder, nil
+}

@@ -1,0 +1,44 @@
+package control
+
+import (
+	"context"
+	"time"
+)
+
+// pollInterval is how often a command looks for a daemon that is starting or stopping.
+const pollInterval = 10 * time.Millisecond
+
+// Running reports whether a daemon answers.
+func (c *Client) Running(ctx context.Context) bool {
+	_, err := GetStatus.Call(ctx, c, None{})
+	return err == nil
+}
+
+// AwaitRunning reports whether a daemon answered before ctx ended.
+func (c *Client) AwaitRunning(ctx context.Context) bool {
+	for !c.Running(ctx) {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(pollInterval):
+		}
+	}
+	return true
+}
+
+// Shutdown stops the daemon and waits until it has let go of its socket and its port.
+// It returns ErrNotRunning if there was none.
+func (c *Client) Shutdown(ctx context.Context) error {
+	stopped, err := GetStatus.Call(ctx, c, None{})
+	if err != nil {
+		return err
+	}
+	_, _ = Stop.Call(ctx, c, None{}) // The answer may lose the race with the exit.
+	for ctx.Err() == nil {
+		if now, err := GetStatus.Call(ctx, c, None{}); ctx.Err() == nil && (err != nil || now.PID != stopped.PID) {
+			return nil
+		}
+		time.Sleep(pollInterval)
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,13 @@
+//go:build windows
+
+package detach
+
+import (
+	"syscall"
+
+	"golang.org/x/sys/windows"
+)
+
+func attributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
+}
