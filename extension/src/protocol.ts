@@ -2,6 +2,10 @@
 
 export const AskApproval = 'approval';
 export const AskHandover = 'handover';
+export const NoticeChallenge = 'challenge';
+export const NoticeProof = 'proof';
+export const NoticeTwin = 'twin';
+export const KeyFromCode = 'code';
 export const ApprovalPending = 'pending';
 export const ApprovalApproved = 'approved';
 export const ApprovalDenied = 'denied';
@@ -94,6 +98,15 @@ export interface Browser {
   name: string;
   browser: string;
   build: string;
+}
+
+export interface Challenge {
+  nonce: string;
+  proof: string;
+}
+
+export interface HostRequest {
+  start: boolean;
 }
 
 export interface Outcome extends Search {

@@ -1,0 +1,84 @@
+package bridge
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// CodeLife is how long a pairing code can be used.
+const CodeLife = 5 * time.Minute
+
+// Keys keeps the keys of the profiles that were paired by code.
+type Keys interface {
+	Key(profileID string) (string, error)
+	SetKey(profileID, key string) error
+}
+
+// PairingCode makes a one-time code, in place of any earlier one. It starts with the port. The rest is
+// 80 random bits, because whoever connects sees a proof made from it and can guess at leisure.
+func (h *Hub) PairingCode() string {
+	secret := rand.Text()[:16]
+	h.passes.mu.Lock()
+	defer h.passes.mu.Unlock()
+	h.passes.code = pass{secret, time.Now().Add(CodeLife)}
+	return fmt.Sprintf("%d-%s-%s-%s-%s", h.options.Port, secret[:4], secret[4:8], secret[8:12], secret[12:])
+}
+
+// challenge has both sides prove that they know the key, which never crosses the wire. The proofs cover
+// the port, so a program that listens on another one cannot pass them along.
+func (h *Hub) challenge(l *link) error {
+	key, err := h.keyFor(l.hello)
+	if err != nil {
+		return err
+	}
+	nonce := rand.Text()
+	sign := func(purpose string) string {
+		mac := hmac.New(sha256.New, []byte(key))
+		mac.Write([]byte(strings.Join([]string{purpose, fmt.Sprint(h.options.Port), l.ID(), l.hello.Nonce, nonce}, "\n")))
+		return hex.EncodeToString(mac.Sum(nil))
+	}
+	l.Notify(protocol.NoticeChallenge, protocol.Challenge{Nonce: nonce, Proof: sign("daemon")})
+	var proof string
+	if err := l.expect(protocol.NoticeProof, &proof); err != nil || !hmac.Equal([]byte(proof), []byte(sign("extension"))) {
+		return errors.New("the code or key does not match; run `pillion pair` for a new code")
+	}
+	if l.hello.Key != protocol.KeyFromCode {
+		return nil
+	}
+	if !h.passes.spendCode(key) {
+		return errNoCode
+	}
+	return h.options.Keys.SetKey(l.ID(), sign("key"))
+}
+
+var errNoCode = errors.New("that code is used or too old; run `pillion pair` for a new one")
+
+func (h *Hub) keyFor(hello protocol.Hello) (string, error) {
+	if hello.Key != protocol.KeyFromCode {
+		return h.options.Keys.Key(hello.ProfileID)
+	}
+	h.passes.mu.Lock()
+	defer h.passes.mu.Unlock()
+	if !h.passes.code.valid() {
+		return "", errNoCode
+	}
+	return h.passes.code.secret, nil
+}
+
+func (p *passes) spendCode(secret string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.code.secret != secret {
+		return false
+	}
+	p.code = pass{}
+	return true
+}

@@ -1,0 +1,200 @@
+package installer
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/extension"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// Browser is one browser's folder of profiles.
+type Browser struct {
+	Name, UserDataDir string
+	// registryKey is where the browser looks for native hosts on Windows.
+	registryKey string
+}
+
+// Vivaldi and Brave read Chrome's key on Windows.
+const chromeKey = `Google\Chrome`
+
+var knownBrowsers = []struct {
+	name, linux, darwin, windows, registryKey string
+	programs                                  []string
+}{
+	{"Chrome", "google-chrome", "Google/Chrome", "Google/Chrome", chromeKey, []string{"google-chrome", "google-chrome-stable"}},
+	{"Chrome Beta", "google-chrome-beta", "Google/Chrome Beta", "Google/Chrome Beta", chromeKey, nil},
+	{"Chromium", "chromium", "Chromium", "Chromium", "Chromium", []string{"chromium", "chromium-browser"}},
+	{"Edge", "microsoft-edge", "Microsoft Edge", "Microsoft/Edge", `Microsoft\Edge`, []string{"microsoft-edge"}},
+	{"Brave", "BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser", chromeKey, []string{"brave-browser"}},
+	{"Vivaldi", "vivaldi", "Vivaldi", "Vivaldi", chromeKey, []string{"vivaldi"}},
+}
+
+// Browsers returns those that have a profile folder, or on Linux a program on the PATH.
+func (s System) Browsers() (present []Browser) {
+	for _, known := range knownBrowsers {
+		dir := s.settings(known.linux)
+		switch s.OS {
+		case "darwin":
+			dir = s.settings(known.darwin)
+		case "windows":
+			dir = filepath.Join(s.localAppData(), known.windows, "User Data")
+		}
+		if exists(dir) || (s.OS == "linux" && slices.ContainsFunc(known.programs, s.Has)) {
+			present = append(present, Browser{known.name, dir, known.registryKey})
+		}
+	}
+	return present
+}
+
+// SandboxedBrowsers names the Flatpak and Snap browsers, which may be unable to start a native host.
+func (s System) SandboxedBrowsers() (names []string) {
+	for _, dir := range []string{
+		".var/app/com.google.Chrome", ".var/app/org.chromium.Chromium", ".var/app/com.microsoft.Edge",
+		".var/app/com.brave.Browser", ".var/app/com.vivaldi.Vivaldi", "snap/chromium", "snap/brave", "snap/vivaldi",
+	} {
+		if exists(filepath.Join(s.UserHome, dir)) {
+			names = append(names, filepath.Base(dir))
+		}
+	}
+	return names
+}
+
+// BrowserAt is a browser that is started with --user-data-dir.
+func BrowserAt(userDataDir string) Browser {
+	return Browser{Name: "the browser at " + userDataDir, UserDataDir: userDataDir, registryKey: chromeKey}
+}
+
+// AllBrowsers returns the browsers that are present and those that the user has named.
+func (in *Installer) AllBrowsers() []Browser {
+	browsers := in.Browsers()
+	record, _ := in.Record()
+	for _, dir := range record.UserDataDirs {
+		browsers = append(browsers, BrowserAt(dir))
+	}
+	return browsers
+}
+
+type hostManifest struct {
+	Name           string   `json:"name"`
+	Description    string   `json:"description"`
+	Path           string   `json:"path"`
+	Type           string   `json:"type"`
+	AllowedOrigins []string `json:"allowed_origins"`
+}
+
+func (in *Installer) hostManifest() []byte {
+	raw, _ := json.MarshalIndent(hostManifest{
+		protocol.NativeHost, "Introduces the Pillion extension to its daemon", in.Launcher(), "stdio", []string{extension.Origin + "/"},
+	}, "", "  ")
+	return append(raw, '\n')
+}
+
+func (in *Installer) manifestFile(browser Browser) string {
+	dir := filepath.Join(browser.UserDataDir, "NativeMessagingHosts")
+	switch {
+	case in.OS == "windows":
+		dir = in.Data
+	case in.OS == "darwin" && browser.Name == "Brave": // Brave reads Chrome's folder there.
+		dir = in.settings("Google", "Chrome", "NativeMessagingHosts")
+	}
+	return filepath.Join(dir, protocol.NativeHost+".json")
+}
+
+func (b Browser) hostKey() string {
+	return `HKCU\Software\` + b.registryKey + `\NativeMessagingHosts\` + protocol.NativeHost
+}
+
+// registered reports whether the browser's key names this home's manifest. A search compares inside reg,
+// whose output is in the console's code page.
+func (in *Installer) registered(browser Browser) bool {
+	_, err := in.Run("reg", "query", browser.hostKey(), "/f", in.manifestFile(browser), "/d", "/e")
+	return err == nil
+}
+
+// ExtensionDir is the folder that the user loads in the browser.
+func (in *Installer) ExtensionDir() string { return filepath.Join(in.Data, "extension") }
+
+// InstallHost writes the extension, and the native host for the browser at userDataDir or,
+// without one, for every browser that is present.
+func (in *Installer) InstallHost(userDataDir string) error {
+	if strings.ContainsAny(in.Binary+in.Data, "\r\n") {
+		return errors.New("a folder's name holds a line break, which service and launcher files cannot; rename it")
+	}
+	browsers := []Browser{BrowserAt(userDataDir)}
+	if userDataDir == "" {
+		browsers = in.AllBrowsers()
+	}
+	err := in.remember(func(record *Record) {
+		if userDataDir != "" && !slices.Contains(record.UserDataDirs, userDataDir) {
+			record.UserDataDirs = append(record.UserDataDirs, userDataDir)
+		}
+	})
+	if dir := in.ExtensionDir(); err == nil && extension.BuildIn(dir) != extension.Build() {
+		err = in.change(verbFor(dir), "the extension", dir, func() error { return extension.Write(dir) })
+	}
+	if err != nil {
+		return err
+	}
+	err = in.write("the launcher", in.Launcher(), in.launcherScript(), 0o700)
+	for _, browser := range browsers {
+		err = errors.Join(err, in.register(browser))
+	}
+	return err
+}
+
+func (in *Installer) register(browser Browser) error {
+	what, manifest := "the native host for "+browser.Name, in.manifestFile(browser)
+	if err := in.write(what, manifest, in.hostManifest(), 0o644); err != nil || in.OS != "windows" || in.registered(browser) {
+		return err
+	}
+	return in.change("create", what, browser.hostKey(), func() error {
+		_, err := in.Run("reg", "add", browser.hostKey(), "/ve", "/t", "REG_SZ", "/d", manifest, "/f")
+		return err
+	})
+}
+
+// CheckHost says why a browser cannot start this home's native host.
+func (in *Installer) CheckHost(browser Browser) error {
+	path := in.manifestFile(browser)
+	record, _ := in.Record()
+	installed := *in
+	installed.Binary = record.Binary
+	switch {
+	case !exists(path) || (in.OS == "windows" && !in.registered(browser)):
+		return errors.New("it is not registered")
+	case !holds(path, in.hostManifest(), 0o644):
+		return fmt.Errorf("%s is damaged, or belongs to another Pillion home", path)
+	case !holds(in.Launcher(), installed.launcherScript(), 0o700):
+		return fmt.Errorf("%s is missing, altered or not executable", in.Launcher())
+	case !exists(record.Binary):
+		return fmt.Errorf("it starts %s, which is gone", record.Binary)
+	}
+	return nil
+}
+
+// RemoveHost undoes InstallHost. It leaves a manifest that belongs to another home.
+func (in *Installer) RemoveHost() (err error) {
+	browsers := in.AllBrowsers()
+	for _, browser := range browsers {
+		if in.OS == "windows" && in.registered(browser) {
+			err = errors.Join(err, in.change("remove", "the native host for "+browser.Name, browser.hostKey(), func() error {
+				_, err := in.Run("reg", "delete", browser.hostKey(), "/f")
+				return err
+			}))
+		}
+	}
+	for _, browser := range browsers {
+		var manifest hostManifest
+		raw, _ := os.ReadFile(in.manifestFile(browser))
+		if json.Unmarshal(raw, &manifest) == nil && manifest.Path == in.Launcher() {
+			err = errors.Join(err, in.remove("the native host for "+browser.Name, in.manifestFile(browser)))
+		}
+	}
+	return errors.Join(err, in.remove("the launcher", in.Launcher()), in.remove("the extension", in.ExtensionDir()))
+}
