@@ -1,0 +1,117 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// Element names an element, as in `button "Save" [ref=e3]`.
+func Element(element *protocol.Element) string {
+	if element == nil {
+		return "the page"
+	}
+	return head(protocol.Node{Role: element.Role, Name: element.Name, Ref: element.Ref})
+}
+
+func head(node protocol.Node) string {
+	if node.More > 0 {
+		text := "… " + Count(node.More, "more item")
+		if node.Ref != "" {
+			text += " [cursor=" + Line(node.Ref) + "]"
+		}
+		return text
+	}
+	text := Line(node.Role)
+	if node.Name != "" {
+		text += " " + Quote(node.Name)
+	}
+	for _, state := range node.States {
+		text += " [" + Line(state) + "]"
+	}
+	if node.Ref != "" {
+		text += " [ref=" + Line(node.Ref) + "]"
+	}
+	return text
+}
+
+// scalar writes page text after a colon: bare where YAML reads it as it is, and otherwise quoted.
+// Brackets are broken up where they would imitate a ref.
+func scalar(text string) string {
+	text = defuse(text)
+	plain := text != "" && text == strings.TrimSpace(Line(text)) &&
+		!strings.ContainsAny(text[:1], "-?:,[]{}#&*!|>'\"%@`") &&
+		!strings.Contains(text, ": ") && !strings.Contains(text, " #") && !strings.HasSuffix(text, ":") && !strings.Contains(text, "```")
+	if plain {
+		return text
+	}
+	return Quote(text)
+}
+
+var defuse = strings.NewReplacer("[ref=", "[ref ", "[cursor=", "[cursor ", "```", "` ` `").Replace
+
+func nodeLine(node protocol.Node) string {
+	node.Name = defuse(node.Name)
+	if node.Text == "" {
+		return head(node)
+	}
+	return head(node) + ": " + scalar(node.Text)
+}
+
+// Tree writes nodes as YAML.
+func Tree(nodes []protocol.Node) string {
+	var lines []string
+	writeTree(&lines, nodes, "")
+	return strings.Join(lines, "\n")
+}
+
+func writeTree(lines *[]string, nodes []protocol.Node, indent string) {
+	for _, node := range nodes {
+		var children []protocol.Node
+		if node.URL != "" {
+			children = append(children, protocol.Node{Role: "/url", Text: node.URL})
+		}
+		if children = append(children, node.Children...); len(children) == 0 {
+			*lines = append(*lines, indent+"- "+nodeLine(node))
+			continue
+		}
+		if node.Text != "" {
+			children = append([]protocol.Node{{Role: "text", Text: node.Text}}, children...)
+			node.Text = ""
+		}
+		*lines = append(*lines, indent+"- "+nodeLine(node)+":")
+		writeTree(lines, children, indent+"  ")
+	}
+}
+
+// Diff writes changes as lines that start with "+" or "-".
+func Diff(changes []protocol.Change, omitted int) []string {
+	var lines []string
+	for _, change := range changes {
+		sign := "- "
+		if change.Added {
+			sign = "+ "
+		}
+		for line := range strings.SplitSeq(Tree([]protocol.Node{change.Node})[len("- "):], "\n") {
+			lines = append(lines, sign+line)
+		}
+	}
+	if omitted > 0 {
+		lines = append(lines, fmt.Sprintf("  … %s", Count(omitted, "more change")))
+	}
+	return lines
+}
+
+// FirstCursor returns the cursor of the first fold in the top document, or "".
+func FirstCursor(nodes []protocol.Node) string {
+	for _, node := range nodes {
+		if node.More > 0 && node.Ref != "" {
+			return node.Ref
+		}
+		if cursor := FirstCursor(node.Children); cursor != "" && node.Role != "iframe" {
+			return cursor
+		}
+	}
+	return ""
+}

@@ -1,0 +1,173 @@
+// The flat tree: the DOM as it is drawn, through open and closed shadow roots and their slots.
+
+const SHADOW_HOSTS = new Set(
+  'article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span'.split(' '),
+);
+
+/** Elements whose content is never drawn as text. */
+export const UNDRAWN = new Set('script style noscript template head meta link title desc defs datalist'.split(' '));
+
+export const CONTROLS =
+  'a[href],button,input:not([type=hidden]),select,textarea,summary,[contenteditable]:not([contenteditable=false]),' +
+  '[role=button],[role=link],[role=checkbox],[role=radio],[role=switch],[role=tab],[role^=menuitem],[role=option]';
+
+export function isElement(node: Node | null | undefined): node is Element {
+  return node?.nodeType === Node.ELEMENT_NODE;
+}
+
+export function isText(node: Node): node is Text {
+  return node.nodeType === Node.TEXT_NODE;
+}
+
+export function isFrame(element: Element): element is HTMLIFrameElement {
+  return element.localName === 'iframe' || element.localName === 'frame';
+}
+
+export function shadowOf(element: Element): ShadowRoot | null {
+  const tag = element.localName;
+  // The extension call is slow, so it is made only for elements that can have a shadow root.
+  if (!SHADOW_HOSTS.has(tag) && !tag.includes?.('-')) return null;
+  if (element.shadowRoot || !(element instanceof HTMLElement)) return element.shadowRoot;
+  return globalThis.chrome?.dom?.openOrClosedShadowRoot(element) ?? null;
+}
+
+export function childrenOf(node: Node): Node[] {
+  let parent = node;
+  if (node instanceof HTMLSlotElement) {
+    const assigned = node.assignedNodes();
+    if (assigned.length > 0) return assigned;
+  } else if (isElement(node)) {
+    parent = shadowOf(node) ?? node;
+  }
+  const children: Node[] = [];
+  for (let child = parent.firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
+}
+
+export function parentOf(node: Node): Element | null {
+  const parent = node.parentNode;
+  if (!isElement(parent)) return parent instanceof ShadowRoot ? parent.host : null;
+  const shadow = shadowOf(parent);
+  if (!shadow) return parent;
+  // assignedSlot is null under a closed root.
+  return [...shadow.querySelectorAll('slot')].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+/** The node, if it is an element, and the elements around it, nearest first. */
+export function* lineage(node: Node): Generator<Element> {
+  for (let at = isElement(node) ? node : parentOf(node); at; at = parentOf(at)) yield at;
+}
+
+export function closest(node: Node, selector: string): Element | undefined {
+  return lineage(node).find((element) => element.matches(selector));
+}
+
+export function contains(outer: Node, inner: Node): boolean {
+  return outer.contains(inner) || lineage(inner).some((element) => element === outer);
+}
+
+/** The root and every shadow root under it. */
+export function rootsUnder(root: Document | Element | ShadowRoot = document): ParentNode[] {
+  const roots: ParentNode[] = [root];
+  const own = isElement(root) && shadowOf(root);
+  if (own) roots.push(own);
+  for (const each of roots) {
+    const walker = document.createTreeWalker(each, NodeFilter.SHOW_ELEMENT);
+    for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+      const shadow = shadowOf(node as Element);
+      if (shadow) roots.push(shadow);
+    }
+  }
+  return roots;
+}
+
+/** querySelectorAll, in shadow roots too. */
+export function queryAll<Found extends Element = Element>(
+  selector: string,
+  root: Document | Element | ShadowRoot = document,
+): Found[] {
+  return rootsUnder(root).flatMap((each) => [...each.querySelectorAll<Found>(selector)]);
+}
+
+export function elementAt(x: number, y: number): Element | null {
+  let found = document.elementFromPoint(x, y);
+  for (;;) {
+    const inner: Element | null | undefined = found && shadowOf(found)?.elementFromPoint(x, y);
+    if (!inner || inner === found) return (found && slotAt(found, x, y)) ?? found;
+    found = inner;
+  }
+}
+
+/** A point on slotted text reports the host, though its events go through the slot. */
+function slotAt(host: Element, x: number, y: number): Element | undefined {
+  const range = document.createRange();
+  const isUnderPoint = (node: Node): boolean => {
+    range.selectNodeContents(node);
+    return [...range.getClientRects()].some((r) => x >= r.left && x <= r.right && y >= r.top && y <= r.bottom);
+  };
+  const text = shadowOf(host) && [...host.childNodes].filter(isText).find(isUnderPoint);
+  return (text && parentOf(text)) ?? undefined;
+}
+
+export function focusedElement(): Element | null {
+  let focused = document.activeElement;
+  for (;;) {
+    const inner: Element | null | undefined = focused && shadowOf(focused)?.activeElement;
+    if (!inner) return focused;
+    focused = inner;
+  }
+}
+
+/** The elements that an attribute such as aria-labelledby names. */
+export function referenced(element: Element, attribute: string): Element[] {
+  const ids = element.getAttribute(attribute)?.split(/\s+/);
+  if (!ids) return [];
+  const root = element.getRootNode() as Document | ShadowRoot;
+  return ids.flatMap((id) => (id && root.getElementById?.(id)) || []);
+}
+
+/** True when the element is drawn, though perhaps off screen, transparent or empty. */
+export function isDrawn(element: Element): boolean {
+  if (element.checkVisibility({ visibilityProperty: true })) return true;
+  const parent = parentOf(element);
+  return parent !== null && getComputedStyle(element).display === 'contents' && isDrawn(parent);
+}
+
+/** The boxes that the element draws: its own or, if it has none, its content's. */
+export function boxesOf(element: Element): DOMRect[] {
+  const hasArea = (box: DOMRect): boolean => box.width > 0 && box.height > 0;
+  const own = [...element.getClientRects()].filter(hasArea);
+  if (own.length > 0) return own;
+  const range = document.createRange();
+  range.selectNodeContents(shadowOf(element) ?? element);
+  return [...range.getClientRects()].filter(hasArea);
+}
+
+export function isVisible(element: Element): boolean {
+  return isDrawn(element) && boxesOf(element).length > 0;
+}
+
+export function isDisabled(element: Element): boolean {
+  return element.matches(':disabled') || element.closest('[aria-disabled=true]') !== null;
+}
+
+const UNTYPED_INPUTS = new Set('button checkbox file hidden image radio reset submit'.split(' '));
+
+export function isEditable(element: Element): element is HTMLElement {
+  if (element instanceof HTMLInputElement) return !UNTYPED_INPUTS.has(element.type);
+  return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
+}
+
+/** An input or a text area, whose text is its value. */
+export function isField(element: Element): element is HTMLInputElement | HTMLTextAreaElement {
+  return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+}
+
+export function labelsOf(element: Element): HTMLLabelElement[] {
+  const labels = (element as HTMLInputElement).labels;
+  return labels instanceof NodeList ? [...labels] : [];
+}
+
+export function collapse(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}
