@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/control"
 	"github.com/pillion-mcp/pillion/internal/detach"
@@ -17,6 +19,17 @@ import (
 const startWait = 15 * time.Second
 
 func findHome() (config.Home, error) { return config.FindHome() }
+
+// inHome makes a command's RunE from a function that needs the home.
+func inHome(run func(cmd *cobra.Command, args []string, home config.Home) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		home, err := findHome()
+		if err != nil {
+			return err
+		}
+		return run(cmd, args, home)
+	}
+}
 
 // connect returns a client of the home's daemon, and starts the daemon if need be.
 func connect(ctx context.Context) (*control.Client, error) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/bridge"
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/control"
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 	"github.com/pillion-mcp/pillion/daemon/internal/tools"
 )
@@ -22,6 +23,7 @@ type daemon struct {
 	dispatcher *tool.Dispatcher
 	kit        *tools.Kit
 	links      bridge.Links
+	sessions   *control.Sessions
 	// control serves the socket. web serves the loopback port, behind the Host and Origin checks.
 	control, web *http.ServeMux
 	// authenticated wraps a web handler in the bearer token check, and tells it who calls.
