@@ -81,7 +81,7 @@ func (d *daemon) serve(ctx context.Context, level *slog.LevelVar, ready func()) 
 	if err := d.startFeatures(life); err != nil {
 		return err
 	}
-	web := mcpserver.LocalOnly(d.web, map[string]string{"/bridge": "chrome-extension://" + extension.ID})
+	web := mcpserver.LocalOnly(d.web, map[string]string{"/bridge": extension.Origin, "/healthz": extension.Origin})
 	// The socket closes last, because `pillion stop` takes that as the end.
 	servers := []*http.Server{serveOn(life, port, web, stop), serveOn(life, socket, d.control, stop)}
 	slog.Info("the daemon started", "version", version.Version, "port", d.port, "pid", os.Getpid())
@@ -150,7 +150,7 @@ func (d *daemon) listenOnPort() (net.Listener, error) {
 	if err == nil || chosen == 0 {
 		return listener, err
 	}
-	if tokens, _ := mcpserver.ListTokens(d.home); len(tokens) > 0 {
+	if tokens, _ := mcpserver.ListTokens(d.home); len(tokens) > 0 || hasPairings(d.home) {
 		return nil, fmt.Errorf("port %d is taken (%w), and your tokens or paired browsers rely on it; stop the program that has it, or set another port in %s",
 			chosen, err, d.home.ConfigFile())
 	}
