@@ -1,11 +1,33 @@
 package protocol
 
+// SearchStrategy names a way to search a site.
+type SearchStrategy string
+
+// The strategies, in the order in which they are tried.
+const (
+	SearchBySelector SearchStrategy = "selector"
+	SearchByBox      SearchStrategy = "box"
+	SearchByOpener   SearchStrategy = "opener"
+	SearchByAddress  SearchStrategy = "declared_url"
+	SearchByPage     SearchStrategy = "search_page"
+)
+
 // Search is the part of an Outcome that auto-search fills.
 type Search struct {
 	SearchPerformed *bool    `json:"searchPerformed,omitempty"`
 	SearchQuery     string   `json:"searchQuery,omitempty"`
 	SearchBox       *Element `json:"searchBox,omitempty"`
-	Results         []Record `json:"results,omitempty"`
+	// SearchButton is absent when no button was needed.
+	SearchButton   *Element       `json:"searchButton,omitempty"`
+	SearchStrategy SearchStrategy `json:"searchStrategy,omitempty"`
+	// SearchRemembered is true when the strategy came from an earlier search of the site.
+	SearchRemembered bool `json:"searchRemembered,omitempty"`
+	// SearchFilters lists the filters that were set.
+	SearchFilters []string `json:"searchFilters,omitempty"`
+	Results       []Record `json:"results,omitempty"`
+	// NoResults is true when the site says that nothing matches.
+	NoResults bool     `json:"noResults,omitempty"`
+	NextPage  *Element `json:"nextPage,omitempty"`
 }
 
 // Record is one search result.
@@ -16,4 +38,157 @@ type Record struct {
 	Price   string `json:"price,omitempty"`
 	Date    string `json:"date,omitempty"`
 	Place   string `json:"place,omitempty"`
+}
+
+// SearchSurvey is what one frame offers to search with. Each list has the best first.
+type SearchSurvey struct {
+	Boxes   []SearchField  `json:"boxes"`
+	Openers []SearchOpener `json:"openers"`
+	// Pages are the addresses of linked search pages.
+	Pages []string `json:"pages"`
+	// Declares is true when the page has a SearchAction or links an OpenSearch description.
+	Declares bool  `json:"declares,omitempty"`
+	Wall     *Wall `json:"wall,omitempty"`
+	// Loading is true when the page looks unfinished. Without Scripted it cannot change at all.
+	Loading  bool           `json:"loading,omitempty"`
+	Scripted bool           `json:"scripted,omitempty"`
+	Baseline SearchBaseline `json:"baseline"`
+}
+
+// SearchBaseline holds hashes of a page's runs of text, to tell later what a search changed.
+type SearchBaseline struct {
+	Seen []int `json:"seen"`
+	// Content is the part of Seen that lies outside headers, menus and dialogs.
+	Content []int `json:"content"`
+}
+
+// SearchField is a field that may be the search box.
+type SearchField struct {
+	Element Element `json:"element"`
+	// Key is a hash that finds the field again in a later copy of the page.
+	Key    string   `json:"key"`
+	Score  float64  `json:"score"`
+	Button *Element `json:"button,omitempty"`
+	// Live is true when a script may answer the typing itself, with results or suggestions.
+	Live bool `json:"live,omitempty"`
+	// Submits is true when the field is in a form that names where it goes.
+	Submits bool `json:"submits,omitempty"`
+	// Holds is true when the field has the query as its value already.
+	Holds bool `json:"holds,omitempty"`
+	// Blocked is true when the frame's Wall keeps the user from the field.
+	Blocked bool `json:"blocked,omitempty"`
+}
+
+// SearchOpener is an icon or a fake field that may reveal the search box.
+type SearchOpener struct {
+	Element Element `json:"element"`
+	Key     string  `json:"key"`
+}
+
+// WallKind says what a Wall wants.
+type WallKind string
+
+// The kinds of wall. WallDialog is any other modal dialog.
+const (
+	WallConsent WallKind = "consent"
+	WallLogin   WallKind = "login"
+	WallBot     WallKind = "bot"
+	WallDialog  WallKind = "dialog"
+)
+
+// Wall is something that stands between the user and the page.
+type Wall struct {
+	Kind WallKind `json:"kind"`
+	Name string   `json:"name,omitempty"`
+}
+
+// SearchLookRequest asks what a page shows now. Without a query it asks for the records alone.
+type SearchLookRequest struct {
+	Query    string          `json:"query,omitempty"`
+	Baseline *SearchBaseline `json:"baseline,omitempty"`
+	// Scope is the ref of the element to look in.
+	Scope string `json:"scope,omitempty"`
+}
+
+// SearchLook is what one frame shows, compared with the baseline.
+type SearchLook struct {
+	// Fresh counts the characters of new text, suggestions aside. Lost counts the runs of content that went away.
+	Fresh int `json:"fresh"`
+	Lost  int `json:"lost"`
+	// Mentions is true when new text names the query; Announces, when it speaks of results.
+	Mentions  bool `json:"mentions,omitempty"`
+	Announces bool `json:"announces,omitempty"`
+	// Empty is true when new text says that nothing matches; Failed, when it reports an error.
+	Empty   bool `json:"empty,omitempty"`
+	Failed  bool `json:"failed,omitempty"`
+	Loading bool `json:"loading,omitempty"`
+	// Holds is true when a field has the query as its value.
+	Holds bool  `json:"holds,omitempty"`
+	Wall  *Wall `json:"wall,omitempty"`
+
+	Results SearchList `json:"results"`
+	// Suggestions is the list that hangs from the box, if one is open.
+	Suggestions *SearchSuggestions `json:"suggestions,omitempty"`
+	Next        *Element           `json:"next,omitempty"`
+}
+
+// SearchList is a page's repeated items.
+type SearchList struct {
+	// Records is bounded; Count is not. Matching counts the items that name the query.
+	Records  []Record `json:"records"`
+	Count    int      `json:"count"`
+	Matching int      `json:"matching"`
+	// Refs are the elements on which a snapshot should spend its budget.
+	Refs []string `json:"refs"`
+}
+
+// SearchSuggestions is an open list of suggestions.
+type SearchSuggestions struct {
+	// Hits are the suggestions that are links to pages.
+	Hits SearchList `json:"hits"`
+	// Selected is true when one is highlighted, so that Enter would pick it.
+	Selected bool `json:"selected,omitempty"`
+	// Offer is the ref of the one that searches for the query as typed.
+	Offer string `json:"offer,omitempty"`
+}
+
+// FilterRequest asks how to set one filter.
+type FilterRequest struct {
+	Label  string   `json:"label"`
+	Values []string `json:"values"`
+	// Box is the ref of the search box. With it, only the controls submitted along with it count.
+	Box string `json:"box,omitempty"`
+}
+
+// FilterAction says how a filter's control is worked.
+type FilterAction string
+
+// The ways to work a control.
+const (
+	FilterChoose  FilterAction = "choose"
+	FilterCheck   FilterAction = "check"
+	FilterUncheck FilterAction = "uncheck"
+	FilterType    FilterAction = "type"
+	FilterClick   FilterAction = "click"
+)
+
+// FilterStep is one control to work.
+type FilterStep struct {
+	Action FilterAction `json:"action"`
+	Ref    string       `json:"ref"`
+	// Values are in the control's own spelling and format.
+	Values []string `json:"values,omitempty"`
+	// Suggests is true for a field that may want one of its suggestions picked.
+	Suggests bool `json:"suggests,omitempty"`
+}
+
+// FilterPlan answers a FilterRequest. With no steps and no problem, no control has the label.
+type FilterPlan struct {
+	Steps []FilterStep `json:"steps"`
+	// Reveal is the ref of a control that unfolds hidden filters.
+	Reveal string `json:"reveal,omitempty"`
+	// Apply is the ref of the button that sends the controls' form.
+	Apply string `json:"apply,omitempty"`
+	// Problem says why the control that has the label cannot take the value.
+	Problem string `json:"problem,omitempty"`
 }

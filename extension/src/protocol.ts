@@ -47,6 +47,20 @@ export const ActScroll = 'scroll';
 export const ActDialog = 'dialog';
 export const ActEvaluate = 'evaluate';
 export const ActObserve = 'observe';
+export const SearchBySelector = 'selector';
+export const SearchByBox = 'box';
+export const SearchByOpener = 'opener';
+export const SearchByAddress = 'declared_url';
+export const SearchByPage = 'search_page';
+export const WallConsent = 'consent';
+export const WallLogin = 'login';
+export const WallBot = 'bot';
+export const WallDialog = 'dialog';
+export const FilterChoose = 'choose';
+export const FilterCheck = 'check';
+export const FilterUncheck = 'uncheck';
+export const FilterType = 'type';
+export const FilterClick = 'click';
 export const Version = 1;
 export const MaxMessageBytes = 48 << 20;
 export const NativeHost = 'dev.pillion.host';
@@ -425,11 +439,19 @@ export interface RequestDetail extends Request {
   responseBody?: string;
 }
 
+export type SearchStrategy = 'selector' | 'box' | 'opener' | 'declared_url' | 'search_page';
+
 export interface Search {
   searchPerformed?: boolean;
   searchQuery?: string;
   searchBox?: Element;
+  searchButton?: Element;
+  searchStrategy?: SearchStrategy;
+  searchRemembered?: boolean;
+  searchFilters?: string[];
   results?: Record[];
+  noResults?: boolean;
+  nextPage?: Element;
 }
 
 export interface Record {
@@ -439,6 +461,101 @@ export interface Record {
   price?: string;
   date?: string;
   place?: string;
+}
+
+export interface SearchSurvey {
+  boxes: SearchField[];
+  openers: SearchOpener[];
+  pages: string[];
+  declares?: boolean;
+  wall?: Wall;
+  loading?: boolean;
+  scripted?: boolean;
+  baseline: SearchBaseline;
+}
+
+export interface SearchBaseline {
+  seen: number[];
+  content: number[];
+}
+
+export interface SearchField {
+  element: Element;
+  key: string;
+  score: number;
+  button?: Element;
+  live?: boolean;
+  submits?: boolean;
+  holds?: boolean;
+  blocked?: boolean;
+}
+
+export interface SearchOpener {
+  element: Element;
+  key: string;
+}
+
+export type WallKind = 'consent' | 'login' | 'bot' | 'dialog';
+
+export interface Wall {
+  kind: WallKind;
+  name?: string;
+}
+
+export interface SearchLookRequest {
+  query?: string;
+  baseline?: SearchBaseline;
+  scope?: string;
+}
+
+export interface SearchLook {
+  fresh: number;
+  lost: number;
+  mentions?: boolean;
+  announces?: boolean;
+  empty?: boolean;
+  failed?: boolean;
+  loading?: boolean;
+  holds?: boolean;
+  wall?: Wall;
+  results: SearchList;
+  suggestions?: SearchSuggestions;
+  next?: Element;
+}
+
+export interface SearchList {
+  records: Record[];
+  count: number;
+  matching: number;
+  refs: string[];
+}
+
+export interface SearchSuggestions {
+  hits: SearchList;
+  selected?: boolean;
+  offer?: string;
+}
+
+export interface FilterRequest {
+  label: string;
+  values: string[];
+  box?: string;
+}
+
+export type FilterAction = 'choose' | 'check' | 'uncheck' | 'type' | 'click';
+
+export interface FilterStep {
+  action: FilterAction;
+  ref: string;
+  values?: string[];
+  suggests?: boolean;
+}
+
+export interface FilterPlan {
+  steps: FilterStep[];
+  reveal?: string;
+  apply?: string;
+  problem?: string;
 }
 
 export interface Message {

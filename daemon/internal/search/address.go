@@ -1,0 +1,79 @@
+package search
+
+import (
+	"net/netip"
+	"net/url"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/publicsuffix"
+)
+
+// placeholder stands for the query in a template, as the page script writes it.
+const placeholder = "{query}"
+
+// fill puts the query into a template. The escaping suits the path, the query string and the fragment alike.
+func fill(template, query string) string {
+	return strings.ReplaceAll(template, placeholder, strings.ReplaceAll(url.QueryEscape(query), "+", "%20"))
+}
+
+// siteOf returns the host and port under which a site is remembered.
+func siteOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(parsed.Host)
+}
+
+// sameSite reports whether a web address is on the registrable domain of the page that named it.
+func sameSite(address, page string) bool {
+	owner := domainOf(address)
+	return owner != "" && owner == domainOf(page)
+}
+
+func domainOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return ""
+	}
+	host := strings.ToLower(parsed.Hostname())
+	if _, err := netip.ParseAddr(host); err == nil {
+		return host
+	}
+	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {
+		return domain
+	}
+	return host
+}
+
+// carries reports whether an address has the query after its host, however it is escaped or spelled as a slug.
+func carries(address, query string) bool {
+	_, rest, _ := strings.Cut(address, "://")
+	if start := strings.IndexAny(rest, "/?#"); start >= 0 {
+		rest = rest[start:]
+	} else {
+		rest = ""
+	}
+	if decoded, err := url.QueryUnescape(rest); err == nil {
+		rest = decoded
+	}
+	wanted := spaced(query)
+	return wanted != "  " && strings.Contains(spaced(rest), wanted)
+}
+
+// spaced reduces text to its lower-case words, with a space on both sides of each.
+func spaced(text string) string {
+	words := strings.FieldsFunc(strings.ToLower(text), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsNumber(c) })
+	return " " + strings.Join(words, " ") + " "
+}
+
+// samePath reports whether two addresses differ at most in their query strings and fragments.
+func samePath(a, b string) bool {
+	path := func(address string) string {
+		address, _, _ = strings.Cut(address, "#")
+		address, _, _ = strings.Cut(address, "?")
+		return address
+	}
+	return path(a) == path(b)
+}

@@ -1,0 +1,182 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// Filter is a control's label and what it should be set to.
+type Filter struct {
+	Label  string
+	Values []string
+}
+
+// Filters reads the searchFilters argument. A range such as {"min": 10, "max": 50} becomes one filter for each end.
+func Filters(argument map[string]any) (filters []Filter) {
+	for _, label := range slices.Sorted(maps.Keys(argument)) {
+		switch value := argument[label].(type) {
+		case nil:
+		case map[string]any:
+			for _, end := range Filters(value) {
+				filters = append(filters, Filter{label + " " + end.Label, end.Values})
+			}
+		case []any:
+			filter := Filter{Label: label}
+			for _, item := range value {
+				filter.Values = append(filter.Values, textOf(item))
+			}
+			filters = append(filters, filter)
+		default:
+			filters = append(filters, Filter{label, []string{textOf(value)}})
+		}
+	}
+	return filters
+}
+
+func textOf(value any) string {
+	if number, ok := value.(float64); ok {
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	return strings.TrimSpace(fmt.Sprint(value))
+}
+
+// filterForm sets the filters whose controls are submitted along with the box. The rest stay pending.
+func (r *run) filterForm(ctx context.Context, found box) error {
+	_, err := r.setFilters(ctx, found.Element.Ref)
+	return err
+}
+
+// filterResults sets the pending filters on the results page, and waits for the results again.
+func (r *run) filterResults(ctx context.Context, answer *response) (*response, error) {
+	if len(r.pending) == 0 {
+		return answer, nil
+	}
+	already := len(r.used.SearchFilters)
+	apply, err := r.setFilters(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	for _, filter := range r.pending {
+		r.unset(filter, "No control has that label.")
+	}
+	if len(r.used.SearchFilters) == already {
+		return answer, nil
+	}
+	if apply != nil {
+		if err := apply(ctx); refusedByPage(err) && !replaced(err) {
+			r.warn("the filters were set, but could not be applied. %v", err)
+		} else if err != nil && !replaced(err) {
+			return nil, err
+		}
+	}
+	filtered := *answer.trial
+	filtered.deadline = time.Now().Add(min(r.Wait, timeLeft(ctx)))
+	if answer, err = r.await(ctx, &filtered, laterGrace); err == nil && !answer.responded && !r.NoWait {
+		return nil, &miss{reason: "The results went away when the filters were set.", final: true}
+	}
+	return answer, err
+}
+
+// setFilters works the controls of the pending filters, one filter at a time since each may redraw the page.
+// It returns what would send them, unless the page has done so by itself.
+func (r *run) setFilters(ctx context.Context, box string) (apply sender, err error) {
+	var left []Filter
+	for _, filter := range r.pending {
+		plan, err := r.planFilter(ctx, filter, box)
+		if err == nil && len(plan.Steps) > 0 {
+			err = r.work(ctx, plan.Steps)
+		}
+		switch {
+		case refusedByPage(err) || protocol.CodeOf(err) == protocol.CodeBadArgument:
+			r.unset(filter, err.Error())
+		case err != nil:
+			return nil, err
+		case plan.Problem != "":
+			r.unset(filter, plan.Problem)
+		case len(plan.Steps) == 0:
+			left = append(left, filter)
+		default:
+			r.used.SearchFilters = append(r.used.SearchFilters, filter.Label)
+			apply = r.applying(plan, apply)
+		}
+	}
+	r.pending = left
+	return apply, nil
+}
+
+func (r *run) applying(plan protocol.FilterPlan, earlier sender) sender {
+	last := plan.Steps[len(plan.Steps)-1]
+	switch {
+	case r.last.Navigated:
+		return nil
+	case plan.Apply != "":
+		return r.clicking(plan.Apply)
+	case last.Action == protocol.FilterType && !last.Suggests:
+		return r.doing(protocol.Action{Kind: protocol.ActKey, Target: last.Ref, Key: "Enter"})
+	default:
+		return earlier
+	}
+}
+
+func (r *run) unset(filter Filter, why string) {
+	r.warn("the filter %s was not set. %s", render.Quote(filter.Label), why)
+}
+
+// planFilter asks the page how to set a filter, after unfolding the filters if they are hidden.
+func (r *run) planFilter(ctx context.Context, filter Filter, box string) (protocol.FilterPlan, error) {
+	query := protocol.Query{Name: "searchFilter", Args: protocol.FilterRequest{Label: filter.Label, Values: filter.Values, Box: box}, Ref: box}
+	plan, err := browser.Ask[protocol.FilterPlan](ctx, r.tab, query)
+	if err != nil || plan.Reveal == "" {
+		return plan, err
+	}
+	if err := r.clicking(plan.Reveal)(ctx); err != nil {
+		return plan, err
+	}
+	return browser.Ask[protocol.FilterPlan](ctx, r.tab, query)
+}
+
+func (r *run) work(ctx context.Context, steps []protocol.FilterStep) error {
+	for _, step := range steps {
+		var err error
+		switch reporting := quietly(ctx, actionSettle, r.Wait); step.Action {
+		case protocol.FilterChoose:
+			err = r.act(ctx, protocol.Action{Kind: protocol.ActSelect, Target: step.Ref, Values: step.Values, Reporting: reporting})
+		case protocol.FilterType:
+			err = r.typeFilter(ctx, step, reporting)
+		default:
+			err = r.act(ctx, protocol.Action{Kind: protocol.ActClick, Target: step.Ref, Reporting: reporting})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// typeFilter types a value, and picks the suggestion that starts with it, as place fields require.
+func (r *run) typeFilter(ctx context.Context, step protocol.FilterStep, reporting protocol.Reporting) error {
+	value := strings.Join(step.Values, ", ")
+	if err := r.act(ctx, protocol.Action{Kind: protocol.ActType, Target: step.Ref, Text: value, Reporting: reporting}); err != nil {
+		return err
+	}
+	if r.last.Differs && r.last.Value != nil && !strings.Contains(spaced(*r.last.Value), spaced(value)) {
+		return protocol.Errorf(protocol.CodeChanged, "Its field holds %s.", render.Quote(*r.last.Value))
+	}
+	if !step.Suggests || r.last.Navigated {
+		return nil
+	}
+	option, err := browser.Ask[string](ctx, r.tab, protocol.Query{Name: "searchSuggestion", Args: map[string]string{"value": value}, Ref: step.Ref})
+	if err != nil || option == "" {
+		return err
+	}
+	return r.act(ctx, protocol.Action{Kind: protocol.ActClick, Target: option, Reporting: reporting})
+}

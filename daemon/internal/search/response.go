@@ -1,0 +1,229 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// A settled page that shows no sign of work may still answer from a long timer or a socket. These are the waits for that.
+const (
+	firstGrace = 2500 * time.Millisecond
+	laterGrace = 400 * time.Millisecond
+	// bareGrace is for a response that has no more than a heading so far.
+	bareGrace = 1200 * time.Millisecond
+	bareChars = 200
+)
+
+// trial is what is known before a query is submitted.
+type trial struct {
+	box box
+	// subject names what is tried, at the start of a sentence.
+	subject  string
+	query    string
+	from     string
+	baseline protocol.SearchBaseline
+	// loads is run.loads at the start.
+	loads    int
+	deadline time.Time
+}
+
+// response is a frame's look, and the verdict on it.
+type response struct {
+	protocol.SearchLook
+	trial     *trial
+	responded bool
+	timedOut  bool
+	// wall is the wall that came up in place of results.
+	wall *protocol.Wall
+}
+
+func (r *run) begin(page *survey, found box) *trial {
+	t := &trial{box: found, subject: "The search box (" + Name(found.Element) + ")", query: r.Query, from: r.tab.URL, loads: r.loads}
+	t.deadline = time.Now().Add(r.Wait)
+	// On a page that already shows this query's results, nothing would be new.
+	if !found.Holds || !carries(r.tab.URL, r.Query) {
+		t.baseline = protocol.SearchBaseline{Seen: page.Baseline.Seen, Content: found.content}
+	}
+	return t
+}
+
+// left reports whether the tab has navigated since the trial began.
+func (t *trial) left(r *run) bool { return r.loads != t.loads }
+
+// canRetry reports whether a submit merely went unanswered, with the box still at hand.
+func (t *trial) canRetry(r *run, err error) bool {
+	failure, failed := errors.AsType[*miss](err)
+	return failed && !failure.final && !failure.answered && !t.left(r)
+}
+
+// evidence is what a verdict rests on besides the look.
+type evidence struct {
+	// elsewhere is true on another page than the box's; addressed, when its address carries the query.
+	elsewhere, addressed bool
+	// own is true for the frame that holds the box, or for the top frame.
+	own    bool
+	status int
+	// broken is true when a request of the search failed.
+	broken bool
+}
+
+// responds decides whether a frame shows the answer to the query. No hits is an answer; an error page, a reload of the same
+// text, an open list of suggestions and a clock that ticked are not.
+func responds(look protocol.SearchLook, facts evidence) bool {
+	results := look.Results
+	switch {
+	case facts.status >= http.StatusBadRequest:
+		return facts.status == http.StatusNotFound && look.Empty && look.Mentions
+	case look.Empty:
+		return facts.own || facts.addressed
+	case results.Matching > 0 && (look.Mentions || look.Lost > 0 || facts.elsewhere && facts.addressed):
+		return true
+	case !facts.own && !facts.addressed, results.Count == 0 && (look.Failed || facts.broken):
+		return false
+	case facts.elsewhere:
+		return look.Fresh > 0 && (facts.addressed || look.Mentions || look.Announces || look.Holds)
+	default:
+		emptied := look.Lost > 1 && look.Fresh == 0 && look.Holds && !look.Loading
+		return emptied || look.Announces || results.Count > 1 && look.Fresh > 0 && look.Holds || look.Mentions && !look.Loading
+	}
+}
+
+// look asks every frame what it shows, and returns the one that answers the query best.
+func (r *run) look(ctx context.Context, t *trial) (*response, error) {
+	if err := r.interruption(); err != nil {
+		return nil, err
+	}
+	frames, err := askEveryFrame[protocol.SearchLook](ctx, r, "searchLook", protocol.SearchLookRequest{Query: t.query, Baseline: &t.baseline})
+	if err != nil {
+		return nil, err
+	}
+	var best *response
+	for _, frame := range frames {
+		answer := r.judge(t, frame)
+		if best == nil || answer.outranks(best) {
+			best = answer
+		}
+	}
+	if wall := frames[0].value.Wall; wall != nil && wall.Kind != protocol.WallDialog {
+		if best.Results.Matching == 0 && !best.Empty {
+			return &response{SearchLook: frames[0].value, trial: t, wall: wall}, nil
+		}
+		best.wall = wall
+	}
+	return best, nil
+}
+
+func (r *run) judge(t *trial, frame framed[protocol.SearchLook]) *response {
+	top, holdsBox := frame.host == "", frame.host == t.box.host
+	facts := evidence{addressed: carries(frame.url, t.query), own: top || holdsBox, broken: slices.ContainsFunc(r.last.FailedRequests, serverFault)}
+	if top {
+		facts.elsewhere = !samePath(frame.url, t.from)
+		if t.left(r) {
+			facts.status = r.status
+		}
+	} else {
+		facts.elsewhere = facts.addressed
+	}
+	if !holdsBox {
+		frame.value.Lost = 0
+	}
+	return &response{SearchLook: frame.value, trial: t, responded: responds(frame.value, facts)}
+}
+
+func serverFault(request protocol.Request) bool {
+	return request.Status >= http.StatusInternalServerError
+}
+
+func (a *response) outranks(other *response) bool {
+	if a.responded != other.responded {
+		return a.responded
+	}
+	if !a.responded {
+		return a.Suggestions != nil && other.Suggestions == nil
+	}
+	return a.Results.Matching > other.Results.Matching || other.Results.Count == 0 && !other.Empty && a.Results.Count > 0
+}
+
+// fromSuggestions takes the links among the suggestions for the results, as on sites that have no results page.
+func (a *response) fromSuggestions() *response {
+	return &response{SearchLook: protocol.SearchLook{Results: a.Suggestions.Hits}, trial: a.trial, responded: true}
+}
+
+// await looks at the page whenever it changes, until the response is whole, the grace is over or the trial's time is up.
+func (r *run) await(ctx context.Context, t *trial, grace time.Duration) (*response, error) {
+	var before *response
+	since := time.Now()
+	for {
+		answer, err := r.look(ctx, t)
+		if err != nil || r.NoWait {
+			return answer, err
+		}
+		growing := before != nil && answer.responded && (!before.responded || answer.Results.Count > before.Results.Count)
+		if growing || before != nil && before.Loading {
+			since = time.Now()
+		}
+		patience := r.patience(answer, grace, before != nil)
+		limit := min(time.Until(t.deadline), time.Until(since.Add(patience)))
+		if limit <= 0 {
+			answer.timedOut = time.Since(since) < patience && (answer.Loading || growing)
+			return answer, nil
+		}
+		if _, err := r.watch(ctx, limit); err != nil {
+			return nil, err
+		}
+		before = answer
+	}
+}
+
+// patience is how long to wait for more than an answer shows. Late is true once results have been seen to come after the page settled.
+func (r *run) patience(answer *response, grace time.Duration, late bool) time.Duration {
+	count := answer.Results.Count
+	switch {
+	case answer.wall != nil && answer.wall.Kind != protocol.WallBot, !answer.responded && answer.wall == nil && r.refused(answer):
+		return 0
+	case answer.Loading, answer.responded && count < r.MinResults && !answer.Empty, count == 0 && !answer.Empty && len(r.last.Busy) > 0:
+		return r.Wait
+	case !answer.responded && answer.Suggestions != nil:
+		return laterGrace
+	case !answer.responded:
+		return grace
+	case count == 0 && !answer.Empty && answer.Fresh < bareChars:
+		return bareGrace
+	case late:
+		return laterGrace
+	default:
+		return 0
+	}
+}
+
+// refused reports whether the page has plainly declined the query, so that waiting would not help.
+func (r *run) refused(answer *response) bool {
+	return r.moved && r.status >= http.StatusBadRequest || answer.Failed || len(r.last.Invalid) > 0 || len(r.last.Downloads) > 0
+}
+
+// unanswered is the miss for a submit that brought no response.
+func (t *trial) unanswered(r *run, answer *response) error {
+	switch {
+	case answer.wall != nil:
+		return walled(answer.wall)
+	case len(r.last.Invalid) > 0:
+		field := r.last.Invalid[0]
+		return &miss{reason: "The search form refused " + Name(field.Element) + ": " + render.Quote(field.Message), final: true}
+	case t.left(r) && r.status >= http.StatusBadRequest:
+		return missed("%s led to HTTP status %d.", t.subject, r.status)
+	case answer.Failed || slices.ContainsFunc(r.last.FailedRequests, serverFault):
+		return &miss{reason: t.subject + " brought an error in place of results.", answered: true}
+	case answer.Loading || len(r.last.Busy) > 0 && time.Now().After(t.deadline):
+		return &miss{reason: "The query was submitted, but the page was still loading when waitTimeout ran out. Wait with browser_wait_for.", final: true}
+	case t.left(r):
+		return missed("%s led to a page that shows no sign of the query.", t.subject)
+	default:
+		return missed("%s took the query, but the page did not respond.", t.subject)
+	}
+}

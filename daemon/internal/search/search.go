@@ -1,0 +1,215 @@
+// Package search opens a page and searches it as a person would, then checks that the page responded.
+// The page script finds and weighs the controls; this package decides what to try, and every
+// click and keystroke goes through browser.Tab and so through the gate.
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+const (
+	// startSettle is how long a page's scripts get to start before it is surveyed. A page that is still busy is watched.
+	startSettle = time.Second
+	// replyReserve is the part of the call's time that is kept for the snapshot.
+	replyReserve = 3 * time.Second
+	// tryReserve is the least time in which another strategy is worth starting.
+	tryReserve = 2 * time.Second
+)
+
+// Request is one search.
+type Request struct {
+	URL, Query string
+	// Box and Button are the caller's own targets, or empty.
+	Box, Button string
+	Filters     []Filter
+	MinResults  int
+	// Wait bounds the wait for results. With NoWait the query is submitted and the page is looked at once.
+	Wait   time.Duration
+	NoWait bool
+}
+
+// Result is how a search ended. Report has the snapshot, the warnings and the search's part of the outcome.
+type Result struct {
+	Report *protocol.Report
+	// Opened is the address of the page that the search started from.
+	Opened string
+	// Count is the number of results on the page, which may be more than there are records.
+	Count int
+	// Unverified is true when the query was submitted and the caller chose not to wait for the response.
+	Unverified bool
+	// Failure says why no search was made.
+	Failure string
+}
+
+// miss is a strategy's failure to get a response. The next strategy is tried unless it is final.
+type miss struct {
+	reason string
+	final  bool
+	// answered is true when the submit reached the site, so that sending it another way is pointless.
+	answered bool
+	wall     protocol.WallKind
+}
+
+func (m *miss) Error() string { return m.reason }
+
+func missed(format string, args ...any) error { return &miss{reason: fmt.Sprintf(format, args...)} }
+
+// run is the state of one search.
+type run struct {
+	Request
+	tab    *browser.Tab
+	memory *Memory
+	opened string
+	// page is the latest survey, and nil once an action may have outdated it.
+	page *survey
+	// moved is true when the tab has left the opened page.
+	moved bool
+	// loads counts the tab's navigations.
+	loads int
+	// last is the report of the latest action; status is that of the document that the tab shows.
+	last    *protocol.Report
+	status  int
+	newTabs []protocol.Tab
+	// used collects the facts about the strategy being tried.
+	used     protocol.Search
+	pending  []Filter
+	warnings []string
+}
+
+// Run opens the page and searches it. Not being able to search is a Result, not an error.
+func Run(ctx context.Context, tab *browser.Tab, memory *Memory, request Request) (*Result, error) {
+	r := &run{Request: request, tab: tab, memory: memory}
+	if err := r.open(ctx, request.URL, startSettle); err != nil {
+		return nil, err
+	}
+	r.opened, r.moved = tab.URL, false
+	answer, err := r.search(ctx)
+	failure, failed := errors.AsType[*miss](err)
+	if err != nil && !failed {
+		return nil, err
+	}
+	result := &Result{Opened: r.opened}
+	if failed {
+		result.Failure, r.used = failure.reason, protocol.Search{}
+		if r.moved && !failure.final {
+			if err := r.open(ctx, r.opened, startSettle); err != nil {
+				return nil, err
+			}
+		}
+		answer = &response{}
+	}
+	if result.Report, err = r.report(ctx, answer); err != nil {
+		return nil, err
+	}
+	result.Count, result.Unverified = answer.Results.Count, !failed && !answer.responded
+	if failed {
+		result.Report.NeedsUser = cmp.Or(result.Report.NeedsUser, needsUser[failure.wall])
+	}
+	return result, nil
+}
+
+// search tries each way in turn until the page responds.
+func (r *run) search(ctx context.Context) (*response, error) {
+	if err := r.interruption(); err != nil {
+		return nil, err
+	}
+	if !r.last.Navigated && !samePath(r.tab.URL, r.URL) {
+		return nil, &miss{reason: "The address did not open a page.", final: true}
+	}
+	ways, err := r.plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var first error
+	for _, way := range ways {
+		if first != nil && timeLeft(ctx) < tryReserve {
+			break
+		}
+		answer, err := r.try(ctx, &way)
+		if err == nil {
+			return r.complete(ctx, way, answer)
+		}
+		failure, failed := errors.AsType[*miss](err)
+		if !failed || failure.final {
+			return nil, err
+		}
+		if way.remembered {
+			r.memory.forget(siteOf(r.opened))
+		}
+		if way.Strategy == protocol.SearchBySelector {
+			return nil, err
+		}
+		first = cmp.Or(first, err)
+	}
+	return nil, cmp.Or(first, missed("No search box was found on the page."))
+}
+
+// complete remembers the way that worked, and sets the filters that belong to the results page.
+func (r *run) complete(ctx context.Context, way way, answer *response) (*response, error) {
+	r.used.SearchStrategy, r.used.SearchRemembered = way.Strategy, way.remembered
+	if answer.responded && way.Strategy != protocol.SearchBySelector && !carries(way.Address, r.Query) {
+		r.memory.remember(siteOf(r.opened), way.pattern)
+	}
+	answer, err := r.filterResults(ctx, answer)
+	if err != nil {
+		return nil, err
+	}
+	if !r.NoWait {
+		r.warnOfShortfall(answer)
+	}
+	return answer, nil
+}
+
+func (r *run) warnOfShortfall(answer *response) {
+	switch count := answer.Results.Count; {
+	case count < r.MinResults && !answer.Empty:
+		r.warn("only %d of the %d results that minResults asks for came within %d ms.", count, r.MinResults, r.Wait.Milliseconds())
+	case answer.timedOut:
+		r.warn("the results were still loading after %d ms, so there may be more.", r.Wait.Milliseconds())
+	}
+}
+
+// report takes the closing snapshot, and adds what the last action and the search found.
+func (r *run) report(ctx context.Context, answer *response) (*protocol.Report, error) {
+	report := r.last
+	if r.tab.Dialog == nil {
+		refs := answer.Results.Refs
+		shown, err := r.tab.Snapshot(ctx, protocol.SnapshotRequest{Prefer: refs, Only: answer.Results.Count > 0})
+		if err != nil {
+			return nil, err
+		}
+		report.URL, report.Title, report.Tree = shown.URL, shown.Title, shown.Tree
+		report.NeedsUser = cmp.Or(shown.NeedsUser, report.NeedsUser)
+	}
+	report.Navigated, report.Status, report.NewTabs = true, r.status, r.newTabs
+	report.Element, report.Point, report.Value, report.Suggestions = nil, nil, nil, nil
+	report.Diff, report.Late, report.Compared, report.Differs = nil, nil, false, false
+	report.Warnings = append(report.Warnings, r.warnings...)
+	report.Search = r.used
+	report.SearchPerformed, report.SearchQuery = &answer.responded, r.Query
+	report.Results, report.NoResults, report.NextPage = answer.Results.Records, answer.Empty, answer.Next
+	return report, nil
+}
+
+func (r *run) warn(format string, args ...any) {
+	r.warnings = append(r.warnings, fmt.Sprintf(format, args...))
+}
+
+// Records returns the repeated items of the page as it stands. Scope is the ref of an element to look in, or empty.
+func Records(ctx context.Context, tab *browser.Tab, scope string) ([]protocol.Record, error) {
+	query := protocol.Query{Name: "searchLook", Args: protocol.SearchLookRequest{Scope: scope}, Ref: scope, AllFrames: scope == ""}
+	looks, err := askFrames[protocol.SearchLook](ctx, tab, query)
+	for _, look := range looks {
+		if look.value.Results.Count > 0 {
+			return look.value.Results.Records, nil
+		}
+	}
+	return nil, err
+}

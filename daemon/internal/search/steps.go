@@ -1,0 +1,167 @@
+package search
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+const (
+	// actionSettle bounds the wait for what one action caused. Results get the rest of Request.Wait afterwards.
+	actionSettle = 3 * time.Second
+	// noSettle returns as soon as the input is delivered.
+	noSettle = -time.Millisecond
+	// watchSlice bounds one wait for a change, because the top document's observer does not see into frames and shadow roots.
+	watchSlice = 400 * time.Millisecond
+)
+
+// timeLeft is how long the search may go on and still leave time for the reply.
+func timeLeft(ctx context.Context) time.Duration {
+	deadline, ok := ctx.Deadline()
+	if !ok {
+		return tool.CallTimeout
+	}
+	return time.Until(deadline) - replyReserve
+}
+
+// quietly reports nothing but facts, and keeps both waits within the call's time.
+func quietly(ctx context.Context, settle, load time.Duration) protocol.Reporting {
+	left := max(timeLeft(ctx), time.Second)
+	return protocol.Reporting{Quiet: true, SettleMs: int(min(settle, left).Milliseconds()), LoadMs: int(min(load, left).Milliseconds())}
+}
+
+// forResults is the reporting of an action that should bring results.
+func (r *run) forResults(ctx context.Context) protocol.Reporting {
+	if r.NoWait {
+		return quietly(ctx, time.Millisecond, r.Wait)
+	}
+	return quietly(ctx, min(actionSettle, r.Wait), r.Wait)
+}
+
+func (r *run) open(ctx context.Context, address string, settle time.Duration) error {
+	return r.navigate(ctx, protocol.Navigation{URL: address, Reporting: quietly(ctx, settle, 0)})
+}
+
+func (r *run) navigate(ctx context.Context, navigation protocol.Navigation) error {
+	r.depart()
+	return r.note(r.tab.Navigate(ctx, navigation))
+}
+
+func (r *run) act(ctx context.Context, action protocol.Action) error {
+	return r.note(r.tab.Act(ctx, action))
+}
+
+// note keeps what an action's report says about the tab.
+func (r *run) note(report *protocol.Report, err error) error {
+	r.page = nil
+	if protocol.CodeOf(err) == protocol.CodeLoadFailed || err == nil && report.Navigated {
+		r.depart()
+	}
+	if err != nil {
+		return err
+	}
+	r.last = report
+	if report.Navigated || report.Status != 0 {
+		r.status = report.Status
+	}
+	return nil
+}
+
+func (r *run) depart() {
+	r.moved = true
+	r.loads++
+}
+
+// interruption is the miss for a tab in which nothing more can be done.
+func (r *run) interruption() error {
+	if r.tab.Dialog != nil {
+		return &miss{reason: "The page opened a dialog, which must be answered first.", final: true}
+	}
+	return nil
+}
+
+// refusedByPage reports whether an action failed on the page's account, so that another way may still work.
+// A refusal of the gate, a pause and a lost link are not of this kind: they end the call.
+func refusedByPage(err error) bool {
+	switch protocol.CodeOf(err) {
+	case protocol.CodeNotFound, protocol.CodeAmbiguous, protocol.CodeGone, protocol.CodeChanged, protocol.CodeHidden,
+		protocol.CodeCovered, protocol.CodeDisabled, protocol.CodeNotReached,
+		protocol.CodeLoadFailed, protocol.CodeUnreadable, protocol.CodeTimeout:
+		return true
+	default:
+		return false
+	}
+}
+
+// replaced reports whether an element failed because the page has drawn it anew.
+func replaced(err error) bool {
+	code := protocol.CodeOf(err)
+	return code == protocol.CodeGone || code == protocol.CodeChanged || code == protocol.CodeHidden || code == protocol.CodeNotReached
+}
+
+// watch returns when the page has changed, or after a while at the latest.
+func (r *run) watch(ctx context.Context, limit time.Duration) (changed bool, err error) {
+	wait := map[string]int64{"ms": max(min(limit, watchSlice).Milliseconds(), 1)}
+	changed, err = browser.Ask[bool](ctx, r.tab, protocol.Query{Name: "searchWatch", Args: wait})
+	if protocol.CodeOf(err) == protocol.CodeGone {
+		return true, r.catchUp(ctx)
+	}
+	return changed, err
+}
+
+// catchUp waits for a navigation that the page began by itself.
+func (r *run) catchUp(ctx context.Context) error {
+	r.depart()
+	return r.note(r.tab.Observe(ctx, r.forResults(ctx)))
+}
+
+// framed is one frame's decoded answer. The top frame has no host.
+type framed[Value any] struct {
+	url, host string
+	value     Value
+}
+
+func askFrames[Value any](ctx context.Context, tab *browser.Tab, query protocol.Query) ([]framed[Value], error) {
+	answers, err := tab.Query(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	frames := make([]framed[Value], len(answers))
+	for i, answer := range answers {
+		frames[i].url, frames[i].host = answer.URL, answer.Host
+		if err := json.Unmarshal(answer.Value, &frames[i].value); err != nil {
+			return nil, err
+		}
+	}
+	return frames, nil
+}
+
+// askEveryFrame asks all frames, again if the page redirects meanwhile.
+func askEveryFrame[Value any](ctx context.Context, r *run, name string, args any) ([]framed[Value], error) {
+	const redirects = 3
+	for attempt := 0; ; attempt++ {
+		frames, err := askFrames[Value](ctx, r.tab, protocol.Query{Name: name, Args: args, AllFrames: true})
+		if err == nil && len(frames) == 0 {
+			err = protocol.Errorf(protocol.CodeGone, "The page kept changing its address.")
+		}
+		if protocol.CodeOf(err) != protocol.CodeGone || attempt == redirects {
+			return frames, err
+		}
+		if err := r.catchUp(ctx); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Name words an element for a reply, without its ref, which a search outdates.
+func Name(element protocol.Element) string {
+	if element.Name == "" {
+		return element.Role
+	}
+	return element.Role + " " + render.Quote(element.Name)
+}

@@ -1,0 +1,241 @@
+package search
+
+import (
+	"context"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// locator finds the box on the page as it is now.
+type locator func(context.Context) (box, error)
+
+// sender is one way of submitting the query.
+type sender func(context.Context) error
+
+// boxByKey locates a surveyed box. If the page has swapped it for another, as fake fields do, that one is taken.
+func (r *run) boxByKey(key string) locator {
+	retried := false
+	return func(ctx context.Context) (box, error) {
+		page, err := r.survey(ctx)
+		if err != nil {
+			return box{}, err
+		}
+		found, ok := page.find(key)
+		if free := page.free(); retried && len(free) > 0 && (!ok || free[0].Score > found.Score) {
+			found, ok = free[0], true
+		}
+		retried = true
+		switch wall := page.barrier(); {
+		case ok:
+			return found, nil
+		case wall != nil:
+			return box{}, walled(wall)
+		default:
+			return box{}, missed("The search box went away.")
+		}
+	}
+}
+
+// useBox searches with a box, once more if the page replaces the box when it is touched.
+func (r *run) useBox(ctx context.Context, locate locator) (*response, error) {
+	const attempts = 3
+	for attempt := 1; ; attempt++ {
+		found, err := locate(ctx)
+		if err != nil {
+			return nil, err
+		}
+		answer, err := r.searchWith(ctx, found)
+		if !replaced(err) || attempt == attempts {
+			return answer, err
+		}
+		if err := r.note(r.tab.Observe(ctx, quietly(ctx, actionSettle, 0))); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (r *run) searchWith(ctx context.Context, found box) (*response, error) {
+	r.used.SearchBox, r.used.SearchButton = &found.Element, nil
+	page, err := r.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if found.Button, err = r.ownButton(ctx, found.Button); err != nil {
+		return nil, err
+	}
+	trial := r.begin(page, found)
+	typing := protocol.Action{Kind: protocol.ActType, Target: found.Element.Ref, Text: r.Query}
+	if found.Button == nil && !found.Live && len(r.pending) == 0 {
+		typing.Submit = true
+		answer, err := r.attempt(ctx, trial, firstGrace, r.doing(typing))
+		return r.persist(ctx, trial, answer, err)
+	}
+
+	// Without a button the typing itself may be the search, and Enter would then open the first hit or reload the page.
+	watchful := found.Button == nil && found.Live
+	typing.Reporting = quietly(ctx, noSettle, 0)
+	if watchful || len(r.pending) > 0 {
+		typing.Reporting = r.forResults(ctx)
+	}
+	if err := r.act(ctx, typing); err != nil {
+		return nil, err
+	}
+	r.noteTyped()
+	if err := r.filterForm(ctx, found); err != nil {
+		return nil, err
+	}
+	if watchful {
+		if answer, err := r.liveResults(ctx, trial); answer != nil || err != nil {
+			return answer, err
+		}
+	}
+	return r.submit(ctx, trial)
+}
+
+// noteTyped warns when the box cut or changed the query.
+func (r *run) noteTyped() {
+	if r.last.Differs && r.last.Value != nil && *r.last.Value != "" && !r.last.Navigated {
+		r.warn("the search box took the query as %s.", render.Quote(*r.last.Value))
+	}
+}
+
+// liveResults returns the results that the typing brought, or nil if the query has yet to be submitted.
+func (r *run) liveResults(ctx context.Context, t *trial) (*response, error) {
+	answer, err := r.look(ctx, t)
+	switch {
+	case err != nil:
+		return nil, err
+	case answer.responded && (answer.Results.Count > 0 || answer.Empty):
+		return r.await(ctx, t, laterGrace)
+	case answer.Suggestions == nil || !answer.Suggestions.Selected:
+		return nil, nil
+	case answer.Suggestions.Offer != "":
+		return r.attempt(ctx, t, firstGrace, r.clicking(answer.Suggestions.Offer))
+	case answer.Suggestions.Hits.Count > 0 && !t.box.Submits:
+		return answer.fromSuggestions(), nil
+	default:
+		return r.pastSuggestions(ctx, t, answer)
+	}
+}
+
+// submit clicks the button, and presses Enter if there is none or it does nothing.
+func (r *run) submit(ctx context.Context, t *trial) (*response, error) {
+	grace := firstGrace
+	if button := t.box.Button; button != nil {
+		r.used.SearchButton = button
+		answer, err := r.attempt(ctx, t, grace, r.clicking(button.Ref))
+		switch {
+		case answer == nil && refusedByPage(err) && !t.left(r):
+			if r.Button != "" {
+				r.warn("searchButtonSelector could not be clicked, so Enter was pressed. %v", err)
+			}
+		case t.canRetry(r, err):
+			grace = laterGrace
+		default:
+			return answer, err
+		}
+		r.used.SearchButton = nil
+	}
+	answer, err := r.attempt(ctx, t, grace, r.pressing(t, "Enter"))
+	return r.persist(ctx, t, answer, err)
+}
+
+// persist goes on after an Enter that a list of suggestions may have swallowed.
+func (r *run) persist(ctx context.Context, t *trial, answer *response, err error) (*response, error) {
+	if !t.canRetry(r, err) || answer.Suggestions == nil && !(t.box.Live && t.box.Submits) {
+		return answer, err
+	}
+	return r.pastSuggestions(ctx, t, answer)
+}
+
+// pastSuggestions submits the query as typed although suggestions are in the way. Failing that, those that are links are the results.
+func (r *run) pastSuggestions(ctx context.Context, t *trial, seen *response) (*response, error) {
+	if list := seen.Suggestions; list != nil && list.Offer != "" {
+		if answer, err := r.attempt(ctx, t, firstGrace, r.clicking(list.Offer)); !t.canRetry(r, err) {
+			return answer, err
+		}
+	}
+	if t.box.Submits {
+		query := protocol.Query{Name: "searchFormAddress", Ref: t.box.Element.Ref, Args: map[string]string{"box": t.box.Element.Ref, "query": r.Query}}
+		address, err := browser.Ask[string](ctx, r.tab, query)
+		if err != nil {
+			return nil, err
+		}
+		if address != "" {
+			return r.attempt(ctx, t, firstGrace, r.going(address))
+		}
+	}
+	if list := seen.Suggestions; list != nil && list.Hits.Count > 0 && !t.box.Submits {
+		return seen.fromSuggestions(), nil
+	}
+	if err := r.pressing(t, "Escape")(ctx); err != nil {
+		return nil, err
+	}
+	closed, err := r.look(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	if !closed.Holds {
+		return nil, t.unanswered(r, closed)
+	}
+	return r.attempt(ctx, t, firstGrace, r.pressing(t, "Enter"))
+}
+
+// attempt submits the query one way and waits for the response. With a miss it may also return what the page showed.
+func (r *run) attempt(ctx context.Context, t *trial, grace time.Duration, send sender) (*response, error) {
+	t.deadline = time.Now().Add(min(r.Wait, timeLeft(ctx)))
+	if err := send(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.followNewTab(ctx); err != nil {
+		return nil, err
+	}
+	answer, err := r.await(ctx, t, grace)
+	if err != nil || answer.responded || r.NoWait && answer.wall == nil {
+		return answer, err
+	}
+	return answer, t.unanswered(r, answer)
+}
+
+// followNewTab moves to the tab that the submit opened, unless this one has the results and that is an advertisement.
+func (r *run) followNewTab(ctx context.Context) error {
+	r.newTabs = append(r.newTabs, r.last.NewTabs...)
+	for _, opened := range r.last.NewTabs {
+		if opened.URL == "" || r.last.Navigated && !carries(opened.URL, r.Query) {
+			continue
+		}
+		if err := r.tab.Follow(ctx, opened.ID); err != nil {
+			return err
+		}
+		return r.catchUp(ctx)
+	}
+	return nil
+}
+
+func (r *run) doing(action protocol.Action) sender {
+	return func(ctx context.Context) error {
+		action.Reporting = r.forResults(ctx)
+		err := r.act(ctx, action)
+		if err == nil && action.Kind == protocol.ActType {
+			r.noteTyped()
+		}
+		return err
+	}
+}
+
+func (r *run) clicking(ref string) sender {
+	return r.doing(protocol.Action{Kind: protocol.ActClick, Target: ref})
+}
+
+func (r *run) pressing(t *trial, key string) sender {
+	return r.doing(protocol.Action{Kind: protocol.ActKey, Target: t.box.Element.Ref, Key: key})
+}
+
+func (r *run) going(address string) sender {
+	return func(ctx context.Context) error {
+		return r.navigate(ctx, protocol.Navigation{URL: address, Reporting: r.forResults(ctx)})
+	}
+}

@@ -1,0 +1,149 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+const (
+	// boxWait is the longest wait for a box that a page draws late.
+	boxWait = 5 * time.Second
+	// quietWait is how long a page must stay unchanged before it is taken to have no box.
+	quietWait = 1500 * time.Millisecond
+	// frameHandicap is taken off the score of a box in a frame, which may be somebody else's widget.
+	frameHandicap = 2
+)
+
+// box is a candidate search box, with the frame that holds it.
+type box struct {
+	protocol.SearchField
+	host string
+	// content is its frame's Baseline.Content.
+	content []int
+	wall    *protocol.Wall
+}
+
+// survey is the top frame's SearchSurvey, with the boxes, openers and text of all frames.
+type survey struct {
+	protocol.SearchSurvey
+	boxes []box
+}
+
+func (r *run) survey(ctx context.Context) (*survey, error) {
+	if r.page != nil {
+		return r.page, nil
+	}
+	frames, err := askEveryFrame[protocol.SearchSurvey](ctx, r, "searchSurvey", map[string]string{"query": r.Query})
+	if err != nil {
+		return nil, err
+	}
+	r.page = merge(frames)
+	return r.page, nil
+}
+
+func merge(frames []framed[protocol.SearchSurvey]) *survey {
+	page := &survey{SearchSurvey: frames[0].value}
+	for i, frame := range frames {
+		for _, field := range frame.value.Boxes {
+			found := box{SearchField: field, host: frame.host, content: frame.value.Baseline.Content, wall: frame.value.Wall}
+			if i > 0 {
+				found.Score -= frameHandicap
+			}
+			page.boxes = append(page.boxes, found)
+		}
+		if i > 0 {
+			page.Openers = append(page.Openers, frame.value.Openers...)
+			page.Baseline.Seen = append(page.Baseline.Seen, frame.value.Baseline.Seen...)
+			page.Scripted = page.Scripted || frame.value.Scripted
+		}
+	}
+	slices.SortStableFunc(page.boxes, func(a, b box) int { return cmp.Compare(b.Score, a.Score) })
+	return page
+}
+
+// free returns the boxes that nothing covers.
+func (s *survey) free() []box {
+	return slices.DeleteFunc(slices.Clone(s.boxes), func(b box) bool { return b.Blocked })
+}
+
+// find returns the free box that has a key.
+func (s *survey) find(key string) (box, bool) {
+	index := slices.IndexFunc(s.boxes, func(b box) bool { return b.Key == key && !b.Blocked })
+	if index < 0 {
+		return box{}, false
+	}
+	return s.boxes[index], true
+}
+
+// barrier returns the wall that keeps the user from every box, or nil.
+func (s *survey) barrier() *protocol.Wall {
+	if len(s.free()) > 0 {
+		return nil
+	}
+	if len(s.boxes) > 0 {
+		return s.boxes[0].wall
+	}
+	return s.Wall
+}
+
+// awaitSurvey surveys the page until enough holds, the page has gone quiet, or boxWait is over.
+func (r *run) awaitSurvey(ctx context.Context, enough func(*survey) (bool, error)) (*survey, error) {
+	deadline, quiet := time.Now().Add(min(boxWait, timeLeft(ctx))), time.Now().Add(quietWait)
+	for {
+		page, err := r.survey(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if done, err := enough(page); done || err != nil {
+			return page, err
+		}
+		limit := time.Until(deadline)
+		if !r.unfinished(page) {
+			limit = min(limit, time.Until(quiet))
+			if !page.Scripted {
+				limit = 0
+			}
+		}
+		if limit <= 0 {
+			return page, nil
+		}
+		if len(r.last.Busy) > 0 {
+			err = r.note(r.tab.Observe(ctx, quietly(ctx, min(limit, watchSlice), 0)))
+		} else {
+			_, err = r.watch(ctx, limit)
+		}
+		if err != nil {
+			return nil, err
+		}
+		// A clock or a carousel swaps text; a page that is still being drawn gains it.
+		r.page = nil
+		if now, err := r.survey(ctx); err == nil && len(now.Baseline.Seen) > len(page.Baseline.Seen)+2 {
+			quiet = time.Now().Add(quietWait)
+		}
+	}
+}
+
+func (r *run) unfinished(page *survey) bool { return page.Loading || len(r.last.Busy) > 0 }
+
+// needsUser maps a wall to the value of Outcome.NeedsUser.
+var needsUser = map[protocol.WallKind]string{protocol.WallLogin: "login", protocol.WallBot: "captcha"}
+
+// walled is the miss for a wall. Only an ordinary dialog lets the search go on by other means.
+func walled(wall *protocol.Wall) error {
+	name := ""
+	if wall.Name != "" {
+		name = " (" + render.Quote(wall.Name) + ")"
+	}
+	reasons := map[protocol.WallKind]string{
+		protocol.WallConsent: "A consent wall" + name + " blocks the page. The choice is the user's: ask them, or use browser_handover.",
+		protocol.WallLogin:   "A login wall" + name + " blocks the search.",
+		protocol.WallBot:     "A bot check" + name + " blocks the search.",
+		protocol.WallDialog:  "A dialog" + name + " covers the page. Close it, then type into the search box.",
+	}
+	return &miss{reason: reasons[wall.Kind], final: wall.Kind != protocol.WallDialog, wall: wall.Kind}
+}

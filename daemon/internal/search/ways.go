@@ -1,0 +1,218 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// perStrategy bounds the candidates tried for each strategy.
+const perStrategy = 2
+
+// way is one candidate of one strategy.
+type way struct {
+	pattern
+	remembered bool
+}
+
+// plan waits for the page to offer something, and lists the ways to try.
+func (r *run) plan(ctx context.Context) ([]way, error) {
+	if r.Box != "" {
+		if found, err := r.awaitOwnBox(ctx); found || err != nil {
+			return []way{{pattern: pattern{Strategy: protocol.SearchBySelector}}}, err
+		}
+	}
+	known, isKnown := r.memory.recall(siteOf(r.opened))
+	page, err := r.awaitSurvey(ctx, func(page *survey) (bool, error) {
+		if len(page.boxes) > 0 || isKnown && known.fits(page) && known.Strategy == protocol.SearchByOpener {
+			return true, nil
+		}
+		others := len(page.Openers) > 0 || len(page.Pages) > 0 || page.Declares || page.Wall != nil
+		return r.Box != "" || others && !r.unfinished(page), nil
+	})
+	if refusedByPage(err) {
+		return nil, missed("The page cannot be read. %v", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	ways := offered(page, r.opened)
+	if isKnown && known.fits(page) {
+		ways = slices.DeleteFunc(ways, func(w way) bool { return w.pattern == known })
+		ways = slices.Insert(ways, 0, way{known, true})
+	}
+	if wall := page.barrier(); wall != nil && (wall.Kind != protocol.WallDialog || len(ways) == 0) {
+		return nil, walled(wall)
+	}
+	return ways, nil
+}
+
+// offered lists the ways that a page offers, in the order of the strategies.
+func offered(page *survey, opened string) (ways []way) {
+	for _, found := range firstOf(page.free()) {
+		ways = append(ways, way{pattern: pattern{Strategy: protocol.SearchByBox, Key: found.Key}})
+	}
+	for _, opener := range firstOf(page.Openers) {
+		ways = append(ways, way{pattern: pattern{Strategy: protocol.SearchByOpener, Key: opener.Key}})
+	}
+	if page.Declares {
+		ways = append(ways, way{pattern: pattern{Strategy: protocol.SearchByAddress, Key: page.leadingKey()}})
+	}
+	foreign := func(address string) bool { return !sameSite(address, opened) }
+	for _, address := range firstOf(slices.DeleteFunc(slices.Clone(page.Pages), foreign)) {
+		ways = append(ways, way{pattern: pattern{Strategy: protocol.SearchByPage, Key: page.leadingKey(), Address: address}})
+	}
+	return ways
+}
+
+func firstOf[Item any](items []Item) []Item { return items[:min(len(items), perStrategy)] }
+
+// leadingKey is the key of the page's best box, or empty.
+func (s *survey) leadingKey() string {
+	if len(s.boxes) == 0 {
+		return ""
+	}
+	return s.boxes[0].Key
+}
+
+// fits reports whether a remembered pattern applies to this page of the site. A remembered address
+// must not win over a box that has never been tried, which may search another part of the site.
+func (p pattern) fits(page *survey) bool {
+	switch p.Strategy {
+	case protocol.SearchByBox:
+		_, found := page.find(p.Key)
+		return found
+	case protocol.SearchByOpener:
+		return slices.ContainsFunc(page.Openers, func(opener protocol.SearchOpener) bool { return opener.Key == p.Key })
+	case protocol.SearchByAddress, protocol.SearchByPage:
+		return len(page.boxes) == 0 || page.leadingKey() == p.Key
+	default:
+		return false
+	}
+}
+
+// try runs one way from the opened page. What the page refuses comes back as a miss.
+func (r *run) try(ctx context.Context, w *way) (*response, error) {
+	r.used, r.pending, r.newTabs = protocol.Search{}, r.Filters, nil
+	warned := len(r.warnings)
+	answer, err := r.follow(ctx, w)
+	if _, failed := errors.AsType[*miss](err); err == nil || !failed && !refusedByPage(err) && protocol.CodeOf(err) != protocol.CodeDialogOpen {
+		return answer, err
+	}
+	r.warnings = r.warnings[:warned]
+	return nil, r.explain(ctx, err)
+}
+
+// explain turns an action's failure into a miss, and looks for a wall that came up after the survey.
+func (r *run) explain(ctx context.Context, err error) error {
+	switch protocol.CodeOf(err) {
+	case protocol.CodeInternal:
+		return err
+	case protocol.CodeDialogOpen:
+		return cmp.Or(r.tab.Refresh(ctx), r.interruption(), err)
+	case protocol.CodeCovered:
+		if page, failed := r.survey(ctx); failed == nil && page.Wall != nil {
+			return walled(page.Wall)
+		}
+	}
+	return missed("%v", err)
+}
+
+func (r *run) follow(ctx context.Context, w *way) (*response, error) {
+	needsPage := w.Address == ""
+	if needsPage && r.moved {
+		if err := r.open(ctx, r.opened, actionSettle); err != nil {
+			return nil, err
+		}
+		r.moved = false
+	}
+	switch w.Strategy {
+	case protocol.SearchBySelector:
+		return r.useBox(ctx, r.ownBox)
+	case protocol.SearchByOpener:
+		return r.useOpener(ctx, w.Key)
+	case protocol.SearchByAddress:
+		return r.useDeclared(ctx, w)
+	case protocol.SearchByPage:
+		return r.usePage(ctx, w.Address)
+	default:
+		return r.useBox(ctx, r.boxByKey(w.Key))
+	}
+}
+
+// useOpener clicks an icon or a fake field, and searches with the box that it reveals.
+func (r *run) useOpener(ctx context.Context, key string) (*response, error) {
+	before, err := r.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	index := slices.IndexFunc(before.Openers, func(opener protocol.SearchOpener) bool { return opener.Key == key })
+	if index < 0 {
+		return nil, missed("The control that opens the search went away.")
+	}
+	opener := before.Openers[index].Element
+	if err := r.act(ctx, protocol.Action{Kind: protocol.ActClick, Target: opener.Ref, Reporting: quietly(ctx, actionSettle, 0)}); err != nil {
+		return nil, err
+	}
+	if err := r.interruption(); err != nil {
+		return nil, err
+	}
+	isNew := func(found box) bool {
+		return r.moved || !slices.ContainsFunc(before.free(), func(old box) bool { return old.Element.Ref == found.Element.Ref })
+	}
+	return r.useRevealed(ctx, isNew, "Clicking "+Name(opener)+" showed no search box.")
+}
+
+// usePage opens a linked search page, and searches with its box.
+func (r *run) usePage(ctx context.Context, address string) (*response, error) {
+	if err := r.open(ctx, address, startSettle); err != nil {
+		return nil, err
+	}
+	if err := r.interruption(); err != nil {
+		return nil, err
+	}
+	return r.useRevealed(ctx, func(box) bool { return true }, "The linked search page has no search box.")
+}
+
+func (r *run) useRevealed(ctx context.Context, wanted func(box) bool, otherwise string) (*response, error) {
+	page, err := r.awaitSurvey(ctx, func(page *survey) (bool, error) {
+		return slices.ContainsFunc(page.free(), wanted) || page.barrier() != nil && !r.unfinished(page) || r.moved && r.status >= 400, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if index := slices.IndexFunc(page.free(), wanted); index >= 0 {
+		return r.useBox(ctx, r.boxByKey(page.free()[index].Key))
+	}
+	if wall := page.barrier(); wall != nil {
+		return nil, walled(wall)
+	}
+	return nil, missed("%s", otherwise)
+}
+
+// useDeclared opens the search address that the site declares, and leaves its template in the way.
+func (r *run) useDeclared(ctx context.Context, w *way) (*response, error) {
+	if w.Address == "" {
+		templates, err := browser.Ask[[]string](ctx, r.tab, protocol.Query{Name: "searchDeclared"})
+		if err != nil {
+			return nil, err
+		}
+		index := slices.IndexFunc(templates, func(template string) bool { return sameSite(fill(template, r.Query), r.opened) })
+		if index < 0 {
+			return nil, missed("No search box was found, and the site declares no usable search address of its own.")
+		}
+		w.Address = templates[index]
+	}
+	page, err := r.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	trial := r.begin(page, box{content: page.Baseline.Content})
+	trial.subject = "The site's declared search address " + render.Quote(w.Address)
+	return r.attempt(ctx, trial, firstGrace, r.going(fill(w.Address, r.Query)))
+}
