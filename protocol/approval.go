@@ -36,3 +36,14 @@ type Answer struct {
 	// By is "cli", "tray" or "extension".
 	By string `json:"by"`
 }
+
+// Grant is a standing "always": one kind of action on one site, for every caller.
+type Grant struct {
+	ID   string `json:"id"`
+	Kind string `json:"kind"`
+	Site string `json:"site"`
+	// Allows words Kind, such as "deleting".
+	Allows  string    `json:"allows"`
+	By      string    `json:"by"`
+	Created time.Time `json:"created"`
+}

@@ -2,14 +2,76 @@ package main
 
 import (
 	"context"
+	"encoding/json"
+	"log/slog"
 
 	"github.com/spf13/cobra"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/bridge"
+	"github.com/pillion-mcp/pillion/daemon/internal/control"
+	"github.com/pillion-mcp/pillion/daemon/internal/history"
+	"github.com/pillion-mcp/pillion/daemon/internal/policy"
+	"github.com/pillion-mcp/pillion/daemon/internal/secret"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
 )
 
-type safetyParts struct{}
+type safetyParts struct {
+	gate *policy.Gate
+	// secrets tells the gate each site secret that is read through it, so that replies hide it.
+	secrets *secret.Store
+}
 
 func safetyCommands() []*cobra.Command { return nil }
 
-func (d *daemon) startSafety(context.Context) error { return nil }
+func (d *daemon) startSafety(ctx context.Context) (err error) {
+	record := history.Open(d.home)
+	context.AfterFunc(ctx, func() { _ = record.Close() })
+	d.secrets = secret.Open(d.home)
+	d.gate, err = policy.New(policy.Options{
+		Home: d.home, Settings: d.settings, Bus: d.bus, Secrets: d.secrets, History: record, Port: d.port, Isolated: d.isolated,
+	})
+	if err != nil {
+		return err
+	}
+	d.kit.Gate, d.dispatcher.Guard = d.gate, d.gate
+	d.links.OnNotice(protocol.NoticeCancelled, func(bridge.Link, json.RawMessage) {
+		go func() {
+			if err := d.gate.SetPaused(true); err != nil {
+				slog.Error("cannot save the pause", "error", err)
+			}
+		}()
+	})
+	d.serveSafety()
+	return nil
+}
 
-func (d *daemon) paused() bool { return false }
+func (d *daemon) paused() bool { return d.gate != nil && d.gate.Paused() }
+
+func (d *daemon) serveSafety() {
+	control.Approvals.Serve(d.control, func(context.Context, control.None) ([]protocol.Approval, error) {
+		return d.gate.Pending(), nil
+	})
+	control.Answer.Serve(d.control, func(_ context.Context, answer protocol.Answer) (control.None, error) {
+		// The extension answers on its own link, so here its name is a false one.
+		if answer.By != policy.ByTray {
+			answer.By = policy.ByCLI
+		}
+		return control.None{}, d.gate.Answer(answer)
+	})
+	control.Ask.Serve(d.control, func(ctx context.Context, asked control.Question) (protocol.ApprovalState, error) {
+		return d.gate.Ask(ctx, tool.Call{Caller: asked.Caller}, policy.Question{
+			Key: "task " + asked.Key, Kind: asked.Kind, Action: asked.Action, Reason: asked.Reason, URL: asked.URL,
+			Screenshot: func(context.Context) ([]byte, error) { return asked.Screenshot, nil },
+		})
+	})
+	control.SetPaused.Serve(d.control, func(_ context.Context, paused bool) (control.None, error) {
+		return control.None{}, d.gate.SetPaused(paused)
+	})
+	control.Grants.Serve(d.control, func(context.Context, control.None) ([]protocol.Grant, error) {
+		return d.gate.Grants(), nil
+	})
+	control.Revoke.Serve(d.control, func(_ context.Context, which string) ([]protocol.Grant, error) {
+		return d.gate.Revoke(which)
+	})
+}

@@ -25,3 +25,9 @@ const (
 	Ask       Route[Question, protocol.ApprovalState] = "/approvals/ask"
 	SetPaused Route[bool, None]                       = "/paused"
 )
+
+// The routes for standing answers. Revoke takes a grant's id, a site, or "*" for all.
+const (
+	Grants Route[None, []protocol.Grant]   = "/grants"
+	Revoke Route[string, []protocol.Grant] = "/grants/revoke"
+)

@@ -51,4 +51,8 @@ type Keeper interface {
 	Judge(ctx context.Context, request Request) (Verdict, error)
 	// Upload resolves a path that a caller wants to send to a page, or refuses it.
 	Upload(path string) (string, error)
+	// Ask puts a question to the user, and waits for policy.wait at most.
+	Ask(ctx context.Context, call tool.Call, question Question) (protocol.ApprovalState, error)
+	// Scrub takes secrets out of text that goes anywhere but into a reply, such as a file.
+	Scrub(text string) string
 }

@@ -1,5 +1,87 @@
 package tools
 
-import "github.com/pillion-mcp/pillion/daemon/internal/tool"
+import (
+	"context"
+	"fmt"
+	"strconv"
 
-func (k *Kit) handoverTools() []tool.Tool { return nil }
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/policy"
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+type handoverArgs struct {
+	Reason string `json:"reason"`
+}
+
+func (k *Kit) handoverTools() []tool.Tool {
+	return []tool.Tool{{
+		Name:        "browser_handover",
+		Description: "Show the tab to the user and wait while they do a login, code or CAPTCHA.",
+		InputSchema: PageSchema(Properties{"reason": `{"type":"string","minLength":1,"maxLength":500}`}, "reason"),
+		Toolset:     tool.SetAct,
+		Gating:      tool.GateSites,
+		Handler: func(ctx context.Context, call tool.Call) tool.Result {
+			return InTab(k, protocol.TabRequest{}, func(ctx context.Context, tab *browser.Tab, args handoverArgs) (tool.Result, error) {
+				return k.handOver(ctx, call, tab, args.Reason)
+			})(ctx, call)
+		},
+	}}
+}
+
+func (k *Kit) handOver(ctx context.Context, call tool.Call, tab *browser.Tab, reason string) (tool.Result, error) {
+	// The key leaves the reason and the address out: a model rewords the one, and a login changes the other.
+	state, err := k.Gate.Ask(ctx, call, policy.Question{
+		Key:    "handover " + strconv.Itoa(tab.ID),
+		Kind:   protocol.AskHandover,
+		Action: "Take over: " + render.Quote(reason),
+		Reason: "These are the agent's words. Check the tab's address before you enter anything, and say when you are done.",
+		URL:    tab.URL,
+		Show:   func(ctx context.Context) error { return showToUser(ctx, tab) },
+	})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if state.Status != protocol.ApprovalPending {
+		// The handover is over even if the user has closed the tab or moved on.
+		_ = tab.Show(ctx, false)
+	}
+	if state.Status != protocol.ApprovalApproved {
+		return tool.Result{}, &protocol.Error{Code: protocol.CodeHeld, Message: unfinishedHandover(state), Approval: &state}
+	}
+	report, err := pageAfterHandover(ctx, tab)
+	if err != nil {
+		return tool.Result{Text: handedBack + "\nWarning: " + err.Error(), Outcome: &protocol.Outcome{Approval: &state, Warnings: []string{err.Error()}}}, nil
+	}
+	report.Approval = &state
+	return render.Reply(handedBack, report), nil
+}
+
+const handedBack = "The user says that they are done, and has handed the tab back."
+
+func showToUser(ctx context.Context, tab *browser.Tab) error {
+	if err := tab.Admit(ctx); err != nil {
+		return err
+	}
+	return tab.Show(ctx, true)
+}
+
+func pageAfterHandover(ctx context.Context, tab *browser.Tab) (*protocol.Report, error) {
+	if err := tab.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	return tab.Snapshot(ctx, protocol.SnapshotRequest{})
+}
+
+func unfinishedHandover(state protocol.ApprovalState) string {
+	switch state.Status {
+	case protocol.ApprovalDenied:
+		return "Handover denied: the user declined to take over. Ask them what they want."
+	case protocol.ApprovalExpired:
+		return "Handover expired: the user did not answer within ten minutes. Call browser_handover to ask again."
+	default:
+		return fmt.Sprintf("Handover pending: the user has the tab, and has not yet said that they are done (request %s). Call browser_handover again to go on waiting.", state.ID)
+	}
+}

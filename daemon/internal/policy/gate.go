@@ -1,0 +1,74 @@
+package policy
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/history"
+	"github.com/pillion-mcp/pillion/daemon/internal/secret"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+)
+
+// Options is what a Gate works with.
+type Options struct {
+	Home     config.Home
+	Settings func() *config.Config
+	Bus      *tool.Bus
+	Secrets  *secret.Store
+	History  *history.Log
+	// Port is the daemon's own, which no page may be opened on.
+	Port int
+	// Isolated switches approvals off, for a throwaway browser. Checkpoints still hold.
+	Isolated bool
+}
+
+// Gate is the Keeper below all middleware, and the tool.Guard above it.
+type Gate struct {
+	Options
+	desk   desk
+	grants grants
+	links  heldLinks
+	known  knownSecrets
+	// cleared maps the id of a running call to its clearance, until the history takes it.
+	cleared sync.Map
+
+	pauseMu sync.Mutex
+	// spell is the time since the last resume. Pausing ends it.
+	spell atomic.Pointer[spell]
+}
+
+type spell struct {
+	ctx context.Context
+	end context.CancelFunc
+}
+
+// New makes the gate, with the grants and the pause that an earlier daemon left.
+func New(options Options) (*Gate, error) {
+	g := &Gate{Options: options}
+	g.desk.open(g.Home.Path("approvals"), g.changed)
+	if err := g.grants.load(g.Home.Path("grants.json")); err != nil {
+		return nil, err
+	}
+	if err := g.loadPause(); err != nil {
+		return nil, err
+	}
+	g.Secrets.OnRead = g.known.add
+	g.Bus.On(tool.EventToolAfter, g.recordCall)
+	g.Bus.On(tool.EventToolError, g.recordCall)
+	g.Bus.On(tool.EventSessionDestroyed, func(event tool.Event) {
+		g.grants.forget(event.Caller.ID)
+		g.desk.withdraw(func(t *ticket) bool { return t.Caller == event.Caller.ID })
+	})
+	return g, nil
+}
+
+func (g *Gate) mode() string {
+	if g.Isolated {
+		return config.ApprovalsOff
+	}
+	return g.Settings().Policy.Approvals
+}
+
+func (g *Gate) changed() { g.Bus.Emit(tool.Event{Name: tool.EventStateChanged}) }
