@@ -107,6 +107,15 @@ export interface Answer {
   by: string;
 }
 
+export interface Grant {
+  id: string;
+  kind: string;
+  site: string;
+  allows: string;
+  by: string;
+  created: string;
+}
+
 export interface Browser {
   id: string;
   name: string;
