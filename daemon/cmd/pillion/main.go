@@ -66,7 +66,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return exitError{2, fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())}
 	})
-	root.AddCommand(serveCommand(), stopCommand(), statusCommand(), logsCommand(), mcpCommand(), toolsCommand(), callCommand(), tokenCommand())
+	root.AddCommand(demoCommand(), serveCommand(), stopCommand(), statusCommand(), logsCommand(), mcpCommand(), toolsCommand(), callCommand(), tokenCommand())
 	root.AddCommand(slices.Concat(desktopCommands(), safetyCommands(), taskCommands(), pluginCommands())...)
 	return root
 }

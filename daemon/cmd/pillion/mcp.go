@@ -2,40 +2,73 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/control"
 	"github.com/pillion-mcp/pillion/daemon/internal/mcpserver"
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 	"github.com/pillion-mcp/pillion/daemon/internal/tools"
 )
 
+type mcpFlags struct {
+	profile, toolsets, privateHome string
+	isolated, headless             bool
+}
+
 func mcpCommand() *cobra.Command {
-	var profile, toolsets string
+	var flags mcpFlags
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve MCP on stdio, for Claude Desktop and other clients",
 		Args:  cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, _ []string, home config.Home) (err error) {
-			relay := &mcpserver.Relay{BuiltIn: builtInTools(), Profile: profile}
-			if relay.Toolsets, err = mcpserver.ParseToolsets(toolsets); err != nil {
-				return err
-			}
-			if interactive() {
-				fmt.Fprintln(cmd.ErrOrStderr(), "This command waits for an MCP client on stdin. From a shell, try `pillion call`. Ctrl+C ends it.")
-			}
-			relay.Daemon = control.NewClient(home)
-			relay.Start = func(ctx context.Context) error { return ensureDaemon(ctx, home, relay.Daemon) }
-			return relay.Serve(cmd.Context(), os.Stdin, os.Stdout)
-		}),
+		RunE:  func(cmd *cobra.Command, _ []string) error { return serveStdio(cmd.Context(), flags) },
 	}
-	cmd.Flags().StringVar(&profile, "profile", "", "the browser profile, when several are connected")
-	cmd.Flags().StringVar(&toolsets, "toolsets", "", "offer only these: read, act, debug, plugins, tasks, default or all")
+	cmd.Flags().StringVar(&flags.profile, "profile", "", "the browser profile, when several are connected")
+	cmd.Flags().StringVar(&flags.toolsets, "toolsets", "", "offer only these: read, act, debug, plugins, tasks, default or all")
+	cmd.Flags().BoolVar(&flags.isolated, "isolated", false, "use a private daemon and a throwaway browser, with approvals off")
+	cmd.Flags().BoolVar(&flags.headless, "headless", false, "with --isolated, show no window")
+	cmd.Flags().StringVar(&flags.privateHome, "private-home", "", "with --isolated, the folder of the private daemon; the caller removes it")
+	_ = cmd.Flags().MarkHidden("private-home")
+	cmd.MarkFlagsMutuallyExclusive("isolated", "profile")
 	return cmd
+}
+
+func serveStdio(ctx context.Context, flags mcpFlags) error {
+	toolsets, err := mcpserver.ParseToolsets(flags.toolsets)
+	if err != nil {
+		return err
+	}
+	relay := &mcpserver.Relay{BuiltIn: builtInTools(), Profile: flags.profile, Toolsets: toolsets}
+	home, err := findHome()
+	switch {
+	case flags.isolated:
+		if err != nil {
+			home.Settings = "" // A container may have no home folder.
+		}
+		private, err := isolate(ctx, flags.privateHome, home.Settings, flags.headless)
+		if err != nil {
+			return err
+		}
+		defer private.close()
+		go func() { _ = private.ready(ctx) }() // The first call reports a failure.
+		relay.Daemon, relay.Ready = private.client, private.ready
+		relay.Start = func(context.Context) error { return private.awaitDaemon() }
+	case err != nil:
+		return err
+	case flags.headless:
+		return errors.New("--headless is for a throwaway browser; add --isolated")
+	default:
+		relay.Daemon = control.NewClient(home)
+		relay.Start = func(ctx context.Context) error { return ensureDaemon(ctx, home, relay.Daemon) }
+	}
+	if interactive() {
+		fmt.Fprintln(os.Stderr, "This command waits for an MCP client on stdin. From a shell, try `pillion call`. Ctrl+C ends it.")
+	}
+	return relay.Serve(ctx, os.Stdin, os.Stdout)
 }
 
 // builtInTools is for listing only: their handlers have no daemon.

@@ -32,6 +32,8 @@ type Relay struct {
 	Daemon *control.Client
 	// Start starts the daemon unless it runs. It is used at launch and for a call, so `pillion stop` holds until then.
 	Start func(context.Context) error
+	// Ready, if set, is awaited before each call.
+	Ready func(context.Context) error
 	// BuiltIn is listed while no daemon answers.
 	BuiltIn  []tool.Tool
 	Profile  string
@@ -105,13 +107,23 @@ func (r *Relay) start(ctx context.Context) error {
 	return r.Start(ctx)
 }
 
-func (r *Relay) call(ctx context.Context, call tool.Call) tool.Result {
+func (r *Relay) send(ctx context.Context, call tool.Call) (control.ToolReply, error) {
+	if r.Ready != nil {
+		if err := r.Ready(ctx); err != nil {
+			return control.ToolReply{}, err
+		}
+	}
 	reply, err := r.Daemon.Call(ctx, call, control.ViaStdio)
 	if errors.Is(err, control.ErrNotRunning) {
 		if err = r.start(ctx); err == nil {
-			reply, err = r.Daemon.Call(ctx, call, control.ViaStdio)
+			return r.Daemon.Call(ctx, call, control.ViaStdio)
 		}
 	}
+	return reply, err
+}
+
+func (r *Relay) call(ctx context.Context, call tool.Call) tool.Result {
+	reply, err := r.send(ctx, call)
 	if err != nil {
 		return tool.Failure(protocol.Errorf(protocol.CodeNoBrowser, "Nothing was done: %v\nAsk the user to mend that; `pillion doctor` checks each link.", err))
 	}
