@@ -109,3 +109,20 @@ func check(t testing.TB, err error) {
 		t.Fatal(err)
 	}
 }
+
+// Need skips a test that lacks a program or a file, and names the Debian packages that have it.
+// With PILLION_TEST_ALL set, as in CI, it fails the test.
+func Need(t testing.TB, programOrFile, packages string) {
+	t.Helper()
+	if _, err := exec.LookPath(programOrFile); err == nil {
+		return
+	}
+	if _, err := os.Stat(programOrFile); err == nil && filepath.IsAbs(programOrFile) {
+		return
+	}
+	stop := t.Skipf
+	if os.Getenv("PILLION_TEST_ALL") != "" {
+		stop = t.Fatalf
+	}
+	stop("%s is missing; install it with: sudo apt-get install --no-install-recommends %s", programOrFile, packages)
+}
