@@ -22,7 +22,11 @@ type safetyParts struct {
 	secrets *secret.Store
 }
 
-func safetyCommands() []*cobra.Command { return nil }
+func safetyCommands() []*cobra.Command {
+	return []*cobra.Command{
+		pauseCommand(), resumeCommand(), approvalsCommand(), approveCommand(), denyCommand(), grantsCommand(), historyCommand(), secretCommand(),
+	}
+}
 
 func (d *daemon) startSafety(ctx context.Context) (err error) {
 	record := history.Open(d.home)

@@ -129,3 +129,10 @@ func Host(site string) (string, bool) {
 	p, ok := locate(site)
 	return p.host, ok && !strings.ContainsAny(p.host, "*,")
 }
+
+// OnSite reports whether an address is on a site, as a user wrote it, or on one of its subdomains.
+func OnSite(address, site string) bool {
+	p, onWeb := locatePage(address)
+	host, ok := Host(site)
+	return onWeb && ok && p.under(host)
+}
