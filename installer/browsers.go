@@ -47,6 +47,9 @@ func (s System) Browsers() (present []Browser) {
 		}
 		if exists(dir) || (s.OS == "linux" && slices.ContainsFunc(known.programs, s.Has)) {
 			present = append(present, Browser{known.name, dir, known.registryKey})
+			if s.OS == "darwin" && known.name == "Brave" { // It may read Chrome's folder there.
+				present = append(present, Browser{Name: known.name, UserDataDir: s.settings("Google", "Chrome")})
+			}
 		}
 	}
 	return present
@@ -97,11 +100,8 @@ func (in *Installer) hostManifest() []byte {
 
 func (in *Installer) manifestFile(browser Browser) string {
 	dir := filepath.Join(browser.UserDataDir, "NativeMessagingHosts")
-	switch {
-	case in.OS == "windows":
+	if in.OS == "windows" {
 		dir = in.Data
-	case in.OS == "darwin" && browser.Name == "Brave": // Brave reads Chrome's folder there.
-		dir = in.settings("Google", "Chrome", "NativeMessagingHosts")
 	}
 	return filepath.Join(dir, protocol.NativeHost+".json")
 }
@@ -153,18 +153,13 @@ func (in *Installer) register(browser Browser) error {
 	if err := in.write(what, manifest, in.hostManifest(), 0o644); err != nil || in.OS != "windows" || in.registered(browser) {
 		return err
 	}
-	return in.change("create", what, browser.hostKey(), func() error {
-		_, err := in.Run("reg", "add", browser.hostKey(), "/ve", "/t", "REG_SZ", "/d", manifest, "/f")
-		return err
-	})
+	return in.changeRegistry("create", what, "add", browser.hostKey(), "/ve", "/t", "REG_SZ", "/d", manifest)
 }
 
 // CheckHost says why a browser cannot start this home's native host.
 func (in *Installer) CheckHost(browser Browser) error {
 	path := in.manifestFile(browser)
-	record, _ := in.Record()
-	installed := *in
-	installed.Binary = record.Binary
+	installed := in.asInstalled()
 	switch {
 	case !exists(path) || (in.OS == "windows" && !in.registered(browser)):
 		return errors.New("it is not registered")
@@ -172,8 +167,8 @@ func (in *Installer) CheckHost(browser Browser) error {
 		return fmt.Errorf("%s is damaged, or belongs to another Pillion home", path)
 	case !holds(in.Launcher(), installed.launcherScript(), 0o700):
 		return fmt.Errorf("%s is missing, altered or not executable", in.Launcher())
-	case !exists(record.Binary):
-		return fmt.Errorf("it starts %s, which is gone", record.Binary)
+	case !exists(installed.Binary):
+		return fmt.Errorf("it starts %s, which is gone", installed.Binary)
 	}
 	return nil
 }
@@ -183,10 +178,7 @@ func (in *Installer) RemoveHost() (err error) {
 	browsers := in.AllBrowsers()
 	for _, browser := range browsers {
 		if in.OS == "windows" && in.registered(browser) {
-			err = errors.Join(err, in.change("remove", "the native host for "+browser.Name, browser.hostKey(), func() error {
-				_, err := in.Run("reg", "delete", browser.hostKey(), "/f")
-				return err
-			}))
+			err = errors.Join(err, in.changeRegistry("remove", "the native host for "+browser.Name, "delete", browser.hostKey()))
 		}
 	}
 	for _, browser := range browsers {

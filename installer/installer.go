@@ -12,8 +12,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/kardianos/service"
 
 	"github.com/pillion-mcp/pillion/internal/files"
 )
@@ -28,6 +31,8 @@ type System struct {
 	Has func(program string) bool
 	// Run runs one of the system's own programs and returns what it printed.
 	Run func(program string, args ...string) (string, error)
+	// Manage reaches systemd or launchd.
+	Manage func(*service.Config) (Service, error)
 }
 
 // ThisSystem is the desktop that the process runs on.
@@ -37,7 +42,7 @@ func ThisSystem() System {
 		_, err := exec.LookPath(program)
 		return err == nil
 	}
-	return System{OS: runtime.GOOS, UserHome: home, Getenv: os.Getenv, Has: has, Run: run}
+	return System{OS: runtime.GOOS, UserHome: home, Getenv: os.Getenv, Has: has, Run: run, Manage: managedService}
 }
 
 func run(program string, args ...string) (string, error) {
@@ -100,8 +105,18 @@ func (in *Installer) change(verb, what, where string, apply func() error) error 
 			return err
 		}
 	}
-	in.Changes = append(in.Changes, Change{verb, what, where})
+	// Browsers may share a manifest, which a dry run would otherwise list for each.
+	if !slices.ContainsFunc(in.Changes, func(earlier Change) bool { return earlier.Where == where }) {
+		in.Changes = append(in.Changes, Change{verb, what, where})
+	}
 	return nil
+}
+
+func (in *Installer) changeRegistry(verb, what, action, key string, args ...string) error {
+	return in.change(verb, what, key, func() error {
+		_, err := in.Run("reg", slices.Concat([]string{action, key}, args, []string{"/f"})...)
+		return err
+	})
 }
 
 // write makes a file hold data, unless it does already.

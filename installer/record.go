@@ -1,6 +1,7 @@
 package installer
 
 import (
+	"errors"
 	"path/filepath"
 
 	"github.com/pillion-mcp/pillion/internal/files"
@@ -34,4 +35,22 @@ func (in *Installer) remember(change func(*Record)) error {
 	record.Binary = in.Binary
 	change(&record)
 	return files.Save(in.recordFile(), recordFormat, record)
+}
+
+// asInstalled is the installer as it was at the last install, which may have been another copy of the program.
+func (in *Installer) asInstalled() *Installer {
+	installed := *in
+	if record, _ := in.Record(); record.Binary != "" {
+		installed.Binary = record.Binary
+	}
+	return &installed
+}
+
+// Uninstall removes all that an install makes, and none of the user's data.
+func (in *Installer) Uninstall() error {
+	err := errors.Join(in.RemoveService(), in.RemoveTray(), in.RemoveClients(), in.RemoveHost())
+	if err != nil {
+		return err
+	}
+	return in.remove("the record of the install", in.recordFile())
 }

@@ -1,0 +1,256 @@
+package installer
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/installer/settings"
+	"github.com/pillion-mcp/pillion/internal/files"
+)
+
+// maxSettingsBytes is generous because Claude Code keeps its history in the same file.
+const maxSettingsBytes = 64 << 20
+
+// Client is an MCP client's settings file.
+type Client struct {
+	Name, File string
+	place      settings.Place
+	// typed is true where an entry must name its transport.
+	typed bool
+	// greetings are the beginnings of the names that the client gives when it connects.
+	greetings []string
+}
+
+// Greets reports whether an MCP session of that name is this client's.
+func (c Client) Greets(name string) bool {
+	return slices.ContainsFunc(c.greetings, func(start string) bool { return strings.HasPrefix(strings.ToLower(name), start) })
+}
+
+// Clients returns the MCP clients that have left a settings folder or are on the PATH.
+func (s System) Clients() (found []Client) {
+	usual := settings.Place{Format: settings.JSON{}, Table: "mcpServers", Name: "pillion"}
+	add := func(client Client, dir, program string) {
+		if exists(client.File) || exists(dir) || (program != "" && s.Has(program)) {
+			found = append(found, client)
+		}
+	}
+	for _, dir := range s.claudeDesktopDirs() {
+		found = append(found, Client{"Claude Desktop", filepath.Join(dir, "claude_desktop_config.json"), usual, false, []string{"claude-ai", "claude desktop", "local-agent-mode"}})
+	}
+	add(Client{"Claude Code", filepath.Join(s.folder("CLAUDE_CONFIG_DIR"), ".claude.json"), usual, true, []string{"claude-code"}}, s.folder("CLAUDE_CONFIG_DIR", ".claude"), "claude")
+	cursor := filepath.Join(s.UserHome, ".cursor")
+	add(Client{"Cursor", filepath.Join(cursor, "mcp.json"), usual, false, []string{"cursor"}}, cursor, "cursor")
+	servers := settings.Place{Format: settings.JSON{}, Table: "servers", Name: "pillion"}
+	add(Client{"VS Code", s.settings("Code", "User", "mcp.json"), servers, true, []string{"visual studio code"}}, s.settings("Code"), "code")
+	codex, table := s.folder("CODEX_HOME", ".codex"), settings.Place{Format: settings.TOML{}, Table: "mcp_servers", Name: "pillion"}
+	add(Client{"Codex", filepath.Join(codex, "config.toml"), table, false, []string{"codex"}}, codex, "codex")
+	return found
+}
+
+func (s System) claudeDesktopDirs() (dirs []string) {
+	if dir := s.settings("Claude"); exists(dir) {
+		dirs = append(dirs, dir)
+	}
+	if s.OS != "windows" {
+		return dirs
+	}
+	// The MSIX package sees a private copy of the roaming folder.
+	packages := filepath.Join(s.localAppData(), "Packages")
+	entries, _ := os.ReadDir(packages)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "Claude_") {
+			dirs = append(dirs, filepath.Join(packages, entry.Name(), "LocalCache", "Roaming", "Claude"))
+		}
+	}
+	return dirs
+}
+
+// read returns an empty file for a missing one.
+func (c Client) read() (file []byte, entry settings.Entry, err error) {
+	info, err := os.Stat(c.File)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil, nil
+	case err != nil:
+		return nil, nil, err
+	case !info.Mode().IsRegular():
+		return nil, nil, errors.New("it is not a file")
+	case info.Size() > maxSettingsBytes:
+		return nil, nil, fmt.Errorf("it is over the limit of %d MiB", maxSettingsBytes>>20)
+	}
+	if file, err = os.ReadFile(c.File); err == nil {
+		entry, err = c.place.Get(file)
+	}
+	return file, entry, err
+}
+
+// entryFor points an entry at this Pillion, and keeps what the user has added to it.
+func (in *Installer) entryFor(client Client, old settings.Entry) settings.Entry {
+	entry, env := settings.Entry{}, map[string]any{}
+	maps.Copy(entry, old)
+	delete(entry, "url")
+	delete(entry, "headers")
+	entry["command"] = in.Binary
+	if args, _ := old["args"].([]any); len(args) == 0 || args[0] != "mcp" {
+		entry["args"] = []any{"mcp"}
+	}
+	if client.typed || old["type"] != nil {
+		entry["type"] = "stdio"
+	}
+	oldEnv, _ := old["env"].(map[string]any)
+	maps.Copy(env, oldEnv)
+	delete(env, homeVariable)
+	for name, value := range in.Env {
+		env[name] = value
+	}
+	if len(env) > 0 || oldEnv != nil {
+		entry["env"] = env
+	}
+	return entry
+}
+
+const homeVariable = "PILLION_HOME"
+
+// servesThisHome is false for an entry that another home's install wrote.
+func (in *Installer) servesThisHome(entry settings.Entry) bool {
+	env, _ := entry["env"].(map[string]any)
+	home, _ := env[homeVariable].(string)
+	return entry != nil && home == in.Env[homeVariable]
+}
+
+// InstallClients gives every client a pillion entry. A file that cannot be understood is left as it is.
+func (in *Installer) InstallClients() error {
+	err := in.remember(func(record *Record) { record.Clients = true })
+	for _, client := range in.Clients() {
+		err = errors.Join(err, client.leftAlone(in.addEntry(client)))
+	}
+	return err
+}
+
+func (c Client) leftAlone(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s's %s was left untouched, because %w; mend that and run the command again", c.Name, c.File, err)
+}
+
+func (in *Installer) addEntry(client Client) error {
+	file, old, err := client.read()
+	entry := in.entryFor(client, old)
+	if err != nil || reflect.DeepEqual(old, entry) {
+		return err
+	}
+	edited, err := client.place.Set(file, entry)
+	if err != nil {
+		return err
+	}
+	verb := "update"
+	if old == nil {
+		verb = "create"
+	}
+	return in.rewrite(client, verb, file, edited)
+}
+
+// RemoveClients undoes InstallClients. The backups stay.
+func (in *Installer) RemoveClients() (err error) {
+	for _, client := range in.Clients() {
+		err = errors.Join(err, client.leftAlone(in.removeEntry(client)))
+	}
+	return err
+}
+
+func (in *Installer) removeEntry(client Client) error {
+	file, entry, err := client.read()
+	if err != nil && !bytes.Contains(file, []byte("pillion")) {
+		return nil
+	}
+	if err != nil || !in.servesThisHome(entry) {
+		return err
+	}
+	// A file that nobody has touched since goes back to exactly what it was.
+	cameFrom := func(original []byte) bool {
+		had, _ := client.place.Get(original)
+		again, err := client.place.Set(original, entry)
+		return had == nil && err == nil && bytes.Equal(again, file)
+	}
+	for n := 1; exists(client.backup(n)); n++ {
+		if original, err := os.ReadFile(client.backup(n)); err == nil && cameFrom(original) {
+			return in.rewrite(client, "remove", nil, original)
+		}
+	}
+	if target, _ := os.Readlink(client.File); target == "" && cameFrom(nil) {
+		return in.remove("the entry for "+client.Name, client.File)
+	}
+	edited, err := client.place.Set(file, nil)
+	if err != nil {
+		return err
+	}
+	return in.rewrite(client, "remove", file, edited)
+}
+
+func (c Client) backup(n int) string {
+	if n == 1 {
+		return c.File + ".pillion.bak"
+	}
+	return fmt.Sprintf("%s.pillion.%d.bak", c.File, n)
+}
+
+// rewrite backs up the old content, if there is any, and replaces the file, keeping its mode and any link to it.
+func (in *Installer) rewrite(client Client, verb string, old, edited []byte) error {
+	path, mode := client.File, os.FileMode(0o600)
+	if info, err := os.Stat(path); err == nil {
+		if mode = info.Mode().Perm(); mode&0o200 == 0 {
+			return errors.New("it is read-only")
+		}
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	} else if target, _ := os.Readlink(path); target != "" {
+		return fmt.Errorf("it is a link to %s, which is missing", target)
+	}
+	if old != nil {
+		n := 1
+		for exists(client.backup(n)) && !holds(client.backup(n), old, 0o600) {
+			n++
+		}
+		if err := in.write("a backup", client.backup(n), old, 0o600); err != nil {
+			return err
+		}
+	}
+	return in.change(verb, "the entry for "+client.Name, client.File, func() error { return files.Write(path, edited, mode) })
+}
+
+// ErrNoEntry means that a client's settings do not mention Pillion.
+var ErrNoEntry = errors.New("it has no pillion entry")
+
+// CheckClient says why a client's entry would not start this Pillion.
+func (in *Installer) CheckClient(client Client) error {
+	_, entry, err := client.read()
+	command, _ := entry["command"].(string)
+	args, _ := entry["args"].([]any)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s cannot be used: %w", client.File, err)
+	case entry == nil:
+		return ErrNoEntry
+	case entry["url"] != nil:
+		return nil
+	case !filepath.IsAbs(command):
+		return fmt.Errorf("its command %q is not an absolute path, and desktop programs have a bare PATH", command)
+	case !exists(command):
+		return fmt.Errorf("it starts %s, which is gone", command)
+	case len(args) == 0 || args[0] != "mcp":
+		return errors.New(`its arguments do not start with "mcp"`)
+	case !in.servesThisHome(entry):
+		return errors.New("its entry leads to another Pillion home")
+	}
+	return nil
+}
