@@ -78,7 +78,9 @@ func (in *Installer) AllBrowsers() []Browser {
 	browsers := in.Browsers()
 	record, _ := in.Record()
 	for _, dir := range record.UserDataDirs {
-		browsers = append(browsers, BrowserAt(dir))
+		if exists(dir) && !slices.ContainsFunc(browsers, func(b Browser) bool { return b.UserDataDir == dir }) {
+			browsers = append(browsers, BrowserAt(dir))
+		}
 	}
 	return browsers
 }
@@ -126,9 +128,16 @@ func (in *Installer) InstallHost(userDataDir string) error {
 	if strings.ContainsAny(in.Binary+in.Data, "\r\n") {
 		return errors.New("a folder's name holds a line break, which service and launcher files cannot; rename it")
 	}
-	browsers := []Browser{BrowserAt(userDataDir)}
-	if userDataDir == "" {
-		browsers = in.AllBrowsers()
+	browsers := in.AllBrowsers()
+	if userDataDir != "" {
+		if rest, ok := strings.CutPrefix(userDataDir, "~/"); ok { // A shell leaves it be after "--flag=".
+			userDataDir = filepath.Join(in.UserHome, rest)
+		}
+		if info, err := os.Stat(userDataDir); err == nil && !info.IsDir() {
+			return fmt.Errorf("%s is not a folder; name the one that the browser's --user-data-dir names", userDataDir)
+		}
+		userDataDir, _ = filepath.Abs(userDataDir)
+		browsers = []Browser{BrowserAt(userDataDir)}
 	}
 	err := in.remember(func(record *Record) {
 		if userDataDir != "" && !slices.Contains(record.UserDataDirs, userDataDir) {

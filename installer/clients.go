@@ -128,7 +128,7 @@ func (in *Installer) servesThisHome(entry settings.Entry) bool {
 
 // InstallClients gives every client a pillion entry. A file that cannot be understood is left as it is.
 func (in *Installer) InstallClients() error {
-	err := in.remember(func(record *Record) { record.Clients = true })
+	var err error
 	for _, client := range in.Clients() {
 		err = errors.Join(err, client.leftAlone(in.addEntry(client)))
 	}
@@ -228,8 +228,11 @@ func (in *Installer) rewrite(client Client, verb string, old, edited []byte) err
 	return in.change(verb, "the entry for "+client.Name, client.File, func() error { return files.Write(path, edited, mode) })
 }
 
-// ErrNoEntry means that a client's settings do not mention Pillion.
-var ErrNoEntry = errors.New("it has no pillion entry")
+// What CheckClient can find besides a wrong entry.
+var (
+	ErrNoEntry    = errors.New("it has no pillion entry")
+	ErrUnreadable = errors.New("cannot be used")
+)
 
 // CheckClient says why a client's entry would not start this Pillion.
 func (in *Installer) CheckClient(client Client) error {
@@ -238,7 +241,7 @@ func (in *Installer) CheckClient(client Client) error {
 	args, _ := entry["args"].([]any)
 	switch {
 	case err != nil:
-		return fmt.Errorf("%s cannot be used: %w", client.File, err)
+		return fmt.Errorf("%s %w: %w", client.File, ErrUnreadable, err)
 	case entry == nil:
 		return ErrNoEntry
 	case entry["url"] != nil:

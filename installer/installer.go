@@ -106,10 +106,14 @@ func (in *Installer) change(verb, what, where string, apply func() error) error 
 		}
 	}
 	// Browsers may share a manifest, which a dry run would otherwise list for each.
-	if !slices.ContainsFunc(in.Changes, func(earlier Change) bool { return earlier.Where == where }) {
+	if !in.changed(where) {
 		in.Changes = append(in.Changes, Change{verb, what, where})
 	}
 	return nil
+}
+
+func (in *Installer) changed(where string) bool {
+	return slices.ContainsFunc(in.Changes, func(change Change) bool { return change.Where == where })
 }
 
 func (in *Installer) changeRegistry(verb, what, action, key string, args ...string) error {

@@ -16,7 +16,6 @@ type Record struct {
 	// UserDataDirs are the browser folders that the user named.
 	UserDataDirs []string `json:"userDataDirs,omitempty"`
 	Service      bool     `json:"service,omitempty"`
-	Clients      bool     `json:"clients,omitempty"`
 }
 
 func (in *Installer) recordFile() string { return filepath.Join(in.Data, "install.json") }

@@ -61,6 +61,23 @@ func (in *Installer) HasService() bool {
 	return in.owns(path)
 }
 
+// ServiceIsIntact reports whether the service is as the last install left it, and its program exists.
+func (in *Installer) ServiceIsIntact() bool {
+	installed := in.asInstalled()
+	path, content := installed.definition()
+	return holds(path, content, 0o644) && exists(installed.Binary)
+}
+
+// ServiceRuns asks the service manager.
+func (in *Installer) ServiceRuns() bool {
+	managed, err := in.Service()
+	if err != nil {
+		return false
+	}
+	status, _ := managed.Status()
+	return status == service.StatusRunning
+}
+
 // HasServiceManager reports whether a service could be installed.
 func (s System) HasServiceManager() bool {
 	if s.OS != "linux" {

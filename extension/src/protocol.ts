@@ -11,6 +11,12 @@ export const ApprovalApproved = 'approved';
 export const ApprovalDenied = 'denied';
 export const ApprovalExpired = 'expired';
 export const ApprovalDryRun = 'dry_run';
+export const NoticePanel = 'panel';
+export const NoticeCommand = 'command';
+export const NoticeObeyed = 'obeyed';
+export const HealthOK = 'ok';
+export const HealthNote = 'note';
+export const HealthBroken = 'broken';
 export const MethodTab = 'tab';
 export const MethodTabs = 'tabs';
 export const MethodClose = 'close';
@@ -288,6 +294,58 @@ export interface Dialog {
   type: string;
   message: string;
   id?: string;
+}
+
+export interface Panel {
+  revision?: string;
+  version: string;
+  paused: boolean;
+  working: boolean;
+  browsers: Browser[];
+  clients: PanelClient[];
+  approvals: Approval[];
+  actions: PanelAction[];
+  problems: Finding[];
+  profile?: string;
+  ask?: string[];
+}
+
+export interface PanelClient {
+  id: string;
+  name: string;
+  elsewhere?: boolean;
+}
+
+export interface PanelAction {
+  time: string;
+  client: string;
+  text: string;
+  site?: string;
+  code?: Code;
+}
+
+export type Health = 'ok' | 'note' | 'broken';
+
+export interface Finding {
+  check: string;
+  health: Health;
+  message: string;
+  fix?: string;
+}
+
+export interface Command {
+  id?: number;
+  answer?: Answer;
+  pause?: boolean;
+  rename?: string;
+  watch?: boolean;
+  picture?: string;
+}
+
+export interface Obeyed {
+  id: number;
+  error?: string;
+  picture?: string;
 }
 
 export type Method = string;

@@ -28,6 +28,8 @@ type passes struct {
 	// tickets is keyed by the extension's proof.
 	tickets map[string]pass
 	code    pass
+	// paired is the id of the profile that used the code.
+	paired string
 }
 
 type pass struct {

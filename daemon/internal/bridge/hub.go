@@ -20,6 +20,8 @@ type Options struct {
 	Origin string
 	// ProfilesFile keeps the profiles' names.
 	ProfilesFile string
+	// ExtensionDir is named to a user who has never loaded the extension.
+	ExtensionDir string
 	Bus          *tool.Bus
 	Keys         Keys
 }

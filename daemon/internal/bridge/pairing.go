@@ -28,7 +28,7 @@ func (h *Hub) PairingCode() string {
 	secret := rand.Text()[:16]
 	h.passes.mu.Lock()
 	defer h.passes.mu.Unlock()
-	h.passes.code = pass{secret, time.Now().Add(CodeLife)}
+	h.passes.code, h.passes.paired = pass{secret, time.Now().Add(CodeLife)}, ""
 	return fmt.Sprintf("%d-%s-%s-%s-%s", h.options.Port, secret[:4], secret[4:8], secret[8:12], secret[12:])
 }
 
@@ -56,7 +56,37 @@ func (h *Hub) challenge(l *link) error {
 	if !h.passes.spendCode(key) {
 		return errNoCode
 	}
-	return h.options.Keys.SetKey(l.ID(), sign("key"))
+	if err := h.options.Keys.SetKey(l.ID(), sign("key")); err != nil {
+		return err
+	}
+	h.passes.mu.Lock()
+	defer h.passes.mu.Unlock()
+	h.passes.paired = l.ID()
+	return nil
+}
+
+// Paired names the connected profile that used the latest code, or is empty.
+func (h *Hub) Paired() string {
+	browsers := h.Browsers()
+	h.passes.mu.Lock()
+	defer h.passes.mu.Unlock()
+	for _, browser := range browsers {
+		if browser.ID == h.passes.paired {
+			return browser.Name
+		}
+	}
+	return ""
+}
+
+// DropPaired closes the links that were let in by a key.
+func (h *Hub) DropPaired() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, l := range h.links {
+		if l.hello.Key != "" {
+			_ = l.conn.Close()
+		}
+	}
 }
 
 var errNoCode = errors.New("that code is used or too old; run `pillion pair` for a new one")

@@ -70,6 +70,8 @@ func (h *Hub) choose(profile string) (Link, error) {
 		return nil, protocol.Errorf(protocol.CodeNoBrowser, "Several browser profiles are connected: %s. Ask the user to choose one with `profile = \"NAME\"` in config.toml or `pillion mcp --profile NAME`; `pillion doctor` shows where.", connected)
 	case h.mismatch != "":
 		return nil, protocol.Errorf(protocol.CodeNoBrowser, "No browser is connected. %s `pillion doctor` checks the result.", h.mismatch)
+	case len(h.profiles.all) == 0:
+		return nil, protocol.Errorf(protocol.CodeNoBrowser, "No browser has connected yet. Ask the user to open chrome://extensions, switch on Developer mode, choose \"Load unpacked\" and pick %s, or to run `pillion doctor`, which names the fix.", h.options.ExtensionDir)
 	case profile != "":
 		return nil, protocol.Errorf(protocol.CodeNoBrowser, "No browser is connected. Ask the user to open the browser profile %q, or to run `pillion doctor`, which names the fix.", profile)
 	}

@@ -1,0 +1,36 @@
+package installer
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// ownNames is what Pillion keeps in a home.
+var ownNames = []string{
+	"approvals", "clients.json", "config.toml", "control.sock", "daemon.lock", "grants.json", "history", "logs", "output",
+	"plugins", "profiles.json", "recipes", "secrets.json", "tokens.json", "tray.json", "tray.lock",
+}
+
+// Purge deletes the home's folders. A folder that the user named may be shared with other things, so
+// unless it is dedicated only Pillion's own files go, and the names of the others are returned.
+func (in *Installer) Purge(dedicated bool, folders ...string) (strangers []string, err error) {
+	for _, folder := range slices.Compact(folders) {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			path := filepath.Join(folder, entry.Name())
+			switch {
+			case dedicated || in.changed(path):
+			case slices.Contains(ownNames, entry.Name()):
+				err = errors.Join(err, in.remove("your data", path))
+			default:
+				strangers = append(strangers, entry.Name())
+			}
+		}
+		if len(strangers) == 0 {
+			err = errors.Join(err, in.remove("Pillion's folder", folder))
+		}
+	}
+	return strangers, err
+}
