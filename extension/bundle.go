@@ -22,6 +22,8 @@ var scripts = []struct {
 }{
 	{"src/worker/main.ts", "worker.js", api.FormatESModule},
 	{"src/page/main.ts", "page.js", api.FormatIIFE},
+	{"src/ui/popup.ts", "popup.js", api.FormatESModule},
+	{"src/ui/approval.ts", "approval.js", api.FormatESModule},
 }
 
 // Files returns the built extension, by slash-separated path.

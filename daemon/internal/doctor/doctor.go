@@ -190,7 +190,7 @@ func (e *exam) keyring(ctx context.Context) {
 }
 
 func (e *exam) clients() {
-	seen := control.SeenClients(e.Home)
+	seen, _ := control.SeenClients(e.Home)
 	clients := e.Setup.Clients()
 	if len(clients) == 0 {
 		e.note("Clients", "none of Claude Desktop, Claude Code, Cursor, VS Code and Codex was found", fmt.Sprintf("Have your client run `%s mcp`.", e.Setup.Binary))

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/bridge"
+	"github.com/pillion-mcp/pillion/daemon/internal/policy"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -35,7 +36,7 @@ func (p *Panel) receive(from bridge.Link, data json.RawMessage) {
 func (p *Panel) obey(profile string, command protocol.Command) (picture []byte, err error) {
 	switch {
 	case command.Answer != nil:
-		command.Answer.By = "extension"
+		command.Answer.By = policy.ByExtension
 		return nil, p.Gate.Answer(*command.Answer)
 	case command.Pause != nil:
 		return nil, p.Gate.SetPaused(*command.Pause)

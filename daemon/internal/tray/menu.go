@@ -112,12 +112,12 @@ func (t *Tray) approvalItem(approval protocol.Approval) item {
 		children = append(children, item{title: "Show the screenshot", do: func(context.Context) error { return open(approval.Screenshot) }})
 	}
 	if approval.Kind == protocol.AskHandover {
-		children = append(children, item{}, answer("Done", true, false), answer("Cancel", false, false))
+		children = append(children, item{}, answer("Done", true, false), answer("Decline", false, false))
 	} else {
 		children = append(children, item{}, answer("Approve", true, false), answer("Deny", false, false))
 	}
 	if approval.Always != "" {
-		children = append(children, answer(line("Always: %s", approval.Always), true, true))
+		children = append(children, answer(line("%s", approval.Always), true, true))
 	}
 	return item{title: line("%s: %s", approval.Client, approval.Action), children: children}
 }

@@ -1,0 +1,105 @@
+// The toolbar popup.
+
+import type { Approval, Finding, PanelAction } from '../protocol';
+import type { LinkState } from '../worker/link-state';
+import { answerButtons, guardAgainstTyping } from './answers';
+import { byId, type Child, draw, el, withCode } from './dom';
+import { drawClients } from './popup-clients';
+import { siteOf, summarise, type View } from './view';
+import { attempt, follow } from './worker';
+
+const profile = byId<HTMLInputElement>('profile');
+const failures: Record<string, string> = {
+  held: 'held',
+  refused: 'refused',
+  paused: 'paused',
+  outcome_unknown: 'unknown',
+};
+
+function show(view: View): void {
+  const { link, panel } = view;
+  const { mood, headline } = summarise(link, panel);
+  document.body.dataset.mood = mood;
+  draw('status', headline, () => [headline]);
+  draw('help', link, () => help(link));
+  byId('pairing').hidden = mood !== 'away' || (link.phase === 'stopped' && !link.paired);
+  for (const id of ['pause', 'naming', 'work']) byId(id).hidden = !panel;
+  const approvals = panel?.approvals ?? [];
+  draw('approvals', approvals, () => approvals.map(approvalCard));
+  draw('problems', panel?.problems ?? [], () => panel?.problems.map(problemCard) ?? []);
+  if (!panel) return;
+  byId('pause').textContent = panel.paused ? 'Resume' : 'Pause';
+  byId('pause').onclick = () => attempt({ command: { pause: !panel.paused } });
+  if (profile.defaultValue !== panel.profile) {
+    profile.defaultValue = panel.profile ?? '';
+    profile.value = profile.defaultValue;
+  }
+  draw('actions', panel.actions, () =>
+    panel.actions.length > 0 ? panel.actions.map(actionRow) : [el('li', { className: 'muted' }, 'Nothing yet.')],
+  );
+  void drawClients(panel.clients, view.owners);
+}
+
+function help({ phase, detail, paired }: LinkState): Child[] {
+  const say = (text: string) => el('p', {}, ...withCode(text));
+  if (phase === 'refused') return [say(detail ?? '')];
+  if (phase === 'unreachable') {
+    return [
+      say(
+        'This browser cannot reach the Pillion program. Run `pillion install` in a terminal, or `pillion doctor` if you have.',
+      ),
+    ];
+  }
+  if (phase !== 'stopped') return [];
+  return [
+    say(detail ?? 'Pillion is not running. It starts when an MCP client needs it.'),
+    paired
+      ? say('To start it now, run `pillion service start`.')
+      : el('button', { className: 'primary', onclick: () => attempt({ start: true }) }, 'Start Pillion'),
+  ];
+}
+
+function approvalCard(approval: Approval): HTMLElement {
+  return el(
+    'article',
+    { className: 'card asking', ariaLabel: `Request from ${approval.client}` },
+    el('p', { className: 'muted' }, `${approval.client} on ${siteOf(approval.url)}`),
+    el('h2', {}, approval.action),
+    approval.reason && el('p', {}, approval.reason),
+    approval.detail && el('pre', { tabIndex: 0, ariaLabel: 'Details', role: 'group' }, approval.detail),
+    el('button', { className: 'link', onclick: () => attempt({ review: true }) }, 'Review in a window'),
+    answerButtons(approval, false),
+  );
+}
+
+function problemCard({ check, message, fix = '' }: Finding): HTMLElement {
+  return el(
+    'article',
+    { className: 'card problem', ariaLabel: `Problem: ${check}` },
+    el('p', {}, el('strong', {}, `${check}: `), ...withCode(message)),
+    el('p', { className: 'muted' }, ...withCode(fix)),
+  );
+}
+
+function actionRow({ time, client, text, site, code }: PanelAction): HTMLElement {
+  return el(
+    'li',
+    {},
+    el('span', { className: 'what', title: text }, text),
+    code && el('span', { className: 'flag' }, failures[code] ?? 'failed'),
+    el('time', { dateTime: time }, new Date(time).toLocaleTimeString([], { timeStyle: 'short' })),
+    el('span', { className: 'where' }, site ? `${client} on ${site}` : client),
+  );
+}
+
+profile.onchange = async () => {
+  const renamed = await attempt({ command: { rename: profile.value } });
+  profile.ariaInvalid = String(!renamed);
+  byId('saved').textContent = renamed ? 'Saved' : '';
+};
+byId('pairing').onsubmit = (event) => {
+  event.preventDefault();
+  void attempt({ pair: byId<HTMLInputElement>('code').value });
+};
+guardAgainstTyping();
+follow('popup', show);
