@@ -20,23 +20,26 @@ const module = "github.com/pillion-mcp/pillion/"
 var rows = [][]string{
 	{"config", "secret"},
 	{"bridge", "tool"},
-	{"browser", "policy", "history", "render", "extract", "llm"},
+	{"browser", "policy", "history", "render", "extract", "pdftext", "llm"},
 }
 
 // importers says who may use each heavy library, so that it can be replaced in one place.
 var importers = map[string][]string{
-	"github.com/mark3labs/mcp-go":            {"daemon/internal/mcpserver", "daemon/internal/task"},
-	"github.com/modelcontextprotocol/go-sdk": {"e2e"},
-	"github.com/gorilla/websocket":           {"daemon/internal/bridge", "daemon/internal/plugin", "daemon/internal/trajectory"},
-	"github.com/dop251/goja":                 {"daemon/internal/plugin"},
-	"github.com/evanw/esbuild":               {"daemon/internal/plugin", "extension"},
-	"github.com/anthropics/anthropic-sdk-go": {"daemon/internal/llm"},
-	"github.com/openai/openai-go":            {"daemon/internal/llm"},
-	"github.com/zalando/go-keyring":          {"daemon/internal/secret"},
-	"github.com/kardianos/service":           {"installer"},
-	"fyne.io/systray":                        {"daemon/internal/tray"},
-	"github.com/spf13/cobra":                 {"daemon/cmd"},
-	"github.com/santhosh-tekuri/jsonschema":  {"daemon/internal/tool"},
+	"github.com/mark3labs/mcp-go":                  {"daemon/internal/mcpserver", "daemon/internal/task"},
+	"github.com/modelcontextprotocol/go-sdk":       {"e2e"},
+	"github.com/gorilla/websocket":                 {"daemon/internal/bridge", "daemon/internal/plugin", "daemon/internal/trajectory"},
+	"github.com/dop251/goja":                       {"daemon/internal/plugin"},
+	"github.com/evanw/esbuild":                     {"daemon/internal/plugin", "extension"},
+	"github.com/anthropics/anthropic-sdk-go":       {"daemon/internal/llm"},
+	"github.com/openai/openai-go":                  {"daemon/internal/llm"},
+	"codeberg.org/readeck/go-readability":          {"daemon/internal/extract"},
+	"github.com/JohannesKaufmann/html-to-markdown": {"daemon/internal/extract"},
+	"github.com/ledongthuc/pdf":                    {"daemon/internal/pdftext"},
+	"github.com/zalando/go-keyring":                {"daemon/internal/secret"},
+	"github.com/kardianos/service":                 {"installer"},
+	"fyne.io/systray":                              {"daemon/internal/tray"},
+	"github.com/spf13/cobra":                       {"daemon/cmd"},
+	"github.com/santhosh-tekuri/jsonschema":        {"daemon/internal/tool"},
 }
 
 func within(folder, parent string) bool { return strings.HasPrefix(folder+"/", parent+"/") }

@@ -17,6 +17,9 @@ export const NoticeObeyed = 'obeyed';
 export const HealthOK = 'ok';
 export const HealthNote = 'note';
 export const HealthBroken = 'broken';
+export const QueryMarkup = 'markup';
+export const QueryFields = 'fields';
+export const QueryFile = 'file';
 export const MethodTab = 'tab';
 export const MethodTabs = 'tabs';
 export const MethodClose = 'close';
@@ -346,6 +349,35 @@ export interface Obeyed {
   id: number;
   error?: string;
   picture?: string;
+}
+
+export interface MarkupRequest {
+  ref?: string;
+  data?: boolean;
+}
+
+export interface Markup {
+  html: string;
+  mime: string;
+  scoped?: boolean;
+  cut?: boolean;
+}
+
+export interface FieldRequest {
+  selector: string;
+  attribute?: string;
+  all?: boolean;
+}
+
+export interface FieldMatches {
+  values: string[];
+  count: number;
+  hidden?: boolean;
+  invalid?: boolean;
+}
+
+export interface FetchedFile {
+  bytes: string;
 }
 
 export type Method = string;

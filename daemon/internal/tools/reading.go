@@ -1,5 +1,194 @@
 package tools
 
-import "github.com/pillion-mcp/pillion/daemon/internal/tool"
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
 
-func (k *Kit) readingTools() []tool.Tool { return nil }
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/extract"
+	"github.com/pillion-mcp/pillion/daemon/internal/pdftext"
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+const (
+	// partBytes is the size of one part of a page: about 6,000 tokens of English.
+	partBytes = 24_000
+	pdfMime   = "application/pdf"
+	pdfTime   = 15 * time.Second
+)
+
+func (k *Kit) readingTools() []tool.Tool {
+	return []tool.Tool{{
+		Name:        "browser_read",
+		Description: "Read the page, one element or a PDF as Markdown. Long text comes in parts: pass the reply's cursor for the next.",
+		InputSchema: PageSchema(Properties{"target": TargetSchema, "cursor": `{"type":"string"}`}),
+		Aliases:     TargetAliases(),
+		Toolset:     tool.SetRead, Gating: tool.GateSites, ReadOnly: true, Idempotent: true,
+		Handler: InTab(k, protocol.TabRequest{}, readPage),
+	}, {
+		Name:        "extract_semantic_data",
+		Description: "Get the page's data as JSON. Give each key of schema a semantic, a CSS selector, or both to look inside one element. all: every match or table.",
+		InputSchema: PageSchema(Properties{"schema": fieldsSchema, "includeMetadata": `{"type":"boolean"}`}, "schema"),
+		Toolset:     tool.SetRead, Gating: tool.GateSites, ReadOnly: true, Idempotent: true,
+		Handler: InTab(k, protocol.TabRequest{}, extractData),
+	}}
+}
+
+type readArguments struct{ Target, Cursor string }
+
+// readPart is the data of a browser_read outcome.
+type readPart struct {
+	Markdown string `json:"markdown"`
+	Cursor   string `json:"cursor,omitempty"`
+}
+
+func readPage(ctx context.Context, tab *browser.Tab, args readArguments) (tool.Result, error) {
+	// A cursor carries the ref of its target, so that it is enough by itself.
+	place := strings.TrimSpace(args.Cursor)
+	if ref, rest, scoped := strings.Cut(place, "/"); scoped {
+		args.Target, place = ref, rest
+	}
+	source, err := openSource(ctx, tab, args.Target, false)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	text, err := source.markdown(ctx)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	part, err := extract.Paginate(text, tab.URL, place, partBytes)
+	if err != nil {
+		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "The cursor cannot be followed: %v. Call browser_read without one to start again.", err)
+	}
+	what := strings.TrimSpace(quotedTitle(tab.Title) + render.Address(tab.URL))
+	if source.element != nil {
+		if what = render.Element(source.element); part.Next != "" {
+			part.Next = source.element.Ref + "/" + part.Next
+		}
+	}
+	outcome := protocol.Outcome{Element: source.element, Warnings: source.warnings, Data: readPart{part.Text, part.Next}}
+	if text == "" {
+		return render.Reply(fmt.Sprintf("There is no visible text in %s. browser_take_screenshot shows what is there.", what), &protocol.Report{Outcome: outcome}), nil
+	}
+	result := render.Reply("Read "+what+shareOf(part, len(text)), &protocol.Report{Outcome: outcome})
+	result.Text += "\n" + render.Fence("markdown", part.Text)
+	if part.Next != "" {
+		result.Text += fmt.Sprintf("\nMore follows: call browser_read with cursor %q.", part.Next)
+	}
+	return result, nil
+}
+
+func quotedTitle(title string) string {
+	if title == "" {
+		return ""
+	}
+	return render.Quote(render.Clip(title, 200)) + " at "
+}
+
+func shareOf(part extract.Part, size int) string {
+	switch {
+	case part.Next != "":
+		return fmt.Sprintf(" (%d%% to %d%%)", 100*part.Start/size, 100*part.End/size)
+	case part.Start > 0:
+		return fmt.Sprintf(" (%d%% to the end)", 100*part.Start/size)
+	}
+	return ""
+}
+
+// source is what there is to read in a tab: a page, one of its elements, or a PDF.
+type source struct {
+	page     *extract.Page
+	element  *protocol.Element
+	pdf      *pdftext.Document
+	warnings []string
+}
+
+func (s *source) warn(format string, args ...any) {
+	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
+}
+
+func openSource(ctx context.Context, tab *browser.Tab, target string, forData bool) (*source, error) {
+	s := &source{}
+	request := protocol.MarkupRequest{Data: forData}
+	if target != "" {
+		facts, err := tab.Resolve(ctx, protocol.ResolveRequest{Target: target})
+		if err != nil {
+			return nil, err
+		}
+		s.element, request.Ref = &facts.Element, facts.Ref
+	}
+	answers, err := tab.Query(ctx, protocol.Query{Name: protocol.QueryMarkup, Args: request, AllFrames: true})
+	if err != nil {
+		return nil, err
+	}
+	var frames []extract.Frame
+	root, cut := -1, false
+	for _, answer := range answers {
+		var markup protocol.Markup
+		if err := json.Unmarshal(answer.Value, &markup); err != nil {
+			return nil, err
+		}
+		if markup.Mime == pdfMime && answer.Host == "" {
+			return s, s.readPDF(ctx, tab)
+		}
+		if markup.Mime == pdfMime {
+			continue
+		}
+		if markup.Scoped || target == "" && answer.Host == "" && root < 0 {
+			root = len(frames)
+		}
+		frames, cut = append(frames, extract.Frame{Host: answer.Host, HTML: markup.HTML}), cut || markup.Cut
+	}
+	if root < 0 {
+		return nil, protocol.Errorf(protocol.CodeUnreadable, "The page changed or did not answer while it was being read. Try again.")
+	}
+	frames[0], frames[root] = frames[root], frames[0]
+	if s.page = extract.NewPage(tab.URL, frames); s.page.Unread > 0 {
+		s.warn("%s left out: blocked by the site rules, still loading, or a PDF.", render.Count(s.page.Unread, "frame"))
+	}
+	if cut {
+		s.warn("the page is too large to read whole, so some of it is missing. Read a part of it with a target.")
+	}
+	return s, nil
+}
+
+func (s *source) readPDF(ctx context.Context, tab *browser.Tab) error {
+	file, err := browser.Ask[protocol.FetchedFile](ctx, tab, protocol.Query{Name: protocol.QueryFile})
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, pdfTime)
+	defer cancel()
+	if s.pdf, err = pdftext.Read(ctx, file.Bytes); err != nil {
+		return protocol.Errorf(protocol.CodeUnreadable, "The PDF cannot be read: %v. Use browser_take_screenshot.", err)
+	}
+	if s.pdf.Cut {
+		s.warn("the PDF is too long or is damaged, so nothing after page %d was read.", len(s.pdf.Pages))
+	}
+	if len(s.pdf.Damaged) > 0 {
+		s.warn("text may be missing from %s, the first being page %d.", render.Count(len(s.pdf.Damaged), "damaged page"), s.pdf.Damaged[0])
+	}
+	if blank := slices.Index(s.pdf.Pages, ""); blank >= 0 {
+		s.warn("some pages have no text, the first being page %d. Scans and pictures are not read.", blank+1)
+	}
+	return nil
+}
+
+func (s *source) markdown(ctx context.Context) (string, error) {
+	if s.pdf == nil {
+		return s.page.Markdown(ctx)
+	}
+	var pages []string
+	for i, text := range s.pdf.Pages {
+		if text != "" {
+			pages = append(pages, fmt.Sprintf("## Page %d of %d\n\n%s", i+1, len(s.pdf.Pages), text))
+		}
+	}
+	return strings.Join(pages, "\n\n"), nil
+}
