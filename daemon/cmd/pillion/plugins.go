@@ -2,12 +2,52 @@ package main
 
 import (
 	"context"
+	"log/slog"
 
 	"github.com/spf13/cobra"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/middleware"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/sandbox"
+	"github.com/pillion-mcp/pillion/daemon/internal/secret"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 )
 
-type pluginParts struct{}
+type pluginParts struct {
+	plugins *plugin.Manager
+}
 
-func pluginCommands() []*cobra.Command { return nil }
+func (d *daemon) startPlugins(context.Context) error {
+	registry := d.dispatcher.Registry
+	err := registry.Set("Pillion's middleware", tool.Group{Middleware: []tool.Middleware{
+		middleware.Logging(slog.Default()),
+		middleware.RateLimit(d.settings),
+		middleware.Cache(registry, d.bus, d.settings, middleware.PageVersion(d.kit)),
+	}})
+	if err != nil {
+		return err
+	}
+	d.plugins = plugin.Start(plugin.Services{
+		Kit: d.kit, Settings: d.settings, Port: d.port, Scrub: d.gate.Scrub,
+		Secret: func(ctx context.Context, name string) (string, error) { return d.secrets.Get(ctx, secret.Site, name) },
+	})
+	d.plugins.ServeControl(d.control)
+	d.web.Handle(plugin.RoutePrefix, d.authenticated(d.plugins.ServeTransport))
+	d.bus.On(tool.EventServerStop, func(tool.Event) { d.plugins.Close() })
+	return nil
+}
 
-func (d *daemon) startPlugins(context.Context) error { return nil }
+func pluginCommands() []*cobra.Command {
+	group := &cobra.Command{
+		Use:   "plugin",
+		Short: "Write, install and manage plugins",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	group.AddCommand(
+		pluginNewCommand(), pluginTestCommand(), pluginAddCommand(), pluginListCommand(),
+		pluginEnableCommand(), pluginDisableCommand(), pluginReloadCommand(), pluginRemoveCommand(),
+	)
+	process := &cobra.Command{Use: sandbox.Command, Hidden: true, RunE: func(*cobra.Command, []string) error { return sandbox.Serve() }}
+	return []*cobra.Command{group, process}
+}

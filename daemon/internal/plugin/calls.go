@@ -1,0 +1,171 @@
+package plugin
+
+import (
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// The tools through which a plugin could do more than their names say.
+const (
+	scriptTool = "browser_evaluate"
+	batchTool  = "browser_batch"
+	taskTool   = "task_start"
+	tabsTool   = "browser_tabs"
+)
+
+// nestedCall is a call as a plugin sees and makes it: it has no caller.
+type nestedCall struct {
+	Tool      string         `json:"tool"`
+	Arguments map[string]any `json:"arguments"`
+}
+
+func (m *Manager) findTool(name string) (tool.Tool, bool) {
+	all := m.registry.Current().Tools
+	if index := slices.IndexFunc(all, func(t tool.Tool) bool { return t.Name == name }); index >= 0 {
+		return all[index], true
+	}
+	return tool.Tool{}, false
+}
+
+// call is ctx.call.
+func (i *instance) call(v *invocation, c nestedCall) (any, error) {
+	if err := i.mayCall(c, nil); err != nil {
+		return nil, err
+	}
+	called, exists := i.findTool(c.Tool)
+	if v.declaration.ReadOnly && exists && !called.ReadOnly {
+		return nil, protocol.Errorf(protocol.CodeRefused, "it is declared readOnly, so it has no permission to call %s", c.Tool)
+	}
+	if tab := v.call.Arguments["tab"]; tab != nil && c.Arguments["tab"] == nil && takesTab(called) && v.inTab() {
+		c.Arguments = withEntry(c.Arguments, "tab", tab)
+	}
+	result := i.Kit.Dispatcher.Call(v.ctx, i.narrowed(v.call).Nested(c.Tool, c.Arguments))
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.calls++
+	if exists && !changedNothing(called, result) {
+		v.effects = append(v.effects, c.Tool)
+	}
+	return result, nil
+}
+
+// inTab is true when a "tab" argument of the invocation's call is the id of a browser tab.
+func (v *invocation) inTab() bool {
+	_, isNumber := v.call.Arguments["tab"].(float64)
+	return isNumber && v.declaration.Point != manifest.Tools
+}
+
+func takesTab(t tool.Tool) bool {
+	var schema struct{ Properties map[string]json.RawMessage }
+	return json.Unmarshal(t.InputSchema, &schema) == nil && schema.Properties["tab"] != nil
+}
+
+func withEntry(values map[string]any, key string, value any) map[string]any {
+	copied := map[string]any{}
+	maps.Copy(copied, values)
+	copied[key] = value
+	return copied
+}
+
+// narrowed adds the plugin's sites to the caller's limits, where the gate and the extension apply them.
+func (i *instance) narrowed(call tool.Call) tool.Call {
+	if len(i.manifest.Sites) > 0 {
+		call.Caller.Sites = append(slices.Clone(call.Caller.Sites), i.manifest.Sites)
+	}
+	return call
+}
+
+// changedNothing is true when a call is known to have had no effect, so that sending it again is safe.
+func changedNothing(t tool.Tool, result tool.Result) bool {
+	if t.ReadOnly {
+		return true
+	}
+	if !result.IsError || result.Outcome == nil || len(result.Outcome.Steps) > 0 || t.Gating == tool.GateNested {
+		return false
+	}
+	return slices.Contains([]protocol.Code{
+		protocol.CodeBadArgument, protocol.CodeNoBrowser, protocol.CodeNoTab, protocol.CodeNotFound, protocol.CodeAmbiguous,
+		protocol.CodeGone, protocol.CodeChanged, protocol.CodeHidden, protocol.CodeCovered, protocol.CodeDisabled, protocol.CodeHeld,
+	}, result.Outcome.Code)
+}
+
+// mayCall checks a call that the plugin makes. original holds the arguments that the client itself sent, if any.
+func (i *instance) mayCall(c nestedCall, original map[string]any) error {
+	if permission := i.permissionFor(c.Tool); permission != "" {
+		return i.lacks(permission)
+	}
+	return i.maySend(c, original)
+}
+
+// permissionFor names what the plugin lacks for calling a tool, or returns "".
+func (i *instance) permissionFor(name string) string {
+	access := i.manifest.Access
+	own := slices.ContainsFunc(i.at(manifest.Tools, manifest.Actions), func(d *declaration) bool { return d.Name == name })
+	switch {
+	case name == scriptTool:
+		// A script can do anything in the page, so no pattern grants it in passing.
+		if !access.Has(manifest.PageScript) && !access.Has(manifest.CallTools+scriptTool) {
+			return manifest.PageScript
+		}
+	case name == taskTool && (!access.Has(manifest.CallTools+"*") || len(access.Sites) > 0):
+		return manifest.CallTools + "* with no sites, which a task needs because it may use any tool anywhere"
+	case !own && !access.Allows(manifest.CallTools, name):
+		return manifest.CallTools + name
+	}
+	return ""
+}
+
+var secretPlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\{\{\s*secret\s*:([^{}]*)\}\}`) })
+
+// maySend checks what arguments can carry: the steps of a batch, and the secrets that would be typed.
+func (i *instance) maySend(c nestedCall, original map[string]any) error {
+	if c.Tool == batchTool {
+		var batch struct{ Steps []nestedCall }
+		if err := (tool.Call{Tool: c.Tool, Arguments: c.Arguments}).Decode(&batch); err != nil {
+			return err
+		}
+		for _, step := range batch.Steps {
+			if err := i.mayCall(step, original); err != nil {
+				return err
+			}
+		}
+	}
+	given := secretsIn(original)
+	for _, name := range secretsIn(c.Arguments) {
+		if !slices.Contains(given, name) && !i.manifest.Has(manifest.Secrets+name) {
+			return i.lacks(manifest.Secrets + name)
+		}
+	}
+	return nil
+}
+
+func secretsIn(value any) (names []string) {
+	switch typed := value.(type) {
+	case string:
+		for _, match := range secretPlaceholder().FindAllStringSubmatch(typed, -1) {
+			names = append(names, strings.ToLower(strings.TrimSpace(match[1])))
+		}
+	case []any:
+		for _, item := range typed {
+			names = append(names, secretsIn(item)...)
+		}
+	case map[string]any:
+		for _, item := range typed {
+			names = append(names, secretsIn(item)...)
+		}
+	}
+	return names
+}
+
+// listTools is ctx.tools.
+func (i *instance) listTools(v *invocation, _ struct{}) (any, error) {
+	return slices.DeleteFunc(i.registry.Tools(v.call.Caller.Toolsets), func(t tool.Tool) bool { return i.permissionFor(t.Name) != "" }), nil
+}

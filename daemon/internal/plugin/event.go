@@ -1,0 +1,127 @@
+package plugin
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+func eventNames() []string {
+	return []string{
+		tool.EventServerStart, tool.EventServerStop, tool.EventSessionCreated, tool.EventSessionDestroyed,
+		tool.EventToolBefore, tool.EventToolAfter, tool.EventToolError, tool.EventBrowserLaunched, tool.EventBrowserCrashed,
+		tool.EventPageLoad, tool.EventPageError, tool.EventElementFound, tool.EventElementNotFound,
+		tool.EventNetworkRequest, tool.EventNetworkResponse,
+		tool.EventPluginRegistered, tool.EventPluginLoaded, tool.EventPluginUnloaded, tool.EventPluginError,
+	}
+}
+
+// event is a tool.Event as a plugin sees it: without the caller's id, which owns tabs.
+type event struct {
+	Name   string         `json:"name"`
+	Time   int64          `json:"time"`
+	Client string         `json:"client,omitempty"`
+	URL    string         `json:"url,omitempty"`
+	Call   *nestedCall    `json:"call,omitempty"`
+	Result *tool.Result   `json:"result,omitempty"`
+	Data   map[string]any `json:"data,omitempty"`
+
+	// veiled is true when the site rules hide the URL from the caller.
+	veiled bool
+	// frozen is the JSON that hooks get, made before the sender can change what the event points to.
+	frozen json.RawMessage
+}
+
+func newEvent(happened tool.Event) *event {
+	e := &event{Name: happened.Name, Time: time.Now().UnixMilli(), Client: happened.Caller.Name, Data: maps.Clone(happened.Data)}
+	delete(e.Data, "caller")
+	e.URL, _ = e.Data["url"].(string)
+	if call := happened.Call; call != nil {
+		e.Call = &nestedCall{call.Tool, call.Arguments}
+		e.Data = map[string]any{"request": call.ID, "depth": call.Depth}
+	}
+	if result := happened.Result; result != nil {
+		e.Result = &tool.Result{Text: result.Text, IsError: result.IsError, Outcome: result.Outcome}
+		e.URL = result.Outcome.URL
+		if typedSensitive(*result.Outcome) {
+			e.Call.Arguments = map[string]any{}
+		}
+	}
+	return e
+}
+
+func (e *event) freeze() {
+	shown := *e
+	if e.veiled {
+		shown.URL = ""
+	}
+	e.frozen, _ = json.Marshal(shown) // Events hold only what came from JSON or goes to it.
+}
+
+func (e *event) wantedBy(h hook) bool {
+	if !h.Filter.takesCall(e) || !matches(h.Filter.url, e.URL) {
+		return false
+	}
+	kind, _, _ := strings.Cut(e.Name, ":")
+	if len(h.manifest.Sites) == 0 || !slices.Contains([]string{"tool", "page", "element", "network"}, kind) {
+		return true
+	}
+	return h.manifest.Sees(e.URL) && (e.Result == nil || h.seesResult(e.Call.Tool, *e.Result))
+}
+
+// filter narrows a hook. It is applied here, so that the plugin's process is not woken in vain.
+type filter struct {
+	Tool, URL, Client string
+	tool, url, client *regexp.Regexp
+}
+
+func (f *filter) takesCall(e *event) bool {
+	name := ""
+	if e.Call != nil {
+		name = e.Call.Tool
+	}
+	return matches(f.tool, name) && matches(f.client, e.Client)
+}
+
+func matches(pattern *regexp.Regexp, text string) bool {
+	return pattern == nil || pattern.MatchString(text)
+}
+
+func (d *declaration) checkHook() (err error) {
+	if !slices.Contains(eventNames(), d.Name) {
+		return fmt.Errorf("there is no such event; use one of %s", strings.Join(eventNames(), ", "))
+	}
+	f := &d.Filter
+	for compiled, pattern := range map[**regexp.Regexp]string{&f.tool: f.Tool, &f.url: f.URL, &f.client: f.Client} {
+		if pattern == "" {
+			continue
+		}
+		if *compiled, err = regexp.Compile("(?i)" + pattern); err != nil {
+			return fmt.Errorf("its filter %.80q is not a regular expression: %w", pattern, err)
+		}
+	}
+	return nil
+}
+
+// hookCaller is whom a queued hook acts as. The call that caused the event is over, and its client has
+// moved on, so the plugin works in tabs of its own.
+func hookCaller(plugin string) tool.Caller {
+	return tool.Caller{ID: hookCallerPrefix + plugin, Name: "plugin " + plugin}
+}
+
+const hookCallerPrefix = "plugin:"
+
+// isHookCaller is true of what hooks cause. No hook hears of that, or two could feed each other for ever.
+func isHookCaller(caller tool.Caller) bool { return strings.HasPrefix(caller.ID, hookCallerPrefix) }
+
+// typedSensitive is true when a call filled in a password, a card or a code, which its arguments then hold.
+func typedSensitive(outcome protocol.Outcome) bool {
+	return outcome.Sensitive || slices.ContainsFunc(outcome.Steps, typedSensitive)
+}

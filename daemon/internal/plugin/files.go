@@ -1,0 +1,158 @@
+package plugin
+
+import (
+	"encoding/base64"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+	"github.com/pillion-mcp/pillion/internal/files"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+type fileRequest struct {
+	Path, Content string
+	Encoding      encoding
+}
+
+// encoding says how a string holds bytes: "base64", or else as UTF-8.
+type encoding string
+
+func (e encoding) decode(text string) ([]byte, error) {
+	data := []byte(text)
+	if e == "base64" {
+		var err error
+		if data, err = base64.StdEncoding.DecodeString(text); err != nil {
+			return nil, err
+		}
+	}
+	if len(data) > maxTransferBytes {
+		return nil, tooLarge("the content")
+	}
+	return data, nil
+}
+
+func (e encoding) readFile(path string) (string, error) {
+	// Opening a named pipe would wait for ever.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a plain file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := readLimited(file, path)
+	if e == "base64" {
+		return base64.StdEncoding.EncodeToString(data), err
+	}
+	return strings.TrimPrefix(string(data), "\uFEFF"), err
+}
+
+func readLimited(from io.Reader, what string) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(from, maxTransferBytes+1))
+	if len(data) > maxTransferBytes {
+		return nil, tooLarge(what)
+	}
+	return data, err
+}
+
+func tooLarge(what string) error {
+	return protocol.Errorf(protocol.CodeBadArgument, "%s is over the limit of %d MiB", what, maxTransferBytes>>20)
+}
+
+func (i *instance) readFile(file fileRequest) (any, error) {
+	path, err := i.permittedPath(manifest.ReadFiles, file.Path)
+	if err != nil {
+		return nil, err
+	}
+	return file.Encoding.readFile(path)
+}
+
+func (i *instance) listFiles(folder fileRequest) (any, error) {
+	path, err := i.permittedPath(manifest.ReadFiles, folder.Path)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := fs.ReadDir(os.DirFS(path), ".")
+	names := []string{}
+	for _, entry := range entries {
+		if entry.IsDir() {
+			names = append(names, entry.Name()+"/")
+		} else {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+func (i *instance) writeFile(file fileRequest) (any, error) {
+	path, err := i.permittedPath(manifest.WriteFiles, file.Path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := file.Encoding.decode(file.Content)
+	if err != nil {
+		return nil, err
+	}
+	mode := fs.FileMode(0o600)
+	if info, err := os.Stat(path); err == nil {
+		if mode = info.Mode(); !mode.IsRegular() {
+			return nil, fmt.Errorf("%s is not a plain file", path)
+		}
+	}
+	return nil, files.Write(path, data, mode)
+}
+
+// permittedPath returns where a path really leads, if a permission of one kind covers that place.
+func (i *instance) permittedPath(kind, given string) (string, error) {
+	path := manifest.ExpandHome(given)
+	if !filepath.IsAbs(path) {
+		return "", protocol.Errorf(protocol.CodeBadArgument, "%.200q is not a full path; start it with / or ~/", given)
+	}
+	path = realPath(path)
+	if !slices.ContainsFunc(i.manifest.Values(kind), func(folder string) bool { return isIn(manifest.ExpandHome(folder), path) }) {
+		return "", i.lacks(kind + filepath.ToSlash(filepath.Dir(path)))
+	}
+	// Pillion's own files hold the grants, the tokens and the other plugins' code and stores.
+	home := i.Kit.Home
+	own := []string{home.Settings, home.Data, home.ConfigFile(), i.directory()}
+	for _, other := range i.instances() {
+		own = append(own, filepath.Join(i.directory(), other.name))
+	}
+	if slices.ContainsFunc(own, func(folder string) bool { return isIn(folder, path) }) && !isIn(home.Output(), path) {
+		return "", protocol.Errorf(protocol.CodeRefused, "no permission covers Pillion's own files, apart from its output folder")
+	}
+	return path, nil
+}
+
+// realPath follows the links in as much of a path as exists.
+func realPath(path string) string {
+	path = filepath.Clean(path)
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(realPath(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// isIn compares the files themselves too, because many disks ignore letter case.
+func isIn(folder, real string) bool {
+	folder = realPath(folder)
+	wanted, _ := os.Stat(folder) // A folder that is yet to be made is compared by name.
+	for place := real; ; place = filepath.Dir(place) {
+		if info, err := os.Stat(place); place == folder || err == nil && wanted != nil && os.SameFile(info, wanted) {
+			return true
+		}
+		if place == filepath.Dir(place) {
+			return false
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package plugin
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+	"github.com/pillion-mcp/pillion/internal/printable"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+const (
+	logsPerSecond, logBurst = 20, 200
+	// maxTransfers bounds the fetches and file operations that run at once, and maxTransferBytes each one.
+	maxTransfers     = 4
+	maxTransferBytes = 8 << 20
+)
+
+type hostMethod func(json.RawMessage) (any, error)
+
+// hostMethods is everything that a plugin can do outside its interpreter, with what each needs.
+func (i *instance) hostMethods() map[string]hostMethod {
+	return map[string]hostMethod{
+		"call":            within(i, i.call),           // tools:NAME, page-script, secrets:NAME
+		"next":            within(i, i.passOn),         // intercept:NAME
+		"tools":           within(i, i.listTools),      // shows what tools:NAME allows
+		"trajectory.read": within(i, i.readTrajectory), // trajectories
+		"fetch":           transfer(i, i.fetch),        // fetch:HOST
+		"files.read":      transfer(i, i.readFile),     // files:read:DIR
+		"files.list":      transfer(i, i.listFiles),    // files:read:DIR
+		"files.write":     transfer(i, i.writeFile),    // files:write:DIR
+		"secret":          transfer(i, i.secret),       // secrets:NAME
+		"store.get":       decoded(i.store.get),
+		"store.set":       decoded(i.store.set),
+		"store.keys":      decoded(i.store.keys),
+		"metric":          decoded(i.metrics.record),
+		"log":             decoded(i.log),
+		"fault":           decoded(i.fault),
+	}
+}
+
+func (i *instance) serve(name string, data json.RawMessage) (any, error) {
+	method, known := i.hostMethods()[name]
+	if !known {
+		return nil, fmt.Errorf("there is no host method %.40q", name)
+	}
+	return method(data)
+}
+
+func decoded[In any](method func(In) (any, error)) hostMethod {
+	return func(data json.RawMessage) (any, error) {
+		var in In
+		if err := json.Unmarshal(data, &in); err != nil {
+			return nil, protocol.Errorf(protocol.CodeBadArgument, "an argument has the wrong type (%v); see pillion.d.ts", err)
+		}
+		return method(in)
+	}
+}
+
+// within makes a method that works only while the handler that asks is running.
+func within[In any](i *instance, method func(*invocation, In) (any, error)) hostMethod {
+	return func(data json.RawMessage) (any, error) {
+		var scope struct{ Within int64 }
+		_ = json.Unmarshal(data, &scope) // No invocation has the id 0.
+		if found, ok := i.invocations.Load(scope.Within); ok {
+			v := found.(*invocation)
+			if release, ok := v.hold(); ok {
+				defer release()
+				return decoded(func(in In) (any, error) { return method(v, in) })(data)
+			}
+		}
+		return nil, protocol.Errorf(protocol.CodeRefused, "the handler that got this ctx has ended; await each call before you return")
+	}
+}
+
+// transfer makes a method that takes its turn among the plugin's slow and large operations.
+func transfer[In any](i *instance, method func(In) (any, error)) hostMethod {
+	return decoded(func(in In) (any, error) {
+		select {
+		case i.transfers <- struct{}{}:
+			defer func() { <-i.transfers }()
+			return method(in)
+		case <-i.ctx.Done():
+			return nil, i.ctx.Err()
+		}
+	})
+}
+
+// lacks is the refusal for a permission that the plugin does not have.
+func (i *instance) lacks(permission string) error {
+	return protocol.Errorf(protocol.CodeRefused, "it lacks the permission %.200s; add that to %s, then run `pillion plugin enable %s`", permission, manifest.FileName, i.name)
+}
+
+func (i *instance) secret(name string) (any, error) {
+	if permission := manifest.Secrets + strings.ToLower(name); !i.manifest.Has(permission) {
+		return nil, i.lacks(permission)
+	}
+	return i.Secret(i.ctx, name)
+}
+
+type logEntry struct{ Level, Message string }
+
+func (i *instance) log(entry logEntry) (any, error) {
+	var level slog.Level
+	if err := level.UnmarshalText([]byte(entry.Level)); err != nil {
+		return nil, err
+	}
+	if i.logs.Allow() {
+		slog.Log(context.Background(), level, "plugin:log", "plugin", i.name, "message", printable.Line(fmt.Sprintf("%.2000s", i.Scrub(entry.Message))))
+	}
+	return nil, nil
+}
+
+// fault reports an error that has no caller to go to.
+func (i *instance) fault(message string) (any, error) {
+	if i.logs.Allow() {
+		i.report(i.name, fmt.Errorf("%.2000s", message))
+	}
+	return nil, nil
+}

@@ -1,0 +1,170 @@
+package plugin
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+)
+
+const (
+	maxCopiedFiles = 20_000
+	maxCopiedBytes = 200 << 20
+	// A plugin is put together in one hidden folder, and what it replaces is kept in another.
+	stagingFolder, previousFolder = ".staging", ".previous"
+)
+
+// Add installs a plugin or a new version of one, and returns once it is loaded. If it fails to load, nothing has changed.
+func (m *Manager) Add(in Addition) (status Status, err error) {
+	err = m.change(func() error {
+		staged := filepath.Join(m.directory(), stagingFolder)
+		defer func() { _ = os.RemoveAll(staged) }()
+		plugin, err := m.stage(in, staged)
+		if err != nil {
+			return err
+		}
+		if err := m.install(plugin.Name, staged, in.Granted); err != nil {
+			return fmt.Errorf("%s was not added: %w", plugin.Name, err)
+		}
+		status = m.status(plugin.Name)
+		return nil
+	})
+	return status, err
+}
+
+func (m *Manager) stage(in Addition, staged string) (*manifest.Manifest, error) {
+	source := realPath(in.Folder)
+	if _, err := manifest.Read(source); err != nil {
+		return nil, err
+	}
+	if isIn(source, realPath(staged)) || in.Link && isIn(m.directory(), source) {
+		return nil, fmt.Errorf("%s holds the plugins folder or is inside it; keep the plugin in a folder of its own", in.Folder)
+	}
+	err := cmp.Or(os.MkdirAll(m.directory(), 0o700), os.RemoveAll(staged))
+	if err == nil && in.Link {
+		err = os.Symlink(source, staged)
+	} else if err == nil {
+		err = copyFolder(source, staged)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return manifest.Read(staged)
+}
+
+func (m *Manager) install(name, staged string, granted manifest.Access) error {
+	choices, err := m.loadChoices()
+	if err := cmp.Or(err, m.allowedByConfig(name)); err != nil {
+		return err
+	}
+	var before *choice
+	if chosen, known := choices[name]; known {
+		before = &chosen
+	}
+	folder := filepath.Join(m.directory(), name)
+	previous, err := m.putAside(name)
+	if err != nil {
+		return err
+	}
+	if err = os.Rename(staged, folder); err == nil {
+		err = m.saveChoice(name, &choice{Enabled: new(true), Granted: granted})
+	}
+	if err == nil {
+		if s := m.slots[name]; s != nil {
+			s.failed = forceReload
+		}
+		m.sync()
+		if err = m.known(name); err == nil {
+			err = m.slots[name].problem
+		}
+	}
+	if err == nil {
+		return nil
+	}
+	undone := errors.Join(os.RemoveAll(folder), m.saveChoice(name, before))
+	if previous != "" {
+		undone = errors.Join(undone, os.Rename(previous, folder))
+	}
+	m.sync()
+	return errors.Join(err, undone)
+}
+
+// putAside moves a plugin's folder out of the way, since the user may have edited it. It returns "" if there was none.
+func (m *Manager) putAside(name string) (string, error) {
+	folder, previous := filepath.Join(m.directory(), name), filepath.Join(m.directory(), previousFolder, name)
+	if _, err := os.Lstat(folder); errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(previous), 0o700), os.RemoveAll(previous)); err != nil {
+		return "", err
+	}
+	return previous, os.Rename(folder, previous)
+}
+
+// Remove unloads a plugin, and deletes its grants and its store. It returns where its files were put aside.
+func (m *Manager) Remove(name string) (previous string, err error) {
+	name = manifest.CleanName(name)
+	err = m.change(func() error {
+		m.sync()
+		if err := m.known(name); err != nil {
+			return err
+		}
+		store := m.slots[name].store
+		if previous, err = m.putAside(name); err != nil {
+			return err
+		}
+		m.syncAndSettle(name)
+		return errors.Join(store.erase(), m.saveChoice(name, nil))
+	})
+	return previous, err
+}
+
+// syncAndSettle syncs, and if that unloads the plugin, gives its process a moment to end.
+func (m *Manager) syncAndSettle(name string) {
+	s := m.slots[name]
+	old := s.live
+	m.sync()
+	if old != nil && s.live == nil {
+		select {
+		case <-old.done:
+		case <-time.After(cleanUpTime):
+		}
+	}
+}
+
+// copyFolder copies plain files, and the links that stay inside the folder, as package managers make them.
+func copyFolder(source, target string) error {
+	count, size := 0, int64(0)
+	return filepath.WalkDir(source, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		name, relErr := filepath.Rel(source, path)
+		info, err := entry.Info()
+		if err := cmp.Or(relErr, err); err != nil {
+			return err
+		}
+		if count, size = count+1, size+info.Size(); count > maxCopiedFiles || size > maxCopiedBytes {
+			return fmt.Errorf("%s is over the limits of %d files and %d MiB; leave out what only development needs, or use --link", source, maxCopiedFiles, maxCopiedBytes>>20)
+		}
+		copied := filepath.Join(target, name)
+		switch {
+		case entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		case entry.IsDir():
+			return os.Mkdir(copied, 0o700)
+		case entry.Type().IsRegular():
+			data, err := os.ReadFile(path)
+			return cmp.Or(err, os.WriteFile(copied, data, 0o600))
+		case entry.Type() == fs.ModeSymlink && isIn(source, realPath(path)):
+			link, err := filepath.Rel(filepath.Dir(path), realPath(path))
+			return cmp.Or(err, os.Symlink(link, copied))
+		}
+		return nil
+	})
+}

@@ -1,0 +1,252 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/sandbox"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+)
+
+const (
+	startTime   = 15 * time.Second
+	cleanUpTime = 2 * time.Second
+	// The pause before a restart doubles from the first to the last, and starts over after a healthy spell.
+	firstBackOff, lastBackOff = 100 * time.Millisecond, 30 * time.Second
+	healthySpell              = time.Minute
+	// patience is the longest back-off that a call waits out.
+	patience = 2 * time.Second
+)
+
+// identity is what the script is told about itself.
+type identity struct {
+	Name         string            `json:"name"`
+	Version      string            `json:"version"`
+	Config       map[string]any    `json:"config"`
+	Dependencies map[string]string `json:"dependencies"`
+}
+
+// instance is one version of a plugin with one set of options. It outlives the crashes of its process.
+type instance struct {
+	*Manager
+	name     string
+	manifest *manifest.Manifest
+	identity identity
+	// priority is the user's, which overrides those in the code.
+	priority     *int
+	fingerprint  string
+	store        *store
+	metrics      *metrics
+	bundle       sandbox.Bundle
+	declarations []*declaration
+	warnings     []string
+
+	// ctx ends when the instance does, and done is closed when its process is gone too.
+	ctx  context.Context
+	stop context.CancelFunc
+	done chan struct{}
+	// users are the calls and queued events that the instance must see to before it ends.
+	users       sync.WaitGroup
+	queue       chan delivery
+	invocations sync.Map
+	lastID      atomic.Int64
+	logs        *rate.Limiter
+	transfers   chan struct{}
+
+	state   sync.Mutex
+	retired bool
+	run     *run
+}
+
+// run is one life of the process.
+type run struct {
+	process *sandbox.Process
+	// over is closed when the process has ended, after restart is set.
+	over    chan struct{}
+	restart time.Time
+	// replaced is closed when there is a newer run. Its process is nil if it did not start, and err says why.
+	replaced chan struct{}
+	err      error
+}
+
+func newInstance(m *Manager, s *slot, plugin *manifest.Manifest, who identity, priority *int, fingerprint string) *instance {
+	i := &instance{
+		Manager: m, name: s.name, manifest: plugin, identity: who, priority: priority, fingerprint: fingerprint,
+		store: s.store, metrics: s.metrics, done: make(chan struct{}), queue: make(chan delivery, queueSize),
+		logs: rate.NewLimiter(logsPerSecond, logBurst), transfers: make(chan struct{}, maxTransfers),
+	}
+	i.ctx, i.stop = context.WithCancel(m.life)
+	return i
+}
+
+func (i *instance) start(folder string) error {
+	process, declarations, err := i.launch(folder)
+	if err == nil {
+		if err = i.accept(declarations); err != nil {
+			process.Kill(err)
+		}
+	}
+	if err != nil {
+		i.stop()
+		return err
+	}
+	go i.supervise(i.begin(process, nil))
+	go i.drain()
+	return nil
+}
+
+// launch starts a process and runs the plugin's main function in it. With a folder, it first bundles that.
+func (i *instance) launch(folder string) (*sandbox.Process, []*declaration, error) {
+	ctx, cancel := context.WithTimeoutCause(i.ctx, startTime, fmt.Errorf("it did not finish starting in %v", startTime))
+	defer cancel()
+	process, err := sandbox.Start(i.serve)
+	if err != nil {
+		return nil, nil, err
+	}
+	var declarations []*declaration
+	if folder != "" {
+		i.bundle, err = process.Build(ctx, folder, i.manifest.Main)
+	}
+	if err == nil {
+		err = process.Load(ctx, i.bundle)
+	}
+	if err == nil {
+		declarations, err = i.setUp(ctx, process)
+	}
+	if err != nil {
+		if ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		process.Kill(err)
+		return nil, nil, err
+	}
+	return process, declarations, nil
+}
+
+func (i *instance) begin(process *sandbox.Process, err error) *run {
+	i.state.Lock()
+	defer i.state.Unlock()
+	if i.run != nil {
+		close(i.run.replaced)
+	}
+	i.run = &run{process: process, err: err, over: make(chan struct{}), replaced: make(chan struct{})}
+	return i.run
+}
+
+// supervise starts the process again whenever it ends, from the bundle that was known to load.
+func (i *instance) supervise(current *run) {
+	defer close(i.done)
+	for backOff := firstBackOff; ; backOff = min(2*backOff, lastBackOff) {
+		if process := current.process; process != nil {
+			started := time.Now()
+			release := context.AfterFunc(i.ctx, func() { process.Kill(errors.New("it was unloaded")) })
+			current.err = process.Wait()
+			release()
+			if time.Since(started) > healthySpell {
+				backOff = firstBackOff
+			}
+		}
+		if i.ctx.Err() != nil {
+			return
+		}
+		current.restart = time.Now().Add(backOff)
+		close(current.over)
+		i.metrics.add("restarts", 1)
+		i.report(i.name, fmt.Errorf("%w; it restarts in %v", current.err, backOff))
+		select {
+		case <-time.After(backOff):
+			current = i.begin(i.relaunch())
+		case <-i.ctx.Done():
+			return
+		}
+	}
+}
+
+func (i *instance) relaunch() (*sandbox.Process, error) {
+	process, declarations, err := i.launch("")
+	same := func(a, b *declaration) bool { return a.Point == b.Point && a.Name == b.Name && a.Prefix == b.Prefix }
+	if err == nil && !slices.EqualFunc(declarations, i.declarations, same) {
+		err = fmt.Errorf("it registered other things after a restart; run `pillion plugin reload %s`", i.name)
+		process.Kill(err)
+		return nil, err
+	}
+	return process, err
+}
+
+func (i *instance) current() *run {
+	i.state.Lock()
+	defer i.state.Unlock()
+	return i.run
+}
+
+func (r *run) alive() bool { return r.process != nil && r.process.Alive() }
+
+// process returns the running process, and waits for one that is about to restart.
+func (i *instance) process(ctx context.Context) (*sandbox.Process, error) {
+	for {
+		current := i.current()
+		if current.alive() {
+			return current.process, nil
+		}
+		if err := i.await(ctx, current.over); err != nil {
+			return nil, err
+		}
+		if wait := time.Until(current.restart); wait > patience {
+			return nil, fmt.Errorf("%w; it restarts in %v", current.err, wait.Round(time.Second))
+		}
+		if err := i.await(ctx, current.replaced); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (i *instance) await(ctx context.Context, signal <-chan struct{}) error {
+	select {
+	case <-signal:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-i.ctx.Done():
+		return errors.New("it was unloaded")
+	}
+}
+
+// enter holds the instance for one user, who must call users.Done. It fails once the instance is retired.
+func (i *instance) enter() bool {
+	i.state.Lock()
+	defer i.state.Unlock()
+	if !i.retired {
+		i.users.Add(1)
+	}
+	return !i.retired
+}
+
+// retire lets the calls in flight finish, runs the plugin's clean-up and ends the process.
+func (i *instance) retire() {
+	i.state.Lock()
+	i.retired = true
+	i.state.Unlock()
+	overdue := time.AfterFunc(tool.CallTimeout+time.Second, i.stop)
+	defer overdue.Stop()
+	i.users.Wait()
+	close(i.queue)
+	if current := i.current(); current.alive() {
+		ctx, cancel := context.WithTimeout(i.ctx, cleanUpTime)
+		defer cancel()
+		if _, err := i.exchange(ctx, current.process, request{Step: "clean-up", ID: i.lastID.Add(1)}); err != nil {
+			slog.Warn("a plugin's clean-up failed", "plugin", i.name, "error", err)
+		}
+	}
+	i.stop()
+	<-i.done
+	i.store.flushAndLog()
+}

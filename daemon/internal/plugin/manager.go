@@ -1,0 +1,181 @@
+// Package plugin loads the user's plugins, and joins what they register to the tools, the events and the web port.
+//
+// A plugin's code runs in its own process (see package sandbox) and is not trusted: every permission
+// is checked here, in the daemon, by the methods that host.go lists.
+package plugin
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/tools"
+	"github.com/pillion-mcp/pillion/internal/printable"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// Services are the parts of the daemon that plugins are joined to.
+type Services struct {
+	Kit      *tools.Kit
+	Settings func() *config.Config
+	// Port is the daemon's own, which no plugin may fetch.
+	Port int
+	// Secret reads one of the user's secrets.
+	Secret func(ctx context.Context, name string) (string, error)
+	// Scrub takes secrets out of what plugins log. The gate does the same for their replies.
+	Scrub func(text string) string
+}
+
+// Manager keeps the loaded plugins in step with their folder and with config.toml.
+type Manager struct {
+	Services
+	bus      *tool.Bus
+	registry *tool.Registry
+	hooks    *hooks
+	watcher  *watcher
+	// life ends when the daemon has no more time for calls in flight.
+	life     context.Context
+	end      context.CancelFunc
+	retiring sync.WaitGroup
+
+	// work lets one change happen at a time, and guards closed.
+	work   sync.Mutex
+	closed bool
+	// mu guards slots and their fields for those who read them without holding work.
+	mu    sync.RWMutex
+	slots map[string]*slot
+}
+
+// slot is what stays the same for a plugin while its versions come and go.
+type slot struct {
+	name    string
+	store   *store
+	metrics *metrics
+	// manifest is the last valid one, which may be newer than the live instance's.
+	manifest *manifest.Manifest
+	live     *instance
+	disabled bool
+	// problem is why the folder as it stands is not loaded.
+	problem error
+	// failed is the fingerprint of a version that would only fail again, with its error.
+	failed    string
+	failedErr error
+}
+
+// Start loads the plugins, and goes on reloading them until Close. It returns when they are loaded,
+// so that no call gets past a guard that is still starting.
+func Start(services Services) *Manager {
+	dispatcher := services.Kit.Dispatcher
+	m := &Manager{Services: services, bus: dispatcher.Bus, registry: dispatcher.Registry, slots: map[string]*slot{}}
+	m.life, m.end = context.WithCancel(context.Background())
+	m.hooks = &hooks{manager: m, unsubscribe: map[string]func(){}}
+	m.watcher = newWatcher()
+	m.bus.On(tool.EventConfigChanged, func(tool.Event) { m.watcher.poke() })
+	refresh := func() { _ = m.change(func() error { m.sync(); return nil }) }
+	refresh()
+	go m.watcher.run(m.life, refresh)
+	return m
+}
+
+// Close tells the hooks that the daemon stops, gives them and the clean-ups a moment, and ends every plugin's process.
+func (m *Manager) Close() {
+	const grace = 1500 * time.Millisecond
+	timer := time.AfterFunc(grace, m.end)
+	defer timer.Stop()
+	_ = m.change(func() error {
+		m.closed = true
+		if len(m.instances()) > 0 {
+			m.refuseCalls()
+			m.hooks.enqueue(tool.Event{Name: tool.EventServerStop})
+		}
+		for _, s := range m.slots {
+			m.unload(s)
+		}
+		return nil
+	})
+	m.retiring.Wait()
+	m.end()
+}
+
+// refuseCalls keeps calls from slipping through once the guards are gone and the daemon is not yet.
+func (m *Manager) refuseCalls() {
+	refuse := func(context.Context, tool.Call, tool.Handler) tool.Result {
+		return tool.Failure(protocol.Errorf(protocol.CodeRefused, "Pillion is stopping, so nothing was done. Try again."))
+	}
+	_ = m.registry.Set("stopping", tool.Group{Middleware: []tool.Middleware{{Name: "stopping", Priority: maxPriority + 2, Wrap: refuse}}}) // Only tools can clash.
+}
+
+func (m *Manager) change(apply func() error) error {
+	m.work.Lock()
+	defer m.work.Unlock()
+	if m.closed {
+		return errors.New("the daemon is stopping; try again")
+	}
+	return apply()
+}
+
+func (m *Manager) update(write func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	write()
+}
+
+func (m *Manager) directory() string { return m.Settings().Plugins.Directory }
+
+// swap puts next (or nothing) in force. The old instance finishes its calls before it ends.
+func (m *Manager) swap(s *slot, next *instance) error {
+	var group tool.Group
+	if next != nil {
+		group = next.group()
+	}
+	if err := m.registry.Set("the plugin "+s.name, group); err != nil {
+		return err
+	}
+	old := s.live
+	m.update(func() { s.live = next })
+	m.hooks.set(m.instances())
+	if old != nil {
+		m.announce(tool.EventPluginUnloaded, old.manifest)
+		m.retiring.Go(old.retire)
+	}
+	if next != nil {
+		m.announce(tool.EventPluginLoaded, next.manifest)
+	}
+	return nil
+}
+
+func (m *Manager) unload(s *slot) {
+	if s.live != nil {
+		_ = m.swap(s, nil) // Taking tools away cannot clash.
+	}
+}
+
+// instances lists what is loaded, by name.
+func (m *Manager) instances() (all []*instance) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	for _, name := range slices.Sorted(maps.Keys(m.slots)) {
+		if live := m.slots[name].live; live != nil {
+			all = append(all, live)
+		}
+	}
+	return all
+}
+
+func (m *Manager) announce(event string, plugin *manifest.Manifest) {
+	slog.Info(event, "plugin", plugin.Name, "version", plugin.Version)
+	m.bus.Emit(tool.Event{Name: event, Data: map[string]any{"plugin": plugin.Name, "version": plugin.Version}})
+}
+
+func (m *Manager) report(name string, problem error) {
+	message := printable.Line(m.Scrub(problem.Error()))
+	slog.Warn(tool.EventPluginError, "plugin", name, "error", message)
+	m.bus.Emit(tool.Event{Name: tool.EventPluginError, Data: map[string]any{"plugin": name, "error": message}})
+}

@@ -1,0 +1,204 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+func (i *instance) middleware(d *declaration) tool.Middleware {
+	name := i.name + "/" + d.Name
+	wrap := func(ctx context.Context, call tool.Call, next tool.Handler) tool.Result {
+		if !i.manifest.Allows(manifest.Intercept, call.Tool) || len(d.Tools) > 0 && !manifest.Matches(d.Tools, call.Tool) || inside(ctx, d) {
+			return next(ctx, call)
+		}
+		if !i.enter() {
+			return i.successor(name)(ctx, call, next)
+		}
+		defer i.users.Done()
+		sees, err := i.seesCall(ctx, call)
+		if err != nil {
+			return tool.Failure(err)
+		}
+		if !sees {
+			return next(ctx, call)
+		}
+		return (&passage{instance: i, declaration: d, call: call, next: next}).run(ctx)
+	}
+	return tool.Middleware{Name: name, Priority: i.priorityOf(d), Wrap: wrap}
+}
+
+// successor is the middleware that took another's place while a call was on its way there.
+func (m *Manager) successor(name string) func(context.Context, tool.Call, tool.Handler) tool.Result {
+	for _, newer := range m.registry.Current().Middleware {
+		if newer.Name == name {
+			return newer.Wrap
+		}
+	}
+	return func(ctx context.Context, call tool.Call, next tool.Handler) tool.Result { return next(ctx, call) }
+}
+
+// seesCall applies a plugin's sites to a call that it would intercept.
+func (i *instance) seesCall(ctx context.Context, call tool.Call) (bool, error) {
+	if len(i.manifest.Sites) == 0 {
+		return true, nil
+	}
+	address, err := i.addressOf(ctx, call)
+	return err == nil && i.manifest.Sees(address), err
+}
+
+// addressOf returns the page that a call is about: the one that it opens, or else its tab's.
+// A call that may span sites has none; the steps of a batch are judged one by one.
+func (m *Manager) addressOf(ctx context.Context, call tool.Call) (string, error) {
+	address, opens := call.Arguments["url"].(string)
+	if called, _ := m.findTool(call.Tool); called.Gating == tool.GateNested || call.Tool == tabsTool && !opens {
+		return "", nil
+	}
+	if opens {
+		if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
+			address = "https://" + address
+		}
+		return address, nil
+	}
+	tab, err := m.Kit.Browser.Open(ctx, call, protocol.TabRequest{})
+	if code := protocol.CodeOf(err); code == protocol.CodeNoTab {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	defer tab.Release()
+	return tab.URL, nil
+}
+
+// passage is one call's way through one plugin's middleware.
+type passage struct {
+	*instance
+	declaration *declaration
+	call        tool.Call
+	next        tool.Handler
+
+	sending sync.Mutex
+	// sent is the call that was last passed on, and result is its answer.
+	sent   tool.Tool
+	result *tool.Result
+	// withheld is true when the result is about a page outside the plugin's sites.
+	withheld bool
+}
+
+func (p *passage) run(ctx context.Context) tool.Result {
+	v := &invocation{declaration: p.declaration, call: p.call, next: p.passOn}
+	a, err := p.invoke(ctx, v, map[string]any{"call": nestedCall{p.call.Tool, p.call.Arguments}})
+	answered := len(a.Value) > 0 && string(a.Value) != "null"
+	switch {
+	case p.withheld, err == nil && !answered && p.result != nil:
+		return *p.result
+	case err == nil && answered:
+		return p.answer(a)
+	case err == nil:
+		err = errors.New("it neither called next nor returned an answer")
+	}
+	if !p.declaration.Optional {
+		return p.refuse(err, v)
+	}
+	_, _ = p.fault(p.blame(p.declaration, err, "").Message)
+	if p.result != nil {
+		return *p.result
+	}
+	return p.next(ctx, p.call)
+}
+
+func (p *passage) answer(a answer) tool.Result {
+	result, isResult := asResult(a.Value)
+	if !isResult {
+		result = dataResult(a.Value)
+	}
+	if result.Outcome == nil && p.result != nil && p.result.IsError == result.IsError {
+		result.Outcome = p.result.Outcome
+	}
+	return completed(result)
+}
+
+// refuse ends a call whose middleware failed. The reply stays back, since the middleware may be there to censor it.
+func (p *passage) refuse(err error, v *invocation) tool.Result {
+	if p.result == nil || changedNothing(p.sent, *p.result) {
+		return p.refusal(p.declaration, err, v)
+	}
+	failure := p.blame(p.declaration, err, p.sent.Name+" had already been sent, and only its reply is withheld, so do not repeat it.")
+	failure.Code = protocol.CodeUnknown
+	return tool.Failure(failure)
+}
+
+// refusal is the reply to a call that a failed guard kept from running.
+func (i *instance) refusal(d *declaration, err error, v *invocation) tool.Result {
+	advice := fmt.Sprintf("The call was refused. If the plugin is broken, the user can run `pillion plugin disable %s`. ", i.name)
+	failure := i.blame(d, err, advice+v.aftermath())
+	if failure.Code != protocol.CodePaused {
+		failure.Code = protocol.CodeRefused
+	}
+	return tool.Failure(failure)
+}
+
+// passOn is the host method behind next().
+func (i *instance) passOn(v *invocation, c nestedCall) (any, error) {
+	if v.next == nil {
+		return nil, errors.New("only middleware has next")
+	}
+	if c.Tool != v.call.Tool {
+		// Another tool is a call of the plugin's own: it needs the permission, and meets every guard.
+		return i.call(v, c)
+	}
+	// The tool's own nested calls are not the middleware's, so they meet it too.
+	return v.next(context.WithValue(v.ctx, v.declaration, false), c)
+}
+
+func (p *passage) passOn(ctx context.Context, c nestedCall) (tool.Result, error) {
+	p.sending.Lock()
+	defer p.sending.Unlock()
+	if p.result != nil && !changedNothing(p.sent, *p.result) {
+		return tool.Result{}, protocol.Errorf(protocol.CodeRefused, "it called next again, and an action is never sent twice")
+	}
+	call := p.call
+	call.Arguments = c.Arguments
+	if err := p.mayRewrite(ctx, call); err != nil {
+		return tool.Result{}, err
+	}
+	p.sent, _ = p.findTool(call.Tool)
+	result := p.next(ctx, call)
+	p.result = &result
+	if len(p.manifest.Sites) > 0 && !p.seesResult(call.Tool, result) {
+		p.withheld = true
+		return tool.Result{Text: "The reply is outside this plugin's sites. The client gets it unchanged.", IsError: result.IsError}, nil
+	}
+	return result, nil
+}
+
+func (i *instance) seesResult(name string, result tool.Result) bool {
+	return name != tabsTool && name != batchTool && result.Outcome != nil && i.manifest.Sees(result.Outcome.URL)
+}
+
+// mayRewrite keeps a change of arguments from being a way around the plugin's other permissions.
+func (p *passage) mayRewrite(ctx context.Context, call tool.Call) error {
+	if reflect.DeepEqual(call.Arguments, p.call.Arguments) {
+		return nil
+	}
+	if call.Tool == scriptTool || call.Tool == taskTool {
+		if permission := p.permissionFor(call.Tool); permission != "" {
+			return p.lacks(permission)
+		}
+	}
+	sees, err := p.seesCall(ctx, call)
+	if err != nil {
+		return err
+	}
+	if !sees {
+		return protocol.Errorf(protocol.CodeRefused, "it has no permission to send the call to a page outside its sites")
+	}
+	return p.maySend(nestedCall{call.Tool, call.Arguments}, p.call.Arguments)
+}

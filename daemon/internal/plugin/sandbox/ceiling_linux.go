@@ -1,0 +1,11 @@
+//go:build !race
+
+package sandbox
+
+import "syscall"
+
+// setMemoryCeiling has the kernel refuse one huge allocation, which the watchdog would see too late.
+func setMemoryCeiling() {
+	const ceiling = 4 * maxMemory
+	_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: ceiling, Max: ceiling}) // A lower limit may be in force.
+}

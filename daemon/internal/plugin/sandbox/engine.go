@@ -1,0 +1,181 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/parser"
+
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+const (
+	maxCallStack = 2000
+	// maxOpen leaves the daemon room for the script's blocking requests.
+	maxOpen = maxServing / 2
+	// guestName marks the API's own frames in a stack trace.
+	guestName  = "<pillion>"
+	bundleName = "bundle.js"
+)
+
+// engine is the interpreter with its event loop. Only the loop's goroutine touches vm.
+type engine struct {
+	vm       *goja.Runtime
+	daemon   *peer
+	turns    chan func()
+	watchdog *watchdog
+	// receive is the guest's entry point.
+	receive func(request string, answer func(string)) error
+	open    int
+	// rejected holds the promises that failed in this turn and have no handler.
+	rejected map[*goja.Promise]bool
+}
+
+func newEngine() *engine {
+	e := &engine{vm: goja.New(), turns: make(chan func()), watchdog: startWatchdog(), rejected: map[*goja.Promise]bool{}}
+	// Left alone, eval would read the file that a source map comment names.
+	e.vm.SetParserOptions(parser.WithDisableSourceMaps)
+	e.vm.SetMaxCallStackSize(maxCallStack)
+	e.vm.SetPromiseRejectionTracker(func(promise *goja.Promise, operation goja.PromiseRejectionOperation) {
+		if operation == goja.PromiseRejectionReject {
+			e.rejected[promise] = true
+		} else {
+			delete(e.rejected, promise)
+		}
+	})
+	return e
+}
+
+func (e *engine) loop() {
+	for turn := range e.turns {
+		e.watchdog.watch(func() {
+			turn()
+			for promise := range e.rejected {
+				reason := "a promise failed and nothing handled it"
+				e.vm.Try(func() { reason += ": " + promise.Result().String() })
+				e.ask("fault", mustJSON(reason))
+			}
+			clear(e.rejected)
+		})
+	}
+}
+
+func (e *engine) inTurn(work func() error) error {
+	done := make(chan error, 1)
+	e.turns <- func() { done <- work() }
+	return <-done
+}
+
+// resume calls back into the script. The guest catches whatever can be caught; what is left,
+// such as a stack overflow, has lost the promises that were waiting, so the process cannot go on.
+func (e *engine) resume(callback func() error) {
+	e.turns <- func() {
+		if err := callback(); err != nil {
+			die(located(err).Error())
+		}
+	}
+}
+
+func (e *engine) run(request json.RawMessage) (json.RawMessage, error) {
+	answers := make(chan string, 1)
+	e.resume(func() error {
+		return e.receive(string(request), func(answer string) {
+			e.watchdog.answered()
+			answers <- answer
+		})
+	})
+	return json.RawMessage(<-answers), nil
+}
+
+// ask blocks the script for one request to the daemon, and returns the answer's frame.
+func (e *engine) ask(method, data string) string {
+	var answer frame
+	if err := e.daemon.ask(context.Background(), method, json.RawMessage(data), &answer.Data); err != nil {
+		answer.Error = &protocol.Error{Code: protocol.CodeOf(err), Message: err.Error()}
+	}
+	return mustJSON(answer)
+}
+
+func (e *engine) askLater(method, data string, callback func(string) error) error {
+	if e.open >= maxOpen {
+		return fmt.Errorf("%d requests are open already; await some before you make more", maxOpen)
+	}
+	e.open++
+	go func() {
+		answer := e.ask(method, data)
+		e.resume(func() error { e.open--; return callback(answer) })
+	}()
+	return nil
+}
+
+func (e *engine) after(milliseconds float64, callback func() error) (cancel func()) {
+	timer := time.AfterFunc(time.Duration(milliseconds*float64(time.Millisecond)), func() { e.resume(callback) })
+	return func() { timer.Stop() }
+}
+
+func (e *engine) load(bundle Bundle) error {
+	if err := e.loadGuest(); err != nil {
+		return err
+	}
+	sourceMap := parser.WithSourceMapLoader(func(string) ([]byte, error) { return []byte(bundle.SourceMap), nil })
+	tree, err := goja.Parse(bundleName, bundle.Code+"\n//# sourceMappingURL=bundle.js.map", sourceMap)
+	if err != nil {
+		return err
+	}
+	program, err := goja.CompileAST(tree, true)
+	if err == nil {
+		_, err = e.vm.RunProgram(program)
+	}
+	return located(err)
+}
+
+// loadGuest runs the guest, whose only view of Go is the object named native.
+func (e *engine) loadGuest() error {
+	code, err := buildGuest()
+	if err != nil {
+		return err
+	}
+	value, err := e.vm.RunScript(guestName, "(native) => {'use strict';"+code+"; return guest.receive; }")
+	if err != nil {
+		return err
+	}
+	var setUp func(native map[string]any) (goja.Value, error)
+	if err := e.vm.ExportTo(value, &setUp); err != nil {
+		return err
+	}
+	if value, err = setUp(map[string]any{"ask": e.ask, "askLater": e.askLater, "after": e.after, "parseURL": parseURL}); err != nil {
+		return err
+	}
+	return e.vm.ExportTo(value, &e.receive)
+}
+
+// located words an error of the script with the plugin's own file and line.
+func located(err error) error {
+	var message string
+	var stack []goja.StackFrame
+	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
+		message, stack = "a function calls itself without end", overflow.Stack()
+	} else if thrown, ok := errors.AsType[*goja.Exception](err); ok {
+		message, stack = thrown.Value().String(), thrown.Stack()
+	} else {
+		return err
+	}
+	for _, frame := range stack {
+		if at := frame.Position(); at.Line > 0 && at.Filename != guestName {
+			return fmt.Errorf("%s:%d: %s", at.Filename, at.Line, message)
+		}
+	}
+	return errors.New(message)
+}
+
+func mustJSON(value any) string {
+	raw, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // Only strings, and frames that were JSON a moment ago, come here.
+	}
+	return string(raw)
+}

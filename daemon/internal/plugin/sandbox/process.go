@@ -1,0 +1,149 @@
+// Package sandbox runs one plugin's code in a child process of our own binary.
+//
+// The child bundles the plugin and runs it in an interpreter that has no files, network or environment.
+// Its only way out is a request over the pipe, and the daemon judges each one.
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+// Command is the hidden command under which the binary must call Serve.
+const Command = "plugin-process"
+
+// The requests that the daemon sends.
+const (
+	methodBuild = "build"
+	methodLoad  = "load"
+	methodRun   = "run"
+	methodPing  = "ping"
+)
+
+// pingTime is how long a process may take to show that its script is not stuck.
+const pingTime = 750 * time.Millisecond
+
+// Process is the daemon's handle on a plugin's process.
+type Process struct {
+	peer *peer
+	// life ends, with the reason as its cause, when the process is killed or has ended.
+	life   context.Context
+	kill   context.CancelCauseFunc
+	exited chan struct{}
+	// ID is the system's id of the process.
+	ID int
+}
+
+// Start starts a process. Its script's requests go to handle.
+func Start(handle Handler) (*Process, error) {
+	binary, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	life, kill := context.WithCancelCause(context.Background())
+	command := exec.CommandContext(life, binary, Command)
+	command.Env = []string{}
+	command.SysProcAttr = processAttributes()
+	lastWords := &head{}
+	command.Stderr = lastWords
+	in, inErr := command.StdinPipe()
+	out, outErr := command.StdoutPipe()
+	if err = errors.Join(inErr, outErr); err == nil {
+		err = command.Start()
+	}
+	if err != nil {
+		kill(err)
+		return nil, fmt.Errorf("its process did not start: %w", err)
+	}
+	p := &Process{peer: newPeer(in, handle), life: life, kill: kill, exited: make(chan struct{}), ID: command.Process.Pid}
+	go func() {
+		if err := p.peer.read(out); err != nil {
+			kill(fmt.Errorf("it sent something unreadable (%w)", err))
+		}
+		exit := command.Wait()
+		kill(lastWords.explain(exit))
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+// Build bundles the plugin in a folder, starting from its main file.
+func (p *Process) Build(ctx context.Context, folder, main string) (Bundle, error) {
+	var bundle Bundle
+	err := p.ask(ctx, methodBuild, source{folder, main}, &bundle)
+	return bundle, err
+}
+
+// Load runs the top level of a bundle.
+func (p *Process) Load(ctx context.Context, bundle Bundle) error {
+	return p.ask(ctx, methodLoad, bundle, nil)
+}
+
+// Run hands a request to the script, and waits for its answer.
+func (p *Process) Run(ctx context.Context, request any) (json.RawMessage, error) {
+	var answer json.RawMessage
+	err := p.ask(ctx, methodRun, request, &answer)
+	return answer, err
+}
+
+func (p *Process) ask(ctx context.Context, method string, in, out any) error {
+	err := p.peer.ask(ctx, method, in, out)
+	if errors.Is(err, errClosed) {
+		return p.Wait()
+	}
+	return err
+}
+
+// KillIfStuck ends a process whose script does not yield, and reports whether it did.
+func (p *Process) KillIfStuck() bool {
+	ctx, cancel := context.WithTimeout(context.Background(), pingTime)
+	defer cancel()
+	if !errors.Is(p.peer.ask(ctx, methodPing, nil, nil), context.DeadlineExceeded) {
+		return false
+	}
+	p.Kill(errors.New("it was stuck in a loop, and was stopped"))
+	return true
+}
+
+// Kill ends the process, and returns when it is gone.
+func (p *Process) Kill(reason error) {
+	p.kill(reason)
+	<-p.exited
+}
+
+// Alive reports whether the process can still be asked.
+func (p *Process) Alive() bool { return p.life.Err() == nil }
+
+// Wait returns, once the process is gone, why it ended.
+func (p *Process) Wait() error {
+	<-p.exited
+	return context.Cause(p.life)
+}
+
+// head keeps the start of the process's standard error, where it or the Go runtime says why it ends.
+type head struct{ text []byte }
+
+func (h *head) Write(data []byte) (int, error) {
+	h.text = append(h.text, data[:min(len(data), 400-len(h.text))]...)
+	return len(data), nil
+}
+
+func (h *head) explain(exit error) error {
+	line, _, _ := strings.Cut(string(h.text), "\n")
+	if reason, ours := strings.CutPrefix(line, farewell); ours {
+		return errors.New(reason)
+	}
+	if strings.Contains(line, "out of memory") || strings.Contains(line, "cannot allocate memory") {
+		return errors.New(tooMuchMemory)
+	}
+	if line == "" && exit != nil {
+		line = exit.Error()
+	}
+	return fmt.Errorf("its process crashed (%s)", line)
+}

@@ -1,0 +1,185 @@
+package plugin
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/internal/version"
+)
+
+const defaultPriority = 50
+
+// candidate is a plugin's folder as it stands.
+type candidate struct {
+	folder string
+	// manifest is nil when err says why.
+	manifest *manifest.Manifest
+	err      error
+	contents string
+}
+
+// sync loads, reloads and unloads until what runs is what the folder and the settings say.
+// Where a change cannot be loaded, the old version goes on running.
+func (m *Manager) sync() {
+	found, err := m.scan()
+	if err != nil {
+		slog.Warn("cannot read the plugins folder", "error", err)
+		return
+	}
+	choices, choicesErr := m.loadChoices()
+	for name, s := range m.slots {
+		if _, present := found[name]; !present {
+			m.unload(s)
+			m.update(func() { delete(m.slots, name) })
+		}
+	}
+	var wanted []*manifest.Manifest
+	for _, name := range m.byPriority(found) {
+		s := m.register(name, found[name])
+		m.update(func() { s.disabled = !m.enabled(name, choices[name]) })
+		switch {
+		case s.disabled:
+			m.unload(s)
+			m.setProblem(s, nil)
+		case s.manifest == nil:
+			m.setProblem(s, found[name].err)
+		default:
+			wanted = append(wanted, s.manifest)
+		}
+	}
+	ordered, cycles := manifest.Order(wanted)
+	for _, next := range ordered {
+		s, c := m.slots[next.Name], found[next.Name]
+		problem := cmp.Or(c.err, choicesErr, cycles[s.name])
+		if problem == nil {
+			problem = m.load(s, c, choices[s.name].Granted)
+		}
+		if s.live != nil && s.live.manifest.Satisfied(m.versions()) != nil {
+			m.unload(s)
+		}
+		m.setProblem(s, problem)
+	}
+}
+
+// scan reads every plugin's folder, and watches it from then on.
+func (m *Manager) scan() (map[string]candidate, error) {
+	directory := m.directory()
+	m.watcher.follow(directory)
+	entries, err := os.ReadDir(directory)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	found := map[string]candidate{}
+	for _, entry := range entries {
+		name := entry.Name()
+		c := candidate{folder: filepath.Join(directory, name)}
+		if info, err := os.Stat(c.folder); err != nil || !info.IsDir() || ignored(name) {
+			continue
+		}
+		c.contents = digestFolder(c.folder, m.watcher.add)
+		if _, err := os.Stat(filepath.Join(c.folder, manifest.FileName)); err != nil && m.slots[name] == nil {
+			continue
+		}
+		if c.manifest, c.err = manifest.Read(c.folder); c.err == nil && c.manifest.Name != name {
+			c.manifest, c.err = nil, fmt.Errorf("%s names it %s, and its folder is %s; make them the same", manifest.FileName, c.manifest.Name, name)
+		}
+		found[name] = c
+	}
+	return found, nil
+}
+
+func (m *Manager) byPriority(found map[string]candidate) []string {
+	each, fallback := m.Settings().Plugins.Each, new(defaultPriority)
+	return slices.SortedFunc(maps.Keys(found), func(a, b string) int {
+		return cmp.Or(cmp.Compare(*cmp.Or(each[b].Priority, fallback), *cmp.Or(each[a].Priority, fallback)), cmp.Compare(a, b))
+	})
+}
+
+func (m *Manager) register(name string, c candidate) *slot {
+	s := m.slots[name]
+	if s == nil {
+		s = &slot{name: name, store: &store{path: m.storePath(name)}, metrics: &metrics{}}
+		m.update(func() { m.slots[name] = s })
+	}
+	if c.manifest != nil {
+		if s.manifest == nil {
+			m.announce(tool.EventPluginRegistered, c.manifest)
+		}
+		m.update(func() { s.manifest = c.manifest })
+	}
+	return s
+}
+
+// enabled is false if either config.toml or the command line has switched the plugin off.
+func (m *Manager) enabled(name string, chosen choice) bool {
+	settings := m.Settings().Plugins
+	enabled := settings.AutoLoad
+	for _, said := range []*bool{settings.Each[name].Enabled, chosen.Enabled} {
+		if said != nil {
+			if enabled = *said; !enabled {
+				break
+			}
+		}
+	}
+	return enabled
+}
+
+func (m *Manager) versions() map[string]string {
+	versions := map[string]string{}
+	for _, live := range m.instances() {
+		versions[live.name] = live.manifest.Version
+	}
+	return versions
+}
+
+// load puts the candidate in force, unless it is already.
+func (m *Manager) load(s *slot, c candidate, granted manifest.Access) error {
+	if more := c.manifest.Beyond(granted); len(more) > 0 {
+		return fmt.Errorf("it asks for permission that you have not granted: %s; run `pillion plugin enable %s` to decide", strings.Join(more, ", "), s.name)
+	}
+	settings, loaded := m.Settings().Plugins.Each[s.name], m.versions()
+	options, err := c.manifest.Options(settings.Options)
+	if err := cmp.Or(c.manifest.Fits(version.Version), c.manifest.Satisfied(loaded), err); err != nil {
+		return err
+	}
+	who := identity{Name: s.name, Version: c.manifest.Version, Config: options, Dependencies: c.manifest.Available(loaded)}
+	fingerprint := digest(c.folder, c.contents, who, settings.Priority)
+	if s.live != nil && s.live.fingerprint == fingerprint && s.failed != forceReload {
+		return nil
+	}
+	if s.failed == fingerprint {
+		return s.failedErr
+	}
+	next := newInstance(m, s, c.manifest, who, settings.Priority, fingerprint)
+	if err := next.start(c.folder); err != nil {
+		s.failed, s.failedErr = fingerprint, err
+		return err
+	}
+	// A clash is not remembered, because it may end when another plugin changes.
+	s.failed = ""
+	if err = m.swap(s, next); err != nil {
+		m.retiring.Go(next.retire)
+	}
+	return err
+}
+
+// forceReload in slot.failed makes the next sync load the plugin even if it looks the same.
+const forceReload = "reload"
+
+func (m *Manager) setProblem(s *slot, problem error) {
+	known := s.problem
+	m.update(func() { s.problem = problem })
+	if problem != nil && (known == nil || known.Error() != problem.Error()) {
+		m.report(s.name, problem)
+	}
+}
