@@ -170,6 +170,8 @@ const (
 	FilterUncheck FilterAction = "uncheck"
 	FilterType    FilterAction = "type"
 	FilterClick   FilterAction = "click"
+	// FilterKeep is for a toggle button that is already as it should be.
+	FilterKeep FilterAction = "keep"
 )
 
 // FilterStep is one control to work.

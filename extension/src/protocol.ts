@@ -70,6 +70,7 @@ export const FilterCheck = 'check';
 export const FilterUncheck = 'uncheck';
 export const FilterType = 'type';
 export const FilterClick = 'click';
+export const FilterKeep = 'keep';
 export const Version = 1;
 export const MaxMessageBytes = 48 << 20;
 export const NativeHost = 'dev.pillion.host';
@@ -641,7 +642,7 @@ export interface FilterRequest {
   box?: string;
 }
 
-export type FilterAction = 'choose' | 'check' | 'uncheck' | 'type' | 'click';
+export type FilterAction = 'choose' | 'check' | 'uncheck' | 'type' | 'click' | 'keep';
 
 export interface FilterStep {
   action: FilterAction;

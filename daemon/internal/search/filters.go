@@ -152,6 +152,7 @@ func (r *run) work(ctx context.Context, steps []protocol.FilterStep) error {
 			err = r.act(ctx, protocol.Action{Kind: protocol.ActSelect, Target: step.Ref, Values: step.Values, Reporting: reporting})
 		case protocol.FilterType:
 			err = r.typeFilter(ctx, step, reporting)
+		case protocol.FilterKeep:
 		default:
 			err = r.act(ctx, protocol.Action{Kind: protocol.ActClick, Target: step.Ref, Reporting: reporting})
 		}
@@ -174,7 +175,7 @@ func (r *run) typeFilter(ctx context.Context, step protocol.FilterStep, reportin
 	if !step.Suggests || r.last.Navigated {
 		return nil
 	}
-	option, err := browser.Ask[string](ctx, r.tab, protocol.Query{Name: "searchSuggestion", Args: map[string]string{"value": value}, Ref: step.Ref})
+	option, err := browser.Ask[string](ctx, r.tab, protocol.Query{Name: "searchSuggestion", Args: map[string]string{"field": step.Ref, "value": value}, Ref: step.Ref})
 	if err != nil || option == "" {
 		return err
 	}

@@ -181,7 +181,7 @@ func (r *run) report(ctx context.Context, answer *response) (*protocol.Report, e
 	report := r.last
 	if r.tab.Dialog == nil {
 		refs := answer.Results.Refs
-		shown, err := r.tab.Snapshot(ctx, protocol.SnapshotRequest{Prefer: refs, Only: answer.Results.Count > 0})
+		shown, err := r.tab.Snapshot(ctx, protocol.SnapshotRequest{Prefer: refs, Only: len(refs) > 0 && answer.Results.Count > 0})
 		if err != nil {
 			return nil, err
 		}

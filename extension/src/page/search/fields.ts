@@ -1,0 +1,183 @@
+// Reads one repeated item as a record: title, address, snippet, price, date and place.
+import type { Record as Result } from '../../protocol';
+import { closest, collapse } from '../dom';
+import { tidy } from '../secrets';
+import { type Item, type ItemSearch, isLink } from './items';
+import { encloses, type Outline, type Part, partsUnder, type Span } from './outline';
+import { attribute, hintsOf, plain, webAddress } from './text';
+
+const MOST_PARTS = 150;
+const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading],[itemprop=name],[itemprop=headline]';
+
+const SIGN = '(?:(?:US|CA|AU|NZ|HK|[ACRS])?\\$|[€£¥￥₹₽₩₺₪₴₫฿])';
+const CODE = '(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|CZK|INR|BRL|CNY|Rs\\.?)';
+const AMOUNT = "\\d+(?:[.,'’ ]\\d{3}(?!\\d))*(?:[.,](?:\\d{1,2}|-))?";
+const UNIT = '(?:kr|zł|Kč|Ft|lei|руб|грн|TL)(?![a-zа-я])|[円元원]';
+// A sign that another number follows belongs to that one, as in "hit 1 $19.00".
+const PRICE = new RegExp(`(?:${SIGN}|\\b${CODE}) ?${AMOUNT}|${AMOUNT} ?(?:${SIGN}|${CODE}\\b|${UNIT})(?! ?\\d)`);
+
+const MONTH =
+  '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mär|mai|okt|dez|fév|avr|jui|aoû|déc|ene|abr|ago|dic)[a-zéû]{0,7}\\.?';
+const DATE = new RegExp(
+  [
+    '\\b\\d{4}[-/.]\\d\\d[-/.]\\d\\d\\b',
+    '\\b\\d\\d?[/.]\\d\\d?[/.]\\d{4}\\b',
+    '\\d{4}[年년] ?\\d\\d?[月월] ?\\d\\d?[日일]',
+    `\\b\\d\\d?(?:\\.|st|nd|rd|th)? (?:de )?${MONTH},? (?:de )?\\d{4}\\b`,
+    `\\b${MONTH} \\d\\d?(?:st|nd|rd|th)?,? \\d{4}\\b`,
+  ].join('|'),
+  'i',
+);
+
+export function priceIn(text: string): string | undefined {
+  return PRICE.exec(text)?.[0];
+}
+
+export function dateIn(text: string): string | undefined {
+  return DATE.exec(text)?.[0];
+}
+
+class Reading {
+  private readonly parts: Part[];
+  private readonly outline: Outline;
+  /** What other fields have taken, and the snippet leaves out. */
+  private readonly taken: Span[] = [];
+
+  constructor(
+    private readonly item: Item,
+    private readonly search: ItemSearch,
+  ) {
+    this.outline = search.outline;
+    this.parts = item.parts
+      .flatMap((part) => partsUnder(part).take(MOST_PARTS).toArray())
+      .filter((part) => part.end > part.start);
+  }
+
+  record(): Result {
+    const { title, link } = this.title();
+    const marked = (...names: string[]): string | undefined => this.microdata(names);
+    return {
+      title,
+      url: link && webAddress(attribute(link, 'href'))?.href,
+      price:
+        this.price() ??
+        (marked('price', 'lowPrice') && collapse(`${marked('price', 'lowPrice')} ${marked('priceCurrency') ?? ''}`)),
+      date: this.date(),
+      place: this.take(this.find('[itemprop=location],address', / (venue|location|place|city|address|locality) /)),
+      snippet: this.snippet(),
+    };
+  }
+
+  private find(selector: string, hints: RegExp): Part | undefined {
+    const free = this.parts
+      .slice(1)
+      .filter((part) => !this.taken.some((span) => encloses(part, span) || encloses(span, part)));
+    return (
+      free.find((part) => part.element.matches(selector)) ?? free.find((part) => hints.test(hintsOf(part.element)))
+    );
+  }
+
+  private take(span: Span | undefined): string | undefined {
+    if (!span) return undefined;
+    this.taken.push(span);
+    return this.outline.textOf(span);
+  }
+
+  private microdata(names: string[]): string | undefined {
+    const found = this.item.parts[0].element.querySelector(names.map((name) => `[itemprop=${name}]`).join());
+    return attribute(found, 'content') || attribute(found, 'datetime') || undefined;
+  }
+
+  private title(): { title: string; link?: Element } {
+    const { outline, search } = this;
+    const links = this.parts.filter(isLink);
+    const heading =
+      this.parts.find((part) => part.element.matches(HEADINGS)) ?? this.find(HEADINGS, / (title|headline|subject) /);
+    const longest = links.slice(0, 4).toSorted((a, b) => outline.sizeOf(b) - outline.sizeOf(a))[0];
+    const inHeading = links.filter((link) => heading && (encloses(heading, link) || encloses(link, heading)));
+    const naming = (among: Part[]): Part | undefined => among.find((each) => search.mentions(outline.textOf(each)));
+    const link = naming(inHeading) ?? inHeading[0] ?? naming(links.slice(0, 2)) ?? longest;
+    // A link may wrap the whole card, so only one of its lines is the title.
+    const lines = outline.linesOf(link ?? this.item);
+    const line = lines.slice(0, 4).find((each) => search.mentions(each.text)) ?? lines[0];
+    const isOwnLink = heading && link && inHeading.length === 1 && encloses(heading, link);
+    const anchor =
+      link?.element ??
+      closest(this.item.parts[0].element, 'a[href]') ??
+      this.item.parts[0].element.querySelector('a[href]');
+    return { title: this.take(isOwnLink ? link : (heading ?? line)) ?? '', link: anchor ?? undefined };
+  }
+
+  private rest(alsoOmit: Span[] = []): string[] {
+    const omitted = [...this.taken, ...alsoOmit];
+    const span = { start: this.item.start, end: Math.min(this.item.end, this.item.start + MOST_PARTS) };
+    return this.outline
+      .linesOf(span, (index) => omitted.some(({ start, end }) => start <= index && index < end))
+      .map((line) => line.text);
+  }
+
+  private price(): string | undefined {
+    const isFormer = (part: Part): boolean =>
+      / (old|was|strike\w*|compare|original|rrp|shipping) /.test(hintsOf(part.element)) ||
+      getComputedStyle(part.element).textDecorationLine.includes('line-through');
+    const priced = this.parts
+      .slice(1)
+      .filter((part) => this.outline.sizeOf(part) < 40 && priceIn(this.outline.textOf(part)));
+    const former = priced.filter(isFormer);
+    const current = priced.filter(
+      (part) => ![...former, ...this.taken].some((span) => encloses(span, part) || encloses(part, span)),
+    );
+    const part = current.find((each) => / price /.test(hintsOf(each.element))) ?? current[0];
+    const shown = priceIn(this.take(part) ?? (this.rest(former).join(' | ') || this.outline.textOf(this.item)));
+    this.taken.push(...former);
+    return shown;
+  }
+
+  private date(): string | undefined {
+    const part = this.find('time,[datetime],[itemprop=startDate],[itemprop=datePublished]', / (date|when|published) /);
+    const shown = this.take(part);
+    return (
+      attribute(part?.element, 'datetime') ||
+      this.microdata(['startDate', 'datePublished']) ||
+      shown ||
+      dateIn(this.rest().join(' | '))
+    );
+  }
+
+  private snippet(): string {
+    const controls = this.parts.slice(1).filter((part) => part.element.matches('button,[role=button]'));
+    const text = this.rest(controls)
+      .filter((line) => plain(line).trim())
+      .join(' ');
+    return text === priceIn(text) ? '' : text.replace(/^[\s·|,:–—-]+|[\s·|,:–—-]+$/g, '');
+  }
+}
+
+/** Masks and bounds a record, and leaves out its empty fields. */
+export function tidyRecord({ title, url, snippet, price, date, place }: Result): Result {
+  const field = (text: string | undefined, limit: number): string | undefined => tidy(text ?? '', limit) || undefined;
+  return {
+    title: tidy(title),
+    url: field(url, 2000),
+    snippet: field(snippet, 300),
+    price: field(price, 40),
+    date: field(date, 60),
+    place: field(place, 120),
+  };
+}
+
+/** What the page shows wins for the title and the price, and what it describes wins for the date and the place. */
+export function recordOf(item: Item, search: ItemSearch, described: Result[]): Result {
+  const shown = new Reading(item, search).record();
+  const namesakes = described.filter(({ title, url }) => title === shown.title && (!url || !shown.url));
+  const known =
+    described.find(({ url }) => url && url === shown.url) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
+  return tidyRecord({
+    title: shown.title,
+    url: shown.url || known?.url,
+    snippet: shown.snippet || known?.snippet,
+    price: shown.price || known?.price,
+    date: known?.date || shown.date,
+    place: known?.place || shown.place,
+  });
+}

@@ -1,0 +1,54 @@
+// Tells whether a page says that it is still at work.
+import { isVisible, queryAll } from '../dom';
+import type { Line } from './outline';
+import { hintsOf, plain, wordsIn } from './text';
+import { LOADING } from './words';
+
+/** "Searching…" is a status; "Loading docks for sale" and a link named "Loading" are not. */
+export function saysLoading({ text, part }: Line): boolean {
+  if (text.length > 80 || part.element.closest('a[href],h1,mark')) return false;
+  const words = plain(text);
+  return LOADING.test(words) && (/(\.\.|…)$/.test(text) || wordsIn(words).length <= 2);
+}
+
+function spins(element: Element): boolean {
+  return element
+    .getAnimations({ subtree: true })
+    .some((animation) => animation.effect?.getTiming().iterations === Infinity);
+}
+
+/** True while a busy region, a progress bar with no value, or a moving spinner or skeleton is in view. */
+export function showsSpinner(): boolean {
+  const declared = '[aria-busy=true],progress:not([value]),[role=progressbar]:not([aria-valuenow])';
+  const hinted = ['spin', 'load', 'skeleton'].map((word) => `[class*=${word} i]`).join();
+  return queryAll(`${declared},${hinted}`)
+    .slice(0, 200)
+    .some((element) => {
+      const isSpinner =
+        / (spinner|loading|loader|skeleton) /.test(hintsOf(element)) && !element.matches('html,body,img');
+      if (!element.matches(declared) && !(isSpinner && spins(element))) return false;
+      const isShown = element.matches('[aria-busy]') ? element.checkVisibility() : isVisible(element);
+      return (
+        isShown &&
+        element.checkVisibility({ opacityProperty: true }) &&
+        element.getBoundingClientRect().top < innerHeight
+      );
+    });
+}
+
+/** Resolves to true soon after the document changes, or to false when the time is up. */
+export function nextChange(ms: number): Promise<boolean> {
+  /** Changes come in bursts, and a look at the page costs more than this. */
+  const burstMs = 40;
+  return new Promise((resolve) => {
+    const finish = (changed: boolean, delay: number): void => {
+      observer.disconnect();
+      clearTimeout(timer);
+      setTimeout(resolve, delay, changed);
+    };
+    const observer = new MutationObserver(() => finish(true, burstMs));
+    const timer = setTimeout(finish, ms, false, 0);
+    const attributeFilter = ['hidden', 'open', 'class', 'disabled', 'aria-busy'];
+    observer.observe(document, { subtree: true, childList: true, characterData: true, attributeFilter });
+  });
+}

@@ -1,0 +1,53 @@
+// Surveys what a frame offers to search with, and notes its text so that a response can be told from it.
+import type { SearchBaseline, SearchSurvey } from '../../protocol';
+import { isDisabled, isEditable, isVisible } from '../dom';
+import { elementOf, named } from '../refs';
+import { type Box, buttonFor, describeBox, findBoxes, keyOf } from './boxes';
+import { linksDescription, searchActions } from './declared';
+import { saysLoading, showsSpinner } from './loading';
+import { findWaysIn } from './openers';
+import { Outline } from './outline';
+import { coverOver, findCover, pageWall } from './walls';
+
+const MOST_BOXES = 6;
+
+export interface SurveyRequest {
+  query: string;
+  /** The ref of the caller's own box, which then is the only one. */
+  box?: string;
+}
+
+function baselineOf({ runs }: Outline): SearchBaseline {
+  const content = runs.filter((run) => run.part.zone === 'content' && !run.part.element.closest('form,button,label'));
+  return { seen: [...new Set(runs.map((run) => run.hash))], content: [...new Set(content.map((run) => run.hash))] };
+}
+
+function ownBox(ref: string): Box[] {
+  const field = elementOf(ref);
+  return isEditable(field) && isVisible(field) && !isDisabled(field) ? [{ field, score: 1 }] : [];
+}
+
+export function survey({ query, box }: SurveyRequest): SearchSurvey {
+  const outline = new Outline();
+  const cover = findCover(outline);
+  const found = box ? ownBox(box) : findBoxes().slice(0, MOST_BOXES);
+  const covers = found.map(({ field }) => coverOver(field, cover));
+  const ways = findWaysIn(found.flatMap(({ field }) => buttonFor(field) ?? []));
+  const openers = ways.openers.filter((opener) => !coverOver(opener, cover));
+  const declares = linksDescription() || searchActions().length > 0;
+  const hasWayIn = found.length + ways.openers.length + ways.pages.length > 0;
+  const openerCover = openers.length > 0 ? undefined : ways.openers.map((opener) => coverOver(opener, cover))[0];
+  const scripted =
+    document.querySelector('script:not([type*=json]),body[onload],iframe,meta[http-equiv=refresh i]') !== null;
+  const isBlank = scripted && outline.runs.length === 0 && !document.querySelector('input,button,img,iframe,embed');
+  return {
+    boxes: found.map((each, index) => ({ ...describeBox(each, query), blocked: covers[index] !== undefined })),
+    openers: openers.map((opener) => ({ element: named(opener), key: keyOf(opener) })),
+    pages: ways.pages,
+    declares,
+    wall: (covers.find(Boolean) ?? cover ?? openerCover)?.wall ?? (hasWayIn ? undefined : pageWall(outline, declares)),
+    loading: found.length === 0 && (isBlank || outline.linesOf().some(saysLoading) || showsSpinner()),
+    scripted,
+    baseline: baselineOf(outline),
+  };
+}

@@ -1,0 +1,86 @@
+// Text reduced to plain words, so that word lists match whatever the case, accents and punctuation.
+
+/** Lower-case words without accents, with one space before and after each. */
+export function plain(text: string): string {
+  const bare = text.normalize('NFKD').replace(/[\u0300-\u036f]/g, '');
+  const words = bare
+    .normalize('NFC')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ');
+  return ` ${words.trim()} `;
+}
+
+/** Like plain, for identifiers: "txtSearch2" has the words txt, search and 2. */
+export function plainHints(text: string): string {
+  return plain(text.replace(/(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]|\d)/g, ' '));
+}
+
+export function wordsIn(plainText: string): string[] {
+  return plainText.split(' ').filter(Boolean);
+}
+
+/** Scripts that put no spaces between words, or attach particles to them. */
+const UNSPACED = /[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/;
+
+export interface WordList {
+  /** Takes the output of plain or plainHints. */
+  test(plainText: string): boolean;
+}
+
+/** Entries are whole words or phrases, separated by commas. A star leaves that end of the entry open. */
+export function wordList(entries: string): WordList {
+  let needles: string[] | undefined;
+  const needle = (entry: string): string => {
+    const isOpen = UNSPACED.test(entry);
+    return plain(entry).slice(isOpen || entry.startsWith('*') ? 1 : 0, isOpen || entry.endsWith('*') ? -1 : undefined);
+  };
+  return {
+    test(plainText) {
+      if (plainText.length < 3) return false;
+      needles ??= entries.split(',').map((entry) => needle(entry.trim()));
+      return needles.some((each) => plainText.includes(each));
+    },
+  };
+}
+
+/** A test for text that names the query: half of its longer words, each perhaps with another ending. */
+export function mentionOf(query: string): (text: string) => boolean {
+  const all = wordsIn(plain(query));
+  const longer = all.filter((word) => word.length > 2 || UNSPACED.test(word));
+  const terms = (longer.length > 0 ? longer : all).map((word) => {
+    if (word.length <= 2 && !UNSPACED.test(word)) return ` ${word} `;
+    return word.length > 5 ? word.replace(/(ing|es|s)$/, '') : word;
+  });
+  if (terms.length === 0) return (text) => query !== '' && text.includes(query);
+  return (text) => {
+    const words = plain(text);
+    return terms.filter((term) => words.includes(term)).length * 2 >= terms.length;
+  };
+}
+
+/** FNV-1a, kept positive and under 2^31. */
+export function hash(text: string): number {
+  let sum = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) sum = Math.imul(sum ^ text.charCodeAt(index), 0x01000193);
+  return sum >>> 1;
+}
+
+export function attribute(element: Element | null | undefined, name: string): string {
+  // A form's fields shadow its properties and methods, so nothing is read from the element itself.
+  return element ? (Element.prototype.getAttribute.call(element, name) ?? '') : '';
+}
+
+export function attributes(element: Element | null | undefined, ...names: string[]): string {
+  return names.map((name) => attribute(element, name)).join(' ');
+}
+
+/** The words in an element's identifiers. */
+export function hintsOf(element: Element | null | undefined): string {
+  return plainHints(attributes(element, 'id', 'name', 'class', 'data-testid', 'data-test'));
+}
+
+/** An absolute web address, or undefined for anything else. */
+export function webAddress(written: string, base = document.baseURI): URL | undefined {
+  const url = URL.parse(written, base);
+  return url && /^https?:$/.test(url.protocol) ? url : undefined;
+}

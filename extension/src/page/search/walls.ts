@@ -1,0 +1,126 @@
+// Recognises what stands between the user and a page. Nothing here, or anywhere, accepts or gets around a wall.
+import type { Wall, WallKind } from '../../protocol';
+import { closest, contains, elementAt, isVisible, lineage, queryAll } from '../dom';
+import { authoredNameOf, contentOf } from '../names';
+import { tidy } from '../secrets';
+import type { Outline } from './outline';
+import { BUTTONS, captionOf, DIALOGS, FIELDS, isUsableField } from './surroundings';
+import { attributes, hintsOf, plain, plainHints } from './text';
+import { AGREE, BOT_CHECK, CONSENT, MUST_SIGN_IN, SIGN_IN } from './words';
+
+/** A page with more text than this, outside its header and footer, is more than a wall. */
+const WALL_CHARS = 1500;
+const CHALLENGES = ['captcha', 'turnstile', 'challenge'].flatMap((word) => [
+  `[id*=${word} i]`,
+  `[class*=${word} i]`,
+  `iframe[src*=${word} i]`,
+]);
+
+const shown = (selector: string, root?: Element): Element[] => queryAll(selector, root).filter(isVisible);
+
+function hasChallenge(root?: Element): boolean {
+  // The badge of an invisible check asks nothing of the user.
+  return shown(CHALLENGES.join(), root).some(
+    (widget) => !closest(widget, '[class*=badge],a,li,article') && widget.matches('iframe,div,form,img'),
+  );
+}
+
+function kindOf(layer: Element): WallKind {
+  const frames = shown('iframe', layer).map((frame) => plainHints(attributes(frame, 'id', 'title', 'src')));
+  const marks = hintsOf(layer) + frames.join('');
+  const words = plain(`${authoredNameOf(layer)} ${contentOf(layer, 1500)}`);
+  const agrees = shown(`${BUTTONS},a`, layer).some((button) => AGREE.test(captionOf(button)));
+  if (shown('[type=password]', layer).length > 0 || MUST_SIGN_IN.test(words)) return 'login';
+  if (CONSENT.test(marks) || (CONSENT.test(words) && agrees) || /cookie/.test(words)) return 'consent';
+  if (BOT_CHECK.test(words + marks) || hasChallenge(layer)) return 'bot';
+  return SIGN_IN.test(plain(titleOf(layer))) ? 'login' : 'dialog';
+}
+
+function titleOf(layer: Element): string {
+  const heading = shown('h1,h2,h3,[role=heading]', layer)[0];
+  const frame = shown('iframe[title]', layer)[0];
+  return tidy(
+    authoredNameOf(layer) || (heading && contentOf(heading)) || contentOf(layer) || attributes(frame, 'title'),
+    80,
+  );
+}
+
+function isFloating(element: Element): boolean {
+  return getComputedStyle(element).position === 'fixed';
+}
+
+function fillsViewport(element: Element): boolean {
+  const { width, height } = element.getBoundingClientRect();
+  return width >= innerWidth * 0.9 && height >= innerHeight * 0.9;
+}
+
+/** The outermost fixed element at a point. */
+function layerAt(x: number, y: number): Element | undefined {
+  const hit = elementAt(x, y);
+  return hit ? lineage(hit).filter(isFloating).toArray().at(-1) : undefined;
+}
+
+/** A layer that covers the page, and what it says. */
+export interface Cover {
+  wall: Wall;
+  /** The backdrop and the panel, which may be one element. */
+  layers: Element[];
+}
+
+function coverOf(panel: Element, backdrop = panel): Cover {
+  return { wall: { kind: kindOf(panel), name: titleOf(panel) }, layers: [panel, backdrop] };
+}
+
+/** The modal dialog or the overlay that covers the whole page, if there is one. */
+export function findCover(outline: Outline): Cover | undefined {
+  const modal = shown('dialog:modal').at(-1);
+  if (modal) return coverOf(modal);
+  const layers = [layerAt(innerWidth / 2, innerHeight / 2), layerAt(2, 2), layerAt(innerWidth / 2, innerHeight - 20)];
+  const backdrop = layers.find((layer) => layer && fillsViewport(layer));
+  if (!backdrop) return undefined;
+  const dialog = shown(DIALOGS).at(-1);
+  // An application's shell is fixed and fills the viewport too, but nothing lies behind it.
+  const isBehind = (element: Element): boolean => !contains(backdrop, element);
+  const hidesSomething = outline.runs.some((run) => isBehind(run.part.element)) || shown(FIELDS).some(isBehind);
+  if (!hidesSomething) return undefined;
+  return coverOf(dialog ?? layers.find((layer) => layer && titleOf(layer)) ?? backdrop, backdrop);
+}
+
+/** The cover that keeps the user from a control: the page's, or a consent banner that lies over it. */
+export function coverOver(control: Element, pageCover: Cover | undefined): Cover | undefined {
+  const box = control.getBoundingClientRect();
+  const hit = elementAt(box.left + box.width / 2, box.top + box.height / 2);
+  if (hit && contains(control, hit)) return undefined;
+  if (pageCover) return pageCover.layers.some((layer) => contains(layer, control)) ? undefined : pageCover;
+  const layer = closest(control, '[inert]')
+    ? shown(DIALOGS).at(-1)
+    : hit && lineage(hit).filter(isFloating).toArray().at(-1);
+  const cover = layer && !contains(layer, control) ? coverOf(layer) : undefined;
+  return cover?.wall.kind === 'dialog' ? undefined : cover;
+}
+
+/** The wall that a page is as a whole. With plainly, a login form counts only under a heading or an address that says so. */
+export function pageWall(outline: Outline, plainly: boolean): Wall | undefined {
+  const runs = outline.runs.filter((run) => run.part.zone === 'content');
+  if (runs.reduce((sum, run) => sum + run.text.length, 0) > WALL_CHARS) return undefined;
+  const words = plain(
+    runs
+      .filter((run) => run.fresh)
+      .map((run) => run.text)
+      .join(' '),
+  );
+  const heading = shown('h1,h2')[0];
+  const name = tidy((heading && contentOf(heading)) || document.title, 80);
+  const titles = plain(`${name} ${document.title}`);
+  const fields = queryAll(FIELDS).filter(isUsableField);
+  const hasPassword = fields.some((field) => field.matches('[type=password]'));
+  const saysSignIn = SIGN_IN.test(titles + plainHints(location.pathname));
+  if ((hasPassword && !plainly) || (saysSignIn && fields.length > 0) || MUST_SIGN_IN.test(words))
+    return { kind: 'login', name };
+  const challenges = BOT_CHECK.test(words) || titles.includes(' just a moment ') || hasChallenge();
+  if (challenges && fields.length <= 1) return { kind: 'bot', name };
+  const asksConsent = CONSENT.test(titles + plainHints(location.pathname)) || titles.includes(' before you continue ');
+  return asksConsent && shown(BUTTONS).some((button) => AGREE.test(captionOf(button)))
+    ? { kind: 'consent', name }
+    : undefined;
+}

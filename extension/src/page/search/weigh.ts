@@ -1,0 +1,120 @@
+// Weighs the evidence that a field is the site's search box. No search is better than typing into the wrong field.
+import type { Evidence } from './evidence';
+import {
+  COMMITS,
+  FILTER,
+  FIND,
+  KEYWORD,
+  MAGNIFIER,
+  PERSONAL,
+  QUERY_PARAMETER,
+  SEARCH,
+  TRAP,
+  WHAT,
+  WHERE,
+} from './words';
+
+/** The least score at which a field is typed into. */
+export const THRESHOLD = 4;
+
+const points = (...graded: [boolean, number][]): number =>
+  graded.reduce((sum, [holds, weight]) => (holds ? sum + weight : sum), 0);
+
+/** The first grade that holds: evidence of one kind is not counted twice. */
+const best = (...graded: [boolean, number][]): number => graded.find(([holds]) => holds)?.[1] ?? 0;
+
+function saysSearch(field: Evidence): boolean {
+  return field.declared || SEARCH.test(field.caption);
+}
+
+/** Login, newsletter, comment and payment fields, whatever else speaks for them. */
+function isRuledOut(field: Evidence): boolean {
+  const { group } = field;
+  const own = field.caption + field.nearby + field.hints;
+  if (TRAP.test(own) || /(user|e?mail|password|cc-|one-time|tel|name$)/.test(field.autocomplete)) return true;
+  // "Search mail" and "Search by name or e-mail" are search boxes; "Your e-mail" is not, even with type=search.
+  const asksForPerson = PERSONAL.test(field.caption + field.nearby) || PERSONAL.test(field.name);
+  if (
+    asksForPerson &&
+    !SEARCH.test(field.caption + field.nearby + field.name) &&
+    !FIND.test(field.caption) &&
+    !FILTER.test(field.caption)
+  )
+    return true;
+  const searchButton = SEARCH.test(group.buttonCaptions);
+  const commits = COMMITS.test(group.buttonCaptions) && !searchButton;
+  if (
+    group.method &&
+    (commits || group.hasPassword) &&
+    !(saysSearch(field) && group.method === 'get' && group.fields === 1)
+  )
+    return true;
+  return (
+    (commits || group.hasPassword || (group.hasPersonal && !searchButton) || field.multiline) && !saysSearch(field)
+  );
+}
+
+function ownPoints(field: Evidence): number {
+  const words = field.caption + field.nearby;
+  return (
+    points([field.declared, 4], [field.hasIcon, 2]) +
+    best(
+      [SEARCH.test(field.caption), 4],
+      [SEARCH.test(field.nearby), 3],
+      [FIND.test(words), 3],
+      [KEYWORD.test(words), 3],
+      [FILTER.test(words), 2],
+    ) +
+    best(
+      [SEARCH.test(field.hints), 3],
+      [/^ (q|query|keywords?) $/.test(field.name), 3],
+      [QUERY_PARAMETER.test(field.name) || KEYWORD.test(field.hints), 2],
+    )
+  );
+}
+
+function groupPoints({ group, landmark, around }: Evidence): number {
+  const { buttonCaptions, buttonHints } = group;
+  return (
+    best([landmark, 4], [SEARCH.test(group.hints), 2], [SEARCH.test(around), 1.5]) +
+    best([SEARCH.test(group.action), 2.5], [/ (find|results?|query) /.test(group.action), 1.5]) +
+    best(
+      [SEARCH.test(buttonCaptions), 3],
+      [FIND.test(buttonCaptions), 2.5],
+      [SEARCH.test(buttonHints) || MAGNIFIER.test(buttonHints), 2],
+    ) +
+    points([group.method === 'get' && group.fields === 1, 2], [group.fields > 4, -2]) +
+    points([COMMITS.test(group.action + group.hints) && !SEARCH.test(buttonCaptions), -3])
+  );
+}
+
+/** True for a box that asks where, and not what. */
+function asksWhere(field: Evidence): boolean {
+  const words = field.caption + field.nearby;
+  return WHERE.test(words + field.name) && !WHAT.test(words) && !KEYWORD.test(words);
+}
+
+/** Zero for a field that is not a search box. Among those that are, the higher score is the better box. */
+export function weigh(field: Evidence): number {
+  if (isRuledOut(field)) return 0;
+  const own = ownPoints(field);
+  const belief = own + groupPoints(field);
+  const isPlace = asksWhere(field);
+  // Only the first field of a search form takes the query, unless another has evidence of its own.
+  const isExtra = own === 0 && field.group.position > 0 && !WHAT.test(field.caption + field.nearby);
+  if (belief < THRESHOLD || isExtra || (isPlace && !saysSearch(field) && !SEARCH.test(field.group.buttonCaptions)))
+    return 0;
+  // Past a point, more signs of searching do not make a box the main one; its place on the page does.
+  const rank =
+    Math.min(belief, 10) +
+    belief / 10 +
+    points(
+      [field.place === 'dialog', 2],
+      [field.place === 'header', 1],
+      [field.place === 'footer', -1],
+      [WHAT.test(field.caption + field.nearby), 0.5],
+      [FILTER.test(field.caption + field.hints) && !SEARCH.test(field.caption), -3],
+      [field.offScreen, -5],
+    );
+  return isPlace ? Math.max(rank, 1) / 20 : Math.max(rank, 1);
+}
