@@ -24,8 +24,8 @@ type Choice struct {
 	// BaseURL is the config's. It serves the configured model's provider only, so no other key is sent there.
 	BaseURL string
 	Getenv  func(name string) string
-	// StoredKey reads a provider's key from the keyring.
-	StoredKey func(provider string) (string, error)
+	// StoredKey reads a key from the keyring, by the name of its environment variable.
+	StoredKey func(name string) (string, error)
 }
 
 type endpoint struct {
@@ -62,7 +62,7 @@ func (c Choice) resolve() (endpoint, error) {
 	if at.key = c.env(keyVariable(at.provider)); at.key != "" {
 		return at, nil
 	}
-	at.key, _ = c.StoredKey(at.provider)
+	at.key, _ = c.StoredKey(keyVariable(at.provider))
 	keyless := at.provider == OpenAI && at.base != "" && !madeByOpenAI(at.id)
 	if at.key == "" && !keyless {
 		return at, fmt.Errorf("%s needs an API key; %s", at.id, keyAdvice(at.provider))
@@ -133,7 +133,7 @@ func (c Choice) baseURL(provider string) (string, error) {
 func keyVariable(provider string) string { return strings.ToUpper(provider) + "_API_KEY" }
 
 func keyAdvice(provider string) string {
-	return fmt.Sprintf("set %s, or store the key with `pillion secret set --model %s`", keyVariable(provider), provider)
+	return fmt.Sprintf("set %s, or store the key with `pillion secret set %[1]s --model`", keyVariable(provider))
 }
 
 // explain adds the fix to a failed request.

@@ -21,7 +21,7 @@ func choice(model string, env map[string]string) llm.Choice {
 	return llm.Choice{
 		Flag:      model,
 		Getenv:    func(name string) string { return env[name] },
-		StoredKey: func(provider string) (string, error) { return env["keyring "+provider], nil },
+		StoredKey: func(name string) (string, error) { return env["keyring "+name], nil },
 	}
 }
 
@@ -141,7 +141,7 @@ func TestAProxyWithoutResponsesGetsCompletions(t *testing.T) {
 	mux.Handle("/v1/chat/completions", httputil.NewSingleHostReverseProxy(target))
 	proxy := httptest.NewServer(mux)
 	defer proxy.Close()
-	chat := start(t, choice("gpt-test", map[string]string{"OPENAI_BASE_URL": proxy.URL + "/v1", "keyring openai": "stored"}))
+	chat := start(t, choice("gpt-test", map[string]string{"OPENAI_BASE_URL": proxy.URL + "/v1", "keyring OPENAI_API_KEY": "stored"}))
 	if reply := send(t, chat, llm.Input{Text: "Go."}); reply.Text != "Hello." || server.Requests()[0].Header.Get("Authorization") != "Bearer stored" {
 		t.Errorf("reply = %+v", reply)
 	}
@@ -155,8 +155,8 @@ func TestChoosingAModel(t *testing.T) {
 		want             string
 	}{
 		{"", "", env{"ANTHROPIC_API_KEY": "k"}, "anthropic:claude-"},
-		{"", "", env{"OPENAI_API_KEY": "k", "keyring anthropic": "k"}, "openai:gpt-"},
-		{"", "", env{"keyring openai": "k"}, "openai:gpt-"},
+		{"", "", env{"OPENAI_API_KEY": "k", "keyring ANTHROPIC_API_KEY": "k"}, "openai:gpt-"},
+		{"", "", env{"keyring OPENAI_API_KEY": "k"}, "openai:gpt-"},
 		{"", "", nil, "--model ollama:NAME"},
 		{"", "ollama:a", nil, "ollama:a"},
 		{"", "ollama:a", env{"PILLION_MODEL": "ollama/b"}, "ollama:b"},

@@ -1,0 +1,180 @@
+package task
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/internal/detach"
+	"github.com/pillion-mcp/pillion/internal/version"
+)
+
+const (
+	// startTimeout allows for a launcher such as npx that first downloads the server.
+	startTimeout = 2 * time.Minute
+	exitGrace    = 5 * time.Second
+)
+
+// Child is an MCP server that runs as a child process.
+type Child struct {
+	client  *client.Client
+	process *os.Process
+	exited  <-chan struct{}
+	stderr  lastWords
+	timeout time.Duration
+}
+
+// Spawn starts a server and greets it. Each call may then take up to timeout.
+func Spawn(ctx context.Context, command []string, clientName string, timeout time.Duration) (*Child, error) {
+	child := &Child{timeout: timeout}
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Stderr, cmd.WaitDelay = &child.stderr, time.Second
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	stdout, childsEnd := io.Pipe()
+	cmd.Stdout = childsEnd
+	// In a session of its own the server misses Ctrl+C, so it is closed in good order, and all that it started can be found.
+	if child.exited, err = detach.Start(cmd); err != nil {
+		return nil, fmt.Errorf("cannot start the browser server: %w; check the --server command", err)
+	}
+	go func() {
+		<-child.exited
+		_ = childsEnd.Close()
+	}()
+	child.process = cmd.Process
+	child.client = client.NewClient(transport.NewIO(stdout, stdin, nil), client.WithLegacyProtocolOnly())
+	if err := child.greet(ctx, clientName); err != nil {
+		child.Close()
+		return nil, child.explain("did not start", err)
+	}
+	return child, nil
+}
+
+func (c *Child) greet(ctx context.Context, clientName string) error {
+	if err := c.client.Start(context.WithoutCancel(ctx)); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	var hello mcp.InitializeRequest
+	hello.Params.ClientInfo = mcp.Implementation{Name: clientName, Version: version.Version}
+	_, err := c.client.Initialize(ctx, hello)
+	return err
+}
+
+// Tools lists the server's tools.
+func (c *Child) Tools(ctx context.Context) ([]tool.Tool, error) {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	listed, err := c.client.ListTools(ctx, mcp.ListToolsRequest{})
+	if err != nil {
+		return nil, c.explain("did not list its tools", err)
+	}
+	var tools []tool.Tool
+	for _, each := range listed.Tools {
+		schema, err := json.Marshal(each.InputSchema)
+		if err != nil {
+			return nil, err
+		}
+		readOnly := each.Annotations.ReadOnlyHint
+		tools = append(tools, tool.Tool{Name: each.Name, Description: each.Description, InputSchema: schema, ReadOnly: readOnly != nil && *readOnly})
+	}
+	return tools, nil
+}
+
+// Call calls a tool.
+func (c *Child) Call(ctx context.Context, name string, arguments map[string]any, limits tool.Limits) (tool.Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	request := mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: arguments}}
+	if limits.DryRun || len(limits.Checkpoints) > 0 {
+		request.Params.Meta = &mcp.Meta{AdditionalFields: map[string]any{tool.MetaLimits: limits}}
+	}
+	reply, err := c.client.CallTool(ctx, request)
+	if _, broken := errors.AsType[*transport.Error](err); broken {
+		if ctx.Err() != nil {
+			return tool.Result{}, ctx.Err()
+		}
+		return tool.Result{}, c.explain("stopped", err)
+	}
+	if err != nil {
+		return tool.Failure(err), nil
+	}
+	return fromMCP(reply), nil
+}
+
+func fromMCP(reply *mcp.CallToolResult) tool.Result {
+	result := tool.Result{IsError: reply.IsError}
+	var texts []string
+	for _, content := range reply.Content {
+		if text, ok := mcp.AsTextContent(content); ok {
+			texts = append(texts, text.Text)
+		} else if image, ok := mcp.AsImageContent(content); ok {
+			if bytes, err := base64.StdEncoding.DecodeString(image.Data); err == nil {
+				result.Images = append(result.Images, tool.Image{Mime: image.MIMEType, Bytes: bytes})
+			}
+		}
+	}
+	result.Text = strings.Join(texts, "\n")
+	if reply.Meta != nil {
+		raw, _ := json.Marshal(reply.Meta.AdditionalFields[tool.MetaOutcome])
+		_ = json.Unmarshal(raw, &result.Outcome)
+	}
+	return result
+}
+
+// Close ends the server by closing its input, and then ends whatever is left of it and its children.
+func (c *Child) Close() {
+	family := descendants(c.process.Pid)
+	_ = c.client.Close()
+	for _, force := range []bool{false, true} {
+		select {
+		case <-c.exited:
+		case <-time.After(exitGrace):
+		}
+		endFamily(c.process.Pid, family, force)
+	}
+}
+
+func (c *Child) explain(what string, err error) error {
+	if said := c.stderr.String(); said != "" {
+		return fmt.Errorf("the browser server %s; its last words: %s", what, said)
+	}
+	return fmt.Errorf("the browser server %s (%w); check that the command runs an MCP server on stdio", what, err)
+}
+
+// lastWords keeps the end of what a server wrote to stderr.
+type lastWords struct {
+	mu   sync.Mutex
+	tail []byte
+}
+
+func (l *lastWords) Write(text []byte) (int, error) {
+	const kept = 800
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.tail = append(l.tail, text...)
+	l.tail = l.tail[max(0, len(l.tail)-kept):]
+	return len(text), nil
+}
+
+func (l *lastWords) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return strings.TrimSpace(strings.ToValidUTF8(string(l.tail), ""))
+}
