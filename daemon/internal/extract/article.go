@@ -31,9 +31,10 @@ func (p *Page) Article() *Article {
 	headline := p.headline(body, declared)
 	article := &Article{
 		Title:  cmp.Or(line(headline), declared, meta.OpenGraph["title"], meta.Title),
-		Author: cmp.Or(meta.Author, byline(body)),
+		Author: bylineStart().ReplaceAllString(cmp.Or(meta.Author, byline(body)), ""),
 		Date:   cmp.Or(meta.Published, dateline(body)),
 	}
+	dropFollowers(body, headline)
 	if draft := p.mainText(copyShown(body)); draft != nil {
 		dropFurniture(body, draft)
 	}
@@ -83,7 +84,7 @@ func byline(root *html.Node) string {
 			innermost = n
 		}
 	}
-	return bylineStart().ReplaceAllString(line(innermost), "")
+	return line(innermost)
 }
 
 func dateline(root *html.Node) string {

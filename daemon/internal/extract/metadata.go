@@ -117,7 +117,7 @@ func (p *Page) headline(root *html.Node, declared string) (best *html.Node) {
 		// The site's own name is in the title too, but is a small part of it.
 		score := overlap(text, title) * (0.5 + overlap(title, text))
 		if is(n, "h1") {
-			score += 0.35 + 0.4*overlap(text, title)
+			score += 0.41 + 0.35*overlap(text, title)
 		} else if isHeading(n) {
 			score += 0.1
 		}

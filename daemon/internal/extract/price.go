@@ -24,14 +24,15 @@ type price struct {
 }
 
 var (
-	priceNames   = terms("*price *preis prix prezzo precio preco preço prijs pris cena fiyat amount cost money")
-	currentNames = terms("*current sale *saleprice *ourprice *dealprice special final now actual new offer selling main buybox promo discounted reduced")
-	formerNames  = terms("old *oldprice was *strike *listprice list rrp msrp mrp uvp original compare before previous crossed through barred barre scratched slashed cut")
-	otherNames   = terms("ship* deliver* save saving* savings install* parcel* month* financ* unit ppu tax vat fee coupon cart basket total subtotal points")
-	formerLabel  = pattern(`(?i)(^|\PL)(was|list price|regular price|rrp|msrp|m\.?r\.?p|uvp|statt|previous|original|originally|compare at|antes|avant|au lieu de|conseillé|consigliato|listino|precedente|recomendado|pvpr?|de:|原價|原价|定價|市價|定価|参考価格)(\PL[^\d]{0,16})?$`)
-	otherLabel   = pattern(`(?i)(^|\PL)(save|savings?|shipping|delivery|postage|over|above|under|up to|spend|sparen|ersparnis|versand\pL*|lieferung|[ée]conomi\pL+|livraison|dès|risparmi\pL*|spedizione|ahorr\pL+|envío|frete|portes|superior\pL*|total|subtotal|cashback|deposit|transport|livrare|dostaw\pL+|verzend\pL+|frakt|kargo|доставка|משלוח|شحن|배송비|運費|运费|送料|滿|满|省)(\PL[^\d]{0,14})?$|(\+|[-−]|\d ?x( de)?)$`)
-	otherUnit    = pattern(`(?i)^[ *]*(/ ?(\d+ ?)?(kg|g|l|ml|oz|fl|lb|count|unit|mo|m[eêo]s|mois|monat|month|stück)|(per|a|pro|par|al|por) (month|monat|mois|mes|mês|kg|lit)|off\b|shipping|delivery|versand|de (livraison|réduction|descuento|desconto)|di (spedizione|sconto)|rabatt|gutschein|discount|coupon|or more|gift)`)
-	priceLabel   = pattern(`(?i)(price|preis|prix|prezzo|precio|preço|prijs|pris|cena|цена|now|only|por|價|价|価格|가격)\PL{0,4}$`)
+	priceNames     = terms("*price *preis prix prezzo precio preco preço prijs pris cena fiyat amount cost money")
+	currentNames   = terms("*current sale *saleprice *ourprice *dealprice special final now actual new offer selling main buybox promo discounted reduced")
+	formerNames    = terms("old *oldprice was *strike *listprice list rrp msrp mrp uvp original compare before previous crossed through barred barre scratched slashed cut")
+	otherNames     = terms("ship* deliver* save saving* savings install* parcel* month* financ* unit ppu tax vat fee coupon cart basket total subtotal points")
+	formerLabel    = pattern(`(?i)(^|\PL)(was|list price|regular price|rrp|msrp|m\.?r\.?p|uvp|statt|previous|original|originally|compare at|antes|avant|au lieu de|conseillé|consigliato|listino|precedente|recomendado|pvpr?|de:|原價|原价|定價|市價|定価|参考価格)(\PL[^\d]{0,16})?$`)
+	otherLabel     = pattern(`(?i)(^|\PL)(save|savings?|shipping|delivery|postage|over|above|under|up to|spend|sparen|ersparnis|versand\pL*|lieferung|[ée]conomi\pL+|livraison|dès|risparmi\pL*|spedizione|ahorr\pL+|envío|frete|portes|superior\pL*|total|subtotal|cashback|deposit|transport|livrare|dostaw\pL+|verzend\pL+|frakt|kargo|доставка|משלוח|شحن|배송비|運費|运费|送料|滿|满|省)(\PL[^\d]{0,14})?$|(\+|[-−]|\d ?x( de)?)$`)
+	otherUnit      = pattern(`(?i)^[ *]*(/ ?(\d+ ?)?(kg|g|l|ml|oz|fl|lb|count|unit|mo|m[eêo]s|mois|monat|month|stück)|(per|a|pro|par|al|por) (month|monat|mois|mes|mês|kg|lit)|off\b|shipping|delivery|versand|de (livraison|réduction|descuento|desconto)|di (spedizione|sconto)|rabatt|gutschein|discount|coupon|or more|gift)`)
+	centsAfterSign = pattern(`^\d\d($|[^\d.,])`)
+	priceLabel     = pattern(`(?i)(price|preis|prix|prezzo|precio|preço|prijs|pris|cena|цена|now|only|por|價|价|価格|가격)\PL{0,4}$`)
 )
 
 // prices returns every amount of money that the page shows, each with its score.
@@ -42,8 +43,12 @@ func (l *layout) prices(summary string) (found []price) {
 	for _, at := range number().FindAllStringIndex(l.text, 20_000) {
 		p := price{written: l.text[at[0]:at[1]]}
 		p.currency, p.start, p.end = l.signBeside(at[0], at[1], taken)
+		// Some countries put the sign in the place of the decimal mark: 12€99.
+		if after := centsAfterSign().FindString(l.text[p.end:min(p.end+3, len(l.text))]); after != "" && p.end > at[1] && !hasCents().MatchString(p.written) {
+			p.written, p.end = p.written+","+after[:2], p.end+2
+		}
 		holder := l.holder(p.start, p.end)
-		if p.amount = shownAmount(p.written); valueOf(p.amount) == 0 || p.currency == "" && !l.isBarePrice(holder, p.written) {
+		if p.amount = shownAmount(p.written); at[0] < taken || valueOf(p.amount) == 0 || p.currency == "" && !l.isBarePrice(holder, p.written) {
 			continue
 		}
 		taken = p.end
@@ -86,7 +91,8 @@ func (l *layout) signBeside(start, end, taken int) (currency string, from, to in
 	sign := to - len(after)
 	// A sign between two numbers belongs to the one that it touches or shares its element with.
 	if next := strings.TrimLeft(after[length:], " "); currency != "" && next != "" && isDigit(next[0]) {
-		if l.nodeAt(sign) != l.nodeAt(end-1) && l.nodeAt(sign) == l.nodeAt(to-len(next)) || sign > end && len(next) == len(after)-length && l.nodeAt(sign) == l.nodeAt(sign+length) {
+		touchesNext := sign > end && len(next) == len(after)-length
+		if home := l.nodeAt(sign); home == l.nodeAt(to-len(next)) && (touchesNext || home != l.nodeAt(end-1)) {
 			currency = ""
 		}
 	}

@@ -25,6 +25,7 @@ const (
 // The reasons for which a PDF has no text to give.
 var (
 	ErrEncrypted = errors.New("it needs a password, or its kind of encryption is not supported")
+	ErrTooSlow   = errors.New("its first page takes too long")
 	ErrDamaged   = errors.New("it is damaged, or is not a PDF")
 )
 
@@ -51,6 +52,9 @@ func Read(ctx context.Context, file []byte) (*Document, error) {
 	w := walker{stopped: ctx.Err, fonts: map[string]*font{}}
 	if !survive(func() { w.walk(reader.Trailer().Key("Root").Key("Pages"), pdf.Value{}, 0) }) {
 		w.Cut = true
+	}
+	if len(w.Pages) == 0 && ctx.Err() != nil {
+		return nil, ErrTooSlow
 	}
 	if len(w.Pages) == 0 {
 		return nil, ErrDamaged
@@ -113,10 +117,11 @@ func (w *walker) walk(node, resources pdf.Value, depth int) {
 		return
 	}
 	page := newPen(w)
-	if !survive(func() { page.draw(node.Key("Contents"), resources, 0) }) {
-		if w.Cut = w.stopped() != nil; w.Cut {
-			return
-		}
+	whole := survive(func() { page.draw(node.Key("Contents"), resources, 0) })
+	if w.Cut = w.stopped() != nil; w.Cut {
+		return
+	}
+	if !whole {
 		w.Damaged = append(w.Damaged, len(w.Pages)+1)
 	}
 	text := page.text()

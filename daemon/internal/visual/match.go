@@ -70,26 +70,41 @@ func search(screen *image.RGBA, levels *pyramid, picture *image.RGBA) (places []
 	}
 	top := len(stencils) - 1
 	starts := peaks(stencils[top], levels.level(top))
-	// A button's outline outweighs its label, so the middle has to match by itself too.
-	margin := image.Pt(size.X/8, size.Y/4)
-	middle := own.level(0).stencil(image.Rectangle{Min: margin, Max: size.Sub(margin)})
+	details := detailsOf(own.level(0))
 	colour := meanColour(picture, picture.Rect)
 	for _, start := range starts[:min(len(starts), max(8, min(1000, refineWork/(32*size.X*size.Y))))] {
 		at, score := start.area.Min, start.score
 		for n := top - 1; n >= 0 && score >= coarseScore; n-- {
-			at, score = bestNear(stencils[n], levels.level(n), at.Mul(2))
+			at, score = bestNear(stencils[n], levels.level(n), at.Mul(2), 2)
 		}
 		area := picture.Rect.Add(at)
 		if score < coarseScore || !similar(colour, meanColour(screen, area.Intersect(screen.Rect))) {
 			continue
 		}
-		if !middle.plain() {
-			_, inner := bestNear(middle, levels.level(0), at)
-			score = min(score, inner)
+		worst := score
+		for _, detail := range details {
+			_, own := bestNear(detail, levels.level(0), at, 1)
+			worst = min(worst, own)
 		}
-		places = append(places, match{area, score})
+		places = append(places, match{area, (score + 2*worst) / 3})
 	}
 	return places
+}
+
+// detailsOf cuts the middle of a picture into pieces about a letter or two wide. A button's outline
+// outweighs its label, so each piece has to match by itself too, or "Send" would pass for "Save".
+func detailsOf(picture plane) (details []stencil) {
+	margin := image.Pt(max(picture.width/12, 2), max(picture.height/5, 2))
+	middle := picture.stencil(image.Rectangle{Min: margin, Max: picture.bounds().Max.Sub(margin)})
+	count := min(max(3*middle.area.Dx()/(2*max(middle.area.Dy(), 14)), 1), 16)
+	for i := range count {
+		area := middle.area
+		area.Min.X, area.Max.X = margin.X+i*area.Dx()/count, margin.X+(i+1)*area.Dx()/count
+		if piece := picture.stencil(area); !piece.plain() && piece.energy*float64(3*count) > middle.energy {
+			details = append(details, piece)
+		}
+	}
+	return details
 }
 
 func similar(a, b [3]float64) bool {
@@ -115,8 +130,7 @@ func peaks(s stencil, p plane) (found []match) {
 	return found
 }
 
-func bestNear(s stencil, p plane, around image.Point) (best image.Point, score float64) {
-	const reach = 2
+func bestNear(s stencil, p plane, around image.Point, reach int) (best image.Point, score float64) {
 	score = -1
 	for dy := -reach; dy <= reach; dy++ {
 		for dx := -reach; dx <= reach; dx++ {

@@ -48,6 +48,8 @@ export class MarkupWriter {
   cut = false;
   private readonly parts: string[] = [];
   private size = 0;
+  /** Some sites hide the whole page until their scripts have run. That hides nothing in particular. */
+  private readonly curtained = document.body !== null && getComputedStyle(document.body).visibility !== 'visible';
 
   /** With forData, hidden elements are written and marked; without, they are left out. */
   constructor(private readonly forData: boolean) {}
@@ -91,17 +93,17 @@ export class MarkupWriter {
       return;
     }
     const style = outer.hidden ? undefined : getComputedStyle(element);
-    const hidden = !style || style.display === 'none' || style.display === '';
+    const hidden = !style || (/^(none|)$/.test(style.display) && name !== 'html' && name !== 'body');
     if ((hidden && !this.forData) || holdsToken(element)) return;
     const attributes = attributesOf(element, this.forData);
     if (hidden && !outer.hidden) attributes.hidden = '';
-    const isBlank = !hidden && style.visibility !== 'visible';
+    const isBlank = !hidden && !this.curtained && style.visibility !== 'visible';
     if (this.leaf(element, attributes, hidden, isBlank)) return;
 
     const display = hidden ? '' : style.display;
     const isBlock = !outer.row && /^(block|flex|grid|flow-root|list-item|table|table-row|-webkit-box)$/.test(display);
     const tag = tagOf(element, name, isBlock || (name === 'div' && (hidden || Boolean(outer.row))));
-    const inner = hidden ? { depth: outer.depth + 1, hidden } : contextOf(style, outer, tag);
+    const inner = hidden ? { depth: outer.depth + 1, hidden } : contextOf(style, outer, tag, isBlank);
     if (this.forData && name.includes('-')) attributes.class = `${attributes.class ?? ''} ${name}`;
     if (this.forData && !hidden && isFigure(element)) attributes['data-px'] = `${Number.parseInt(style.fontSize, 10)}`;
     const gap = /^(inline|contents|)$/.test(display) || tag === 'div' || inner.inPre ? '' : ' ';
@@ -158,11 +160,11 @@ function tagOf(element: Element, name: string, isBlock: boolean): string {
   return BY_ROLE.get(role) ?? (isBlock ? 'div' : 'span');
 }
 
-function contextOf(style: CSSStyleDeclaration, outer: Context, tag: string): Context {
+function contextOf(style: CSSStyleDeclaration, outer: Context, tag: string, isBlank: boolean): Context {
   const { display } = style;
   return {
     depth: outer.depth + 1,
-    blank: style.visibility !== 'visible' || style.fontSize === '0px',
+    blank: isBlank || style.fontSize === '0px',
     row: display === 'contents' ? outer.row : display.endsWith('flex') && style.flexDirection.startsWith('row'),
     keepsLines: style.getPropertyValue('white-space-collapse') !== 'collapse',
     inPre: outer.inPre || tag === 'pre',
