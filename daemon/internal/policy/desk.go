@@ -29,6 +29,7 @@ type ticket struct {
 	concerns   []concern
 	status     protocol.ApprovalStatus
 	by         string
+	always     bool
 	// settled is closed when the ticket stops being pending.
 	settled chan struct{}
 	timer   *time.Timer
@@ -172,7 +173,7 @@ func (d *desk) answer(answer protocol.Answer, accept func(*ticket) error) error 
 	if err := accept(t); err != nil {
 		return err
 	}
-	t.by = answer.By
+	t.by, t.always = answer.By, answer.Approve && answer.Always
 	if answer.Approve {
 		t.settle(protocol.ApprovalApproved, lifetime)
 	} else {

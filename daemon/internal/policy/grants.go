@@ -136,6 +136,8 @@ func (g *Gate) Revoke(which string) ([]protocol.Grant, error) {
 	if len(removed) == 0 && which != AllGrants {
 		return nil, fmt.Errorf("no grant has the id or site %.80q; `pillion grants` lists them", which)
 	}
+	// A call that a grant lets through never collects the yes that made the grant.
+	g.desk.withdraw(func(t *ticket) bool { return t.always })
 	for _, grant := range removed {
 		g.record(history.Entry{Client: theUser, Action: "Revoke the grant for " + grant.Allows + " on " + grant.Site, Result: resultOK})
 	}

@@ -18,7 +18,7 @@ var (
 	// secretParts mark a credential anywhere in a name; secretWords only as a word of it.
 	secretParts = []string{
 		"password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "motdepasse", "contrasena", "secret", "apikey", "accesskey", "privatekey",
-		"authorization", "cookie", "credential", "sessionid", "sessid", "sessionkey", "csrf", "xsrf", "cardnumber", "ccnumber", "securitycode",
+		"authorization", "cookie", "credential", "sessionid", "sessid", "sessionkey", "csrf", "xsrf", "cardnumber", "ccnumber", "cardno", "securitycode",
 		"verificationcode", "onetimecode", "authcode", "smscode", "recoverycode", "backupcode", "codeverifier", "samlresponse", "assertion",
 	}
 	secretWords = []string{"pass", "pwd", "pw", "senha", "pin", "otp", "totp", "mfa", "2fa", "cvv", "cvv2", "cvc", "csc", "pan", "jwt", "auth", "bearer", "signature"}
@@ -35,13 +35,18 @@ func pattern(expression string) func() *regexp.Regexp {
 // Each of these has three groups: what comes before the value, the name within that, and the value.
 // They work on text, not on a parsed body, because a body may be cut short.
 var (
-	formField   = pattern(`((?:^|[?&#;])([\w.%\[\]-]+)=)([^&#\s"]+)`)
-	jsonString  = pattern(`("([^"\\]{1,80})"\s*:\s*\[?\s*")((?:[^"\\]|\\.)+)`)
-	jsonNested  = pattern(`(\\"([^"\\]{1,80})\\"\s*:\s*\\")([^"\\]+)`)
-	jsonNumber  = pattern(`("([^"\\]{1,80})"\s*:\s*)(\d+)`)
-	formPart    = pattern(`(; name="([^"]+)"\r?\n\r?\n)([^\r\n]+)`)
-	xmlElement  = pattern(`(<([\w:-]+)>)([^<>]+)</`)
-	htmlValue   = pattern(`(name=["']([^"']+)["'][^<>]*?\s(?:value|content)=["'])([^"']+)`)
+	formField  = pattern(`((?:^|[?&#;])([\w.%\[\]-]+)=)([^&#\s"]+)`)
+	jsonString = pattern(`("([^"\\]{1,80})"\s*:\s*\[?\s*")((?:[^"\\]|\\.)+)`)
+	jsonNested = pattern(`(\\"([^"\\]{1,80})\\"\s*:\s*\\")([^"\\]+)`)
+	jsonNumber = pattern(`("([^"\\]{1,80})"\s*:\s*)(\d+)`)
+	formPart   = pattern(`(; name="([^"]+)"\r?\n\r?\n)([^\r\n]+)`)
+	xmlElement = pattern(`(<([\w:-]+)>)([^<>]+)</`)
+)
+
+var (
+	htmlField   = pattern(`(?i)<(?:input|meta)\s[^<>]*`)
+	htmlValue   = pattern(`(?i)(\s(?:value|content)=)("[^"]*"|'[^']*'|\S+)`)
+	htmlNames   = pattern(`(?i)\s(?:name|id|type|autocomplete)=["']?([^"'\s]+)`)
 	webToken    = pattern(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
 	bearerToken = pattern(`Bearer [\w.~+/-]*\d[\w.~+/=-]*`)
 )
@@ -129,11 +134,22 @@ func MaskRequest(request *protocol.RequestDetail) {
 }
 
 func maskBody(body string) string {
-	for _, field := range []func() *regexp.Regexp{formField, jsonString, jsonNested, formPart, xmlElement, htmlValue} {
+	for _, field := range []func() *regexp.Regexp{formField, jsonString, jsonNested, formPart, xmlElement} {
 		body = maskFields(body, field(), Hidden)
 	}
+	body = htmlField().ReplaceAllStringFunc(body, maskTag)
 	body = maskFields(body, jsonNumber(), `"`+Hidden+`"`)
 	return hideCards(webToken().ReplaceAllString(body, Hidden))
+}
+
+// maskTag hides the value in the source of a page's field, if any of the field's names is a credential's.
+func maskTag(tag string) string {
+	for _, name := range htmlNames().FindAllStringSubmatch(tag, -1) {
+		if isCredential(name[1], "") {
+			return htmlValue().ReplaceAllString(tag, `${1}"`+Hidden+`"`)
+		}
+	}
+	return tag
 }
 
 // hideCredentials masks the addresses and the bearer tokens in running text.

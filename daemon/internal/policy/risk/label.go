@@ -80,8 +80,13 @@ func (r reading) asProse() Kind {
 
 func (r reading) deed(counts func(match) bool) Kind {
 	found := func(c class) bool { return r.some(func(m match) bool { return m.class == c && counts(m) }) }
-	if found(Delete) {
+	switch {
+	case found(Delete) && r.has(classCredential):
+		return Credentials
+	case found(Delete):
 		return Delete
+	case found(Send) && r.priced:
+		return Transfer
 	}
 	for _, pair := range pairs {
 		if found(pair.verb) && r.has(pair.object) {

@@ -1,0 +1,80 @@
+package risk
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// How well the classifier does is measured in a real browser, by TestRiskyControls in e2e.
+
+func TestEveryPhraseHasAClassAndMatchesItself(t *testing.T) {
+	classes := append([]class{
+		classChange, classCredential, classAgree, classNext, classLooks, classHarmless, classTopic, classLight, classGrave, classSure, classFiller,
+		classNow, classGeneral, classBin, classMessage, classConsent, classPayee, classRecipient, classAmount,
+	}, kinds...)
+	for _, pair := range pairs {
+		classes = append(classes, pair.verb, pair.object)
+	}
+	for _, phrases := range lexicon() {
+		for _, p := range phrases {
+			if !slices.Contains(classes, p.class) || p.text == "" || !read(p.text).has(p.class) {
+				t.Errorf("%+v is of no known class, or can never match", p)
+			}
+		}
+	}
+}
+
+func TestTheKindIsWhatAGrantWouldCover(t *testing.T) {
+	for label, want := range map[string]Kind{
+		"Send money": Transfer, "Send $30 to Kim": Transfer, "Send": Send, "Delete purchase": Delete, "Cancel order": Cancel, "Confirm order": Pay,
+		"Confirm cancellation": Cancel, "Reset password": Credentials, "Allow access": Access, "Remove two-factor": Credentials, "Cancel": None,
+	} {
+		if got := OfPress(&protocol.Facts{Element: protocol.Element{Role: "button", Name: label}}); got != want {
+			t.Errorf("%q: got %q, want %q", label, got, want)
+		}
+	}
+}
+
+func TestAddresses(t *testing.T) {
+	for address, want := range map[string]Kind{
+		"/orders/12/cancel": Cancel, "/w.php?action=delete&title=A": Delete, "/unsubscribe?token=1": Cancel, "/transfer?to=kim&amount=5": Transfer,
+		"/account/cancel": None, "/docs/3/delete": None, "/search?q=delete": None, "/cart/12/remove": None, "/2026/05/delete-your-old-tweets": None,
+	} {
+		if got := OfAddress("https://a.example" + address); got != want {
+			t.Errorf("%s: got %q, want %q", address, got, want)
+		}
+	}
+}
+
+func TestDialogs(t *testing.T) {
+	for message, want := range map[string]Kind{
+		"Really delete 3 files?": Delete, "Are you sure?": Confirm, "This cannot be undone. Continue?": Confirm, "Möchten Sie das Konto wirklich löschen?": Delete,
+		"Do you want to cancel your subscription?": Cancel, "Show the tour?": None, "Remove this item from your cart?": None, "Your name?": None,
+	} {
+		if got := OfDialog(protocol.Dialog{Type: "confirm", Message: message}); got != want {
+			t.Errorf("%q: got %q, want %q", message, got, want)
+		}
+	}
+	if OfDialog(protocol.Dialog{Type: "alert", Message: "Could not delete"}) != None {
+		t.Error("an alert has no choice to make")
+	}
+}
+
+func FuzzPress(f *testing.F) {
+	for _, seed := range []string{"Pay $1", "削除する", "\xff\u200b", "no thanks", "%zz", "İ"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		facts := protocol.Facts{
+			Element: protocol.Element{Role: "button", Name: text}, Href: "http://a.example/" + text, Hints: text, Dialog: text, Heading: text,
+			Form: &protocol.Form{Action: text, Buttons: []string{text}, Fields: []protocol.Field{{Name: text, Chosen: text}}},
+		}
+		for _, kind := range []Kind{OfPress(&facts), OfEnter(&facts, false), OfDropOn(&facts)} {
+			if kind != None && kind.Doing() == "" {
+				t.Errorf("%q gave the unknown kind %q", text, kind)
+			}
+		}
+	})
+}
