@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -56,9 +57,6 @@ func (c *Config) normalise(doc *document, home Home) error {
 	rewrite := func(key string, values []string, clean func(string) (string, error)) []string {
 		var cleaned []string
 		for _, value := range values {
-			if value == "" {
-				continue
-			}
 			result, err := clean(value)
 			if err != nil {
 				faults = append(faults, doc.faultAt(strings.Split(key, "."), "%s: %v", key, err))
@@ -74,7 +72,7 @@ func (c *Config) normalise(doc *document, home Home) error {
 		c.Policy.UploadDirs = nil // A container may have no home folder, and then it has no Downloads.
 	}
 	c.Policy.UploadDirs = rewrite("policy.upload_dirs", c.Policy.UploadDirs, folder)
-	c.Plugins.Directory = rewrite("plugins.directory", []string{c.Plugins.Directory, home.Plugins()}, folder)[0]
+	c.Plugins.Directory = rewrite("plugins.directory", []string{cmp.Or(c.Plugins.Directory, home.Plugins())}, folder)[0]
 	return errors.Join(faults...)
 }
 
@@ -107,6 +105,9 @@ func NormalHost(site string) (string, error) {
 
 // expandFolder makes a folder absolute: ~ and $HOME are the user's home, and a relative path starts at base.
 func expandFolder(path, base string) (string, error) {
+	if path == "" {
+		return "", errors.New("a folder has no name; write [] for no folders")
+	}
 	if strings.ContainsFunc(path, unicode.IsControl) {
 		return "", fmt.Errorf(`in %.80q a \ was read as an escape; put the path in single quotes, like 'C:\temp'`, path)
 	}

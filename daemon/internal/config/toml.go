@@ -116,6 +116,9 @@ var shoutedBool = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 
 // mend undoes one thing that word processors, web pages and habits from other formats do to a line.
 func mend(line string) string {
+	if strings.HasPrefix(strings.TrimSpace(line), "```") {
+		return "" // The fence of a block that was pasted from a chat.
+	}
 	for _, repair := range []func(string) string{
 		plainSpaces,
 		straightQuotes,

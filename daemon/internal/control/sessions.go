@@ -53,7 +53,7 @@ func (s *Sessions) Join(caller tool.Caller, via string) (leave func(), err error
 	if caller.ID == "" || len(caller.ID) > 200 {
 		return nil, protocol.Errorf(protocol.CodeBadArgument, "A caller needs an id of 1 to 200 characters.")
 	}
-	s.makeRoom()
+	s.makeRoomFor(caller.ID)
 	s.mu.Lock()
 	member, known := s.byID[caller.ID]
 	if !known {
@@ -118,11 +118,11 @@ func (s *Sessions) endIfIdle(member *session) {
 	}
 }
 
-// makeRoom ends the longest idle session of a full list, since many HTTP clients never say goodbye.
-func (s *Sessions) makeRoom() {
+// makeRoomFor ends the longest idle session of a full list, since many HTTP clients never say goodbye.
+func (s *Sessions) makeRoomFor(id string) {
 	var oldest *session
 	s.mu.Lock()
-	if len(s.byID) >= MaxClients {
+	if len(s.byID) >= MaxClients && s.byID[id] == nil {
 		for _, member := range s.byID {
 			if member.requests == 0 && time.Since(member.idleSince) > evictableAfter && (oldest == nil || member.idleSince.Before(oldest.idleSince)) {
 				oldest = member
