@@ -54,9 +54,15 @@ func Connect(t testing.TB, transport mcp.Transport, revision string) *Client {
 // Client starts `pillion mcp` with the flags, and connects to it in the revision that Claude Desktop speaks.
 func (d *Desktop) Client(flags ...string) *Client {
 	d.t.Helper()
+	return d.ClientIn(RevisionWithSessions, flags...)
+}
+
+// ClientIn is Client with a choice of revision.
+func (d *Desktop) ClientIn(revision string, flags ...string) *Client {
+	d.t.Helper()
 	cmd := d.Command(append([]string{"mcp"}, flags...)...)
 	cmd.Stderr = os.Stderr
-	return Connect(d.t, &mcp.CommandTransport{Command: cmd}, "2025-11-25")
+	return Connect(d.t, &mcp.CommandTransport{Command: cmd}, revision)
 }
 
 // Close ends the session.

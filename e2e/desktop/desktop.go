@@ -116,8 +116,11 @@ func (d *Desktop) start() {
 func (d *Desktop) ConfigFile() string { return filepath.Join(d.Home, "config.toml") }
 
 // Log returns the daemon's log so far.
-func (d *Desktop) Log() string {
-	text, _ := os.ReadFile(filepath.Join(d.Home, "logs", "pillion.log"))
+func (d *Desktop) Log() string { return d.ReadFile("logs/pillion.log") }
+
+// ReadFile returns a file of the home, or "" if there is none.
+func (d *Desktop) ReadFile(name string) string {
+	text, _ := os.ReadFile(filepath.Join(d.Home, name))
 	return string(text)
 }
 

@@ -21,6 +21,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -125,4 +126,19 @@ func Need(t testing.TB, programOrFile, packages string) {
 		stop = t.Fatalf
 	}
 	stop("%s is missing; install it with: sudo apt-get install --no-install-recommends %s", programOrFile, packages)
+}
+
+// Publish replaces the figures between <!-- NAME --> and <!-- /NAME --> in docs/performance.md.
+func Publish(t testing.TB, name, figures string) {
+	t.Helper()
+	path := filepath.Join(Root(), "docs", "performance.md")
+	page, err := os.ReadFile(path)
+	check(t, err)
+	opening, closing := "<!-- "+name+" -->\n", "<!-- /"+name+" -->"
+	before, rest, _ := strings.Cut(string(page), opening)
+	_, after, found := strings.Cut(rest, closing)
+	if !found {
+		t.Fatalf("%s has no place marked %s", path, opening)
+	}
+	WriteFile(t, path, before+opening+figures+closing+after)
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/pillion-mcp/pillion/internal/throwaway"
 )
 
+// Worker is the address of the extension's worker.
+const Worker = extension.Origin + "/worker.js"
+
 // LoopbackOnly are the browser flags that keep a test off the network.
 func LoopbackOnly() []string {
 	return []string{"--disable-quic", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1 , EXCLUDE localhost , EXCLUDE *.localhost"}
@@ -104,7 +107,7 @@ func (v Value) Int() (number int) {
 // Chrome(`chrome.tabs.get(%v)`, id). Each argument is put in as JSON.
 func (u User) Chrome(expression string, args ...any) Value {
 	u.t.Helper()
-	return u.Eval(extension.Origin+"/worker.js", expression, args...)
+	return u.Eval(Worker, expression, args...)
 }
 
 // Eval awaits an expression in the page, frame or worker whose address contains urlPart, once there is one.
