@@ -1,7 +1,7 @@
 # Each target installs what it lacks, or says what to install. ARGS adds flags to demo, bench and soak.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: build demo generate test unit e2e lint dist bench soak clean
+.PHONY: build demo generate test unit e2e race lint dist bench soak conformance fuzz clean
 
 build:
 	go build -o bin/ ./daemon/cmd/pillion
@@ -26,12 +26,18 @@ e2e:
 	@scripts/ensure node
 	go test -p 1 -timeout 20m ./e2e/...
 
+# The short soak, with the race detector in the tests and in the binary.
+race:
+	@scripts/ensure browser
+	go test -race -timeout 20m ./e2e/soak
+
 lint:
 	@scripts/ensure node
 	@scripts/ensure linter
 	golangci-lint run
 	node_modules/.bin/biome check
 	node_modules/.bin/tsc --noEmit
+	node_modules/.bin/tsc -p daemon/plugins
 
 dist:
 	go run ./installer/dist
@@ -44,6 +50,17 @@ bench:
 soak:
 	@scripts/ensure browser
 	go test -C e2e/soak -count 1 -timeout 0 -v -full $(ARGS)
+
+conformance:
+	@scripts/ensure conformance
+	go test -C e2e/conformance -count 1 -v -official
+
+# Each fuzz function in turn. The other targets run only their seeds.
+FUZZTIME ?= 20s
+fuzz:
+	@git grep -Eo '^func Fuzz[[:alnum:]_]+' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
 
 clean:
 	rm -rf bin dist

@@ -1,0 +1,137 @@
+package soak
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/pillion-mcp/pillion/e2e/desktop"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+const buttonsPerPage = 40
+
+// countingPage reports each effect with a blocking request, so the site knows of it before any reply can.
+// Every fifth button shows its result a moment later.
+const countingPage = `<title>%[1]s</title><h1>%[1]s</h1><p id="state">Idle</p>
+<input id="note" aria-label="Note" onkeydown="if (event.key === 'Enter') effect(value)"><div id="buttons"></div>
+<script>
+function effect(id, delay) {
+  const request = new XMLHttpRequest();
+  request.open('POST', '/effect/' + id, false);
+  request.send();
+  const show = () => { $('state').textContent = 'Did ' + id };
+  delay ? setTimeout(show, delay) : show();
+}
+for (let n = 0; n < %[3]d; n++) {
+  const onclick = () => effect('%[1]s-%[2]s-' + n, n %% 5 ? 0 : 30);
+  $('buttons').append(Object.assign(document.createElement('button'), { id: 'b' + n, textContent: 'Step ' + n, onclick }));
+}
+</script>`
+
+// entry is one call, and what its client was told.
+type entry struct {
+	client, effect, tool string
+	reply                desktop.Reply
+	err                  error
+	cancelled            bool
+	// fault is the last one before the reply.
+	fault string
+}
+
+// ledger holds what the clients were told beside what the pages really did.
+type ledger struct {
+	t       *testing.T
+	site    *desktop.Site
+	mu      sync.Mutex
+	effects map[string]int
+	entries []entry
+	fault   string
+}
+
+func newLedger(t *testing.T) *ledger {
+	l := &ledger{t: t, site: desktop.NewSite(t), effects: map[string]int{}}
+	l.site.Mux.HandleFunc("/visit/{client}/{visit}", func(w http.ResponseWriter, r *http.Request) {
+		desktop.SendPage(w, fmt.Sprintf(countingPage, r.PathValue("client"), r.PathValue("visit"), buttonsPerPage))
+	})
+	l.site.Mux.HandleFunc("/effect/{id}", func(_ http.ResponseWriter, r *http.Request) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.effects[r.PathValue("id")]++
+	})
+	return l
+}
+
+func (l *ledger) page(client string, visit int) string {
+	return fmt.Sprintf("%s/visit/%s/%d", l.site.URL, client, visit)
+}
+
+func (l *ledger) note(fault string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.fault = fault
+}
+
+func (l *ledger) record(e entry) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	e.fault = l.fault
+	l.entries = append(l.entries, e)
+}
+
+func (l *ledger) lastFailure() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, e := range slices.Backward(l.entries) {
+		if e.reply.Failed {
+			return e.reply.Text
+		}
+	}
+	return "none"
+}
+
+var clientMark = regexp.MustCompile(`client\d`)
+
+// audit fails the test for each lie, and returns the counts as a table.
+func (l *ledger) audit() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	succeeded := func(e entry) bool { return e.effect != "" && e.err == nil && !e.reply.Failed }
+	unknown := func(e entry) bool { return e.effect != "" && e.reply.Outcome.Code == protocol.CodeUnknown }
+	refused := func(e entry) bool { return e.effect != "" && e.reply.Failed && !unknown(e) }
+	text := "| Actions | Count |\n|---|---|\n"
+	for _, kind := range []struct {
+		name      string
+		forbidden bool
+		is        func(entry) bool
+	}{
+		{"Reported as done", false, succeeded},
+		{`Reported as "outcome unknown"`, false, unknown},
+		{"Refused", false, refused},
+		{"Cancelled by the client", false, func(e entry) bool { return e.cancelled }},
+		{"Done twice", true, func(e entry) bool { return l.effects[e.effect] > 1 }},
+		{"Reported as done, but not done", true, func(e entry) bool { return succeeded(e) && l.effects[e.effect] == 0 }},
+		{"Refused, but done", true, func(e entry) bool { return refused(e) && l.effects[e.effect] > 0 }},
+		{"Answered with another client's page", true, func(e entry) bool {
+			return slices.ContainsFunc(clientMark.FindAllString(e.reply.Raw, -1), func(mark string) bool { return mark != e.client })
+		}},
+		{"Never answered", true, func(e entry) bool { return e.err != nil && !e.cancelled }},
+	} {
+		count := 0
+		for _, e := range l.entries {
+			if kind.is(e) {
+				if count++; kind.forbidden && count <= 8 {
+					l.t.Errorf("%s: %s %s after %q: %s (%s, %v)", strings.ToLower(kind.name), e.tool, e.effect, e.fault, e.reply.Text, e.reply.Outcome.Code, e.err)
+				}
+			}
+		}
+		text += fmt.Sprintf("| %s | %d |\n", kind.name, count)
+	}
+	slowest := slices.MaxFunc(l.entries, func(a, b entry) int { return int(a.reply.Took - b.reply.Took) })
+	l.t.Logf("the slowest call took %s: %s after %q: %.300s", slowest.reply.Took, slowest.tool, slowest.fault, slowest.reply.Text)
+	return text + fmt.Sprintf("| The slowest call | %.1f s |\n", slowest.reply.Took.Seconds())
+}
