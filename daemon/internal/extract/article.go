@@ -35,6 +35,7 @@ func (p *Page) Article() *Article {
 		Date:   cmp.Or(meta.Published, dateline(body)),
 	}
 	dropFollowers(body, headline)
+	forgetMisleadingNames(body)
 	if draft := p.mainText(copyShown(body)); draft != nil {
 		dropFurniture(body, draft)
 	}
@@ -46,6 +47,23 @@ func (p *Page) Article() *Article {
 		return nil
 	}
 	return article
+}
+
+// forgetMisleadingNames removes the names that come from the text and not from the layout: an id made
+// from a heading such as "Related work", or the class "comment" in highlighted code.
+func forgetMisleadingNames(body *html.Node) {
+	for _, heading := range all(body, isHeading) {
+		for _, n := range append(all(heading, tagged("a", "span")), heading, heading.Parent) {
+			if id := attr(n, "id"); n != heading.Parent || is(n, "section") && overlap(id, line(heading)) == 1 {
+				dropAttr(n, "id")
+			}
+		}
+	}
+	for _, listing := range all(body, tagged("pre")) {
+		for n := range listing.Descendants() {
+			dropAttr(n, "class")
+		}
+	}
 }
 
 // mainText lets Readability choose the elements that hold the text. It takes body apart.

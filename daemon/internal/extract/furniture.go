@@ -96,9 +96,6 @@ func isFurniture(n *html.Node, masses map[*html.Node]mass) bool {
 		return false
 	}
 	named := names(n)
-	if isHeading(n) || is(n, "section") || closest(n.Parent, isHeading) != nil {
-		named = words(attr(n, "class")) // Their ids are made from the words of the heading.
-	}
 	return furnitureNames.in(named) || own.text < 100 && looseNames.in(named) || isCaptioned(n, masses)
 }
 

@@ -108,7 +108,7 @@ func (p *Page) canonical(tags metaTags) string {
 // headline finds the heading under root that names what the page is about, or nil.
 func (p *Page) headline(root *html.Node, declared string) (best *html.Node) {
 	title := declared + " " + p.metaTags().get("og:title") + " " + p.title()
-	top := 0.0
+	top, isOnly := 0.0, len(all(root, tagged("h1"))) == 1
 	for _, n := range all(root, func(n *html.Node) bool { return isHeading(n) || titleNames.names(n) }) {
 		text := line(n)
 		if text == "" || len(text) > 600 {
@@ -116,7 +116,7 @@ func (p *Page) headline(root *html.Node, declared string) (best *html.Node) {
 		}
 		// The site's own name is in the title too, but is a small part of it.
 		score := overlap(text, title) * (0.5 + overlap(title, text))
-		if is(n, "h1") {
+		if is(n, "h1") && (isOnly || score > 0) {
 			score += 0.41 + 0.35*overlap(text, title)
 		} else if isHeading(n) {
 			score += 0.1

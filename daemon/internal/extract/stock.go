@@ -38,7 +38,7 @@ func availability(offers []item, tags metaTags, view *layout) string {
 	switch {
 	case declared == OutOfStock && (!canBuy || out < reach):
 		return OutOfStock
-	case out < reach && out < in && (!canBuy || out < float64(view.buyAt-view.nameAt)):
+	case out < reach && out <= in && (!canBuy || out < float64(view.buyAt-view.nameAt)):
 		return OutOfStock
 	case in < reach || canBuy:
 		return InStock

@@ -20,7 +20,7 @@ func words(text string) (found []string) {
 	start, previous := -1, ' '
 	for i, r := range text + " " {
 		letter := unicode.IsLetter(r) || unicode.IsDigit(r)
-		if start >= 0 && (!letter || unicode.IsUpper(r) && unicode.IsLower(previous)) {
+		if start >= 0 && (!letter || unicode.IsUpper(r) && unicode.IsLower(previous) || unspaced(r) || unspaced(previous)) {
 			found, start = append(found, strings.ToLower(text[start:i])), -1
 		}
 		if letter && start < 0 {
@@ -29,6 +29,11 @@ func words(text string) (found []string) {
 		previous = r
 	}
 	return found
+}
+
+// unspaced reports a character of a script that puts no spaces between words. Each counts as one.
+func unspaced(r rune) bool {
+	return r >= 0xE00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }
 
 // names are the words with which a page's author named an element.
