@@ -1,0 +1,163 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/pillion-mcp/pillion/e2e/desktop"
+)
+
+// standIn writes a shell script in the place of one of the system's programs.
+func standIn(t *testing.T, path, script string) {
+	if err := os.Chmod(desktop.WriteFile(t, path, "#!/bin/sh\n"+script+"\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// newcomer is a user with nothing installed, whose environment holds nothing of this machine's.
+type newcomer struct {
+	*desktop.Desktop
+	home, program, tools string
+}
+
+func arrive(t *testing.T) newcomer {
+	d := desktop.New(t, desktop.Options{NoDaemon: true})
+	home := filepath.Join(d.Root, "Zoë O'Neil 5% $x")
+	n := newcomer{d, home, filepath.Join(home, "pillion"), filepath.Join(d.Root, "tools")}
+	desktop.WriteFile(t, n.home+"/.config/pillion/config.toml", "port = 0\n")
+	desktop.WriteFile(t, n.home+"/.config/chromium/Local State", "{}")
+	if said, err := exec.Command("cp", desktop.Binary(t), n.program).CombinedOutput(); err != nil {
+		t.Fatal(string(said))
+	}
+	t.Cleanup(func() { n.run("stop") })
+	return n
+}
+
+func (n newcomer) command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Env = "/", []string{"HOME=" + n.home, "PATH=" + n.tools, "DBUS_SESSION_BUS_ADDRESS=unix:path=" + n.Root + "/no-bus"}
+	return cmd
+}
+
+func (n newcomer) run(args ...string) desktop.Output { return n.RunCommand(n.command(n.program, args...)) }
+
+func TestInstallFromFirstRunToPurge(t *testing.T) {
+	n := arrive(t)
+	const original = "{\n  // mine\n  \"theme\": \"dark\"\n}\n"
+	claude := desktop.WriteFile(t, n.home+"/.config/Claude/claude_desktop_config.json", original)
+	cursor := desktop.WriteFile(t, n.home+"/.cursor/mcp.json", "{oops")
+	data := n.home + "/.local/share/pillion"
+
+	n.run("install", "--dry-run").Match(`Would create the entry for Claude Desktop`)
+	if _, err := os.Stat(data); err == nil {
+		t.Fatal("the dry run wrote something")
+	}
+	if n.run("install").Match(`Created the native host for Chromium`, `no service manager`, `Load unpacked`, `Cursor.*left untouched.*line 1`).OK() {
+		t.Error("an install that skipped a client claims success")
+	}
+	desktop.WriteFile(t, cursor, "")
+	n.run("install").Match(`Created the entry for Cursor`)
+	n.run("install").Match(`Nothing to change`)
+	n.run("doctor").Match(`Claude Desktop +set up, but it has never connected`, `BROKEN +Extension +no browser has loaded it`)
+
+	var settings struct {
+		McpServers map[string]struct {
+			Command string
+			Args    []string
+		}
+	}
+	if raw, _ := os.ReadFile(cursor); json.Unmarshal(raw, &settings) != nil {
+		t.Fatalf("wrote %s", raw)
+	}
+	entry := settings.McpServers["pillion"]
+	client := mcp.NewClient(&mcp.Implementation{Name: "cursor-vscode", Version: "1"}, nil)
+	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: n.command(entry.Command, entry.Args...)}, &mcp.ClientSessionOptions{ProtocolVersion: "2025-11-25"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	desktop.Eventually(t, "doctor to see the client", func() bool { return strings.Contains(n.run("doctor").Stdout, "last connected") })
+	_ = session.Close()
+
+	n.run("uninstall").Match(`Removed the entry for Claude Desktop`, `data stay`)
+	if raw, _ := os.ReadFile(claude); string(raw) != original || n.run("status").OK() {
+		t.Errorf("the daemon still runs, or the settings became %q", raw)
+	}
+	n.run("uninstall", "--purge").Match(`Removed Pillion's folder`)
+	if _, err := os.Stat(data); err == nil {
+		t.Error("the data is still there")
+	}
+}
+
+// A test cannot count on a user's systemd, so a script takes the orders and systemd's own checker reads the unit.
+func TestTheSystemdUnit(t *testing.T) {
+	desktop.Need(t, "systemd-analyze", "systemd")
+	n := arrive(t)
+	orders := filepath.Join(n.Root, "orders")
+	standIn(t, n.tools+"/systemctl", `echo "$*" >> `+orders+`
+case $1 in
+start) "$HOME/pillion" service supervise >/dev/null 2>&1 & ;;
+is-active) "$HOME/pillion" status >/dev/null && echo active ;;
+esac`)
+	n.run("install").Match(`Created the service`)
+	verify := n.command("systemd-analyze", "--user", "verify", n.home+"/.config/systemd/user/pillion.service")
+	verify.Env = append(verify.Env, "XDG_RUNTIME_DIR="+n.Root)
+	if verdict := n.RunCommand(verify); !verdict.OK() || strings.Contains(verdict.Stderr, "pillion.service") {
+		t.Errorf("systemd says: %s", verdict.Stderr)
+	}
+
+	var status desktop.Status
+	n.run("status", "--json").JSON(&status)
+	if daemon, err := os.FindProcess(status.PID); err != nil || daemon.Kill() != nil {
+		t.Fatal("cannot crash the daemon")
+	}
+	desktop.Eventually(t, "the supervisor to start another", func() bool { return n.run("service", "status").OK() })
+	n.run("doctor").Match(`ok +Service +running`)
+	n.run("service", "stop").Match(`is stopped`)
+	n.run("service", "start").Match(`is running`, `starts at login`)
+	n.run("uninstall").Match(`Removed the service`)
+	given, _ := os.ReadFile(orders)
+	for _, order := range []string{"enable", "start", "stop", "disable"} {
+		if !strings.Contains(string(given), order+" --user pillion.service") {
+			t.Errorf("%s is not among the orders:\n%s", order, given)
+		}
+	}
+}
+
+func TestThePackages(t *testing.T) {
+	desktop.Need(t, "dpkg-deb", "dpkg")
+	d := desktop.New(t, desktop.Options{NoDaemon: true})
+	must := func(dir string, command ...string) desktop.Output {
+		t.Helper()
+		cmd := exec.Command(command[0], command[1:]...)
+		cmd.Dir, cmd.Env = dir, d.Command().Env
+		output := d.RunCommand(cmd)
+		if !output.OK() {
+			t.Fatalf("%s: %s%s", command, output.Stdout, output.Stderr)
+		}
+		return output
+	}
+	packed := func(pattern string) string {
+		found, _ := filepath.Glob(filepath.Join(d.Root, "dist", pattern))
+		if len(found) != 1 {
+			t.Fatalf("%s is %q", pattern, found)
+		}
+		return found[0]
+	}
+	must(desktop.Root(), "go", "run", "./installer/dist", "-out", d.Root+"/dist", "-targets", "linux/amd64", "-binary", desktop.Binary(t))
+	must(d.Root+"/dist", "sha256sum", "--check", packed("SHA256SUMS")).Match(`extension.*zip: OK`, `tar.gz: OK`)
+
+	must(d.Root, "dpkg-deb", "--info", packed("*.deb")).Match(`Package: pillion`)
+	must(d.Root, "dpkg-deb", "--extract", packed("*.deb"), "system")
+	must(d.Root, d.Root+"/system/usr/bin/pillion", "demo", "--headless").Match(`performed search`)
+
+	mcpb := filepath.Join(desktop.Root(), "node_modules", ".bin", "mcpb")
+	must(d.Root, mcpb, "unpack", packed("*.mcpb"), "bundle")
+	must(d.Root, mcpb, "validate", "bundle/manifest.json")
+	must(d.Root, d.Root+"/bundle/server/pillion", "--version")
+}

@@ -1,0 +1,110 @@
+package e2e
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/pillion-mcp/pillion/e2e/desktop"
+	"github.com/pillion-mcp/pillion/extension"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+func TestTheLinkOutlastsRestartsAndUpgrades(t *testing.T) {
+	d := desktop.New(t, desktop.Options{})
+	first := d.Status().Browsers[0]
+	d.MustRun("doctor").Match(`ok +Socket`, `ok +Port`, `ok +Native host`, `ok +Extension`, `ok +Developer mode`, `ok +Version`, `Pillion is ready`)
+	d.MustRun("install", "--user-data-dir", d.Profile, "--no-service", "--no-clients").Match(`Nothing to change`, `The extension is connected`)
+
+	d.KillDaemon()
+	d.Run("doctor").Match(`BROKEN +Socket .*not running`)
+	// The browser is made to run an older build, which the next daemon must replace.
+	for name, extra := range map[string]string{"worker.js": "\nself.older = true", "build.json": ""} {
+		path := filepath.Join(d.Home, "extension", name)
+		text, _ := os.ReadFile(path)
+		desktop.WriteFile(t, path, strings.ReplaceAll(string(text), first.Build, "000000000000")+extra)
+	}
+	d.User().Chrome(`void setTimeout(() => chrome.runtime.reload(), 200)`)
+	desktop.Eventually(t, "the older build to run", func() bool {
+		var answer struct{ Result struct{ Value bool } }
+		_ = d.User().SendTo(extension.Origin+"/worker.js", "Runtime.evaluate", desktop.Args{"expression": "self.older"}, &answer)
+		return answer.Result.Value
+	})
+	d.StartDaemon()
+	d.AwaitBrowsers(1)
+	if now := d.Status().Browsers[0]; now != first {
+		t.Errorf("%v came back as %v", first, now)
+	}
+
+	d.StartProfile(filepath.Join(d.Root, "second"))
+	d.MustRun("doctor").Match(`connected in "\w+", "\w+ 2"`, `Profile +several are connected`)
+}
+
+func TestHealthIsOpenAndMetricsNeedAToken(t *testing.T) {
+	d := desktop.New(t, desktop.Options{NoBrowser: true})
+	get := func(path, token string) string {
+		request, _ := http.NewRequest(http.MethodGet, fmt.Sprintf("http://127.0.0.1:%d%s", d.Status().Port, path), nil)
+		request.Header.Set("Authorization", "Bearer "+token)
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer func() { _ = response.Body.Close() }()
+		body, _ := io.ReadAll(response.Body)
+		return fmt.Sprint(response.StatusCode, " ", string(body))
+	}
+	d.Run("call", "browser_snapshot").Match(`Load unpacked`)
+	if health, refused := get("/healthz", ""), get("/metrics", "wrong"); health != "200 ok\n" || !strings.HasPrefix(refused, "401") {
+		t.Errorf("got %q and %q", health, refused)
+	}
+	metrics := get("/metrics", strings.TrimSpace(d.MustRun("token", "create", "scraper").Stdout))
+	for _, line := range []string{
+		`pillion_browsers 0`, `pillion_tool_calls_total{tool="browser_snapshot",outcome="no_browser"} 1`,
+		`pillion_tool_duration_seconds_bucket{tool="browser_snapshot",le="+Inf"} 1`,
+	} {
+		if !strings.Contains(metrics, "\n"+line+"\n") {
+			t.Errorf("%s is not in:\n%s", line, metrics)
+		}
+	}
+}
+
+func TestPairingWhereThereIsNoNativeHost(t *testing.T) {
+	session := desktop.NewSession(t)
+	session.StartKeyring()
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = free.Close()
+	d := desktop.New(t, desktop.Options{Settings: fmt.Sprint("port = ", free.Addr().(*net.TCPAddr).Port), Env: session.Env})
+	if err := os.Remove(filepath.Join(d.Profile, "NativeMessagingHosts", protocol.NativeHost+".json")); err != nil {
+		t.Fatal(err)
+	}
+	restart := func() {
+		d.KillDaemon()
+		d.StartDaemon()
+	}
+	restart()
+	d.Run("doctor").Match(`BROKEN +Native host .*not registered`, `ok +Keyring`)
+	popup := d.User().Popup()
+	popup.Shows(`Not connected`, `pillion install`)
+	keepPictures(t, popup, "unpaired")
+
+	code := regexp.MustCompile(`\d+(-\w{4}){4}`).FindString(d.MustRun("pair").Stdout)
+	popup.Fill("In a Flatpak", code[:len(code)-9]+"AAAA-AAAA")
+	popup.Shows(`does not match`)
+	popup.Fill("In a Flatpak", " "+strings.ToLower(strings.ReplaceAll(code, "-", " ")))
+	popup.Shows(`Connected`)
+
+	restart()
+	d.AwaitBrowsers(1)
+	d.MustRun("pair", "--forget").Match(`forgotten: 1`)
+	popup.Shows(`not paired`)
+	d.AwaitBrowsers(0)
+}
