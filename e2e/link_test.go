@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
-	"github.com/pillion-mcp/pillion/extension"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -22,20 +21,21 @@ func TestTheLinkOutlastsRestartsAndUpgrades(t *testing.T) {
 	d.MustRun("doctor").Match(`ok +Socket`, `ok +Port`, `ok +Native host`, `ok +Extension`, `ok +Developer mode`, `ok +Version`, `Pillion is ready`)
 	d.MustRun("install", "--user-data-dir", d.Profile, "--no-service", "--no-clients").Match(`Nothing to change`, `The extension is connected`)
 
-	d.KillDaemon()
-	d.Run("doctor").Match(`BROKEN +Socket .*not running`)
 	// The browser is made to run an older build, which the next daemon must replace.
-	for name, extra := range map[string]string{"worker.js": "\nself.older = true", "build.json": ""} {
+	const older = "000000000000"
+	for _, name := range []string{"worker.js", "build.json"} {
 		path := filepath.Join(d.Home, "extension", name)
 		text, _ := os.ReadFile(path)
-		desktop.WriteFile(t, path, strings.ReplaceAll(string(text), first.Build, "000000000000")+extra)
+		desktop.WriteFile(t, path, strings.ReplaceAll(string(text), first.Build, older))
 	}
 	d.User().Chrome(`void setTimeout(() => chrome.runtime.reload(), 200)`)
-	desktop.Eventually(t, "the older build to run", func() bool {
-		var answer struct{ Result struct{ Value bool } }
-		_ = d.User().SendTo(extension.Origin+"/worker.js", "Runtime.evaluate", desktop.Args{"expression": "self.older"}, &answer)
-		return answer.Result.Value
+	desktop.Eventually(t, "the older build to connect", func() bool {
+		browsers := d.Status().Browsers
+		return len(browsers) == 1 && browsers[0].Build == older
 	})
+	d.Run("doctor").Match(`BROKEN +Version .*\n.*Update the extension`)
+	d.KillDaemon()
+	d.Run("doctor").Match(`BROKEN +Socket .*not running`)
 	d.StartDaemon()
 	d.AwaitBrowsers(1)
 	if now := d.Status().Browsers[0]; now != first {

@@ -70,7 +70,7 @@ func (in *Installer) ServiceIsIntact() bool {
 
 // ServiceRuns asks the service manager.
 func (in *Installer) ServiceRuns() bool {
-	managed, err := in.Service()
+	managed, err := in.managed()
 	if err != nil {
 		return false
 	}
@@ -87,8 +87,29 @@ func (s System) HasServiceManager() bool {
 	return err == nil
 }
 
-// Service returns the handle that starts and stops the service.
-func (in *Installer) Service() (Service, error) {
+// StartService starts the daemon under its manager.
+func (in *Installer) StartService() error {
+	managed, err := in.managed()
+	if err != nil {
+		return err
+	}
+	// The library only loads an agent, which does nothing to one that is loaded and has exited.
+	if err = managed.Start(); in.OS == "darwin" {
+		_, err = in.Run("launchctl", "start", daemonLabel)
+	}
+	return err
+}
+
+// StopService stops the daemon until the next login or start.
+func (in *Installer) StopService() error {
+	managed, err := in.managed()
+	if err != nil {
+		return err
+	}
+	return managed.Stop()
+}
+
+func (in *Installer) managed() (Service, error) {
 	path, content := in.definition()
 	if in.OS == "windows" {
 		return logonTask{in.System, path, content}, nil
@@ -116,7 +137,7 @@ func (in *Installer) InstallService() error {
 }
 
 func (in *Installer) replaceService(path string) error {
-	managed, err := in.Service()
+	managed, err := in.managed()
 	if err == nil && exists(path) {
 		err = discard(managed, path)
 	}
@@ -144,7 +165,7 @@ func (in *Installer) RemoveService() error {
 	if !in.HasService() {
 		return nil
 	}
-	managed, err := in.Service()
+	managed, err := in.managed()
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func doctorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			findings := doctor.Doctor{Home: home, Setup: setup, OpenKeyring: true}.Examine(cmd.Context())
+			findings := doctor.Doctor{Home: home, Setup: setup, Thorough: true}.Examine(cmd.Context())
 			if asJSON {
 				err = writeJSON(cmd.OutOrStdout(), findings)
 			} else {
@@ -60,7 +60,7 @@ func printFindings(out io.Writer, findings []protocol.Finding) {
 	}
 }
 
-// problemsOf is what the tray and the popup show. They leave the keyring shut, or it could ask for a password out of the blue.
+// problemsOf is what the tray and the popup show.
 func problemsOf(ctx context.Context, home config.Home) []protocol.Finding {
 	setup, _ := newInstaller(home)
 	return doctor.Broken(doctor.Doctor{Home: home, Setup: setup}.Examine(ctx))

@@ -60,6 +60,9 @@ func installCommand() *cobra.Command {
 
 // run goes on past a step that fails, so one bad file does not cost the rest of the install.
 func (in *installation) run(ctx context.Context) error {
+	if strings.Contains(in.setup.Binary, string(filepath.Separator)+"go-build") {
+		return errors.New("`go run` makes a temporary program, and the install would point at it; use `go install ./daemon/cmd/pillion`, then `pillion install`")
+	}
 	err := in.setup.InstallHost(in.userDataDir)
 	if err != nil && (in.dryRun || extension.BuildIn(in.home.Extension()) == "") {
 		return err

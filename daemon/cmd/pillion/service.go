@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/control"
-	"github.com/pillion-mcp/pillion/installer"
 )
 
 func serviceCommand() *cobra.Command {
@@ -69,36 +67,28 @@ func describeService(ctx context.Context, out io.Writer, home config.Home) (runn
 	return running
 }
 
-// installedService returns nil when the home has no service.
-func installedService(home config.Home) (installer.Service, error) {
-	setup, err := newInstaller(home)
-	if err != nil || !setup.HasService() {
-		return nil, err
-	}
-	return setup.Service()
-}
-
 // startService starts the home's daemon through its service, if it has one.
 func startService(home config.Home) (started bool, err error) {
-	managed, err := installedService(home)
-	if managed == nil || err != nil {
+	setup, err := newInstaller(home)
+	if err != nil || !setup.HasService() {
 		return false, err
 	}
-	return true, managed.Start()
+	return true, setup.StartService()
 }
 
-// stopDaemon stops the daemon however it was started, and keeps the service from starting it again.
+// stopDaemon stops the daemon however it was started. The service goes first, or it could start another.
 func stopDaemon(ctx context.Context, home config.Home) error {
+	if setup, err := newInstaller(home); err == nil && setup.HasService() {
+		_ = setup.StopService() // It may not be running.
+	}
 	ctx, cancel := context.WithTimeout(ctx, answerWait)
 	defer cancel()
-	err := control.NewClient(home).Shutdown(ctx)
-	if managed, _ := installedService(home); managed != nil && managed.Stop() == nil {
-		return nil
+	client := control.NewClient(home)
+	// A daemon that is on its way out may hang up without an answer.
+	if err := client.Shutdown(ctx); err != nil && (ctx.Err() != nil || client.Running(ctx)) {
+		return fmt.Errorf("the daemon did not stop (%w); end the `pillion serve` process by hand", err)
 	}
-	if errors.Is(err, control.ErrNotRunning) {
-		return nil
-	}
-	return err
+	return nil
 }
 
 // withHomeFlag is for the commands that Windows starts at logon, where no variable can be set.

@@ -32,8 +32,9 @@ const Healthy = "ok\n"
 type Doctor struct {
 	Home  config.Home
 	Setup *installer.Installer
-	// OpenKeyring allows a check that may make a locked keyring ask for its password.
-	OpenKeyring bool
+	// Thorough adds the checks that are unfit to run unasked: a locked keyring may ask for its password,
+	// and the service manager may be slow.
+	Thorough bool
 }
 
 // exam is one run of the checks.
@@ -131,7 +132,7 @@ func (e *exam) service() {
 		e.lacking(e.record.Service, "Service", "not installed, so clients start the daemon on demand", install)
 	case !e.Setup.ServiceIsIntact():
 		e.broken("Service", "its file was altered, or its program is gone", install)
-	case !e.Setup.ServiceRuns():
+	case (e.Thorough || e.status == nil) && !e.Setup.ServiceRuns():
 		e.lacking(e.status == nil, "Service", "installed, but not running", "Run `pillion service restart`.")
 	default:
 		e.ok("Service", "running, and starts at login")
@@ -179,7 +180,7 @@ func (e *exam) paired() bool {
 }
 
 func (e *exam) keyring(ctx context.Context) {
-	if !e.OpenKeyring {
+	if !e.Thorough {
 		return
 	}
 	if err := secret.Open(e.Home).Check(ctx); err != nil {

@@ -10,6 +10,9 @@ import (
 // problemsLife is how long findings are shown before they are checked again for no other reason.
 const problemsLife = time.Minute
 
+// problemsRest keeps a run of changes from becoming a run of checks.
+const problemsRest = time.Second
+
 // problems caches doctor's findings. The checks run apart from the updates, which they would delay.
 type problems struct {
 	mu       sync.Mutex
@@ -60,9 +63,13 @@ func (p *Panel) checkProblems() {
 	go func() {
 		found := p.Problems()
 		c.mu.Lock()
-		c.found, c.checking = found, false
+		c.found = found
 		c.mu.Unlock()
 		p.touch()
+		time.Sleep(problemsRest)
+		c.mu.Lock()
+		c.checking = false
+		c.mu.Unlock()
 		p.checkProblems()
 	}()
 }

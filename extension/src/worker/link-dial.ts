@@ -41,8 +41,8 @@ async function dialForever(serve: Serve): Promise<never> {
   for (let failures = 0; ; failures++) {
     const began = Date.now();
     const connected = await dial(serve);
-    // A link that drops at once counts as a failure, or it would be a busy loop.
-    if (connected && Date.now() - began > 1000) failures = 0;
+    // A link that drops at once is retried a little later, or it would be a busy loop.
+    if (connected) failures = Date.now() - began > 1000 ? 0 : Math.min(failures, 4);
     if (typedCode) continue;
     await new Promise<void>((resolve) => {
       wake = resolve;
