@@ -45,7 +45,9 @@ func (n newcomer) command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (n newcomer) run(args ...string) desktop.Output { return n.RunCommand(n.command(n.program, args...)) }
+func (n newcomer) run(args ...string) desktop.Output {
+	return n.RunCommand(n.command(n.program, args...))
+}
 
 func TestInstallFromFirstRunToPurge(t *testing.T) {
 	n := arrive(t)

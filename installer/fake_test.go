@@ -31,7 +31,9 @@ func newFakeDesktop(t *testing.T, system string, folders ...string) *fakeDesktop
 
 func (d *fakeDesktop) path(name string) string { return filepath.Join(d.home, name) }
 
-func (d *fakeDesktop) put(name, content string) { must(d.t, files.Write(d.path(name), []byte(content), 0o640)) }
+func (d *fakeDesktop) put(name, content string) {
+	must(d.t, files.Write(d.path(name), []byte(content), 0o640))
+}
 
 func (d *fakeDesktop) installer() *Installer {
 	in := &Installer{Binary: d.path("bin/pillion"), Data: d.path("data"), Env: map[string]string{homeVariable: d.path("data")}}

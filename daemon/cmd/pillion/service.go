@@ -34,7 +34,9 @@ func serviceCommand() *cobra.Command {
 			return nil
 		})})
 	}
-	start := func(ctx context.Context, home config.Home) error { return ensureDaemon(ctx, home, control.NewClient(home)) }
+	start := func(ctx context.Context, home config.Home) error {
+		return ensureDaemon(ctx, home, control.NewClient(home))
+	}
 	add("start", "Start the daemon, through the service if one is installed", start)
 	add("stop", "Stop the daemon, until the next login or a client's next call", stopDaemon)
 	add("restart", "Stop the daemon and start it again", stopDaemon, start)

@@ -110,7 +110,7 @@ func (h *Hub) serve(l *link, proof string) {
 	h.announce(tool.EventBrowserLaunched, l, name)
 	err := l.run(h.heartbeat, func(message protocol.Message) {
 		h.mu.Lock()
-		listeners := h.listeners[protocol.Method(message.Method)]
+		listeners := h.listeners[message.Method]
 		h.mu.Unlock()
 		for _, listener := range listeners {
 			listener(l, message.Data)

@@ -162,7 +162,7 @@ func TestACopiedProfileDoesNotDisplaceTheOriginal(t *testing.T) {
 	original, _ := r.greet("a", nil)
 	go func() { _, _ = original.read(time.Minute) }() // Reading answers pings.
 	_, first := r.greet("a", nil)
-	contains(t, first.Method, string(protocol.NoticeTwin))
+	contains(t, first.Method, protocol.NoticeTwin)
 }
 
 func TestARequestSaysWhetherItWasSent(t *testing.T) {
@@ -186,7 +186,7 @@ func TestARequestSaysWhetherItWasSent(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	contains(t, ask(ctx, nil, func(protocol.Message) { cancel() }), "outcome_unknown")
 	notice, _ := end.read(time.Minute)
-	contains(t, notice.Method, string(protocol.NoticeCancel))
+	contains(t, notice.Method, protocol.NoticeCancel)
 
 	contains(t, ask(t.Context(), nil, func(protocol.Message) { _ = end.conn.Close() }), "outcome_unknown")
 	contains(t, ask(t.Context(), nil, nil), "no_browser")
@@ -206,7 +206,7 @@ func TestPairingNeedsTheCodeOnceAndTheKeyAfterwards(t *testing.T) {
 		end, first := r.greet("a", func(hello *protocol.Hello) { hello.Key, hello.Nonce = kind, "n" })
 		defer func() { _ = end.conn.Close() }()
 		var challenge protocol.Challenge
-		if first.Method != string(protocol.NoticeChallenge) || json.Unmarshal(first.Data, &challenge) != nil {
+		if first.Method != protocol.NoticeChallenge || json.Unmarshal(first.Data, &challenge) != nil {
 			return first.Data, ""
 		}
 		sign := func(purpose string) string {

@@ -45,7 +45,7 @@ func (l *link) ID() string { return l.hello.ProfileID }
 
 func (l *link) Request(ctx context.Context, method protocol.Method, scope *protocol.Scope, in, out any) error {
 	id := l.lastID.Add(1)
-	frame, err := encode(protocol.Message{ID: id, Method: string(method), Scope: scope}, in)
+	frame, err := encode(protocol.Message{ID: id, Method: method, Scope: scope}, in)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (l *link) Request(ctx context.Context, method protocol.Method, scope *proto
 }
 
 func (l *link) Notify(method protocol.Method, data any) {
-	frame, err := encode(protocol.Message{Method: string(method)}, data)
+	frame, err := encode(protocol.Message{Method: method}, data)
 	if err != nil {
 		slog.Warn("cannot send a notice", "method", method, "error", err)
 		return
@@ -139,8 +139,8 @@ func (l *link) expect(method protocol.Method, into any) error {
 	if err != nil {
 		return err
 	}
-	if message.Method != string(method) {
-		return errors.New("the browser did not send its " + string(method))
+	if message.Method != method {
+		return errors.New("the browser did not send its " + method)
 	}
 	return json.Unmarshal(message.Data, into)
 }

@@ -37,7 +37,9 @@ func TestEachBrokenLinkIsNamedWithAFix(t *testing.T) {
 		{".cursor/mcp.json", `{"mcpServers": {"pillion": {"command": "pillion"}}}`, `broken Cursor .*absolute path`},
 	} {
 		root := t.TempDir()
-		put := func(name, content string) error { return files.Write(filepath.Join(root, name), []byte(content), 0o700) }
+		put := func(name, content string) error {
+			return files.Write(filepath.Join(root, name), []byte(content), 0o700)
+		}
 		home, _ := config.HomeAt(filepath.Join(root, "home"))
 		setup := &installer.Installer{Binary: filepath.Join(root, "pillion"), Data: home.Data, System: installer.System{
 			OS: "linux", UserHome: root, Getenv: func(string) string { return "" }, Has: func(string) bool { return false },

@@ -91,7 +91,9 @@ func label(name, value string) string { return name + `="` + labelEscapes.Replac
 
 func (m *Metrics) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	var out bytes.Buffer
-	family := func(name, kind, help string) { fmt.Fprintf(&out, "# HELP %[1]s %[3]s\n# TYPE %[1]s %[2]s\n", name, kind, help) }
+	family := func(name, kind, help string) {
+		fmt.Fprintf(&out, "# HELP %[1]s %[3]s\n# TYPE %[1]s %[2]s\n", name, kind, help)
+	}
 	for _, gauge := range m.gauges {
 		family(gauge.Name, "gauge", gauge.Help)
 		fmt.Fprintln(&out, gauge.Name, gauge.Read())
