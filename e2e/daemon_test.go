@@ -31,6 +31,22 @@ func TestOneDaemonPerHome(t *testing.T) {
 	d.StartDaemon()
 	d.KillDaemon()
 	d.StartDaemon()
+
+	if err := os.Remove(filepath.Join(d.Home, "control.sock")); err != nil {
+		t.Fatal(err)
+	}
+	desktop.Eventually(t, "the unreachable daemon to make way", func() bool { return d.Run("tools").OK() })
+}
+
+func TestMisuseShowsTheUsage(t *testing.T) {
+	d := desktop.New(t, desktop.Options{NoDaemon: true})
+	for _, args := range []string{"token create", "token destroy", "status --jsn"} {
+		if code := d.Run(strings.Fields(args)...).Match(`Usage: pillion `).Code; code != 2 {
+			t.Errorf("pillion %s exited with %d", args, code)
+		}
+	}
+	d.MustRun("--version").Match(`pillion version \d+\.\d+`)
+	d.MustRun("completion", "bash").Match(`complete .*pillion`)
 }
 
 func TestClientsThatStartAtOnceShareOneDaemon(t *testing.T) {

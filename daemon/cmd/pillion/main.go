@@ -63,11 +63,11 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return exitError{2, fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())}
-	})
+	root.SetFlagErrorFunc(misuse)
 	root.AddCommand(demoCommand(), serveCommand(), stopCommand(), statusCommand(), logsCommand(), mcpCommand(), toolsCommand(), callCommand(), tokenCommand())
 	root.AddCommand(slices.Concat(desktopCommands(), safetyCommands(), taskCommands(), pluginCommands())...)
+	groupCommands(root)
+	explainMisuse(root)
 	return root
 }
 

@@ -21,6 +21,9 @@ const MaxClients = 128
 // SessionIdle ends the session of a client that has no connection to watch, after its last request.
 const SessionIdle = time.Hour
 
+// attendWait is the same for a stdio client, which is gone unless it attends within that time.
+const attendWait = 15 * time.Second
+
 // evictableAfter is how long a session must have been idle to make room for a new one.
 const evictableAfter = 5 * time.Minute
 
@@ -85,7 +88,11 @@ func (s *Sessions) leave(member *session) {
 	if member.expiry == nil {
 		member.expiry = time.AfterFunc(SessionIdle, func() { s.endIfIdle(member) })
 	}
-	member.expiry.Reset(SessionIdle)
+	if member.Via == ViaStdio {
+		member.expiry.Reset(attendWait)
+	} else {
+		member.expiry.Reset(SessionIdle)
+	}
 	s.mu.Unlock()
 	if gone {
 		s.endIfIdle(member)

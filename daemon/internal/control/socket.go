@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
+	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
@@ -54,6 +56,24 @@ func Lock(ctx context.Context, home config.Home) (unlock func(), err error) {
 			return nil, ErrRunning
 		}
 		time.Sleep(pollInterval)
+	}
+}
+
+// AwaitRemoval returns when ctx ends or the socket's file is deleted. A daemon with no socket is out of
+// everybody's reach, and should leave the lock to a new one.
+func AwaitRemoval(ctx context.Context, socket net.Listener) {
+	ticker := time.NewTicker(lockWait / 2)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			if _, err := os.Lstat(socket.Addr().String()); errors.Is(err, fs.ErrNotExist) {
+				slog.Warn("the control socket was deleted")
+				return
+			}
+		}
 	}
 }
 
