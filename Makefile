@@ -4,7 +4,7 @@ export PATH := $(PATH):$(CURDIR)/.tools/bin
 .PHONY: build demo generate test unit e2e race lint dist bench soak conformance fuzz clean
 
 build:
-	go build -o bin/ ./daemon/cmd/pillion
+	go build -ldflags='-s -w' -o bin/ ./daemon/cmd/pillion
 
 demo: build
 	@scripts/ensure browser

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/control"
 	"github.com/pillion-mcp/pillion/daemon/internal/mcpserver"
+	"github.com/pillion-mcp/pillion/daemon/internal/task"
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 	"github.com/pillion-mcp/pillion/daemon/internal/tools"
 )
@@ -72,4 +73,6 @@ func serveStdio(ctx context.Context, flags mcpFlags) error {
 }
 
 // builtInTools is for listing only: their handlers have no daemon.
-func builtInTools() []tool.Tool { return tools.All(&tools.Kit{}) }
+func builtInTools() []tool.Tool {
+	return append(tools.All(&tools.Kit{}), (&task.Manager{}).Tools()...)
+}
