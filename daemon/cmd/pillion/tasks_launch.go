@@ -105,12 +105,13 @@ func (l *launcher) run(ctx context.Context, command []string) error {
 	l.job.Unattended = l.isolated && (l.headless || !throwaway.HasDisplay())
 	l.job.Ask, l.job.Progress = l.ask, l.console.Step
 	l.job.Connect = func(ctx context.Context) (_ task.Server, err error) {
-		if l.server == "" && !l.isolated {
+		launch := task.Launch{Command: command, ClientName: l.job.ClientName(), Timeout: l.timeout, Shared: l.server == "" && !l.isolated}
+		if launch.Shared {
 			if err := ensureDaemon(ctx, l.home, l.daemon); err != nil {
 				return nil, err
 			}
 		}
-		l.child, err = task.Spawn(ctx, command, l.job.ClientName(), l.timeout)
+		l.child, err = task.Spawn(ctx, launch)
 		return l.child, err
 	}
 	l.announce()

@@ -3,56 +3,75 @@
 package task
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 )
 
-// descendants lists a process's children, their children, and so on. Browsers start in process groups
-// of their own, so a signal to the server's group misses them.
-func descendants(pid int) (family []int) {
-	children := childrenByParent()
-	for queue := children[pid]; len(queue) > 0; queue = queue[1:] {
-		family, queue = append(family, queue[0]), append(queue, children[queue[0]]...)
-	}
-	return family
+// family maps the ids of a server's descendants to when they started, which tells a reused id from theirs.
+// Browsers start in process groups of their own, so a signal to the server's group misses them.
+type family map[int]string
+
+type process struct {
+	parent  int
+	started string
 }
 
-func childrenByParent() map[int][]int {
-	children := map[int][]int{}
-	add := func(pid, parent string) {
-		var ids [2]int
-		if _, err := fmt.Sscan(pid+" "+parent, &ids[0], &ids[1]); err == nil {
-			children[ids[1]] = append(children[ids[1]], ids[0])
+func (f *family) note(leader int) {
+	if *f == nil {
+		*f = family{}
+	}
+	table := processes()
+	for queue := []int{leader}; len(queue) > 0; queue = queue[1:] {
+		for pid, each := range table {
+			if each.parent == queue[0] {
+				(*f)[pid], queue = each.started, append(queue, pid)
+			}
 		}
 	}
-	// Containers often have no ps, and macOS has no /proc.
-	paths, _ := filepath.Glob("/proc/[0-9]*/stat")
-	for _, path := range paths {
-		stat, _ := os.ReadFile(path)
-		if fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:])); len(fields) > 1 {
-			add(filepath.Base(filepath.Dir(path)), fields[1])
-		}
-	}
-	if len(paths) == 0 {
-		table, _ := exec.Command("ps", "-A", "-o", "pid=,ppid=").Output()
-		for line := range strings.Lines(string(table)) {
-			pid, parent, _ := strings.Cut(strings.TrimSpace(line), " ")
-			add(pid, parent)
-		}
-	}
-	return children
 }
 
-func endFamily(leader int, family []int, force bool) {
+func (f *family) end(leader int, force bool) {
 	signal := syscall.SIGTERM
 	if force {
 		signal = syscall.SIGKILL
 	}
-	for _, pid := range append([]int{-leader}, family...) {
-		_ = syscall.Kill(pid, signal)
+	_ = syscall.Kill(-leader, signal)
+	table := processes()
+	for pid, started := range *f {
+		if table[pid].started == started {
+			_ = syscall.Kill(pid, signal)
+		}
 	}
+}
+
+// processes reads /proc, or asks ps where there is none. Containers often have no ps.
+func processes() map[int]process {
+	table := map[int]process{}
+	add := func(pid, parent, started string) {
+		id, _ := strconv.Atoi(pid)
+		if parentID, err := strconv.Atoi(parent); err == nil && id > 0 {
+			table[id] = process{parentID, started}
+		}
+	}
+	paths, _ := filepath.Glob("/proc/[0-9]*")
+	for _, path := range paths {
+		stat, _ := os.ReadFile(path + "/stat")
+		// After the name come the state, the parent and, as the twentieth field, the start.
+		if fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:])); len(fields) >= 20 {
+			add(filepath.Base(path), fields[1], fields[19])
+		}
+	}
+	if len(paths) == 0 {
+		listing, _ := exec.Command("ps", "-A", "-o", "pid=,ppid=,lstart=").Output()
+		for line := range strings.Lines(string(listing)) {
+			if fields := strings.Fields(line); len(fields) > 2 {
+				add(fields[0], fields[1], strings.Join(fields[2:], " "))
+			}
+		}
+	}
+	return table
 }

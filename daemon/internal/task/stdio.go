@@ -34,13 +34,25 @@ type Child struct {
 	process *os.Process
 	exited  <-chan struct{}
 	stderr  lastWords
-	timeout time.Duration
+	launch  Launch
+	// family holds what the server has started. It is noted along the way, because a crash cuts the ties.
+	family family
 }
 
-// Spawn starts a server and greets it. Each call may then take up to timeout.
-func Spawn(ctx context.Context, command []string, clientName string, timeout time.Duration) (*Child, error) {
-	child := &Child{timeout: timeout}
-	cmd := exec.Command(command[0], command[1:]...)
+// Launch says how to run a server.
+type Launch struct {
+	Command    []string
+	ClientName string
+	// Timeout bounds each call.
+	Timeout time.Duration
+	// Shared leaves what the server starts running. `pillion mcp` may start the daemon, which serves others too.
+	Shared bool
+}
+
+// Spawn starts a server and greets it.
+func Spawn(ctx context.Context, launch Launch) (*Child, error) {
+	child := &Child{launch: launch}
+	cmd := exec.Command(launch.Command[0], launch.Command[1:]...)
 	cmd.Stderr, cmd.WaitDelay = &child.stderr, time.Second
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
@@ -57,22 +69,23 @@ func Spawn(ctx context.Context, command []string, clientName string, timeout tim
 		_ = childsEnd.Close()
 	}()
 	child.process = cmd.Process
+	child.noteFamily()
 	child.client = client.NewClient(transport.NewIO(stdout, stdin, nil), client.WithLegacyProtocolOnly())
-	if err := child.greet(ctx, clientName); err != nil {
+	if err := child.greet(ctx); err != nil {
 		child.Close()
 		return nil, child.explain("did not start", err)
 	}
 	return child, nil
 }
 
-func (c *Child) greet(ctx context.Context, clientName string) error {
+func (c *Child) greet(ctx context.Context) error {
 	if err := c.client.Start(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	var hello mcp.InitializeRequest
-	hello.Params.ClientInfo = mcp.Implementation{Name: clientName, Version: version.Version}
+	hello.Params.ClientInfo = mcp.Implementation{Name: c.launch.ClientName, Version: version.Version}
 	_, err := c.client.Initialize(ctx, hello)
 	return err
 }
@@ -99,13 +112,14 @@ func (c *Child) Tools(ctx context.Context) ([]tool.Tool, error) {
 
 // Call calls a tool.
 func (c *Child) Call(ctx context.Context, name string, arguments map[string]any, limits tool.Limits) (tool.Result, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	ctx, cancel := context.WithTimeout(ctx, c.launch.Timeout)
 	defer cancel()
 	request := mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: arguments}}
 	if limits.DryRun || len(limits.Checkpoints) > 0 {
 		request.Params.Meta = &mcp.Meta{AdditionalFields: map[string]any{tool.MetaLimits: limits}}
 	}
 	reply, err := c.client.CallTool(ctx, request)
+	c.noteFamily()
 	if _, broken := errors.AsType[*transport.Error](err); broken {
 		if ctx.Err() != nil {
 			return tool.Result{}, ctx.Err()
@@ -138,20 +152,32 @@ func fromMCP(reply *mcp.CallToolResult) tool.Result {
 	return result
 }
 
+func (c *Child) noteFamily() {
+	if !c.launch.Shared {
+		c.family.note(c.process.Pid)
+	}
+}
+
 // Close ends the server by closing its input, and then ends whatever is left of it and its children.
 func (c *Child) Close() {
-	family := descendants(c.process.Pid)
+	c.noteFamily()
 	_ = c.client.Close()
 	for _, force := range []bool{false, true} {
 		select {
 		case <-c.exited:
 		case <-time.After(exitGrace):
 		}
-		endFamily(c.process.Pid, family, force)
+		c.family.end(c.process.Pid, force)
 	}
+	_ = c.process.Kill()
 }
 
 func (c *Child) explain(what string, err error) error {
+	// Its last words may still be on their way.
+	select {
+	case <-c.exited:
+	case <-time.After(time.Second):
+	}
 	if said := c.stderr.String(); said != "" {
 		return fmt.Errorf("the browser server %s; its last words: %s", what, said)
 	}

@@ -97,10 +97,11 @@ func (c *Console) Ask(ctx context.Context, question protocol.Approval) (yes, ans
 		write(c.Questions, "Answer in Pillion's window, or with `pillion approve %s` or `pillion deny %[1]s`.\n\n", question.ID)
 		return false, false
 	}
+	typed := c.nextLine()
 	write(c.Questions, "%s [y/N] ", prompt)
 	defer write(c.Questions, "\n")
 	select {
-	case line := <-c.nextLine():
+	case line := <-typed:
 		c.reading, line = nil, strings.ToLower(strings.TrimSpace(line))
 		return line == "y" || line == "yes", true
 	case <-ctx.Done():
