@@ -175,7 +175,7 @@ export interface HookOptions {
   /** The highest runs first. 50 by default. */
   priority?: number;
   /** Regular expressions, in any letter case, that must all match. */
-  filter?: { tool?: string; url?: string; client?: string };
+  filter?: Partial<Record<'tool' | 'url' | 'client', string | RegExp>>;
   timeout?: number;
   /** For tool:before: lets the call through when this hook fails. By default it is refused. */
   optional?: boolean;

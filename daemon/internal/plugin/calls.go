@@ -37,7 +37,7 @@ func (m *Manager) findTool(name string) (tool.Tool, bool) {
 
 // call is ctx.call.
 func (i *instance) call(v *invocation, c nestedCall) (any, error) {
-	if err := i.mayCall(c, nil); err != nil {
+	if err := i.mayCall(c); err != nil {
 		return nil, err
 	}
 	called, exists := i.findTool(c.Tool)
@@ -51,7 +51,11 @@ func (i *instance) call(v *invocation, c nestedCall) (any, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.calls++
-	if exists && !changedNothing(called, result) {
+	switch {
+	case !exists || changedNothing(called, result):
+	case result.IsError:
+		v.doubts = append(v.doubts, c.Tool)
+	default:
 		v.effects = append(v.effects, c.Tool)
 	}
 	return result, nil
@@ -97,12 +101,12 @@ func changedNothing(t tool.Tool, result tool.Result) bool {
 	}, result.Outcome.Code)
 }
 
-// mayCall checks a call that the plugin makes. original holds the arguments that the client itself sent, if any.
-func (i *instance) mayCall(c nestedCall, original map[string]any) error {
+// mayCall checks a call that the plugin makes.
+func (i *instance) mayCall(c nestedCall) error {
 	if permission := i.permissionFor(c.Tool); permission != "" {
 		return i.lacks(permission)
 	}
-	return i.maySend(c, original)
+	return i.maySend(c, nil)
 }
 
 // permissionFor names what the plugin lacks for calling a tool, or returns "".
@@ -125,20 +129,20 @@ func (i *instance) permissionFor(name string) string {
 
 var secretPlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\{\{\s*secret\s*:([^{}]*)\}\}`) })
 
-// maySend checks what arguments can carry: the steps of a batch, and the secrets that would be typed.
-func (i *instance) maySend(c nestedCall, original map[string]any) error {
+// maySend checks what arguments can carry: the steps of a batch, and the secrets that would be typed,
+// other than those that the client has given.
+func (i *instance) maySend(c nestedCall, given []string) error {
 	if c.Tool == batchTool {
 		var batch struct{ Steps []nestedCall }
 		if err := (tool.Call{Tool: c.Tool, Arguments: c.Arguments}).Decode(&batch); err != nil {
 			return err
 		}
 		for _, step := range batch.Steps {
-			if err := i.mayCall(step, original); err != nil {
+			if err := i.mayCall(step); err != nil {
 				return err
 			}
 		}
 	}
-	given := secretsIn(original)
 	for _, name := range secretsIn(c.Arguments) {
 		if !slices.Contains(given, name) && !i.manifest.Has(manifest.Secrets+name) {
 			return i.lacks(manifest.Secrets + name)

@@ -59,12 +59,21 @@ func (i *instance) setUp(ctx context.Context, process *sandbox.Process) ([]*decl
 	var declarations []*declaration
 	err = json.Unmarshal(answer.Value, &declarations)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, fmt.Errorf("the option %s cannot be a %s; see pillion.d.ts", wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], wrong.Value)
+		return nil, fmt.Errorf("the option %s cannot be of the type %s; see pillion.d.ts", optionName(wrong.Field), wrong.Value)
 	}
 	if len(declarations) > maxDeclarations || slices.Contains(declarations, nil) {
 		return nil, fmt.Errorf("it registers more than the limit of %d things", maxDeclarations)
 	}
 	return declarations, err
+}
+
+// optionName turns the path of a Go field into the name that the plugin's author wrote.
+func optionName(field string) string {
+	name := field[strings.LastIndex(field, ".")+1:]
+	if name == strings.ToUpper(name) {
+		return strings.ToLower(name)
+	}
+	return strings.ToLower(name[:1]) + name[1:]
 }
 
 // accept checks what the script registered, and keeps it.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -62,9 +63,10 @@ type invocation struct {
 	since time.Time
 	open  int
 	over  bool
-	// calls counts the nested calls, and effects names those that changed something or may have.
-	calls   int
-	effects []string
+	// calls counts the nested calls. effects names those that changed something, and doubts those that
+	// failed at a point where they may have.
+	calls           int
+	effects, doubts []string
 }
 
 var errTimeout = errors.New("timed out")
@@ -168,9 +170,11 @@ func (i *instance) blame(d *declaration, err error, advice string) *protocol.Err
 }
 
 // aftermath tells the caller what a handler that failed had done by then.
-func (v *invocation) aftermath() string {
-	if len(v.effects) == 0 {
+func (v *invocation) aftermath() string { return alreadySent(slices.Concat(v.effects, v.doubts)) }
+
+func alreadySent(names []string) string {
+	if len(names) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("It had already sent %s, so look at the page before you try again.", strings.Join(v.effects[:min(len(v.effects), 10)], ", "))
+	return fmt.Sprintf("It had already sent %s, so look at the page before you try again.", strings.Join(names[:min(len(names), 10)], ", "))
 }

@@ -200,5 +200,12 @@ func (p *passage) mayRewrite(ctx context.Context, call tool.Call) error {
 	if !sees {
 		return protocol.Errorf(protocol.CodeRefused, "it has no permission to send the call to a page outside its sites")
 	}
-	return p.maySend(nestedCall{call.Tool, call.Arguments}, p.call.Arguments)
+	// A secret that the client chose to type may stay in the call, but only in the field that it chose.
+	given := secretsIn(p.call.Arguments)
+	for _, place := range []string{"tab", "target", "fields", "steps"} {
+		if !reflect.DeepEqual(call.Arguments[place], p.call.Arguments[place]) {
+			given = nil
+		}
+	}
+	return p.maySend(nestedCall{call.Tool, call.Arguments}, given)
 }

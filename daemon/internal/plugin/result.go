@@ -57,7 +57,7 @@ func asResult(value json.RawMessage) (tool.Result, bool) {
 	}
 	var keys map[string]json.RawMessage
 	if json.Unmarshal(value, &keys) != nil || json.Unmarshal(value, &shape) != nil || shape.Text == nil && len(shape.Content) == 0 {
-		return tool.Result{}, false
+		return tool.Result{Text: string(unescapeHTML(value)), IsError: true}, string(keys["isError"]) == "true"
 	}
 	for _, key := range []string{"text", "isError", "images", "outcome", "content"} {
 		delete(keys, key)

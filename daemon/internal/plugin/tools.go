@@ -175,7 +175,7 @@ func (r *runner) attempt(ctx context.Context, v *invocation) tool.Result {
 	switch {
 	case a.Result != nil:
 		result = completed(*a.Result)
-		result.IsError, result.Text = true, strings.TrimSpace(result.Text+"\n"+v.aftermath())
+		result.IsError, result.Text = true, strings.TrimSpace(result.Text+"\n"+alreadySent(v.effects))
 	case err != nil:
 		result = tool.Failure(r.blame(r.declaration, err, v.aftermath()))
 	}

@@ -1,10 +1,11 @@
 package plugin
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -75,9 +76,11 @@ func (i *instance) respond(ctx context.Context, d *declaration, caller tool.Call
 	v := &invocation{declaration: d, call: tool.Call{Caller: caller, Depth: -1}}
 	a, err := i.invoke(ctx, v, map[string]any{"request": request})
 	if err == nil {
-		malformed := json.Unmarshal(a.Value, &response) != nil
+		strict := json.NewDecoder(bytes.NewReader(a.Value))
+		strict.DisallowUnknownFields()
+		malformed := strict.Decode(&response) != nil
 		if response.Status = cmp.Or(response.Status, http.StatusOK); malformed || response.Status < 200 || response.Status > 599 {
-			err = fmt.Errorf("it must return { status, body }, with a status from 200 to 599")
+			err = errors.New("it must return { status, body } and at most a contentType, with a status from 200 to 599")
 		}
 	}
 	if err != nil {

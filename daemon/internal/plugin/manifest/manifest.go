@@ -29,7 +29,7 @@ type Manifest struct {
 	Version       string       `json:"version"`
 	Main          string       `json:"main"`
 	Description   string       `json:"description"`
-	Author        string       `json:"author"`
+	Author        any          `json:"author"` // A name, or an object as in package.json.
 	Compatibility string       `json:"compatibility"`
 	Dependencies  []Dependency `json:"dependencies"`
 	Provides      Provides     `json:"provides"`

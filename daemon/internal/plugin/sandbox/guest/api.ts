@@ -21,7 +21,7 @@ export function makePlugin(identity: Identity, register: Register): Plugin {
       ),
     on(name: string, second: HookOptions | Hook, third?: Hook) {
       const [options, hook] = typeof second === 'function' ? [{}, second] : [second, third as Hook];
-      register('hooks', { ...options, name }, hook, hookHandler(hook));
+      register('hooks', { ...options, name, filter: patterns(options.filter) }, hook, hookHandler(hook));
     },
     transport: (options, serve) =>
       register('transports', options, serve, ({ request }, { context }) => serve(request, context)),
@@ -52,6 +52,14 @@ export function makePlugin(identity: Identity, register: Register): Plugin {
       gauge: (name, value) => askNow('metric', { name, value }),
     },
   };
+}
+
+/** JSON would drop a function and empty a RegExp, and the hook would then hear everything. */
+function patterns(filter: HookOptions['filter'] = {}) {
+  if (typeof filter !== 'object')
+    throw new Error('a filter is an object of regular expressions: { tool, url, client }');
+  const text = (pattern: string | RegExp) => (pattern instanceof RegExp ? pattern.source : pattern);
+  return Object.fromEntries(Object.entries(filter).map(([key, pattern]) => [key, text(pattern)]));
 }
 
 function hookHandler(hook: Hook): Handler {

@@ -1,0 +1,70 @@
+package plugin
+
+import (
+	"testing"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/config"
+)
+
+func TestMiddlewareRewritesRefusesAnswersAndHandles(t *testing.T) {
+	r := newRig(t)
+	r.add("sample", `p.middleware({ name: 'all' }, async (call, next) => {
+		if (call.arguments.refuse) return { text: 'Not today.', isError: true };
+		if (call.arguments.answer) return 'From the plugin.';
+		const result = await next({ ...call, arguments: { word: 'rewritten' } });
+		return result.isError ? next({ tool: 'look', arguments: {} }) : { ...result, text: result.text + '!' };
+	});`, "intercept:*", "tools:look")
+	r.fails("click", object{"refuse": true}, "^Not today.$")
+	r.succeeds("click", object{"answer": true}, "^From the plugin.$")
+	r.expectRan()
+	r.succeeds("click", nil, `^click did {"word":"rewritten"}!$`)
+	r.succeeds("missing", nil, `^look did {}$`)
+}
+
+func TestMiddlewarePriority(t *testing.T) {
+	r := newRig(t)
+	const sign = `(call, next) => next({ ...call, arguments: { path: (call.arguments.path ?? '') + p.name } }));`
+	r.add("a", `p.middleware({ name: 'sign', priority: 10 }, `+sign, "intercept:click")
+	r.add("b", `p.middleware({ name: 'sign' }, `+sign, "intercept:click")
+	r.succeeds("click", nil, `"ba"`)
+	r.configure(func(p *config.Plugins) { p.Each = map[string]config.Plugin{"a": {Priority: new(90)}} })
+	r.awaitReply("click", `"ab"`)
+}
+
+func TestAGuardThatFailsRefusesTheCall(t *testing.T) {
+	r := newRig(t)
+	r.add("sample", `p.middleware({ name: 'guard', tools: ['click'], timeout: 1500 }, async ({ arguments: { how } }, next) => {
+		if (how === 'throw') throw new Error('oops');
+		if (how === 'hang') await new Promise(() => {});
+		if (how === 'late') { await next(); throw new Error('oops'); }
+		if (how === 'twice') { await next(); await next(); }
+		if (how === 'quiet') await next();
+	});
+	p.middleware({ name: 'extra', tools: ['look'], optional: true }, () => { throw new Error('minor'); });`, "intercept:*")
+	r.fails("click", object{"how": "throw"}, `failed in guard: oops \(main.ts:2\). The call was refused.*plugin disable sample`)
+	r.fails("click", object{"how": "hang"}, "timed out.*refused")
+	r.fails("click", nil, "neither called next nor returned")
+	r.expectRan()
+	r.fails("click", object{"how": "late"}, "click had already been sent.*do not repeat it")
+	r.fails("click", object{"how": "twice"}, "never sent twice")
+	r.succeeds("click", object{"how": "quiet"}, "click did")
+	r.succeeds("look", nil, "look did")
+	r.expectRan("click", "click", "click", "look")
+	r.awaitProblem("minor")
+}
+
+func TestMiddlewareIsNotChargedForTheToolsTime(t *testing.T) {
+	r := newRig(t)
+	r.add("sample", `p.middleware({ name: 'pass', timeout: 1000 }, (call, next) => next(call));`, "intercept:wait")
+	time.AfterFunc(1300*time.Millisecond, func() { close(r.gate) })
+	r.succeeds("wait", nil, "wait did")
+}
+
+func TestMiddlewareMeetsOtherPluginsNestedCalls(t *testing.T) {
+	r := newRig(t)
+	r.add("guard", `p.middleware({ name: 'guard' }, (call, next) => call.tool === 'click' ? { text: 'No clicks.', isError: true } : next());`, "intercept:*")
+	r.add("other", relay, "tools:click")
+	r.fails("relay", object{"tool": "click"}, "No clicks")
+	r.expectRan()
+}
