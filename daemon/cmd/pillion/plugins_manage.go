@@ -60,7 +60,13 @@ func pluginAddCommand() *cobra.Command {
 				return err
 			}
 			printPlugin(cmd.OutOrStdout(), status)
-			fmt.Fprintf(cmd.OutOrStdout(), "It reloads when you save a file in %s.\n", status.Folder)
+			if old.Name != "" {
+				fmt.Fprintf(cmd.OutOrStdout(), "What it replaces is kept in %s.\n", plugin.PreviousFolder(status.Folder))
+			}
+			if !link {
+				folder = status.Folder
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "It reloads when you save a file in %s.\n", printable.Line(folder))
 			return nil
 		},
 	}

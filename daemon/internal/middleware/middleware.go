@@ -3,6 +3,7 @@ package middleware
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
@@ -25,7 +26,7 @@ const (
 func Logging(log *slog.Logger) tool.Middleware {
 	wrap := func(ctx context.Context, call tool.Call, next tool.Handler) tool.Result {
 		started, names := time.Now(), slices.Sorted(maps.Keys(call.Arguments))
-		fields := []any{"request", call.ID, "tool", call.Tool, "client", call.Caller.Name, "arguments", strings.Join(names[:min(len(names), 12)], ",")}
+		fields := []any{"request", call.ID, "tool", call.Tool, "client", call.Caller.Name, "arguments", fmt.Sprintf("%.200s", strings.Join(names, ","))}
 		if parent, nested := ctx.Value(requestKey{}).(string); nested {
 			fields = append(fields, "within", parent)
 		}

@@ -38,14 +38,21 @@ func TestOneHugeAllocation(t *testing.T) {
 	r.fails("bad", nil, "more than 256 MiB")
 }
 
+func (r *rig) crash(pid int) {
+	if pid <= 0 {
+		r.t.Fatal("the plugin has no process")
+	}
+	process, err := os.FindProcess(pid)
+	must(r.t, err)
+	must(r.t, process.Kill())
+}
+
 func TestACrashRestartsTheLastGoodVersionWithBackOff(t *testing.T) {
 	r := newRig(t)
 	folder := r.add("sample", `tool('say', () => 'good');`).Folder
 	write(t, filepath.Join(folder, "main.ts"), "broken(")
 	for _, pause := range []string{"100ms", "200ms", "400ms"} {
-		process, err := os.FindProcess(r.statusOf("sample").PID)
-		must(t, err)
-		must(t, process.Kill())
+		r.crash(r.statusOf("sample").PID)
 		r.awaitProblem("its process crashed.*restarts in " + pause)
 		r.succeeds("say", nil, "good")
 	}

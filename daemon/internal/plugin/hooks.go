@@ -9,6 +9,7 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/trajectory"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -48,7 +49,7 @@ func (h *hooks) set(instances []*instance) {
 		for _, d := range i.at(manifest.Hooks, manifest.Storage) {
 			name := d.Name
 			if d.Point == manifest.Storage {
-				name = eventTrajectorySaved
+				name = trajectory.EventSaved
 			}
 			byEvent[name] = append(byEvent[name], hook{i, d})
 		}

@@ -15,9 +15,14 @@ import (
 const (
 	maxCopiedFiles = 20_000
 	maxCopiedBytes = 200 << 20
-	// A plugin is put together in one hidden folder, and what it replaces is kept in another.
-	stagingFolder, previousFolder = ".staging", ".previous"
+	// stagingFolder is where a plugin is put together, out of the scan's sight.
+	stagingFolder = ".staging"
 )
+
+// PreviousFolder is where an installed plugin's files go when it is replaced or removed.
+func PreviousFolder(folder string) string {
+	return filepath.Join(filepath.Dir(folder), ".previous", filepath.Base(folder))
+}
 
 // Add installs a plugin or a new version of one, and returns once it is loaded. If it fails to load, nothing has changed.
 func (m *Manager) Add(in Addition) (status Status, err error) {
@@ -96,7 +101,8 @@ func (m *Manager) install(name, staged string, granted manifest.Access) error {
 
 // putAside moves a plugin's folder out of the way, since the user may have edited it. It returns "" if there was none.
 func (m *Manager) putAside(name string) (string, error) {
-	folder, previous := filepath.Join(m.directory(), name), filepath.Join(m.directory(), previousFolder, name)
+	folder := filepath.Join(m.directory(), name)
+	previous := PreviousFolder(folder)
 	if _, err := os.Lstat(folder); errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}

@@ -18,12 +18,12 @@ import (
 )
 
 const (
-	startTime   = 15 * time.Second
+	startTime   = 10 * time.Second
 	cleanUpTime = 2 * time.Second
 	// The pause before a restart doubles from the first to the last, and starts over after a healthy spell.
 	firstBackOff, lastBackOff = 100 * time.Millisecond, 30 * time.Second
 	healthySpell              = time.Minute
-	// patience is the longest back-off that a call waits out.
+	// patience is how long a call waits for a restart, and the daemon for a slow plugin.
 	patience = 2 * time.Second
 )
 

@@ -51,7 +51,7 @@ type invocation struct {
 	// call is the one that nested calls descend from.
 	call tool.Call
 	// next is set for middleware, and trajectory for storage.
-	next       func(context.Context, nestedCall) (tool.Result, error)
+	next       func(nestedCall) (tool.Result, error)
 	trajectory *savedTrajectory
 
 	ctx     context.Context
@@ -143,7 +143,7 @@ func (i *instance) invoke(ctx context.Context, v *invocation, input map[string]a
 }
 
 // inside reports whether a call was made by the declaration's own handler, which must not meet it again.
-func inside(ctx context.Context, d *declaration) bool { return ctx.Value(d) == true }
+func inside(ctx context.Context, d *declaration) bool { return ctx.Value(d) != nil }
 
 // abandon has the script forget a request that was cut short, and says why it was.
 func (i *instance) abandon(process *sandbox.Process, id int64, cause error, timeout time.Duration) error {

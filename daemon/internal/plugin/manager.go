@@ -69,8 +69,8 @@ type slot struct {
 	failedErr error
 }
 
-// Start loads the plugins, and goes on reloading them until Close. It returns when they are loaded,
-// so that no call gets past a guard that is still starting.
+// Start loads the plugins, and goes on reloading them until Close. A plugin that is slow to load
+// holds it up only if a call could otherwise get past a guard, or an event past a hook.
 func Start(services Services) *Manager {
 	dispatcher := services.Kit.Dispatcher
 	m := &Manager{Services: services, bus: dispatcher.Bus, registry: dispatcher.Registry, slots: map[string]*slot{}}
@@ -79,9 +79,31 @@ func Start(services Services) *Manager {
 	m.watcher = newWatcher()
 	m.bus.On(tool.EventConfigChanged, func(tool.Event) { m.watcher.poke() })
 	refresh := func() { _ = m.change(func() error { m.sync(); return nil }) }
-	refresh()
-	go m.watcher.run(m.life, refresh)
+	loaded := make(chan struct{})
+	go func() {
+		refresh()
+		close(loaded)
+		m.watcher.run(m.life, refresh)
+	}()
+	select {
+	case <-loaded:
+	case <-time.After(patience):
+		if m.anyListener() {
+			<-loaded
+		}
+	}
 	return m
+}
+
+// anyListener is true if some plugin may intercept calls or hear events.
+func (m *Manager) anyListener() bool {
+	choices, _ := m.loadChoices() // Without them, no plugin loads.
+	for name, chosen := range choices {
+		if m.enabled(name, chosen) && len(chosen.Granted.Values(manifest.Intercept))+len(chosen.Granted.Values(manifest.Events)) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // Close tells the hooks that the daemon stops, gives them and the clean-ups a moment, and ends every plugin's process.

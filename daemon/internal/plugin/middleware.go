@@ -93,7 +93,9 @@ type passage struct {
 }
 
 func (p *passage) run(ctx context.Context) tool.Result {
-	v := &invocation{declaration: p.declaration, call: p.call, next: p.passOn}
+	// The tool runs in the call's own context: it is not cut short if the plugin dies meanwhile.
+	next := func(c nestedCall) (tool.Result, error) { return p.passOn(ctx, c) }
+	v := &invocation{declaration: p.declaration, call: p.call, next: next}
 	a, err := p.invoke(ctx, v, map[string]any{"call": nestedCall{p.call.Tool, p.call.Arguments}})
 	answered := len(a.Value) > 0 && string(a.Value) != "null"
 	switch {
@@ -154,8 +156,7 @@ func (i *instance) passOn(v *invocation, c nestedCall) (any, error) {
 		// Another tool is a call of the plugin's own: it needs the permission, and meets every guard.
 		return i.call(v, c)
 	}
-	// The tool's own nested calls are not the middleware's, so they meet it too.
-	return v.next(context.WithValue(v.ctx, v.declaration, false), c)
+	return v.next(c)
 }
 
 func (p *passage) passOn(ctx context.Context, c nestedCall) (tool.Result, error) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 )
 
 func TestMiddlewareRewritesRefusesAnswersAndHandles(t *testing.T) {
@@ -67,4 +68,17 @@ func TestMiddlewareMeetsOtherPluginsNestedCalls(t *testing.T) {
 	r.add("other", relay, "tools:click")
 	r.fails("relay", object{"tool": "click"}, "No clicks")
 	r.expectRan()
+}
+
+func TestAToolOutlivesTheCrashOfOptionalMiddleware(t *testing.T) {
+	r := newRig(t)
+	status := r.add("sample", `p.middleware({ name: 'pass', optional: true }, (call, next) => next(call));`, "intercept:wait")
+	inFlight := make(chan tool.Result)
+	go func() { inFlight <- r.call("wait", nil) }()
+	eventually(t, "the call to start", func() bool { return len(r.ran()) > 0 })
+	r.crash(status.PID)
+	r.awaitProblem("crashed")
+	close(r.gate)
+	expect(t, <-inFlight, false, "wait did")
+	r.expectRan("wait")
 }

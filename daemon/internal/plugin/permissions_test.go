@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/trajectory"
 )
 
 const relay = `tool('relay', ({ tool, args }, ctx) => ctx.call(tool, args));`
@@ -171,7 +172,7 @@ func TestWhatIsRegisteredWithoutItsPermissionNeverRuns(t *testing.T) {
 	match(t, status.Warnings, `permission intercept:NAME.*permission events:tool:before.*permission events:tool:after.*permission route.*permission trajectories`)
 
 	r.succeeds("click", nil, "click did")
-	r.bus.Emit(tool.Event{Name: eventTrajectorySaved, Data: object{"dir": t.TempDir()}})
+	r.bus.Emit(tool.Event{Name: trajectory.EventSaved, Data: object{"dir": t.TempDir()}})
 	if response := r.request("GET", "/plugins/sample/door", ""); response.Code != http.StatusNotFound {
 		t.Errorf("the transport answered %d", response.Code)
 	}

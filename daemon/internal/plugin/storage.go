@@ -9,9 +9,7 @@ import (
 	"slices"
 )
 
-const eventTrajectorySaved = "trajectory:saved"
-
-// savedTrajectory is the data of eventTrajectorySaved.
+// savedTrajectory is the data of trajectory.EventSaved.
 type savedTrajectory struct {
 	Dir    string
 	Result map[string]any

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/trajectory"
 )
 
 func (r *rig) request(method, target, body string) *httptest.ResponseRecorder {
@@ -46,6 +47,6 @@ func TestStorageReadsOnlyItsTrajectory(t *testing.T) {
 	root := t.TempDir()
 	write(t, filepath.Join(root, "run/result.json"), "{}")
 	write(t, filepath.Join(root, "other.txt"), "private")
-	r.bus.Emit(tool.Event{Name: eventTrajectorySaved, Data: object{"dir": filepath.Join(root, "run"), "result": object{"task_id": "t1"}, "files": []string{"result.json"}}})
+	r.bus.Emit(tool.Event{Name: trajectory.EventSaved, Data: object{"dir": filepath.Join(root, "run"), "result": object{"task_id": "t1"}, "files": []string{"result.json"}}})
 	r.awaitReply("sample", `^t1 \| {} \| .*not one of the trajectory's files`)
 }

@@ -56,7 +56,7 @@ func (e *engine) loop() {
 			turn()
 			for promise := range e.rejected {
 				reason := "a promise failed and nothing handled it"
-				e.vm.Try(func() { reason += ": " + promise.Result().String() })
+				_ = e.vm.Try(func() { reason += ": " + promise.Result().String() }) // toString may throw too.
 				e.ask("fault", mustJSON(reason))
 			}
 			clear(e.rejected)
