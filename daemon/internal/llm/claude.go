@@ -12,7 +12,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 )
 
-const defaultClaude = string(anthropic.ModelClaudeSonnet5_5)
+const defaultClaude = anthropic.ModelClaudeSonnet5_5
 
 type claudeChat struct {
 	service anthropic.MessageService
@@ -29,7 +29,7 @@ func startClaude(at endpoint, system string, tools []Tool) Chat {
 	}
 	// One cache mark covers the tools and the system prompt, which tasks share. The other follows the conversation's end.
 	request := anthropic.MessageNewParams{
-		Model:        anthropic.Model(at.id),
+		Model:        at.id,
 		MaxTokens:    maxOutputTokens,
 		System:       []anthropic.TextBlockParam{{Text: system, CacheControl: anthropic.NewCacheControlEphemeralParam()}},
 		CacheControl: anthropic.NewCacheControlEphemeralParam(),

@@ -10,6 +10,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/control"
 	"github.com/pillion-mcp/pillion/daemon/internal/policy"
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/outline"
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 	"github.com/pillion-mcp/pillion/daemon/internal/trajectory"
@@ -138,24 +139,30 @@ func (r *run) reachOn(page view, o *offer, arguments map[string]any) reach {
 // objection says why the user must be asked about a call, or returns "".
 func (r *run) objection(found reach, o *offer, arguments map[string]any) string {
 	subject := found.page.Subject()
-	subject.Element, subject.Tool = found.names, o.Name
-	if address, ok := arguments["url"].(string); ok {
-		subject.URL = address
+	if subject.Tool = o.Name; arguments["url"] != nil {
+		subject.URL = fmt.Sprint(arguments["url"])
 	}
 	input := givesInput(o, arguments)
 	holdsRisky := input && (r.HoldRisky || r.DryRun)
-	held := slices.ContainsFunc(r.Recipe.Checkpoints, func(c config.Condition) bool { return (input || c.Tool != "") && c.Holds(subject) })
-	risky := holdsRisky && (found.unsure || !trajectory.Types(o.Name)) &&
-		slices.ContainsFunc(found.names, func(name string) bool { return policy.Risky("button", name) })
-	switch {
-	case input && found.anything && (holdsRisky || len(r.Recipe.Checkpoints) > 0):
+	if input && found.anything && (holdsRisky || len(r.Recipe.Checkpoints) > 0) {
 		return "Pillion cannot tell what this would press."
-	case (held || risky) && found.unsure:
-		return "Pillion cannot tell what this would press, and the page has a control that needs your approval."
-	case held:
-		return "This action is a checkpoint, which always needs your approval."
-	case risky:
-		return "This looks hard to undo."
+	}
+	// The empty name stands for the call itself, which a checkpoint with no element holds.
+	for _, name := range append([]string{""}, found.names...) {
+		subject.Element = []string{name}
+		var why string
+		switch {
+		case slices.ContainsFunc(r.Recipe.Checkpoints, func(c config.Condition) bool { return (input || c.Tool != "") && c.Holds(subject) }):
+			why = "is a checkpoint, which always needs your approval."
+		case holdsRisky && (found.unsure || !trajectory.Types(o.Name)) && policy.Risky("button", name):
+			why = "looks hard to undo."
+		default:
+			continue
+		}
+		if found.unsure && name != "" {
+			return fmt.Sprintf("Pillion cannot tell what this would press. It may be %s, and that %s", render.Quote(name), why)
+		}
+		return "This action " + why
 	}
 	return ""
 }

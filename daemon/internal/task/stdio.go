@@ -70,7 +70,7 @@ func Spawn(ctx context.Context, launch Launch) (*Child, error) {
 	}()
 	child.process = cmd.Process
 	child.noteFamily()
-	child.client = client.NewClient(transport.NewIO(stdout, stdin, nil), client.WithLegacyProtocolOnly())
+	child.client = client.NewClient(transport.NewIO(stdout, stdin, nil))
 	if err := child.greet(ctx); err != nil {
 		child.Close()
 		return nil, child.explain("did not start", err)
@@ -85,6 +85,8 @@ func (c *Child) greet(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	var hello mcp.InitializeRequest
+	// Every browser server knows this handshake, and some stop at the probe for a newer one.
+	hello.Params.ProtocolVersion = "2025-06-18"
 	hello.Params.ClientInfo = mcp.Implementation{Name: c.launch.ClientName, Version: version.Version}
 	_, err := c.client.Initialize(ctx, hello)
 	return err

@@ -76,10 +76,8 @@ func makeRoom(dir string) error {
 
 // Hide keeps secrets out of everything that is written from now on, earlier steps included.
 func (r *Recorder) Hide(secrets ...string) {
-	// Masking every "a" would ruin the record, and give the secret away too.
-	const shortest = 3
 	for _, secret := range secrets {
-		if len(secret) < shortest || strings.Trim(secret, "•*") == "" || strings.Contains(Masked, secret) || slices.Contains(r.secrets, secret) {
+		if len(secret) < shortestSecret || strings.Trim(secret, "•*") == "" || strings.Contains(Masked, secret) || slices.Contains(r.secrets, secret) {
 			continue
 		}
 		quoted := fmt.Sprintf("%q", secret)

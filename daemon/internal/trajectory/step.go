@@ -17,6 +17,9 @@ import (
 // Masked stands for a password, a code or a card number.
 const Masked = "[masked]"
 
+// shortestSecret bounds what is searched for in other text. Masking every "a" would ruin a record, and give the secret away too.
+const shortestSecret = 3
+
 // Target is an argument that names an element: In[Key].
 type Target struct {
 	In  map[string]any
@@ -88,14 +91,14 @@ func Describe(kind Kind, toolName string, arguments map[string]any, result tool.
 	targets := Targets(toolName, step.Arguments)
 	if len(targets) == 0 {
 		if Types(toolName) || outcome.Sensitive {
-			secrets = mask(step.Arguments, *outcome)
+			secrets = step.mask(step.Arguments, *outcome)
 		}
 		step.Actions = []string{word(outcome.Element, toolName, step.Arguments)}
 	}
 	for i, target := range targets {
 		facts := factsOf(outcome, i)
 		if Types(toolName) {
-			secrets = append(secrets, mask(target.In, facts)...)
+			secrets = append(secrets, step.mask(target.In, facts)...)
 		}
 		step.Elements = append(step.Elements, *cmp.Or(facts.Element, &protocol.Element{}))
 		step.Actions = append(step.Actions, word(cmp.Or(facts.Element, &protocol.Element{Name: target.String()}), toolName, target.In))
@@ -119,7 +122,7 @@ func factsOf(outcome *protocol.Outcome, n int) protocol.Outcome {
 }
 
 // mask hides typed text unless its field is known to be an ordinary one.
-func mask(arguments map[string]any, facts protocol.Outcome) (secrets []string) {
+func (s *Step) mask(arguments map[string]any, facts protocol.Outcome) (secrets []string) {
 	hints := fmt.Sprintln(arguments["target"], arguments["selector"], arguments["element"], arguments["name"])
 	secret := facts.Sensitive || (facts.Element == nil && outline.Sensitive(hints))
 	for _, key := range []string{"text", "value", "key"} {
@@ -128,6 +131,10 @@ func mask(arguments map[string]any, facts protocol.Outcome) (secrets []string) {
 		isNamedKey := key == "key" && len([]rune(text)) > 1
 		if text == "" || isReference || isNamedKey || (!secret && facts.Element != nil) {
 			continue
+		}
+		// Some servers repeat the text in their reply.
+		if len(text) >= shortestSecret {
+			s.Outcome = strings.ReplaceAll(s.Outcome, text, Masked)
 		}
 		if arguments[key] = Masked; secret {
 			secrets = append(secrets, text)

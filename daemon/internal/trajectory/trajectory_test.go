@@ -45,9 +45,9 @@ func TestActionsAreWordedFromThePagesFacts(t *testing.T) {
 	} {
 		var arguments map[string]any
 		must(0, json.Unmarshal([]byte(c.arguments), &arguments))
-		step, _ := trajectory.Describe(trajectory.KindAction, c.tool, arguments, tool.Result{Outcome: &c.outcome})
-		if got := strings.Join(step.Actions, "|"); got != c.want {
-			t.Errorf("got %q, want %q", got, c.want)
+		step, _ := trajectory.Describe(trajectory.KindAction, c.tool, arguments, tool.Result{Text: c.arguments, Outcome: &c.outcome})
+		if got := strings.Join(step.Actions, "|"); got != c.want || strings.Contains(step.Outcome, "field unknown") {
+			t.Errorf("got %q, want %q, with the outcome %s", got, c.want, step.Outcome)
 		}
 		if bytes.Contains(must(json.Marshal(arguments)), []byte(trajectory.Masked)) {
 			t.Errorf("the call's own arguments were masked: %v", arguments)

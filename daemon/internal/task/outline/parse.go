@@ -34,7 +34,7 @@ var (
 	yamlLine = lazy(`^([a-z/][\w-]*)(?: ("(?:[^"\\]|\\.)*"))?((?: \[[^\]]*\])*)(?::(?: (.*))?)?$`)
 	// chrome-devtools-mcp does not escape quotes, so a name ends where only attributes follow.
 	uidLine = lazy(`^uid=(\S+)(?: ([A-Za-z][\w-]*))?(?: "(.*?)")?((?: [\w-]+(?:="[^"]*")?| \[[^\]]*\])*)$`)
-	header  = lazy(`^(?:- Page )?(URL|Title|Navigated to): (.*)$`)
+	header  = lazy(`^(?:- Page )?(URL|Title|Navigated to):[\s\pZ]+(.*)$`)
 )
 
 func lazy(pattern string) func() *regexp.Regexp {
@@ -152,7 +152,11 @@ func unquoteKey(item string) string {
 
 func unquote(text string) string {
 	var plain string
-	if strings.HasPrefix(text, `"`) && json.Unmarshal([]byte(text), &plain) == nil {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	if !strings.HasPrefix(text, `"`) || decoder.Decode(&plain) != nil {
+		return text
+	}
+	if rest := strings.TrimSpace(text[decoder.InputOffset():]); rest == "" || rest[0] == '#' {
 		return plain
 	}
 	return text
