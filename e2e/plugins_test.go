@@ -133,6 +133,7 @@ func TestPluginsInTheBrowser(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *desktop.Desktop, *desktop.Agent){
 		"nested calls pass the gate": pluginCallsPassTheGate,
 		"sites narrow access":        pluginSitesNarrowAccess,
+		"uploads need files:read":    pluginUploadsNeedPermission,
 		"hooks hear the browser":     pluginHooksHearTheBrowser,
 		"the cache is never stale":   readCacheIsNeverStale,
 		"example: dev-server":        exampleDevServer,
@@ -186,6 +187,17 @@ func pluginSitesNarrowAccess(t *testing.T, d *desktop.Desktop, agent *desktop.Ag
 	agent.Must("browser_hover", desktop.Args{"target": "button"}).Match("Marked")
 	agent.Must("name_of", desktop.Args{"target": "button"}).Match("^Private$")
 	agent.Refused("relay", desktop.Args{"tool": "browser_navigate", "args": desktop.Args{"url": page}})
+}
+
+func pluginUploadsNeedPermission(t *testing.T, d *desktop.Desktop, agent *desktop.Agent) {
+	granted := desktop.WriteFile(t, filepath.Join(d.Files, "shared", "granted.txt"), "a")
+	private := desktop.WriteFile(t, filepath.Join(d.Files, "private.txt"), "b")
+	installPlugin(t, d, writeTestPlugin(t, desktop.Args{"permissions": []string{"tools:*", "files:read:" + filepath.Dir(granted)}},
+		`tool('upload', ({ path }, ctx) => ctx.call('browser_file_upload', { target: 'input', paths: [path] }));`))
+	agent.Open(`<input type=file aria-label=File onchange="say(this.files[0].name)">`)
+	agent.Refused("upload", desktop.Args{"path": private}).Match("permission files:read:")
+	agent.Must("upload", desktop.Args{"path": granted})
+	agent.Site.HeardOnly("granted.txt")
 }
 
 func pluginHooksHearTheBrowser(t *testing.T, d *desktop.Desktop, agent *desktop.Agent) {

@@ -2,7 +2,9 @@ package plugin
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +20,8 @@ const (
 	scriptTool = "browser_evaluate"
 	batchTool  = "browser_batch"
 	taskTool   = "task_start"
+	uploadTool = "browser_file_upload"
+	dropTool   = "browser_drop"
 	tabsTool   = "browser_tabs"
 )
 
@@ -129,9 +133,9 @@ func (i *instance) permissionFor(name string) string {
 
 var secretPlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\{\{\s*secret\s*:([^{}]*)\}\}`) })
 
-// maySend checks what arguments can carry: the steps of a batch, and the secrets that would be typed,
-// other than those that the client has given.
-func (i *instance) maySend(c nestedCall, given []string) error {
+// maySend checks what arguments can carry: the steps of a batch, secrets to type and files to upload.
+// What the client itself put in given needs no permission.
+func (i *instance) maySend(c nestedCall, given map[string]any) error {
 	if c.Tool == batchTool {
 		var batch struct{ Steps []nestedCall }
 		if err := (tool.Call{Tool: c.Tool, Arguments: c.Arguments}).Decode(&batch); err != nil {
@@ -144,8 +148,32 @@ func (i *instance) maySend(c nestedCall, given []string) error {
 		}
 	}
 	for _, name := range secretsIn(c.Arguments) {
-		if !slices.Contains(given, name) && !i.manifest.Has(manifest.Secrets+name) {
+		if !slices.Contains(secretsIn(given), name) && !i.manifest.Has(manifest.Secrets+name) {
 			return i.lacks(manifest.Secrets + name)
+		}
+	}
+	if c.Tool == uploadTool || c.Tool == dropTool {
+		return i.mayUpload(c.Arguments["paths"], given["paths"])
+	}
+	return nil
+}
+
+// mayUpload asks for files:read, because a plugin can read back from a page what it has uploaded there.
+func (i *instance) mayUpload(paths, given any) error {
+	list, _ := paths.([]any)
+	if len(list) == 0 || reflect.DeepEqual(paths, given) {
+		return nil
+	}
+	if len(i.manifest.Values(manifest.ReadFiles)) == 0 {
+		return i.lacks(manifest.ReadFiles + "DIR for the files that it uploads")
+	}
+	for _, path := range list {
+		resolved, err := i.Kit.Gate.Upload(fmt.Sprint(path))
+		if err == nil {
+			_, err = i.permittedPath(manifest.ReadFiles, resolved)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

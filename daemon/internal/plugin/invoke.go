@@ -151,7 +151,7 @@ func (i *instance) abandon(process *sandbox.Process, id int64, cause error, time
 		_, _ = process.Run(i.ctx, request{Step: "abandon", ID: i.lastID.Add(1), Input: map[string]any{"id": id}})
 	}()
 	if !errors.Is(cause, errTimeout) && !errors.Is(cause, context.DeadlineExceeded) {
-		return fmt.Errorf("it was interrupted: %w", cause)
+		return protocol.Errorf(protocol.CodeTimeout, "the call was cancelled")
 	}
 	if process.KillIfStuck() {
 		return protocol.Errorf(protocol.CodeTimeout, "it timed out after %v, stuck in a loop, and is being restarted", timeout)

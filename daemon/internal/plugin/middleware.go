@@ -201,8 +201,8 @@ func (p *passage) mayRewrite(ctx context.Context, call tool.Call) error {
 	if !sees {
 		return protocol.Errorf(protocol.CodeRefused, "it has no permission to send the call to a page outside its sites")
 	}
-	// A secret that the client chose to type may stay in the call, but only in the field that it chose.
-	given := secretsIn(p.call.Arguments)
+	// The client's own secrets and files may stay in the call, but only for the field that it chose.
+	given := p.call.Arguments
 	for _, place := range []string{"tab", "target", "fields", "steps"} {
 		if !reflect.DeepEqual(call.Arguments[place], p.call.Arguments[place]) {
 			given = nil

@@ -56,8 +56,11 @@ func asResult(value json.RawMessage) (tool.Result, bool) {
 		}
 	}
 	var keys map[string]json.RawMessage
-	if json.Unmarshal(value, &keys) != nil || json.Unmarshal(value, &shape) != nil || shape.Text == nil && len(shape.Content) == 0 {
-		return tool.Result{Text: string(unescapeHTML(value)), IsError: true}, string(keys["isError"]) == "true"
+	isObject := json.Unmarshal(value, &keys) == nil
+	// A failure stays one, whatever else comes with it.
+	failed := string(keys["isError"]) == "true"
+	if !isObject || json.Unmarshal(value, &shape) != nil || shape.Text == nil && len(shape.Content) == 0 {
+		return bareFailure(value, failed)
 	}
 	for _, key := range []string{"text", "isError", "images", "outcome", "content"} {
 		delete(keys, key)
@@ -69,15 +72,21 @@ func asResult(value json.RawMessage) (tool.Result, bool) {
 		case part.Type == "image":
 			result.Images = append(result.Images, tool.Image{Mime: part.MimeType, Bytes: part.Data})
 		case part.Type != "text":
-			return tool.Result{}, false
+			return bareFailure(value, failed)
 		case result.Text == "":
 			result.Text = part.Text
 		default:
 			result.Text += "\n" + part.Text
 		}
 	}
-	// A failure stays one, whatever else comes with it.
-	return result, len(keys) == 0 || result.IsError
+	return result, len(keys) == 0 || failed
+}
+
+func bareFailure(value json.RawMessage, failed bool) (tool.Result, bool) {
+	if !failed {
+		return tool.Result{}, false
+	}
+	return tool.Result{Text: string(unescapeHTML(value)), IsError: true}, true
 }
 
 func dataResult(value json.RawMessage) tool.Result {

@@ -51,11 +51,11 @@ func (d *declaration) checkTool() (err error) {
 		return errors.New("retries and cache need readOnly: true, because an action must happen once for each call")
 	}
 	if d.InputSchema, err = inputSchema(d); err != nil {
-		return fmt.Errorf("inputSchema: %w", err)
+		return errors.New("inputSchema: " + manifest.SchemaFault(err))
 	}
 	if d.OutputSchema != nil {
 		if d.output, err = tool.CompileSchema(d.OutputSchema); err != nil {
-			return fmt.Errorf("outputSchema: %w", err)
+			return errors.New("outputSchema: " + manifest.SchemaFault(err))
 		}
 	}
 	return nil

@@ -1,6 +1,8 @@
 package plugin
 
 import (
+	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -173,4 +175,23 @@ func BenchmarkReload(b *testing.B) {
 		_, err := r.Reload("sample")
 		must(b, err)
 	}
+}
+
+func FuzzToolResult(f *testing.F) {
+	for _, seed := range []string{`"a"`, `null`, `{"text":"a","outcome":null}`, `{"isError":true,"text":5}`, `{"content":[{"type":"image"}]}`, `["\\u003c\u003c"]`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, value []byte) {
+		var returned, shown any
+		if json.Unmarshal(value, &returned) != nil {
+			return
+		}
+		if err := json.Unmarshal(unescapeHTML(value), &shown); err != nil || !reflect.DeepEqual(shown, returned) {
+			t.Errorf("%s is shown as %s", value, unescapeHTML(value))
+		}
+		result, err := toolResult(value, nil)
+		if fields, _ := returned.(object); result.Outcome == nil || fields["isError"] == true && !result.IsError && err == nil {
+			t.Errorf("%s became %+v", value, result)
+		}
+	})
 }

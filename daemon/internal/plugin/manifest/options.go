@@ -13,9 +13,18 @@ func (m *Manifest) checkSchema() error {
 		return nil
 	}
 	if _, err := tool.CompileSchema(m.Configuration.Schema); err != nil {
-		return fmt.Errorf("configuration.schema is not a JSON Schema: %w", err)
+		return fmt.Errorf("configuration.schema is not a JSON Schema: %s", SchemaFault(err))
 	}
 	return nil
+}
+
+// SchemaFault puts the reason why a schema did not compile on one line.
+func SchemaFault(err error) string {
+	text := err.Error()
+	if _, places, listed := strings.Cut(text, "\n"); listed {
+		text = places
+	}
+	return fmt.Sprintf("%.400s", strings.Join(strings.Fields(text), " "))
 }
 
 // Options fills in the schema's defaults, and checks the user's options against it.
