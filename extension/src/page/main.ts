@@ -1,1 +1,80 @@
-export {};
+// The page script's entry. It is injected into the isolated world of a frame when the agent first needs it.
+import type { Error as Failure, SiteRules } from '../protocol';
+import { messageOf, Refusal } from '../refusal';
+import { isAllowed } from '../sites';
+import { api, type PageApi, shared } from './api';
+import { listenForListeners } from './clickable';
+import { inheritedOrigin } from './facts';
+import { setChooser } from './files';
+import { observe } from './mutations';
+import { elementOf, knowsRef, type Lease, useLease } from './refs';
+import { noticeSecrets } from './secrets';
+
+export interface PageCall {
+  name: keyof PageApi;
+  args: unknown;
+  channel: string;
+  sites: SiteRules;
+  lease?: Lease;
+  /** A call that a blocked page gets round to after this time is dropped: its caller has been told that it failed. */
+  deadline: number;
+}
+
+export interface PageAnswer {
+  value?: unknown;
+  error?: Failure;
+  /** The first ref number that is still free. */
+  next?: number;
+}
+
+export interface PageScript {
+  /** Calls and answers travel as JSON, which is much faster than the browser's own copying. */
+  call(json: string): Promise<string>;
+  /** These two are for the debugger, which can hand over nodes. */
+  element(ref: string): Element | undefined;
+  setChooser(input: HTMLInputElement): void;
+}
+
+declare global {
+  var pillionPage: PageScript | undefined;
+}
+
+/** Checked here, on the document itself, so that no navigation can slip between the check and the read. */
+function admit(sites: SiteRules): void {
+  const own = /^(https?|blob):/.test(location.protocol) ? location.href : inheritedOrigin();
+  const around = [...location.ancestorOrigins].filter((origin) => origin !== 'null');
+  if (![own, ...around].every((address) => isAllowed(sites, address))) {
+    throw new Refusal('refused', "The user's site rules do not allow this page. Open another address.");
+  }
+}
+
+async function answer({ name, args, channel, sites, lease, deadline }: PageCall): Promise<PageAnswer> {
+  try {
+    if (Date.now() > deadline) throw new Refusal('timeout', 'The page was too busy to answer in time.');
+    if (shared.channel !== channel) listenForListeners(channel);
+    shared.channel = channel;
+    if (name !== 'rest') {
+      admit(sites);
+      observe(document);
+    }
+    if (lease) {
+      useLease(lease);
+      noticeSecrets();
+    }
+    const value = await (api[name] as (args: unknown) => unknown)(args);
+    return { value, next: lease?.next };
+  } catch (error) {
+    const code = error instanceof Refusal ? error.code : 'internal';
+    const message = error instanceof Refusal ? error.message : `Pillion's page script failed in ${name}: ${messageOf(error)}`;
+    return { error: { code, message }, next: lease?.next };
+  }
+}
+
+// An element with that id would also show up as this global.
+if (typeof globalThis.pillionPage?.call !== 'function') {
+  globalThis.pillionPage = {
+    call: async (json) => JSON.stringify(await answer(JSON.parse(json))),
+    element: (ref) => (knowsRef(ref) ? elementOf(ref) : undefined),
+    setChooser,
+  };
+}

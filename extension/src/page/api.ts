@@ -1,0 +1,210 @@
+// Everything that the worker can ask of a frame.
+import type { Action, Change, Point, Query, SnapshotRequest } from '../protocol';
+import { Refusal } from '../refusal';
+import { ALIGNMENTS, covered, scrollTo, sight } from './aim';
+import { type Changes, dropBaseline, setBaseline, takeChanges } from './changes';
+import { collapse, elementAt, focusedElement } from './dom';
+import { find } from './find';
+import { expectGreetings, frameMatrix, hostsOf, mapPoint } from './frames';
+import { counts, flushMutations, setActing, stopObserving } from './mutations';
+import { needsUser } from './needs';
+import { cover, labels, uncover } from './picture';
+import { queries, visibleText } from './queries';
+import { elementOf, knowsRef, nodeOf } from './refs';
+import { resolve } from './resolve';
+import { askTracker, finiteAnimations, nextFrame, type SettleRequest, settle } from './settle';
+import { pageRoot, snapshot } from './snapshot';
+import { insertText, type KeyFacts, keyEvents, pointerEvents } from './synthetic';
+import { locate } from './targets';
+import { type Aim, aimAt, type Ending, Turn } from './turn';
+
+/** Names the events between this script and the page's own world. The worker sets it with each call. */
+export const shared = { channel: '' };
+
+let turn: Turn | undefined;
+let runningBefore = new Set<Animation>();
+let elementsBefore = 0;
+/** True after a quiet action: the changes since the baseline are then no late ones. */
+let isOwing = false;
+
+function currentTurn(): Turn {
+  if (!turn) throw new Refusal('gone', 'The page was replaced before the input was sent, so nothing was done. Take a snapshot.');
+  return turn;
+}
+
+function lateChanges(focus: Element[] = []): Change[] {
+  return isOwing ? [] : takeChanges({ focus, late: true }).changes;
+}
+
+function endTurn(): Ending | undefined {
+  const ending = turn?.end();
+  turn = undefined;
+  askTracker(shared.channel, 'stop');
+  setActing(false);
+  return ending;
+}
+
+/** Resolves when the text is there or gone, as wanted, or with false when the time is up. */
+async function awaitText({ text, gone, ms }: { text: string; gone: boolean; ms: number }): Promise<boolean> {
+  const wanted = collapse(text).toLowerCase();
+  const deadline = performance.now() + ms;
+  for (let checkedAt = -1; ; await nextFrame()) {
+    flushMutations();
+    if (checkedAt !== counts.all && collapse(visibleText()).toLowerCase().includes(wanted) !== gone) return true;
+    if (performance.now() >= deadline) return false;
+    checkedAt = counts.all;
+  }
+}
+
+export const api = {
+  resolve,
+  find,
+  hostsOf,
+  cover,
+  uncover,
+  labels,
+  awaitText,
+  holds: (ref: string): boolean => knowsRef(ref),
+  late: (): Change[] => lateChanges(),
+  expectGreetings: (): void => expectGreetings(shared.channel),
+
+  query({ name, args }: Query): unknown {
+    const query = Object.hasOwn(queries, name) ? queries[name] : undefined;
+    if (!query) throw new Refusal('internal', `The extension has no query named ${name}. Run pillion install to update it.`);
+    return query(args as never);
+  },
+
+  snapshot(request: SnapshotRequest) {
+    const target = request.target ? locate(request.target) : undefined;
+    const isPartial = target !== undefined || request.cursor !== undefined;
+    if (isOwing && !isPartial) {
+      isOwing = false;
+      setBaseline();
+    }
+    const late = lateChanges();
+    return { ...snapshot(request, target), late, needsUser: isPartial ? undefined : needsUser() };
+  },
+
+  /** Checks the target, brings it into reach, and starts watching. With no action it only watches. */
+  async begin(action: Action | null): Promise<Aim & { late: Change[] }> {
+    turn?.end();
+    turn = undefined;
+    const next = action ? new Turn(action) : undefined;
+    await next?.approach();
+    const late = lateChanges(next?.element?.isConnected ? [next.element] : []);
+    runningBefore = new Set(finiteAnimations());
+    elementsBefore = counts.elements;
+    isOwing = true;
+    setActing(true);
+    turn = next;
+    next?.arm();
+    return { scrolled: false, ...next?.aim, late };
+  },
+
+  startTyping() {
+    askTracker(shared.channel, 'start');
+    return currentTurn().startTyping();
+  },
+
+  perform(): void {
+    askTracker(shared.channel, 'start');
+    currentTurn().perform();
+  },
+
+  readBack: (keep: boolean) => currentTurn().readBack(keep),
+  confirm: (): void => turn?.confirm(),
+  eventsSeen: (): string[] => [...(turn?.guard?.seen ?? [])],
+
+  /** With confirm, refuses first if the input went astray. */
+  async settle(request: SettleRequest & { confirm: boolean }) {
+    if (request.confirm) turn?.confirm();
+    const settled = await settle(shared.channel, request, runningBefore);
+    return { ...settled, hasNewElements: counts.elements !== elementsBefore };
+  },
+
+  /** A quiet end leaves the changes owing. */
+  end(quiet: boolean): Partial<Ending & Changes> & { needsUser?: string } {
+    const focus = turn?.element?.isConnected ? [turn.element] : [];
+    const ending = endTurn();
+    if (quiet) return { ...ending };
+    isOwing = false;
+    const changes = takeChanges({ focus });
+    const hasNewField = changes.changes.some(({ added, node }) => added && /^(textbox|spinbutton|iframe)$/.test(node.role));
+    return { ...ending, ...changes, needsUser: hasNewField && counts.elements !== elementsBefore ? needsUser() : undefined };
+  },
+
+  /** Ends an action that was refused, so that what follows counts as late. */
+  abandon(): void {
+    endTurn();
+    isOwing = false;
+  },
+
+  rest(): void {
+    endTurn();
+    isOwing = false;
+    dropBaseline();
+    stopObserving();
+  },
+
+  async aim(target: string): Promise<Aim> {
+    const { point, scrolled } = await aimAt(target);
+    return { point, scrolled };
+  },
+
+  /** Scrolls so that the frames around this one may show the element, and aims again. */
+  realign({ target, attempt }: { target: string; attempt: number }): Point | undefined {
+    const element = elementOf(target);
+    scrollTo(element, ALIGNMENTS[attempt] ?? 'center');
+    if (turn?.element === element) turn.aim = { point: sight(element).point, scrolled: true };
+    return sight(element).point;
+  },
+
+  async awaitFrames(count: number): Promise<void> {
+    for (let left = count; left > 0; left--) await nextFrame();
+  },
+
+  /** Maps a child frame's points into this frame. With check, the first must not be covered here. */
+  fromFrame({ host, points, check }: { host: string; points: Point[]; check: boolean }): Point[] {
+    const frame = nodeOf(host) as HTMLElement;
+    const matrix = frameMatrix(frame);
+    const mapped = points.map((point) => mapPoint(matrix, point));
+    const hit = check && mapped[0] ? elementAt(mapped[0].x, mapped[0].y) : frame;
+    if (hit !== frame) throw covered(frame, hit);
+    return mapped;
+  },
+
+  /** Brings an element into view, and returns two opposite corners. */
+  corners(ref: string): Point[] {
+    const element = elementOf(ref);
+    if (!sight(element).point) scrollTo(element, 'center');
+    const { left, top, right, bottom } = element.getBoundingClientRect();
+    return [
+      { x: left, y: top },
+      { x: right, y: bottom },
+    ];
+  },
+
+  viewport() {
+    const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+    return { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, scrollWidth, scrollHeight, ratio: devicePixelRatio };
+  },
+
+  fakePointer({ types, button, modifiers }: { types: string[]; button: number; modifiers: number }): void {
+    const acting = currentTurn();
+    acting.guard?.release();
+    acting.guard = undefined;
+    askTracker(shared.channel, 'start');
+    pointerEvents(acting.element as Element, acting.aim.point as Point, types, button, modifiers);
+  },
+
+  fakeKeys({ text, key, modifiers }: { text?: string; key?: KeyFacts; modifiers: number }): void {
+    const acting = currentTurn();
+    acting.guard?.release();
+    acting.guard = undefined;
+    askTracker(shared.channel, 'start');
+    if (key) keyEvents(focusedElement() ?? pageRoot(), key, modifiers);
+    else insertText(text ?? '');
+  },
+};
+
+export type PageApi = typeof api;

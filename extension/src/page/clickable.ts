@@ -1,0 +1,32 @@
+// Evidence that an element with no role responds to clicks.
+import { CONTROLS, isElement, parentOf } from './dom';
+
+const withListener = new WeakSet<Element>();
+
+/** Only the debugger can see the page's listeners. It fires this event at each element that has one. */
+export function listenForListeners(channel: string): void {
+  const remember = (event: Event): void => {
+    const [target] = event.composedPath();
+    if (isElement(target as Node)) withListener.add(target as Element);
+  };
+  addEventListener(`${channel}:listener`, remember, true);
+}
+
+/** An app's root listens for every click under it, and is no button. */
+function delegates(element: Element): boolean {
+  if (element.getElementsByTagName('*').item(60)) return true;
+  const isRoot = element.parentElement === document.body && element.querySelector(CONTROLS) !== null;
+  return isRoot || element.querySelectorAll(CONTROLS).length > 2 || element.textContent.length > 400;
+}
+
+export function isClickable(element: Element, style: CSSStyleDeclaration): boolean {
+  if (element === document.body || element === document.documentElement) return false;
+  if (element instanceof HTMLLabelElement && element.control) return false;
+  if (withListener.has(element) || element.hasAttribute('onclick')) {
+    if (!delegates(element)) return true;
+  }
+  if (style.cursor !== 'pointer') return false;
+  // The cursor is inherited, so only the outermost element counts.
+  const parent = parentOf(element);
+  return parent === null || getComputedStyle(parent).cursor !== 'pointer';
+}

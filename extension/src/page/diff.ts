@@ -1,0 +1,63 @@
+// Compares two lists of lines, each of which comes from a node.
+
+export interface Line {
+  source: object;
+  key: string;
+  /** A line with a ref is the same line only if it comes from the same node. */
+  isPinned: boolean;
+}
+
+/** The positions of a longest increasing run of values, skipping negative ones. */
+function longestRun(values: number[]): Set<number> {
+  const ends: number[] = [];
+  const previous: number[] = [];
+  for (const [position, value] of values.entries()) {
+    if (value < 0) continue;
+    let [low, high] = [0, ends.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((values[ends[middle] ?? 0] ?? 0) < value) low = middle + 1;
+      else high = middle;
+    }
+    previous[position] = ends[low - 1] ?? -1;
+    ends[low] = position;
+  }
+  const run = new Set<number>();
+  for (let position = ends.at(-1) ?? -1; position >= 0; position = previous[position] ?? -1) run.add(position);
+  return run;
+}
+
+function match(before: Line[], after: Line[]): number[] {
+  const bySource = new Map(before.map((line, index) => [line.source, index]));
+  const matches = after.map((line) => {
+    const index = bySource.get(line.source) ?? -1;
+    return before[index]?.key === line.key ? index : -1;
+  });
+  const taken = new Set(matches);
+  const free = Map.groupBy(
+    before.keys().filter((index) => !taken.has(index) && !before[index]?.isPinned),
+    (index) => before[index]?.key,
+  );
+  return matches.map((index, position) => (index >= 0 ? index : (free.get(after[position]?.key)?.shift() ?? -1)));
+}
+
+/** The lines that went and came, in the page's order. A line that moved did both. */
+export function difference<L extends Line>(before: L[], after: L[]): { line: L; added: boolean }[] {
+  const matches = match(before, after);
+  const kept = longestRun(matches);
+  const changes: { line: L; added: boolean }[] = [];
+  let pending: L[] = [];
+  let next = 0;
+  const flush = (upTo: number): void => {
+    for (const line of before.slice(next, upTo)) changes.push({ line, added: false });
+    for (const line of pending) changes.push({ line, added: true });
+    pending = [];
+    next = upTo + 1;
+  };
+  for (const [position, line] of after.entries()) {
+    if (kept.has(position)) flush(matches[position] ?? 0);
+    else pending.push(line);
+  }
+  flush(before.length);
+  return changes;
+}

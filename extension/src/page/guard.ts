@@ -1,0 +1,46 @@
+// Watches input arrive. Input that would land on something else is stopped, and the page's own
+// events are the proof that the rest got through.
+import { reaches } from './aim';
+import { contains, elementAt, focusedElement } from './dom';
+
+const POINTER = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+const KEYBOARD = ['keydown', 'keypress', 'beforeinput', 'input', 'keyup'];
+const MODIFIER_KEYS = /^(Shift|Control|Alt|Meta)$/;
+
+export class Guard {
+  /** The types of the events that reached the element. */
+  readonly seen = new Set<string>();
+  /** What would have taken the input. Null stands for nothing at all. */
+  intruder?: Element | null;
+  private readonly stop = new AbortController();
+
+  constructor(
+    private readonly element: Element,
+    device: 'pointer' | 'hover' | 'keyboard',
+  ) {
+    const types = { pointer: POINTER, hover: ['pointermove'], keyboard: KEYBOARD }[device];
+    for (const type of types) {
+      addEventListener(type, (event) => this.check(event), { capture: true, signal: this.stop.signal });
+    }
+  }
+
+  private check(event: Event): void {
+    if (!event.isTrusted || (event instanceof KeyboardEvent && MODIFIER_KEYS.test(event.key))) return;
+    // Only the first event is judged: the page may well answer it by opening something on top.
+    if (this.seen.size === 0 && this.intruder === undefined) {
+      const isPointer = event instanceof MouseEvent;
+      const at = isPointer ? elementAt(event.clientX, event.clientY) : focusedElement();
+      if (!at || !(reaches(at, this.element) || (!isPointer && contains(at, this.element)))) this.intruder = at;
+    }
+    if (this.intruder === undefined) {
+      this.seen.add(event.type);
+      return;
+    }
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+
+  release(): void {
+    this.stop.abort();
+  }
+}

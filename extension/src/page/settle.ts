@@ -1,0 +1,93 @@
+// The page's half of settling: timers, promises and animations. The worker watches the network.
+import type { TrackerStatus } from '../world/tracker';
+import { counts, flushMutations, observedRoots } from './mutations';
+
+/** Repeating work is waited for only while it keeps changing the page. */
+const PROGRESS_MS = 120;
+const LONGEST_ANIMATION_MS = 2000;
+const LOAD_EVENT_MS = 1000;
+/** How long changes from an unknown source, which may be endless, keep the wait open. */
+const MOST_STRAY_FRAMES = 10;
+const COSMETIC = /color|shadow|^(background|outline|fill|stroke|filter|textDecoration|offset|computedOffset|easing|composite)|Radius/i;
+
+export function nextFrame(): Promise<void> {
+  return new Promise((resolve) => {
+    if (!document.hidden) {
+      requestAnimationFrame(() => resolve());
+      // Frames stop in a frame that is scrolled out of view.
+      setTimeout(resolve, 60);
+      return;
+    }
+    // With no debugger a background tab has no frames, and its timers tick once a second.
+    const { port1, port2 } = new MessageChannel();
+    const until = performance.now() + 8;
+    port1.onmessage = () => (performance.now() < until ? port2.postMessage(0) : resolve(port1.close()));
+    port2.postMessage(0);
+  });
+}
+
+/** Running animations that will end soon, and that move, size or fade something. */
+export function finiteAnimations(): Animation[] {
+  if (document.hidden) return [];
+  const matters = (animation: Animation): boolean => {
+    const { effect } = animation;
+    if (animation.playState !== 'running' || !(effect instanceof KeyframeEffect)) return false;
+    const { endTime } = effect.getComputedTiming();
+    if (typeof endTime !== 'number' || endTime > LONGEST_ANIMATION_MS) return false;
+    return effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => !COSMETIC.test(property)));
+  };
+  return observedRoots().slice(0, 300).flatMap((root) => root.getAnimations().filter(matters));
+}
+
+/** Talks to the tracker in the page's world. Its answer is a hint that the page could forge. */
+export function askTracker(channel: string, command: 'status' | 'stop' | 'start'): TrackerStatus {
+  let status: TrackerStatus = { waiting: 0, repeating: 0, finished: 0, printed: false };
+  const read = (event: Event): void => {
+    const [waiting = 0, repeating = 0, finished = 0, printed] = String((event as CustomEvent).detail).split(',').map(Number);
+    status = { waiting, repeating, finished, printed: printed === 1 };
+  };
+  addEventListener(`${channel}:answer`, read);
+  dispatchEvent(new CustomEvent(channel, { detail: command }));
+  removeEventListener(`${channel}:answer`, read);
+  return status;
+}
+
+export interface Settled {
+  isBusy: boolean;
+  printed: boolean;
+}
+
+export interface SettleRequest {
+  ms: number;
+  /** True for a document that has just loaded. */
+  isLoad: boolean;
+}
+
+/** Resolves once the tracked work is done and the page has drawn its result. */
+export async function settle(channel: string, request: SettleRequest, ignored: Set<Animation>): Promise<Settled> {
+  const start = performance.now();
+  const progress = (): number => {
+    flushMutations();
+    return request.isLoad ? counts.elements : counts.meant;
+  };
+  let [seen, progressAt, strayFrames, calmNeeded] = [progress(), start, 0, 1];
+  let status = askTracker(channel, 'status');
+  for (let calm = 0; calm < calmNeeded; ) {
+    if (performance.now() - start >= request.ms) return { isBusy: status.waiting > 0, printed: status.printed };
+    await nextFrame();
+    const [before, now] = [status, performance.now()];
+    status = askTracker(channel, 'status');
+    const hasChanged = progress() !== seen;
+    if (hasChanged) [seen, progressAt] = [progress(), now];
+    const isWorking =
+      status.waiting > 0 ||
+      (status.repeating > 0 && now - progressAt < PROGRESS_MS && (request.isLoad || now - start < 1500)) ||
+      (request.isLoad ? document.readyState !== 'complete' && now - start < LOAD_EVENT_MS : false) ||
+      (!request.isLoad && finiteAnimations().some((animation) => !ignored.has(animation)));
+    const hasFinished = status.finished !== before.finished;
+    // A framework may draw the result of asynchronous work a frame or two after it ends.
+    if (isWorking || hasFinished || hasChanged) calmNeeded = hasChanged || request.isLoad ? 1 : 2;
+    calm = isWorking || hasFinished || (hasChanged && strayFrames++ < MOST_STRAY_FRAMES) ? 0 : calm + 1;
+  }
+  return { isBusy: false, printed: status.printed };
+}

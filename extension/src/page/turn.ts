@@ -1,0 +1,181 @@
+// One action in one frame, from the last checks before the input to the report after it.
+import type { Action, InvalidField, Point, Scroll } from '../protocol';
+import { Refusal } from '../refusal';
+import { approach, covered, isOwnDecoration, reaches, requireVisible } from './aim';
+import { elementAt, focusedElement, isDisabled, isField } from './dom';
+import { digestOf } from './facts';
+import { announceChange, checkTypable, compareValue, focus, isPicked, optionsFor, paste, selectAll } from './fields';
+import { checkUpload, drop, openChooser, upload } from './files';
+import { Guard } from './guard';
+import { acceptOwnChange, elementOf, mention } from './refs';
+import { scroll } from './scroll';
+import { markSensitive, rawValueOf, rememberSecret, sensitivityOf, shownValueOf, tidy } from './secrets';
+import { parsePoint } from './targets';
+import { Validation } from './validation';
+
+export interface Aim {
+  point?: Point;
+  scrolled: boolean;
+}
+
+export interface ReadBack {
+  value: string;
+  sensitive: boolean;
+  fit: 'same' | 'reshaped' | 'other';
+  /** True when the field would take no more. */
+  isFull: boolean;
+}
+
+export interface Ending {
+  readBack?: ReadBack;
+  invalid: InvalidField[];
+  scrolled?: Scroll;
+}
+
+const POINTED = /^(click|hover|drag|drop)$/;
+
+/** Aims at a ref, or at a ref's own point, written "e12@X,Y". */
+export async function aimAt(target: string): Promise<Aim & { element: Element }> {
+  const [ref = '', place] = target.split('@');
+  const element = elementOf(ref);
+  if (place) {
+    const point = parsePoint(place);
+    const hit = elementAt(point.x, point.y);
+    if (!hit || !reaches(hit, element)) throw covered(element, hit);
+    return { element, point, scrolled: false };
+  }
+  const { point, hit, scrolled } = await approach(element);
+  if (!point) throw covered(element, hit);
+  return { element, point, scrolled };
+}
+
+export class Turn {
+  readonly element?: Element;
+  aim: Aim = { scrolled: false };
+  guard?: Guard;
+  private validation?: Validation;
+  private scrolled?: Scroll;
+  private given?: string;
+  private kept?: ReadBack;
+
+  /** Refuses the action unless the element is still the one that the gate judged. */
+  constructor(readonly action: Action) {
+    const [ref] = action.target?.split('@') ?? [];
+    const chooser = action.kind === 'upload' ? openChooser() : undefined;
+    if (!ref) return;
+    const element = chooser && !chooser.isConnected && digestOf(chooser) === action.digest ? chooser : elementOf(ref);
+    this.element = element;
+    if (action.digest && action.digest !== digestOf(element)) {
+      throw new Refusal('changed', `${mention(element)} or its form changed while the action was being checked, so nothing was done. Try again.`);
+    }
+    if (isDisabled(element) && !/^(hover|scroll|evaluate)$/.test(action.kind)) {
+      throw new Refusal('disabled', `${mention(element)} is disabled, so nothing was done. Something else on the page must enable it first.`);
+    }
+    if (action.kind === 'type') checkTypable(element, action.text ?? '');
+    if (action.kind === 'upload') checkUpload(element, action.files ?? []);
+  }
+
+  /** Brings the element into reach. */
+  async approach(): Promise<void> {
+    const { action, element } = this;
+    if (!element) return;
+    if (POINTED.test(action.kind)) {
+      const { point, scrolled } = await aimAt(action.target ?? '');
+      this.aim = { point, scrolled };
+    } else if (action.kind === 'type' || (action.kind === 'select' && element.checkVisibility())) {
+      const { point, hit, scrolled } = await approach(element);
+      if (!point && hit && !isOwnDecoration(hit, element)) throw covered(element, hit);
+      this.aim = { point, scrolled };
+    } else if (action.kind === 'scroll') {
+      requireVisible(element);
+    }
+  }
+
+  /** Starts watching for the input. */
+  arm(): void {
+    const { action, element } = this;
+    if (!element) return;
+    this.validation = new Validation(element);
+    if (action.kind === 'click' || action.kind === 'drag') this.guard = new Guard(element, 'pointer');
+    if (action.kind === 'hover') this.guard = new Guard(element, 'hover');
+    if (action.kind === 'key') this.guard = new Guard(element, 'keyboard');
+  }
+
+  /** Readies the field for text. Returns "done" if the page has taken it with no keys. */
+  startTyping(): 'done' | 'keys' | 'text' {
+    const element = this.element as Element;
+    const text = this.action.text ?? '';
+    this.given = text;
+    if (this.action.secret) markSensitive(element, sensitivityOf(element) ?? 'password');
+    if (sensitivityOf(element)) rememberSecret(text);
+    focus(element);
+    this.guard?.release();
+    this.guard = undefined;
+    if (isPicked(element)) {
+      element.value = text.trim();
+      announceChange(element);
+      return 'done';
+    }
+    selectAll(element);
+    if (!text && !rawValueOf(element)) return 'done';
+    if (!isField(element) && text.includes('\n')) {
+      // Editors learn of a new selection from this event, which would otherwise come too late.
+      document.dispatchEvent(new Event('selectionchange'));
+      if (paste(element, text)) return 'done';
+    }
+    this.guard = new Guard(element, 'keyboard');
+    // A code split over one box for each digit moves the focus on by itself.
+    return isField(element) && element.maxLength === 1 ? 'keys' : 'text';
+  }
+
+  /** Does an action that needs no input device. */
+  perform(): void {
+    const { action, element } = this;
+    if (action.kind === 'scroll') this.scrolled = scroll(element, action);
+    if (action.kind === 'upload') upload(element as HTMLInputElement, action.files ?? []);
+    if (action.kind === 'drop') drop(element as Element, this.aim.point as Point, action);
+    if (action.kind === 'select' && element instanceof HTMLSelectElement) {
+      const chosen = optionsFor(element, action.values ?? []);
+      element.focus({ preventScroll: true });
+      for (const option of element.options) option.selected = chosen.includes(option);
+      this.given = rawValueOf(element);
+      announceChange(element);
+    }
+  }
+
+  /** With keep, this is the value that is reported, for a submit may clear the field. */
+  readBack(keep = false): ReadBack | undefined {
+    const { element, given } = this;
+    if (this.kept || !element?.isConnected || given === undefined) return this.kept;
+    const shown = shownValueOf(element);
+    const readBack = {
+      value: shown.length > 300 ? tidy(shown, 300) : shown.toWellFormed(),
+      sensitive: sensitivityOf(element) !== undefined,
+      fit: compareValue(element, given),
+      isFull: isField(element) && element.maxLength >= 0 && element.value.length >= element.maxLength,
+    };
+    if (keep) this.kept = readBack;
+    return readBack;
+  }
+
+  /** Throws unless the input reached the element. */
+  confirm(): void {
+    const { guard, element } = this;
+    guard?.release();
+    if (!guard || !element) return;
+    const isKeyboard = this.action.kind === 'type' || this.action.kind === 'key';
+    if (guard.intruder !== undefined && !isKeyboard) throw covered(element, guard.intruder);
+    if (guard.intruder === undefined && guard.seen.size > 0) return;
+    const focused = isKeyboard ? focusedElement() : null;
+    const cause = focused && focused !== element ? `the focus moved to ${mention(focused)}` : 'the page moved or swallowed it';
+    throw new Refusal('not_reached', `The input never reached ${mention(element)}: ${cause}. Take a snapshot before you try again.`);
+  }
+
+  end(): Ending {
+    this.guard?.release();
+    const { action, element } = this;
+    const isFilling = (action.kind === 'type' && !action.submit) || action.kind === 'select';
+    if (element?.isConnected) acceptOwnChange(element);
+    return { readBack: this.readBack(), invalid: this.validation?.finish(isFilling) ?? [], scrolled: this.scrolled };
+  }
+}
