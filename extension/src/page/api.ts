@@ -1,16 +1,17 @@
 // Everything that the worker can ask of a frame.
-import type { Action, Change, Point, Query, SnapshotRequest } from '../protocol';
+import type { Action, Change, Element as Named, Point, Query, SnapshotRequest } from '../protocol';
 import { Refusal } from '../refusal';
-import { ALIGNMENTS, covered, scrollTo, sight } from './aim';
+import { ALIGNMENTS, covered, requireVisible, scrollTo, sight } from './aim';
 import { type Changes, dropBaseline, setBaseline, takeChanges } from './changes';
 import { collapse, elementAt, focusedElement } from './dom';
+import { contextOf } from './facts';
 import { find } from './find';
 import { expectGreetings, frameMatrix, hostsOf, mapPoint } from './frames';
 import { counts, flushMutations, setActing, stopObserving } from './mutations';
 import { needsUser } from './needs';
 import { cover, labels, uncover } from './picture';
 import { queries, visibleText } from './queries';
-import { elementOf, knowsRef, nodeOf } from './refs';
+import { elementOf, knowsRef, named, nodeOf } from './refs';
 import { resolve } from './resolve';
 import { askTracker, finiteAnimations, nextFrame, type SettleRequest, settle } from './settle';
 import { pageRoot, snapshot } from './snapshot';
@@ -27,6 +28,13 @@ let elementsBefore = 0;
 /** True after a quiet action: the changes since the baseline are then no late ones. */
 let isOwing = false;
 
+let isDownloading = false;
+
+/** A link that saves a file does so a little after the click, and this is the only notice of it. */
+function noteDownload(event: NavigateEvent): void {
+  isDownloading ||= event.downloadRequest !== null;
+}
+
 function currentTurn(): Turn {
   if (!turn) throw new Refusal('gone', 'The page was replaced before the input was sent, so nothing was done. Take a snapshot.');
   return turn;
@@ -41,6 +49,7 @@ function endTurn(): Ending | undefined {
   turn = undefined;
   askTracker(shared.channel, 'stop');
   setActing(false);
+  navigation?.removeEventListener('navigate', noteDownload);
   return ending;
 }
 
@@ -68,10 +77,10 @@ export const api = {
   late: (): Change[] => lateChanges(),
   expectGreetings: (): void => expectGreetings(shared.channel),
 
-  query({ name, args }: Query): unknown {
+  async query({ name, args }: Query): Promise<{ url: string; value: unknown }> {
     const query = Object.hasOwn(queries, name) ? queries[name] : undefined;
     if (!query) throw new Refusal('internal', `The extension has no query named ${name}. Run pillion install to update it.`);
-    return query(args as never);
+    return { url: location.href, value: await query(args as never) };
   },
 
   snapshot(request: SnapshotRequest) {
@@ -82,23 +91,27 @@ export const api = {
       setBaseline();
     }
     const late = lateChanges();
-    return { ...snapshot(request, target), late, needsUser: isPartial ? undefined : needsUser() };
+    const element: Named | undefined = target && { ...named(target), context: contextOf(target) };
+    return { ...snapshot(request, target), late, element, needsUser: isPartial ? undefined : needsUser() };
   },
 
   /** Checks the target, brings it into reach, and starts watching. With no action it only watches. */
-  async begin(action: Action | null): Promise<Aim & { late: Change[] }> {
+  async begin(action: Action | null): Promise<Aim & { late: Change[]; element?: Named }> {
     turn?.end();
     turn = undefined;
     const next = action ? new Turn(action) : undefined;
+    const element = next?.element && { ...named(next.element), context: contextOf(next.element) };
     await next?.approach();
     const late = lateChanges(next?.element?.isConnected ? [next.element] : []);
     runningBefore = new Set(finiteAnimations());
     elementsBefore = counts.elements;
     isOwing = true;
+    isDownloading = false;
+    navigation?.addEventListener('navigate', noteDownload);
     setActing(true);
     turn = next;
     next?.arm();
-    return { scrolled: false, ...next?.aim, late };
+    return { scrolled: false, ...next?.aim, late, element };
   },
 
   startTyping() {
@@ -112,14 +125,16 @@ export const api = {
   },
 
   readBack: (keep: boolean) => currentTurn().readBack(keep),
+  startSubmit: (): string => currentTurn().startSubmit(),
   confirm: (): void => turn?.confirm(),
+  checkDestination: (target: string): void => requireVisible(elementOf(target.split('@')[0] ?? '')),
   eventsSeen: (): string[] => [...(turn?.guard?.seen ?? [])],
 
-  /** With confirm, refuses first if the input went astray. */
+  /** With confirm, it returns at once if the input went astray. */
   async settle(request: SettleRequest & { confirm: boolean }) {
-    if (request.confirm) turn?.confirm();
-    const settled = await settle(shared.channel, request, runningBefore);
-    return { ...settled, hasNewElements: counts.elements !== elementsBefore };
+    const wentAstray = request.confirm && turn?.hasGoneAstray() === true;
+    const settled = await settle(shared.channel, wentAstray ? { ...request, ms: 0 } : request, runningBefore);
+    return { ...settled, wentAstray, isDownloading, hasNewElements: counts.elements !== elementsBefore };
   },
 
   /** A quiet end leaves the changes owing. */

@@ -61,7 +61,7 @@ export function fieldsOf(form: Element): Element[] {
 function describeField(field: Element): Field {
   const checked = checkedOf(field);
   return {
-    name: (field.matches('[type=hidden]') ? '' : nameOf(field)) || tidy(field.getAttribute('name') ?? ''),
+    name: tidy(`${field.matches('[type=hidden]') ? '' : nameOf(field)} ${field.getAttribute('name') ?? ''}`),
     type: isField(field) || field instanceof HTMLSelectElement ? field.type : 'editor',
     autocomplete: field.getAttribute('autocomplete') ?? undefined,
     sensitive: sensitivityOf(field),
@@ -121,6 +121,11 @@ function headingBefore(element: Element): string {
   return '';
 }
 
+export function contextOf(element: Element): string {
+  const row = rowOf(element);
+  return row ? rowText(row) : headingBefore(element);
+}
+
 function linkOf(controls: Element[]): string | undefined {
   const href = controls.find((control) => control.matches('a[href],area[href]'))?.getAttribute('href');
   return typeof href === 'string' ? URL.parse(href, document.baseURI)?.href : undefined;
@@ -141,14 +146,13 @@ export function factsOf(element: Element, hit?: Element): Facts {
   const controls = reached(element, hit);
   const submitter = controls.find(submits);
   const form = formOf(submitter ?? element);
-  const row = rowOf(element);
   const dialog = closest(parentOf(element) ?? element, 'dialog,[role=dialog],[role=alertdialog],[aria-modal=true]');
   const heading = headingBefore(element);
   const checked = checkedOf(element);
   const own = named(element);
   return {
     ...own,
-    context: row ? rowText(row) : heading,
+    context: contextOf(element),
     url: location.protocol === 'about:' || location.protocol === 'data:' ? inheritedOrigin() : location.href,
     title: tidy(document.title),
     document: DOCUMENT_ID,

@@ -5,6 +5,8 @@ import { contains, elementAt, focusedElement } from './dom';
 
 const POINTER = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
 const KEYBOARD = ['keydown', 'keypress', 'beforeinput', 'input', 'keyup'];
+/** A guard that the worker forgot must not block the user's own input. */
+const LIFETIME_MS = 25_000;
 const MODIFIER_KEYS = /^(Shift|Control|Alt|Meta)$/;
 
 export class Guard {
@@ -19,8 +21,9 @@ export class Guard {
     device: 'pointer' | 'hover' | 'keyboard',
   ) {
     const types = { pointer: POINTER, hover: ['pointermove'], keyboard: KEYBOARD }[device];
+    const signal = AbortSignal.any([this.stop.signal, AbortSignal.timeout(LIFETIME_MS)]);
     for (const type of types) {
-      addEventListener(type, (event) => this.check(event), { capture: true, signal: this.stop.signal });
+      addEventListener(type, (event) => this.check(event), { capture: true, signal });
     }
   }
 

@@ -2,7 +2,7 @@
 import type { Action, InvalidField, Point, Scroll } from '../protocol';
 import { Refusal } from '../refusal';
 import { approach, covered, isOwnDecoration, reaches, requireVisible } from './aim';
-import { elementAt, focusedElement, isDisabled, isField } from './dom';
+import { contains, elementAt, focusedElement, isDisabled, isEditable, isField } from './dom';
 import { digestOf } from './facts';
 import { announceChange, checkTypable, compareValue, focus, isPicked, optionsFor, paste, selectAll } from './fields';
 import { checkUpload, drop, openChooser, upload } from './files';
@@ -22,8 +22,8 @@ export interface ReadBack {
   value: string;
   sensitive: boolean;
   fit: 'same' | 'reshaped' | 'other';
-  /** True when the field would take no more. */
-  isFull: boolean;
+  /** True for a plain input with room left, where an input mask may be at work. */
+  mayTakeKeys: boolean;
 }
 
 export interface Ending {
@@ -72,6 +72,9 @@ export class Turn {
       throw new Refusal('disabled', `${mention(element)} is disabled, so nothing was done. Something else on the page must enable it first.`);
     }
     if (action.kind === 'type') checkTypable(element, action.text ?? '');
+    if (action.kind === 'key' && element !== (focusedElement() ?? element)) {
+      throw new Refusal('changed', 'The focus moved while the key was being checked, so it was not pressed. Try again.');
+    }
     if (action.kind === 'upload') checkUpload(element, action.files ?? []);
   }
 
@@ -101,11 +104,29 @@ export class Turn {
     if (action.kind === 'key') this.guard = new Guard(element, 'keyboard');
   }
 
-  /** Readies the field for text. Returns "done" if the page has taken it with no keys. */
-  startTyping(): 'done' | 'keys' | 'text' {
+  /** Readies the field for text. The mode is "done" if the page has taken it with no keys. */
+  startTyping(): { mode: 'done' | 'keys' | 'text'; text: string } {
     const element = this.element as Element;
-    const text = this.action.text ?? '';
-    this.given = text;
+    this.given = this.action.text ?? '';
+    const lines = this.given.replace(/\r\n?/g, '\n');
+    // In a one-line field, a new line would submit the form.
+    const text = element instanceof HTMLInputElement ? lines.replace(/\n+$/, '').replaceAll('\n', ' ') : lines;
+    return { mode: this.prepareFor(element, text), text };
+  }
+
+  /** Keeps the value for the report, since a submit may clear it. Returns why Enter must not be pressed, if so. */
+  startSubmit(): string {
+    this.confirm();
+    const read = this.readBack(true);
+    if (read?.fit === 'other') return 'the field does not hold what was given';
+    const focused = focusedElement();
+    const isInField = focused && (focused === this.element || (isEditable(focused) && !this.element?.isConnected) || contains(focused, this.element as Element));
+    if (!isInField) return 'the page moved the focus elsewhere';
+    this.guard = new Guard(focused, 'keyboard');
+    return '';
+  }
+
+  private prepareFor(element: Element, text: string): 'done' | 'keys' | 'text' {
     if (this.action.secret) markSensitive(element, sensitivityOf(element) ?? 'password');
     if (sensitivityOf(element)) rememberSecret(text);
     focus(element);
@@ -152,10 +173,16 @@ export class Turn {
       value: shown.length > 300 ? tidy(shown, 300) : shown.toWellFormed(),
       sensitive: sensitivityOf(element) !== undefined,
       fit: compareValue(element, given),
-      isFull: isField(element) && element.maxLength >= 0 && element.value.length >= element.maxLength,
+      mayTakeKeys:
+        element instanceof HTMLInputElement && !isPicked(element) && (element.maxLength < 0 || given.length <= element.maxLength),
     };
     if (keep) this.kept = readBack;
     return readBack;
+  }
+
+  hasGoneAstray(): boolean {
+    this.guard?.release();
+    return this.guard?.seen.size === 0;
   }
 
   /** Throws unless the input reached the element. */

@@ -1,6 +1,12 @@
-import { Refusal } from '../refusal';
-import { startLink } from './link';
+// The service worker's entry. Listeners are added at once, so that their events can wake it.
+import { NoticeRelease } from '../protocol';
+import { watchBrowser } from './events';
+import { onNotice, startLink } from './link';
+import { handleRequest } from './requests';
+import { releaseCaller } from './tabs';
 import { startUi } from './ui';
 
-startLink((method) => Promise.reject(new Refusal('internal', `Unknown request ${method}.`)));
+watchBrowser();
+onNotice(NoticeRelease, (caller) => void releaseCaller(String(caller)));
+startLink(handleRequest);
 startUi();
