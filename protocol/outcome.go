@@ -16,6 +16,10 @@ type Outcome struct {
 	// Destination is where a drag ended.
 	Destination *Element `json:"destination,omitempty"`
 	Point       *Point   `json:"point,omitempty"`
+	// Focused is where a key moved the focus to.
+	Focused *Element `json:"focused,omitempty"`
+	// Submitted is true when Enter was pressed after typing.
+	Submitted bool `json:"submitted,omitempty"`
 	// Value is read back from the field, masked when Sensitive is true.
 	Value     *string `json:"value,omitempty"`
 	Sensitive bool    `json:"sensitive,omitempty"`

@@ -154,6 +154,8 @@ export interface Outcome extends Search {
   element?: Element;
   destination?: Element;
   point?: Point;
+  focused?: Element;
+  submitted?: boolean;
   value?: string;
   sensitive?: boolean;
   navigated?: boolean;

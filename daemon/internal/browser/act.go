@@ -67,7 +67,15 @@ func (t *Tab) Act(ctx context.Context, action protocol.Action) (*protocol.Report
 	if verdict.Secret {
 		action.Text, action.Secret = verdict.Text, true
 	}
-	return t.perform(ctx, protocol.MethodAct, action, verdict)
+	report, err := t.perform(ctx, protocol.MethodAct, action, verdict)
+	if err == nil && request.Element != nil {
+		report.Element = &request.Element.Element
+		report.Sensitive = report.Sensitive || request.Element.Sensitive != ""
+	}
+	if err == nil && request.Destination != nil {
+		report.Destination = &request.Destination.Element
+	}
+	return report, err
 }
 
 // pinned replaces a target with the ref that it resolved to. A point keeps its place, after an "@".

@@ -18,7 +18,7 @@ func Reply(lead string, report *protocol.Report) tool.Result {
 	outcome.Changes, outcome.LateChanges = Diff(report.Diff, report.Omitted), Diff(report.Late, 0)
 	outcome.Snapshot = Tree(report.Tree)
 	if report.Differs && outcome.Value != nil {
-		outcome.Warnings = append([]string{differs(&outcome)}, outcome.Warnings...)
+		outcome.Warnings = append([]string{Differs(&outcome)}, outcome.Warnings...)
 	}
 	if outcome.Status >= http.StatusBadRequest {
 		outcome.Warnings = append(slices.Clip(outcome.Warnings), "the server answered HTTP "+status(outcome.Status)+".")
@@ -42,7 +42,7 @@ func Reply(lead string, report *protocol.Report) tool.Result {
 		lines = append(lines, snapshot(&outcome, report.Tree)...)
 	case len(report.Diff) > 0:
 		lines = append(lines, "Changes:", Fence("diff", strings.Join(outcome.Changes, "\n")))
-	case report.Compared && !outcome.Navigated && len(effects) == 0 && outcome.Value == nil && outcome.Scrolled == nil:
+	case report.Compared && !outcome.Navigated && len(effects) == 0 && outcome.Scrolled == nil && outcome.Focused == nil:
 		lines = append(lines, "No change on the page.")
 	}
 	return tool.Result{Text: strings.Join(lines, "\n"), Outcome: &outcome}
@@ -62,7 +62,8 @@ func snapshot(outcome *protocol.Outcome, tree []protocol.Node) (lines []string) 
 	return lines
 }
 
-func differs(outcome *protocol.Outcome) string {
+// Differs words the warning for a field that does not hold what it was given.
+func Differs(outcome *protocol.Outcome) string {
 	if outcome.Sensitive {
 		return "the field does not hold what was typed. Its value is masked."
 	}

@@ -90,6 +90,12 @@ func (d *Dispatcher) run(ctx context.Context, call *Call) (result Result) {
 	return handler(ctx, *call)
 }
 
+// Check validates a call without making it.
+func (d *Dispatcher) Check(call Call) error {
+	_, err := d.check(d.Registry.Current(), &call)
+	return err
+}
+
 // check finds the call's tool, and puts the arguments in the schema's terms.
 func (d *Dispatcher) check(current Group, call *Call) (Tool, error) {
 	index := slices.IndexFunc(current.Tools, func(t Tool) bool { return t.Name == call.Tool })

@@ -108,7 +108,13 @@ func (c *schemaCache) arguments(t Tool, given map[string]any) (map[string]any, e
 	if depthOf(arguments) > MaxArgumentDepth {
 		return bad("they nest past the limit of %d levels. Flatten them.", MaxArgumentDepth)
 	}
-	maps.DeleteFunc(arguments, func(_ string, value any) bool { return value == nil })
+	for name, value := range arguments {
+		if value == nil && t.NullMeans != "" {
+			arguments[name] = t.NullMeans
+		} else if value == nil {
+			delete(arguments, name)
+		}
+	}
 	for alias, name := range t.Aliases {
 		if value, used := arguments[alias]; used && name != "" && arguments[name] == nil {
 			arguments[name] = value

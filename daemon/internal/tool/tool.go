@@ -45,7 +45,9 @@ type Tool struct {
 	Idempotent   bool            `json:"idempotent"`
 	// Aliases maps other accepted argument names to the schema's. A name that maps to "" is dropped.
 	Aliases map[string]string `json:"aliases,omitempty"`
-	Handler Handler           `json:"-"`
+	// NullMeans stands in for an argument given as null, which otherwise counts as left out.
+	NullMeans string  `json:"-"`
+	Handler   Handler `json:"-"`
 }
 
 // Handler runs a call. A failure is a Result too.

@@ -96,11 +96,10 @@ export const api = {
   },
 
   /** Checks the target, brings it into reach, and starts watching. With no action it only watches. */
-  async begin(action: Action | null): Promise<Aim & { late: Change[]; element?: Named }> {
+  async begin(action: Action | null): Promise<Aim & { late: Change[] }> {
     turn?.end();
     turn = undefined;
     const next = action ? new Turn(action) : undefined;
-    const element = next?.element && { ...named(next.element), context: contextOf(next.element) };
     await next?.approach();
     const late = lateChanges(next?.element?.isConnected ? [next.element] : []);
     runningBefore = new Set(finiteAnimations());
@@ -111,7 +110,7 @@ export const api = {
     setActing(true);
     turn = next;
     next?.arm();
-    return { scrolled: false, ...next?.aim, late, element };
+    return { scrolled: false, ...next?.aim, late };
   },
 
   startTyping() {

@@ -36,7 +36,7 @@ export function announceChange(element: Element): void {
 }
 
 /** True for inputs that the browser edits through a picker, where keystrokes depend on the locale. */
-export function isPicked(element: Element): element is HTMLInputElement {
+export function isPicked(element: Element): boolean {
   return element instanceof HTMLInputElement && element.type in FORMATS && element.type !== 'number';
 }
 

@@ -1,5 +1,5 @@
 // One action in one frame, from the last checks before the input to the report after it.
-import type { Action, InvalidField, Point, Scroll } from '../protocol';
+import type { Action, InvalidField, Element as Named, Point, Scroll } from '../protocol';
 import { Refusal } from '../refusal';
 import { approach, covered, isOwnDecoration, reaches, requireVisible } from './aim';
 import { contains, elementAt, focusedElement, isDisabled, isEditable, isField } from './dom';
@@ -7,7 +7,7 @@ import { digestOf } from './facts';
 import { announceChange, checkTypable, compareValue, focus, isPicked, optionsFor, paste, selectAll } from './fields';
 import { checkUpload, drop, openChooser, upload } from './files';
 import { Guard } from './guard';
-import { acceptOwnChange, elementOf, mention } from './refs';
+import { acceptOwnChange, elementOf, mention, named } from './refs';
 import { scroll } from './scroll';
 import { markSensitive, rawValueOf, rememberSecret, sensitivityOf, shownValueOf, tidy } from './secrets';
 import { parsePoint } from './targets';
@@ -30,6 +30,7 @@ export interface Ending {
   readBack?: ReadBack;
   invalid: InvalidField[];
   scrolled?: Scroll;
+  focused?: Named;
 }
 
 const POINTED = /^(click|hover|drag|drop)$/;
@@ -132,7 +133,7 @@ export class Turn {
     focus(element);
     this.guard?.release();
     this.guard = undefined;
-    if (isPicked(element)) {
+    if (isField(element) && isPicked(element)) {
       element.value = text.trim();
       announceChange(element);
       return 'done';
@@ -203,6 +204,8 @@ export class Turn {
     const { action, element } = this;
     const isFilling = (action.kind === 'type' && !action.submit) || action.kind === 'select';
     if (element?.isConnected) acceptOwnChange(element);
-    return { readBack: this.readBack(), invalid: this.validation?.finish(isFilling) ?? [], scrolled: this.scrolled };
+    const focus = action.kind === 'key' ? focusedElement() : null;
+    const focused = focus && focus !== element && focus !== document.body ? named(focus) : undefined;
+    return { readBack: this.readBack(), invalid: this.validation?.finish(isFilling) ?? [], scrolled: this.scrolled, focused };
   }
 }

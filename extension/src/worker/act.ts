@@ -46,12 +46,12 @@ async function begin(job: Job, watch: Watch, action: Action | null): Promise<Par
   const target = action?.target && (await localTarget(job, frame, action.target));
   const others = bystanders(job, frame).map((other) => callPage(job, other, 'begin', null, { ms: FRAME_MS }).catch(ignore));
   const own = callPage(job, frame, 'begin', action && { ...action, target });
-  const [{ point, late, element }, , ...rest] = await Promise.all([own, action ? watch.track() : undefined, ...others]);
+  const [{ point, late }, , ...rest] = await Promise.all([own, action ? watch.track() : undefined, ...others]);
   const isPointed = point && /^(click|hover|drag)$/.test(action?.kind ?? '');
   const inTab = isPointed ? await reachInTab(job, frame, target ?? '', point) : undefined;
   // Other frames are often advertisements, whose changes are no news.
   const fromTop: Change[] = frame.parent ? (rest[0]?.late ?? []) : [];
-  return { element, point: inTab, late: [...fromTop, ...late] };
+  return { point: inTab, late: [...fromTop, ...late] };
 }
 
 function abandon(job: Job, inHand: Frame): Promise<unknown> {

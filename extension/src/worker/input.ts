@@ -131,7 +131,8 @@ export class Input {
     if (!action.submit) return;
     const reason = await callPage(job, frame, 'startSubmit', null);
     if (reason) job.warnings.push(`Enter was not pressed, because ${reason}.`);
-    else await this.press(parseChord('Enter'));
+    report.submitted = !reason;
+    if (!reason) await this.press(parseChord('Enter'));
   }
 
   async drag(from: Point): Promise<Point> {

@@ -94,7 +94,7 @@ async function pageReport(job: Job, watch: Watch, quiet: boolean, wantsSnapshot:
   const inHand = changesIn(job, watch, watch.frame, quiet || isNewPage);
   const [own, ...others] = await Promise.all([watch.frame.parent ? inHand.catch(ignore) : inHand, ...bystanders(job, watch.frame).map(ask)]);
   const all = [own, ...others].filter((ending) => ending !== undefined);
-  const report: Partial<Report> = { invalid: own?.invalid, scrolled: own?.scrolled };
+  const report: Partial<Report> = { invalid: own?.invalid, scrolled: own?.scrolled, focused: own?.focused };
   if (own?.readBack) Object.assign(report, { value: own.readBack.value, sensitive: own.readBack.sensitive, differs: own.readBack.fit !== 'same' });
   if (quiet) return report;
   if (isNewPage || wantsSnapshot || all.some((ending) => ending.isLarge)) {

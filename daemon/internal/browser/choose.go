@@ -1,0 +1,112 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// SetChecked ticks or unticks a checkbox, radio button or switch, clicking only if it must.
+func (t *Tab) SetChecked(ctx context.Context, target string, on bool, reporting protocol.Reporting) (*protocol.Report, error) {
+	facts, err := t.Resolve(ctx, protocol.ResolveRequest{Target: target})
+	if err != nil {
+		return nil, err
+	}
+	if facts.Checked == nil {
+		return nil, protocol.Errorf(protocol.CodeBadArgument, "%s %q is nothing that can be ticked. Check the field's type and target.", facts.Role, facts.Name)
+	}
+	if *facts.Checked == on {
+		return &protocol.Report{Outcome: protocol.Outcome{URL: t.URL, Element: &facts.Element, Value: new(fmt.Sprint(on))}}, nil
+	}
+	report, err := t.Act(ctx, protocol.Action{Kind: protocol.ActClick, Target: facts.Ref, Reporting: reporting})
+	if err != nil {
+		return nil, err
+	}
+	// A page may draw the control anew or move on, and then there is nothing to read back.
+	if now, err := t.Resolve(ctx, protocol.ResolveRequest{Target: facts.Ref}); err == nil && now.Checked != nil {
+		report.Value, report.Differs = new(fmt.Sprint(*now.Checked)), *now.Checked != on
+	}
+	return report, nil
+}
+
+// choice is the page's answer about one option of a custom select.
+type choice struct {
+	IsOpen     bool   `json:"isOpen"`
+	Field      string `json:"field"`
+	Option     string `json:"option"`
+	Label      string `json:"label"`
+	IsSelected bool   `json:"isSelected"`
+}
+
+// Choose picks options by label or value, in a native select or in one that the page draws itself.
+func (t *Tab) Choose(ctx context.Context, target string, values []string, reporting protocol.Reporting) (*protocol.Report, error) {
+	facts, err := t.Resolve(ctx, protocol.ResolveRequest{Target: target, Kind: protocol.ActSelect, Values: values})
+	if err != nil {
+		return nil, err
+	}
+	if facts.Tag == "select" {
+		return t.Act(ctx, protocol.Action{Kind: protocol.ActSelect, Target: facts.Ref, Values: values, Reporting: reporting})
+	}
+	if len(values) == 0 || facts.Submits || facts.Href != "" && !strings.HasSuffix(facts.Href, "#") {
+		return nil, protocol.Errorf(protocol.CodeBadArgument, "%s %q is no select, or no value was given. Use browser_click for buttons and links.", facts.Role, facts.Name)
+	}
+	steps := t.Sequence()
+	var labels []string
+	for _, value := range values {
+		label, err := steps.pick(ctx, facts.Ref, value)
+		if err != nil {
+			return nil, err
+		}
+		if labels = append(labels, label); steps.Interrupted() || steps.Report.Navigated {
+			break
+		}
+	}
+	shown, err := Ask[string](ctx, t, protocol.Query{Name: "shownChoice", Ref: facts.Ref, Args: map[string]any{"ref": facts.Ref}})
+	report := steps.Finish(ctx, reporting)
+	report.Element, report.Suggestions, report.Value, report.Differs = &facts.Element, nil, nil, false
+	if err == nil {
+		// A closed select often shows only the start of its option's text.
+		report.Value = &shown
+		report.Differs = slices.ContainsFunc(labels, func(label string) bool {
+			label, shown := strings.ToLower(label), strings.ToLower(shown)
+			return shown == "" || !strings.Contains(shown, label) && !strings.Contains(label, shown)
+		})
+	}
+	return report, nil
+}
+
+// pick opens the list if need be, filters it if the option is not in view, and clicks the option.
+func (s *Sequence) pick(ctx context.Context, ref, value string) (label string, err error) {
+	look := func(insist bool) (choice, error) {
+		return Ask[choice](ctx, s.tab, protocol.Query{Name: "findChoice", Ref: ref, Args: map[string]any{"ref": ref, "value": value, "insist": insist}})
+	}
+	do := func(action protocol.Action, insist bool) (choice, error) {
+		if _, err := s.Act(ctx, action); err != nil {
+			return choice{}, err
+		}
+		return look(insist)
+	}
+	found, err := look(false)
+	if err == nil && !found.IsOpen {
+		found, err = do(protocol.Action{Kind: protocol.ActClick, Target: ref}, false)
+	}
+	if err == nil && found.Option == "" {
+		var miss error
+		if found.IsOpen || found.Field == "" {
+			_, miss = look(true)
+		}
+		if err = miss; found.Field != "" {
+			found, err = do(protocol.Action{Kind: protocol.ActType, Target: found.Field, Text: value}, true)
+		}
+		if err != nil && miss != nil {
+			err = miss // The unfiltered list names more choices.
+		}
+	}
+	if err == nil && !found.IsSelected {
+		_, err = s.Act(ctx, protocol.Action{Kind: protocol.ActClick, Target: found.Option})
+	}
+	return found.Label, err
+}

@@ -1,0 +1,210 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/policy"
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// maxListingChars bounds a log or a script's result in a reply. A file gets all of it.
+const maxListingChars = 20_000
+
+func (k *Kit) debugTools() []tool.Tool {
+	return []tool.Tool{
+		acts(tool.Tool{
+			Name:        "browser_evaluate",
+			Description: "Run JavaScript in the page: () => … or, with a target, (element) => …. The user must grant it for the site.",
+			InputSchema: PageSchema(Properties{"function": `{"type":"string","minLength":1,"maxLength":100000}`, "target": TargetSchema, "filename": filenameSchema}, "function"),
+			Toolset:     tool.SetDebug,
+			Handler:     InTab(k, current, k.evaluate),
+		}),
+		reads(tool.Tool{
+			Name:        "browser_console_messages",
+			Description: "The page's console messages, from level up.",
+			InputSchema: PageSchema(Properties{
+				"level":    `{"type":"string","enum":["error","warning","info","debug"],"default":"info"}`,
+				"all":      `{"type":"boolean","description":"Include earlier pages"}`,
+				"filename": filenameSchema,
+			}),
+			Toolset: tool.SetDebug,
+			Handler: InTab(k, current, k.console),
+		}),
+		reads(tool.Tool{
+			Name:        "browser_network_requests",
+			Description: "The page's requests, numbered for browser_network_request.",
+			InputSchema: PageSchema(Properties{
+				"static":   `{"type":"boolean","description":"Include images, fonts, scripts and styles"}`,
+				"filter":   `{"type":"string","maxLength":1000,"description":"Regex on the URL"}`,
+				"filename": filenameSchema,
+			}),
+			Toolset: tool.SetDebug,
+			Handler: InTab(k, current, k.requests),
+		}),
+		reads(tool.Tool{
+			Name:        "browser_network_request",
+			Description: "One request's headers, or one part of it. Credentials are masked.",
+			InputSchema: PageSchema(Properties{
+				"index":    `{"type":"integer","minimum":1}`,
+				"part":     `{"type":"string","enum":["request-headers","request-body","response-headers","response-body"]}`,
+				"filename": filenameSchema,
+			}, "index"),
+			Toolset: tool.SetDebug,
+			Handler: InTab(k, current, k.request),
+		}),
+	}
+}
+
+type evaluateArgs struct {
+	Function string `json:"function"`
+	Target   string `json:"target"`
+	Filename string `json:"filename"`
+}
+
+func (k *Kit) evaluate(ctx context.Context, tab *browser.Tab, args evaluateArgs) (tool.Result, error) {
+	if _, err := k.outputPath(args.Filename); err != nil && args.Filename != "" {
+		return tool.Result{}, err
+	}
+	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActEvaluate, Target: args.Target, Text: args.Function})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if report.Data == nil && (report.Dialog != nil || report.Navigated) {
+		return k.reply("Ran the script. It returned nothing before the page moved on.", report), nil
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(report.Data); err != nil {
+		return tool.Result{}, err
+	}
+	value := strings.TrimSpace(text.String())
+	if report.Compared = false; len(value) > maxListingChars {
+		report.Data = nil
+	}
+	lead, err := k.listing("Ran the script. Result:", args.Filename, "json", []string{value})
+	if err != nil {
+		return tool.Result{}, fmt.Errorf("the script ran, but its result was not saved: %w", err)
+	}
+	report.File = lead.Outcome.File
+	return k.reply(lead.Text, report), nil
+}
+
+// listing delivers lines under a heading. In a reply, the latest ones that fit are kept.
+func (k *Kit) listing(heading, filename, language string, lines []string) (tool.Result, error) {
+	if filename == "" && len(lines) == 0 {
+		return tool.Result{Text: heading + " none."}, nil
+	}
+	if filename == "" && len(strings.Join(lines, "\n")) > maxListingChars {
+		first := len(lines) - 1
+		for size := len(lines[first]); first > 0 && size+len(lines[first-1]) < maxListingChars; first-- {
+			size += len(lines[first-1]) + 1
+		}
+		lines = []string{render.Clip(strings.Join(lines[first:], "\n"), maxListingChars)}
+		heading += " (cut to fit; a filename gets all of it)"
+	}
+	return k.deliver(tool.Result{Text: heading}, filename, language, strings.Join(lines, "\n"))
+}
+
+type consoleArgs struct {
+	Level    string `json:"level"`
+	All      bool   `json:"all"`
+	Filename string `json:"filename"`
+}
+
+var levels = map[string]int{"error": 2, "warning": 1, "debug": -1}
+
+func (k *Kit) console(ctx context.Context, tab *browser.Tab, args consoleArgs) (tool.Result, error) {
+	messages, err := tab.Console(ctx, protocol.LogRequest{All: args.All})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	var lines []string
+	for _, message := range messages {
+		if levels[message.Level] < levels[args.Level] {
+			continue
+		}
+		line := "[" + strings.ToUpper(message.Level) + "] " + message.Text
+		if message.Source != "" {
+			line += " @ " + render.Clip(policy.MaskURL(message.Source), 200)
+		}
+		lines = append(lines, render.Line(line))
+	}
+	return k.listing("Console messages:", args.Filename, "text", lines)
+}
+
+type requestsArgs struct {
+	Static   bool   `json:"static"`
+	Filter   string `json:"filter"`
+	Filename string `json:"filename"`
+}
+
+func requestLine(request protocol.Request) string {
+	end := "pending"
+	if request.Failure != "" {
+		end = "FAILED " + request.Failure
+	} else if request.Status > 0 {
+		end = fmt.Sprint(request.Status)
+	}
+	return render.Line(fmt.Sprintf("%d. [%s] %s => [%s]", request.Index, request.Method, render.Address(policy.MaskURL(request.URL)), end))
+}
+
+func (k *Kit) requests(ctx context.Context, tab *browser.Tab, args requestsArgs) (tool.Result, error) {
+	filter, err := regexp.Compile(args.Filter)
+	if err != nil {
+		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "filter is not a regular expression (%v). Put \\ before a literal ( [ + * or ?.", err)
+	}
+	requests, err := tab.Requests(ctx, protocol.LogRequest{})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	var lines []string
+	for _, request := range requests {
+		isStatic := slices.Contains([]string{"Image", "Font", "Script", "Stylesheet", "Media", "Manifest"}, request.Type)
+		hasFailed := request.Failure != "" || request.Status >= 400
+		// The filter sees the masked address, or it could be used to guess a token.
+		if (args.Static || !isStatic || hasFailed) && filter.MatchString(policy.MaskURL(request.URL)) {
+			lines = append(lines, requestLine(request))
+		}
+	}
+	return k.listing("Requests:", args.Filename, "text", lines)
+}
+
+type requestArgs struct {
+	Index    int    `json:"index"`
+	Part     string `json:"part"`
+	Filename string `json:"filename"`
+}
+
+func headerLines(headers map[string]string) (lines []string) {
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		lines = append(lines, render.Line(name+": "+headers[name]))
+	}
+	return lines
+}
+
+func (k *Kit) request(ctx context.Context, tab *browser.Tab, args requestArgs) (tool.Result, error) {
+	detail, err := tab.Request(ctx, protocol.LogRequest{Index: args.Index, Body: args.Part == "response-body"})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	policy.MaskRequest(&detail)
+	sent, received := headerLines(detail.RequestHeaders), headerLines(detail.ResponseHeaders)
+	parts := map[string][]string{
+		"":                 slices.Concat([]string{"Request headers:"}, sent, []string{"", "Response headers:"}, received),
+		"request-headers":  sent,
+		"response-headers": received,
+		"request-body":     {detail.RequestBody},
+		"response-body":    {detail.ResponseBody},
+	}
+	return k.listing(requestLine(detail.Request), args.Filename, "text", parts[args.Part])
+}

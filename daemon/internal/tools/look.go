@@ -1,0 +1,183 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// maxSnapshotChars leaves room in a reply for the lines around the snapshot.
+const maxSnapshotChars = 38_000
+
+// current is the request for the tab that the caller works in.
+var current = protocol.TabRequest{}
+
+// reads declares a tool that changes nothing.
+func reads(t tool.Tool) tool.Tool {
+	t.Gating, t.ReadOnly, t.Idempotent = tool.GateSites, true, true
+	if t.Toolset == "" {
+		t.Toolset = tool.SetRead
+	}
+	return t
+}
+
+// acts declares a tool that can do whatever the page lets a user do.
+func acts(t tool.Tool) tool.Tool {
+	t.Gating, t.Destructive = tool.GateEffect, true
+	if t.Toolset == "" {
+		t.Toolset = tool.SetAct
+	}
+	if t.Aliases == nil {
+		t.Aliases = TargetAliases()
+	}
+	return t
+}
+
+func (k *Kit) lookTools() []tool.Tool {
+	return []tool.Tool{
+		reads(tool.Tool{
+			Name:        "browser_snapshot",
+			Description: "The page's accessibility tree, with refs to act on. What does not fit is folded: reach it by target or cursor. Actions report their own changes, so no snapshot is needed after one.",
+			InputSchema: PageSchema(Properties{
+				"target":   TargetSchema,
+				"depth":    `{"type":"integer","minimum":1}`,
+				"boxes":    `{"type":"boolean","description":"Add [box=x,y,width,height]"}`,
+				"urls":     `{"type":"boolean","description":"Add links' addresses"}`,
+				"maxChars": `{"type":"integer","minimum":200,"default":12000}`,
+				"cursor":   `{"type":"string","description":"Continue from a fold"}`,
+				"filename": filenameSchema,
+			}),
+			Aliases: TargetAliases(),
+			Handler: InTab(k, current, k.snapshot),
+		}),
+		reads(tool.Tool{
+			Name:        "browser_find",
+			Description: "Find text anywhere on the page, in folded parts too. Returns each match with its row and refs. Give text (any letter case) or regex.",
+			InputSchema: PageSchema(Properties{
+				"text":  `{"type":"string","maxLength":1000}`,
+				"regex": `{"type":"string","maxLength":1000,"description":"Such as /total: \\d+/i"}`,
+			}),
+			Handler: InTab(k, current, find),
+		}),
+		reads(tool.Tool{
+			Name:        "browser_wait_for",
+			Description: "Wait for text to appear or go (up to 30 s), or for some seconds. Actions already wait for what they cause.",
+			InputSchema: PageSchema(Properties{
+				"time":     `{"type":"number","minimum":0,"description":"Seconds"}`,
+				"text":     `{"type":"string"}`,
+				"textGone": `{"type":"string"}`,
+			}),
+			Handler: InTab(k, current, k.waitFor),
+		}),
+	}
+}
+
+type snapshotArgs struct {
+	protocol.SnapshotRequest
+	Filename string `json:"filename"`
+}
+
+func (k *Kit) snapshot(ctx context.Context, tab *browser.Tab, args snapshotArgs) (tool.Result, error) {
+	if args.MaxChars > maxSnapshotChars || args.Filename != "" && args.MaxChars == 0 {
+		args.MaxChars = maxSnapshotChars
+	}
+	report, err := tab.Snapshot(ctx, args.SnapshotRequest)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	lead := "URL: " + render.Address(report.URL)
+	if len(report.Tree) == 0 && report.Dialog == nil {
+		lead += "\nThe page shows nothing that can be read. If it is a PDF, use browser_read."
+	}
+	if args.Filename == "" || report.Dialog != nil {
+		return render.Reply(lead, report), nil
+	}
+	text, err := wholeSnapshot(ctx, tab, args.SnapshotRequest, report.Tree)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	report.Tree = nil
+	return k.deliver(render.Reply(lead, report), args.Filename, "yaml", text)
+}
+
+// wholeSnapshot follows the cursors for a file, which has no budget. Each part is one YAML document.
+func wholeSnapshot(ctx context.Context, tab *browser.Tab, request protocol.SnapshotRequest, tree []protocol.Node) (string, error) {
+	const mostParts = 100
+	text := render.Tree(tree)
+	for range mostParts {
+		if request.Cursor = render.FirstCursor(tree); request.Cursor == "" || request.Depth > 0 || request.MaxChars < maxSnapshotChars {
+			break
+		}
+		next, err := tab.Snapshot(ctx, request)
+		if err != nil {
+			return "", err
+		}
+		tree = next.Tree
+		text += "\n---\n" + render.Tree(tree)
+	}
+	return text, nil
+}
+
+func find(ctx context.Context, tab *browser.Tab, args protocol.FindRequest) (tool.Result, error) {
+	if (args.Text == "") == (args.Regex == "") {
+		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_find needs exactly one of text and regex.")
+	}
+	report, err := tab.Find(ctx, args)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	tree, omitted, wanted := render.Tree(report.Tree), report.Omitted, render.Quote(args.Text+args.Regex)
+	report.Tree, report.Omitted = nil, 0
+	switch {
+	case report.Dialog != nil:
+		return render.Reply("", report), nil
+	case tree == "":
+		return render.Reply("No match for "+wanted+" on the page.", report), nil
+	}
+	result := render.Reply("Matches for "+wanted+":", report)
+	result.Text += "\n" + render.Fence("yaml", tree)
+	if omitted > 0 {
+		result.Text += fmt.Sprintf("\n… %d more matches. Search for something more exact.", omitted)
+	}
+	result.Outcome.Snapshot = tree
+	return result, nil
+}
+
+type waitArgs struct {
+	Time     *float64 `json:"time"`
+	Text     string   `json:"text"`
+	TextGone string   `json:"textGone"`
+}
+
+func (k *Kit) waitFor(ctx context.Context, tab *browser.Tab, args waitArgs) (tool.Result, error) {
+	const longest = 30.0
+	wait := protocol.Wait{Text: args.Text, TextGone: args.TextGone}
+	var lead string
+	if args.Time != nil {
+		wait.Ms = int(min(*args.Time, longest) * 1000)
+		if lead = fmt.Sprintf("Waited %g s.", float64(wait.Ms)/1000); *args.Time > longest {
+			lead += " That is the limit for one call."
+		}
+	}
+	if args.TextGone != "" {
+		lead = "The text " + render.Quote(args.TextGone) + " is gone."
+	}
+	if args.Text != "" {
+		lead = "The text " + render.Quote(args.Text) + " is on the page."
+	}
+	if lead == "" {
+		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_wait_for needs time, text or textGone.")
+	}
+	report, err := tab.Wait(ctx, wait)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if report.Dialog != nil || report.Closed {
+		lead = "The wait was cut short."
+	}
+	return k.reply(lead, report), nil
+}

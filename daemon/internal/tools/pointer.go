@@ -1,0 +1,132 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+type targetArgs struct {
+	Target string `json:"target"`
+}
+
+func (k *Kit) pointerTools() []tool.Tool {
+	hover := acts(tool.Tool{
+		Name:        "browser_hover",
+		Description: "Move the pointer over an element, and report what that shows.",
+		InputSchema: PageSchema(Properties{"target": TargetSchema}, "target"),
+		Handler: InTab(k, current, func(ctx context.Context, tab *browser.Tab, args targetArgs) (tool.Result, error) {
+			return k.act(ctx, tab, "Hovered over", protocol.Action{Kind: protocol.ActHover, Target: args.Target})
+		}),
+	})
+	hover.Destructive, hover.Idempotent = false, true
+	return []tool.Tool{
+		acts(tool.Tool{
+			Name:        "browser_click",
+			Description: `Click an element, wait for what that causes, and report it. A target is a ref (e12), a CSS selector, text:Save, role:button[name="Save"], xpath:… or point:X,Y.`,
+			InputSchema: PageSchema(Properties{
+				"target":      TargetSchema,
+				"doubleClick": `{"type":"boolean"}`,
+				"button":      `{"type":"string","enum":["left","right","middle"]}`,
+				"modifiers":   `{"type":"array","items":{"type":"string","enum":["Alt","Control","ControlOrMeta","Meta","Shift"]}}`,
+			}, "target"),
+			Handler: InTab(k, current, k.click),
+		}),
+		hover,
+		acts(tool.Tool{
+			Name:        "browser_drag",
+			Description: "Drag one element onto another.",
+			InputSchema: PageSchema(Properties{"startTarget": TargetSchema, "endTarget": TargetSchema}, "startTarget", "endTarget"),
+			Aliases:     map[string]string{"startRef": "startTarget", "endRef": "endTarget", "startElement": "", "endElement": "", "element": ""},
+			Handler:     InTab(k, current, k.drag),
+		}),
+		{
+			Name:        "browser_scroll",
+			Description: "Scroll the page, or the pane around target, by a screen or by amount pixels. A target with no direction is brought into view.",
+			InputSchema: PageSchema(Properties{
+				"target":    TargetSchema,
+				"direction": `{"type":"string","enum":["up","down","left","right","top","bottom"]}`,
+				"amount":    `{"type":"integer","minimum":1}`,
+			}),
+			Aliases: TargetAliases(),
+			Toolset: tool.SetRead,
+			Gating:  tool.GateEffect,
+			Handler: InTab(k, current, k.scroll),
+		},
+	}
+}
+
+// act does an action and words it as the verb and the element.
+func (k *Kit) act(ctx context.Context, tab *browser.Tab, verb string, action protocol.Action) (tool.Result, error) {
+	report, err := tab.Act(ctx, action)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return k.reply(verb+" "+render.Element(report.Element)+".", report), nil
+}
+
+type clickArgs struct {
+	Target      string   `json:"target"`
+	DoubleClick bool     `json:"doubleClick"`
+	Button      string   `json:"button"`
+	Modifiers   []string `json:"modifiers"`
+}
+
+func (k *Kit) click(ctx context.Context, tab *browser.Tab, args clickArgs) (tool.Result, error) {
+	verb := "Clicked"
+	switch {
+	case args.DoubleClick:
+		verb = "Double-clicked"
+	case args.Button == "right":
+		verb = "Right-clicked"
+	case args.Button == "middle":
+		verb = "Middle-clicked"
+	}
+	return k.act(ctx, tab, verb, protocol.Action{Kind: protocol.ActClick, Target: args.Target, Double: args.DoubleClick, Button: args.Button, Modifiers: args.Modifiers})
+}
+
+type dragArgs struct {
+	Start string `json:"startTarget"`
+	End   string `json:"endTarget"`
+}
+
+func (k *Kit) drag(ctx context.Context, tab *browser.Tab, args dragArgs) (tool.Result, error) {
+	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActDrag, Target: args.Start, Destination: args.End})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return k.reply(fmt.Sprintf("Dragged %s to %s.", render.Element(report.Element), render.Element(report.Destination)), report), nil
+}
+
+type scrollArgs struct {
+	Target    string `json:"target"`
+	Direction string `json:"direction"`
+	Amount    int    `json:"amount"`
+}
+
+func (k *Kit) scroll(ctx context.Context, tab *browser.Tab, args scrollArgs) (tool.Result, error) {
+	if args.Direction == "" && (args.Target == "" || args.Amount > 0) {
+		args.Direction = "down"
+	}
+	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActScroll, Target: args.Target, Direction: args.Direction, Amount: args.Amount})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	lead := "Scrolled " + args.Direction + "."
+	switch at := report.Scrolled; {
+	case args.Direction == "":
+		lead = "Brought " + render.Element(report.Element) + " into view."
+	case at == nil:
+	case !at.Moved:
+		lead = "Nothing moved: there is no more to scroll (" + args.Direction + ")."
+	case args.Direction == "left" || args.Direction == "right":
+		lead = fmt.Sprintf("Scrolled %s to x=%d of %d.", args.Direction, at.X, at.MaxX)
+	default:
+		lead = fmt.Sprintf("Scrolled %s to y=%d of %d.", args.Direction, at.Y, at.MaxY)
+	}
+	return k.reply(lead, report), nil
+}

@@ -1,0 +1,148 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+func (k *Kit) viewTools() []tool.Tool {
+	adjusts := func(t tool.Tool) tool.Tool {
+		t.Toolset, t.Gating, t.Idempotent = tool.SetAct, tool.GateSites, true
+		return t
+	}
+	return []tool.Tool{
+		reads(tool.Tool{
+			Name:        "browser_take_screenshot",
+			Description: "A picture of the viewport, an element or the full page. Secret fields are covered.",
+			InputSchema: PageSchema(Properties{
+				"target":   TargetSchema,
+				"type":     `{"type":"string","enum":["png","jpeg"]}`,
+				"fullPage": `{"type":"boolean"}`,
+				"scale":    `{"type":"string","enum":["css","device"]}`,
+				"labels":   `{"type":"boolean","description":"Draw refs on the controls"}`,
+				"filename": filenameSchema,
+			}),
+			Aliases: TargetAliases(),
+			Handler: InTab(k, current, k.screenshot),
+		}),
+		reads(tool.Tool{
+			Name:        "browser_pdf_save",
+			Description: "Save the page as a PDF.",
+			InputSchema: PageSchema(Properties{"filename": filenameSchema}),
+			Handler:     InTab(k, current, k.savePDF),
+		}),
+		adjusts(tool.Tool{
+			Name:        "browser_resize",
+			Description: "Set this tab's viewport size. The user's window stays as it is.",
+			InputSchema: PageSchema(Properties{
+				"width":  `{"type":"integer","minimum":50,"maximum":8000}`,
+				"height": `{"type":"integer","minimum":50,"maximum":8000}`,
+			}, "width", "height"),
+			Handler: InTab(k, protocol.TabRequest{Create: true}, func(ctx context.Context, tab *browser.Tab, size protocol.Emulation) (tool.Result, error) {
+				return emulate(ctx, tab, size, fmt.Sprintf("The viewport is now %d×%d.", size.Width, size.Height))
+			}),
+		}),
+		adjusts(tool.Tool{
+			Name:        "browser_emulate_media",
+			Description: `Emulate media features in this tab. "default" resets one.`,
+			InputSchema: PageSchema(Properties{
+				"colorScheme":   `{"type":"string","enum":["light","dark","no-preference","default"]}`,
+				"reducedMotion": `{"type":"string","enum":["reduce","no-preference","default"]}`,
+				"forcedColors":  `{"type":"string","enum":["active","none","default"]}`,
+				"contrast":      `{"type":"string","enum":["more","no-preference","default"]}`,
+				"media":         `{"type":"string","enum":["screen","print","default"]}`,
+			}),
+			NullMeans: "default",
+			Handler:   InTab(k, protocol.TabRequest{Create: true}, emulateMedia),
+		}),
+	}
+}
+
+type screenshotArgs struct {
+	protocol.ScreenshotRequest
+	Scale    string `json:"scale"`
+	Filename string `json:"filename"`
+}
+
+func (k *Kit) screenshot(ctx context.Context, tab *browser.Tab, args screenshotArgs) (tool.Result, error) {
+	if args.FullPage && args.Target != "" {
+		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "Give either target or fullPage, not both.")
+	}
+	args.Device, args.Unbounded = args.Scale == "device", args.Filename != ""
+	if args.Filename != "" {
+		if _, err := k.outputPath(args.Filename); err != nil {
+			return tool.Result{}, err
+		}
+		if extension := strings.ToLower(filepath.Ext(args.Filename)); args.Type == "" && (extension == ".jpg" || extension == ".jpeg") {
+			args.Type = "jpeg"
+		}
+	}
+	picture, err := tab.Screenshot(ctx, args.ScreenshotRequest)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	result := tool.Result{Outcome: &protocol.Outcome{}}
+	result.Text = fmt.Sprintf("Screenshot: %d×%d px, scale %.3g (image pixels per CSS pixel).", picture.Width, picture.Height, picture.Scale)
+	if picture.Cut {
+		result.Outcome.Warnings = []string{"the page goes on below the picture. Scroll, and take another."}
+		result.Text += "\n" + strings.Join(render.Problems(result.Outcome), "\n")
+	}
+	if args.Filename == "" {
+		result.Images = []tool.Image{{Mime: picture.Mime, Bytes: picture.Bytes}}
+		return result, nil
+	}
+	result.Outcome.File, err = k.save(args.Filename, picture.Bytes)
+	result.Text += "\nSaved at " + result.Outcome.File
+	return result, err
+}
+
+type filenameArgs struct {
+	Filename string `json:"filename"`
+}
+
+func (k *Kit) savePDF(ctx context.Context, tab *browser.Tab, args filenameArgs) (tool.Result, error) {
+	report, err := tab.PDF(ctx)
+	if err == nil {
+		err = k.savePrinted(report, args.Filename)
+	}
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return render.Reply("", report), nil
+}
+
+func emulate(ctx context.Context, tab *browser.Tab, emulation protocol.Emulation, lead string) (tool.Result, error) {
+	report, err := tab.Emulate(ctx, emulation)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	report.Compared = false // Only the tree is compared, and the look has surely changed.
+	return render.Reply(lead, report), nil
+}
+
+var mediaFeatures = [][2]string{
+	{"colorScheme", "prefers-color-scheme"}, {"reducedMotion", "prefers-reduced-motion"},
+	{"forcedColors", "forced-colors"}, {"contrast", "prefers-contrast"}, {"media", "media"},
+}
+
+func emulateMedia(ctx context.Context, tab *browser.Tab, args map[string]any) (tool.Result, error) {
+	media := map[string]string{}
+	var told []string
+	for _, feature := range mediaFeatures {
+		if value, ok := args[feature[0]].(string); ok {
+			media[feature[1]] = strings.TrimPrefix(value, "default")
+			told = append(told, feature[0]+" "+value)
+		}
+	}
+	if len(media) == 0 {
+		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_emulate_media needs at least one feature, such as colorScheme.")
+	}
+	return emulate(ctx, tab, protocol.Emulation{Media: media}, "Emulating "+strings.Join(told, ", ")+".")
+}
