@@ -35,7 +35,7 @@ func awaitNothingLeft(t *testing.T, temp string, family []desktop.Process) {
 	t.Helper()
 	desktop.Eventually(t, "the processes to end", func() bool {
 		return len(desktop.Processes(func(p desktop.Process) bool {
-			return strings.Contains(p.Line, temp) || slices.ContainsFunc(family, func(member desktop.Process) bool { return member.PID == p.PID })
+			return strings.Contains(p.Line, temp+"/") || slices.ContainsFunc(family, func(member desktop.Process) bool { return member.PID == p.PID })
 		})) == 0
 	})
 	if left, _ := os.ReadDir(temp); len(left) > 0 {
