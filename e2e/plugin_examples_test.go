@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -15,6 +16,17 @@ import (
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
 )
+
+func TestPluginExamplesPassTheirOwnTests(t *testing.T) {
+	d := desktop.New(t, desktop.Options{NoDaemon: true})
+	plans, _ := filepath.Glob(filepath.Join(desktop.Root(), "daemon", "plugins", "*", "plugin.test.json"))
+	if len(plans) == 0 {
+		t.Fatal("no example has a test")
+	}
+	for _, plan := range plans {
+		d.MustRun("plugin", "test", filepath.Dir(plan)).Match("Passed")
+	}
+}
 
 func exampleDevServer(_ *testing.T, _ *desktop.Desktop, agent *desktop.Agent) {
 	var asked atomic.Int32

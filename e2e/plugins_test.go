@@ -196,6 +196,7 @@ func pluginUploadsNeedPermission(t *testing.T, d *desktop.Desktop, agent *deskto
 		`tool('upload', ({ path }, ctx) => ctx.call('browser_file_upload', { target: 'input', paths: [path] }));`))
 	agent.Open(`<input type=file aria-label=File onchange="say(this.files[0].name)">`)
 	agent.Refused("upload", desktop.Args{"path": private}).Match("permission files:read:")
+	d.MustRun("approve", agent.Refused("upload", desktop.Args{"path": granted}).Match("Approval pending").Outcome.Approval.ID)
 	agent.Must("upload", desktop.Args{"path": granted})
 	agent.Site.HeardOnly("granted.txt")
 }
