@@ -31,7 +31,7 @@ func Serve(in io.Reader, out io.Writer, daemon Daemon) error {
 		listen(in, starts)
 	}()
 	told := false
-	for pause := 10 * time.Millisecond; ; pause = min(pause*9/8, 500*time.Millisecond) {
+	for pause := 10 * time.Millisecond; ; pause = min(pause*9/8, time.Second) {
 		ticket, err := daemon.Ticket(ctx)
 		if err == nil {
 			err = send(out, ticket)
