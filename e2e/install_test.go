@@ -20,6 +20,11 @@ func standIn(t *testing.T, path, script string) {
 	}
 }
 
+// ownUser is an environment in which doctor finds neither the real user's clients nor their keyring.
+func ownUser(t *testing.T) []string {
+	return append([]string{"HOME=" + t.TempDir(), "XDG_CONFIG_HOME=", "CLAUDE_CONFIG_DIR=", "CODEX_HOME="}, desktop.NoSession...)
+}
+
 // newcomer is a user with nothing installed, whose environment holds nothing of this machine's.
 type newcomer struct {
 	*desktop.Desktop
@@ -41,7 +46,7 @@ func arrive(t *testing.T) newcomer {
 
 func (n newcomer) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = "/", []string{"HOME=" + n.home, "PATH=" + n.tools, "DBUS_SESSION_BUS_ADDRESS=unix:path=" + n.Root + "/no-bus"}
+	cmd.Dir, cmd.Env = "/", append([]string{"HOME=" + n.home, "PATH=" + n.tools}, desktop.NoSession...)
 	return cmd
 }
 

@@ -16,7 +16,7 @@ import (
 )
 
 func TestTheLinkOutlastsRestartsAndUpgrades(t *testing.T) {
-	d := desktop.New(t, desktop.Options{})
+	d := desktop.New(t, desktop.Options{Env: ownUser(t)})
 	first := d.Status().Browsers[0]
 	d.MustRun("doctor").Match(`ok +Socket`, `ok +Port`, `ok +Native host`, `ok +Extension`, `ok +Developer mode`, `ok +Version`, `Pillion is ready`)
 	d.MustRun("install", "--user-data-dir", d.Profile, "--no-service", "--no-clients").Match(`Nothing to change`, `The extension is connected`)
@@ -82,7 +82,7 @@ func TestPairingWhereThereIsNoNativeHost(t *testing.T) {
 		t.Fatal(err)
 	}
 	_ = free.Close()
-	d := desktop.New(t, desktop.Options{Settings: fmt.Sprint("port = ", free.Addr().(*net.TCPAddr).Port), Env: session.Env})
+	d := desktop.New(t, desktop.Options{Settings: fmt.Sprint("port = ", free.Addr().(*net.TCPAddr).Port), Env: append(ownUser(t), session.Env...)})
 	if err := os.Remove(filepath.Join(d.Profile, "NativeMessagingHosts", protocol.NativeHost+".json")); err != nil {
 		t.Fatal(err)
 	}

@@ -28,7 +28,7 @@ func waitingApprovals(d *desktop.Desktop) (approvals []protocol.Approval) {
 }
 
 func TestThePopupAndTheApprovalWindow(t *testing.T) {
-	shared := desktop.New(t, desktop.Options{Policy: `approvals = "risky"`})
+	shared := desktop.New(t, desktop.Options{Policy: `approvals = "risky"`, Env: ownUser(t)})
 	run := func(name string, test func(*testing.T, *desktop.Desktop, *desktop.Agent)) {
 		t.Run(name, func(t *testing.T) { test(t, shared.For(t), shared.Agent(t)) })
 	}

@@ -67,7 +67,7 @@ func (m trayMenu) click(label string, worked func() bool) {
 
 func TestTheTrayOverDBus(t *testing.T) {
 	session := desktop.NewSession(t)
-	d := desktop.New(t, desktop.Options{Policy: `approvals = "risky"`, Env: session.Env})
+	d := desktop.New(t, desktop.Options{Policy: `approvals = "risky"`, Env: append(ownUser(t), session.Env...)})
 	opened := filepath.Join(d.Root, "opened")
 	standIn(t, filepath.Join(d.Root, "tools", "xdg-open"), `echo "$1" >> `+opened)
 	cmd := d.Command("tray")

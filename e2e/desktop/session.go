@@ -18,6 +18,9 @@ type Session struct {
 	t   testing.TB
 }
 
+// NoSession is the environment of a process that must not reach the real user's keyring.
+var NoSession = []string{"DBUS_SESSION_BUS_ADDRESS=unix:path=/dev/null/bus"}
+
 // NewSession starts a session that lasts until the end of the test.
 func NewSession(t testing.TB) *Session {
 	t.Helper()
