@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/pillion-mcp/pillion/e2e/desktop"
 )
 
@@ -83,13 +81,9 @@ func TestInstallFromFirstRunToPurge(t *testing.T) {
 		t.Fatalf("wrote %s", raw)
 	}
 	entry := settings.McpServers["pillion"]
-	client := mcp.NewClient(&mcp.Implementation{Name: "cursor-vscode", Version: "1"}, nil)
-	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: n.command(entry.Command, entry.Args...)}, &mcp.ClientSessionOptions{ProtocolVersion: "2025-11-25"})
-	if err != nil {
-		t.Fatal(err)
-	}
+	client := desktop.ConnectAs(t, "cursor-vscode", n.command(entry.Command, entry.Args...))
 	desktop.Eventually(t, "doctor to see the client", func() bool { return strings.Contains(n.run("doctor").Stdout, "last connected") })
-	_ = session.Close()
+	client.Close()
 
 	n.run("uninstall").Match(`Removed the entry for Claude Desktop`, `data stay`)
 	if raw, _ := os.ReadFile(claude); string(raw) != original || n.run("status").OK() {

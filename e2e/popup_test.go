@@ -30,7 +30,12 @@ func waitingApprovals(d *desktop.Desktop) (approvals []protocol.Approval) {
 func TestThePopupAndTheApprovalWindow(t *testing.T) {
 	shared := desktop.New(t, desktop.Options{Policy: `approvals = "risky"`, Env: ownUser(t)})
 	run := func(name string, test func(*testing.T, *desktop.Desktop, *desktop.Agent)) {
-		t.Run(name, func(t *testing.T) { test(t, shared.For(t), shared.Agent(t)) })
+		t.Run(name, func(t *testing.T) {
+			agent := shared.Agent(t)
+			agent.Close()
+			agent.Client = desktop.ConnectAs(t, "claude-ai", shared.Command("mcp"))
+			test(t, shared.For(t), agent)
+		})
 	}
 
 	run("the popup shows the work, pauses, renames and gives a tab", func(t *testing.T, d *desktop.Desktop, agent *desktop.Agent) {
@@ -39,7 +44,7 @@ func TestThePopupAndTheApprovalWindow(t *testing.T) {
 		d.User().OpenTab(agent.Site.Page(`<title>My own tab</title><button onclick="say('mine')">Look</button>`))
 		popup := d.User().Popup()
 		defer popup.Close()
-		popup.Shows(`Connected|Working`, `e2e\s+Give this tab\s+Your basket`, `(?i)type “Gift note”`)
+		popup.Shows(`Connected|Working`, `Claude Desktop\s+Give this tab\s+Your basket`, `(?i)type “Gift note”`)
 		if text := popup.Text(); strings.Contains(text, "for Ada") {
 			t.Errorf("typed text is shown:\n%s", text)
 		}
@@ -48,6 +53,7 @@ func TestThePopupAndTheApprovalWindow(t *testing.T) {
 		popup.Fill("Profile name", "Personal")
 		popup.Shows(`Saved`)
 		d.MustRun("status").Match(`Browser: Personal`)
+		popup.Eval(`document.activeElement.blur()`)
 		keepPictures(t, popup, "popup")
 
 		popup.Click("Pause")
@@ -64,13 +70,15 @@ func TestThePopupAndTheApprovalWindow(t *testing.T) {
 		agent.Open(lampShop)
 		order := desktop.Args{"target": agent.Ref(`button "Place order"`)}
 		reply, window := agent.Go("browser_click", order), d.User().ApprovalWindow()
-		window.Shows(`e2e asks for approval`, `Place order`, `127\.0\.0\.1:`+agent.Site.Port)
+		window.Shows(`Claude Desktop asks for approval`, `Place order`, `127\.0\.0\.1:`+agent.Site.Port)
 		desktop.Eventually(t, "the screenshot and the buttons", func() bool {
 			return window.Eval(`document.querySelector('main img').naturalWidth > 0 && !document.querySelector(':disabled')`).String() == "true"
 		})
 		if got := d.User().Chrome(`Promise.all([chrome.action.getBadgeText({}), chrome.notifications.getAll().then((all) => Object.keys(all).length)])`).String(); got != `["1",1]` {
 			t.Errorf("the badge and the count of notifications are %s", got)
 		}
+		// The headless browser gives every window one size.
+		window.Eval(`chrome.windows.update(chrome.windows.WINDOW_ID_CURRENT, {width: 460, height: 700})`)
 		keepPictures(t, window, "approval")
 
 		window.Press("Enter", " ")

@@ -75,7 +75,7 @@ func TestTheTrayOverDBus(t *testing.T) {
 	exited := desktop.Background(t, cmd)
 	name := fmt.Sprintf("org.kde.StatusNotifierItem-%d-1", cmd.Process.Pid)
 	session.AwaitName(name)
-	tray := trayMenu{t, session.Object(name, "/StatusNotifierMenu"), session.Object(name, "/StatusNotifierItem")}
+	tray := trayMenu{t, session.Object(name, "/StatusNotifierItem/menu"), session.Object(name, "/StatusNotifierItem")}
 	icons := map[string]bool{}
 	reaches := func(state string) {
 		t.Helper()

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/pillion-mcp/pillion/installer/settings"
@@ -25,13 +24,18 @@ type Client struct {
 	place      settings.Place
 	// typed is true where an entry must name its transport.
 	typed bool
-	// greetings are the beginnings of the names that the client gives when it connects.
-	greetings []string
 }
 
-// Greets reports whether an MCP session of that name is this client's.
-func (c Client) Greets(name string) bool {
-	return slices.ContainsFunc(c.greetings, func(start string) bool { return strings.HasPrefix(strings.ToLower(name), start) })
+// Title turns the name that a client gives when it connects into the one that its users know.
+func Title(greeting string) string {
+	for start, title := range map[string]string{
+		"claude-ai": "Claude Desktop", "claude-code": "Claude Code", "cursor": "Cursor", "visual studio code": "VS Code", "codex": "Codex",
+	} {
+		if strings.HasPrefix(strings.ToLower(greeting), start) {
+			return title
+		}
+	}
+	return greeting
 }
 
 // Clients returns the MCP clients that have left a settings folder or are on the PATH.
@@ -43,15 +47,15 @@ func (s System) Clients() (found []Client) {
 		}
 	}
 	for _, dir := range s.claudeDesktopDirs() {
-		found = append(found, Client{"Claude Desktop", filepath.Join(dir, "claude_desktop_config.json"), usual, false, []string{"claude-ai", "claude desktop", "local-agent-mode"}})
+		found = append(found, Client{"Claude Desktop", filepath.Join(dir, "claude_desktop_config.json"), usual, false})
 	}
-	add(Client{"Claude Code", filepath.Join(s.folder("CLAUDE_CONFIG_DIR"), ".claude.json"), usual, true, []string{"claude-code"}}, s.folder("CLAUDE_CONFIG_DIR", ".claude"), "claude")
+	add(Client{"Claude Code", filepath.Join(s.folder("CLAUDE_CONFIG_DIR"), ".claude.json"), usual, true}, s.folder("CLAUDE_CONFIG_DIR", ".claude"), "claude")
 	cursor := filepath.Join(s.UserHome, ".cursor")
-	add(Client{"Cursor", filepath.Join(cursor, "mcp.json"), usual, false, []string{"cursor"}}, cursor, "cursor")
+	add(Client{"Cursor", filepath.Join(cursor, "mcp.json"), usual, false}, cursor, "cursor")
 	servers := settings.Place{Format: settings.JSON{}, Table: "servers", Name: "pillion"}
-	add(Client{"VS Code", s.settings("Code", "User", "mcp.json"), servers, true, []string{"visual studio code"}}, s.settings("Code"), "code")
+	add(Client{"VS Code", s.settings("Code", "User", "mcp.json"), servers, true}, s.settings("Code"), "code")
 	codex, table := s.folder("CODEX_HOME", ".codex"), settings.Place{Format: settings.TOML{}, Table: "mcp_servers", Name: "pillion"}
-	add(Client{"Codex", filepath.Join(codex, "config.toml"), table, false, []string{"codex"}}, codex, "codex")
+	add(Client{"Codex", filepath.Join(codex, "config.toml"), table, false}, codex, "codex")
 	return found
 }
 

@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"context"
 	"encoding/base64"
 	"fmt"
 	"regexp"
@@ -121,6 +122,9 @@ func (p Page) AwaitClosed() {
 // Close closes the page.
 func (p Page) Close() {
 	p.t.Helper()
-	p.Eval(`void setTimeout(() => window.close(), 50)`)
+	// A popup may have closed by itself.
+	for _, target := range p.Find(p.url) {
+		_ = p.Send(context.Background(), "", "Target.closeTarget", Args{"targetId": target.ID}, nil)
+	}
 	p.AwaitClosed()
 }

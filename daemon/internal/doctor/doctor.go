@@ -199,7 +199,7 @@ func (e *exam) clients() {
 	for _, client := range clients {
 		var last time.Time
 		for name, when := range seen {
-			if client.Greets(name) && when.After(last) {
+			if installer.Title(name) == client.Name && when.After(last) {
 				last = when
 			}
 		}

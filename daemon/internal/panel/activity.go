@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/installer"
 	"github.com/pillion-mcp/pillion/internal/printable"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -54,7 +55,7 @@ func describe(event tool.Event) protocol.PanelAction {
 	if element := outcome.Element; element != nil && element.Name != "" {
 		text = fmt.Sprintf("%s “%.60s”", text, element.Name)
 	}
-	action := protocol.PanelAction{Time: time.Now(), Client: event.Caller.Name, Text: printable.Line(fmt.Sprintf("%.120s", text)), Code: outcome.Code}
+	action := protocol.PanelAction{Time: time.Now(), Client: installer.Title(event.Caller.Name), Text: printable.Line(fmt.Sprintf("%.120s", text)), Code: outcome.Code}
 	if event.Result.IsError && action.Code == "" {
 		action.Code = protocol.CodeInternal
 	}

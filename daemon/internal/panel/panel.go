@@ -12,6 +12,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/bridge"
 	"github.com/pillion-mcp/pillion/daemon/internal/control"
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/installer"
 	"github.com/pillion-mcp/pillion/internal/version"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -107,7 +108,10 @@ func (p *Panel) refresh() protocol.Panel {
 	}
 	next.Working, next.Actions = p.activity.read()
 	for _, session := range p.Clients() {
-		next.Clients = append(next.Clients, protocol.PanelClient{ID: session.ID, Name: session.Name})
+		next.Clients = append(next.Clients, protocol.PanelClient{ID: session.ID, Name: installer.Title(session.Name)})
+	}
+	for i, approval := range next.Approvals {
+		next.Approvals[i].Client = installer.Title(approval.Client)
 	}
 	// The tray shows no actions, so they do not wake it.
 	forTray := next

@@ -30,9 +30,12 @@ func (t *Tray) Run(ctx context.Context) error {
 		return err
 	}
 	defer release()
+	// The library serves no menu until this callback has returned.
 	systray.Run(func() {
-		defer systray.Quit()
-		t.show(ctx)
+		go func() {
+			defer systray.Quit()
+			t.show(ctx)
+		}()
 	}, nil)
 	return nil
 }
