@@ -33,7 +33,7 @@ func (p *Page) Markdown(ctx context.Context) (string, error) {
 		strikethrough.NewStrikethroughPlugin(),
 	))
 	conv.Register.RendererFor("table", converter.TagTypeBlock, renderTable, converter.PriorityEarly)
-	for _, tag := range []string{"tr", "td", "th", "caption"} {
+	for _, tag := range []string{"tr", "td", "th", "caption", "details", "summary", "dt", "dd", "dialog", "fieldset", "legend", "figure", "figcaption", "address"} {
 		conv.Register.RendererFor(tag, converter.TagTypeBlock, renderBlock, converter.PriorityEarly)
 	}
 	conv.Register.RendererFor(verbatimTag, converter.TagTypeInline, renderVerbatim, converter.PriorityEarly)

@@ -31,10 +31,11 @@ func bestFirst(a, b match) int { return cmp.Compare(b.score, a.score) }
 // findPicture returns the separate places that look like the picture at any of the scales, the best first.
 func findPicture(screen, picture *image.RGBA, scales []float64) (found []match) {
 	levels := newPyramid(screen)
+	edges := levels.level(0).edges()
 	var places []match
 	for _, scale := range scales {
 		if scaled := resized(picture, scale); min(scaled.Rect.Dx(), scaled.Rect.Dy()) >= minSide && scaled.Rect.In(screen.Rect) {
-			places = append(places, search(screen, levels, scaled)...)
+			places = append(places, search(screen, levels, edges, scaled)...)
 		}
 	}
 	slices.SortStableFunc(places, bestFirst)
@@ -56,7 +57,7 @@ func rivals(found []match, threshold float64) []match {
 }
 
 // search scans a small copy of the screen, and follows each promising place up to full size.
-func search(screen *image.RGBA, levels *pyramid, picture *image.RGBA) (places []match) {
+func search(screen *image.RGBA, levels *pyramid, edges plane, picture *image.RGBA) (places []match) {
 	size := picture.Rect.Size()
 	own := newPyramid(picture)
 	// The outermost pixels are left out, because the blur mixes the screen's with their neighbours.
@@ -70,7 +71,7 @@ func search(screen *image.RGBA, levels *pyramid, picture *image.RGBA) (places []
 	}
 	top := len(stencils) - 1
 	starts := peaks(stencils[top], levels.level(top))
-	details := detailsOf(own.level(0))
+	details := detailsOf(own.level(0).edges())
 	colour := meanColour(picture, picture.Rect)
 	for _, start := range starts[:min(len(starts), max(8, min(1000, refineWork/(32*size.X*size.Y))))] {
 		at, score := start.area.Min, start.score
@@ -83,10 +84,10 @@ func search(screen *image.RGBA, levels *pyramid, picture *image.RGBA) (places []
 		}
 		worst := score
 		for _, detail := range details {
-			_, own := bestNear(detail, levels.level(0), at, 1)
+			_, own := bestNear(detail, edges, at, 1)
 			worst = min(worst, own)
 		}
-		places = append(places, match{area, (score + 2*worst) / 3})
+		places = append(places, match{area, (score + worst) / 2})
 	}
 	return places
 }

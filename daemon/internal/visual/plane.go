@@ -83,6 +83,15 @@ func (p plane) smoothed(step int) plane {
 	return out
 }
 
+// edges is the change of brightness from left to right. It leaves out the band that every line of text has in common.
+func (p plane) edges() plane {
+	out := plane{p.width, p.height, make([]float32, len(p.values))}
+	for i := 1; i < len(p.values)-1; i++ {
+		out.values[i] = p.values[i+1] - p.values[i-1]
+	}
+	return out
+}
+
 // pyramid holds a plane at full size, half size and so on. Levels are made when first asked for.
 type pyramid []plane
 
