@@ -52,8 +52,11 @@ func rivals(found []match, threshold float64) []match {
 	if len(found) == 0 || found[0].score < threshold {
 		return nil
 	}
-	doubt := 1.5*(1-found[0].score) + 0.01
-	return slices.DeleteFunc(slices.Clone(found), func(m match) bool { return 1-m.score > doubt })
+	// Copies of one button score up to 0.2 apart, because their letters fall differently on the pixels.
+	// So a better score does not make one of them the one that was meant.
+	best := found[0].score
+	least := min(max(threshold, best-0.2), best-0.05)
+	return slices.DeleteFunc(slices.Clone(found), func(m match) bool { return m.score < least })
 }
 
 // search scans a small copy of the screen, and follows each promising place up to full size.
