@@ -32,10 +32,11 @@ func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	verdict := Verdict{Adopt: !request.Tab.Owned}
-	if verdict.Text, verdict.Secret, err = g.fillSecrets(ctx, request); err != nil {
+	verdict, err := g.fillSecrets(ctx, request)
+	if err != nil {
 		return Verdict{}, err
 	}
+	verdict.Adopt = !request.Tab.Owned
 	if len(concerns) == 0 {
 		return verdict, nil
 	}
@@ -83,6 +84,7 @@ func (g *Gate) concerns(ctx context.Context, request Request) ([]concern, error)
 	if asking || caller.DryRun {
 		all = append(all, dangers(request)...)
 	}
+	g.holdLinksTo(ctx, request, asking || caller.DryRun)
 	all = append(all, g.links.concerns(request, asking || caller.DryRun)...)
 	all = append(all, g.checkpoints(ctx, request)...)
 	return distinct(all), nil
@@ -125,6 +127,14 @@ func (g *Gate) where(request Request) string {
 	return ""
 }
 
+// elementKey is the element's ref, but for a file input: many pages make a new one each time the chooser opens.
+func elementKey(facts *protocol.Facts) string {
+	if facts.Type == "file" {
+		return facts.Name + " " + facts.Hints
+	}
+	return facts.Ref
+}
+
 // identify returns what an approval covers: the key is one kind of action on one element in one
 // document, and the state is all that must stay the same. Typing with submit is held before the
 // first key, so its repeat meets the same values and must bring the same text.
@@ -140,7 +150,7 @@ func identify(request Request, concerns []concern) (key, state string) {
 	}
 	for _, facts := range []*protocol.Facts{request.Element, request.Destination} {
 		if facts != nil {
-			key += " " + facts.Document + " " + facts.Ref
+			key += " " + facts.Document + " " + elementKey(facts)
 			parts = append(parts, facts.Digest)
 		}
 	}

@@ -1,11 +1,14 @@
 package policy
 
 import (
+	"context"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/pillion-mcp/pillion/protocol"
 )
 
 const maxHeldLinks = 256
@@ -63,6 +66,21 @@ func destination(request Request) string {
 		return facts.Form.Action
 	}
 	return ""
+}
+
+// holdLinksTo judges the links on the current page that lead where a navigation goes, as if they had been
+// clicked. Otherwise a model could read a link's address from the page and never click it at all.
+func (g *Gate) holdLinksTo(ctx context.Context, request Request, asking bool) {
+	caller, site := request.Call.Caller, siteOf(request.Navigate)
+	guarded := asking || len(caller.Checkpoints)+len(g.Settings().Policy.Checkpoints) > 0
+	if !guarded || request.LinksTo == nil || site == "" || site != siteOf(request.Tab.URL) || request.Tab.Dialog != nil {
+		return
+	}
+	for _, link := range request.LinksTo(ctx, request.Navigate) {
+		click := request
+		click.Navigate, click.Action, click.Element = "", &protocol.Action{Kind: protocol.ActClick}, &link
+		g.links.hold(click, slices.Concat(dangers(click), g.checkpoints(ctx, click)))
+	}
 }
 
 func (h *heldLinks) hold(request Request, concerns []concern) {

@@ -23,6 +23,8 @@ type Request struct {
 	Screenshot func(ctx context.Context) ([]byte, error)
 	// PageText returns the page's visible text, for checkpoints that need it.
 	PageText func(ctx context.Context) (string, error)
+	// LinksTo returns the page's links to an address, so that opening it is judged like clicking them.
+	LinksTo func(ctx context.Context, address string) []protocol.Facts
 }
 
 // NavigateBack stands for the tab's previous page in Request.Navigate.
@@ -37,6 +39,8 @@ type Verdict struct {
 	// Text replaces Action.Text: it has the secrets filled in. Secret is true if there were any.
 	Text   string
 	Secret bool
+	// Shown is how a reply names the secrets in Text, such as "<bank>".
+	Shown string
 }
 
 // Keeper is the gate as the browser layer sees it. Its refusals are *protocol.Error values.

@@ -15,32 +15,34 @@ import (
 var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\s*secret:\s*([^{}]*?)\s*\}\}`) })
 
 // fillSecrets returns the text to type, with each {{secret:NAME}} replaced, if it has any.
-func (g *Gate) fillSecrets(ctx context.Context, request Request) (text string, filled bool, err error) {
+func (g *Gate) fillSecrets(ctx context.Context, request Request) (verdict Verdict, err error) {
 	action := request.Action
 	if action == nil || action.Kind == protocol.ActEvaluate {
-		return "", false, nil
+		return verdict, nil
 	}
 	typing := action.Kind == protocol.ActType && request.Element != nil
 	if !strings.Contains(action.Text, "{{") || !placeholder().MatchString(action.Text) {
 		if typing && request.Element.Sensitive != "" {
 			g.known.addTyped(request.Element.Sensitive, action.Text)
 		}
-		return "", false, nil
+		return verdict, nil
 	}
 	if !typing {
-		return "", false, protocol.Errorf(protocol.CodeRefused, "Refused: a stored secret can be typed only into a field of the page. Use browser_handover to let the user enter it.")
+		return verdict, protocol.Errorf(protocol.CodeRefused, "Refused: a stored secret can be typed only into a field of the page. Use browser_handover to let the user enter it.")
 	}
-	text = placeholder().ReplaceAllStringFunc(action.Text, func(match string) (value string) {
+	verdict.Secret = true
+	verdict.Text = placeholder().ReplaceAllStringFunc(action.Text, func(match string) (value string) {
 		if err == nil {
-			value, err = g.secretFor(ctx, placeholder().FindStringSubmatch(match)[1], request.Element.URL)
+			name := placeholder().FindStringSubmatch(match)[1]
+			verdict.Shown += "<" + name + ">"
+			value, err = g.secretFor(ctx, name, request.Element.URL)
 		}
 		return value
 	})
-	return text, true, err
+	return verdict, err
 }
 
-// secretFor returns a secret, if the frame at that address is on its site. A frame without an
-// address of its own may belong to any site on the page, so it gets none.
+// secretFor returns a secret, if the frame at that address is on its site.
 func (g *Gate) secretFor(ctx context.Context, name, frame string) (string, error) {
 	found, err := g.Secrets.Lookup(ctx, secret.Site, name)
 	p, onWeb := locatePage(frame)

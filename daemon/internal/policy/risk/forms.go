@@ -13,8 +13,18 @@ func submits(facts *protocol.Facts) bool {
 	return facts.Form != nil && (facts.Submits || slices.Contains(facts.Form.Buttons, facts.Name) || facts.Role == "button")
 }
 
+// searches reports a search form: one that says so, or one that is sent by GET with a query and no prose.
+func searches(form *protocol.Form) bool {
+	isQuery := func(field protocol.Field) bool {
+		return field.Type == "search" || field.Type == "text" && read(field.Name).has(classQuery)
+	}
+	return form.Search || form.Method == "get" && slices.ContainsFunc(form.Fields, isQuery) && !slices.ContainsFunc(form.Fields, func(field protocol.Field) bool {
+		return isProse(field) || field.Sensitive != ""
+	})
+}
+
 func filledIn(form *protocol.Form) bool {
-	return !form.Search && slices.ContainsFunc(form.Fields, func(field protocol.Field) bool { return field.Filled && field.Type != "hidden" })
+	return !searches(form) && slices.ContainsFunc(form.Fields, func(field protocol.Field) bool { return field.Filled && field.Type != "hidden" })
 }
 
 func isProse(field protocol.Field) bool { return field.Type == "textarea" || field.Type == "editor" }
@@ -22,7 +32,7 @@ func isProse(field protocol.Field) bool { return field.Type == "textarea" || fie
 // OfEnter judges Enter in a field. With command it is Ctrl+Enter, the usual shortcut for Send.
 func OfEnter(facts *protocol.Facts, command bool) Kind {
 	form := facts.Form
-	searching := facts.Role == "searchbox" || facts.Type == "search" || form != nil && form.Search
+	searching := facts.Role == "searchbox" || facts.Type == "search" || form != nil && searches(form)
 	chatting := !searching && read(facts.Name).has(classMessage) && !read(facts.Name).declines()
 	// In a real form's text area, Enter only starts a new line.
 	if facts.Multiline && !command && form != nil && !form.Implied && facts.Tag == "textarea" && !chatting {
@@ -60,7 +70,7 @@ func ofDefaultButton(facts *protocol.Facts) Kind {
 
 // ofForm judges submitting a form by what it holds and where it goes.
 func ofForm(form *protocol.Form, button reading) Kind {
-	if form.Search {
+	if searches(form) {
 		return None
 	}
 	var passwords int
@@ -73,7 +83,7 @@ func ofForm(form *protocol.Form, button reading) Kind {
 		card = card || field.Sensitive == "card"
 		fresh = fresh || strings.Contains(field.Autocomplete, "new-password") && field.Filled
 		prose = prose || isProse(field) && field.Filled
-		if field.Sensitive == "password" {
+		if field.Sensitive == "password" && field.Filled {
 			passwords++
 		}
 		names = append(names, field.Name)

@@ -54,10 +54,10 @@ func (r reading) asLabel(primed bool) Kind {
 			return (primed || r.priced) && words <= shortLabel
 		}
 		// Some languages put the verb first, and others last.
-		return words <= shortLabel || wordsIn(r.text[:m.start]) <= 2 || wordsIn(r.text[m.end:]) <= 1 || m.class == classEnd
+		return words <= shortLabel || wordsIn(r.text[:m.start]) <= 2 || wordsIn(r.text[m.end:]) <= 1 || m.class == classEnd || r.opensWith(classAgree)
 	})
 	destroys := kind == Delete || kind == Cancel
-	if !destroys && r.has(classTopic) || (kind == Delete || kind == Send) && r.has(classLight) {
+	if !destroys && r.has(classTopic) || (kind == Delete || kind == Send) && r.has(classLight) || kind == Cancel && r.has(classPane) {
 		return None
 	}
 	return kind
@@ -67,6 +67,9 @@ func (r reading) asLabel(primed bool) Kind {
 func (r reading) asProse() Kind {
 	if r.has(classConsent) {
 		return None
+	}
+	if r.has(classAsks) {
+		return Access
 	}
 	kind := r.deed(func(m match) bool { return m.mark == 0 || m.mark == '^' })
 	if kind == Delete && r.has(classLight) && !r.has(classGrave) {

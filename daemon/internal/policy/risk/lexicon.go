@@ -42,6 +42,9 @@ const (
 	classTopic                     class = "topic"    // makes a verb a noun, as in "Transfer history"
 	classLight                     class = "light"    // costs nothing to remove, such as a filter
 	classGrave                     class = "grave"    // a warning that there is no way back
+	classAsks                      class = "asks"     // "wants access to your account"
+	classPane                      class = "pane"     // can be closed at no cost, such as a menu
+	classQuery                     class = "query"    // names a search field
 	classSure                      class = "sure"     // "Are you sure?"
 	classFiller                    class = "filler"
 	classNow                       class = "now"
@@ -177,7 +180,7 @@ func (r reading) idle(from, to int) bool {
 	for at, letter := range r.text[from:to] {
 		at += from
 		skipped := func(m match) bool {
-			return m.start <= at && at < m.end && (m.class == classFiller || m.class == classAgree || m.class == classNext)
+			return m.start <= at && at < m.end && (m.class == classFiller || m.class == classAgree)
 		}
 		if unicode.IsLetter(letter) && !r.some(skipped) {
 			return false

@@ -12,7 +12,7 @@ import (
 func TestEveryPhraseHasAClassAndMatchesItself(t *testing.T) {
 	classes := append([]class{
 		classChange, classCredential, classAgree, classNext, classLooks, classHarmless, classTopic, classLight, classGrave, classSure, classFiller,
-		classNow, classGeneral, classBin, classMessage, classConsent, classPayee, classRecipient, classAmount,
+		classAsks, classPane, classQuery, classNow, classGeneral, classBin, classMessage, classConsent, classPayee, classRecipient, classAmount,
 	}, kinds...)
 	for _, pair := range pairs {
 		classes = append(classes, pair.verb, pair.object)

@@ -44,15 +44,21 @@ func (k Kind) Doing() string { return doings[k] }
 
 // OfPress judges a click on an element, or Enter or Space on it.
 func OfPress(facts *protocol.Facts) Kind {
-	if facts.Editable || facts.Tag == "select" || facts.Tag == "summary" || facts.Role == "tab" {
+	if facts.Editable || facts.Tag == "select" || !facts.Submits && (facts.Tag == "summary" || facts.Role == "tab") {
 		return None
 	}
 	labels := labelsOf(facts)
 	if leadsElsewhere(facts.Href) && facts.Role != "button" {
 		return ofLink(facts, labels)
 	}
-	if facts.Checked != nil {
+	switch {
+	case facts.Submits:
+	case facts.Checked != nil || facts.Tag == "label":
 		return ofTick(facts, labels)
+	case facts.Role == "option":
+		return ofOption(facts.Name)
+	case facts.Role == "combobox":
+		return None
 	}
 	primed := facts.Dialog != "" || submits(facts) && filledIn(facts.Form)
 	for _, label := range labels {
@@ -81,7 +87,7 @@ func excused(kind Kind, label reading, facts *protocol.Facts) bool {
 	case Delete:
 		return !label.has(classGrave) && read(facts.Heading).has(classLight) && wordsIn(normalize(facts.Heading)) <= 3
 	case Send:
-		return submits(facts) && facts.Form.Search
+		return submits(facts) && searches(facts.Form)
 	}
 	return false
 }
@@ -94,7 +100,7 @@ func ofTick(facts *protocol.Facts, labels []reading) Kind {
 		if kind == Delete || kind == Cancel || !waitsForButton && (kind == Access || kind == Credentials) && !excused(kind, label, facts) {
 			return kind
 		}
-		if !waitsForButton && *facts.Checked && label.has(classCredential) && !label.declines() && facts.Role == "switch" {
+		if !waitsForButton && facts.Role == "switch" && label.has(classCredential) && !label.declines() {
 			return Credentials
 		}
 	}
@@ -125,13 +131,23 @@ func ofSurroundings(facts *protocol.Facts, labels []reading) Kind {
 	if kind == None && facts.Dialog != "" && (agrees || moves) {
 		kind = read(facts.Dialog).asProse()
 	}
-	if kind == None && agrees {
-		heading := read(facts.Heading)
-		if kind = heading.asLabel(false); kind == None && label.has(classFinish) {
-			kind = heading.subject()
-		}
+	if kind == None && (agrees || moves) {
+		kind = ofHeading(read(facts.Heading), label)
 	}
 	return kind
+}
+
+// ofHeading judges a word of agreement, or a Continue, by the heading above it.
+func ofHeading(heading, label reading) Kind {
+	switch {
+	case heading.has(classAsks):
+		return Access
+	case !label.opensWith(classAgree):
+		return None
+	case label.has(classFinish):
+		return cmp.Or(heading.asLabel(false), heading.subject())
+	}
+	return heading.asLabel(false)
 }
 
 // ofHints reads ids and classes such as "btn-delete", "sendButton" and "fa-trash".
