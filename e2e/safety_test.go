@@ -60,6 +60,7 @@ func TestSafety(t *testing.T) {
 		{"sensitive fields are covered in screenshots", screenshotsCoverSecrets},
 		{"one approval is one action", oneApprovalIsOneAction},
 		{"typing with submit is approved with its text", typingIsApprovedWithItsText},
+		{"an upload is approved though its input is made anew", uploadIsApproved},
 		{"the user's tab needs leave once", usersTabNeedsLeave},
 		{"a checkpoint takes no always", checkpointTakesNoAlways},
 		{"a handover shows the tab and resumes", handoverResumes},
@@ -112,6 +113,17 @@ func typingIsApprovedWithItsText(t *testing.T, d *desktop.Desktop) {
 	agent.Site.HeardOnly()
 	send("ten kettles").Lacks("Approval pending")
 	agent.Site.HeardOnly("ordered")
+}
+
+func uploadIsApproved(t *testing.T, d *desktop.Desktop) {
+	agent := d.Agent(t)
+	agent.Open(`<button onclick="Object.assign(document.createElement('input'), { type: 'file', onchange() { say(this.files[0].name) } }).click()">Attach</button>`)
+	upload := desktop.Args{"target": "button", "paths": []string{desktop.WriteFile(t, filepath.Join(d.Files, "cv.txt"), "Sam")}}
+	id := isPending(t, agent.Call("browser_file_upload", upload))
+	d.MustRun("approvals").Match(`"cv.txt" \(3 bytes\)`)
+	d.MustRun("approve", id)
+	agent.Must("browser_file_upload", upload)
+	agent.Site.HeardOnly("cv.txt")
 }
 
 func usersTabNeedsLeave(t *testing.T, d *desktop.Desktop) {

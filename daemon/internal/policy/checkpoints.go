@@ -30,9 +30,9 @@ func (g *Gate) checkpoints(ctx context.Context, request Request) (all []concern)
 		switch {
 		case !holds(rule, request, text):
 		case mayPress && i >= len(own):
-			all = append(all, concern{kindScript, siteOf(request.address()), "A script can get round your checkpoints, and can read all that the page can."})
+			all = append(all, concern{kind: kindScript, site: siteOf(request.address()), reason: "A script can get round your checkpoints, and can read all that the page can."})
 		default:
-			return []concern{{kind: kindCheckpoint, reason: "This action is a checkpoint, which always needs your approval."}}
+			all = append(all, concern{kind: kindCheckpoint, incidental: rule.Element == "", reason: "This action is a checkpoint, which always needs your approval."})
 		}
 	}
 	return all

@@ -32,7 +32,7 @@ func gestureOf(request Request) (how gesture) {
 		// A drag that ends where it began is a click, and an upload may click to open the chooser.
 		how.presses = true
 	case protocol.ActType:
-		how.enters = action.Submit || strings.ContainsAny(action.Text, "\r\n") && (action.Slowly || !facts.Multiline)
+		how.enters = action.Submit
 		how.presses = !facts.Editable
 	case protocol.ActKey:
 		how = chord(action.Key, action.Modifiers)
@@ -79,7 +79,9 @@ func chord(keys string, modifiers []string) (how gesture) {
 // dangers returns the concerns about a request that is hard to undo.
 func dangers(request Request) (all []concern) {
 	site := siteOf(request.address())
-	add := func(kind risk.Kind, reason string) { all = append(all, concern{kind, site, reason}) }
+	add := func(kind risk.Kind, reason string) {
+		all = append(all, concern{kind: kind, site: site, reason: reason})
+	}
 	for _, kind := range effects(request) {
 		if kind != risk.None {
 			add(kind, "This looks like "+kind.Doing()+", which is hard to undo.")

@@ -268,6 +268,16 @@ func TestTheAddressBehindAHeldLinkIsHeld(t *testing.T) {
 	r.expect("pending", click("Cute cats", link("https://shop.example/x?k=1")))
 	r.expect("ok", opening("https://shop.example/x?k=2"))
 	r.expect("ok", opening(shop))
+
+	unclicked := opening("https://shop.example/y")
+	unclicked.LinksTo = func(context.Context, string) []protocol.Facts {
+		return []protocol.Facts{*click("Delete photo", link(unclicked.Navigate)).Element}
+	}
+	r.expect("pending", unclicked)
+
+	r.settings.Policy.Checkpoints = []config.Condition{{URL: "/cart"}}
+	r.expect("pending", click("Home", link("https://shop.example/")))
+	r.expect("ok", opening("https://shop.example/"))
 }
 
 func TestTheUsersTabNeedsLeaveUnlessApprovalsAreOff(t *testing.T) {
@@ -355,7 +365,6 @@ func TestEverySpellingOfAKeyMeetsTheGate(t *testing.T) {
 	for _, name := range []string{"a", "Space", "Tab", "Backspace", "Control+a", "+", "Escape"} {
 		r.expect("ok", click("Note", field, key(name)))
 	}
-	r.expect("pending", click("Note", field, func(r *Request) { r.Action = &protocol.Action{Kind: protocol.ActType, Text: "hi\n", Slowly: true} }))
 }
 
 func BenchmarkOrdinaryClick(b *testing.B) {

@@ -17,6 +17,8 @@ type concern struct {
 	kind   risk.Kind
 	site   string
 	reason string
+	// incidental is true when the concern is about where the action is done, and not about its element.
+	incidental bool
 }
 
 func (c concern) grantable() bool { return c.kind != kindCheckpoint && c.site != "" }
@@ -41,6 +43,7 @@ func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
 		return verdict, nil
 	}
 	g.links.hold(request, concerns)
+	concerns = distinct(concerns)
 	if !request.Call.Caller.DryRun {
 		concerns = slices.DeleteFunc(concerns, func(c concern) bool { return g.covered(request.Call.Caller, c) })
 	}
@@ -79,7 +82,10 @@ func (g *Gate) concerns(ctx context.Context, request Request) ([]concern, error)
 	}
 	asking := g.mode() != config.ApprovalsOff
 	if asking && !request.Tab.Owned {
-		all = append(all, concern{kindTab, siteOf(request.Tab.URL), "This is one of your own tabs. If you approve, the agent can go on working in it."})
+		all = append(all, concern{
+			kind: kindTab, site: siteOf(request.Tab.URL), incidental: true,
+			reason: "This is one of your own tabs. If you approve, the agent can go on working in it.",
+		})
 	}
 	if asking || caller.DryRun {
 		all = append(all, dangers(request)...)
@@ -87,7 +93,7 @@ func (g *Gate) concerns(ctx context.Context, request Request) ([]concern, error)
 	g.holdLinksTo(ctx, request, asking || caller.DryRun)
 	all = append(all, g.links.concerns(request, asking || caller.DryRun)...)
 	all = append(all, g.checkpoints(ctx, request)...)
-	return distinct(all), nil
+	return all, nil
 }
 
 func distinct(concerns []concern) (kept []concern) {

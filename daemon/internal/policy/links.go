@@ -95,7 +95,7 @@ func (h *heldLinks) hold(request Request, concerns []concern) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, c := range concerns {
-		if c.kind == kindSite || c.kind == kindTab {
+		if c.incidental {
 			continue
 		}
 		link := heldLink{target: held, concern: c}

@@ -141,6 +141,7 @@ func FuzzScrub(f *testing.F) {
 
 func TestASecretIsTypedOnlyOnItsSite(t *testing.T) {
 	keyring.MockInit()
+	t.Setenv("DBUS_SESSION_BUS_ADDRESS", "unused")
 	r := newRig(t)
 	must(t, r.Secrets.Put(t.Context(), secret.Entry{Namespace: secret.Site, Name: "shop", Site: "shop.example"}, "pw-{{secret:loose}}"))
 	must(t, r.Secrets.Set(t.Context(), secret.Site, "loose", "unbound-1"))

@@ -71,7 +71,7 @@ func (g *Gate) newSite(caller tool.Caller, p place) []concern {
 	if g.mode() != config.ApprovalsSites || p.under(g.Settings().Policy.Allow...) || g.grants.has(caller.ID, kindSite, p.site()) {
 		return nil
 	}
-	return []concern{{kind: kindSite, site: p.site(), reason: "The agent has not used " + p.site() + " before."}}
+	return []concern{{kind: kindSite, site: p.site(), incidental: true, reason: "The agent has not used " + p.site() + " before."}}
 }
 
 // reached lists the web addresses, other than the tab's own, that an action works in or leads to.

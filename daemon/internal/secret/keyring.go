@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"time"
 
@@ -30,6 +31,9 @@ func keyringDelete(ctx context.Context, namespace Namespace, name string) error 
 }
 
 func bounded(ctx context.Context, name string, use func() (string, error)) (string, error) {
+	if lacksSessionBus() {
+		return "", explain(name, errors.New("there is no D-Bus session"))
+	}
 	type answer struct {
 		value string
 		err   error
@@ -47,6 +51,15 @@ func bounded(ctx context.Context, name string, use func() (string, error)) (stri
 	case <-ctx.Done():
 		return "", fmt.Errorf("%w: %w", ErrUnavailable, ctx.Err())
 	}
+}
+
+// lacksSessionBus looks where the D-Bus library does. Finding no bus, that would start one and leave it running.
+func lacksSessionBus() bool {
+	if runtime.GOOS != "linux" || os.Getenv("DBUS_SESSION_BUS_ADDRESS") != "" {
+		return false
+	}
+	_, err := os.Stat(fmt.Sprintf("/run/user/%d/bus", os.Getuid()))
+	return err != nil
 }
 
 func explain(name string, err error) error {
