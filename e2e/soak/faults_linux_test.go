@@ -22,7 +22,10 @@ type fault struct {
 func (s *soak) restarts() []fault {
 	d := s.desktop
 	return []fault{
-		{daemonKilled, d.KillDaemon},
+		{daemonKilled, func() {
+			s.crashes += d.ReadFile(detachedStderr)
+			d.KillDaemon()
+		}},
 		{"The worker is stopped", func() {
 			for _, worker := range d.User().Find(desktop.Worker) {
 				_ = d.User().Send(s.t.Context(), "", "Target.closeTarget", desktop.Args{"targetId": worker.ID}, nil)

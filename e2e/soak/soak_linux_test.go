@@ -28,6 +28,8 @@ const (
 	restartLimit = 2 * time.Second
 	// recoveryLimit is past the 30 s after which an alarm wakes a stopped worker.
 	recoveryLimit = time.Minute
+	// detachedStderr is started afresh by each daemon that a client starts.
+	detachedStderr = "logs/stderr.log"
 )
 
 func TestMain(m *testing.M) { desktop.Main(m) }
@@ -42,6 +44,8 @@ type soak struct {
 	// lastSuccess is when the latest call to succeed was begun, in nanoseconds.
 	lastSuccess atomic.Int64
 	recoveries  map[string][]time.Duration
+	// crashes is what the killed daemons had printed.
+	crashes string
 }
 
 func TestFaults(t *testing.T) {
@@ -68,7 +72,7 @@ func TestFaults(t *testing.T) {
 	report := fmt.Sprintf("%d clients made %d actions in %s, with seed %d.\n\n", clientCount, s.done.Load(), time.Since(began).Round(time.Second), *seed) +
 		s.ledger.audit() + s.judgeRecoveries() + s.judgeGrowth(before, after)
 	fmt.Printf("\n%s\n", report)
-	if crash := s.desktop.Stderr() + s.desktop.ReadFile("logs/stderr.log"); crash != "" {
+	if crash := s.desktop.Stderr() + s.crashes + s.desktop.ReadFile(detachedStderr); crash != "" {
 		t.Errorf("a daemon crashed or raced:\n%s", crash)
 	}
 	if *full && *actions == 0 && *onlyFaults == "" {

@@ -46,6 +46,12 @@ func ensureDaemon(ctx context.Context, home config.Home, client *control.Client)
 	if client.Running(ctx) {
 		return nil
 	}
+	turn, cancel := context.WithTimeout(ctx, startWait)
+	defer cancel()
+	defer control.TakeTurnToStart(turn, home)()
+	if client.Running(ctx) {
+		return nil
+	}
 	// A service would only fail on a bad file, out of sight.
 	if _, err := config.Load(home); err != nil {
 		return fmt.Errorf("the daemon cannot start: %w", err)

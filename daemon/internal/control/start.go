@@ -2,11 +2,25 @@ package control
 
 import (
 	"context"
+	"os"
 	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/config"
 )
 
 // pollInterval is how often a command looks for a daemon that is starting or stopping.
 const pollInterval = 10 * time.Millisecond
+
+// TakeTurnToStart keeps clients that miss the daemon together from each starting one.
+// It is only a saving, so a turn that cannot be had is no error: the daemon's own Lock decides.
+func TakeTurnToStart(ctx context.Context, home config.Home) (done func()) {
+	_ = os.MkdirAll(home.Data, 0o700)
+	lock := flock.New(home.Path("start.lock"))
+	_, _ = lock.TryLockContext(ctx, pollInterval)
+	return func() { _ = lock.Unlock() }
+}
 
 // Running reports whether a daemon answers.
 func (c *Client) Running(ctx context.Context) bool {

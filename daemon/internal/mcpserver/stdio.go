@@ -42,7 +42,6 @@ type Relay struct {
 	core     *core
 	id       string
 	launched chan struct{}
-	starting sync.Mutex
 	listing  sync.Mutex
 	mu       sync.Mutex
 	// pinned is the profile of the first call. A new daemon has forgotten it.
@@ -58,7 +57,7 @@ func (r *Relay) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	r.core.setTools(slices.DeleteFunc(r.BuiltIn, func(t tool.Tool) bool { return !t.In(r.Toolsets) }))
 	r.launched = make(chan struct{})
 	go func() {
-		_ = r.start(ctx) // A call tries again, and reports the cause.
+		_ = r.Start(ctx) // A call tries again, and reports the cause.
 		close(r.launched)
 		r.followTools(ctx)
 	}()
@@ -101,12 +100,6 @@ func (r *Relay) caller(ctx context.Context) tool.Caller {
 	return caller
 }
 
-func (r *Relay) start(ctx context.Context) error {
-	r.starting.Lock()
-	defer r.starting.Unlock()
-	return r.Start(ctx)
-}
-
 func (r *Relay) send(ctx context.Context, call tool.Call) (control.ToolReply, error) {
 	if r.Ready != nil {
 		if err := r.Ready(ctx); err != nil {
@@ -115,7 +108,7 @@ func (r *Relay) send(ctx context.Context, call tool.Call) (control.ToolReply, er
 	}
 	reply, err := r.Daemon.Call(ctx, call, control.ViaStdio)
 	if errors.Is(err, control.ErrNotRunning) {
-		if err = r.start(ctx); err == nil {
+		if err = r.Start(ctx); err == nil {
 			return r.Daemon.Call(ctx, call, control.ViaStdio)
 		}
 	}
