@@ -99,12 +99,10 @@ func numericHost(host string) (netip.Addr, bool) {
 }
 
 // site is what a grant is for: the host without "www.", and any unusual port.
-func (p place) site() string {
-	host := strings.TrimPrefix(p.host, "www.")
-	if p.port == 0 {
-		return host
-	}
-	return net.JoinHostPort(host, strconv.Itoa(p.port))
+func (p place) site() string { return strings.TrimPrefix(p.authority(), "www.") }
+
+func (p place) authority() string {
+	return strings.TrimSuffix(net.JoinHostPort(p.host, strconv.Itoa(p.port)), ":0")
 }
 
 // under reports whether the place is on one of the hosts or their subdomains.

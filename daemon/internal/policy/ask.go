@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -44,7 +45,13 @@ type Question struct {
 	Screenshot func(ctx context.Context) ([]byte, error)
 
 	concerns []concern
+	// tab is set when the question is about the page that a tab shows now.
+	tab int
 }
+
+// HandoverKey is the Key of a handover in a tab. It leaves out the reason, which a model rewords
+// when it calls again, and the address, which a login changes.
+func HandoverKey(tab int) string { return "handover " + strconv.Itoa(tab) }
 
 // Pending lists the questions that wait for the user, oldest first.
 func (g *Gate) Pending() []protocol.Approval { return g.desk.pending() }
@@ -134,13 +141,13 @@ func (q Question) picture(ctx context.Context) []byte {
 }
 
 func (g *Gate) ticketFor(caller tool.Caller, q Question) *ticket {
-	return &ticket{key: q.Key, state: q.State, concerns: q.concerns, Approval: protocol.Approval{
+	return &ticket{key: q.Key, state: q.State, concerns: q.concerns, tab: q.tab, Approval: protocol.Approval{
 		Kind:   cmp.Or(q.Kind, protocol.AskApproval),
 		Action: g.Scrub(q.Action),
-		Reason: g.Scrub(q.Reason),
-		// The user must see exactly what would run, so only stored secrets are taken out.
-		Detail: g.known.hide(q.Detail),
-		URL:    g.Scrub(q.URL),
+		Reason: q.Reason,
+		// The caller wrote the detail, and the user must see all of what would run.
+		Detail: q.Detail,
+		URL:    g.scrubAddress(q.URL),
 		Client: caller.Name,
 		Caller: caller.ID,
 		Always: alwaysOffer(q.concerns),

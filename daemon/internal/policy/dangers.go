@@ -122,7 +122,8 @@ func effects(request Request) (kinds []risk.Kind) {
 		kinds = append(kinds, risk.OfEnter(facts, how.command))
 	}
 	switch {
-	case action.Kind == protocol.ActSelect:
+	case action.Kind == protocol.ActSelect, facts.Tag == "select" && how.key != "" && how.key != "tab" && how.key != "escape":
+		// For a key, Chosen holds every option: arrows and letters can reach any of them.
 		kinds = append(kinds, risk.OfChoice(facts))
 	case action.Kind == protocol.ActDrop:
 		kinds = append(kinds, risk.OfDropOn(facts))

@@ -27,6 +27,7 @@ type ticket struct {
 	protocol.Approval
 	key, state string
 	concerns   []concern
+	tab        int
 	status     protocol.ApprovalStatus
 	by         string
 	always     bool

@@ -9,6 +9,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/history"
 	"github.com/pillion-mcp/pillion/daemon/internal/secret"
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // Options is what a Gate works with.
@@ -55,13 +56,34 @@ func New(options Options) (*Gate, error) {
 		return nil, err
 	}
 	g.Secrets.OnRead = g.known.add
-	g.Bus.On(tool.EventToolAfter, g.recordCall)
-	g.Bus.On(tool.EventToolError, g.recordCall)
+	for _, finished := range []string{tool.EventToolAfter, tool.EventToolError} {
+		g.Bus.On(finished, g.recordCall)
+		g.Bus.On(finished, g.dropOvertaken)
+	}
 	g.Bus.On(tool.EventSessionDestroyed, func(event tool.Event) {
 		g.grants.forget(event.Caller.ID)
 		g.desk.withdraw(func(t *ticket) bool { return t.Caller == event.Caller.ID })
 	})
 	return g, nil
+}
+
+// dropOvertaken withdraws what a caller has moved on from: questions about a page that it has left,
+// and the answer to a handover that it never came back for, which must not end the next one.
+func (g *Gate) dropOvertaken(event tool.Event) {
+	outcome := event.Result.Outcome
+	if outcome.Approval != nil && outcome.Approval.Status != protocol.ApprovalApproved {
+		return
+	}
+	left, acted := outcome.Navigated || outcome.Closed, outcome.Element != nil
+	g.desk.withdraw(func(t *ticket) bool {
+		if t.Caller != event.Caller.ID || outcome.Tab == 0 {
+			return false
+		}
+		if t.key == HandoverKey(outcome.Tab) {
+			return (left || acted) && t.status != protocol.ApprovalPending
+		}
+		return left && t.tab == outcome.Tab && t.status != protocol.ApprovalDenied
+	})
 }
 
 func (g *Gate) mode() string {

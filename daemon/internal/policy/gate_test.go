@@ -330,6 +330,33 @@ func TestOneCallerCannotBuryTheUserInQuestions(t *testing.T) {
 	}
 }
 
+func TestWhatACallerMovesOnFromIsWithdrawn(t *testing.T) {
+	r := newRig(t)
+	call := click("").Call
+	handover := func() protocol.ApprovalStatus {
+		state, err := r.Ask(t.Context(), call, Question{Key: HandoverKey(1), Kind: protocol.AskHandover})
+		must(t, err)
+		return state.Status
+	}
+	handover()
+	r.say(true, false)
+	r.expect("pending", click("Delete"))
+	r.Bus.Emit(tool.Event{Name: tool.EventToolAfter, Caller: call.Caller, Call: &call, Result: &tool.Result{Outcome: &protocol.Outcome{Tab: 1, Navigated: true}}})
+	if len(r.Pending()) != 0 || handover() != protocol.ApprovalPending {
+		t.Error("a question about the last page, or the answer to an old handover, is still there")
+	}
+}
+
+func TestACallerCannotMaskWhatTheUserIsShown(t *testing.T) {
+	r := newRig(t)
+	r.known.addTyped("password", "shop.example")
+	r.known.addTyped("password", "() => 1")
+	r.expect("pending", click("", script))
+	if asked := r.only(); asked.URL != shop || asked.Detail != "() => 1" {
+		t.Errorf("got %+v", asked)
+	}
+}
+
 func TestPauseCancelsCallsAndOutlastsARestart(t *testing.T) {
 	r := newRig(t)
 	ctx, release, err := r.Before(t.Context(), tool.Call{})

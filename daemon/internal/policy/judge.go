@@ -54,7 +54,7 @@ func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
 	question := Question{Action: action, Detail: detail(request), URL: g.where(request)}
 	question.Key, question.State = identify(request, concerns)
 	if request.Navigate == "" {
-		question.Screenshot = request.Screenshot
+		question.Screenshot, question.tab = request.Screenshot, request.Tab.ID
 	}
 	verdict.Approval, err = g.clear(ctx, request.Call, concerns, question)
 	if err != nil {

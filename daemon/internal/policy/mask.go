@@ -84,7 +84,7 @@ func isCredential(name, value string) bool {
 	case joined == "code" && len(value) == 6 && strings.Trim(value, "0123456789") == "":
 		return true
 	}
-	return has(vagueWords) && len(value) >= 16 && strings.ContainsAny(value, "0123456789")
+	return has(vagueWords) && len(value) >= 16 && strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, " +") && !strings.Contains(value, "%20")
 }
 
 func maskFields(text string, field *regexp.Regexp, with string) string {

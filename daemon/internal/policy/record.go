@@ -46,6 +46,6 @@ func (g *Gate) recordCall(event tool.Event) {
 }
 
 func (g *Gate) record(entry history.Entry) {
-	entry.Action, entry.URL = g.Scrub(entry.Action), shorten(g.Scrub(entry.URL), maxRecordedURL)
+	entry.Action, entry.URL = g.Scrub(entry.Action), shorten(g.scrubAddress(entry.URL), maxRecordedURL)
 	g.History.Add(entry)
 }

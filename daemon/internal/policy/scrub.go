@@ -13,6 +13,16 @@ func (g *Gate) Scrub(text string) string {
 	return hideCards(hideCredentials(g.known.hide(text)))
 }
 
+// scrubAddress is Scrub for an address that the user will see. It never hides the host, which a
+// caller could otherwise make vanish by typing it into a password field.
+func (g *Gate) scrubAddress(address string) string {
+	p, ok := locate(address)
+	if !ok {
+		return g.Scrub(address)
+	}
+	return p.scheme + "://" + p.authority() + g.Scrub(MaskURL(p.rest))
+}
+
 // After takes secrets out of a result's text and every part of its outcome.
 func (g *Gate) After(_ tool.Call, result tool.Result) tool.Result {
 	result.Text = g.Scrub(result.Text)

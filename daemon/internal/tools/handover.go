@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/policy"
@@ -32,9 +31,8 @@ func (k *Kit) handoverTools() []tool.Tool {
 }
 
 func (k *Kit) handOver(ctx context.Context, call tool.Call, tab *browser.Tab, reason string) (tool.Result, error) {
-	// The key leaves the reason and the address out: a model rewords the one, and a login changes the other.
 	state, err := k.Gate.Ask(ctx, call, policy.Question{
-		Key:    "handover " + strconv.Itoa(tab.ID),
+		Key:    policy.HandoverKey(tab.ID),
 		Kind:   protocol.AskHandover,
 		Action: "Take over: " + render.Quote(reason),
 		Reason: "These are the agent's words. Check the tab's address before you enter anything, and say when you are done.",

@@ -21,7 +21,7 @@ var (
 	addressVerbs = map[string]Kind{
 		"delete": Delete, "destroy": Delete, "remove": Delete, "trash": Delete, "erase": Delete, "revoke": Delete,
 		"cancel": Cancel, "unsubscribe": Cancel, "deactivate": Cancel, "terminate": Cancel,
-		"pay": Pay, "buy": Pay, "purchase": Pay, "charge": Pay, "transfer": Transfer, "withdraw": Transfer,
+		"pay": Pay, "purchase": Pay, "charge": Pay, "transfer": Transfer, "withdraw": Transfer,
 		"send": Send, "publish": Send, "approve": Access, "grant": Access,
 	}
 )
