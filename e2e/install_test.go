@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -150,15 +151,22 @@ func TestThePackages(t *testing.T) {
 		}
 		return found[0]
 	}
-	must(desktop.Root(), "go", "run", "./installer/dist", "-out", d.Root+"/dist", "-targets", "linux/amd64", "-binary", desktop.Binary(t))
+	must(desktop.Root(), "go", "run", "./installer/dist", "-out", d.Root+"/dist", "-targets", "linux/"+runtime.GOARCH, "-binary", desktop.Binary(t))
 	must(d.Root+"/dist", "sha256sum", "--check", packed("SHA256SUMS")).Match(`extension.*zip: OK`, `tar.gz: OK`)
 
 	must(d.Root, "dpkg-deb", "--info", packed("*.deb")).Match(`Package: pillion`)
-	must(d.Root, "dpkg-deb", "--extract", packed("*.deb"), "system")
+	desktop.WriteFile(t, d.Root+"/system/var/lib/dpkg/status", "")
+	must(d.Root, "dpkg", "--root", d.Root+"/system", "--log", d.Root+"/dpkg.log", "--force-not-root", "--force-bad-path", "--install", packed("*.deb"))
 	must(d.Root, d.Root+"/system/usr/bin/pillion", "demo", "--headless").Match(`performed search`)
 
 	mcpb := filepath.Join(desktop.Root(), "node_modules", ".bin", "mcpb")
 	must(d.Root, mcpb, "unpack", packed("*.mcpb"), "bundle")
 	must(d.Root, mcpb, "validate", "bundle/manifest.json")
-	must(d.Root, d.Root+"/bundle/server/pillion", "--version")
+
+	// The bundle has no install step, so its first call must lead the user to an extension that exists.
+	n := arrive(t)
+	server := n.command(d.Root+"/bundle/server/pillion", "mcp")
+	server.Env = append(server.Env, "PILLION_BUNDLE=1")
+	desktop.ConnectAs(t, "claude-ai", server).Refused("browser_snapshot", nil).Match(`Load unpacked.*pillion/extension`)
+	n.run("doctor").Match(`ok +Native host +Chromium`, `no browser has loaded it`)
 }

@@ -37,7 +37,10 @@ type System struct {
 
 // ThisSystem is the desktop that the process runs on.
 func ThisSystem() System {
-	home, _ := os.UserHomeDir()
+	home, err := os.UserHomeDir()
+	if err != nil {
+		home = os.DevNull // Nothing is found there and nothing can be written, where "" would mean the working folder.
+	}
 	has := func(program string) bool {
 		_, err := exec.LookPath(program)
 		return err == nil

@@ -10,7 +10,8 @@ import (
 // ownNames is what Pillion keeps in a home.
 var ownNames = []string{
 	"approvals", "clients.json", "config.toml", "control.sock", "daemon.lock", "grants.json", "history", "logs", "output",
-	"plugins", "profiles.json", "recipes", "secrets.json", "tokens.json", "tray.json", "tray.lock",
+	"paused.json", "plugin-data", "plugin-grants.json", "plugins", "profiles.json", "recipes", "search-sites.json",
+	"secrets.json", "tasks", "tokens.json", "tokens.lock", "tray.json", "tray.lock",
 }
 
 // Purge deletes the home's folders. A folder that the user named may be shared with other things, so

@@ -63,13 +63,14 @@ func (d *daemon) refreshExtension() error {
 }
 
 func (d *daemon) startDesktop(ctx context.Context) error {
+	problems := problemsOf(d.home)
 	board := panel.Start(ctx, panel.Sources{
 		Bus: d.bus, Hub: d.hub, Gate: d.gate, Clients: d.sessions.List, ProfileOf: d.kit.Browser.ProfileOf,
 		Problems: func() []protocol.Finding {
 			if d.isolated {
 				return nil
 			}
-			return problemsOf(ctx, d.home)
+			return problems(ctx)
 		},
 	})
 	control.WatchPanel.Serve(d.control, board.Watch)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/control"
 	"github.com/pillion-mcp/pillion/daemon/internal/doctor"
 	"github.com/pillion-mcp/pillion/internal/printable"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -25,7 +26,7 @@ func doctorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			findings := doctor.Doctor{Home: home, Setup: setup, Thorough: true}.Examine(cmd.Context())
+			findings := doctor.Doctor{Home: home, Client: control.NewClient(home), Setup: setup, Thorough: true}.Examine(cmd.Context())
 			if asJSON {
 				err = writeJSON(cmd.OutOrStdout(), findings)
 			} else {
@@ -61,7 +62,8 @@ func printFindings(out io.Writer, findings []protocol.Finding) {
 }
 
 // problemsOf is what the tray and the popup show.
-func problemsOf(ctx context.Context, home config.Home) []protocol.Finding {
+func problemsOf(home config.Home) func(context.Context) []protocol.Finding {
 	setup, _ := newInstaller(home)
-	return doctor.Broken(doctor.Doctor{Home: home, Setup: setup}.Examine(ctx))
+	examiner := doctor.Doctor{Home: home, Client: control.NewClient(home), Setup: setup}
+	return func(ctx context.Context) []protocol.Finding { return doctor.Broken(examiner.Examine(ctx)) }
 }

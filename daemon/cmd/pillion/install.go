@@ -68,6 +68,9 @@ func (in *installation) run(ctx context.Context) error {
 		return err
 	}
 	var notes []string
+	if os.Getenv("SUDO_USER") != "" && os.Geteuid() == 0 {
+		notes = append(notes, "Warning: under sudo this installs for root. Run `sudo pillion uninstall`, then `pillion install` as yourself.")
+	}
 	if in.userDataDir == "" && len(in.setup.AllBrowsers()) == 0 {
 		notes = append(notes, "No browser was found. Open yours once and run this again, or use `pillion pair`.")
 	}

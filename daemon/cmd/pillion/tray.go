@@ -13,7 +13,6 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/tray"
 	"github.com/pillion-mcp/pillion/installer"
 	"github.com/pillion-mcp/pillion/internal/detach"
-	"github.com/pillion-mcp/pillion/protocol"
 )
 
 func trayCommand() *cobra.Command {
@@ -26,7 +25,7 @@ func trayCommand() *cobra.Command {
 			err := (&tray.Tray{
 				Home: home, Client: client,
 				Start:    func(ctx context.Context) error { return ensureDaemon(ctx, home, client) },
-				Problems: func(ctx context.Context) []protocol.Finding { return problemsOf(ctx, home) },
+				Problems: problemsOf(home),
 			}).Run(cmd.Context())
 			// Not a failure, or launchd would try again for ever.
 			if errors.Is(err, tray.ErrShown) {

@@ -15,6 +15,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/control"
 	"github.com/pillion-mcp/pillion/daemon/internal/mcpserver"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin"
 	"github.com/pillion-mcp/pillion/daemon/internal/secret"
 	"github.com/pillion-mcp/pillion/installer"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -30,8 +31,9 @@ const Healthy = "ok\n"
 
 // Doctor examines one home.
 type Doctor struct {
-	Home  config.Home
-	Setup *installer.Installer
+	Home   config.Home
+	Client *control.Client
+	Setup  *installer.Installer
 	// Thorough adds the checks that are unfit to run unasked: a locked keyring may ask for its password,
 	// and the service manager may be slow.
 	Thorough bool
@@ -62,6 +64,7 @@ func (d Doctor) Examine(ctx context.Context) []protocol.Finding {
 	e.versions()
 	e.keyring(ctx)
 	e.clients()
+	e.plugins(ctx)
 	return e.findings
 }
 
@@ -107,8 +110,7 @@ func (e *exam) config() {
 func (e *exam) socket(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	client := control.NewClient(e.Home)
-	status, err := control.GetStatus.Call(ctx, client, control.None{})
+	status, err := control.GetStatus.Call(ctx, e.Client, control.None{})
 	switch {
 	case errors.Is(err, control.ErrNotRunning):
 		e.broken("Socket", "the daemon is not running, so the browser's link cannot be checked", "Run `pillion service start` or `pillion serve`. A client starts it too.")
@@ -116,7 +118,7 @@ func (e *exam) socket(ctx context.Context) {
 		e.broken("Socket", "the daemon does not answer: "+err.Error(), "Run `pillion service restart`; `pillion logs` may say why.")
 	default:
 		e.status = &status
-		e.links, _ = control.GetLinks.Call(ctx, client, control.None{})
+		e.links, _ = control.GetLinks.Call(ctx, e.Client, control.None{})
 		e.ok("Socket", fmt.Sprintf("the daemon answers (process %d)", status.PID))
 		if status.Paused {
 			e.note("Pause", "every call is refused", "Run `pillion resume`, or press Resume in the tray or the popup.")
@@ -214,6 +216,20 @@ func (e *exam) clients() {
 			e.note(client.Name, "set up, but it has never connected", "Quit "+client.Name+" completely, and open it again.")
 		default:
 			e.ok(client.Name, "last connected "+last.Local().Format("2 Jan 2006 15:04"))
+		}
+	}
+}
+
+func (e *exam) plugins(ctx context.Context) {
+	if e.status == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	all, _ := plugin.RouteList.Call(ctx, e.Client, control.None{})
+	for _, one := range all {
+		if one.Error != "" {
+			e.broken("Plugin", one.Name+": "+one.Error, fmt.Sprintf("Mend it, or run `pillion plugin disable %s`.", one.Name))
 		}
 	}
 }

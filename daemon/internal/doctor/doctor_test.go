@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/control"
 	"github.com/pillion-mcp/pillion/extension"
 	"github.com/pillion-mcp/pillion/installer"
 	"github.com/pillion-mcp/pillion/internal/files"
@@ -56,7 +57,7 @@ func TestEachBrokenLinkIsNamedWithAFix(t *testing.T) {
 			t.Fatal(err)
 		}
 		var report string
-		for _, finding := range (Doctor{Home: home, Setup: setup}).Examine(t.Context()) {
+		for _, finding := range (Doctor{Home: home, Client: control.NewClient(home), Setup: setup}).Examine(t.Context()) {
 			report += fmt.Sprintln(finding.Health, finding.Check, finding.Message)
 			if finding.Health == protocol.HealthBroken && finding.Fix == "" {
 				t.Errorf("%v has no fix", finding)
