@@ -76,7 +76,7 @@ func (c *ClientRecorder) classify(call tool.Call, result tool.Result) (kind traj
 	if o.named("handover") {
 		return trajectory.KindHandover, true
 	}
-	return kindOf(o), true
+	return kindOf(o, call.Arguments), true
 }
 
 func (c *ClientRecorder) add(caller tool.Caller, step trajectory.Step, secrets []string, picture []byte) error {

@@ -46,12 +46,9 @@ func newDriver(ctx context.Context, server Server) (*driver, error) {
 // call makes a call, and repeats it while it waits for the user. A read that gets no answer is tried
 // again; anything else may have happened, and is never sent twice. The result always has an outcome.
 func (d *driver) call(ctx context.Context, o *offer, arguments map[string]any) (tool.Result, error) {
-	limits := d.limits
-	// A dry run may need a login to get as far as its checkpoint.
-	limits.DryRun = limits.DryRun && o != d.handoverTool
 	for attempt := 1; ; {
 		earliestRepeat := time.After(repeatInterval)
-		result, err := d.server.Call(ctx, o.Name, arguments, limits)
+		result, err := d.server.Call(ctx, o.Name, arguments, d.limits)
 		result.Outcome = cmp.Or(result.Outcome, &protocol.Outcome{})
 		timedOut := errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil
 		switch {
@@ -157,9 +154,10 @@ func (d *driver) look(ctx context.Context, patterns ...string) (view, error) {
 			continue
 		}
 		// A search sees the page's text as one run, so it cannot be anchored. The matches are tested again.
+		// A search that fails leaves the page unread, since a failure condition may hold in the part left out.
 		loose := regexp.MustCompile(`(^|[(|])\^|\$($|[)|])|\(\?i\)`).ReplaceAllString(pattern, "$1$2")
 		found, err := d.use(ctx, d.findTool, map[string]any{"regex": fmt.Sprintf("/%s/i", loose)})
-		if err != nil {
+		if err != nil || found.IsError {
 			return view{result: found}, err
 		}
 		page = page.Merge(outline.Parse(found.Text))

@@ -190,7 +190,7 @@ func (c *conversation) afterNeeds(ctx context.Context, o *offer, arguments map[s
 	case o.Name == approvalTool:
 		result, err = c.requestApproval(ctx, arguments)
 	default:
-		result, err = c.perform(ctx, kindOf(o), o, arguments)
+		result, err = c.perform(ctx, kindOf(o, arguments), o, arguments)
 	}
 	if news != "" {
 		result.Text = news + "\n\nThen your call was made:\n" + result.Text

@@ -32,15 +32,15 @@ func (r *run) perform(ctx context.Context, kind trajectory.Kind, o *offer, argum
 		result.Text = r.record.Scrub(result.Text)
 	}
 	var picture []byte
-	if err == nil && (kind != trajectory.KindRead || o.named("wait")) && (!result.IsError || result.Outcome.Approval != nil) {
+	if err == nil && (kind != trajectory.KindRead || o.leavesMark(arguments)) && (!result.IsError || result.Outcome.Approval != nil) {
 		picture = r.picture(ctx)
 	}
 	r.need.observe(o, result)
 	return result, errors.Join(r.keep(step, picture), cmp.Or(err, stopsRun(result)))
 }
 
-func kindOf(o *offer) trajectory.Kind {
-	if o.reads() {
+func kindOf(o *offer, arguments map[string]any) trajectory.Kind {
+	if o.reads() || arguments["action"] == "list" {
 		return trajectory.KindRead
 	}
 	return trajectory.KindAction

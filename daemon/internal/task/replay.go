@@ -7,20 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/task/outline"
 	"github.com/pillion-mcp/pillion/daemon/internal/trajectory"
-	"github.com/pillion-mcp/pillion/protocol"
 )
-
-// patience is how long a missing element may take to appear. A replay is quicker than the model was,
-// so it can reach a page that is still filling in.
-const patience = 2 * time.Second
 
 // astray says why a recorded step cannot be repeated on the page as it is.
 type astray struct{ error }
@@ -93,7 +85,7 @@ func (p *replayer) repeat(ctx context.Context, step trajectory.Step) error {
 	case step.Kind == trajectory.KindApproval:
 		_, err := p.requestApproval(ctx, step.Arguments)
 		return err
-	case step.Kind != trajectory.KindAction && (o == nil || !o.named("wait")):
+	case step.Kind != trajectory.KindAction && (o == nil || !o.leavesMark(step.Arguments)):
 		return nil
 	case o == nil:
 		return strayed("this browser server has no tool %s; pass the --server that the run used", step.Tool)
@@ -157,11 +149,12 @@ func (p *replayer) translate(ctx context.Context, o *offer, step trajectory.Step
 	if address, given := arguments["url"].(string); given {
 		arguments["url"] = rebase(address, p.Replay.Recipe.URL, p.Recipe.URL)
 	}
+	p.tab = arguments["tab"]
 	for i, target := range trajectory.Targets(step.Tool, arguments) {
 		if i >= len(step.Elements) || step.Elements[i].Role == "" {
 			return nil, strayed("the record does not say which element %q was", target)
 		}
-		ref, err := p.locate(ctx, step.Elements[i], arguments["tab"])
+		ref, err := p.locate(ctx, step.Elements[i])
 		if err != nil {
 			return nil, err
 		}
@@ -184,51 +177,6 @@ func rebase(address, recordedStart, start string) string {
 	}
 	parsed.Scheme, parsed.Host = to.Scheme, to.Host
 	return parsed.String()
-}
-
-// locate finds a recorded element on the live page, and returns its ref.
-func (p *replayer) locate(ctx context.Context, wanted protocol.Element, tab any) (string, error) {
-	p.tab = tab
-	// In a long list the row's first words find what the button's name alone would not.
-	opening := strings.Fields(wanted.Context)
-	patterns := []string{regexp.QuoteMeta(wanted.Name), regexp.QuoteMeta(strings.Join(opening[:min(len(opening), 2)], " "))}
-	for started := time.Now(); ; {
-		now, err := p.look(ctx, patterns...)
-		if err != nil {
-			return "", err
-		}
-		if now.result.IsError {
-			return "", strayed("the page cannot be read: %s", render.Line(render.Clip(now.result.Text, 300)))
-		}
-		if p.Foreign != "" {
-			p.see(now.Page, now.result.Outcome)
-		}
-		p.need.observe(p.snapshotTool, now.result)
-		ref, err := now.Locate(wanted, func(ref string) (string, bool) { return p.contextOf(ctx, ref) })
-		if err == nil {
-			return ref, nil
-		}
-		mismatch, _ := errors.AsType[*outline.Mismatch](err)
-		if mismatch.Named > 0 || time.Since(started) > patience || p.userIsNeeded() {
-			return "", astray{err}
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(patience / 10):
-		}
-	}
-}
-
-// contextOf asks Pillion what an element belongs to. Its snapshots do not show where one card ends.
-func (p *replayer) contextOf(ctx context.Context, ref string) (string, bool) {
-	if p.Foreign != "" {
-		return "", false
-	}
-	result, _ := p.use(ctx, p.snapshotTool, map[string]any{"target": ref, "depth": 1})
-	if result.Outcome.Element == nil {
-		return "", false
-	}
-	return result.Outcome.Element.Context, true
 }
 
 // Replayable reports why a record cannot be repeated.

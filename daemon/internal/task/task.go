@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"runtime/debug"
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/control"
@@ -107,7 +109,14 @@ func (t Task) Run(ctx context.Context) (trajectory.Result, error) {
 }
 
 // work always returns why it stopped.
-func (r *run) work(ctx context.Context) error {
+func (r *run) work(ctx context.Context) (err error) {
+	// A task may run inside the daemon, which has other clients to serve.
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("a task panicked", "task", r.ID, "cause", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("Pillion failed inside the task (%v), and the last step's outcome is unknown", cause)
+		}
+	}()
 	server, err := r.Connect(ctx)
 	if err != nil {
 		return err

@@ -58,6 +58,11 @@ func (o *offer) reads() bool {
 	return o.ReadOnly || o.named("snapshot", "screenshot", "get", "list")
 }
 
+// leavesMark is true for a read that later steps may depend on, or that writes a file. A replay repeats those.
+func (o *offer) leavesMark(arguments map[string]any) bool {
+	return o.named("wait", "scroll", "resize", "emulate", "pdf") || arguments["filename"] != nil
+}
+
 // forModel leaves out the parts of a schema that model APIs refuse at its top. check still applies them.
 func (o *offer) forModel() llm.Tool {
 	schema := map[string]any{"properties": map[string]any{}}

@@ -10,6 +10,8 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
+const shortList = 20
+
 // Mismatch says that a recorded element is not on the page exactly once.
 type Mismatch struct {
 	Wanted protocol.Element
@@ -33,14 +35,21 @@ func (m *Mismatch) Error() string {
 func (p Page) Locate(wanted protocol.Element, contextOf func(ref string) (string, bool)) (string, error) {
 	var named, same, near []string
 	recorded := wordsOf(wanted.Context)
+	// A long context is recorded cut short, so a phrase may be part of it or hold all of it.
+	isRecorded := func(phrase string) bool {
+		return wordsOf(phrase).within(recorded) || strings.HasPrefix(phrase, strings.TrimSuffix(wanted.Context, "…"))
+	}
 	for index, node := range p.Nodes {
 		if node.Ref == "" || node.Role != wanted.Role || !sameName(node.title(), wanted.Name) || slices.Contains(named, node.Ref) {
 			continue
 		}
 		named = append(named, node.Ref)
-		context, known := contextOf(node.Ref)
-		if !known {
-			context = p.context(index)
+		// In a long list, a row with no phrase of the recorded one is not worth a question.
+		context := p.context(index)
+		if row := p.row(index); row == nil || len(named) <= shortList || slices.ContainsFunc(row, isRecorded) {
+			if told, known := contextOf(node.Ref); known {
+				context = told
+			}
 		}
 		if maps.Equal(wordsOf(context), recorded) {
 			same = append(same, node.Ref)
