@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
@@ -52,7 +53,7 @@ func stopsRun(result tool.Result) error {
 	case outcome.Code == protocol.CodePaused:
 		return end(trajectory.Cancelled, "Pillion is paused, so the task stopped. Run `pillion resume`, and start it again.")
 	case outcome.Code == protocol.CodeNoBrowser:
-		return errors.New(result.Text)
+		return fmt.Errorf("no browser can be used; run `pillion doctor`, or add --isolated for a throwaway one. The daemon says: %s", result.Text)
 	case outcome.Approval == nil:
 		return nil
 	}

@@ -69,7 +69,10 @@ func (c *Console) Step(number int, step trajectory.Step) {
 
 // Summary shows how the run ended, and where its record is.
 func (c *Console) Summary(result trajectory.Result, dir string) {
-	c.Printf("\n%s. %s\n", result.Headline(), result.Message)
+	if result.Reason == trajectory.Error {
+		result.Message = "" // The command ends with it, on stderr.
+	}
+	c.Printf("\n%s\n", strings.TrimSpace(result.Headline()+". "+result.Message))
 	about := result.Metadata
 	c.Printf("%s in %s", render.Count(len(result.ActionHistory), "action"), trajectory.Seconds(about.DurationMs))
 	if result.Turns > 0 {

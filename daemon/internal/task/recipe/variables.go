@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/url"
@@ -41,7 +42,7 @@ func (r Recipe) Fill(given map[string]string) (Recipe, error) {
 
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !used[strings.ToLower(name)] {
-			return r, fmt.Errorf("the task has no {{%.80s}}; its variables are %v", name, slices.Sorted(maps.Keys(used)))
+			return r, fmt.Errorf("the task has no {{%.80s}}; its variables are: %s", name, cmp.Or(strings.Join(slices.Sorted(maps.Keys(used)), ", "), "none"))
 		}
 	}
 	if names := slices.Sorted(maps.Keys(missing)); len(names) > 0 {
