@@ -28,16 +28,23 @@ func Cache(registry *tool.Registry, bus *tool.Bus, settings func() *config.Confi
 			defer memo.Clear()
 			return next(ctx, call)
 		}
+		key := Key(call)
+		kept, then, repeated := memo.Get(key)
+		if !repeated {
+			// Most reads are made once. Those are only noted, and do not pay for asking the page its version.
+			memo.Put(key, "", tool.Result{}, limits.TTL.Duration, limits.Size)
+			return next(ctx, call)
+		}
 		// The version is taken first: a change during the read then makes the entry useless, not wrong.
 		tab, version := versionOf(ctx, call)
-		key := fmt.Sprint(tab, Key(call))
-		if result, then, found := memo.Get(key); found && then == version {
+		now := fmt.Sprint(tab, " ", version)
+		if now == then {
 			slog.Debug("answered from the cache", "request", call.ID)
-			return result
+			return kept
 		}
 		result := next(ctx, call)
 		if version != "" && !result.IsError && result.Outcome != nil && result.Outcome.Tab == tab {
-			memo.Put(key, version, result, limits.TTL.Duration, limits.Size)
+			memo.Put(key, now, result, limits.TTL.Duration, limits.Size)
 		}
 		return result
 	}

@@ -66,11 +66,11 @@ func TestRateLimit(t *testing.T) {
 
 // cachedPage counts the reads that reach it.
 type cachedPage struct {
-	tab, reads int
-	version    string
-	fails      bool
-	bus        tool.Bus
-	cache      tool.Middleware
+	tab, reads, asked int
+	version           string
+	fails             bool
+	bus               tool.Bus
+	cache             tool.Middleware
 }
 
 func (p *cachedPage) call(call tool.Call) string {
@@ -78,6 +78,11 @@ func (p *cachedPage) call(call tool.Call) string {
 		p.reads++
 		return tool.Result{Text: fmt.Sprint("read ", p.reads), IsError: p.fails, Outcome: &protocol.Outcome{Tab: p.tab}}
 	}).Text
+}
+
+func (p *cachedPage) versionOf(context.Context, tool.Call) (int, string) {
+	p.asked++
+	return p.tab, p.version
 }
 
 func TestCacheAnswersOnlyWhileNothingHasChanged(t *testing.T) {
@@ -104,9 +109,12 @@ func TestCacheAnswersOnlyWhileNothingHasChanged(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				page := &cachedPage{tab: 1, version: "v1"}
-				page.cache = Cache(tool.NewRegistry(&page.bus), &page.bus, config.Default, func(context.Context, tool.Call) (int, string) { return page.tab, page.version })
+				page.cache = Cache(tool.NewRegistry(&page.bus), &page.bus, config.Default, page.versionOf)
 				if c.before != nil {
 					c.before(page)
+				}
+				if page.call(read); page.asked > 0 {
+					t.Error("a read that was not yet repeated asked for the page's version")
 				}
 				first := page.call(read)
 				if c.between != nil {
