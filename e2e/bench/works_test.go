@@ -28,6 +28,8 @@ const (
 	tableRows  = 5000
 	resultTime = 800 * time.Millisecond
 	idleTime   = 10 * time.Second
+	// restTime is what each server gets to tidy up before its memory is read.
+	restTime = 3 * time.Second
 )
 
 // run is one server's turn.
@@ -45,17 +47,14 @@ type work struct {
 }
 
 func works(r *run) []work {
-	list := []work{{"click", r.instantClicks}, {"search", r.searches}, {"slow", r.slowClicks}, {"table", func() {
-		r.table(tableRows, "")
-		r.memory, r.pageMemory = pss(r.processes()), pss(desktop.Family(r.browser))
-	}}}
+	quick := []work{{"click", r.instantClicks}, {"search", r.searches}, {"slow", r.slowClicks}}
+	table := work{"table", func() { r.memory, r.pageMemory = r.table(tableRows, "") }}
 	if r.server.id != "pillion" {
-		return list
+		return append(quick, table)
 	}
-	return append(list, work{"scale", func() {
-		r.table(10*tableRows, huge)
-		r.hugeMemory, r.hugePageMemory = pss(r.processes()), pss(desktop.Family(r.browser))
-	}}, work{"idle", r.rest})
+	scale := work{"scale", func() { r.hugeMemory, r.hugePageMemory = r.table(10*tableRows, huge) }}
+	// The browser is busy with a large page long after it has left it, so idling comes first.
+	return append(quick, work{"idle", r.rest}, table, scale)
 }
 
 func longRounds() int { return max(*smallRounds/5, 1) }
@@ -137,8 +136,8 @@ func (r *run) slowClicks() {
 	}
 }
 
-// table loads the page anew for each round, so that no answer comes from a cache.
-func (r *run) table(rows int, suffix string) {
+// table loads the page anew for each round, so that no answer comes from a cache. It returns the memory used afterwards.
+func (r *run) table(rows int, suffix string) (server, browser float64) {
 	var html strings.Builder
 	for n := range rows {
 		fmt.Fprintf(&html, `<tr><td><a href="/item/%d">Item %[1]d</a><td>In stock<td><button onclick="effects.push(location.pathname + ' %[1]d')">Edit %[1]d</button>`, n)
@@ -168,6 +167,8 @@ func (r *run) table(rows int, suffix string) {
 			r.series[tablePaging] = append(r.series[tablePaging], first)
 		}
 	}
+	time.Sleep(restTime)
+	return pss(r.processes()), pss(desktop.Family(r.browser))
 }
 
 var (

@@ -146,6 +146,8 @@ func flags(options Options) []string {
 		"--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen", "--window-size=1280,860",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad",
 		"--password-store=basic", "--use-mock-keychain",
+		// Preloading the address bar's popups takes as much CPU as all the rest of a start.
+		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,Translate,MediaRouter,OptimizationHints",
 		// Without this, Debian's launcher switches off every extension that is not on the command line.
 		"--enable-remote-extensions",
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/internal/tidy"
 	"github.com/pillion-mcp/pillion/internal/version"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -116,6 +117,7 @@ func (s *Server) call(ctx context.Context, call ToolCall) (ToolReply, error) {
 		return ToolReply{Result: tool.Failure(err)}, nil
 	}
 	defer leave()
+	defer tidy.WhenQuiet()
 	result := s.Dispatcher.Call(ctx, call.Call)
 	return ToolReply{Result: result, Profile: s.ProfileOf(call.Caller.ID)}, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/internal/tidy"
 	"github.com/pillion-mcp/pillion/internal/version"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -100,6 +101,7 @@ func (c *core) handle(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 	if call.Caller.Limits, err = limitsIn(request.Params.Meta); err != nil {
 		return ToMCP(tool.Failure(protocol.Errorf(protocol.CodeBadArgument, "Nothing was done, because _meta[%q] is wrong: %.300v.", tool.MetaLimits, err))), nil
 	}
+	defer tidy.WhenQuiet()
 	return ToMCP(c.call(ctx, call)), nil
 }
 

@@ -1,0 +1,17 @@
+// Package tidy gives memory back to the system when a long-lived process falls idle.
+package tidy
+
+import (
+	"runtime/debug"
+	"sync"
+	"time"
+)
+
+// quiet is longer than the gaps in a burst of calls.
+const quiet = 2 * time.Second
+
+var timer = sync.OnceValue(func() *time.Timer { return time.AfterFunc(quiet, debug.FreeOSMemory) })
+
+// WhenQuiet collects garbage and returns its pages, unless it is called again soon. An idle process allocates
+// nothing, so Go by itself would hold on for minutes to what the last large reply needed.
+func WhenQuiet() { timer().Reset(quiet) }
