@@ -149,11 +149,13 @@ func (r *run) work(ctx context.Context, steps []protocol.FilterStep) error {
 		var err error
 		switch reporting := quietly(ctx, actionSettle, r.Wait); step.Action {
 		case protocol.FilterChoose:
-			err = r.act(ctx, protocol.Action{Kind: protocol.ActSelect, Target: step.Ref, Values: step.Values, Reporting: reporting})
+			err = r.note(r.tab.Choose(ctx, step.Ref, step.Values, reporting))
+		case protocol.FilterCheck, protocol.FilterUncheck:
+			err = r.note(r.tab.SetChecked(ctx, step.Ref, step.Action == protocol.FilterCheck, reporting))
 		case protocol.FilterType:
 			err = r.typeFilter(ctx, step, reporting)
 		case protocol.FilterKeep:
-		default:
+		case protocol.FilterClick:
 			err = r.act(ctx, protocol.Action{Kind: protocol.ActClick, Target: step.Ref, Reporting: reporting})
 		}
 		if err != nil {
