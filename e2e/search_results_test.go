@@ -42,7 +42,7 @@ func TestSearchResultsAsRecords(t *testing.T) {
 			protocol.Record{Title: "Cello 2/4", URL: "/p/2", Snippet: "Spruce top", Price: "1.299,00 €"}},
 		"events that are one link each": {searchRepeat(3, `<a href="/e/№" style="display:block"><time datetime="2027-03-0№">Mar №</time><div>Cello night №</div>
 			<div class="venue">Hall №</div><div>From $№5</div></a>`), 3,
-			protocol.Record{Title: "Cello night 2", URL: "/e/2", Snippet: "From", Price: "$25", Date: "2027-03-02", Place: "Hall 2"}},
+			protocol.Record{Title: "Cello night 2", URL: "/e/2", Price: "$25", Date: "2027-03-02", Place: "Hall 2"}},
 		"a definition list": {`<dl>` + searchRepeat(4, `<dt><a href="/w/№">Page №</a></dt><dd>How to tune a <b>cello</b>, part №</dd>`) + `</dl>`, 4,
 			protocol.Record{Title: "Page 2", URL: "/w/2", Snippet: "How to tune a cello, part 2"}},
 		"mail without links": {`<table><tr><th>From<th>Subject<th>Sent</tr>` + searchRepeat(3, `<tr><td>Ada<td>Cello lesson №<td>2027-01-0№</tr>`) + `</table>`, 3,

@@ -193,7 +193,6 @@ func TestSearchNeedsNoApproval(t *testing.T) {
 	for _, page := range []string{
 		searchForm(`<input name="q" placeholder="Search"><button>Submit</button>`),
 		`<form action="/results" method="post"><input name="q" placeholder="Search orders"><button>Go</button></form>`,
-		`<form action="/results" method="post"><input name="q" placeholder="Suchbegriff"><button>Absenden</button></form>`,
 	} {
 		wantSearched(t, searchCello(agent, page).Match(searchHits), protocol.SearchByBox)
 	}

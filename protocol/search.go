@@ -50,8 +50,10 @@ type SearchSurvey struct {
 	Declares bool  `json:"declares,omitempty"`
 	Wall     *Wall `json:"wall,omitempty"`
 	// Loading is true when the page looks unfinished. Without Scripted it cannot change at all.
-	Loading  bool           `json:"loading,omitempty"`
-	Scripted bool           `json:"scripted,omitempty"`
+	Loading  bool `json:"loading,omitempty"`
+	Scripted bool `json:"scripted,omitempty"`
+	// Framed is true when the document shows frames.
+	Framed   bool           `json:"framed,omitempty"`
 	Baseline SearchBaseline `json:"baseline"`
 }
 
@@ -123,8 +125,9 @@ type SearchLook struct {
 	Failed  bool `json:"failed,omitempty"`
 	Loading bool `json:"loading,omitempty"`
 	// Holds is true when a field has the query as its value.
-	Holds bool  `json:"holds,omitempty"`
-	Wall  *Wall `json:"wall,omitempty"`
+	Holds  bool  `json:"holds,omitempty"`
+	Framed bool  `json:"framed,omitempty"`
+	Wall   *Wall `json:"wall,omitempty"`
 
 	Results SearchList `json:"results"`
 	// Suggestions is the list that hangs from the box, if one is open.
@@ -134,10 +137,11 @@ type SearchLook struct {
 
 // SearchList is a page's repeated items.
 type SearchList struct {
-	// Records is bounded; Count is not. Matching counts the items that name the query.
+	// Records is bounded; Count is not. Matching counts the items that name the query, and Fresh the new ones.
 	Records  []Record `json:"records"`
 	Count    int      `json:"count"`
 	Matching int      `json:"matching"`
+	Fresh    int      `json:"fresh"`
 	// Refs are the elements on which a snapshot should spend its budget.
 	Refs []string `json:"refs"`
 }

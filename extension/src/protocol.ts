@@ -573,6 +573,7 @@ export interface SearchSurvey {
   wall?: Wall;
   loading?: boolean;
   scripted?: boolean;
+  framed?: boolean;
   baseline: SearchBaseline;
 }
 
@@ -619,6 +620,7 @@ export interface SearchLook {
   failed?: boolean;
   loading?: boolean;
   holds?: boolean;
+  framed?: boolean;
   wall?: Wall;
   results: SearchList;
   suggestions?: SearchSuggestions;
@@ -629,6 +631,7 @@ export interface SearchList {
   records: Record[];
   count: number;
   matching: number;
+  fresh: number;
   refs: string[];
 }
 

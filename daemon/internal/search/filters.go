@@ -121,7 +121,7 @@ func (r *run) applying(plan protocol.FilterPlan, earlier sender) sender {
 	case plan.Apply != "":
 		return r.clicking(plan.Apply)
 	case last.Action == protocol.FilterType && !last.Suggests:
-		return r.doing(protocol.Action{Kind: protocol.ActKey, Target: last.Ref, Key: "Enter"})
+		return r.pressing(last.Ref, "Enter")
 	default:
 		return earlier
 	}

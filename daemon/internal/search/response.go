@@ -31,6 +31,8 @@ type trial struct {
 	// loads is run.loads at the start.
 	loads    int
 	deadline time.Time
+	// stale is true once the page has been seen idle with no response, so that later changes may have other causes.
+	stale bool
 }
 
 // response is a frame's look, and the verdict on it.
@@ -62,44 +64,15 @@ func (t *trial) canRetry(r *run, err error) bool {
 	return failed && !failure.final && !failure.answered && !t.left(r)
 }
 
-// evidence is what a verdict rests on besides the look.
-type evidence struct {
-	// elsewhere is true on another page than the box's; addressed, when its address carries the query.
-	elsewhere, addressed bool
-	// own is true for the frame that holds the box, or for the top frame.
-	own    bool
-	status int
-	// broken is true when a request of the search failed.
-	broken bool
-}
-
-// responds decides whether a frame shows the answer to the query. No hits is an answer; an error page, a reload of the same
-// text, an open list of suggestions and a clock that ticked are not.
-func responds(look protocol.SearchLook, facts evidence) bool {
-	results := look.Results
-	switch {
-	case facts.status >= http.StatusBadRequest:
-		return facts.status == http.StatusNotFound && look.Empty && look.Mentions
-	case look.Empty:
-		return facts.own || facts.addressed
-	case results.Matching > 0 && (look.Mentions || look.Lost > 0 || facts.elsewhere && facts.addressed):
-		return true
-	case !facts.own && !facts.addressed, results.Count == 0 && (look.Failed || facts.broken):
-		return false
-	case facts.elsewhere:
-		return look.Fresh > 0 && (facts.addressed || look.Mentions || look.Announces || look.Holds)
-	default:
-		emptied := look.Lost > 1 && look.Fresh == 0 && look.Holds && !look.Loading
-		return emptied || look.Announces || results.Count > 1 && look.Fresh > 0 && look.Holds || look.Mentions && !look.Loading
-	}
-}
-
 // look asks every frame what it shows, and returns the one that answers the query best.
 func (r *run) look(ctx context.Context, t *trial) (*response, error) {
 	if err := r.interruption(); err != nil {
 		return nil, err
 	}
-	frames, err := askEveryFrame[protocol.SearchLook](ctx, r, "searchLook", protocol.SearchLookRequest{Query: t.query, Baseline: &t.baseline})
+	query := protocol.Query{Name: "searchLook", Args: protocol.SearchLookRequest{Query: t.query, Baseline: &t.baseline}}
+	frames, err := askPage(ctx, r, query, func(top framed[protocol.SearchLook]) bool {
+		return !top.value.Framed || r.judge(t, top).responded && (top.value.Results.Matching > 0 || top.value.Empty)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -119,35 +92,9 @@ func (r *run) look(ctx context.Context, t *trial) (*response, error) {
 	return best, nil
 }
 
-func (r *run) judge(t *trial, frame framed[protocol.SearchLook]) *response {
-	top, holdsBox := frame.host == "", frame.host == t.box.host
-	facts := evidence{addressed: carries(frame.url, t.query), own: top || holdsBox, broken: slices.ContainsFunc(r.last.FailedRequests, serverFault)}
-	if top {
-		facts.elsewhere = !samePath(frame.url, t.from)
-		if t.left(r) {
-			facts.status = r.status
-		}
-	} else {
-		facts.elsewhere = facts.addressed
-	}
-	if !holdsBox {
-		frame.value.Lost = 0
-	}
-	return &response{SearchLook: frame.value, trial: t, responded: responds(frame.value, facts)}
-}
-
-func serverFault(request protocol.Request) bool {
-	return request.Status >= http.StatusInternalServerError
-}
-
-func (a *response) outranks(other *response) bool {
-	if a.responded != other.responded {
-		return a.responded
-	}
-	if !a.responded {
-		return a.Suggestions != nil && other.Suggestions == nil
-	}
-	return a.Results.Matching > other.Results.Matching || other.Results.Count == 0 && !other.Empty && a.Results.Count > 0
+// bare reports whether the page has little to show for the query so far.
+func (a *response) bare() bool {
+	return !a.responded || a.Results.Count == 0 && !a.Empty && a.Fresh < bareChars
 }
 
 // fromSuggestions takes the links among the suggestions for the results, as on sites that have no results page.
@@ -165,7 +112,7 @@ func (r *run) await(ctx context.Context, t *trial, grace time.Duration) (*respon
 			return answer, err
 		}
 		growing := before != nil && answer.responded && (!before.responded || answer.Results.Count > before.Results.Count)
-		if growing || before != nil && before.Loading {
+		if growing || before != nil && before.Loading && !answer.Loading {
 			since = time.Now()
 		}
 		patience := r.patience(answer, grace, before != nil)
@@ -174,7 +121,8 @@ func (r *run) await(ctx context.Context, t *trial, grace time.Duration) (*respon
 			answer.timedOut = time.Since(since) < patience && (answer.Loading || growing)
 			return answer, nil
 		}
-		if _, err := r.watch(ctx, limit); err != nil {
+		t.stale = !answer.responded && !answer.Loading && len(r.last.Busy) == 0
+		if err := r.watch(ctx, limit); err != nil {
 			return nil, err
 		}
 		before = answer
@@ -187,19 +135,38 @@ func (r *run) patience(answer *response, grace time.Duration, late bool) time.Du
 	switch {
 	case answer.wall != nil && answer.wall.Kind != protocol.WallBot, !answer.responded && answer.wall == nil && r.refused(answer):
 		return 0
-	case answer.Loading, answer.responded && count < r.MinResults && !answer.Empty, count == 0 && !answer.Empty && len(r.last.Busy) > 0:
+	case answer.responded && count < r.MinResults && !answer.Empty:
+		return r.Wait
+	case answer.Loading && count > 0:
+		return firstGrace
+	case answer.Loading, answer.bare() && len(r.last.Busy) > 0:
 		return r.Wait
 	case !answer.responded && answer.Suggestions != nil:
 		return laterGrace
 	case !answer.responded:
 		return grace
-	case count == 0 && !answer.Empty && answer.Fresh < bareChars:
+	case answer.bare():
 		return bareGrace
 	case late:
 		return laterGrace
 	default:
 		return 0
 	}
+}
+
+// sameAnswer looks again at a page that came back unchanged with the query in its box. It may have
+// said "no results", or listed the one match, before the search too.
+func (r *run) sameAnswer(ctx context.Context, t *trial, unchanged *response) (*response, error) {
+	if r.status == 0 || !t.left(r) || !unchanged.Holds || !carries(r.tab.URL, t.query) {
+		return unchanged, nil
+	}
+	afresh := *t
+	afresh.baseline = protocol.SearchBaseline{}
+	answer, err := r.look(ctx, &afresh)
+	if err != nil || answer.Empty || answer.Results.Count > 0 && answer.Results.Matching == answer.Results.Count {
+		return answer, err
+	}
+	return unchanged, nil
 }
 
 // refused reports whether the page has plainly declined the query, so that waiting would not help.

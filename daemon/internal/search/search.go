@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
@@ -161,6 +162,9 @@ func (r *run) complete(ctx context.Context, way way, answer *response) (*respons
 	if err != nil {
 		return nil, err
 	}
+	if answer.wall != nil {
+		r.warn("the results are behind a wall. %v", walled(answer.wall))
+	}
 	if !r.NoWait {
 		r.warnOfShortfall(answer)
 	}
@@ -199,7 +203,9 @@ func (r *run) report(ctx context.Context, answer *response) (*protocol.Report, e
 }
 
 func (r *run) warn(format string, args ...any) {
-	r.warnings = append(r.warnings, fmt.Sprintf(format, args...))
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(r.warnings, warning) {
+		r.warnings = append(r.warnings, warning)
+	}
 }
 
 // Records returns the repeated items of the page as it stands. Scope is the ref of an element to look in, or empty.

@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
@@ -17,7 +18,8 @@ const (
 	// noSettle returns as soon as the input is delivered.
 	noSettle = -time.Millisecond
 	// watchSlice bounds one wait for a change, because the top document's observer does not see into frames and shadow roots.
-	watchSlice = 400 * time.Millisecond
+	watchSlice   = 400 * time.Millisecond
+	maxRedirects = 3
 )
 
 // timeLeft is how long the search may go on and still leave time for the reply.
@@ -66,7 +68,7 @@ func (r *run) note(report *protocol.Report, err error) error {
 		return err
 	}
 	r.last = report
-	if report.Navigated || report.Status != 0 {
+	if report.Navigated {
 		r.status = report.Status
 	}
 	return nil
@@ -105,13 +107,20 @@ func replaced(err error) bool {
 }
 
 // watch returns when the page has changed, or after a while at the latest.
-func (r *run) watch(ctx context.Context, limit time.Duration) (changed bool, err error) {
+func (r *run) watch(ctx context.Context, limit time.Duration) error {
 	wait := map[string]int64{"ms": max(min(limit, watchSlice).Milliseconds(), 1)}
-	changed, err = browser.Ask[bool](ctx, r.tab, protocol.Query{Name: "searchWatch", Args: wait})
+	_, err := r.tab.Query(ctx, protocol.Query{Name: "searchWatch", Args: wait})
 	if protocol.CodeOf(err) == protocol.CodeGone {
-		return true, r.catchUp(ctx)
+		return r.catchUp(ctx)
 	}
-	return changed, err
+	if err != nil || len(r.last.Busy) == 0 {
+		return err
+	}
+	requests, err := r.tab.Requests(ctx, protocol.LogRequest{})
+	if err == nil && !slices.ContainsFunc(requests, func(request protocol.Request) bool { return request.Status == 0 && request.Failure == "" }) {
+		r.last.Busy = nil
+	}
+	return err
 }
 
 // catchUp waits for a navigation that the page began by itself.
@@ -141,19 +150,24 @@ func askFrames[Value any](ctx context.Context, tab *browser.Tab, query protocol.
 	return frames, nil
 }
 
-// askEveryFrame asks all frames, again if the page redirects meanwhile.
-func askEveryFrame[Value any](ctx context.Context, r *run, name string, args any) ([]framed[Value], error) {
-	const redirects = 3
-	for attempt := 0; ; attempt++ {
-		frames, err := askFrames[Value](ctx, r.tab, protocol.Query{Name: name, Args: args, AllFrames: true})
+// askPage asks the top frame, and the others too unless its answer is enough: a page may have dozens of
+// advertisements. It asks again if the page redirects meanwhile.
+func askPage[Value any](ctx context.Context, r *run, query protocol.Query, enough func(top framed[Value]) bool) ([]framed[Value], error) {
+	for redirects := 0; ; {
+		frames, err := askFrames[Value](ctx, r.tab, query)
 		if err == nil && len(frames) == 0 {
 			err = protocol.Errorf(protocol.CodeGone, "The page kept changing its address.")
 		}
-		if protocol.CodeOf(err) != protocol.CodeGone || attempt == redirects {
+		switch {
+		case err == nil && !query.AllFrames && !enough(frames[0]):
+			query.AllFrames = true
+		case protocol.CodeOf(err) == protocol.CodeGone && redirects < maxRedirects:
+			redirects++
+			if err := r.catchUp(ctx); err != nil {
+				return nil, err
+			}
+		default:
 			return frames, err
-		}
-		if err := r.catchUp(ctx); err != nil {
-			return nil, err
 		}
 	}
 }

@@ -12,9 +12,6 @@ import (
 // locator finds the box on the page as it is now.
 type locator func(context.Context) (box, error)
 
-// sender is one way of submitting the query.
-type sender func(context.Context) error
-
 // boxByKey locates a surveyed box. If the page has swapped it for another, as fake fields do, that one is taken.
 func (r *run) boxByKey(key string) locator {
 	retried := false
@@ -63,21 +60,17 @@ func (r *run) searchWith(ctx context.Context, found box) (*response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found.Button, err = r.ownButton(ctx, found.Button); err != nil {
-		return nil, err
-	}
 	trial := r.begin(page, found)
-	typing := protocol.Action{Kind: protocol.ActType, Target: found.Element.Ref, Text: r.Query}
-	if found.Button == nil && !found.Live && len(r.pending) == 0 {
-		typing.Submit = true
-		answer, err := r.attempt(ctx, trial, firstGrace, r.doing(typing))
+	hasButton := found.Button != nil || r.Button != ""
+	if !hasButton && !found.Live && len(r.pending) == 0 {
+		answer, err := r.attempt(ctx, trial, firstGrace, r.submitting(found.Element.Ref, r.Query))
 		return r.persist(ctx, trial, answer, err)
 	}
 
 	// Without a button the typing itself may be the search, and Enter would then open the first hit or reload the page.
-	watchful := found.Button == nil && found.Live
-	typing.Reporting = quietly(ctx, noSettle, 0)
-	if watchful || len(r.pending) > 0 {
+	watchful := !hasButton && found.Live
+	typing := protocol.Action{Kind: protocol.ActType, Target: found.Element.Ref, Text: r.Query, Reporting: quietly(ctx, noSettle, 0)}
+	if watchful || len(r.pending) > 0 || r.Button != "" {
 		typing.Reporting = r.forResults(ctx)
 	}
 	if err := r.act(ctx, typing); err != nil {
@@ -85,6 +78,9 @@ func (r *run) searchWith(ctx context.Context, found box) (*response, error) {
 	}
 	r.noteTyped()
 	if err := r.filterForm(ctx, found); err != nil {
+		return nil, err
+	}
+	if trial.box.Button, err = r.ownButton(ctx, found.Button); err != nil {
 		return nil, err
 	}
 	if watchful {
@@ -139,7 +135,7 @@ func (r *run) submit(ctx context.Context, t *trial) (*response, error) {
 		}
 		r.used.SearchButton = nil
 	}
-	answer, err := r.attempt(ctx, t, grace, r.pressing(t, "Enter"))
+	answer, err := r.attempt(ctx, t, grace, r.entering(t.box.Element.Ref, r.Query))
 	return r.persist(ctx, t, answer, err)
 }
 
@@ -171,7 +167,7 @@ func (r *run) pastSuggestions(ctx context.Context, t *trial, seen *response) (*r
 	if list := seen.Suggestions; list != nil && list.Hits.Count > 0 && !t.box.Submits {
 		return seen.fromSuggestions(), nil
 	}
-	if err := r.pressing(t, "Escape")(ctx); err != nil {
+	if err := r.pressing(t.box.Element.Ref, "Escape")(ctx); err != nil && !replaced(err) {
 		return nil, err
 	}
 	closed, err := r.look(ctx, t)
@@ -181,12 +177,12 @@ func (r *run) pastSuggestions(ctx context.Context, t *trial, seen *response) (*r
 	if !closed.Holds {
 		return nil, t.unanswered(r, closed)
 	}
-	return r.attempt(ctx, t, firstGrace, r.pressing(t, "Enter"))
+	return r.attempt(ctx, t, firstGrace, r.entering(t.box.Element.Ref, r.Query))
 }
 
 // attempt submits the query one way and waits for the response. With a miss it may also return what the page showed.
 func (r *run) attempt(ctx context.Context, t *trial, grace time.Duration, send sender) (*response, error) {
-	t.deadline = time.Now().Add(min(r.Wait, timeLeft(ctx)))
+	t.deadline, t.stale = time.Now().Add(min(r.Wait, timeLeft(ctx))), false
 	if err := send(ctx); err != nil {
 		return nil, err
 	}
@@ -194,6 +190,9 @@ func (r *run) attempt(ctx context.Context, t *trial, grace time.Duration, send s
 		return nil, err
 	}
 	answer, err := r.await(ctx, t, grace)
+	if err == nil && !answer.responded {
+		answer, err = r.sameAnswer(ctx, t, answer)
+	}
 	if err != nil || answer.responded || r.NoWait && answer.wall == nil {
 		return answer, err
 	}
@@ -213,29 +212,4 @@ func (r *run) followNewTab(ctx context.Context) error {
 		return r.catchUp(ctx)
 	}
 	return nil
-}
-
-func (r *run) doing(action protocol.Action) sender {
-	return func(ctx context.Context) error {
-		action.Reporting = r.forResults(ctx)
-		err := r.act(ctx, action)
-		if err == nil && action.Kind == protocol.ActType {
-			r.noteTyped()
-		}
-		return err
-	}
-}
-
-func (r *run) clicking(ref string) sender {
-	return r.doing(protocol.Action{Kind: protocol.ActClick, Target: ref})
-}
-
-func (r *run) pressing(t *trial, key string) sender {
-	return r.doing(protocol.Action{Kind: protocol.ActKey, Target: t.box.Element.Ref, Key: key})
-}
-
-func (r *run) going(address string) sender {
-	return func(ctx context.Context) error {
-		return r.navigate(ctx, protocol.Navigation{URL: address, Reporting: r.forResults(ctx)})
-	}
 }

@@ -17,6 +17,8 @@ const (
 	quietWait = 1500 * time.Millisecond
 	// frameHandicap is taken off the score of a box in a frame, which may be somebody else's widget.
 	frameHandicap = 2
+	// sureScore is that of a box which is so plainly the search that frames need no survey.
+	sureScore = 8
 )
 
 // box is a candidate search box, with the frame that holds it.
@@ -38,7 +40,10 @@ func (r *run) survey(ctx context.Context) (*survey, error) {
 	if r.page != nil {
 		return r.page, nil
 	}
-	frames, err := askEveryFrame[protocol.SearchSurvey](ctx, r, "searchSurvey", map[string]string{"query": r.Query})
+	query := protocol.Query{Name: "searchSurvey", Args: map[string]string{"query": r.Query}}
+	frames, err := askPage(ctx, r, query, func(top framed[protocol.SearchSurvey]) bool {
+		return !top.value.Framed || len(top.value.Boxes) > 0 && top.value.Boxes[0].Score >= sureScore
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -112,12 +117,7 @@ func (r *run) awaitSurvey(ctx context.Context, enough func(*survey) (bool, error
 		if limit <= 0 {
 			return page, nil
 		}
-		if len(r.last.Busy) > 0 {
-			err = r.note(r.tab.Observe(ctx, quietly(ctx, min(limit, watchSlice), 0)))
-		} else {
-			_, err = r.watch(ctx, limit)
-		}
-		if err != nil {
+		if err := r.watch(ctx, limit); err != nil {
 			return nil, err
 		}
 		// A clock or a carousel swaps text; a page that is still being drawn gains it.

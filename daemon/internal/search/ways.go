@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/render"
@@ -28,12 +29,14 @@ func (r *run) plan(ctx context.Context) ([]way, error) {
 		}
 	}
 	known, isKnown := r.memory.recall(siteOf(r.opened))
+	began := time.Now()
 	page, err := r.awaitSurvey(ctx, func(page *survey) (bool, error) {
 		if len(page.boxes) > 0 || isKnown && known.fits(page) && known.Strategy == protocol.SearchByOpener {
 			return true, nil
 		}
 		others := len(page.Openers) > 0 || len(page.Pages) > 0 || page.Declares || page.Wall != nil
-		return r.Box != "" || others && !r.unfinished(page), nil
+		// An icon that is clicked before its script has loaded does nothing.
+		return r.Box != "" || others && (!r.unfinished(page) || time.Since(began) > quietWait), nil
 	})
 	if refusedByPage(err) {
 		return nil, missed("The page cannot be read. %v", err)
@@ -45,6 +48,10 @@ func (r *run) plan(ctx context.Context) ([]way, error) {
 	if isKnown && known.fits(page) {
 		ways = slices.DeleteFunc(ways, func(w way) bool { return w.pattern == known })
 		ways = slices.Insert(ways, 0, way{known, true})
+	}
+	if len(ways) > 0 && ways[0].Strategy == protocol.SearchByBox && len(r.last.Busy) > 0 {
+		// The box may be drawn before its script has loaded, so it gets a second chance.
+		ways = slices.Insert(ways, 1, way{pattern: ways[0].pattern})
 	}
 	if wall := page.barrier(); wall != nil && (wall.Kind != protocol.WallDialog || len(ways) == 0) {
 		return nil, walled(wall)

@@ -147,9 +147,9 @@ class Reading {
   private snippet(): string {
     const controls = this.parts.slice(1).filter((part) => part.element.matches('button,[role=button]'));
     const text = this.rest(controls)
-      .filter((line) => plain(line).trim())
+      .filter((line) => plain(line).trim() && line !== dateIn(line) && line !== priceIn(line))
       .join(' ');
-    return text === priceIn(text) ? '' : text.replace(/^[\s·|,:–—-]+|[\s·|,:–—-]+$/g, '');
+    return text.replace(/^[\s·|,:–—-]+|[\s·|,:–—-]+$/g, '');
   }
 }
 

@@ -120,27 +120,25 @@ function refines(link: Part): boolean {
   );
 }
 
-/** How much an item looks like a result: zero for a heading row, a facet, a notice or a paragraph of prose. */
+/** True for prose, a table's heading row, a notice and a facet. */
+function isNoResult(item: Item, link: Part | undefined, outline: Outline): boolean {
+  const [{ element, isBlock, start }] = item.parts;
+  const size = outline.sizeOf(item);
+  if (link) return (size < 60 && refines(link)) || (element.matches('p') && link.start > start + 1);
+  if (!isBlock || element.matches('p,span,h1,h2,h3,h4') || element.querySelector('th+th,[role=columnheader]'))
+    return true;
+  if (size < 40 && element.querySelector('input') && !element.matches('tr,[role=row]')) return true;
+  return size < 120 && NOTHING_FOUND.test(plain(outline.textOf(item)));
+}
+
+/** How much an item looks like a result. One that the page showed before the search counts for little. */
 function worthOf(item: Item, outline: Outline): number {
-  const [part] = item.parts;
-  const [size, link] = [outline.sizeOf(item), firstLink(part)];
-  if (!item.mentions && !outline.isFresh(item)) return 0;
-  if (link && refines(link)) return 0;
-  if (
-    !link &&
-    (part.element.matches('p,span,h1,h2,h3,h4') ||
-      !part.isBlock ||
-      part.element.querySelector('th+th,[role=columnheader]'))
-  )
-    return 0;
-  if (
-    !link &&
-    size < 120 &&
-    (NOTHING_FOUND.test(plain(outline.textOf(item))) || (size < 40 && part.element.querySelector('input')))
-  )
-    return 0;
-  if (link && part.element.matches('p') && link.start > part.start + 1) return 0;
-  return Math.min(Math.sqrt(size), 15) * (link ? 1 : 0.5) * (item.mentions ? 3 : 1) * (part.isBlock ? 1 : 0.6);
+  const link = firstLink(item.parts[0]);
+  if (isNoResult(item, link, outline)) return 0;
+  const relevance = item.mentions ? 3 : outline.isFresh(item) ? 1 : 0.1;
+  return (
+    Math.min(Math.sqrt(outline.sizeOf(item)), 15) * relevance * (link ? 1 : 0.5) * (item.parts[0].isBlock ? 1 : 0.6)
+  );
 }
 
 interface Scored {
@@ -159,8 +157,9 @@ function score(group: Part[], search: ItemSearch): Scored {
   const meanSize = items.reduce((sum, item) => sum + search.outline.sizeOf(item), 0) / items.length;
   const isMarked = first.element.matches(ITEM_TAGS) || RESULT_HINTS.test(hintsOf(first.element));
   const isLone = items.length === 1 && !(isMarked && firstLink(first) && (matching > 0 || / result /.test(hints)));
-  // Old text that happens to name the query is a menu, unless nearly all of it does, as in a list that was narrowed.
-  const isStale = !items.some((item) => search.outline.isFresh(item)) && (isAside || items.length < group.length);
+  // Old text that happens to name the query is a menu, unless all of it does, as in a list that was narrowed.
+  const fresh = items.filter((item) => search.outline.isFresh(item)).length;
+  const isStale = fresh * 4 < items.length && (isAside || matching < items.length);
   if (isLone || isStale || (matching === 0 && (isAside || meanSize < 8))) return { items, score: 0 };
   const sum = worths.reduce((total, { worth }) => total + worth, 0);
   return { items, score: sum * (isAside ? 0.2 : 1) * (isMarked ? 1.3 : 1) * (items.length === 1 ? 0.5 : 1) };

@@ -10,7 +10,7 @@ import { blockOf, encloses, type Line, Outline } from './outline';
 import { findNext } from './paging';
 import { describedRecords } from './structured';
 import { isHighlighted, offerAmong, optionsIn, suggestionsOf } from './suggestions';
-import { FIELDS } from './surroundings';
+import { FIELDS, hasFrames } from './surroundings';
 import { mentionOf, plain } from './text';
 import { findCover, pageWall } from './walls';
 import { FAILURE, NO_THINGS_FOUND, NOTHING_FOUND, PROMPT, RESULTS } from './words';
@@ -18,6 +18,8 @@ import { FAILURE, NO_THINGS_FOUND, NOTHING_FOUND, PROMPT, RESULTS } from './word
 const MOST_RECORDS = 50;
 /** A longer line is prose, and no notice about the search. */
 const NOTICE_CHARS = 220;
+/** A line that only repeats what was typed. */
+const ECHO = /^ ((you )?typ\w+ |search (for )?|query )?query $/;
 
 /** The elements to show: an item's parent where the items are most of it, else the item's own. */
 function holdersOf(items: Item[], outline: Outline): Element[] {
@@ -34,6 +36,7 @@ function listOf(items: Item[], search: ItemSearch): SearchList {
     records: items.slice(0, MOST_RECORDS).map((item) => recordOf(item, search, described)),
     count: items.length,
     matching: items.filter((item) => item.mentions).length,
+    fresh: items.filter((item) => search.outline.isFresh(item)).length,
     refs: holdersOf(items, search.outline).map(placeRef),
   };
 }
@@ -43,7 +46,13 @@ function describedList(lines: Line[], mentions: (text: string) => boolean): Sear
   const records = describedRecords().filter(({ title }) => lines.some((line) => line.text.includes(title)));
   if (records.length < 2) return undefined;
   const matching = records.filter(({ title }) => mentions(title)).length;
-  return { records: records.slice(0, MOST_RECORDS).map(tidyRecord), count: records.length, matching, refs: [] };
+  return {
+    records: records.slice(0, MOST_RECORDS).map(tidyRecord),
+    count: records.length,
+    matching,
+    fresh: records.length,
+    refs: [],
+  };
 }
 
 function suggestionsIn(search: ItemSearch, query: string): SearchSuggestions | undefined {
@@ -67,8 +76,9 @@ function readNotices(lines: Line[], query: string, mentions: (text: string) => b
       const words = plain(line.text);
       return { line, words: query ? words.replace(plain(query), ' query ') : words };
     });
-  const telling = said.filter(({ words }) => !PROMPT.test(words));
-  const empty = telling.filter(({ words }) => NOTHING_FOUND.test(words) || NO_THINGS_FOUND.test(words));
+  const telling = said.filter(({ words }) => !PROMPT.test(words) && !ECHO.test(words));
+  const counts = said.some(({ words }) => / [1-9]\d* (search )?(result|match|hit)/.test(words));
+  const empty = (counts ? [] : said).filter(({ words }) => NOTHING_FOUND.test(words) || NO_THINGS_FOUND.test(words));
   const announcing = telling.filter(({ line, words }) => RESULTS.test(words) && !saysLoading(line));
   const naming = telling.filter(({ line }) => mentions(line.text));
   return {
@@ -80,6 +90,16 @@ function readNotices(lines: Line[], query: string, mentions: (text: string) => b
       .map(({ line }) => line)
       .filter((line) => line.part.zone !== 'chrome'),
   };
+}
+
+function lengthOf(lines: Line[]): number {
+  return lines.reduce((sum, line) => sum + line.text.length, 0);
+}
+
+/** With results on show, a spinner is likelier an advertisement's or that of the next page. */
+function isLoading(notices: Line[], isBare: boolean): boolean {
+  if (document.readyState === 'loading' || notices.some(saysLoading)) return true;
+  return (isBare || document.querySelector('[aria-busy=true]') !== null) && showsSpinner();
 }
 
 export function look({ query = '', baseline, scope }: SearchLookRequest): SearchLook {
@@ -94,7 +114,6 @@ export function look({ query = '', baseline, scope }: SearchLookRequest): Search
   });
   const search: ItemSearch = { outline, mentions, admits: (part) => part.zone !== 'suggestions' };
   const fresh = outline.linesOf().filter((line) => line.fresh && line.part.zone !== 'suggestions');
-  const freshSize = fresh.reduce((sum, line) => sum + line.text.length, 0);
 
   let items = findItems(search);
   const outside = fresh.filter((line) => !items.some((item) => encloses(item, line)));
@@ -103,11 +122,8 @@ export function look({ query = '', baseline, scope }: SearchLookRequest): Search
   // Under "nothing found" a list is the site's other suggestions; in a long article it is part of the article.
   const empty = notices.empty && matching * 2 <= items.length;
   const listed = items.reduce((sum, item) => sum + outline.sizeOf(item), 0);
-  const isArticle =
-    query !== '' &&
-    freshSize > 1500 &&
-    listed < freshSize / 3 &&
-    !notices.lines.some((line) => RESULTS.test(plain(line.text)));
+  const prose = lengthOf(outside.filter((line) => line.text.length > NOTICE_CHARS && line.part.zone === 'content'));
+  const isArticle = query !== '' && prose > Math.max(1000, listed) && !notices.announces;
   if (empty || isArticle) items = [];
 
   const results = (items.length === 0 && !empty && describedList(fresh, mentions)) || listOf(items, search);
@@ -123,15 +139,15 @@ export function look({ query = '', baseline, scope }: SearchLookRequest): Search
   const present = new Set(outline.runs.map((run) => run.hash));
   const isBare = results.count === 0 && !empty;
   return {
-    fresh: freshSize,
+    fresh: lengthOf(fresh),
     lost: baseline?.content?.filter((sum) => !present.has(sum)).length ?? 0,
     mentions: notices.mentions || matching > 0,
     announces: notices.announces,
     empty,
     failed: notices.failed,
-    loading:
-      outside.some(saysLoading) || ((isBare || document.querySelector('[aria-busy=true]') !== null) && showsSpinner()),
+    loading: isLoading(outside, isBare),
     holds: holders.length > 0,
+    framed: hasFrames(),
     wall:
       findCover(outline)?.wall ??
       (results.matching === 0 && !empty ? pageWall(outline, notices.mentions || !isBare) : undefined),

@@ -30,7 +30,8 @@ function isAboutSearch(words: string): boolean {
 function grade(control: Element): number {
   const shown = isField(control) ? attributes(control, 'placeholder', 'value') : control.textContent.slice(0, 200);
   const caption = plain(shown).trim() ? plain(shown) : captionOf(control);
-  const isShort = wordsIn(caption).length <= 8;
+  // A link with more words is a headline that happens to have the word in it.
+  const isShort = wordsIn(caption).length <= (control.matches('a[href]') ? 4 : 8);
   if (isShort && (SEARCH.test(caption) || SEARCH.test(plain(attributes(control, 'aria-label', 'title'))))) {
     return isAboutSearch(caption) ? 0 : 4 + (wordsIn(caption).length <= 3 ? 1 : 0) - (BESIDE.test(caption) ? 3 : 0);
   }

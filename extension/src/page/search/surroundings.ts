@@ -11,6 +11,10 @@ export const DIALOGS = 'dialog,[role=dialog],[role=alertdialog],[aria-modal=true
 /** A group is no longer one widget when it has more links than this. */
 const MOST_LINKS = 12;
 
+export function hasFrames(): boolean {
+  return queryAll('iframe,frame').some(isVisible);
+}
+
 export function formOf(control: Element): HTMLFormElement | undefined {
   const owner = (control as HTMLInputElement).form ?? closest(control, 'form');
   return owner instanceof HTMLFormElement ? owner : undefined;

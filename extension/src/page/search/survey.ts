@@ -7,6 +7,7 @@ import { linksDescription, searchActions } from './declared';
 import { saysLoading, showsSpinner } from './loading';
 import { findWaysIn } from './openers';
 import { Outline } from './outline';
+import { hasFrames } from './surroundings';
 import { coverOver, findCover, pageWall } from './walls';
 
 const MOST_BOXES = 6;
@@ -48,6 +49,7 @@ export function survey({ query, box }: SurveyRequest): SearchSurvey {
     wall: (covers.find(Boolean) ?? cover ?? openerCover)?.wall ?? (hasWayIn ? undefined : pageWall(outline, declares)),
     loading: found.length === 0 && (isBlank || outline.linesOf().some(saysLoading) || showsSpinner()),
     scripted,
+    framed: hasFrames(),
     baseline: baselineOf(outline),
   };
 }

@@ -4,6 +4,7 @@ import {
   COMMITS,
   FILTER,
   FIND,
+  GO,
   KEYWORD,
   MAGNIFIER,
   PERSONAL,
@@ -27,53 +28,40 @@ function saysSearch(field: Evidence): boolean {
   return field.declared || SEARCH.test(field.caption);
 }
 
+/** "Search mail" and "Find by e-mail" search; "Your e-mail" does not, even with type=search. */
+function asksForPerson({ caption, nearby, name, autocomplete }: Evidence): boolean {
+  if (/user|mail|password|cc-|one-time|tel|name$/.test(autocomplete)) return true;
+  const searches = SEARCH.test(caption + nearby + name) || FIND.test(caption) || FILTER.test(caption);
+  return PERSONAL.test(caption + nearby + name) && !searches;
+}
+
 /** Login, newsletter, comment and payment fields, whatever else speaks for them. */
 function isRuledOut(field: Evidence): boolean {
   const { group } = field;
-  const own = field.caption + field.nearby + field.hints;
-  if (TRAP.test(own) || /(user|e?mail|password|cc-|one-time|tel|name$)/.test(field.autocomplete)) return true;
-  // "Search mail" and "Search by name or e-mail" are search boxes; "Your e-mail" is not, even with type=search.
-  const asksForPerson = PERSONAL.test(field.caption + field.nearby) || PERSONAL.test(field.name);
-  if (
-    asksForPerson &&
-    !SEARCH.test(field.caption + field.nearby + field.name) &&
-    !FIND.test(field.caption) &&
-    !FILTER.test(field.caption)
-  )
-    return true;
-  const searchButton = SEARCH.test(group.buttonCaptions);
-  const commits = COMMITS.test(group.buttonCaptions) && !searchButton;
-  if (
-    group.method &&
-    (commits || group.hasPassword) &&
-    !(saysSearch(field) && group.method === 'get' && group.fields === 1)
-  )
-    return true;
-  return (
-    (commits || group.hasPassword || (group.hasPersonal && !searchButton) || field.multiline) && !saysSearch(field)
-  );
+  if (TRAP.test(field.caption + field.nearby + field.hints) || asksForPerson(field)) return true;
+  const hasSearchButton = SEARCH.test(group.buttonCaptions);
+  const commits = group.hasPassword || (COMMITS.test(group.buttonCaptions) && !hasSearchButton);
+  // Enter would send the form. Without a form, the button may only be the field's neighbour.
+  const isAlone = group.method === '' || (group.method === 'get' && group.fields === 1);
+  if (commits && !isAlone) return true;
+  return (commits || field.multiline || (group.hasPersonal && !hasSearchButton)) && !saysSearch(field);
 }
 
 function ownPoints(field: Evidence): number {
   const words = field.caption + field.nearby;
+  const suggestsSearch = (text: string): boolean => [SEARCH, FIND, KEYWORD, FILTER].some((list) => list.test(text));
   return (
     points([field.declared, 4], [field.hasIcon, 2]) +
+    best([suggestsSearch(field.caption), 4], [suggestsSearch(words), 3]) +
     best(
-      [SEARCH.test(field.caption), 4],
-      [SEARCH.test(field.nearby), 3],
-      [FIND.test(words), 3],
-      [KEYWORD.test(words), 3],
-      [FILTER.test(words), 2],
-    ) +
-    best(
-      [SEARCH.test(field.hints), 3],
-      [/^ (q|query|keywords?) $/.test(field.name), 3],
+      [SEARCH.test(field.hints) || /^ (q|query|keywords?) $/.test(field.name), 4],
       [QUERY_PARAMETER.test(field.name) || KEYWORD.test(field.hints), 2],
     )
   );
 }
 
-function groupPoints({ group, landmark, around }: Evidence): number {
+function groupPoints(field: Evidence): number {
+  const { group, landmark, around } = field;
   const { buttonCaptions, buttonHints } = group;
   return (
     best([landmark, 4], [SEARCH.test(group.hints), 2], [SEARCH.test(around), 1.5]) +
@@ -82,8 +70,13 @@ function groupPoints({ group, landmark, around }: Evidence): number {
       [SEARCH.test(buttonCaptions), 3],
       [FIND.test(buttonCaptions), 2.5],
       [SEARCH.test(buttonHints) || MAGNIFIER.test(buttonHints), 2],
+      [GO.test(buttonCaptions), 0.5],
     ) +
-    points([group.method === 'get' && group.fields === 1, 2], [group.fields > 4, -2]) +
+    points(
+      [group.method === 'get' && group.fields === 1, 2],
+      [group.method === 'post' && !saysSearch(field), -1],
+      [group.fields > 4, -2],
+    ) +
     points([COMMITS.test(group.action + group.hints) && !SEARCH.test(buttonCaptions), -3])
   );
 }

@@ -56,7 +56,7 @@ export const TRAP = wordList('honey*, bottest*, nospam, leave blank, leave this,
 /** Buttons and forms that do something other than search. */
 export const COMMITS =
   wordList(`log in, login*, log on, logon, sign in, signin, sign up, signup, sign me up, register*, registration,
-  join, create, *subscri*, *newsletter*, send, post comment, add comment, comment, reply, publish, save, delete, remove, pay, buy, checkout,
+  join, create, *subscri*, *newsletter*, send, ask, post, add, upload, comment, reply, publish, save, delete, remove, pay, buy, checkout,
   check out, place order, add to cart, add to basket, donate, book now, confirm, contact, invite, notify, alert, reset password, forgot*,
   anmelden, einloggen, registrieren, abonn*, speichern, kaufen, connexion, se connecter, inscri*, envoyer, enregistrer, iniciar sesión,
   entrar, suscri*, regist*, guardar, accedi, iscriv*, inloggen, aanmelden, zaloguj, zapisz, войти, вход, регистр*, подпис*, отправить,

@@ -1,0 +1,82 @@
+package search
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// evidence is what a verdict rests on besides the look.
+type evidence struct {
+	// elsewhere is true on another page than the box's; addressed, when its address carries the query.
+	elsewhere, addressed bool
+	// foreign is true for a frame that neither is the top one nor holds the box. It may be an advertisement.
+	foreign bool
+	status  int
+	// broken is true when a request of the search failed.
+	broken bool
+	// prompt is true when the submit's own work led up to this look.
+	prompt bool
+}
+
+// responds decides whether a frame shows the answer to the query. No hits is an answer; an error page, a reload of the same
+// text, an open list of suggestions and a clock that ticked are not.
+func responds(look protocol.SearchLook, facts evidence) bool {
+	results := look.Results
+	switch {
+	case facts.status >= http.StatusBadRequest:
+		return facts.status == http.StatusNotFound && look.Empty && look.Mentions
+	case facts.foreign && !facts.addressed:
+		return look.Announces && look.Mentions && (results.Matching > 0 || look.Empty)
+	case look.Empty, results.Matching > 0 && (look.Mentions || look.Lost > 0 || facts.elsewhere && facts.addressed):
+		return true
+	case results.Count == 0 && (look.Failed || facts.broken):
+		return false
+	case facts.elsewhere:
+		return look.Fresh > 0 && (facts.addressed || look.Mentions || look.Announces || look.Holds)
+	default:
+		relisted := results.Fresh > 1 && results.Fresh*2 > results.Count && (facts.addressed || look.Holds && facts.prompt)
+		return relisted || emptied(look) && facts.prompt || look.Announces || look.Mentions && !look.Loading
+	}
+}
+
+// emptied reports whether a list that narrows as one types has lost all its rows.
+func emptied(look protocol.SearchLook) bool {
+	return look.Lost > 1 && look.Fresh == 0 && look.Results.Count == 0 && look.Holds && !look.Loading && look.Suggestions == nil
+}
+
+func (r *run) judge(t *trial, frame framed[protocol.SearchLook]) *response {
+	look, top, holdsBox := frame.value, frame.host == "", frame.host == t.box.host
+	facts := evidence{
+		addressed: carries(frame.url, t.query),
+		foreign:   !top && !holdsBox,
+		broken:    slices.ContainsFunc(r.last.FailedRequests, serverFault),
+		prompt:    !t.stale,
+	}
+	facts.elsewhere = top && !samePath(frame.url, t.from) || !top && facts.addressed
+	if top && t.left(r) {
+		facts.status = r.status
+	}
+	if !holdsBox {
+		look.Lost = 0
+	}
+	responded := responds(look, facts)
+	look.Empty = responded && (look.Empty || emptied(look))
+	return &response{SearchLook: look, trial: t, responded: responded}
+}
+
+func serverFault(request protocol.Request) bool {
+	return request.Status >= http.StatusInternalServerError
+}
+
+// outranks reports whether one frame's answer is better than an earlier frame's.
+func (a *response) outranks(other *response) bool {
+	if a.responded != other.responded {
+		return a.responded
+	}
+	if !a.responded {
+		return a.Suggestions != nil && other.Suggestions == nil
+	}
+	return a.Results.Matching > other.Results.Matching || other.Results.Count == 0 && !other.Empty && a.Results.Count > 0
+}
