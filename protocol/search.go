@@ -73,6 +73,8 @@ type SearchField struct {
 	Button *Element `json:"button,omitempty"`
 	// Live is true when a script may answer the typing itself, with results or suggestions.
 	Live bool `json:"live,omitempty"`
+	// AsksWhere is true for a box that wants a place, which is used only where there is no other.
+	AsksWhere bool `json:"asksWhere,omitempty"`
 	// Submits is true when the field is in a form that names where it goes.
 	Submits bool `json:"submits,omitempty"`
 	// Holds is true when the field has the query as its value already.

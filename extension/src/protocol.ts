@@ -588,6 +588,7 @@ export interface SearchField {
   score: number;
   button?: Element;
   live?: boolean;
+  asksWhere?: boolean;
   submits?: boolean;
   holds?: boolean;
   blocked?: boolean;

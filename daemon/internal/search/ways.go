@@ -183,7 +183,7 @@ func (r *run) usePage(ctx context.Context, address string) (*response, error) {
 	if err := r.interruption(); err != nil {
 		return nil, err
 	}
-	return r.useRevealed(ctx, func(box) bool { return true }, "The linked search page has no search box.")
+	return r.useRevealed(ctx, func(found box) bool { return !found.AsksWhere }, "The linked search page has no search box.")
 }
 
 func (r *run) useRevealed(ctx context.Context, wanted func(box) bool, otherwise string) (*response, error) {

@@ -16,7 +16,7 @@ import {
   wrapsPage,
 } from './surroundings';
 import { attribute, attributes, hash, plain } from './text';
-import { weigh } from './weigh';
+import { LEAST_WHAT_SCORE, weigh } from './weigh';
 import { BESIDE, COMMITS, FIND, GO, MAGNIFIER, SEARCH } from './words';
 
 /** Past this many, the fields belong to a spreadsheet or a long form. */
@@ -94,6 +94,7 @@ export function describeBox({ field, score }: Box, query: string): SearchField {
     score,
     button: button && named(button),
     live: suggests || !submits,
+    asksWhere: score < LEAST_WHAT_SCORE,
     submits,
     holds: rawValueOf(field).trim() === query,
   };

@@ -1,44 +1,67 @@
 // Finds the control that a filter's label names, and says how to work it.
 import type { FilterPlan, FilterRequest, FilterStep } from '../../protocol';
-import { closest, contains, isDisabled, isEditable, isField, isVisible, labelsOf, lineage, queryAll } from '../dom';
-import { authoredNameOf, contentOf, nameOf } from '../names';
+import {
+  closest,
+  contains,
+  isDisabled,
+  isEditable,
+  isField,
+  isVisible,
+  labelsOf,
+  lineage,
+  queryAll,
+  referenced,
+} from '../dom';
+import { authoredNameOf, nameOf } from '../names';
 import { elementOf, refOf } from '../refs';
 import { checkedOf } from '../roles';
 import { sensitivityOf, tidy } from '../secrets';
 import { findBoxes } from './boxes';
 import { choose, endsOf, inHintedFormat, labelFit, switchOf } from './labels';
 import { BUTTONS, captionOf, controlsOf, formOf, groupOf, textBefore, wrapsPage } from './surroundings';
-import { attribute, attributes, plain } from './text';
+import { attribute, attributes } from './text';
 import { APPLY, BESIDE, COMMITS, FILTER, GO, SEARCH } from './words';
 
 const TICKS = '[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch],[aria-pressed]';
+const CHOICES = `${TICKS},a[href]`;
 const VALUED =
   'select,[role=combobox],[role=slider],[aria-haspopup=listbox],' +
   'input:not([type=hidden],[type=password],[type=email],[type=file],[type=submit],[type=button],[type=image],[type=reset],[type=checkbox],[type=radio])';
 const TITLES = 'legend,summary,h2,h3,h4,h5,h6,dt,strong,b,[role=heading],[class*=title i],[class*=heading i]';
 
+const SUBMITS = 'form :is([type=submit],button:not([type]))';
+const CLEARS = / (clear|reset|remove) /;
+
 const NONE: FilterPlan = { steps: [] };
 const refused = (problem: string): FilterPlan => ({ steps: [], problem });
 
-/** The title of the nearest group around a control, such as a fieldset's legend or a facet's heading. */
-function groupTitleOf(control: Element): string {
+/** What names the nearest group around a control: its own label, or a legend, a heading or a menu's button before it. */
+function groupHeadOf(control: Element): { head: Element; title: string } | undefined {
   for (const around of lineage(control).take(6)) {
     if (around.matches('body,main')) break;
     const own =
       around !== control && around.matches('fieldset,[role*=group],ul,nav,section') ? authoredNameOf(around) : '';
-    if (own) return own;
+    if (own) return { head: around, title: own };
+    const isMenu = around.querySelectorAll(CHOICES).length > 1;
     for (let before = around.previousElementSibling; before; before = before.previousElementSibling) {
-      if (before.matches(TITLES) && !before.querySelector('input')) return contentOf(before, 60);
+      if (before.matches(CHOICES) || before.querySelector(`${CHOICES},input,select`)) continue;
+      const title = before.matches(TITLES) || isMenu ? tidy(before.textContent, 60) : '';
+      if (title) return { head: before, title };
     }
   }
-  return '';
+  return undefined;
+}
+
+function groupTitleOf(control: Element): string {
+  return groupHeadOf(control)?.title ?? '';
 }
 
 function labelOf(control: Element): string {
   const following = control.matches('input:is([type=checkbox],[type=radio])')
     ? (control.nextSibling?.textContent ?? '').trim()
     : '';
-  return nameOf(control) || following || attribute(control, 'placeholder') || textBefore(control);
+  const own = control.matches('a') ? control.textContent.trim() : '';
+  return nameOf(control) || own || following || attribute(control, 'placeholder') || textBefore(control);
 }
 
 function isShown(control: Element): boolean {
@@ -112,7 +135,7 @@ function valued(controls: Element[], label: string, values: string[]): Candidate
       const kind = control.matches('[type^=date]') ? 'date' : '';
       const prompt =
         control instanceof HTMLSelectElement && !control.options[0]?.value ? control.options[0]?.label : '';
-      const around = `${groupTitleOf(control)} ${attributes(control, 'name', 'id', 'placeholder')} ${kind} ${prompt}`;
+      const around = `${groupTitleOf(control)} ${textBefore(control)} ${attributes(control, 'name', 'id', 'placeholder')} ${kind} ${prompt}`;
       return {
         fit: labelFit(label, labelOf(control), around),
         controls: [control],
@@ -149,7 +172,7 @@ function switches(controls: Element[], label: string, values: string[]): Candida
 
 /** Radio buttons, checkboxes or links under a title, of which the values name some. */
 function grouped(controls: Element[], label: string, values: string[]): Candidate[] {
-  const choices = controls.filter((control) => control.matches(`${TICKS},a[href]`));
+  const choices = controls.filter((control) => control.matches(CHOICES));
   const titleOf = (control: Element): string => `${groupTitleOf(control)}\n${attribute(control, 'name')}`;
   return [...Map.groupBy(choices, titleOf)].map(([titles, members]) => {
     const [title = '', name] = titles.split('\n');
@@ -175,32 +198,35 @@ function applyButtonFor(control: Element): Element | undefined {
   const buttons = controlsOf(groupOf(control), BUTTONS).filter(
     (button) => isVisible(button) && !button.matches(`${TICKS},${VALUED},[aria-expanded]`),
   );
-  const usable = buttons.filter(
-    (button) => !COMMITS.test(captionOf(button)) && !/ (clear|reset|remove) /.test(captionOf(button)),
-  );
+  const usable = buttons.filter((button) => !COMMITS.test(captionOf(button)) && !CLEARS.test(captionOf(button)));
   const says = (button: Element): boolean => [APPLY, FILTER, SEARCH, GO].some((words) => words.test(captionOf(button)));
-  const submits = (button: Element): boolean =>
-    button.matches('form :is([type=submit],button:not([type]))') && !BESIDE.test(captionOf(button));
+  const submits = (button: Element): boolean => button.matches(SUBMITS) && !BESIDE.test(captionOf(button));
   return usable.find((button) => APPLY.test(captionOf(button))) ?? usable.find(says) ?? usable.find(submits);
 }
 
-/** The closed section or "Filters" button behind which a hidden control lies. */
+/** The closed section, menu or "Filters" button behind which a hidden control lies. */
 function revealerOf(control: Element, scope: Element | undefined): Element | undefined {
   const summary = closest(control, 'details:not([open])')?.querySelector('summary');
   if (summary && isVisible(summary)) return summary;
   const toggles = queryAll(BUTTONS, scope).filter(
-    (button) => isVisible(button) && !button.matches('[aria-expanded=true],form [type=submit],form button:not([type])'),
+    (button) => isVisible(button) && !button.matches(`[aria-expanded=true],${SUBMITS}`),
   );
-  const controls = (toggle: Element): boolean => {
-    const panel = document.getElementById(attribute(toggle, 'aria-controls'));
-    return panel !== null && contains(panel, control);
-  };
-  const title = plain(groupTitleOf(control));
   const saysSo = (caption: string): boolean =>
-    (FILTER.test(caption) || / (advanced|more options) /.test(caption) || (title.trim() !== '' && caption === title)) &&
+    (FILTER.test(caption) || / (advanced|more options) /.test(caption)) &&
     !APPLY.test(caption) &&
-    !/ (clear|reset) /.test(caption);
-  return toggles.find(controls) ?? toggles.find((toggle) => saysSo(captionOf(toggle)));
+    !CLEARS.test(caption);
+  const head = groupHeadOf(control)?.head;
+  return (
+    toggles.find((toggle) => referenced(toggle, 'aria-controls').some((panel) => contains(panel, control))) ??
+    (head &&
+    isVisible(head) &&
+    !head.matches(SUBMITS) &&
+    !contains(head, control) &&
+    getComputedStyle(head).cursor === 'pointer'
+      ? head
+      : undefined) ??
+    toggles.find((toggle) => (head && contains(head, toggle)) || saysSo(captionOf(toggle)))
+  );
 }
 
 export function planFilter({ label, values, box }: FilterRequest): FilterPlan {

@@ -12,7 +12,7 @@ import {
   wrapsPage,
 } from './surroundings';
 import { attribute, attributes, plain, plainHints, webAddress, wordsIn } from './text';
-import { BESIDE, COMMITS, MAGNIFIER, SEARCH } from './words';
+import { BESIDE, COMMITS, FIND, MAGNIFIER, SEARCH } from './words';
 
 const MOST = 4;
 const NAMED = ['class', 'id', 'aria-label', 'title'].map((name) => `:is(div,span,i,svg,li,img)[${name}*=search i]`);
@@ -78,7 +78,7 @@ export function findWaysIn(boxButtons: Element[]): WaysIn {
     .filter((control) => control.textContent.length < 200)
     .slice(0, 2000)
     .filter((control) => control.checkVisibility())
-    .map((control) => ({ control, own: grade(control) || (isLinkToSearch(control) ? 2 : 0) }))
+    .map((control) => ({ control, own: grade(control) || gradeLink(control) }))
     .filter(({ control, own }) => own > 0 && isVisible(control) && !isDisabled(control))
     .map(({ control, own }) => ({
       control,
@@ -101,9 +101,17 @@ export function findWaysIn(boxButtons: Element[]): WaysIn {
   return { openers: ways.openers.slice(0, MOST), pages: [...pages].slice(0, MOST) };
 }
 
-/** True for a link to an address such as /search, whatever it reads. */
-function isLinkToSearch(control: Element): boolean {
+/** Grades a link that does not read "Search": by an address such as /search, or a caption such as "Find events". */
+function gradeLink(control: Element): number {
+  if (!destinationOf(control)) return 0;
   const path = /([^/?#]+)\/?$/.exec(attribute(control, 'href'))?.[1] ?? '';
   const words = plainHints(path.replace(/\.\w+$/, ''));
-  return wordsIn(words).length === 1 && SEARCH.test(words);
+  if (wordsIn(words).length === 1 && SEARCH.test(words)) return 2;
+  const caption = plain(control.textContent);
+  return wordsIn(caption).length <= 2 &&
+    FIND.test(caption) &&
+    !/ (us|more|out) /.test(caption) &&
+    closest(control, CHROME)
+    ? 0.5
+    : 0;
 }

@@ -150,7 +150,6 @@ export function encloses(outer: Span, inner: Span): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
 }
 
-/** The nearest block around a part, itself included. */
-export function blockOf(part: Part): Part {
-  return part.isBlock || !part.parent ? part : blockOf(part.parent);
+export function lengthOf(lines: Line[]): number {
+  return lines.reduce((sum, line) => sum + line.text.length, 0);
 }

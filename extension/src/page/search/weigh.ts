@@ -16,7 +16,9 @@ import {
 } from './words';
 
 /** The least score at which a field is typed into. */
-export const THRESHOLD = 4;
+const THRESHOLD = 4;
+/** A box that asks where scores less than this, and every other box at least this. */
+export const LEAST_WHAT_SCORE = 1;
 
 const points = (...graded: [boolean, number][]): number =>
   graded.reduce((sum, [holds, weight]) => (holds ? sum + weight : sum), 0);
@@ -109,5 +111,5 @@ export function weigh(field: Evidence): number {
       [FILTER.test(field.caption + field.hints) && !SEARCH.test(field.caption), -3],
       [field.offScreen, -5],
     );
-  return isPlace ? Math.max(rank, 1) / 20 : Math.max(rank, 1);
+  return Math.max(rank, LEAST_WHAT_SCORE) / (isPlace ? 20 : 1);
 }
