@@ -72,6 +72,9 @@ func (t *Tab) Act(ctx context.Context, action protocol.Action) (*protocol.Report
 		report.Element = &request.Element.Element
 		report.Sensitive = report.Sensitive || request.Element.Sensitive != ""
 	}
+	if err == nil && verdict.Secret && !report.Differs {
+		report.Value = &verdict.Shown
+	}
 	if err == nil && request.Destination != nil {
 		report.Destination = &request.Destination.Element
 	}
@@ -89,6 +92,7 @@ func pinned(target string, facts *protocol.Facts) string {
 
 func (t *Tab) judge(ctx context.Context, request policy.Request) (policy.Verdict, error) {
 	request.Call, request.Tab, request.PageText = t.call, t.Tab, t.Text
+	request.LinksTo = t.linksTo
 	request.Screenshot = func(ctx context.Context) ([]byte, error) {
 		wanted := protocol.ScreenshotRequest{Type: "png"}
 		if request.Element != nil {

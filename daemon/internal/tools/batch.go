@@ -51,7 +51,7 @@ func (k *Kit) batchCalls(call tool.Call) ([]tool.Call, error) {
 			err = protocol.Errorf(protocol.CodeBadArgument, "A batch cannot hold a batch. List its steps here.")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("Step %d cannot run, so no step was run. %w", i+1, err) //nolint:staticcheck // A reply's sentence.
+			return nil, fmt.Errorf("Step %d cannot run, so no step was run. %w", i+1, err)
 		}
 		if tab, ok := call.Arguments["tab"]; ok && step.Arguments["tab"] == nil {
 			step.Arguments["tab"] = tab

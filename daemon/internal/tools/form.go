@@ -197,7 +197,7 @@ func (k *Kit) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (to
 		lines = append(lines, "Filled "+render.Element(step.Element)+"."+holds(step))
 	}
 	if len(steps) == 0 {
-		return tool.Result{}, fmt.Errorf("Stopped at field 1, with nothing filled. %w", failure) //nolint:staticcheck // A reply's sentence.
+		return tool.Result{}, fmt.Errorf("Stopped at field 1, with nothing filled. %w", failure)
 	}
 	report := sequence.Finish(ctx, protocol.Reporting{})
 	report.Element, report.Value, report.Differs, report.Sensitive, report.Steps = nil, nil, false, false, steps

@@ -10,7 +10,15 @@ import { finiteAnimations, nextFrame } from './settle';
 /** Where to scroll the element to, in turn. The edges get it out from under sticky bars. */
 export const ALIGNMENTS: ScrollLogicalPosition[] = ['center', 'end', 'start'];
 
-const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.15], [0.5, 0.85], [0.06, 0.1], [0.94, 0.9]] as const;
+const SPOTS = [
+  [0.5, 0.5],
+  [0.2, 0.5],
+  [0.8, 0.5],
+  [0.5, 0.15],
+  [0.5, 0.85],
+  [0.06, 0.1],
+  [0.94, 0.9],
+] as const;
 const DIALOGS = 'dialog,[role=dialog],[role=alertdialog],[aria-modal=true]';
 const LONGEST_MOTION_MS = 1000;
 
@@ -71,25 +79,43 @@ function isPinned(element: Element): boolean {
 function describeCover(hit: Element): string {
   const modal = hit === document.documentElement || hit === document.body ? document.querySelector(':modal') : null;
   const layer = lineage(hit).find(isPinned);
-  const cover = modal ?? closest(hit, DIALOGS) ?? layer?.querySelector(DIALOGS) ?? layer ?? closest(hit, CONTROLS) ?? hit;
+  const cover =
+    modal ?? closest(hit, DIALOGS) ?? layer?.querySelector(DIALOGS) ?? layer ?? closest(hit, CONTROLS) ?? hit;
   // A bare backdrop says nothing, but the dialog that it belongs to does.
-  const dialog = displayName(cover) || contentOf(cover) ? undefined : [...document.querySelectorAll(DIALOGS)].find(isVisible);
+  const dialog =
+    displayName(cover) || contentOf(cover) ? undefined : [...document.querySelectorAll(DIALOGS)].find(isVisible);
   const told = dialog ?? cover;
-  const name = displayName(told) || contentOf(told, 80) || [told.localName, told.id || told.classList[0]].filter(Boolean).join(' ');
+  const name =
+    displayName(told) ||
+    contentOf(told, 80) ||
+    [told.localName, told.id || told.classList[0]].filter(Boolean).join(' ');
   return label({ role: roleOf(told), name, ref: placeRef(told) });
 }
 
 export function covered(element: Element, hit: Element | null | undefined): Refusal {
-  if (!hit) return new Refusal('hidden', `${mention(element)} cannot be scrolled into view, so nothing was done. It may be in a closed menu or panel: open that first.`);
+  if (!hit)
+    return new Refusal(
+      'hidden',
+      `${mention(element)} cannot be scrolled into view, so nothing was done. It may be in a closed menu or panel: open that first.`,
+    );
   if (getComputedStyle(element).pointerEvents === 'none') {
-    return new Refusal('disabled', `${mention(element)} is disabled for the pointer (pointer-events: none), so nothing was done. Something else on the page must enable it first.`);
+    return new Refusal(
+      'disabled',
+      `${mention(element)} is disabled for the pointer (pointer-events: none), so nothing was done. Something else on the page must enable it first.`,
+    );
   }
-  return new Refusal('covered', `${mention(element)} is covered by ${describeCover(hit)}, so nothing was done. Deal with that first.`);
+  return new Refusal(
+    'covered',
+    `${mention(element)} is covered by ${describeCover(hit)}, so nothing was done. Deal with that first.`,
+  );
 }
 
 export function requireVisible(element: Element): void {
   if (![element, ...labelsOf(element)].some(isVisible)) {
-    throw new Refusal('hidden', `${mention(element)} is hidden, so nothing was done. Open the menu, tab or section that holds it.`);
+    throw new Refusal(
+      'hidden',
+      `${mention(element)} is hidden, so nothing was done. Open the menu, tab or section that holds it.`,
+    );
   }
 }
 
@@ -123,7 +149,9 @@ export async function approach(element: Element): Promise<Sight & { scrolled: bo
 
 /** Floating labels and drawn placeholders lie over their own field, and are no obstacle to typing. */
 export function isOwnDecoration(hit: Element, field: Element): boolean {
-  const wrapper = lineage(field).take(5).find((around) => contains(around, hit));
+  const wrapper = lineage(field)
+    .take(5)
+    .find((around) => contains(around, hit));
   if (!wrapper || wrapper === document.body || wrapper === document.documentElement) return false;
   const between = lineage(hit).toArray();
   return !between.slice(0, between.indexOf(wrapper)).some((each) => isPinned(each) || each.matches(DIALOGS));

@@ -36,7 +36,8 @@ function noteDownload(event: NavigateEvent): void {
 }
 
 function currentTurn(): Turn {
-  if (!turn) throw new Refusal('gone', 'The page was replaced before the input was sent, so nothing was done. Take a snapshot.');
+  if (!turn)
+    throw new Refusal('gone', 'The page was replaced before the input was sent, so nothing was done. Take a snapshot.');
   return turn;
 }
 
@@ -79,7 +80,8 @@ export const api = {
 
   async query({ name, args }: Query): Promise<{ url: string; value: unknown }> {
     const query = Object.hasOwn(queries, name) ? queries[name] : undefined;
-    if (!query) throw new Refusal('internal', `The extension has no query named ${name}. Run pillion install to update it.`);
+    if (!query)
+      throw new Refusal('internal', `The extension has no query named ${name}. Run pillion install to update it.`);
     return { url: location.href, value: await query(args as never) };
   },
 
@@ -143,8 +145,14 @@ export const api = {
     if (quiet) return { ...ending };
     isOwing = false;
     const changes = takeChanges({ focus });
-    const hasNewField = changes.changes.some(({ added, node }) => added && /^(textbox|spinbutton|iframe)$/.test(node.role));
-    return { ...ending, ...changes, needsUser: hasNewField && counts.elements !== elementsBefore ? needsUser() : undefined };
+    const hasNewField = changes.changes.some(
+      ({ added, node }) => added && /^(textbox|spinbutton|iframe)$/.test(node.role),
+    );
+    return {
+      ...ending,
+      ...changes,
+      needsUser: hasNewField && counts.elements !== elementsBefore ? needsUser() : undefined,
+    };
   },
 
   /** Ends an action that was refused, so that what follows counts as late. */
@@ -200,7 +208,15 @@ export const api = {
 
   viewport() {
     const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
-    return { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, scrollWidth, scrollHeight, ratio: devicePixelRatio };
+    return {
+      x: scrollX,
+      y: scrollY,
+      width: innerWidth,
+      height: innerHeight,
+      scrollWidth,
+      scrollHeight,
+      ratio: devicePixelRatio,
+    };
   },
 
   fakePointer({ types, button, modifiers }: { types: string[]; button: number; modifiers: number }): void {

@@ -100,8 +100,10 @@ function withoutClocks(found: Found[]): Found[] {
 function isReal({ line, added }: Found, before: View, after: View, touched: Touched): boolean {
   const { source } = line.item;
   if (!added) return after.isWhole || !source.isConnected || after.outline.covers(source);
-  if (before.isWhole || before.outline.covers(source) || touched.added.has(source) || touched.edited.has(source)) return true;
-  const showsOwnText = isElement(source) && [...source.childNodes].some((n) => touched.added.has(n) || touched.edited.has(n));
+  if (before.isWhole || before.outline.covers(source) || touched.added.has(source) || touched.edited.has(source))
+    return true;
+  const showsOwnText =
+    isElement(source) && [...source.childNodes].some((n) => touched.added.has(n) || touched.edited.has(n));
   return showsOwnText || lineage(source).some((e) => touched.added.has(e) || (touched.edited.has(e) && isSmall(e)));
 }
 
@@ -113,20 +115,30 @@ function isSmall(element: Element): boolean {
 function removedUnseen(before: View, touched: Touched): Found[] {
   if (before.isWhole) return [];
   return [...touched.removed].flatMap((node) => {
-    const wasUnseen = isElement(node) && !node.isConnected && !before.outline.covers(node) && !UNDRAWN.has(node.localName);
-    const text = wasUnseen && isSmall(node) && !node.querySelector('script,style,textarea') ? tidy(node.textContent, 100) : '';
-    return text ? [{ line: { item: textItem(node, text), source: node, key: text, isPinned: false }, added: false }] : [];
+    const wasUnseen =
+      isElement(node) && !node.isConnected && !before.outline.covers(node) && !UNDRAWN.has(node.localName);
+    const text =
+      wasUnseen && isSmall(node) && !node.querySelector('script,style,textarea') ? tidy(node.textContent, 100) : '';
+    return text
+      ? [{ line: { item: textItem(node, text), source: node, key: text, isPinned: false }, added: false }]
+      : [];
   });
 }
 
 function bounded(found: Found[], isLargeWelcome: boolean): Changes {
   const room = { added: MOST_ADDED, removed: MOST_REMOVED, chars: MOST_CHARS };
   const added = found.filter((change) => change.added).length;
-  if (isLargeWelcome && (added > MOST_ADDED * 1.5 || found.length - added > 150)) return { changes: [], omitted: found.length, isLarge: true };
+  if (isLargeWelcome && (added > MOST_ADDED * 1.5 || found.length - added > 150))
+    return { changes: [], omitted: found.length, isLarge: true };
   const changes: Change[] = [];
   for (const { line, added } of found) {
     if (room.chars < 0 || room[added ? 'added' : 'removed']-- <= 0) continue;
-    const item = { ...line.item, text: tidy(line.item.text, added ? 600 : 120), children: [], ref: added ? line.item.ref : undefined };
+    const item = {
+      ...line.item,
+      text: tidy(line.item.text, added ? 600 : 120),
+      children: [],
+      ref: added ? line.item.ref : undefined,
+    };
     room.chars -= item.name.length + item.text.length;
     changes.push({ added, node: publish(item) });
   }

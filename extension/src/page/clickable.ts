@@ -1,15 +1,11 @@
 // Evidence that an element with no role responds to clicks.
-import { CONTROLS, isElement, parentOf } from './dom';
+import { CONTROLS, parentOf } from './dom';
 
-const withListener = new WeakSet<Element>();
+const withListener = new WeakSet<Node>();
 
-/** Only the debugger can see the page's listeners. It fires this event at each element that has one. */
-export function listenForListeners(channel: string): void {
-  const remember = (event: Event): void => {
-    const [target] = event.composedPath();
-    if (isElement(target as Node)) withListener.add(target as Element);
-  };
-  addEventListener(`${channel}:listener`, remember, true);
+/** The debugger calls this for each node that listens for clicks. */
+export function markListener(node: Node): void {
+  withListener.add(node);
 }
 
 /** An app's root listens for every click under it, and is no button. */

@@ -19,9 +19,12 @@ function repeatsLabel(item: Item, neighbours: (Item | undefined)[]): boolean {
 
 function compressOne(item: Item): Item[] {
   const cells = item.role === 'row' ? item.children : [];
-  const isTextRow = cells.length > 0 && cells.every((c) => CELLS.test(c.role) && isPlain(c) && c.children.every(isText));
+  const isTextRow =
+    cells.length > 0 && cells.every((c) => CELLS.test(c.role) && isPlain(c) && c.children.every(isText));
   if (isTextRow) {
-    return [{ ...item, children: [], text: cells.map((cell) => cell.children.map((t) => t.text).join(' ')).join(' | ') }];
+    return [
+      { ...item, children: [], text: cells.map((cell) => cell.children.map((t) => t.text).join(' ')).join(' | ') },
+    ];
   }
   const children = compress(item.children, item);
   const [only] = children.length === 1 ? children : [];

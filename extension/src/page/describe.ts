@@ -112,7 +112,8 @@ export function describe(element: Element, style: CSSStyleDeclaration, around: S
   const extras: string[] = [];
   if (!isWidget) {
     if (!around.isMuted && isClickable(element, style)) extras.push('clickable');
-    if (element.getAttribute('draggable') === 'true' || /^(grab|move)$/.test(ownCursor(element, style))) extras.push('draggable');
+    if (element.getAttribute('draggable') === 'true' || /^(grab|move)$/.test(ownCursor(element, style)))
+      extras.push('draggable');
   }
   const isControl = isWidget || extras.length > 0;
   if (around.isMuted && !isControl && !isFrame(element)) return undefined;
@@ -122,7 +123,8 @@ export function describe(element: Element, style: CSSStyleDeclaration, around: S
 
   const item = textItem(element, valueText(element, role, around.isTarget ? 20_000 : VALUE_LIMIT), role);
   item.states = [...statesOf(element, role), ...extras, ...(isScroller ? ['scrollable'] : [])];
-  item.isLeaf = isField(element) || isEditorRoot(element) || element.matches('select,iframe,frame,img,video,audio,canvas');
+  item.isLeaf =
+    isField(element) || isEditorRoot(element) || element.matches('select,iframe,frame,img,video,audio,canvas');
   if (element instanceof HTMLSelectElement) item.children = optionsOf(element, around.isTarget ? 1000 : MOST_OPTIONS);
   if (isControl || (role === 'row' && element.hasAttribute('aria-selected'))) item.ref = 'control';
   else if (isScroller || around.isTarget || PLACES.has(role)) item.ref = 'place';
@@ -137,7 +139,8 @@ function ownCursor(element: Element, style: CSSStyleDeclaration): string {
 }
 
 function giveName(item: Item, element: Element, around: Surroundings, knownByText: boolean): void {
-  const byContent = knownByText || (NAMED_BY_CONTENT.has(item.role) && (around.isTarget || !TABLE_PARTS.has(item.role)));
+  const byContent =
+    knownByText || (NAMED_BY_CONTENT.has(item.role) && (around.isTarget || !TABLE_PARTS.has(item.role)));
   item.name = byContent || TABLE_PARTS.has(item.role) ? authoredNameOf(element) : nameOf(element);
   if (item.name || !byContent) return;
   const content = contentOf(element);

@@ -44,12 +44,17 @@ export function formOf(element: Element): Element | undefined {
 }
 
 /** Fields named "elements" or "action" hide those properties of their form. */
-function formProperty<Name extends 'elements' | 'action' | 'method'>(form: HTMLFormElement, name: Name): HTMLFormElement[Name] {
+function formProperty<Name extends 'elements' | 'action' | 'method'>(
+  form: HTMLFormElement,
+  name: Name,
+): HTMLFormElement[Name] {
   return Reflect.get(HTMLFormElement.prototype, name, form);
 }
 
 function partsOf(form: Element, selector: string): Element[] {
-  const inside = form.getElementsByTagName('*').item(3000) ? [...form.querySelectorAll(selector)] : queryAll(selector, form);
+  const inside = form.getElementsByTagName('*').item(3000)
+    ? [...form.querySelectorAll(selector)]
+    : queryAll(selector, form);
   const attached = form instanceof HTMLFormElement ? [...formProperty(form, 'elements')] : [];
   return [...new Set([...attached.filter((element) => element.matches(selector)), ...inside])];
 }
@@ -89,7 +94,10 @@ function describeForm(form: Element, element: Element): Form {
 /** The controls that a click on the element would reach. */
 function reached(element: Element, hit: Element | undefined): Element[] {
   const around = [element, hit ?? element].flatMap((start) =>
-    lineage(start).filter((each) => each.matches(`${CONTROLS},label,[onclick]`) && each !== document.body).take(3).toArray(),
+    lineage(start)
+      .filter((each) => each.matches(`${CONTROLS},label,[onclick]`) && each !== document.body)
+      .take(3)
+      .toArray(),
   );
   const controls = around.flatMap((each) => (each instanceof HTMLLabelElement ? (each.control ?? []) : []));
   return [...new Set([element, ...around, ...controls])];
@@ -97,9 +105,11 @@ function reached(element: Element, hit: Element | undefined): Element[] {
 
 function wordsOn(control: Element): string[] {
   const isSmall = !control.getElementsByTagName('*').item(80);
-  const text = isSmall && !isEditable(control) && !control.matches('select,body') ? (control as HTMLElement).innerText : '';
+  const text =
+    isSmall && !isEditable(control) && !control.matches('select,body') ? (control as HTMLElement).innerText : '';
   const labels = labelsOf(control).map((label) => contentOf(label));
-  return [displayName(control), tidy(text ?? ''), tidy(control.getAttribute('title') ?? ''), ...labels];
+  const caption = control.matches('input:is([type=submit],[type=button])') ? rawValueOf(control) : text;
+  return [displayName(control), tidy(caption ?? ''), tidy(control.getAttribute('title') ?? ''), ...labels];
 }
 
 function hintsOf(element: Element): string {
@@ -135,10 +145,15 @@ export function digestOf(element: Element): string {
   const form = formOf(element);
   const row = rowOf(element);
   const calm = (owner: Element, text: string): string => (holdsTicker(owner) ? steady(text, false) : text);
-  const values = (form ? fieldsOf(form) : [element].filter(isEditable)).map((field) => [rawValueOf(field), checkedOf(field)]);
+  const values = (form ? fieldsOf(form) : [element].filter(isEditable)).map((field) => [
+    rawValueOf(field),
+    checkedOf(field),
+  ]);
   const action = form instanceof HTMLFormElement ? formProperty(form, 'action') : '';
   const record = row ? calm(row, rowText(row)) : '';
-  return hash(JSON.stringify([calm(element, displayName(element)), record, linkOf(reached(element, undefined)), action, values]));
+  return hash(
+    JSON.stringify([calm(element, displayName(element)), record, linkOf(reached(element, undefined)), action, values]),
+  );
 }
 
 /** hit is what lies under the point where the click would land. */
@@ -148,7 +163,7 @@ export function factsOf(element: Element, hit?: Element): Facts {
   const form = formOf(submitter ?? element);
   const dialog = closest(parentOf(element) ?? element, 'dialog,[role=dialog],[role=alertdialog],[aria-modal=true]');
   const heading = headingBefore(element);
-  const checked = checkedOf(element);
+  const checked = controls.map(checkedOf).find((state) => state !== undefined);
   const own = named(element);
   return {
     ...own,

@@ -42,18 +42,26 @@ export function isPicked(element: Element): boolean {
 
 export function checkTypable(element: Element, text: string): void {
   if (!isEditable(element)) {
-    const instead = element.matches('select,[role=combobox],[role=listbox]') ? 'Use browser_select_option.' : 'Target a text field, or click this to open one.';
+    const instead = element.matches('select,[role=combobox],[role=listbox]')
+      ? 'Use browser_select_option.'
+      : 'Target a text field, or click this to open one.';
     throw new Refusal('bad_argument', `${mention(element)} does not take text. ${instead}`);
   }
   if (element.matches('[readonly],[aria-readonly=true]')) {
-    throw new Refusal('disabled', `${mention(element)} is read-only, so nothing was typed. If it opens a picker, click it.`);
+    throw new Refusal(
+      'disabled',
+      `${mention(element)} is read-only, so nothing was typed. If it opens a picker, click it.`,
+    );
   }
   if (!(element instanceof HTMLInputElement) || !(element.type in FORMATS) || text === '') return;
   const probe = document.createElement('input');
   probe.type = element.type === 'range' ? 'number' : element.type;
   probe.value = text.trim();
   if (element.type === 'color' ? /^#[\da-f]{6}$/i.test(text.trim()) : probe.value !== '') return;
-  throw new Refusal('bad_argument', `${mention(element)} is a ${element.type} field and takes ${FORMATS[element.type]}. Nothing was typed.`);
+  throw new Refusal(
+    'bad_argument',
+    `${mention(element)} is a ${element.type} field and takes ${FORMATS[element.type]}. Nothing was typed.`,
+  );
 }
 
 export function focus(element: Element): void {
@@ -62,7 +70,10 @@ export function focus(element: Element): void {
   if (focusedElement() !== host) (host as HTMLElement).focus({ preventScroll: true });
   const focused = focusedElement();
   if (focused && (contains(element, focused) || focused === host)) return;
-  const elsewhere = focused && focused !== document.body ? `it went to ${mention(focused)}. Use that` : 'something may block it. Try clicking it';
+  const elsewhere =
+    focused && focused !== document.body
+      ? `it went to ${mention(focused)}. Use that`
+      : 'something may block it. Try clicking it';
   throw new Refusal('not_reached', `${mention(element)} did not take the focus, so no keys were sent: ${elsewhere}.`);
 }
 
@@ -75,7 +86,9 @@ export function selectAll(element: Element): void {
 export function paste(element: Element, text: string): boolean {
   const clipboardData = new DataTransfer();
   clipboardData.setData('text/plain', text);
-  return !element.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  return !element.dispatchEvent(
+    new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }),
+  );
 }
 
 const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
@@ -93,7 +106,12 @@ export function compareValue(element: Element, given: string): 'same' | 'reshape
 }
 
 /** Finds each wanted choice by its label or value: exactly, or else in any letter case. */
-export function pickChoices<Choice>(owner: Element, choices: Choice[], words: (choice: Choice) => string[], wanted: string[]): Choice[] {
+export function pickChoices<Choice>(
+  owner: Element,
+  choices: Choice[],
+  words: (choice: Choice) => string[],
+  wanted: string[],
+): Choice[] {
   const loosely = (text: string): string => collapse(text).toLowerCase();
   return wanted.map((value) => {
     const found =
@@ -106,7 +124,10 @@ export function pickChoices<Choice>(owner: Element, choices: Choice[], words: (c
     const listed = (labels.length > MOST_CHOICES && near.length > 0 ? near : labels).slice(0, MOST_CHOICES);
     const rest = labels.length > listed.length ? ` and ${labels.length - listed.length} more` : '';
     const list = listed.map((label) => JSON.stringify(tidy(label, 60))).join(', ') || 'none';
-    throw new Refusal('not_found', `${mention(owner)} has no option ${JSON.stringify(value)}. The choices are: ${list}${rest}.`);
+    throw new Refusal(
+      'not_found',
+      `${mention(owner)} has no option ${JSON.stringify(value)}. The choices are: ${list}${rest}.`,
+    );
   });
 }
 
@@ -116,6 +137,7 @@ export function optionsFor(select: HTMLSelectElement, wanted: string[]): HTMLOpt
   }
   const options = pickChoices(select, [...select.options], (option) => [option.label, option.value], wanted);
   const disabled = options.find((option) => option.matches(':disabled'));
-  if (disabled) throw new Refusal('disabled', `The option ${JSON.stringify(tidy(disabled.label))} is disabled. Choose another.`);
+  if (disabled)
+    throw new Refusal('disabled', `The option ${JSON.stringify(tidy(disabled.label))} is disabled. Choose another.`);
   return options;
 }

@@ -32,9 +32,13 @@ function transferOf(files: Upload[] = []): DataTransfer {
 }
 
 export function checkUpload(input: Element, files: Upload[]): void {
-  if (!isFileInput(input)) throw new Refusal('bad_argument', `${mention(input)} is no file input. Click it first, or use browser_drop.`);
+  if (!isFileInput(input))
+    throw new Refusal('bad_argument', `${mention(input)} is no file input. Click it first, or use browser_drop.`);
   if (files.length > 1 && !input.multiple) {
-    throw new Refusal('bad_argument', `${mention(input)} takes one file, and got ${files.length}. Send them one at a time.`);
+    throw new Refusal(
+      'bad_argument',
+      `${mention(input)} takes one file, and got ${files.length}. Send them one at a time.`,
+    );
   }
 }
 
@@ -61,5 +65,8 @@ export function drop(element: Element, point: Point, action: Action): void {
     return;
   }
   isAccepted('dragleave');
-  throw new Refusal('not_reached', `${mention(element)} does not accept drops. Target the drop zone, or use browser_file_upload.`);
+  throw new Refusal(
+    'not_reached',
+    `${mention(element)} does not accept drops. Target the drop zone, or use browser_file_upload.`,
+  );
 }

@@ -13,7 +13,10 @@ function regexFrom(source: string): RegExp {
   const [, body = source, flags = ''] = /^\/(.+)\/([a-z]*)$/s.exec(source) ?? [];
   // Such a pattern can take hours, and would hang the user's tab.
   if (/[+*]\)[+*{]/.test(body)) {
-    throw new Refusal('bad_argument', 'The regex repeats a group that itself repeats, which can hang the page. Simplify it.');
+    throw new Refusal(
+      'bad_argument',
+      'The regex repeats a group that itself repeats, which can hang the page. Simplify it.',
+    );
   }
   try {
     return new RegExp(body, [...new Set(`${flags.replace('y', '')}gm`)].join(''));

@@ -53,7 +53,11 @@ function linearPart(element: Element): DOMMatrix {
   const angle = /^-?[\d.]+deg$/.test(style.rotate) ? Number.parseFloat(style.rotate) : 0;
   const zoom = Number(style.zoom) || 1;
   const { a, b, c, d } = new DOMMatrix(style.transform === 'none' ? undefined : style.transform);
-  return new DOMMatrix().scale(zoom).rotate(angle).scale(Number(scaleX), Number(scaleY)).multiply(new DOMMatrix([a, b, c, d, 0, 0]));
+  return new DOMMatrix()
+    .scale(zoom)
+    .rotate(angle)
+    .scale(Number(scaleX), Number(scaleY))
+    .multiply(new DOMMatrix([a, b, c, d, 0, 0]));
 }
 
 /** Maps the frame's viewport into this document's, through every transform around it. */
@@ -64,7 +68,10 @@ export function frameMatrix(frame: HTMLElement): DOMMatrix {
   // Whatever the transform, the centre of the frame is the centre of its bounding box.
   const left = frame.clientLeft + Number.parseFloat(style.paddingLeft) - frame.offsetWidth / 2;
   const top = frame.clientTop + Number.parseFloat(style.paddingTop) - frame.offsetHeight / 2;
-  return new DOMMatrix().translate(box.x + box.width / 2, box.y + box.height / 2).multiply(linear).translate(left, top);
+  return new DOMMatrix()
+    .translate(box.x + box.width / 2, box.y + box.height / 2)
+    .multiply(linear)
+    .translate(left, top);
 }
 
 export function mapPoint(matrix: DOMMatrix, point: Point): Point {

@@ -3,11 +3,11 @@ import type { Error as Failure, SiteRules } from '../protocol';
 import { messageOf, Refusal } from '../refusal';
 import { isAllowed } from '../sites';
 import { api, type PageApi, shared } from './api';
-import { listenForListeners } from './clickable';
+import { markListener } from './clickable';
 import { inheritedOrigin } from './facts';
 import { setChooser } from './files';
 import { observe } from './mutations';
-import { elementOf, knowsRef, type Lease, useLease } from './refs';
+import { elementOf, knowsRef, type Lease, takeLease } from './refs';
 import { noticeSecrets } from './secrets';
 
 export interface PageCall {
@@ -30,9 +30,10 @@ export interface PageAnswer {
 export interface PageScript {
   /** Calls and answers travel as JSON, which is much faster than the browser's own copying. */
   call(json: string): Promise<string>;
-  /** These two are for the debugger, which can hand over nodes. */
+  /** The rest is for the debugger, which can hand over nodes. */
   element(ref: string): Element | undefined;
   setChooser(input: HTMLInputElement): void;
+  markListener(node: Node): void;
 }
 
 declare global {
@@ -51,21 +52,21 @@ function admit(sites: SiteRules): void {
 async function answer({ name, args, channel, sites, lease, deadline }: PageCall): Promise<PageAnswer> {
   try {
     if (Date.now() > deadline) throw new Refusal('timeout', 'The page was too busy to answer in time.');
-    if (shared.channel !== channel) listenForListeners(channel);
     shared.channel = channel;
     if (name !== 'rest') {
       admit(sites);
       observe(document);
     }
     if (lease) {
-      useLease(lease);
+      takeLease(lease);
       noticeSecrets();
     }
     const value = await (api[name] as (args: unknown) => unknown)(args);
     return { value, next: lease?.next };
   } catch (error) {
     const code = error instanceof Refusal ? error.code : 'internal';
-    const message = error instanceof Refusal ? error.message : `Pillion's page script failed in ${name}: ${messageOf(error)}`;
+    const message =
+      error instanceof Refusal ? error.message : `Pillion's page script failed in ${name}: ${messageOf(error)}`;
     return { error: { code, message }, next: lease?.next };
   }
 }
@@ -76,5 +77,6 @@ if (typeof globalThis.pillionPage?.call !== 'function') {
     call: async (json) => JSON.stringify(await answer(JSON.parse(json))),
     element: (ref) => (knowsRef(ref) ? elementOf(ref) : undefined),
     setChooser,
+    markListener,
   };
 }

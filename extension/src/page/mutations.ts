@@ -59,7 +59,17 @@ function noteEvent(event: Event): void {
   if (event.type === 'scroll') scrolledAt = performance.now();
 }
 
-const EVENTS = ['scroll', 'input', 'change', 'focusin', 'toggle', 'resize', 'pointerover', 'transitionend', 'animationend'];
+const EVENTS = [
+  'scroll',
+  'input',
+  'change',
+  'focusin',
+  'toggle',
+  'resize',
+  'pointerover',
+  'transitionend',
+  'animationend',
+];
 
 export function observe(root: Document | ShadowRoot): void {
   if (roots.has(root)) return;

@@ -67,7 +67,8 @@ function fromChild(child: Element, walk: Walk): string {
   const { display, visibility } = getComputedStyle(child);
   if (!walk.withHidden && (display === 'none' || child.getAttribute('aria-hidden') === 'true')) return '';
   const below = { ...walk, nested: true };
-  if (child instanceof HTMLSlotElement || (!walk.withHidden && visibility !== 'visible')) return fromContent(child, below);
+  if (child instanceof HTMLSlotElement || (!walk.withHidden && visibility !== 'visible'))
+    return fromContent(child, below);
   const authored = fromAuthor(child, below);
   if (authored !== undefined) return ` ${authored} `;
   const text = fromContentOrTitle(child, below);
@@ -131,7 +132,9 @@ function fromContentOrTitle(element: Element, walk: Walk): string {
   if (hasText(content)) return content;
   if (element.matches('img[alt=""]')) return '';
   const placeholder = isField(element) ? element.placeholder : element.getAttribute('data-placeholder');
-  return [element.getAttribute('title'), placeholder, element.getAttribute('aria-placeholder')].find(hasText) ?? content;
+  return (
+    [element.getAttribute('title'), placeholder, element.getAttribute('aria-placeholder')].find(hasText) ?? content
+  );
 }
 
 function compute(element: Element, walk: Walk): string {

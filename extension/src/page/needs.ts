@@ -10,7 +10,9 @@ const CAPTCHAS =
 export function needsUser(): 'captcha' | 'code' | 'login' | undefined {
   const all = (selector: string): Element[] => observedRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
   if (all(CAPTCHAS).some(isVisible)) return 'captcha';
-  const empty = all('input').slice(0, 60).filter((field) => !(field as HTMLInputElement).value && sensitivityOf(field) && isVisible(field));
+  const empty = all('input')
+    .slice(0, 60)
+    .filter((field) => !(field as HTMLInputElement).value && sensitivityOf(field) && isVisible(field));
   if (empty.some((field) => sensitivityOf(field) === 'code')) return 'code';
   const passwords = empty.filter((field) => sensitivityOf(field) === 'password' && field.matches('[type=password]'));
   return passwords.length === 1 && !passwords[0]?.matches('[autocomplete*=new-password]') ? 'login' : undefined;

@@ -15,7 +15,8 @@ function optionsOf(control: Element): Element[] {
   const ofHost = root instanceof ShadowRoot ? within([root.host]) : [];
   if (ofHost.length > 0 || control.getAttribute('aria-expanded') === 'false') return ofHost;
   // A list that names no owner is the one that floats over the page.
-  const floats = (option: Element): boolean => lineage(option).some((e) => /^(absolute|fixed)$/.test(getComputedStyle(e).position));
+  const floats = (option: Element): boolean =>
+    lineage(option).some((e) => /^(absolute|fixed)$/.test(getComputedStyle(e).position));
   const all = queryAll('[role=option],[role^=menuitem]').filter(isVisible);
   return all.some(floats) || !control.matches('[role=combobox],[aria-haspopup]') ? all.filter(floats) : all;
 }
@@ -36,7 +37,10 @@ export function findChoice({ ref, value, insist }: { ref: string; value: string;
   const input = controlWithin(control, takesText);
   const field = isEditable(input) && !input.hasAttribute('readonly') ? refOf(input) : undefined;
   const options = optionsOf(control).filter((option) => !isDisabled(option));
-  const words = (option: Element): string[] => [nameOf(option), ...['data-value', 'value'].flatMap((name) => option.getAttribute(name) ?? [])];
+  const words = (option: Element): string[] => [
+    nameOf(option),
+    ...['data-value', 'value'].flatMap((name) => option.getAttribute(name) ?? []),
+  ];
   try {
     const [option] = pickChoices(control, options, words, [value]) as [Element];
     const isMultiple = option.closest('[aria-multiselectable=true]') !== null;
@@ -56,6 +60,10 @@ export function shownChoice({ ref }: { ref: string }): string {
     const marked = queryAll('[aria-selected=true],[aria-checked=true],:checked', control).map(nameOf);
     return tidy(marked.join(', ') || shownValueOf(control));
   }
-  const chips = lineage(input).drop(1).take(3).map(shownValueOf).find((text) => text.trim() !== '');
+  const chips = lineage(input)
+    .drop(1)
+    .take(3)
+    .map(shownValueOf)
+    .find((text) => text.trim() !== '');
   return tidy(shownValueOf(input) || (chips ?? ''));
 }

@@ -30,10 +30,13 @@ const FOLD_COST = 36;
 
 function isCollapsed(element: Element, style: CSSStyleDeclaration): boolean {
   if (style.contentVisibility === 'hidden') return true;
-  if (style.overflowY === 'visible' || element === document.body || /^(inline|contents)$/.test(style.display)) return false;
+  if (style.overflowY === 'visible' || element === document.body || /^(inline|contents)$/.test(style.display))
+    return false;
   if (element.clientHeight > 0 && element.clientWidth > 0) return false;
   const near = element.querySelectorAll(':scope > *, :scope > * > *');
-  return !Iterator.from(near).take(20).some((inner) => getComputedStyle(inner).position === 'fixed');
+  return !Iterator.from(near)
+    .take(20)
+    .some((inner) => getComputedStyle(inner).position === 'fixed');
 }
 
 function drawnChildren(element: Element): Node[] {
@@ -53,7 +56,8 @@ function placeOf(element: Element): number {
 function childrenInView(element: Element): Node[] {
   const inView = (node: Node): boolean => !isElement(node) || placeOf(node) === 0;
   const all = element.children;
-  if (!(all instanceof HTMLCollection) || all.length < LONG_LIST || shadowOf(element)) return drawnChildren(element).filter(inView);
+  if (!(all instanceof HTMLCollection) || all.length < LONG_LIST || shadowOf(element))
+    return drawnChildren(element).filter(inView);
   let [low, high] = [0, all.length];
   while (low < high) {
     const middle = (low + high) >> 1;
@@ -109,7 +113,11 @@ export class Outline {
   /** Adds a node and all that follows it. */
   addFrom(start: Node): void {
     this.add(start);
-    for (let node = start, parent = parentOf(node); parent && node !== this.root; node = parent, parent = parentOf(node)) {
+    for (
+      let node = start, parent = parentOf(node);
+      parent && node !== this.root;
+      node = parent, parent = parentOf(node)
+    ) {
       const around = this.entries.get(parent);
       if (!around || around.isHidden) continue;
       const siblings = drawnChildren(parent);
@@ -122,7 +130,9 @@ export class Outline {
   private enterAround(node: Node): Entry | undefined {
     let around: Entry | undefined = { depth: 0 };
     if (node === this.root) return around;
-    const path = lineage(node).filter((element) => element !== node).toArray();
+    const path = lineage(node)
+      .filter((element) => element !== node)
+      .toArray();
     const top = path.indexOf(this.root);
     if (top < 0 || this.isFull) return undefined;
     for (const element of path.slice(0, top + 1).reverse()) {
@@ -130,7 +140,8 @@ export class Outline {
       around = this.enter(element, around);
       if (!around || around.isHidden || around.item?.isLeaf) return undefined;
       if (isNew && around.item) this.chars += FOLD_COST;
-      if (element.matches('details:not([open])') && !path.concat(node as Element).some((e) => e.nodeName === 'SUMMARY')) return undefined;
+      if (element.matches('details:not([open])') && !path.concat(node as Element).some((e) => e.nodeName === 'SUMMARY'))
+        return undefined;
     }
     return around;
   }
@@ -234,4 +245,3 @@ function hasContent(node: Node, around: Entry, isLong: boolean): boolean {
   if (isEmpty || node.getAttribute('aria-hidden') === 'true') return false;
   return getComputedStyle(node).display !== 'none';
 }
-

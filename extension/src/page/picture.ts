@@ -23,7 +23,11 @@ function apply(element: Element, look: Keyframe): void {
 function hasCardNumber(text: string): boolean {
   return (text.match(/\b[2-6]\d{3}(?:[ -]?\d){10,15}\b/g) ?? []).some((number) => {
     const digits = [...number.replace(/\D/g, '')].reverse().map(Number);
-    return digits.reduce((sum, digit, index) => sum + (index % 2 ? ((digit * 2) % 10) + Number(digit > 4) : digit), 0) % 10 === 0;
+    return (
+      digits.reduce((sum, digit, index) => sum + (index % 2 ? ((digit * 2) % 10) + Number(digit > 4) : digit), 0) %
+        10 ===
+      0
+    );
   });
 }
 
@@ -49,7 +53,8 @@ export function cover(request: CoverRequest): void {
     }
   }
   const clean = new Set(request.cleanFrames.map(nodeOf));
-  for (const element of new Set([...sensitive, ...echoes, ...frameElements().filter((frame) => !clean.has(frame))])) apply(element, COVER);
+  for (const element of new Set([...sensitive, ...echoes, ...frameElements().filter((frame) => !clean.has(frame))]))
+    apply(element, COVER);
   if (request.outline) apply(elementOf(request.outline), OUTLINE);
 }
 

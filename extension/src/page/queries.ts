@@ -1,5 +1,6 @@
 // The read-only functions that the daemon may call by name.
 import { isField, queryAll, rootsUnder } from './dom';
+import { linksTo } from './link-to';
 import { counts, flushMutations, observe } from './mutations';
 import { findChoice, shownChoice } from './options';
 import { readQueries } from './read/queries';
@@ -14,25 +15,31 @@ export function visibleText(): string {
   return mask(drawn.map((part) => (part instanceof HTMLElement ? part.innerText : part.textContent)).join('\n'));
 }
 
-let fieldValues = '';
+/** Scripts can set values and restyle text with no mutation and no event, so those are compared outright. */
+let lastSeen = '';
+const MOST_ELEMENTS = 4000;
 
 /** Differs whenever what a read would return may differ. It is empty when there is no telling. */
 function version(): string {
+  // On a larger page, making sure would cost more than reading again.
+  if (document.getElementsByTagName('*').item(MOST_ELEMENTS)) return '';
   for (const root of rootsUnder()) observe(root as Document | ShadowRoot);
   flushMutations();
-  // A script can set a value with no mutation and no event.
   const fields = queryAll<HTMLInputElement>('input,textarea,select');
-  const values = JSON.stringify(fields.map((field) => [field.value, isField(field) && field.checked]));
-  if (values !== fieldValues) counts.all++;
-  fieldValues = values;
+  const values = JSON.stringify(fields.map((field) => [field.value, isField(field) && field.checked])) + visibleText();
+  if (values !== lastSeen) counts.all++;
+  lastSeen = values;
   if (document.readyState !== 'complete' || document.getAnimations().length > 0) return '';
-  const rules = [...document.styleSheets, ...document.adoptedStyleSheets].map((sheet) => (sheet.href ? 1 : sheet.cssRules.length));
+  const rules = [...document.styleSheets, ...document.adoptedStyleSheets].map((sheet) =>
+    sheet.href ? 1 : sheet.cssRules.length,
+  );
   return [performance.timeOrigin, counts.all, location.href, scrollX, scrollY, innerWidth, innerHeight, rules].join();
 }
 
 export const queries: Record<string, (args: never) => unknown> = {
   text: () => visibleText().slice(0, 1_000_000),
   version,
+  linksTo,
   findChoice,
   shownChoice,
   ...searchQueries,

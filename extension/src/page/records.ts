@@ -46,7 +46,8 @@ function isRepeatedCard(card: Element, control: Element): boolean {
 export function rowOf(element: Element): Element | undefined {
   for (const around of lineage(element).take(12)) {
     if (around.matches(BOUNDARIES)) break;
-    const isRow = around.matches(ROWS) || (around !== element && !around.matches('td,th') && isRepeatedCard(around, element));
+    const isRow =
+      around.matches(ROWS) || (around !== element && !around.matches('td,th') && isRepeatedCard(around, element));
     if (isRow && textsIn(around, 1).length > 0) return around;
   }
   return undefined;

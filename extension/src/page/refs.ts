@@ -27,7 +27,7 @@ const seenRows = new WeakMap<Element, SeenRow>();
 let lease: Lease = { next: 0, end: 0 };
 let sweepAt = 5000;
 
-export function useLease(lent: Lease): void {
+export function takeLease(lent: Lease): void {
   lease = lent;
 }
 
@@ -98,7 +98,8 @@ export function displayName(element: Element): string {
 /** Fields are left out: their names often take in their values, hints and errors. */
 function identifyingName(element: Element): string | undefined {
   const role = roleOf(element);
-  const isNamedThing = role === 'generic' || (WIDGET_ROLES.has(role) && !/(text|search|combo|list)box|slider|spin/.test(role));
+  const isNamedThing =
+    role === 'generic' || (WIDGET_ROLES.has(role) && !/(text|search|combo|list)box|slider|spin/.test(role));
   return isNamedThing && !element.getElementsByTagName('*').item(80) ? displayName(element) : undefined;
 }
 
@@ -126,7 +127,10 @@ export function nodeOf(ref: string): Node {
   const node = entry.node.deref();
   if (node?.isConnected) return node;
   const what = entry.name ? `${ref} (${JSON.stringify(entry.name)})` : ref;
-  throw new Refusal('gone', `The element ${what} is gone from the page, so nothing was done. Use browser_find or a snapshot for current refs.`);
+  throw new Refusal(
+    'gone',
+    `The element ${what} is gone from the page, so nothing was done. Use browser_find or a snapshot for current refs.`,
+  );
 }
 
 /** The element of a ref, provided that it still stands for what the caller saw. */
@@ -138,7 +142,10 @@ export function elementOf(ref: string): Element {
     // The old ref stays refused, so that repeating the call cannot hit the new record.
     if (byNode.get(node) === entry) byNode.delete(node);
     const change = `it was ${JSON.stringify(before)} and is ${JSON.stringify(now)}`;
-    return new Refusal('changed', `${ref} now stands for something else: ${change}. Nothing was done. If you mean the new one, use ${mention(node)}.`);
+    return new Refusal(
+      'changed',
+      `${ref} now stands for something else: ${change}. Nothing was done. If you mean the new one, use ${mention(node)}.`,
+    );
   };
   if (entry.row && !isSameRecord(entry, node)) throw refuse(entry.row.text, currentRow(node)?.text ?? '');
   if (entry.name) {

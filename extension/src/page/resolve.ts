@@ -19,7 +19,10 @@ function elementFor({ target, kind }: ResolveRequest): Element {
   if (kind !== 'upload') return focusedElement() ?? pageRoot();
   const chooser = openChooser();
   if (chooser) return chooser;
-  throw new Refusal('not_found', 'No file chooser is open. Click the button that opens one, or give the file input as target.');
+  throw new Refusal(
+    'not_found',
+    'No file chooser is open. Click the button that opens one, or give the file input as target.',
+  );
 }
 
 /** The control that the action is really for, where the target only wraps it. */
@@ -45,9 +48,16 @@ export function resolve(request: ResolveRequest): Resolution {
     return { host: placeRef(element), point: point && mapPoint(frameMatrix(element).inverse(), point) };
   }
   if (isFrame(element) && /^(click|drag|drop)$/.test(request.kind ?? '')) {
-    throw new Refusal('bad_argument', 'The target is a frame, so there is no telling what it would hit. Use the ref of an element inside it.');
+    throw new Refusal(
+      'bad_argument',
+      'The target is a frame, so there is no telling what it would hit. Use the ref of an element inside it.',
+    );
   }
-  const hit = point ? (elementAt(point.x, point.y) ?? undefined) : request.kind === 'click' ? landing(element) : undefined;
+  const hit = point
+    ? (elementAt(point.x, point.y) ?? undefined)
+    : request.kind === 'click'
+      ? landing(element)
+      : undefined;
   const facts = factsOf(element, hit);
   if (request.kind === 'select' && element instanceof HTMLSelectElement) {
     facts.chosen = optionsFor(element, request.values ?? []).map((option) => tidy(option.label));

@@ -113,7 +113,10 @@ function hasAriaName(element: Element): boolean {
 
 export function isEditorRoot(element: Element): boolean {
   if (!element.hasAttribute('contenteditable') && element.localName !== 'body') return false;
-  return (element as HTMLElement).isContentEditable && (element === document.body || !element.parentElement?.isContentEditable);
+  return (
+    (element as HTMLElement).isContentEditable &&
+    (element === document.body || !element.parentElement?.isContentEditable)
+  );
 }
 
 export function roleOf(element: Element): string {

@@ -4,7 +4,9 @@ import { elementAt, lineage } from './dom';
 import { openDialogs } from './snapshot';
 
 function canScroll(element: Element, sideways: boolean): boolean {
-  const hasRoom = sideways ? element.scrollWidth > element.clientWidth + 1 : element.scrollHeight > element.clientHeight + 1;
+  const hasRoom = sideways
+    ? element.scrollWidth > element.clientWidth + 1
+    : element.scrollHeight > element.clientHeight + 1;
   if (!hasRoom || element === document.scrollingElement) return hasRoom;
   return /auto|scroll/.test(getComputedStyle(element)[sideways ? 'overflowX' : 'overflowY']);
 }
@@ -12,7 +14,8 @@ function canScroll(element: Element, sideways: boolean): boolean {
 /** With no target: an open dialog, the page or, in an app that fills the window, the pane in the middle. */
 function scrollerFor(target: Element | undefined, sideways: boolean): Element {
   const page = document.scrollingElement ?? document.documentElement;
-  const around = (start: Element | null): Element | undefined => (start ? lineage(start).find((e) => canScroll(e, sideways)) : undefined);
+  const around = (start: Element | null): Element | undefined =>
+    start ? lineage(start).find((e) => canScroll(e, sideways)) : undefined;
   if (target) return around(target) ?? page;
   if (openDialogs().length === 0 && canScroll(page, sideways)) return page;
   return around(elementAt(innerWidth / 2, innerHeight / 2)) ?? page;

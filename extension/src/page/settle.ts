@@ -8,7 +8,8 @@ const LONGEST_ANIMATION_MS = 2000;
 const LOAD_EVENT_MS = 1000;
 /** How long changes from an unknown source, which may be endless, keep the wait open. */
 const MOST_STRAY_FRAMES = 10;
-const COSMETIC = /color|shadow|^(background|outline|fill|stroke|filter|textDecoration|offset|computedOffset|easing|composite)|Radius/i;
+const COSMETIC =
+  /color|shadow|^(background|outline|fill|stroke|filter|textDecoration|offset|computedOffset|easing|composite)|Radius/i;
 
 export function nextFrame(): Promise<void> {
   return new Promise((resolve) => {
@@ -36,14 +37,18 @@ export function finiteAnimations(): Animation[] {
     if (typeof endTime !== 'number' || endTime > LONGEST_ANIMATION_MS) return false;
     return effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => !COSMETIC.test(property)));
   };
-  return observedRoots().slice(0, 300).flatMap((root) => root.getAnimations().filter(matters));
+  return observedRoots()
+    .slice(0, 300)
+    .flatMap((root) => root.getAnimations().filter(matters));
 }
 
 /** Talks to the tracker in the page's world. Its answer is a hint that the page could forge. */
 export function askTracker(channel: string, command: 'status' | 'stop' | 'start'): TrackerStatus {
   let status: TrackerStatus = { waiting: 0, repeating: 0, finished: 0, printed: false };
   const read = (event: Event): void => {
-    const [waiting = 0, repeating = 0, finished = 0, printed] = String((event as CustomEvent).detail).split(',').map(Number);
+    const [waiting = 0, repeating = 0, finished = 0, printed] = String((event as CustomEvent).detail)
+      .split(',')
+      .map(Number);
     status = { waiting, repeating, finished, printed: printed === 1 };
   };
   addEventListener(`${channel}:answer`, read);

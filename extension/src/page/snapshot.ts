@@ -72,7 +72,9 @@ function prioritise(outline: Outline, request: SnapshotRequest): void {
 function fromCursor(items: Item[], cursor: Node): Item[] {
   const isEarlier = (item: Item): boolean =>
     Boolean(item.more) && Boolean(cursor.compareDocumentPosition(item.source) & Node.DOCUMENT_POSITION_PRECEDING);
-  return items.filter((item) => !isEarlier(item)).map((item) => ({ ...item, children: fromCursor(item.children, cursor) }));
+  return items
+    .filter((item) => !isEarlier(item))
+    .map((item) => ({ ...item, children: fromCursor(item.children, cursor) }));
 }
 
 export function snapshot(request: SnapshotRequest, target?: Element): { tree: TreeNode[]; spent: number } {
@@ -80,7 +82,8 @@ export function snapshot(request: SnapshotRequest, target?: Element): { tree: Tr
     chars: (request.maxChars ?? DEFAULT_CHARS) * 0.92,
     nodes: MOST_NODES,
     depth: request.depth,
-    extra: (item) => (request.boxes ? 24 : 0) + (request.urls && item.role === 'link' ? 16 + (addressOf(item)?.length ?? 0) : 0),
+    extra: (item) =>
+      (request.boxes ? 24 : 0) + (request.urls && item.role === 'link' ? 16 + (addressOf(item)?.length ?? 0) : 0),
   };
   const start = (): Outline => new Outline(target ?? pageRoot(), budget, target !== undefined);
   let outline = start();

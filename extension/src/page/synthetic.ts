@@ -10,16 +10,38 @@ export interface KeyFacts {
 }
 
 function modifierFlags(modifiers: number): EventModifierInit {
-  return { altKey: Boolean(modifiers & 1), ctrlKey: Boolean(modifiers & 2), metaKey: Boolean(modifiers & 4), shiftKey: Boolean(modifiers & 8) };
+  return {
+    altKey: Boolean(modifiers & 1),
+    ctrlKey: Boolean(modifiers & 2),
+    metaKey: Boolean(modifiers & 4),
+    shiftKey: Boolean(modifiers & 8),
+  };
 }
 
 const BUBBLING = { bubbles: true, cancelable: true, composed: true, view: window };
 
-export function pointerEvents(element: Element, point: Point, types: string[], button: number, modifiers: number): void {
+export function pointerEvents(
+  element: Element,
+  point: Point,
+  types: string[],
+  button: number,
+  modifiers: number,
+): void {
   const target = elementAt(point.x, point.y) ?? element;
-  const init = { ...BUBBLING, ...modifierFlags(modifiers), clientX: point.x, clientY: point.y, button, detail: 1, isPrimary: true, pointerType: 'mouse' };
+  const init = {
+    ...BUBBLING,
+    ...modifierFlags(modifiers),
+    clientX: point.x,
+    clientY: point.y,
+    button,
+    detail: 1,
+    isPrimary: true,
+    pointerType: 'mouse',
+  };
   for (const type of types) {
-    const proceeds = target.dispatchEvent(type.startsWith('mouse') ? new MouseEvent(type, init) : new PointerEvent(type, init));
+    const proceeds = target.dispatchEvent(
+      type.startsWith('mouse') ? new MouseEvent(type, init) : new PointerEvent(type, init),
+    );
     if (type === 'mousedown' && proceeds && element instanceof HTMLElement) element.focus({ preventScroll: true });
   }
 }
@@ -29,7 +51,9 @@ export function insertText(text: string): void {
 }
 
 function defaultAction(element: Element, { key, text }: KeyFacts): void {
-  const isButton = element.matches('a[href],button,summary,input:is([type=submit],[type=button],[type=checkbox],[type=radio])');
+  const isButton = element.matches(
+    'a[href],button,summary,input:is([type=submit],[type=button],[type=checkbox],[type=radio])',
+  );
   if (isButton && (key === 'Enter' || key === ' ')) {
     (element as HTMLElement).click();
   } else if (key === 'Enter' && element instanceof HTMLInputElement) {

@@ -14,7 +14,8 @@ type Strategy = (query: string) => Element[];
 
 const MOST_LISTED = 5;
 
-const unquote = (text: string): string => /^(["'])(.*)\1$/s.exec(text.trim())?.[2]?.replace(/\\(.)/g, '$1') ?? text.trim();
+const unquote = (text: string): string =>
+  /^(["'])(.*)\1$/s.exec(text.trim())?.[2]?.replace(/\\(.)/g, '$1') ?? text.trim();
 
 /** Narrows a list by each test in turn, skipping a test that nothing passes. */
 function prefer(elements: Element[], ...tests: ((element: Element) => boolean)[]): Element[] {
@@ -33,7 +34,9 @@ function byText(query: string): Element[] {
   const text = unquote(query);
   const controlOf = (element: Element): Element => {
     const control = closest(element, `${CONTROLS},label`) ?? element;
-    return control instanceof HTMLLabelElement && control.control && isVisible(control.control) ? control.control : control;
+    return control instanceof HTMLLabelElement && control.control && isVisible(control.control)
+      ? control.control
+      : control;
   };
   const found = new Set(elementsMatching(patternFor(text), pageRoot()).map(controlOf));
   return prefer([...found], isVisible, isCalled(text), (element) => element.matches(CONTROLS));
@@ -41,7 +44,11 @@ function byText(query: string): Element[] {
 
 function byRole(query: string): Element[] {
   const parsed = /^([\w-]+)\s*(?:\[\s*name\s*=(.+?)(?:\s+[is])?\]|[:\s](.+))?$/s.exec(query.trim());
-  if (!parsed) throw new Refusal('bad_argument', `Write a role target as role:button or role:button[name="Save"], not role:${query}.`);
+  if (!parsed)
+    throw new Refusal(
+      'bad_argument',
+      `Write a role target as role:button or role:button[name="Save"], not role:${query}.`,
+    );
   const role = parsed[1]?.toLowerCase();
   const name = collapse(unquote(parsed[2] ?? parsed[3] ?? ''));
   const all = queryAll('*').filter((element) => roleOf(element) === role);
@@ -57,7 +64,9 @@ function byXPath(query: string): Element[] {
 }
 
 export function parsePoint(text: string): Point {
-  const [x = Number.NaN, y = Number.NaN, ...rest] = text.split(',').map((part) => (part.trim() ? Number(part) : Number.NaN));
+  const [x = Number.NaN, y = Number.NaN, ...rest] = text
+    .split(',')
+    .map((part) => (part.trim() ? Number(part) : Number.NaN));
   if (rest.length > 0 || !Number.isFinite(x + y)) {
     throw new Refusal('bad_argument', `Write a point as point:X,Y in CSS pixels, not point:${text}.`);
   }
@@ -67,7 +76,11 @@ export function parsePoint(text: string): Point {
 function byPoint(query: string): Element[] {
   const { x, y } = parsePoint(query);
   const hit = elementAt(x, y);
-  if (!hit) throw new Refusal('bad_argument', `point:${x},${y} is outside the ${innerWidth}×${innerHeight} viewport. Scroll first, or use a ref.`);
+  if (!hit)
+    throw new Refusal(
+      'bad_argument',
+      `point:${x},${y} is outside the ${innerWidth}×${innerHeight} viewport. Scroll first, or use a ref.`,
+    );
   return [closest(hit, CONTROLS) ?? hit];
 }
 
@@ -93,8 +106,12 @@ function candidates(target: string): Element[] {
     return /^\(*\/\//.test(target) ? byXPath(target) : byCss(target);
   } catch (error) {
     if (!(error instanceof DOMException || error instanceof TypeError)) throw error;
-    const cause = prefix === 'xpath' ? `a valid XPath to elements (${messageOf(error)})` : 'a ref or a valid CSS selector';
-    throw new Refusal('bad_argument', `The target ${JSON.stringify(target)} is not ${cause}. Use a ref such as e12, CSS, text:, role:, xpath: or point:X,Y.`);
+    const cause =
+      prefix === 'xpath' ? `a valid XPath to elements (${messageOf(error)})` : 'a ref or a valid CSS selector';
+    throw new Refusal(
+      'bad_argument',
+      `The target ${JSON.stringify(target)} is not ${cause}. Use a ref such as e12, CSS, text:, role:, xpath: or point:X,Y.`,
+    );
   }
 }
 
@@ -114,5 +131,8 @@ export function locate(target: string): Element {
   const found = prefer(candidates(target), isVisible);
   if (found.length > 1) throw ambiguous(target, found);
   if (found[0]) return found[0];
-  throw new Refusal('not_found', `No element matches ${JSON.stringify(target)}. Use browser_find or a snapshot to get a ref.`);
+  throw new Refusal(
+    'not_found',
+    `No element matches ${JSON.stringify(target)}. Use browser_find or a snapshot to get a ref.`,
+  );
 }

@@ -46,7 +46,8 @@ class TextIndex {
   addRoot(root: Element | ShadowRoot): void {
     this.addChildren(root);
     for (const element of root.querySelectorAll(WORDED)) {
-      const value = isField(element) && !element.matches('[type=hidden],[type=checkbox],[type=radio]') ? shownValueOf(element) : '';
+      const value =
+        isField(element) && !element.matches('[type=hidden],[type=checkbox],[type=radio]') ? shownValueOf(element) : '';
       for (const words of [...WORD_ATTRIBUTES.map((name) => element.getAttribute(name)), value]) {
         if (!words) continue;
         this.separate();
@@ -72,7 +73,8 @@ class TextIndex {
       const [first, last] = [this.nodeAt(match.index), this.nodeAt(match.index + match[0].trimEnd().length - 1)];
       let element = isElement(first) ? first : parentOf(first);
       // A match across nodes belongs to a near element around both, and not to half the page.
-      for (let steps = 0; element && steps < 2 && first !== last && !element.contains(last); steps++) element = element.parentElement;
+      for (let steps = 0; element && steps < 2 && first !== last && !element.contains(last); steps++)
+        element = element.parentElement;
       if (element && (first === last || element.contains(last))) yield element;
     }
   }

@@ -67,14 +67,23 @@ export class Turn {
     const element = chooser && !chooser.isConnected && digestOf(chooser) === action.digest ? chooser : elementOf(ref);
     this.element = element;
     if (action.digest && action.digest !== digestOf(element)) {
-      throw new Refusal('changed', `${mention(element)} or its form changed while the action was being checked, so nothing was done. Try again.`);
+      throw new Refusal(
+        'changed',
+        `${mention(element)} or its form changed while the action was being checked, so nothing was done. Try again.`,
+      );
     }
     if (isDisabled(element) && !/^(hover|scroll|evaluate)$/.test(action.kind)) {
-      throw new Refusal('disabled', `${mention(element)} is disabled, so nothing was done. Something else on the page must enable it first.`);
+      throw new Refusal(
+        'disabled',
+        `${mention(element)} is disabled, so nothing was done. Something else on the page must enable it first.`,
+      );
     }
     if (action.kind === 'type') checkTypable(element, action.text ?? '');
     if (action.kind === 'key' && element !== (focusedElement() ?? element)) {
-      throw new Refusal('changed', 'The focus moved while the key was being checked, so it was not pressed. Try again.');
+      throw new Refusal(
+        'changed',
+        'The focus moved while the key was being checked, so it was not pressed. Try again.',
+      );
     }
     if (action.kind === 'upload') checkUpload(element, action.files ?? []);
   }
@@ -121,7 +130,11 @@ export class Turn {
     const read = this.readBack(true);
     if (read?.fit === 'other') return 'the field does not hold what was given';
     const focused = focusedElement();
-    const isInField = focused && (focused === this.element || (isEditable(focused) && !this.element?.isConnected) || contains(focused, this.element as Element));
+    const isInField =
+      focused &&
+      (focused === this.element ||
+        (isEditable(focused) && !this.element?.isConnected) ||
+        contains(focused, this.element as Element));
     if (!isInField) return 'the page moved the focus elsewhere';
     this.guard = new Guard(focused, 'keyboard');
     return '';
@@ -175,7 +188,9 @@ export class Turn {
       sensitive: sensitivityOf(element) !== undefined,
       fit: compareValue(element, given),
       mayTakeKeys:
-        element instanceof HTMLInputElement && !isPicked(element) && (element.maxLength < 0 || given.length <= element.maxLength),
+        element instanceof HTMLInputElement &&
+        !isPicked(element) &&
+        (element.maxLength < 0 || given.length <= element.maxLength),
     };
     if (keep) this.kept = readBack;
     return readBack;
@@ -195,8 +210,12 @@ export class Turn {
     if (guard.intruder !== undefined && !isKeyboard) throw covered(element, guard.intruder);
     if (guard.intruder === undefined && guard.seen.size > 0) return;
     const focused = isKeyboard ? focusedElement() : null;
-    const cause = focused && focused !== element ? `the focus moved to ${mention(focused)}` : 'the page moved or swallowed it';
-    throw new Refusal('not_reached', `The input never reached ${mention(element)}: ${cause}. Take a snapshot before you try again.`);
+    const cause =
+      focused && focused !== element ? `the focus moved to ${mention(focused)}` : 'the page moved or swallowed it';
+    throw new Refusal(
+      'not_reached',
+      `The input never reached ${mention(element)}: ${cause}. Take a snapshot before you try again.`,
+    );
   }
 
   end(): Ending {
@@ -206,6 +225,11 @@ export class Turn {
     if (element?.isConnected) acceptOwnChange(element);
     const focus = action.kind === 'key' ? focusedElement() : null;
     const focused = focus && focus !== element && focus !== document.body ? named(focus) : undefined;
-    return { readBack: this.readBack(), invalid: this.validation?.finish(isFilling) ?? [], scrolled: this.scrolled, focused };
+    return {
+      readBack: this.readBack(),
+      invalid: this.validation?.finish(isFilling) ?? [],
+      scrolled: this.scrolled,
+      focused,
+    };
   }
 }

@@ -17,7 +17,9 @@ function markedIn(element: Element): Element[] {
 
 function messageOf(field: Element): string {
   const told = [...referenced(field, 'aria-errormessage'), ...referenced(field, 'aria-describedby')];
-  const beside = field.parentElement?.querySelector('[role=alert],[class*=error i],[class*=invalid i]:not(input,select,textarea)');
+  const beside = field.parentElement?.querySelector(
+    '[role=alert],[class*=error i],[class*=invalid i]:not(input,select,textarea)',
+  );
   const shown = (told.length > 0 ? told : [beside ?? []].flat()).filter(isVisible).map((message) => contentOf(message));
   const native = (field as HTMLInputElement).validationMessage;
   return tidy((field.matches(MARKED) && shown.join(' ')) || native || 'the page marks it as invalid');
@@ -34,8 +36,18 @@ export class Validation {
     const options = { capture: true, signal: this.stop.signal };
     // Neither event leaves a shadow root.
     for (const root of observedRoots().slice(0, 300)) {
-      root.addEventListener('invalid', ({ target }) => isElement(target as Node) && this.rejected.add(target as Element), options);
-      root.addEventListener('submit', () => { this.wasSubmitted = true; }, options);
+      root.addEventListener(
+        'invalid',
+        ({ target }) => isElement(target as Node) && this.rejected.add(target as Element),
+        options,
+      );
+      root.addEventListener(
+        'submit',
+        () => {
+          this.wasSubmitted = true;
+        },
+        options,
+      );
     }
   }
 

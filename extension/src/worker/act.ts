@@ -44,7 +44,9 @@ async function deliver(job: Job, frame: Frame, action: Action, report: Partial<R
 async function begin(job: Job, watch: Watch, action: Action | null): Promise<Partial<Report>> {
   const { frame } = watch;
   const target = action?.target && (await localTarget(job, frame, action.target));
-  const others = bystanders(job, frame).map((other) => callPage(job, other, 'begin', null, { ms: FRAME_MS }).catch(ignore));
+  const others = bystanders(job, frame).map((other) =>
+    callPage(job, other, 'begin', null, { ms: FRAME_MS }).catch(ignore),
+  );
   const own = callPage(job, frame, 'begin', action && { ...action, target });
   const [{ point, late }, , ...rest] = await Promise.all([own, action ? watch.track() : undefined, ...others]);
   const isPointed = point && /^(click|hover|drag)$/.test(action?.kind ?? '');
@@ -62,9 +64,16 @@ function abandon(job: Job, inHand: Frame): Promise<unknown> {
 async function answerDialog(job: Job, watch: Watch, action: Action): Promise<void> {
   const { session } = job;
   const { dialog } = session;
-  if (!dialog || dialog.id !== action.digest) throw new Refusal('changed', 'That dialog has closed, so nothing was answered. Take a snapshot.');
-  if (!session.debugger.isAttached) throw new Refusal('refused', 'The debugger was detached while the dialog was open, so only the user can answer it. Use browser_handover.');
-  await session.debugger.send('Page.handleJavaScriptDialog', { accept: action.accept ?? false, promptText: action.text }).catch(ignore);
+  if (!dialog || dialog.id !== action.digest)
+    throw new Refusal('changed', 'That dialog has closed, so nothing was answered. Take a snapshot.');
+  if (!session.debugger.isAttached)
+    throw new Refusal(
+      'refused',
+      'The debugger was detached while the dialog was open, so only the user can answer it. Use browser_handover.',
+    );
+  await session.debugger
+    .send('Page.handleJavaScriptDialog', { accept: action.accept ?? false, promptText: action.text })
+    .catch(ignore);
   if (session.dialog === dialog) session.dialog = undefined;
   if (dialog.type !== 'beforeunload') return;
   if (action.accept) session.expect('navigation', 1000);
@@ -74,16 +83,25 @@ async function answerDialog(job: Job, watch: Watch, action: Action): Promise<voi
 /** An error that interrupts input which has been sent. The report says what it was. */
 function isInterruption(job: Job, error: unknown, action: Action): boolean {
   if (job.session.isBlocked) return true;
-  return isRefusal(error, 'gone', 'no_tab') && job.session.loading.size + job.session.expected.size > 0 && action.kind !== 'drag';
+  return (
+    isRefusal(error, 'gone', 'no_tab') &&
+    job.session.loading.size + job.session.expected.size > 0 &&
+    action.kind !== 'drag'
+  );
 }
 
 export async function act(job: Job, action: Action, url: string): Promise<Report> {
   const { session } = job;
   if (action.kind === 'key') parseChord(action.key ?? '');
-  if (action.kind === 'drag' || action.kind === 'evaluate') await job.requireDebugger(action.kind === 'drag' ? 'Dragging' : 'A script');
+  if (action.kind === 'drag' || action.kind === 'evaluate')
+    await job.requireDebugger(action.kind === 'drag' ? 'Dragging' : 'A script');
   if (action.kind !== 'dialog') job.check();
   const isSequel = action.kind === 'dialog' || action.kind === 'observe';
-  const frame = action.target ? await frameOfRef(job, action.target.split('@')[0] ?? '') : isSequel ? session.actedIn : TOP;
+  const frame = action.target
+    ? await frameOfRef(job, action.target.split('@')[0] ?? '')
+    : isSequel
+      ? session.actedIn
+      : TOP;
   const watch = new Watch(job, frame, action);
   session.actedIn = frame;
   let report: Partial<Report> = { url };
@@ -95,7 +113,10 @@ export async function act(job: Job, action: Action, url: string): Promise<Report
       job.check();
       await deliver(job, frame, action, report).catch((error) => {
         if (isRefusal(error, 'timeout') && !session.isBlocked) {
-          throw new Refusal('outcome_unknown', 'Outcome unknown: the input was sent, and the page has not answered since. Do not repeat it before you have looked at the page.');
+          throw new Refusal(
+            'outcome_unknown',
+            'Outcome unknown: the input was sent, and the page has not answered since. Do not repeat it before you have looked at the page.',
+          );
         }
         if (!isInterruption(job, error, action) && !watch.hasLoaded(frame)) throw error;
       });

@@ -37,7 +37,9 @@ export interface Events {
   'Page.downloadWillBegin': { url: string; suggestedFilename: string };
   'Page.fileChooserOpened': { frameId: string; backendNodeId?: number };
   'Input.dragIntercepted': { data: object };
-  'Runtime.executionContextCreated': { context: { id: number; origin: string; auxData?: { frameId: string; isDefault: boolean } } };
+  'Runtime.executionContextCreated': {
+    context: { id: number; origin: string; auxData?: { frameId: string; isDefault: boolean } };
+  };
   'Runtime.executionContextDestroyed': { executionContextId: number };
   'Runtime.executionContextsCleared': object;
   'Runtime.exceptionThrown': { exceptionDetails: ExceptionDetails; timestamp: number };
@@ -62,4 +64,6 @@ export interface Events {
 }
 
 /** Handlers by event name. sessionId names a cross-site frame's session. */
-export type Handlers<State> = { [Name in keyof Events]?: (state: State, params: Events[Name], sessionId?: string) => void };
+export type Handlers<State> = {
+  [Name in keyof Events]?: (state: State, params: Events[Name], sessionId?: string) => void;
+};

@@ -4,7 +4,13 @@ import type { Events, ExceptionDetails, RemoteObject } from './cdp';
 
 const MOST_MESSAGES = 500;
 const MOST_CHARS = 2000;
-const LEVELS: Record<string, string> = { error: 'error', assert: 'error', warning: 'warning', debug: 'debug', trace: 'debug' };
+const LEVELS: Record<string, string> = {
+  error: 'error',
+  assert: 'error',
+  warning: 'warning',
+  debug: 'debug',
+  trace: 'debug',
+};
 
 export interface Logged extends ConsoleMessage {
   origin: string;
@@ -39,12 +45,26 @@ export class ConsoleLog {
   called(event: Events['Runtime.consoleAPICalled'], origin: string): void {
     const [frame] = event.stackTrace?.callFrames ?? [];
     const source = frame?.url ? `${frame.url}:${frame.lineNumber + 1}` : undefined;
-    this.add({ level: LEVELS[event.type] ?? 'info', text: event.args.map(show).join(' '), source, origin, at: event.timestamp, isUncaught: false });
+    this.add({
+      level: LEVELS[event.type] ?? 'info',
+      text: event.args.map(show).join(' '),
+      source,
+      origin,
+      at: event.timestamp,
+      isUncaught: false,
+    });
   }
 
   thrown({ exceptionDetails, timestamp }: Events['Runtime.exceptionThrown'], origin: string): void {
     const source = exceptionDetails.url ? `${exceptionDetails.url}:${exceptionDetails.lineNumber + 1}` : undefined;
-    this.add({ level: 'error', text: describeException(exceptionDetails), source, origin, at: timestamp, isUncaught: true });
+    this.add({
+      level: 'error',
+      text: describeException(exceptionDetails),
+      source,
+      origin,
+      at: timestamp,
+      isUncaught: true,
+    });
   }
 
   private add(message: Omit<Logged, 'document'>): void {

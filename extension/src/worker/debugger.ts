@@ -59,7 +59,8 @@ export class Debugger {
     } catch (error) {
       this.obstacle = messageOf(error);
       // An attachment outlives the worker that made it.
-      const isOurs = /already attached/i.test(this.obstacle) && (await this.send('Runtime.disable').then(() => true, ignore));
+      const isOurs =
+        /already attached/i.test(this.obstacle) && (await this.send('Runtime.disable').then(() => true, ignore));
       if (!isOurs) return;
     }
     this.isAttached = true;
@@ -77,7 +78,10 @@ export class Debugger {
       ['Network.enable', { maxTotalBufferSize: 20e6, maxResourceBufferSize: 2e6, maxPostDataSize: 64_000 }],
       // Keeps timers and input at full speed in a background tab.
       ['Emulation.setFocusEmulationEnabled', { enabled: true }],
-      ['Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter: [{ type: 'iframe' }] }],
+      [
+        'Target.setAutoAttach',
+        { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter: [{ type: 'iframe' }] },
+      ],
     ];
     return Promise.all(commands.map(([method, params]) => this.send(method, params, sessionId).catch(ignore)));
   }
@@ -85,10 +89,14 @@ export class Debugger {
   /** Detaching resets emulation, so every attachment applies it again. */
   async emulate(): Promise<void> {
     const { width, height, media } = this.emulation;
-    if (width && height) await this.send('Emulation.setDeviceMetricsOverride', { width, height, deviceScaleFactor: 0, mobile: false });
+    if (width && height)
+      await this.send('Emulation.setDeviceMetricsOverride', { width, height, deviceScaleFactor: 0, mobile: false });
     if (!media) return;
     const features = Object.entries(media).filter(([name]) => name !== 'media');
-    await this.send('Emulation.setEmulatedMedia', { media: media.media ?? '', features: features.map(([name, value]) => ({ name, value })) });
+    await this.send('Emulation.setEmulatedMedia', {
+      media: media.media ?? '',
+      features: features.map(([name, value]) => ({ name, value })),
+    });
   }
 
   stopCasting(): void {

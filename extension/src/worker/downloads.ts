@@ -20,7 +20,10 @@ const claimed = new Set<number>();
 
 async function itemOf(known: KnownDownload): Promise<chrome.downloads.DownloadItem | undefined> {
   if (known.id !== undefined) return (await chrome.downloads.search({ id: known.id }))[0];
-  const recent = await chrome.downloads.search({ startedAfter: new Date(known.noticedAt - 35_000).toISOString(), orderBy: ['-startTime'] });
+  const recent = await chrome.downloads.search({
+    startedAfter: new Date(known.noticedAt - 35_000).toISOString(),
+    orderBy: ['-startTime'],
+  });
   const isSame = (url: string): boolean => url.slice(0, 1000) === known.url.slice(0, 1000);
   const item = recent.find((each) => !claimed.has(each.id) && (isSame(each.finalUrl) || isSame(each.url)));
   if (!item) return undefined;
@@ -34,7 +37,8 @@ async function describe(known: KnownDownload): Promise<Download | undefined> {
   const item = await itemOf(known);
   if (!item) return known.isGuess ? undefined : { name: known.name, size: 0, state: 'in_progress' };
   const isHeld = item.danger !== 'safe' && item.danger !== 'accepted';
-  const isWaiting = item.state === 'in_progress' && (isHeld || (!item.filename && Date.now() - known.noticedAt > PROMPT_MS));
+  const isWaiting =
+    item.state === 'in_progress' && (isHeld || (!item.filename && Date.now() - known.noticedAt > PROMPT_MS));
   return {
     name: item.filename.split(/[\\/]/).at(-1) || known.name,
     path: item.state === 'complete' ? item.filename : undefined,
@@ -58,7 +62,13 @@ export async function takeDownloads(job: Job, ms: number): Promise<Download[]> {
   for (const known of [...session.downloads]) {
     let seen = changes;
     let download = await describe(known);
-    while (download?.state === 'in_progress' && !known.told && performance.now() < deadline && !session.isBlocked && job.timeLeft > 0) {
+    while (
+      download?.state === 'in_progress' &&
+      !known.told &&
+      performance.now() < deadline &&
+      !session.isBlocked &&
+      job.timeLeft > 0
+    ) {
       await job.until(() => changes !== seen, Math.min(PROMPT_MS / 2, deadline - performance.now()));
       seen = changes;
       download = await describe(known);

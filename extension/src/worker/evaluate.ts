@@ -17,10 +17,20 @@ interface Handle {
 async function handleOf(job: Job, ref: string): Promise<Handle> {
   for (const { id, sessionId } of job.session.debugger.ownContexts()) {
     const expression = `globalThis.pillionPage?.element(${JSON.stringify(ref)})`;
-    const found = await job.send<Evaluated>('Runtime.evaluate', { expression, contextId: id, objectGroup: GROUP }, sessionId).catch(ignore);
+    const found = await job
+      .send<Evaluated>('Runtime.evaluate', { expression, contextId: id, objectGroup: GROUP }, sessionId)
+      .catch(ignore);
     if (!found?.result.objectId || found.exceptionDetails) continue;
-    const { node } = await job.send<{ node: { backendNodeId: number } }>('DOM.describeNode', { objectId: found.result.objectId }, sessionId);
-    const { object } = await job.send<{ object: RemoteObject }>('DOM.resolveNode', { backendNodeId: node.backendNodeId, objectGroup: GROUP }, sessionId);
+    const { node } = await job.send<{ node: { backendNodeId: number } }>(
+      'DOM.describeNode',
+      { objectId: found.result.objectId },
+      sessionId,
+    );
+    const { object } = await job.send<{ object: RemoteObject }>(
+      'DOM.resolveNode',
+      { backendNodeId: node.backendNodeId, objectGroup: GROUP },
+      sessionId,
+    );
     return { objectId: object.objectId, sessionId };
   }
   throw new Refusal('gone', `The element ${ref} is gone from the page, so the script was not run. Take a snapshot.`);
@@ -33,16 +43,31 @@ export async function evaluate(job: Job, script: string, ref: string | undefined
   const options = { awaitPromise: true, returnByValue: true, userGesture: true };
   const { objectId, sessionId } = ref ? await handleOf(job, ref) : ({} as Handle);
   const running = objectId
-    ? link.send<Evaluated>('Runtime.callFunctionOn', { ...options, objectId, arguments: [{ objectId }], functionDeclaration: `async function () { ${call} }` }, sessionId)
-    : link.send<Evaluated>('Runtime.evaluate', { ...options, expression: `(async function () { ${call} })()`, timeout: SCRIPT_MS });
+    ? link.send<Evaluated>(
+        'Runtime.callFunctionOn',
+        { ...options, objectId, arguments: [{ objectId }], functionDeclaration: `async function () { ${call} }` },
+        sessionId,
+      )
+    : link.send<Evaluated>('Runtime.evaluate', {
+        ...options,
+        expression: `(async function () { ${call} })()`,
+        timeout: SCRIPT_MS,
+      });
   try {
     const { result, exceptionDetails } = await job.guard(running, SCRIPT_MS);
-    if (exceptionDetails) throw new Refusal('script', `The script threw ${JSON.stringify(describeException(exceptionDetails).slice(0, 1000))}. What it did before that stands.`);
+    if (exceptionDetails)
+      throw new Refusal(
+        'script',
+        `The script threw ${JSON.stringify(describeException(exceptionDetails).slice(0, 1000))}. What it did before that stands.`,
+      );
     return result.unserializableValue ?? result.value;
   } catch (error) {
     if (error instanceof Refusal) throw error;
     if (/navigated|destroyed/i.test(String(error))) return undefined;
-    throw new Refusal('script', `The script ran, but its result cannot be returned (${String(error)}). Return plain JSON.`);
+    throw new Refusal(
+      'script',
+      `The script ran, but its result cannot be returned (${String(error)}). Return plain JSON.`,
+    );
   } finally {
     link.post('Runtime.releaseObjectGroup', { objectGroup: GROUP }, sessionId);
   }

@@ -15,22 +15,40 @@ const ANNOUNCED_MS = 600;
 
 function tell(session: Session, name: string, url: string, more: Partial<PageEvent> = {}): void {
   const { scope } = session;
-  if (scope?.events?.includes(name)) notify(NoticeEvent, maskSecrets({ name, caller: scope.caller, tab: session.tabId, url, ...more }));
+  if (scope?.events?.includes(name))
+    notify(NoticeEvent, maskSecrets({ name, caller: scope.caller, tab: session.tabId, url, ...more }));
 }
 
 function originOf(session: Session, contextId: number | undefined, sessionId?: string): string {
-  return session.debugger.contexts.find((context) => context.id === contextId && context.sessionId === sessionId)?.origin ?? '';
+  return (
+    session.debugger.contexts.find((context) => context.id === contextId && context.sessionId === sessionId)?.origin ??
+    ''
+  );
 }
 
-async function handOverChooser(session: Session, { frameId, backendNodeId }: Events['Page.fileChooserOpened'], sessionId?: string): Promise<void> {
+async function handOverChooser(
+  session: Session,
+  { frameId, backendNodeId }: Events['Page.fileChooserOpened'],
+  sessionId?: string,
+): Promise<void> {
   const link = session.debugger;
   const executionContextId = link.ownContexts().find((context) => context.frameId === frameId)?.id;
-  const { object } = await link.send<{ object: RemoteObject }>('DOM.resolveNode', { backendNodeId, executionContextId }, sessionId);
-  await link.send('Runtime.callFunctionOn', { objectId: object.objectId, functionDeclaration: 'function () { pillionPage.setChooser(this) }' }, sessionId);
+  const { object } = await link.send<{ object: RemoteObject }>(
+    'DOM.resolveNode',
+    { backendNodeId, executionContextId },
+    sessionId,
+  );
+  await link.send(
+    'Runtime.callFunctionOn',
+    { objectId: object.objectId, functionDeclaration: 'function () { pillionPage.setChooser(this) }' },
+    sessionId,
+  );
 }
 
 function forgetContexts({ debugger: link }: Session, sessionId?: string, id?: number): void {
-  link.contexts = link.contexts.filter((context) => context.sessionId !== sessionId || (id !== undefined && context.id !== id));
+  link.contexts = link.contexts.filter(
+    (context) => context.sessionId !== sessionId || (id !== undefined && context.id !== id),
+  );
 }
 
 const DEBUGGER_EVENTS: Handlers<Session> = {
@@ -73,13 +91,17 @@ const DEBUGGER_EVENTS: Handlers<Session> = {
     session.dragData = data;
   },
   'Runtime.executionContextCreated'(session, { context: { id, origin, auxData } }, sessionId) {
-    if (auxData) session.debugger.contexts.push({ id, origin, sessionId, frameId: auxData.frameId, isDefault: auxData.isDefault });
+    if (auxData)
+      session.debugger.contexts.push({ id, origin, sessionId, frameId: auxData.frameId, isDefault: auxData.isDefault });
   },
-  'Runtime.executionContextDestroyed': (session, { executionContextId }, sessionId) => forgetContexts(session, sessionId, executionContextId),
+  'Runtime.executionContextDestroyed': (session, { executionContextId }, sessionId) =>
+    forgetContexts(session, sessionId, executionContextId),
   'Runtime.executionContextsCleared': (session, _, sessionId) => forgetContexts(session, sessionId),
-  'Runtime.consoleAPICalled': (session, event, sessionId) => session.console.called(event, originOf(session, event.executionContextId, sessionId)),
+  'Runtime.consoleAPICalled': (session, event, sessionId) =>
+    session.console.called(event, originOf(session, event.executionContextId, sessionId)),
   'Runtime.exceptionThrown'(session, event, sessionId) {
-    const origin = originOf(session, event.exceptionDetails.executionContextId, sessionId) || (event.exceptionDetails.url ?? '');
+    const origin =
+      originOf(session, event.exceptionDetails.executionContextId, sessionId) || (event.exceptionDetails.url ?? '');
     session.console.thrown(event, origin);
     tell(session, 'page:error', origin, { message: session.console.entries.at(-1)?.text });
   },
@@ -93,7 +115,8 @@ const DEBUGGER_EVENTS: Handlers<Session> = {
   },
   'Network.dataReceived': (session, event) => session.network.received(event),
   'Network.loadingFinished': (session, { requestId }) => session.network.ended(requestId),
-  'Network.loadingFailed': (session, { requestId, errorText, canceled }) => session.network.ended(requestId, canceled ? undefined : errorText),
+  'Network.loadingFailed': (session, { requestId, errorText, canceled }) =>
+    session.network.ended(requestId, canceled ? undefined : errorText),
 };
 
 function update(tabId: number | undefined, change: (session: Session) => void): void {
@@ -123,7 +146,14 @@ function committed(session: Session, { frameId, url }: NavigationDetails): void 
   session.expected.delete('navigation');
   session.commits.set(frameId, (session.commits.get(frameId) ?? 0) + 1);
   if (frameId === 0) {
-    Object.assign(session, { loadError: undefined, chooser: undefined, dialog: undefined, isCrashed: false, hasDraft: false, actedIn: TOP });
+    Object.assign(session, {
+      loadError: undefined,
+      chooser: undefined,
+      dialog: undefined,
+      isCrashed: false,
+      hasDraft: false,
+      actedIn: TOP,
+    });
     for (const map of [session.loading, session.watched, session.lastResolved]) map.clear();
     for (const id of session.commits.keys()) if (id !== 0) session.commits.delete(id);
   }
@@ -134,7 +164,10 @@ function loaded(session: Session, frameId: number): void {
   if (session.loading.get(frameId)?.isCommitted) session.loading.delete(frameId);
 }
 
-async function failed(session: Session, { tabId, frameId, url, error }: NavigationDetails & { error: string }): Promise<void> {
+async function failed(
+  session: Session,
+  { tabId, frameId, url, error }: NavigationDetails & { error: string },
+): Promise<void> {
   const attempt = session.loading.get(frameId);
   if (error !== 'net::ERR_ABORTED') {
     committed(session, { tabId, frameId, url });
@@ -143,9 +176,11 @@ async function failed(session: Session, { tabId, frameId, url, error }: Navigati
     return;
   }
   // This may be the end of an older load, which the one in hand has replaced.
-  const isReplaced = frameId === 0 && attempt?.url !== url && (await chrome.tabs.get(tabId).catch(ignore))?.status === 'loading';
+  const isReplaced =
+    frameId === 0 && attempt?.url !== url && (await chrome.tabs.get(tabId).catch(ignore))?.status === 'loading';
   if (isReplaced || session.loading.get(frameId) !== attempt) return;
-  if (frameId === 0 && !attempt?.isCommitted && !session.downloads.some((download) => !download.told)) session.expect('download', 200);
+  if (frameId === 0 && !attempt?.isCommitted && !session.downloads.some((download) => !download.told))
+    session.expect('download', 200);
   session.expected.delete('navigation');
   session.loading.delete(frameId);
   session.changed.fire();
@@ -163,11 +198,16 @@ function watchNavigations(): void {
     loaded(session, frameId);
     if (frameId === 0) tell(session, 'page:load', url);
   });
-  onNavigation<NavigationDetails & { error: string }>(webNavigation.onErrorOccurred, (session, details) => void failed(session, details));
+  onNavigation<NavigationDetails & { error: string }>(
+    webNavigation.onErrorOccurred,
+    (session, details) => void failed(session, details),
+  );
   for (const event of [webNavigation.onReferenceFragmentUpdated, webNavigation.onHistoryStateUpdated]) {
     onNavigation(event, (session) => session.expected.delete('navigation'));
   }
-  webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) => void adoptPopup(sourceTabId, tabId, url));
+  webNavigation.onCreatedNavigationTarget.addListener(
+    ({ sourceTabId, tabId, url }) => void adoptPopup(sourceTabId, tabId, url),
+  );
 }
 
 async function removed(tabId: number): Promise<void> {
@@ -192,7 +232,9 @@ export function watchBrowser(): void {
     });
     if (reason === 'canceled_by_user') notify(NoticeCancelled);
   });
-  chrome.tabs.onUpdated.addListener((tabId, { status }) => status === 'complete' && update(tabId, (session) => loaded(session, 0)));
+  chrome.tabs.onUpdated.addListener(
+    (tabId, { status }) => status === 'complete' && update(tabId, (session) => loaded(session, 0)),
+  );
   chrome.tabs.onRemoved.addListener((tabId) => void removed(tabId));
   chrome.tabs.onReplaced.addListener((newId, oldId) => void replaceTab(newId, oldId).then(() => removed(oldId)));
   for (const event of [chrome.downloads.onCreated, chrome.downloads.onChanged]) {

@@ -25,7 +25,12 @@ async function identify(job: Job, parent: Frame, strangers: FrameDetails[]): Pro
   await callPage(job, parent, 'expectGreetings', null, { ms: FRAME_MS });
   const ask = async ({ frameId }: FrameDetails): Promise<number | string> => {
     const target = { tabId: session.tabId, frameIds: [frameId] };
-    const asking = chrome.scripting.executeScript({ target, injectImmediately: true, func: introduce, args: [`${CHANNEL}:frame:`, crypto.randomUUID()] });
+    const asking = chrome.scripting.executeScript({
+      target,
+      injectImmediately: true,
+      func: introduce,
+      args: [`${CHANNEL}:frame:`, crypto.randomUUID()],
+    });
     return (await job.guard(asking, FRAME_MS / 2).catch(ignore))?.[0]?.result ?? -1;
   };
   const hosts = await callPage(job, parent, 'hostsOf', await Promise.all(strangers.map(ask)), { ms: FRAME_MS });
@@ -46,7 +51,9 @@ async function listFrames(job: Job): Promise<FrameDetails[]> {
 /** The frames directly inside one, less those that the site rules refuse. */
 export async function childFrames(job: Job, parent: Frame, known?: FrameDetails[]): Promise<Frame[]> {
   const { frames } = job.session;
-  const children = (known ?? (await listFrames(job))).filter((frame) => frame.parentFrameId === parent.id).slice(0, MOST_FRAMES);
+  const children = (known ?? (await listFrames(job)))
+    .filter((frame) => frame.parentFrameId === parent.id)
+    .slice(0, MOST_FRAMES);
   const strangers = children.filter((child) => !frames.has(child.documentId));
   if (strangers.length > 0) await identify(job, parent, strangers).catch(ignore);
   return children.flatMap((child) => frames.get(child.documentId) ?? []);
@@ -63,7 +70,10 @@ export async function allFrames(job: Job): Promise<Frame[]> {
 }
 
 /** Tries the top frame, and if the target is not there, all the others. */
-export async function inOwningFrame<Value>(job: Job, ask: (frame: Frame, ms?: number) => Promise<Value>): Promise<[Value, Frame]> {
+export async function inOwningFrame<Value>(
+  job: Job,
+  ask: (frame: Frame, ms?: number) => Promise<Value>,
+): Promise<[Value, Frame]> {
   try {
     return [await ask(TOP), TOP];
   } catch (missing) {
@@ -79,7 +89,11 @@ export async function inOwningFrame<Value>(job: Job, ask: (frame: Frame, ms?: nu
         if (isTelling && error.message !== missing.message) refusal = error;
       }
     }
-    if (found.length > 1) throw new Refusal('ambiguous', `The target is ambiguous: it matches in ${found.length} frames. Use a ref from a snapshot.`);
+    if (found.length > 1)
+      throw new Refusal(
+        'ambiguous',
+        `The target is ambiguous: it matches in ${found.length} frames. Use a ref from a snapshot.`,
+      );
     if (!found[0]) throw refusal;
     return found[0];
   }
@@ -89,7 +103,8 @@ export async function frameOfRef(job: Job, ref: string): Promise<Frame> {
   const known = job.session.lastResolved.get(ref);
   if (known) return known;
   const [, frame] = await inOwningFrame(job, async (frame, ms) => {
-    if (!(await callPage(job, frame, 'holds', ref, { ms }))) throw new Refusal('not_found', `The ref ${ref} is not on this page. Take a snapshot for current refs.`);
+    if (!(await callPage(job, frame, 'holds', ref, { ms })))
+      throw new Refusal('not_found', `The ref ${ref} is not on this page. Take a snapshot for current refs.`);
   });
   return frame;
 }
@@ -99,7 +114,8 @@ export async function resolve(job: Job, request: ResolveRequest): Promise<Facts>
   while ('host' in answer) {
     const { host, point } = answer;
     const child = (await childFrames(job, frame)).find((each) => each.host === host);
-    if (!child) throw new Refusal('refused', 'The target is inside a frame that Pillion may not enter, so nothing was done.');
+    if (!child)
+      throw new Refusal('refused', 'The target is inside a frame that Pillion may not enter, so nothing was done.');
     frame = child;
     answer = await callPage(job, frame, 'resolve', { ...request, target: point ? `point:${point.x},${point.y}` : '' });
   }
@@ -121,9 +137,20 @@ export async function localTarget(job: Job, frame: Frame, target: string): Promi
   const [ref, place] = target.split('@');
   if (!place || !frame.parent) return target;
   const [x = 0, y = 0] = place.split(',').map(Number);
-  const corners = [{ x: 0, y: 0 }, { x: 1, y: 0 }, { x: 0, y: 1 }];
+  const corners = [
+    { x: 0, y: 0 },
+    { x: 1, y: 0 },
+    { x: 0, y: 1 },
+  ];
   const [origin, right, down] = (await toTop(job, frame, corners)) as [Point, Point, Point];
-  const matrix = new DOMMatrix([right.x - origin.x, right.y - origin.y, down.x - origin.x, down.y - origin.y, origin.x, origin.y]);
+  const matrix = new DOMMatrix([
+    right.x - origin.x,
+    right.y - origin.y,
+    down.x - origin.x,
+    down.y - origin.y,
+    origin.x,
+    origin.y,
+  ]);
   const local = matrix.inverse().transformPoint({ x, y });
   return `${ref}@${local.x},${local.y}`;
 }

@@ -23,7 +23,10 @@ function mouse(type: string, point: Point, more: object = {}): Command {
 function keystroke({ key, code, keyCode, text, modifiers, commands }: Chord): Command[] {
   const shared = { key, code, windowsVirtualKeyCode: keyCode, modifiers };
   return [
-    ['Input.dispatchKeyEvent', { ...shared, type: text ? 'keyDown' : 'rawKeyDown', text, unmodifiedText: text, commands }],
+    [
+      'Input.dispatchKeyEvent',
+      { ...shared, type: text ? 'keyDown' : 'rawKeyDown', text, unmodifiedText: text, commands },
+    ],
     ['Input.dispatchKeyEvent', { ...shared, type: 'keyUp' }],
   ];
 }
@@ -67,11 +70,16 @@ export class Input {
     const left = types.slice(types.findLastIndex((type) => seen.includes(type)) + 1);
     if (left.length === 0) return;
     this.warnOfFallback();
-    await callPage(this.job, this.frame, 'fakePointer', { types: left, button, modifiers: modifierBits(this.action.modifiers) });
+    await callPage(this.job, this.frame, 'fakePointer', {
+      types: left,
+      button,
+      modifiers: modifierBits(this.action.modifiers),
+    });
   }
 
   async hover(point: Point): Promise<void> {
-    if (!(await this.send([mouse('mouseMoved', point)]))) await this.fakePointer(['pointerover', 'mouseover', 'mouseenter', 'pointermove', 'mousemove']);
+    if (!(await this.send([mouse('mouseMoved', point)])))
+      await this.fakePointer(['pointerover', 'mouseover', 'mouseenter', 'pointermove', 'mousemove']);
   }
 
   async click(point: Point): Promise<void> {
@@ -102,7 +110,10 @@ export class Input {
     const characters = [...text];
     // The last character is a real key, for pages that listen for keyup.
     const [head, last] = [characters.slice(0, -1).join(''), characters.at(-1)];
-    const atOnce: Command[] = last === undefined ? keystroke(parseChord('Delete')) : [...(head ? [['Input.insertText', { text: head }] as Command] : []), ...character(last)];
+    const atOnce: Command[] =
+      last === undefined
+        ? keystroke(parseChord('Delete'))
+        : [...(head ? [['Input.insertText', { text: head }] as Command] : []), ...character(last)];
     let isSent = true;
     for (const commands of last !== undefined && (slowly || mode === 'keys') ? characters.map(character) : [atOnce]) {
       isSent &&= await this.send(commands);
@@ -110,7 +121,8 @@ export class Input {
     if (isSent) return;
     // Typing replaces the value, so it is safe to start again.
     this.warnOfFallback();
-    if ((await callPage(job, frame, 'startTyping', null)).mode !== 'done') await callPage(job, frame, 'fakeKeys', { text, modifiers: 0 });
+    if ((await callPage(job, frame, 'startTyping', null)).mode !== 'done')
+      await callPage(job, frame, 'fakeKeys', { text, modifiers: 0 });
   }
 
   /** Fills report with the value as it stood before any submit. */
@@ -159,9 +171,14 @@ export class Input {
       // Aimed before the drag starts, for then a ghost may cover the destination.
       const to = await reachInTab(job, frame, target, (await callPage(job, frame, 'aim', target)).point as Point);
       await callPage(job, this.frame, 'awaitFrames', 1);
-      for (const nudge of [3, 8]) await move({ x: from.x + nudge * Math.sign(to.x - from.x), y: from.y + nudge * (Math.sign(to.y - from.y) || 1) });
+      for (const nudge of [3, 8])
+        await move({
+          x: from.x + nudge * Math.sign(to.x - from.x),
+          y: from.y + nudge * (Math.sign(to.y - from.y) || 1),
+        });
       await callPage(job, this.frame, 'awaitFrames', 2);
-      if (session.dragData) await job.send('Input.dispatchDragEvent', { type: 'dragEnter', ...to, data: session.dragData });
+      if (session.dragData)
+        await job.send('Input.dispatchDragEvent', { type: 'dragEnter', ...to, data: session.dragData });
       // Sortable lists would swap with each item on the way, so only the last stretch is travelled.
       const distance = Math.hypot(to.x - from.x, to.y - from.y) || 1;
       for (let step = DRAG_STEPS; step >= 0; step--) {
@@ -175,7 +192,9 @@ export class Input {
       const { dragData: data, debugger: link } = session;
       link.post('Input.setInterceptDrags', { enabled: false });
       await this.send([
-        data ? ['Input.dispatchDragEvent', { type: isPlaced ? 'drop' : 'dragCancel', ...at, data }] : mouse('mouseReleased', isPlaced ? at : { x: -1, y: -1 }, { button: 'left', clickCount: 1 }),
+        data
+          ? ['Input.dispatchDragEvent', { type: isPlaced ? 'drop' : 'dragCancel', ...at, data }]
+          : mouse('mouseReleased', isPlaced ? at : { x: -1, y: -1 }, { button: 'left', clickCount: 1 }),
       ]);
     }
   }

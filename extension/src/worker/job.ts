@@ -42,7 +42,10 @@ export class Job {
     if (isCrashed) throw new Refusal('unreadable', 'The tab has crashed. Use browser_navigate to load the page again.');
     if (dialog) {
       const message = this.allows(dialog.url) ? JSON.stringify(dialog.message.slice(0, 300)) : '""';
-      throw new Refusal('dialog_open', `Dialog: ${dialog.type} ${message} is open and blocks the page, so nothing was done. Answer it with browser_handle_dialog.`);
+      throw new Refusal(
+        'dialog_open',
+        `Dialog: ${dialog.type} ${message} is open and blocks the page, so nothing was done. Answer it with browser_handle_dialog.`,
+      );
     }
     if (this.signal.aborted) throw new Refusal('timeout', 'The call was cancelled.');
   }
@@ -59,7 +62,10 @@ export class Job {
     if (isDone) return work;
     this.check();
     if (isMoot?.()) throw new Refusal('gone', 'The page was replaced while it was being read. Take a snapshot.');
-    throw new Refusal('timeout', 'The page is not responding: a script or a dialog blocks it. Try again later, or close the tab.');
+    throw new Refusal(
+      'timeout',
+      'The page is not responding: a script or a dialog blocks it. Try again later, or close the tab.',
+    );
   }
 
   send<Answer = unknown>(method: string, params: object = {}, sessionId?: string): Promise<Answer> {
@@ -70,11 +76,16 @@ export class Job {
   async requireDebugger(what: string): Promise<void> {
     const { debugger: link } = this.session;
     await link.attach();
-    if (!link.isAttached) throw new Refusal('refused', `${what} needs the browser's debugger, which ${obstacle(link.obstacle)}. Load the page again, or ask the user to close that menu.`);
+    if (!link.isAttached)
+      throw new Refusal(
+        'refused',
+        `${what} needs the browser's debugger, which ${obstacle(link.obstacle)}. Load the page again, or ask the user to close that menu.`,
+      );
   }
 }
 
 export function obstacle(message: string): string {
-  if (!message || /chrome-extension/.test(message)) return "another extension's frame (such as a password manager's menu) shuts out of this tab";
+  if (!message || /chrome-extension/.test(message))
+    return "another extension's frame (such as a password manager's menu) shuts out of this tab";
   return `cannot attach to this tab (${message})`;
 }

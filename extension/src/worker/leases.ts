@@ -35,7 +35,9 @@ async function openLane(): Promise<Lease> {
 }
 
 /** Lends numbers to one page call, which reports the first that it left unused. */
-export async function withLease<Answer extends { next?: number }>(use: (lease: Lease) => Promise<Answer>): Promise<Answer> {
+export async function withLease<Answer extends { next?: number }>(
+  use: (lease: Lease) => Promise<Answer>,
+): Promise<Answer> {
   const lane = free.shift() ?? (await openLane());
   let next = lane.next + LOAN;
   try {

@@ -16,7 +16,9 @@ export async function consoleMessages(job: Job, { all }: LogRequest): Promise<Co
 }
 
 function visible(job: Job, from: number): Exchange[] {
-  return job.session.network.since(from).filter(({ url, from }) => job.allows(url) && (job.allows(from) || from.startsWith('about:')));
+  return job.session.network
+    .since(from)
+    .filter(({ url, from }) => job.allows(url) && (job.allows(from) || from.startsWith('about:')));
 }
 
 export async function requests(job: Job, { all }: LogRequest): Promise<Request[]> {
@@ -26,14 +28,20 @@ export async function requests(job: Job, { all }: LogRequest): Promise<Request[]
 
 export async function request(job: Job, { index, body }: LogRequest): Promise<RequestDetail> {
   const exchange = visible(job, 0).find((each) => each.index === index);
-  if (!exchange) throw new Refusal('not_found', `There is no request ${index}. List them with browser_network_requests.`);
+  if (!exchange)
+    throw new Refusal('not_found', `There is no request ${index}. List them with browser_network_requests.`);
   const { mime, requestHeaders, requestBody, responseHeaders, requestId, sessionId } = exchange;
   const detail: RequestDetail = { ...summary(exchange), mime, requestHeaders, requestBody, responseHeaders };
   if (!body) return detail;
-  const content = await job.send<{ body: string; base64Encoded: boolean }>('Network.getResponseBody', { requestId }, sessionId).catch(ignore);
+  const content = await job
+    .send<{ body: string; base64Encoded: boolean }>('Network.getResponseBody', { requestId }, sessionId)
+    .catch(ignore);
   if (!content) return { ...detail, responseBody: '(the browser no longer has this body)' };
   if (!content.base64Encoded) return { ...detail, responseBody: content.body.slice(0, MOST_BODY_CHARS) };
   const bytes = Uint8Array.from(atob(content.body), (character) => character.charCodeAt(0));
   const text = new TextDecoder().decode(bytes.subarray(0, MOST_BODY_CHARS));
-  return { ...detail, responseBody: /[\0\ufffd]/.test(text.slice(0, 2000)) ? `(${bytes.length} bytes of binary data)` : text };
+  return {
+    ...detail,
+    responseBody: /[\0\ufffd]/.test(text.slice(0, 2000)) ? `(${bytes.length} bytes of binary data)` : text,
+  };
 }

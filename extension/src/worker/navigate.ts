@@ -22,7 +22,8 @@ const CAUSES: [RegExp, string][] = [
 
 function loadFailure(job: Job, url: string, error: string): Refusal {
   const status = job.session.network.entries.findLast((exchange) => exchange.type === 'Document')?.status ?? 0;
-  const cause = status >= 400 ? `The server answered HTTP ${status}.` : CAUSES.find(([pattern]) => pattern.test(error))?.[1];
+  const cause =
+    status >= 400 ? `The server answered HTTP ${status}.` : CAUSES.find(([pattern]) => pattern.test(error))?.[1];
   return new Refusal('load_failed', `Could not load ${url}: ${error}. ${cause ?? 'Check the address, or try again.'}`);
 }
 
@@ -65,7 +66,8 @@ export async function navigate(job: Job, request: Navigation, from: string): Pro
   const { url = 'the previous page' } = request;
   try {
     // Only a move within the document has work to follow here.
-    if (request.back || (url.includes('#') && url.split('#')[0] === from.split('#')[0])) await job.guard(watch.track(), 300).catch(ignore);
+    if (request.back || (url.includes('#') && url.split('#')[0] === from.split('#')[0]))
+      await job.guard(watch.track(), 300).catch(ignore);
     if (request.back) await goBack(job);
     else open(job, url);
     await job.until(() => !session.expected.has('navigation'), 1000);
@@ -77,11 +79,19 @@ export async function navigate(job: Job, request: Navigation, from: string): Pro
       throw new Refusal('load_failed', `Could not load ${url}: the server did not answer in time. Try again later.`);
     }
     if (url === 'about:blank') return await complete(job, { navigated: true });
-    const stayed = !watch.hasLoaded(TOP) && (await chrome.tabs.get(session.tabId).catch(ignore))?.url === from && url !== from && !request.back;
-    if (!stayed || session.isBlocked) return await conclude(job, watch, { url: from }, { ...request, wantsSnapshot: true });
+    const stayed =
+      !watch.hasLoaded(TOP) &&
+      (await chrome.tabs.get(session.tabId).catch(ignore))?.url === from &&
+      url !== from &&
+      !request.back;
+    if (!stayed || session.isBlocked)
+      return await conclude(job, watch, { url: from }, { ...request, wantsSnapshot: true });
     const report = await complete(job, {}, 3000);
     if (report.downloads?.length) return report;
-    throw new Refusal('load_failed', `Could not load ${url}: the server sent no page, or the load was stopped. The tab is where it was.`);
+    throw new Refusal(
+      'load_failed',
+      `Could not load ${url}: the server sent no page, or the load was stopped. The tab is where it was.`,
+    );
   } catch (error) {
     if (!watch.hasLoaded(TOP)) await callPage(job, TOP, 'abandon', null, { ms: 300 }).catch(ignore);
     throw error;

@@ -22,7 +22,9 @@ export interface Exchange extends RequestDetail {
 }
 
 function masked(headers: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, CREDENTIALS.test(name) ? '••••' : value]));
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name, CREDENTIALS.test(name) ? '••••' : value]),
+  );
 }
 
 export function summary({ index, method, url, type, status, failure }: Request): Request {
@@ -71,10 +73,15 @@ export class NetworkLog {
     const exchange = this.open.get(requestId);
     if (!exchange) return undefined;
     const headers = new Map(Object.entries(response.headers).map(([name, value]) => [name.toLowerCase(), value]));
-    Object.assign(exchange, { status: response.status, mime: response.mimeType, responseHeaders: masked(response.headers) });
+    Object.assign(exchange, {
+      status: response.status,
+      mime: response.mimeType,
+      responseHeaders: masked(response.headers),
+    });
     exchange.isStream = response.mimeType === 'text/event-stream';
     // The browser never says that a body has ended if the page does not read it.
-    if (headers.has('content-length') && !headers.has('content-encoding')) exchange.bytesLeft = Number(headers.get('content-length'));
+    if (headers.has('content-length') && !headers.has('content-encoding'))
+      exchange.bytesLeft = Number(headers.get('content-length'));
     if (response.status >= 400 || response.status === 204 || exchange.bytesLeft === 0) this.ended(requestId);
     return exchange;
   }
@@ -104,7 +111,8 @@ export class NetworkLog {
 
   /** Ends the requests of one frame's session or, with none named, all. */
   cutOff(sessionId?: string): void {
-    for (const exchange of [...this.open.values()]) if (!sessionId || exchange.sessionId === sessionId) this.ended(exchange.requestId);
+    for (const exchange of [...this.open.values()])
+      if (!sessionId || exchange.sessionId === sessionId) this.ended(exchange.requestId);
   }
 
   since(index: number): Exchange[] {

@@ -3,7 +3,6 @@ import type { PageApi } from '../page/api';
 import type { PageAnswer, PageCall } from '../page/main';
 import type { Lease } from '../page/refs';
 import { messageOf, Refusal } from '../refusal';
-import { reportListeners } from '../world/listeners';
 import { type Job, PATIENCE_MS } from './job';
 import { withLease } from './leases';
 import type { Frame, Session } from './session';
@@ -13,7 +12,17 @@ import { ignore } from './signal';
 export const CHANNEL = `p${crypto.randomUUID().slice(0, 13)}`;
 
 /** These give out no refs, and are often cut short, which would waste a loan. */
-const WITHOUT_REFS = new Set<keyof PageApi>(['settle', 'abandon', 'awaitText', 'awaitFrames', 'holds', 'viewport', 'uncover', 'eventsSeen', 'expectGreetings']);
+const WITHOUT_REFS = new Set<keyof PageApi>([
+  'settle',
+  'abandon',
+  'awaitText',
+  'awaitFrames',
+  'holds',
+  'viewport',
+  'uncover',
+  'eventsSeen',
+  'expectGreetings',
+]);
 
 type Args<Name extends keyof PageApi> = Parameters<PageApi[Name]> extends [infer First] ? First : null;
 type Value<Name extends keyof PageApi> = Awaited<ReturnType<PageApi[Name]>>;
@@ -24,16 +33,24 @@ function enter(json: string): Promise<string> | false {
 
 function explain(error: unknown): Refusal {
   const message = messageOf(error);
-  if (/error page/i.test(message)) return new Refusal('unreadable', "The tab shows the browser's error page. Use browser_navigate to load a page.");
-  if (/about:blank/.test(message)) return new Refusal('unreadable', 'The tab is blank. Use browser_navigate to open a page.');
-  if (/No tab with id|tab was closed/i.test(message)) return new Refusal('no_tab', 'The tab was closed. Use browser_navigate to open a new one.');
-  if (/removed|No frame|not ready/i.test(message)) return new Refusal('gone', 'The page or its frame was replaced. Take a snapshot.');
-  return new Refusal('unreadable', `The browser does not let extensions into this page (${message}). Open another address.`);
+  if (/error page/i.test(message))
+    return new Refusal('unreadable', "The tab shows the browser's error page. Use browser_navigate to load a page.");
+  if (/about:blank/.test(message))
+    return new Refusal('unreadable', 'The tab is blank. Use browser_navigate to open a page.');
+  if (/No tab with id|tab was closed/i.test(message))
+    return new Refusal('no_tab', 'The tab was closed. Use browser_navigate to open a new one.');
+  if (/removed|No frame|not ready/i.test(message))
+    return new Refusal('gone', 'The page or its frame was replaced. Take a snapshot.');
+  return new Refusal(
+    'unreadable',
+    `The browser does not let extensions into this page (${message}). Open another address.`,
+  );
 }
 
 async function run(session: Session, frame: Frame, call: PageCall): Promise<PageAnswer> {
   const where = { target: { tabId: session.tabId, frameIds: [frame.id] }, injectImmediately: true };
-  const attempt = async (): Promise<unknown> => (await chrome.scripting.executeScript({ ...where, func: enter, args: [JSON.stringify(call)] }))[0]?.result;
+  const attempt = async (): Promise<unknown> =>
+    (await chrome.scripting.executeScript({ ...where, func: enter, args: [JSON.stringify(call)] }))[0]?.result;
   try {
     let answer = await attempt();
     if (answer === false) {
@@ -61,7 +78,11 @@ export async function callPage<Name extends keyof PageApi>(
   // A document that goes into the back-forward cache never answers.
   const isMoot = (): boolean => session.commitsOf(frame) !== commits || Boolean(options.isMoot?.());
   const send = (lease?: Lease): Promise<PageAnswer> =>
-    job.guard(run(session, frame, { name, args, lease, channel: CHANNEL, sites: job.scope.sites, deadline: Date.now() + ms }), ms, isMoot);
+    job.guard(
+      run(session, frame, { name, args, lease, channel: CHANNEL, sites: job.scope.sites, deadline: Date.now() + ms }),
+      ms,
+      isMoot,
+    );
   const { value, error } = await (WITHOUT_REFS.has(name) ? send() : withLease(send));
   if (error) throw new Refusal(error.code, error.message);
   return value as Value<Name>;
@@ -71,14 +92,7 @@ export async function callPage<Name extends keyof PageApi>(
 export function restPage(session: Session): void {
   const call: PageCall = { name: 'rest', args: null, channel: CHANNEL, sites: {}, deadline: Date.now() + PATIENCE_MS };
   const target = { tabId: session.tabId, allFrames: true };
-  chrome.scripting.executeScript({ target, injectImmediately: true, func: enter, args: [JSON.stringify(call)] }).catch(ignore);
-}
-
-/** Marks the elements that only a listener makes clickable. The page script must be in the frame already. */
-export async function markListeners(job: Job): Promise<void> {
-  const { debugger: link } = job.session;
-  if (!link.isAttached || job.session.loading.get(0)?.isCommitted === false) return;
-  const expression = `(${reportListeners})(${JSON.stringify(CHANNEL)}, getEventListeners)`;
-  const scan = (sessionId?: string): Promise<unknown> => link.send('Runtime.evaluate', { expression, includeCommandLineAPI: true, silent: true }, sessionId);
-  await job.guard(Promise.allSettled([undefined, ...link.children].map(scan)), 300).catch(ignore);
+  chrome.scripting
+    .executeScript({ target, injectImmediately: true, func: enter, args: [JSON.stringify(call)] })
+    .catch(ignore);
 }

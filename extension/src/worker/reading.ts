@@ -3,7 +3,8 @@ import type { FindRequest, FrameAnswer, Query, Report, SnapshotRequest, Node as 
 import { isRefusal, Refusal } from '../refusal';
 import { allFrames, childFrames, FRAME_MS, frameOfRef, inOwningFrame } from './frames';
 import type { Job } from './job';
-import { callPage, markListeners } from './page-call';
+import { markListeners } from './listeners';
+import { callPage } from './page-call';
 import { type Frame, TOP } from './session';
 import { ignore } from './signal';
 
@@ -19,11 +20,18 @@ function frameNodes(nodes: TreeNode[]): TreeNode[] {
 }
 
 /** Puts each frame's own tree under its line. Returns the characters that this cost. */
-export async function fillFrames(job: Job, parent: Frame, nodes: TreeNode[], request: SnapshotRequest, chars: number): Promise<number> {
+export async function fillFrames(
+  job: Job,
+  parent: Frame,
+  nodes: TreeNode[],
+  request: SnapshotRequest,
+  chars: number,
+): Promise<number> {
   const hosts = frameNodes(nodes);
   if (hosts.length === 0) return 0;
   const children = await childFrames(job, parent);
-  await markListeners(job);
+  await Promise.allSettled(children.map((child) => callPage(job, child, 'holds', '', { ms: FRAME_MS })));
+  if (children.length > 0) await markListeners(job);
   let spent = 0;
   for (const [index, node] of hosts.entries()) {
     const child = children.find((frame) => frame.host === node.ref);
@@ -32,7 +40,8 @@ export async function fillFrames(job: Job, parent: Frame, nodes: TreeNode[], req
       node.states = [...(node.states ?? []), 'folded'];
       continue;
     }
-    const inner = child && (await treeOf(job, child, { boxes: request.boxes, urls: request.urls, maxChars }).catch(ignore));
+    const inner =
+      child && (await treeOf(job, child, { boxes: request.boxes, urls: request.urls, maxChars }).catch(ignore));
     if (!child || !inner) {
       node.states = [...(node.states ?? []), 'not readable'];
       continue;
@@ -50,16 +59,23 @@ async function withFrames(job: Job, frame: Frame, request: SnapshotRequest, firs
   const chars = request.maxChars ?? DEFAULT_CHARS;
   const own = Math.floor(chars * (1 - FRAMES_SHARE));
   const isCrowded = first.spent > own && frameNodes(first.tree).length > 0;
-  const page = isCrowded ? { ...(await callPage(job, frame, 'snapshot', { ...request, maxChars: own })), late: first.late } : first;
+  const page = isCrowded
+    ? { ...(await callPage(job, frame, 'snapshot', { ...request, maxChars: own })), late: first.late }
+    : first;
   return { ...page, spent: page.spent + (await fillFrames(job, frame, page.tree, request, chars * 0.92 - page.spent)) };
 }
 
 async function treeOf(job: Job, frame: Frame, request: SnapshotRequest): Promise<PageTree> {
-  return withFrames(job, frame, request, await callPage(job, frame, 'snapshot', request, { ms: frame.parent && FRAME_MS }));
+  return withFrames(
+    job,
+    frame,
+    request,
+    await callPage(job, frame, 'snapshot', request, { ms: frame.parent && FRAME_MS }),
+  );
 }
 
 export async function snapshot(job: Job, request: SnapshotRequest): Promise<Partial<Report>> {
-  await callPage(job, TOP, 'holds', '');
+  if (job.session.debugger.ownContexts().length === 0) await callPage(job, TOP, 'holds', '');
   await markListeners(job);
   const [first, frame] = await inOwningFrame(job, (frame, ms) => callPage(job, frame, 'snapshot', request, { ms }));
   const { tree, late, needsUser, element } = await withFrames(job, frame, request, first);
@@ -113,7 +129,10 @@ async function awaitText(job: Job, text: string, gone: boolean): Promise<void> {
     if (gone ? answers.every(Boolean) : answers.some(Boolean)) return;
   } while (left() > 0);
   const seconds = Math.round((performance.now() - started) / 1000);
-  throw new Refusal('timeout', `The text ${JSON.stringify(text)} ${gone ? 'is still there' : 'did not appear'} after ${seconds} s. Take a snapshot, or wait again.`);
+  throw new Refusal(
+    'timeout',
+    `The text ${JSON.stringify(text)} ${gone ? 'is still there' : 'did not appear'} after ${seconds} s. Take a snapshot, or wait again.`,
+  );
 }
 
 export async function wait(job: Job, { ms, text, textGone }: Wait): Promise<void> {

@@ -4,8 +4,9 @@ import { isRefusal, messageOf } from '../refusal';
 import { takeDownloads } from './downloads';
 import { FRAME_MS } from './frames';
 import type { Job } from './job';
+import { markListeners } from './listeners';
 import { ownerNamed } from './owners';
-import { callPage, markListeners } from './page-call';
+import { callPage } from './page-call';
 import { fillFrames, snapshot } from './reading';
 import { type Frame, sessions, TOP } from './session';
 import { ignore } from './signal';
@@ -27,7 +28,8 @@ async function takeNewTabs(job: Job): Promise<Tab[]> {
     const popup = sessions.get(id);
     await popup?.changed.until(() => popup.isBlocked || !popup.loading.has(0), Math.min(NEW_TAB_MS, job.timeLeft));
     // A tab that never got a document was only the way to a download, and is about to close.
-    if (popup && !popup.loading.has(0) && popup.expected.has('download')) await popup.changed.until(() => popup.isClosed, 500);
+    if (popup && !popup.loading.has(0) && popup.expected.has('download'))
+      await popup.changed.until(() => popup.isClosed, 500);
     const tab = await describeById(job, id);
     if (tab) tabs.push(tab);
   }
@@ -90,12 +92,21 @@ async function changesIn(job: Job, watch: Watch, frame: Frame, quiet: boolean) {
 async function pageReport(job: Job, watch: Watch, quiet: boolean, wantsSnapshot: boolean): Promise<Partial<Report>> {
   const isNewPage = watch.hasLoaded(TOP);
   if (watch.hasNewElements && !quiet && !isNewPage) await markListeners(job);
-  const ask = (frame: Frame) => changesIn(job, watch, frame, quiet || isNewPage).catch(() => void job.session.watched.delete(frame.id));
+  const ask = (frame: Frame) =>
+    changesIn(job, watch, frame, quiet || isNewPage).catch(() => void job.session.watched.delete(frame.id));
   const inHand = changesIn(job, watch, watch.frame, quiet || isNewPage);
-  const [own, ...others] = await Promise.all([watch.frame.parent ? inHand.catch(ignore) : inHand, ...bystanders(job, watch.frame).map(ask)]);
+  const [own, ...others] = await Promise.all([
+    watch.frame.parent ? inHand.catch(ignore) : inHand,
+    ...bystanders(job, watch.frame).map(ask),
+  ]);
   const all = [own, ...others].filter((ending) => ending !== undefined);
   const report: Partial<Report> = { invalid: own?.invalid, scrolled: own?.scrolled, focused: own?.focused };
-  if (own?.readBack) Object.assign(report, { value: own.readBack.value, sensitive: own.readBack.sensitive, differs: own.readBack.fit !== 'same' });
+  if (own?.readBack)
+    Object.assign(report, {
+      value: own.readBack.value,
+      sensitive: own.readBack.sensitive,
+      differs: own.readBack.fit !== 'same',
+    });
   if (quiet) return report;
   if (isNewPage || wantsSnapshot || all.some((ending) => ending.isLarge)) {
     const { tree, needsUser } = await snapshot(job, {});
@@ -103,7 +114,9 @@ async function pageReport(job: Job, watch: Watch, quiet: boolean, wantsSnapshot:
     return { ...report, tree, needsUser };
   }
   const diff = all.flatMap((ending) => ending.changes);
-  const suggestions = diff.filter(({ added, node }) => added && node.role === 'option' && node.ref && !node.states?.includes('selected'));
+  const suggestions = diff.filter(
+    ({ added, node }) => added && node.role === 'option' && node.ref && !node.states?.includes('selected'),
+  );
   return {
     ...report,
     diff,
@@ -115,21 +128,34 @@ async function pageReport(job: Job, watch: Watch, quiet: boolean, wantsSnapshot:
 }
 
 /** Reports an action that has been sent and has settled. From here on, nothing may read as "not done". */
-export async function conclude(job: Job, watch: Watch, start: Partial<Report>, options: Reporting & { wantsSnapshot?: boolean }): Promise<Report> {
+export async function conclude(
+  job: Job,
+  watch: Watch,
+  start: Partial<Report>,
+  options: Reporting & { wantsSnapshot?: boolean },
+): Promise<Report> {
   const { session } = job;
   const report = { ...start, ...watch.troubles(), fileChooser: watch.hasChooser };
   const isNewPage = watch.hasLoaded(TOP);
   if (isNewPage) report.status = session.network.documentStatus;
   if (isNewPage && session.loadError) {
-    job.warnings.push(`the page failed to load (${session.loadError.error}), and the tab shows the browser's error page.`);
+    job.warnings.push(
+      `the page failed to load (${session.loadError.error}), and the tab shows the browser's error page.`,
+    );
   } else if (!session.isBlocked && !watch.isUnresponsive) {
     try {
       await session.chooser;
-      const { value, sensitive, differs, ...rest } = await pageReport(job, watch, options.quiet ?? false, options.wantsSnapshot ?? false);
+      const { value, sensitive, differs, ...rest } = await pageReport(
+        job,
+        watch,
+        options.quiet ?? false,
+        options.wantsSnapshot ?? false,
+      );
       Object.assign(report, rest, value === undefined ? {} : { value, sensitive, differs });
       if (watch.printed) report.printed = await printToPdf(job);
     } catch (error) {
-      if (!session.isBlocked && !isRefusal(error, 'refused')) job.warnings.push(`the page could not be read afterwards. ${messageOf(error)}`);
+      if (!session.isBlocked && !isRefusal(error, 'refused'))
+        job.warnings.push(`the page could not be read afterwards. ${messageOf(error)}`);
     }
   }
   const done = await complete(job, { ...report, navigated: isNewPage }, DOWNLOAD_MS);

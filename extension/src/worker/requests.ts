@@ -74,7 +74,10 @@ function restLater(session: Session, idleMs: number): void {
     session.watched.clear();
     void session.debugger.detach();
   };
-  session.idleTimers = [setTimeout(() => session.debugger.stopCasting(), FULL_RATE_MS), setTimeout(rest, Math.max(idleMs, 100))];
+  session.idleTimers = [
+    setTimeout(() => session.debugger.stopCasting(), FULL_RATE_MS),
+    setTimeout(rest, Math.max(idleMs, 100)),
+  ];
 }
 
 /** Attaching to a discarded tab would hang, so it is loaded again first. */
@@ -83,12 +86,18 @@ async function wake(job: Job): Promise<void> {
   const commits = session.commitsOf(TOP);
   await chrome.tabs.reload(session.tabId);
   await job.until(() => session.commitsOf(TOP) !== commits && !session.loading.has(0), RELOAD_MS);
-  job.warnings.push('the browser had put this tab to sleep, so it was loaded again. Earlier refs and unsaved input are gone.');
+  job.warnings.push(
+    'the browser had put this tab to sleep, so it was loaded again. Earlier refs and unsaved input are gone.',
+  );
 }
 
 async function inTab(method: string, scope: Scope, data: unknown, signal: AbortSignal): Promise<unknown> {
   const handler = Object.hasOwn(IN_TAB, method) ? IN_TAB[method] : undefined;
-  if (!handler) throw new Refusal('internal', `The extension does not know the request ${method}. Run pillion install to update it.`);
+  if (!handler)
+    throw new Refusal(
+      'internal',
+      `The extension does not know the request ${method}. Run pillion install to update it.`,
+    );
   const tab = await tabFor(scope);
   const session = sessionOf(tab.id ?? 0);
   const job = new Job(session, scope, signal);
@@ -109,7 +118,12 @@ async function inTab(method: string, scope: Scope, data: unknown, signal: AbortS
   }
 }
 
-export async function handleRequest(method: string, scope: Scope, data: unknown, signal: AbortSignal): Promise<unknown> {
+export async function handleRequest(
+  method: string,
+  scope: Scope,
+  data: unknown,
+  signal: AbortSignal,
+): Promise<unknown> {
   if (method === 'tab') return maskSecrets(await findTab(scope, (data ?? {}) as TabRequest));
   if (method === 'tabs') return maskSecrets(await listTabs(scope));
   try {

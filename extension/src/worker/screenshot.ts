@@ -47,7 +47,14 @@ async function labelsOf(job: Job, frames: Frame[], onlyInView: boolean): Promise
   const all: Label[] = [];
   for (const frame of frames) {
     const own = (await callPage(job, frame, 'labels', onlyInView, { ms: FRAME_MS }).catch(ignore)) ?? [];
-    const corners = own.length > 0 ? await toTop(job, frame, own.map(({ x, y }) => ({ x, y }))) : [];
+    const corners =
+      own.length > 0
+        ? await toTop(
+            job,
+            frame,
+            own.map(({ x, y }) => ({ x, y })),
+          )
+        : [];
     all.push(...own.map((label, index) => ({ ...label, ...corners[index] })));
   }
   return all;
@@ -55,19 +62,39 @@ async function labelsOf(job: Job, frames: Frame[], onlyInView: boolean): Promise
 
 /** Returns a picture, and the area of the viewport's plane that it shows. */
 async function capture(job: Job, area: Area, view: Viewport, scale: number): Promise<[ImageBitmap, Area]> {
-  const isInView = area.x >= -1 && area.y >= -1 && area.x + area.width <= view.width + 1 && area.y + area.height <= view.height + 1;
+  const isInView =
+    area.x >= -1 && area.y >= -1 && area.x + area.width <= view.width + 1 && area.y + area.height <= view.height + 1;
   const zoom = isInView ? 1 : await chrome.tabs.getZoom(job.session.tabId);
-  const clip = { x: (area.x + view.x) * zoom, y: (area.y + view.y) * zoom, width: area.width * zoom, height: area.height * zoom, scale: scale / view.ratio };
-  const { data } = await job.send<{ data: string }>('Page.captureScreenshot', { format: 'png', optimizeForSpeed: true, ...(isInView ? {} : { clip, captureBeyondViewport: true }) });
+  const clip = {
+    x: (area.x + view.x) * zoom,
+    y: (area.y + view.y) * zoom,
+    width: area.width * zoom,
+    height: area.height * zoom,
+    scale: scale / view.ratio,
+  };
+  const { data } = await job.send<{ data: string }>('Page.captureScreenshot', {
+    format: 'png',
+    optimizeForSpeed: true,
+    ...(isInView ? {} : { clip, captureBeyondViewport: true }),
+  });
   const bitmap = await createImageBitmap(await (await fetch(`data:image/png;base64,${data}`)).blob());
   return [bitmap, isInView ? { x: 0, y: 0, width: view.width, height: view.height } : area];
 }
 
 function draw(bitmap: ImageBitmap, shown: Area, area: Area, scale: number, labels: Label[]): OffscreenCanvas {
-  const canvas = new OffscreenCanvas(Math.max(1, Math.floor(area.width * scale)), Math.max(1, Math.floor(area.height * scale)));
+  const canvas = new OffscreenCanvas(
+    Math.max(1, Math.floor(area.width * scale)),
+    Math.max(1, Math.floor(area.height * scale)),
+  );
   const pen = canvas.getContext('2d', { alpha: false, willReadFrequently: true }) as OffscreenCanvasRenderingContext2D;
   pen.imageSmoothingQuality = 'high';
-  pen.drawImage(bitmap, (shown.x - area.x) * scale, (shown.y - area.y) * scale, shown.width * scale, shown.height * scale);
+  pen.drawImage(
+    bitmap,
+    (shown.x - area.x) * scale,
+    (shown.y - area.y) * scale,
+    shown.width * scale,
+    shown.height * scale,
+  );
   pen.font = 'bold 11px sans-serif';
   pen.strokeStyle = '#c2004b';
   for (const label of labels) {
@@ -91,12 +118,17 @@ function toBase64(blob: Blob): Promise<string> {
   });
 }
 
-async function encode(request: ScreenshotRequest, first: number, paint: (scale: number) => OffscreenCanvas): Promise<Omit<Screenshot, 'ratio'>> {
+async function encode(
+  request: ScreenshotRequest,
+  first: number,
+  paint: (scale: number) => OffscreenCanvas,
+): Promise<Omit<Screenshot, 'ratio'>> {
   let type = request.type === 'jpeg' ? 'image/jpeg' : 'image/png';
   for (let scale = first; ; ) {
     const canvas = paint(scale);
     const blob = await canvas.convertToBlob({ type, quality: 0.8 });
-    if (request.unbounded || blob.size <= MOST_BYTES) return { bytes: await toBase64(blob), mime: type, width: canvas.width, height: canvas.height, scale };
+    if (request.unbounded || blob.size <= MOST_BYTES)
+      return { bytes: await toBase64(blob), mime: type, width: canvas.width, height: canvas.height, scale };
     if (!request.type && type === 'image/png') type = 'image/jpeg';
     else scale *= Math.sqrt(MOST_BYTES / blob.size) * 0.95;
   }
@@ -108,9 +140,15 @@ export async function screenshot(job: Job, request: ScreenshotRequest): Promise<
   const ref = request.target && (await resolve(job, { target: request.target })).ref;
   if (request.outline) await areaOf(job, request.outline).catch(ignore);
   const target = ref ? await areaOf(job, ref) : undefined;
-  if (target && (target.width < 1 || target.height < 1)) throw new Refusal('hidden', 'The target is hidden or has no size, so there is nothing to picture.');
+  if (target && (target.width < 1 || target.height < 1))
+    throw new Refusal('hidden', 'The target is hidden or has no size, so there is nothing to picture.');
   const [view, frames] = await Promise.all([callPage(job, TOP, 'viewport', null), allFrames(job)]);
-  const page = { x: -view.x, y: -view.y, width: Math.max(view.scrollWidth, 1), height: Math.max(view.scrollHeight, view.height) };
+  const page = {
+    x: -view.x,
+    y: -view.y,
+    width: Math.max(view.scrollWidth, 1),
+    height: Math.max(view.scrollHeight, view.height),
+  };
   const whole = target ?? (request.fullPage ? page : { x: 0, y: 0, width: view.width, height: view.height });
   const longest = LONGEST_PAGE[request.unbounded ? 'unbounded' : 'bounded'];
   const area = { ...whole, width: Math.min(whole.width, longest), height: Math.min(whole.height, longest) };

@@ -19,7 +19,12 @@ export function typedSecrets(): string[] {
 }
 
 function spellings(secret: string): string[] {
-  return [secret, encodeURIComponent(secret.toWellFormed()), new URLSearchParams({ s: secret }).toString().slice(2), JSON.stringify(secret).slice(1, -1)];
+  return [
+    secret,
+    encodeURIComponent(secret.toWellFormed()),
+    new URLSearchParams({ s: secret }).toString().slice(2),
+    JSON.stringify(secret).slice(1, -1),
+  ];
 }
 
 export function maskSecrets(answer: unknown): unknown {

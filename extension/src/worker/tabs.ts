@@ -30,18 +30,26 @@ function addToGroup(tabId: number, windowId: number): Promise<unknown> {
 
 async function createTab(): Promise<chrome.tabs.Tab> {
   const [group] = (await chrome.tabGroups?.query({ title: GROUP }).catch(ignore)) ?? [];
-  const windowId = group?.windowId ?? (await chrome.windows.getLastFocused({ windowTypes: ['normal'] }).catch(ignore))?.id;
+  const windowId =
+    group?.windowId ?? (await chrome.windows.getLastFocused({ windowTypes: ['normal'] }).catch(ignore))?.id;
   if (windowId !== undefined) return chrome.tabs.create({ url: 'about:blank', active: false, windowId });
   return (await chrome.windows.create({ url: 'about:blank', focused: false }))?.tabs?.[0] as chrome.tabs.Tab;
 }
 
 async function openTab(scope: Scope): Promise<number> {
   if (((await ownerNamed(scope.caller))?.tabs.length ?? 0) >= MOST_TABS) {
-    throw new Refusal('refused', `This client has reached the limit of ${MOST_TABS} tabs. Close some with browser_tabs.`);
+    throw new Refusal(
+      'refused',
+      `This client has reached the limit of ${MOST_TABS} tabs. Close some with browser_tabs.`,
+    );
   }
   const { id = 0, windowId } = await createTab();
   const session = sessionOf(id);
-  await Promise.all([giveTab(scope.caller, scope.client, id), addToGroup(id, windowId), chrome.tabs.update(id, { autoDiscardable: false })]);
+  await Promise.all([
+    giveTab(scope.caller, scope.client, id),
+    addToGroup(id, windowId),
+    chrome.tabs.update(id, { autoDiscardable: false }),
+  ]);
   // The blank page's own load must not be mistaken for the first navigation.
   for (let tries = 0; tries < 40 && (await chrome.tabs.get(id)).status !== 'complete'; tries++) {
     await session.changed.until(() => session.commits.has(0) && session.loading.size === 0 && tries === 0, 25);
@@ -58,7 +66,11 @@ export function describeTab(tab: chrome.tabs.Tab, scope: Scope, owner: Owner | u
     title: tab.title,
     owned: owner?.tabs.includes(id),
     current: owner?.current === id,
-    dialog: dialog && { type: dialog.type, id: dialog.id, message: isAllowed(scope.sites, dialog.url) ? dialog.message : '' },
+    dialog: dialog && {
+      type: dialog.type,
+      id: dialog.id,
+      message: isAllowed(scope.sites, dialog.url) ? dialog.message : '',
+    },
   };
 }
 
@@ -71,7 +83,8 @@ export async function tabFor(scope: Scope): Promise<chrome.tabs.Tab> {
     throw new Refusal('no_tab', `${why} Use browser_navigate to open a page, or browser_tabs to pick one.`);
   }
   const holder = await ownerOfTab(id);
-  if (holder && holder !== owner) throw new Refusal('refused', `Tab ${id} belongs to another client. Use browser_navigate to work in your own.`);
+  if (holder && holder !== owner)
+    throw new Refusal('refused', `Tab ${id} belongs to another client. Use browser_navigate to work in your own.`);
   const tab = await chrome.tabs.get(id).catch(ignore);
   if (tab) return tab;
   await forgetTab(id);
@@ -109,7 +122,9 @@ export async function listTabs(scope: Scope): Promise<Tab[]> {
   const owners = await listOwners();
   const owner = owners.find((each) => each.caller === scope.caller);
   const others = new Set(owners.flatMap((each) => (each === owner ? [] : each.tabs)));
-  return (await chrome.tabs.query({})).filter((tab) => !others.has(tab.id ?? 0)).map((tab) => describeTab(tab, scope, owner));
+  return (await chrome.tabs.query({}))
+    .filter((tab) => !others.has(tab.id ?? 0))
+    .map((tab) => describeTab(tab, scope, owner));
 }
 
 /** Notes where the user is, so that a tab which the page opens does not stay in their way. */
@@ -125,7 +140,8 @@ export function noteFront(session: Session): void {
 export async function restoreFront(session: Session): Promise<void> {
   const front = await session.front;
   if (front?.tabId !== undefined) await chrome.tabs.update(front.tabId, { active: true }).catch(ignore);
-  if (front?.wasFocused && front.windowId !== undefined) await chrome.windows.update(front.windowId, { focused: true }).catch(ignore);
+  if (front?.wasFocused && front.windowId !== undefined)
+    await chrome.windows.update(front.windowId, { focused: true }).catch(ignore);
 }
 
 /** A tab's openerTabId names the user's tab here, so the opener comes from webNavigation. */

@@ -49,13 +49,21 @@ export class Watch {
     // Only while the agent acts, so that the user's own clicks still open the real chooser.
     session.debugger.postEverywhere('Page.setInterceptFileChooserDialog', { enabled: true });
     const source = `(${installTracker})(${JSON.stringify(CHANNEL)}, true)`;
-    this.script = session.debugger.send<{ identifier: string }>('Page.addScriptToEvaluateOnNewDocument', { source }).catch(ignore);
+    this.script = session.debugger
+      .send<{ identifier: string }>('Page.addScriptToEvaluateOnNewDocument', { source })
+      .catch(ignore);
   }
 
   /** Starts following the work that the coming input causes in the frame. */
   async track(): Promise<void> {
     const target = { tabId: this.job.session.tabId, frameIds: [this.frame.id] };
-    const installing = chrome.scripting.executeScript({ target, world: 'MAIN', injectImmediately: true, func: installTracker, args: [CHANNEL, false] });
+    const installing = chrome.scripting.executeScript({
+      target,
+      world: 'MAIN',
+      injectImmediately: true,
+      func: installTracker,
+      args: [CHANNEL, false],
+    });
     await this.job.guard(installing).catch(ignore);
   }
 
@@ -64,7 +72,9 @@ export class Watch {
     session.isActing = false;
     session.actedAt = performance.now();
     session.debugger.postEverywhere('Page.setInterceptFileChooserDialog', { enabled: false });
-    void this.script?.then((script) => script && session.debugger.post('Page.removeScriptToEvaluateOnNewDocument', script));
+    void this.script?.then(
+      (script) => script && session.debugger.post('Page.removeScriptToEvaluateOnNewDocument', script),
+    );
   }
 
   hasLoaded(frame: Frame): boolean {
@@ -79,7 +89,10 @@ export class Watch {
     const { loading } = this.job.session;
     const load = loading.get(frame.id);
     // A document that was streaming in before the action is not the action's to wait for.
-    return load !== undefined && (!load.isCommitted || load.startedAt >= this.startedAt || this.reporting.loadMs !== undefined);
+    return (
+      load !== undefined &&
+      (!load.isCommitted || load.startedAt >= this.startedAt || this.reporting.loadMs !== undefined)
+    );
   }
 
   private get isNavigating(): boolean {
@@ -94,9 +107,14 @@ export class Watch {
     if (this.hasLoaded(TOP)) {
       const firsts = new Map(own.toReversed().map((exchange) => [exchange.url, exchange]));
       for (const exchange of own) exchange.isBackground = true;
-      return own.filter((exchange) => firsts.get(exchange.url) === exchange && !exchange.isStream && exchange.index >= network.documentStart);
+      return own.filter(
+        (exchange) =>
+          firsts.get(exchange.url) === exchange && !exchange.isStream && exchange.index >= network.documentStart,
+      );
     }
-    const earlier = network.since(network.documentStart).filter((exchange) => exchange.isBackground && exchange.index < this.firstRequest);
+    const earlier = network
+      .since(network.documentStart)
+      .filter((exchange) => exchange.isBackground && exchange.index < this.firstRequest);
     const rounds = Map.groupBy(earlier, (exchange) => exchange.key);
     return own.filter((exchange) => (rounds.get(exchange.key)?.length ?? 0) < 2);
   }
@@ -123,7 +141,8 @@ export class Watch {
       this.isPageBusy = settled.isBusy;
       this.printed ||= settled.printed;
       this.hasNewElements ||= settled.hasNewElements;
-      if (settled.isDownloading && !job.session.downloads.some((download) => download.noticedAt >= this.startedOn)) job.session.expect('download', 1000);
+      if (settled.isDownloading && !job.session.downloads.some((download) => download.noticedAt >= this.startedOn))
+        job.session.expect('download', 1000);
       return true;
     } catch (error) {
       if (isRefusal(error, 'covered', 'not_reached', 'disabled', 'hidden')) throw error;
@@ -156,7 +175,8 @@ export class Watch {
       const isSettled = await this.settlePage(Math.max(0, deadline - performance.now()), confirm && round === 0);
       if (!isSettled || this.isNavigating) continue;
       const justEnded = this.requests().some((exchange) => (exchange.endedAt ?? 0) > performance.now() - 10);
-      const pendingUntil = settleMs < 0 ? (session.expected.get('navigation') ?? 0) : Math.min(this.pendingUntil(), deadline);
+      const pendingUntil =
+        settleMs < 0 ? (session.expected.get('navigation') ?? 0) : Math.min(this.pendingUntil(), deadline);
       if (pendingUntil <= performance.now() && (!justEnded || deadline <= performance.now())) break;
       await job.until(() => this.isNavigating || !this.pendingUntil(), pendingUntil - performance.now());
     }
@@ -169,7 +189,9 @@ export class Watch {
     if (load && this.isNavigating) return [this.job.allows(load.url) ? `loading ${load.url}` : 'loading a page'];
     if (this.isUnresponsive) return ['a script that blocks the page'];
     if ((this.reporting.settleMs ?? 0) < 0) return [];
-    const candidates = this.isPageBusy ? session.network.since(this.firstRequest).filter((each) => AWAITED.test(each.type ?? '')) : this.requests();
+    const candidates = this.isPageBusy
+      ? session.network.since(this.firstRequest).filter((each) => AWAITED.test(each.type ?? ''))
+      : this.requests();
     const open = candidates.filter((exchange) => exchange.endedAt === undefined && this.mayTell(exchange));
     const names = open.map(({ method, url, from }) => {
       const { origin, pathname } = new URL(url);
@@ -184,20 +206,32 @@ export class Watch {
 
   private failures(): Exchange[] {
     const { network } = this.job.session;
-    const hasFailed = ({ status = 0, failure }: Exchange): boolean => status >= 400 || (failure !== undefined && !/BLOCKED_BY_CLIENT/.test(failure));
-    const chronic = new Set(network.since(network.documentStart).filter((e) => e.isBackground && e.index < this.firstRequest && hasFailed(e)).map((e) => e.key));
+    const hasFailed = ({ status = 0, failure }: Exchange): boolean =>
+      status >= 400 || (failure !== undefined && !/BLOCKED_BY_CLIENT/.test(failure));
+    const chronic = new Set(
+      network
+        .since(network.documentStart)
+        .filter((e) => e.isBackground && e.index < this.firstRequest && hasFailed(e))
+        .map((e) => e.key),
+    );
     // A page that has just loaded is no news about its advertisers' servers.
-    const isRelevant = ({ url, from }: Exchange): boolean => !this.hasLoaded(TOP) || URL.parse(url)?.origin === URL.parse(from)?.origin;
+    const isRelevant = ({ url, from }: Exchange): boolean =>
+      !this.hasLoaded(TOP) || URL.parse(url)?.origin === URL.parse(from)?.origin;
     return network.since(this.firstRequest).filter((exchange) => {
-      const counts = /^(XHR|Fetch)$/.test(exchange.type ?? '') || (exchange.type === 'Document' && !this.hasLoaded(TOP));
-      return counts && hasFailed(exchange) && !chronic.has(exchange.key) && this.mayTell(exchange) && isRelevant(exchange);
+      const counts =
+        /^(XHR|Fetch)$/.test(exchange.type ?? '') || (exchange.type === 'Document' && !this.hasLoaded(TOP));
+      return (
+        counts && hasFailed(exchange) && !chronic.has(exchange.key) && this.mayTell(exchange) && isRelevant(exchange)
+      );
     });
   }
 
   /** What went wrong, or is unfinished. */
   troubles(): Partial<Report> {
     const { session } = this.job;
-    const thrown = session.console.entries.filter((entry) => entry.isUncaught && entry.at >= this.startedOn && this.job.allows(entry.origin));
+    const thrown = session.console.entries.filter(
+      (entry) => entry.isUncaught && entry.at >= this.startedOn && this.job.allows(entry.origin),
+    );
     return {
       busy: session.isBlocked ? [] : this.busy(),
       failedRequests: this.failures().slice(0, MOST_TOLD).map(summary),

@@ -21,7 +21,8 @@ export function installTracker(channel: string, isLoad: boolean): void {
   dispatchEvent(new CustomEvent(channel, { detail: 'stop' }));
   const LONGEST_TIMER_MS = 1000;
   const LIFETIME_MS = isLoad ? 40_000 : 55_000;
-  const INPUT = 'pointermove pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu keydown keypress keyup beforeinput input change submit focusin dragstart dragover drop dragend pointerover mouseover';
+  const INPUT =
+    'pointermove pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu keydown keypress keyup beforeinput input change submit focusin dragstart dragover drop dragend pointerover mouseover';
 
   const [nativeSetTimeout, nativeClearTimeout] = [setTimeout.bind(window), clearTimeout.bind(window)];
   const nativePost = MessagePort.prototype.postMessage;
@@ -69,7 +70,11 @@ export function installTracker(channel: string, isLoad: boolean): void {
     });
   };
 
-  const wrap = (owner: object, name: string, around: (call: (args: unknown[]) => unknown, args: unknown[], self: unknown) => unknown): void => {
+  const wrap = (
+    owner: object,
+    name: string,
+    around: (call: (args: unknown[]) => unknown, args: unknown[], self: unknown) => unknown,
+  ): void => {
     const original = Reflect.get(owner, name);
     if (typeof original !== 'function') return;
     // A proxy looks native, and passes calls on if the page keeps it.
@@ -121,13 +126,16 @@ export function installTracker(channel: string, isLoad: boolean): void {
     });
   });
   for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'formData']) {
-    wrap(Response.prototype, name, (call, args, self) => (responses.has(self as object) ? follow(call(args) as Promise<unknown>, '') : call(args)));
+    wrap(Response.prototype, name, (call, args, self) =>
+      responses.has(self as object) ? follow(call(args) as Promise<unknown>, '') : call(args),
+    );
   }
   // The worker sees these requests too, and knows their addresses. Here only their callbacks matter.
   wrap(XMLHttpRequest.prototype, 'send', (call, args, self) => {
     const request = self as XMLHttpRequest;
     if (!isCaused || isLoad) return call(args);
-    for (const type of ['readystatechange', 'load', 'error']) request.addEventListener(type, cause, { capture: true, signal: stop.signal });
+    for (const type of ['readystatechange', 'load', 'error'])
+      request.addEventListener(type, cause, { capture: true, signal: stop.signal });
     request.addEventListener('loadend', () => finish(request), { once: true });
     const result = call(args);
     if (request.readyState !== XMLHttpRequest.DONE) start(request, '');
