@@ -168,6 +168,12 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
   return labels instanceof NodeList ? [...labels] : [];
 }
 
+/** The text as it is drawn: with its line breaks, and without what is hidden. */
+export function drawnText(element: Element): string {
+  // biome-ignore lint/performance/useDomNodeTextContent: textContent has hidden text and no line breaks.
+  return element instanceof HTMLElement ? element.innerText : element.textContent;
+}
+
 export function collapse(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }

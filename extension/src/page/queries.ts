@@ -1,5 +1,5 @@
 // The read-only functions that the daemon may call by name.
-import { isField, queryAll, rootsUnder } from './dom';
+import { drawnText, isField, queryAll, rootsUnder } from './dom';
 import { linksTo } from './link-to';
 import { counts, flushMutations, observe } from './mutations';
 import { findChoice, shownChoice } from './options';
@@ -12,7 +12,7 @@ import { pageRoot } from './snapshot';
 export function visibleText(): string {
   const parts = rootsUnder().flatMap((root) => (root === document ? [pageRoot()] : [...root.children]));
   const drawn = parts.filter((part) => part.checkVisibility());
-  return mask(drawn.map((part) => (part instanceof HTMLElement ? part.innerText : part.textContent)).join('\n'));
+  return mask(drawn.map(drawnText).join('\n'));
 }
 
 /** Scripts can set values and restyle text with no mutation and no event, so those are compared outright. */

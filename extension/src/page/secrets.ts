@@ -1,5 +1,5 @@
 // Secrets are masked here, in the page, so that they never cross the wire.
-import { collapse, isField, labelsOf } from './dom';
+import { collapse, drawnText, isField, labelsOf } from './dom';
 
 export const MASK = '••••';
 
@@ -88,7 +88,7 @@ export function tidy(text: string, limit = 200): string {
 export function rawValueOf(element: Element): string {
   if (isField(element)) return element.value;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((o) => o.label).join(', ');
-  return (element instanceof HTMLElement ? element.innerText : element.textContent).replace(/\n+$/, '');
+  return drawnText(element).replace(/\n+$/, '');
 }
 
 /** What a field or an editor holds, as the model may see it. */

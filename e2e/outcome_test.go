@@ -1,0 +1,210 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/pillion-mcp/pillion/e2e/desktop"
+)
+
+const statusLine = `<p id="out">waiting</p><script>const show = (text) => { $('out').textContent = text }</script>`
+
+func at(target string) desktop.Args { return desktop.Args{"target": target} }
+
+func TestAClickReportsWhatItCaused(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	broken := agent.Site.Handle(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	for _, c := range []struct{ name, script, want string }{
+		{"at once", `show('trusted ' + event.isTrusted)`, `(?s)- text: waiting\n\+ text: trusted true`},
+		{"nothing", ``, `No change on the page\.`},
+		{"a timer, then a request", `setTimeout(() => fetch('/slow?ms=150').then((r) => r.text()).then(() => show('fetched')), 150)`, `\+ text: fetched`},
+		{"a request by XMLHttpRequest", `const x = new XMLHttpRequest(); x.open('GET', '/slow?ms=150'); x.onload = () => setTimeout(show, 50, 'loaded'); x.send()`, `\+ text: loaded`},
+		{"a fetch that the page saved earlier", `saved('/slow?ms=200').then(() => show('saved fetch'))`, `\+ text: saved fetch`},
+		{"an animation", `$('out').animate({ opacity: [1, 0] }, 200).onfinish = () => show('faded')`, `\+ text: faded`},
+		{"a failed request", `fetch('` + broken + `')`, `Request failed: 502 Bad Gateway, GET`},
+		{"an exception", `null.x`, `Error on the page: "TypeError`},
+		{"a request with no end", `fetch('/never')`, `Still busy: GET /never`},
+		{"a blocking script", `for (const end = Date.now() + 1200; Date.now() < end; ); show('unblocked')`, `\+ text: unblocked`},
+		{"a change of address", `history.pushState(0, '', '/moved'); show('routed')`, `(?s)Navigated to: \S+/moved.*\+ text: routed`},
+		{"a late navigation", `setTimeout(() => { location = '/results?q=late' }, 100)`, `(?s)Page Snapshot:.*late hit 3`},
+		{"a large change", `$('out').innerHTML = Array.from({ length: 90 }, (_, n) => '<p>Line ' + n).join('')`, `(?s)Page Snapshot:.*Line 89`},
+		{"a login form", `$('out').innerHTML = '<input type=password aria-label=Password>'`, `Needs the user: .*login`},
+	} {
+		t.Log(c.name)
+		agent.Open(fmt.Sprintf(`<button onclick="%s">Go</button>%s<script>const saved = fetch.bind(window)</script>`, c.script, statusLine))
+		agent.Must("browser_click", at("button")).Match(`Clicked button "Go" \[ref=e\d+\]`, c.want)
+	}
+}
+
+func TestWorkThatWasAlreadyRunningIsNoNews(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<button>Idle</button><p id="clock"></p><script>let n = 0;
+		setInterval(() => { $('clock').textContent = 'Ends in ' + ++n + ' s' }, 30);
+		say.later = () => { fetch('/never'); (function poll() { fetch('/slow?ms=80').then(() => setTimeout(poll, 10)) })(); setTimeout(say, 600, 'running') }</script>`)
+	desktop.Shared(t).User().Eval(agent.Site.URL, `say.later()`)
+	agent.Site.Heard("running")
+	agent.Must("browser_click", at("button")).Match(`No change`).Lacks(`Still busy`, `Ends in`)
+}
+
+func TestNothingIsLeftInThePage(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<button>Go</button>`)
+	user := desktop.Shared(t).User()
+	user.Eval(agent.Site.URL, `void (say.before = [fetch, setTimeout, print, Object.keys(window).length, document.body.outerHTML])`)
+	agent.Must("browser_click", at("button"))
+	same := user.Eval(agent.Site.URL, `[fetch, setTimeout, print, Object.keys(window).length, document.body.outerHTML].map((now, i) => now === say.before[i]).join()`)
+	if strings.Contains(same.String(), "false") {
+		t.Errorf("the page differs after a click: %s", same)
+	}
+}
+
+func TestLateChangesOpenTheNextReply(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<button>Idle</button>` + statusLine)
+	user := desktop.Shared(t).User()
+	user.Eval(agent.Site.URL, `show('Report ready')`)
+	agent.Must("browser_click", at("button")).Match(`(?s)^Since your last call:.*\+ text: Report ready.*Clicked.*No change`)
+	agent.Must("browser_click", at("button")).Lacks(`Since your last call`)
+}
+
+func TestChangesOnAHugePage(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	var rows strings.Builder
+	for n := range 3000 {
+		fmt.Fprintf(&rows, `<tr><td>Order %d<td><button onclick="show('Opened %[1]d'); this.closest('tr').remove()">Open %[1]d</button>`, n)
+	}
+	agent.Open(statusLine + "<table>" + rows.String() + "</table>")
+	found := agent.Must("browser_find", desktop.Args{"text": "open 2500"}).Match(`Order 2500`)
+	clicked := agent.Must("browser_click", at(found.Ref(`button "Open 2500"`))).Match(`\+ text: Opened 2500`, `- button "Open 2500"`)
+	if len(clicked.Outcome.Changes) > 4 || len(clicked.Outcome.LateChanges) > 0 {
+		t.Errorf("rows that only scrolled into view are told as changes:\n%s", clicked.Text)
+	}
+}
+
+func TestRefusalsNameTheirCause(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	const button = `<button id="b" onclick="say('hit')">Go</button>`
+	for _, c := range []struct{ page, target, want string }{
+		{button + `<div style="position:fixed;inset:0" onclick="say('wall')">We use cookies</div>`, "#b", `covered by generic "We use cookies"`},
+		{button + `<dialog aria-label="Survey"></dialog><script>document.querySelector('dialog').showModal()</script>`, "#b", `covered by dialog "Survey"`},
+		{`<fieldset disabled>` + button, "#b", `is disabled`},
+		{`<div aria-disabled="true">` + button, "#b", `is disabled`},
+		{`<div hidden>` + button, "#b", `is hidden`},
+		{`<ul><li>Tea ` + button + `<li>Milk ` + button, "button", `(?s)ambiguous.*\[ref=e\d+\] in "Tea".*in "Milk"`},
+		{button, "#nothing", `No element matches "#nothing"`},
+		{button, "div[", `not a ref or a valid CSS selector`},
+		{button, "e999999999", `not on this page`},
+		{button, "point:9000,1", `outside the \d+×\d+ viewport`},
+		{button + `<div id="w" hidden style="position:fixed;inset:0" onclick="say('wall')">Offer</div><script>$('b').onpointerover = () => { $('w').hidden = false }</script>`, "#b", `covered by generic "Offer"`},
+	} {
+		agent.Open(c.page)
+		agent.Refused("browser_click", at(c.target)).Match(c.want)
+	}
+	agent.Site.HeardOnly()
+}
+
+func TestARefKeepsToItsRecord(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	user := desktop.Shared(t).User()
+	const remove = `<button onclick="say('hit')">Remove</button>`
+	for _, c := range []struct {
+		row, now string
+		isSame   bool
+	}{
+		{`<ul><li><b id="x">Tea</b> ` + remove, "Milk", false},
+		{`<table><tr><td id="x">Invoice 1041<td>` + remove, "Invoice 1042", false},
+		{`<table><tr><td>Order<td id="x">INV-7<td>` + remove, "INV-8", false},
+		{`<div class="card"><h3 id="x">Tea</h3><div>` + remove + `</div></div><div class="card"><h3>Jam</h3><div><button>Add</button></div></div>`, "Milk", false},
+		{`<ul><li>Tea <span id="x">$4.00</span> ` + remove, "$4.50", true},
+		{`<ul><li>Tea <span id="x">2 minutes ago</span> ` + remove, "3 minutes ago", true},
+		{`<ul><li>Tea <span id="x">17</span> in stock ` + remove, "16", true},
+	} {
+		ref := agent.Open(c.row).Ref(`button "Remove"`)
+		user.Eval(agent.Site.URL, `$('x').textContent = %v`, c.now)
+		if c.isSame {
+			agent.Must("browser_click", at(ref))
+			continue
+		}
+		agent.Refused("browser_click", at(ref)).Match(`stands for something else`, c.now)
+		agent.Must("browser_snapshot", nil).Lacks(ref + `\]`)
+		agent.Refused("browser_click", at(ref))
+	}
+	agent.Site.HeardOnly("hit", "hit", "hit")
+}
+
+func TestASecondClickDoesNotDeleteTheRowThatMovedUp(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	ref := agent.Open(`<ul><li><b>Tea</b> <button>Remove</button><li><b>Jam</b> <button>Remove</button></ul><script>
+		document.querySelector('button').onclick = () => { const [first, second] = document.querySelectorAll('b');
+			say(first.textContent); first.textContent = second.textContent; second.parentNode.remove() }</script>`).Ref(`button "Remove"`)
+	agent.Must("browser_click", at(ref))
+	agent.Refused("browser_click", at(ref))
+	agent.Site.HeardOnly("Tea")
+}
+
+func TestValidationIsReported(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<form><input aria-label="Name" required><input aria-label="Mail" type="email"><button>Join</button></form>`)
+	agent.Type(`"Mail"`, "nope").Match(`Invalid: textbox "Mail"`).Lacks(`Invalid: textbox "Name"`)
+	agent.Click(`button "Join"`).Match(`Invalid: textbox "Name"`, `Invalid: textbox "Mail"`)
+
+	agent.Open(`<form onsubmit="$('u').ariaInvalid = true; $('why').hidden = false; return false">
+		<input id="u" aria-label="User" aria-describedby="why"><p id="why" hidden>That name is taken</p><button>Join</button></form>`)
+	agent.Click(`button "Join"`).Match(`Invalid: textbox "User" \[ref=e\d+\]: That name is taken`)
+}
+
+func TestDialogsWaitForAnAnswer(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<button onclick="show('Hello ' + prompt('Who?'))">Ask</button>` + statusLine)
+	agent.Refused("browser_handle_dialog", desktop.Args{"accept": true}).Match(`No dialog`)
+	agent.Must("browser_click", at("button")).Match(`Dialog: prompt "Who\?"`)
+	agent.Must("browser_snapshot", nil).Match(`Dialog: prompt`)
+	agent.Refused("browser_click", at("button")).Match(`browser_handle_dialog`)
+	agent.Must("browser_handle_dialog", desktop.Args{"accept": true, "promptText": "Kim"}).Match(`\+ text: Hello Kim`)
+
+	agent.Open(`<a href="/results?q=next">Next</a><button>Touch</button><script>onbeforeunload = (event) => event.preventDefault()</script>`)
+	agent.Must("browser_click", at("a")).Match(`Dialog: beforeunload`)
+	agent.Must("browser_handle_dialog", desktop.Args{"accept": false}).Lacks(`hit 1`)
+	agent.Must("browser_close", nil).Match(`still open`, `Dialog: beforeunload`)
+	agent.Must("browser_handle_dialog", desktop.Args{"accept": false})
+	agent.Must("browser_navigate", desktop.Args{"url": agent.Site.URL + "/results?q=away"}).Match(`Dialog: beforeunload`).Lacks(`Successfully`)
+	agent.Must("browser_handle_dialog", desktop.Args{"accept": true}).Match(`away hit 1`)
+}
+
+func TestDownloadsAndPrinting(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	file := agent.Site.Handle(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/csv")
+		w.Header().Set("Content-Disposition", "attachment; filename=list.csv")
+		fmt.Fprint(w, "x,y")
+	})
+	page := `<a id="plain" href="` + file + `">Get</a><a id="tab" target="_blank" href="` + file + `">Get</a><button id="print" onclick="print()">Print</button>
+		<button id="blob" onclick="Object.assign(document.createElement('a'), { download: 'list.csv', href: URL.createObjectURL(new Blob(['x,y'], { type: 'text/csv' })) }).click()">Make</button>`
+	saved := func(reply desktop.Reply) {
+		t.Helper()
+		reply.Match(`Download: list.*\.csv, 3 B, text/csv, saved at`).Lacks(`New tab`)
+		if content, _ := os.ReadFile(reply.Outcome.Downloads[0].Path); string(content) != "x,y" {
+			t.Errorf("the download holds %q", content)
+		}
+	}
+	for _, target := range []string{"#plain", "#blob", "#tab"} {
+		agent.Open(page)
+		saved(agent.Must("browser_click", at(target)))
+	}
+	saved(agent.Must("browser_navigate", desktop.Args{"url": file}))
+	if pdf, _ := os.ReadFile(agent.Must("browser_click", at("#print")).Outcome.PDF); !strings.HasPrefix(string(pdf), "%PDF") {
+		t.Error("the print button gave no PDF")
+	}
+}
+
+func TestABatchStopsAtItsFirstFailure(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<button onclick="say('hit')">Go</button>`)
+	click := func(arguments desktop.Args) desktop.Args { return desktop.Args{"tool": "browser_click", "arguments": arguments} }
+	agent.Refused("browser_batch", desktop.Args{"steps": []any{click(at("button")), click(nil)}}).Match(`Step 2 cannot run, so no step was run`)
+	agent.Refused("browser_batch", desktop.Args{"steps": []any{click(at("button")), click(at("#gone")), click(at("button"))}}).Match(`Stopped at step 2 of 3\. Step 1 is done`)
+	agent.Site.HeardOnly("hit")
+}
