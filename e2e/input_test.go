@@ -23,7 +23,7 @@ func TestClicksReachAwkwardElements(t *testing.T) {
 		"card":     `<div aria-label="Go" style="cursor:pointer;display:grid;place-items:center;height:90px" onclick="say(event.target === this ? 'card' : 'its button')"><button>Delete</button></div>`,
 		"scrolled": `<div style="height:2000px"></div>` + framed("scrolled", "border:9px solid;padding:20px"),
 		"turned":   framed("turned", "margin:150px;transform:rotate(25deg) scale(0.7)"),
-		"srcdoc":   `<iframe srcdoc="<button onclick=&quot;parent.say('srcdoc')&quot;>Go</button>"></iframe>`,
+		"srcdoc":   `<iframe srcdoc="<button onclick=&quot;navigator.sendBeacon('/say', 'srcdoc')&quot;>Go</button>"></iframe>`,
 		"shadowed": `<div><template shadowrootmode="closed">` + framed("shadowed", "") + `</template></div>`,
 	} {
 		t.Log(name)

@@ -182,7 +182,7 @@ func TestDownloadsAndPrinting(t *testing.T) {
 		fmt.Fprint(w, "x,y")
 	})
 	page := `<a id="plain" href="` + file + `">Get</a><a id="tab" target="_blank" href="` + file + `">Get</a><button id="print" onclick="print()">Print</button>
-		<button id="blob" onclick="Object.assign(document.createElement('a'), { download: 'list.csv', href: URL.createObjectURL(new Blob(['x,y'], { type: 'text/csv' })) }).click()">Make</button>`
+		<button id="blob" onclick="Object.assign(document.createElement('a'), { download: 'list.csv', href: window.URL.createObjectURL(new Blob(['x,y'], { type: 'text/csv' })) }).click()">Make</button>`
 	saved := func(reply desktop.Reply) {
 		t.Helper()
 		reply.Match(`Download: list.*\.csv, 3 B, text/csv, saved at`).Lacks(`New tab`)
@@ -203,8 +203,10 @@ func TestDownloadsAndPrinting(t *testing.T) {
 func TestABatchStopsAtItsFirstFailure(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	agent.Open(`<button onclick="say('hit')">Go</button>`)
-	click := func(arguments desktop.Args) desktop.Args { return desktop.Args{"tool": "browser_click", "arguments": arguments} }
-	agent.Refused("browser_batch", desktop.Args{"steps": []any{click(at("button")), click(nil)}}).Match(`Step 2 cannot run, so no step was run`)
+	click := func(arguments desktop.Args) desktop.Args {
+		return desktop.Args{"tool": "browser_click", "arguments": arguments}
+	}
+	agent.Refused("browser_batch", desktop.Args{"steps": []any{click(at("button")), click(desktop.Args{})}}).Match(`Step 2 cannot run, so no step was run`)
 	agent.Refused("browser_batch", desktop.Args{"steps": []any{click(at("button")), click(at("#gone")), click(at("button"))}}).Match(`Stopped at step 2 of 3\. Step 1 is done`)
 	agent.Site.HeardOnly("hit")
 }

@@ -51,7 +51,7 @@ func TestEveryRowOfALongPageCanBeReached(t *testing.T) {
 	for n := range count {
 		fmt.Fprintf(&rows, `<li><a href="/%d">Story %[1]d</a> by someone`, n)
 	}
-	reply := agent.Open(`<ul>` + rows.String() + `</ul><div role="dialog" aria-label="Notice"><button>Dismiss</button></div>`).Match(`button "Dismiss"`, `… \d+ more items`)
+	reply := agent.Open(`<ul>`+rows.String()+`</ul><div role="dialog" aria-label="Notice"><button>Dismiss</button></div>`).Match(`button "Dismiss"`, `… \d+ more items`)
 	seen, story, cursor := map[string]bool{}, regexp.MustCompile(`"Story \d+"`), regexp.MustCompile(`with cursor "(e\d+)"`)
 	for range 30 {
 		if size := len([]rune(reply.Outcome.Snapshot)); size > 12_000 {

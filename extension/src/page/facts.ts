@@ -1,6 +1,17 @@
 // What the gate is told about an element. All of it is read from the page, and none from the caller.
 import type { Facts, Field, Form } from '../protocol';
-import { CONTROLS, closest, drawnText, isEditable, isField, isVisible, labelsOf, lineage, parentOf, queryAll } from './dom';
+import {
+  CONTROLS,
+  closest,
+  drawnText,
+  isEditable,
+  isField,
+  isVisible,
+  labelsOf,
+  lineage,
+  parentOf,
+  queryAll,
+} from './dom';
 import { holdsTicker } from './mutations';
 import { authoredNameOf, contentOf, nameOf } from './names';
 import { rowOf, rowText, steady } from './records';
@@ -105,8 +116,7 @@ function reached(element: Element, hit: Element | undefined): Element[] {
 
 function wordsOn(control: Element): string[] {
   const isSmall = !control.getElementsByTagName('*').item(80);
-  const text =
-    isSmall && !isEditable(control) && !control.matches('select,body') ? drawnText(control) : '';
+  const text = isSmall && !isEditable(control) && !control.matches('select,body') ? drawnText(control) : '';
   const labels = labelsOf(control).map((label) => contentOf(label));
   const caption = control.matches('input:is([type=submit],[type=button])') ? rawValueOf(control) : text;
   return [displayName(control), tidy(caption ?? ''), tidy(control.getAttribute('title') ?? ''), ...labels];
