@@ -86,6 +86,7 @@ func TestInstallFromFirstRunToPurge(t *testing.T) {
 	desktop.Eventually(t, "doctor to see the client", func() bool { return strings.Contains(n.run("doctor").Stdout, "last connected") })
 	client.Close()
 
+	n.run("tray").Match(`no D-Bus session`)
 	n.run("uninstall").Match(`Removed the entry for Claude Desktop`, `data stay`)
 	if raw, _ := os.ReadFile(claude); string(raw) != original || n.run("status").OK() {
 		t.Errorf("the daemon still runs, or the settings became %q", raw)

@@ -77,6 +77,9 @@ func TestThePopupAndTheApprovalWindow(t *testing.T) {
 		if got := d.User().Chrome(`Promise.all([chrome.action.getBadgeText({}), chrome.notifications.getAll().then((all) => Object.keys(all).length)])`).String(); got != `["1",1]` {
 			t.Errorf("the badge and the count of notifications are %s", got)
 		}
+		if window.Eval(`chrome.windows.getCurrent().then((own) => own.focused)`).String() != "false" {
+			t.Error("the window took the focus")
+		}
 		// The headless browser gives every window one size.
 		window.Eval(`chrome.windows.update(chrome.windows.WINDOW_ID_CURRENT, {width: 460, height: 700})`)
 		keepPictures(t, window, "approval")

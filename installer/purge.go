@@ -11,7 +11,7 @@ import (
 var ownNames = []string{
 	"approvals", "clients.json", "config.toml", "control.sock", "daemon.lock", "grants.json", "history", "logs", "output",
 	"paused.json", "plugin-data", "plugin-grants.json", "plugins", "profiles.json", "recipes", "search-sites.json",
-	"secrets.json", "tasks", "tokens.json", "tokens.lock", "tray.json", "tray.lock",
+	"secrets.json", "start.lock", "tasks", "tokens.json", "tokens.lock", "tray.json", "tray.lock",
 }
 
 // Purge deletes the home's folders. A folder that the user named may be shared with other things, so

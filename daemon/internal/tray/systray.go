@@ -6,12 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 
 	"fyne.io/systray"
+	"github.com/godbus/dbus/v5"
 
 	"github.com/pillion-mcp/pillion/internal/icon"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -40,9 +39,10 @@ func (t *Tray) Run(ctx context.Context) error {
 	return nil
 }
 
+// hasSessionBus asks first, because without a bus the library only logs, or starts one that nobody looks at.
 func hasSessionBus() bool {
-	_, err := os.Stat(filepath.Join(os.Getenv("XDG_RUNTIME_DIR"), "bus"))
-	return err == nil || os.Getenv("DBUS_SESSION_BUS_ADDRESS") != ""
+	bus, err := dbus.SessionBusPrivateNoAutoStartup()
+	return err == nil && bus.Close() == nil
 }
 
 func (t *Tray) show(ctx context.Context) {
