@@ -1,7 +1,6 @@
 package risk
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -13,14 +12,20 @@ func submits(facts *protocol.Facts) bool {
 	return facts.Form != nil && (facts.Submits || slices.Contains(facts.Form.Buttons, facts.Name) || facts.Role == "button")
 }
 
-// searches reports a search form: one that says so, or one that is sent by GET with a query and no prose.
+// searches reports a search form: one that says so, or has a query field and is sent by GET or has no other text.
 func searches(form *protocol.Form) bool {
-	isQuery := func(field protocol.Field) bool {
-		return field.Type == "search" || field.Type == "text" && read(field.Name).has(classQuery)
+	var queries, others int
+	for _, field := range form.Fields {
+		switch {
+		case isProse(field) || field.Sensitive != "" && field.Type != "hidden":
+			return form.Search
+		case field.Type == "search" || field.Type == "text" && read(field.Name).has(classQuery):
+			queries++
+		case field.Type == "text" || field.Type == "email" || field.Type == "number":
+			others++
+		}
 	}
-	return form.Search || form.Method == "get" && slices.ContainsFunc(form.Fields, isQuery) && !slices.ContainsFunc(form.Fields, func(field protocol.Field) bool {
-		return isProse(field) || field.Sensitive != ""
-	})
+	return form.Search || !form.Implied && queries > 0 && (form.Method == "get" || others == 0)
 }
 
 func filledIn(form *protocol.Form) bool {
@@ -52,7 +57,11 @@ func OfEnter(facts *protocol.Facts, command bool) Kind {
 func ofDefaultButton(facts *protocol.Facts) Kind {
 	form := *facts.Form
 	// The field that has the focus is about to be filled, if it is not yet.
-	form.Fields = append(slices.Clone(form.Fields), protocol.Field{Type: cmp.Or(facts.Type, facts.Tag), Filled: true})
+	typed := protocol.Field{Type: "typed", Filled: true}
+	if facts.Multiline {
+		typed.Type = "editor"
+	}
+	form.Fields = append(slices.Clone(form.Fields), typed)
 	if len(form.Buttons) == 0 {
 		return ofForm(&form, reading{})
 	}
@@ -70,7 +79,7 @@ func ofDefaultButton(facts *protocol.Facts) Kind {
 
 // ofForm judges submitting a form by what it holds and where it goes.
 func ofForm(form *protocol.Form, button reading) Kind {
-	if searches(form) {
+	if form.Search {
 		return None
 	}
 	var passwords int
@@ -98,6 +107,8 @@ func ofForm(form *protocol.Form, button reading) Kind {
 		return Transfer
 	case prose && button.has(classFinish):
 		return Send
+	case searches(form):
+		return None
 	}
 	return ofFormAction(form)
 }
