@@ -12,6 +12,7 @@ demo: build
 
 generate:
 	go run ./protocol/gen
+	go test ./daemon/cmd/pillion -run SchemasAndTheReference -update
 
 test: unit e2e
 
