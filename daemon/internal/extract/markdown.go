@@ -27,6 +27,11 @@ func (p *Page) Markdown(ctx context.Context) (string, error) {
 	for _, n := range slices.Backward(all(root, func(*html.Node) bool { return true })) {
 		p.simplify(n)
 	}
+	for n := range root.Descendants() {
+		if n.Type == html.TextNode {
+			n.Data = shield(n.Data)
+		}
+	}
 	conv := converter.NewConverter(converter.WithPlugins(
 		base.NewBasePlugin(),
 		commonmark.NewCommonmarkPlugin(commonmark.WithHorizontalRule("---"), commonmark.WithListEndComment(false)),
@@ -38,7 +43,38 @@ func (p *Page) Markdown(ctx context.Context) (string, error) {
 	}
 	conv.Register.RendererFor(verbatimTag, converter.TagTypeInline, renderVerbatim, converter.PriorityEarly)
 	markdown, err := conv.ConvertNode(root, converter.WithContext(ctx))
-	return string(markdown), err
+	return strings.NewReplacer(standIns['_'], "_", standIns['<'], "<", standIns['>'], ">").Replace(string(markdown)), err
+}
+
+// standIns are code points that Unicode keeps for a program's own use.
+var standIns = map[byte]string{'_': "\uFDD0", '<': "\uFDD1", '>': "\uFDD2"}
+
+// shield hides from the converter the characters that it would escape though they mean nothing to
+// Markdown where they stand. A model copies user_name or "a < b" wrongly once they are escaped.
+func shield(text string) string {
+	text = strings.Map(func(r rune) rune {
+		if r >= 0xFDD0 && r <= 0xFDD2 {
+			return -1
+		}
+		return r
+	}, text)
+	if !strings.ContainsAny(text, "_<>") {
+		return text
+	}
+	inWord := func(at int) bool {
+		return at >= 0 && at < len(text) && (isDigit(text[at]) || text[at]|0x20 >= 'a' && text[at]|0x20 <= 'z')
+	}
+	var out strings.Builder
+	opening := len(text) - len(strings.TrimLeft(text, " \n>-+*.)0123456789"))
+	for i, c := range []byte(text) {
+		if c == '_' && inWord(i-1) && inWord(i+1) || c == '>' && i > opening ||
+			c == '<' && i+1 < len(text) && (text[i+1] == ' ' || text[i+1] == '=' || isDigit(text[i+1])) {
+			out.WriteString(standIns[c])
+		} else {
+			out.WriteByte(c)
+		}
+	}
+	return out.String()
 }
 
 func isMain(n *html.Node) bool { return is(n, "main") || attr(n, "role") == "main" }

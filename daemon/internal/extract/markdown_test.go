@@ -25,18 +25,20 @@ func markdownOf(t testing.TB, page *Page) string {
 func TestMarkdown(t *testing.T) {
 	menu := "<nav>" + strings.Repeat("menu ", 200) + "</nav>"
 	for name, c := range map[string]struct{ markup, want string }{
-		"headings and emphasis":  {`<h2>Oak</h2><p>Now <b>new</b>, <s>old</s></p>`, "## Oak\n\nNow **new**, ~~old~~"},
-		"hidden parts":           {`<head><title>T</title></head><p hidden="">no</p><p>yes</p>`, "yes"},
-		"links":                  {`<a href="https://a.example/">A</a> <a href="` + address + `#top">up</a> <a href="">B</a>`, "[A](https://a.example/) up B"},
-		"a route in a fragment":  {`<a href="` + address + `#/inbox">Inbox</a>`, "[Inbox](" + address + "#/inbox)"},
-		"a heading's permalink":  {`<h1>Oak<a href="` + address + `#oak">¶</a></h1>`, "# Oak"},
-		"an icon link":           {`<a href="https://a.example/" aria-label="Home"></a>`, "[Home](https://a.example/)"},
-		"pictures":               {`<img src="https://a.example/1.png" alt="Desk"><img src="https://a.example/2.png">`, "![Desk](https://a.example/1.png)"},
-		"fields":                 {`<p>Name<input value="Ada"><input value="x">gift<input value=" ">wrap<input value=""></p>`, "Name [Ada] [x] gift [ ] wrap"},
-		"code":                   {"<pre class=\"language-go\">a &#60; b\n\tc</pre>", "```go\na < b\n\tc\n```"},
-		"blocks in a cell":       {`<table><tr><th>A</th><th>B</th></tr><tr><td><ul><li>x|y</li></ul></td><td><p>1</p><p>2</p></td></tr></table>`, "| A | B |\n| --- | --- |\n| - x\\|y | 1 2 |"},
-		"a table for layout":     {`<table><tr><td><h1>Mail</h1></td><td>Hello</td></tr></table>`, "# Mail\n\nHello"},
-		"main after a long menu": {menu + `<main>Story</main><dialog>Sure?</dialog>`, "Sure?\n\nStory\n\n---\n\n" + strings.TrimSpace(strings.Repeat("menu ", 200))},
+		"headings and emphasis":       {`<h2>Oak</h2><p>Now <b>new</b>, <s>old</s></p>`, "## Oak\n\nNow **new**, ~~old~~"},
+		"hidden parts":                {`<head><title>T</title></head><p hidden="">no</p><p>yes</p>`, "yes"},
+		"links":                       {`<a href="https://a.example/">A</a> <a href="` + address + `#top">up</a> <a href="">B</a>`, "[A](https://a.example/) up B"},
+		"a route in a fragment":       {`<a href="` + address + `#/inbox">Inbox</a>`, "[Inbox](" + address + "#/inbox)"},
+		"a heading's permalink":       {`<h1>Oak<a href="` + address + `#oak">¶</a></h1>`, "# Oak"},
+		"an icon link":                {`<a href="https://a.example/" aria-label="Home"></a>`, "[Home](https://a.example/)"},
+		"pictures":                    {`<img src="https://a.example/1.png" alt="Desk"><img src="https://a.example/2.png">`, "![Desk](https://a.example/1.png)"},
+		"fields":                      {`<p>Name<input value="Ada"><input value="x">gift<input value=" ">wrap<input value=""></p>`, "Name [Ada] [x] gift [ ] wrap"},
+		"text that is harmless":       {`<p>user_name: 1 &#60; 2 > 0</p>`, "user_name: 1 < 2 > 0"},
+		"text that looks like markup": {`<p># A</p><p>> _b_ &#60;i> [c](d)</p>`, "\\# A\n\n&gt; \\_b_ &lt;i> \\[c](d)"},
+		"code":                        {"<pre class=\"language-go\">a &#60; b\n\tc</pre>", "```go\na < b\n\tc\n```"},
+		"blocks in a cell":            {`<table><tr><th>A</th><th>B</th></tr><tr><td><ul><li>x|y</li></ul></td><td><p>1</p><p>2</p></td></tr></table>`, "| A | B |\n| --- | --- |\n| - x\\|y | 1 2 |"},
+		"a table for layout":          {`<table><tr><td><h1>Mail</h1></td><td>Hello</td></tr></table>`, "# Mail\n\nHello"},
+		"main after a long menu":      {menu + `<main>Story</main><dialog>Sure?</dialog>`, "Sure?\n\nStory\n\n---\n\n" + strings.TrimSpace(strings.Repeat("menu ", 200))},
 	} {
 		if got := markdownOf(t, pageOf(c.markup)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

@@ -72,9 +72,9 @@ func (v vocabulary) in(words []string) bool { return slices.ContainsFunc(words, 
 // names reports whether the element is named with one of the words.
 func (v vocabulary) names(n *html.Node) bool { return v.in(names(n)) }
 
-// overlap is the share of a's words that b has too.
+// overlap is the share of a's words that b has too. Both are titles, so only their starts are compared.
 func overlap(a, b string) float64 {
-	left, right := words(a), words(b)
+	left, right := words(a[:min(len(a), 1500)]), words(b[:min(len(b), 1500)])
 	shared := 0
 	for _, word := range left {
 		if slices.Contains(right, word) {

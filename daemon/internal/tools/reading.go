@@ -66,7 +66,7 @@ func readPage(ctx context.Context, tab *browser.Tab, args readArguments) (tool.R
 	if err != nil {
 		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "The cursor cannot be followed: %v. Call browser_read without one to start again.", err)
 	}
-	what := strings.TrimSpace(quotedTitle(tab.Title) + render.Address(tab.URL))
+	what := pageName(tab)
 	if source.element != nil {
 		if what = render.Element(source.element); part.Next != "" {
 			part.Next = source.element.Ref + "/" + part.Next
@@ -84,11 +84,12 @@ func readPage(ctx context.Context, tab *browser.Tab, args readArguments) (tool.R
 	return result, nil
 }
 
-func quotedTitle(title string) string {
-	if title == "" {
-		return ""
+// pageName leaves out the title of a page that has none, for which the browser gives its address.
+func pageName(tab *browser.Tab) string {
+	if strings.HasSuffix(strings.TrimSuffix(tab.URL, "/"), tab.Title) {
+		return render.Address(tab.URL)
 	}
-	return render.Quote(render.Clip(title, 200)) + " at "
+	return render.Quote(render.Clip(tab.Title, 200)) + " at " + render.Address(tab.URL)
 }
 
 func shareOf(part extract.Part, size int) string {
