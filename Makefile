@@ -25,12 +25,12 @@ unit:
 e2e:
 	@scripts/ensure browser
 	@scripts/ensure node
-	go test -p 1 -timeout 20m ./e2e/...
+	go test -count 1 -p 1 -timeout 20m ./e2e/...
 
 # The short soak, with the race detector in the tests and in the binary.
 race:
 	@scripts/ensure browser
-	go test -race -timeout 20m ./e2e/soak
+	go test -count 1 -race -timeout 20m ./e2e/soak
 
 lint:
 	@scripts/ensure node

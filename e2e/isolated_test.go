@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
@@ -73,4 +74,19 @@ func TestDemo(t *testing.T) {
 	d, temp := offlineDesktop(t)
 	d.MustRun("demo", "--headless").Match(`performed search for 'helmet'`, `link "Nightjar full-face helmet"`, `\$289\.00`, `One call, \d+ ms`)
 	awaitNothingLeft(t, temp, nil)
+}
+
+func TestIsolatedOpensACrashedBrowserAgain(t *testing.T) {
+	d, _ := offlineDesktop(t)
+	agent := d.Agent(t, "--isolated", "--headless")
+	agent.Open(`<h1>Before</h1>`)
+	for _, process := range desktop.Family(agent.Cmd.Process.Pid) {
+		if process.Parent == agent.Cmd.Process.Pid && strings.Contains(process.Line, "--remote-debugging-pipe") {
+			browser, _ := os.FindProcess(process.PID)
+			_ = browser.Kill()
+			desktop.Eventually(t, "the browser to be gone", func() bool { return browser.Signal(syscall.Signal(0)) != nil })
+		}
+	}
+	agent.Refused("browser_click", desktop.Args{"target": "h1"})
+	agent.Open(`<h1>After</h1>`).Match(`heading "After"`)
 }

@@ -44,7 +44,8 @@ func (o Output) JSON(into any) {
 func (m *machine) Command(args ...string) *exec.Cmd {
 	cmd := exec.Command(m.binary, args...)
 	cmd.Dir = m.Root
-	cmd.Env = slices.Concat(os.Environ(), []string{"PILLION_HOME=" + m.Home}, m.options.Env)
+	// A binary with the race detector would sleep for a second at each exit.
+	cmd.Env = slices.Concat(os.Environ(), []string{"PILLION_HOME=" + m.Home, "GORACE=atexit_sleep_ms=0"}, m.options.Env)
 	return cmd
 }
 

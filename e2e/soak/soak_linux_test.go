@@ -75,6 +75,11 @@ func TestFaults(t *testing.T) {
 	if crash := s.desktop.Stderr() + s.crashes + s.desktop.ReadFile(detachedStderr); crash != "" {
 		t.Errorf("a daemon crashed or raced:\n%s", crash)
 	}
+	for _, w := range s.workers {
+		if err := w.client.Session.Close(); err != nil {
+			t.Errorf("the stdio process of %s crashed or raced: %v", w.name, err)
+		}
+	}
 	if *full && *actions == 0 && *onlyFaults == "" {
 		desktop.Publish(t, "soak", report)
 	}

@@ -201,5 +201,9 @@ func (d *daemon) openLog() (level *slog.LevelVar, closeLog func()) {
 	}
 	level = &slog.LevelVar{}
 	slog.SetDefault(slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: level})))
-	return level, func() { _ = file.Close() }
+	return level, func() {
+		// A late line would open the file again, and with it the folder of a private daemon.
+		slog.SetDefault(slog.New(slog.DiscardHandler))
+		_ = file.Close()
+	}
 }

@@ -74,7 +74,7 @@ func (s *Sessions) Join(caller tool.Caller, via string) (leave func(), err error
 	if !known {
 		s.announce(tool.EventSessionCreated, member)
 		if via != ViaCLI {
-			go remember(s.home, member.Name)
+			remember(s.home, member.Name)
 		}
 	}
 	return func() { s.leave(member) }, nil
