@@ -58,10 +58,11 @@ func (k *Kit) lookTools() []tool.Tool {
 			Name:        "browser_find",
 			Description: "Find text anywhere on the page, in folded parts too. Returns each match with its row and refs. Give text (any letter case) or regex.",
 			InputSchema: PageSchema(Properties{
-				"text":  `{"type":"string","maxLength":1000}`,
-				"regex": `{"type":"string","maxLength":1000,"description":"Such as /total: \\d+/i"}`,
+				"text":     `{"type":"string","maxLength":1000}`,
+				"regex":    `{"type":"string","maxLength":1000,"description":"Such as /total: \\d+/i"}`,
+				"filename": filenameSchema,
 			}),
-			Handler: InTab(k, current, find),
+			Handler: InTab(k, current, k.find),
 		}),
 		reads(tool.Tool{
 			Name:        "browser_wait_for",
@@ -122,11 +123,16 @@ func wholeSnapshot(ctx context.Context, tab *browser.Tab, request protocol.Snaps
 	return text, nil
 }
 
-func find(ctx context.Context, tab *browser.Tab, args protocol.FindRequest) (tool.Result, error) {
+type findArgs struct {
+	protocol.FindRequest
+	filenameArgs
+}
+
+func (k *Kit) find(ctx context.Context, tab *browser.Tab, args findArgs) (tool.Result, error) {
 	if (args.Text == "") == (args.Regex == "") {
 		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_find needs exactly one of text and regex.")
 	}
-	report, err := tab.Find(ctx, args)
+	report, err := tab.Find(ctx, args.FindRequest)
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -138,13 +144,14 @@ func find(ctx context.Context, tab *browser.Tab, args protocol.FindRequest) (too
 	case tree == "":
 		return render.Reply("No match for "+wanted+" on the page.", report), nil
 	}
-	result := render.Reply("Matches for "+wanted+":", report)
-	result.Text += "\n" + render.Fence("yaml", tree)
+	result, err := k.deliver(render.Reply("Matches for "+wanted+":", report), args.Filename, "yaml", tree)
 	if omitted > 0 {
 		result.Text += fmt.Sprintf("\n… %d more matches. Search for something more exact.", omitted)
 	}
-	result.Outcome.Snapshot = tree
-	return result, nil
+	if args.Filename == "" {
+		result.Outcome.Snapshot = tree
+	}
+	return result, err
 }
 
 type waitArgs struct {

@@ -23,7 +23,7 @@ func (k *Kit) viewTools() []tool.Tool {
 			Description: "A picture of the viewport, an element or the full page. Secret fields are covered.",
 			InputSchema: PageSchema(Properties{
 				"target":   TargetSchema,
-				"type":     `{"type":"string","enum":["png","jpeg"]}`,
+				"type":     `{"type":"string","enum":["png","jpeg","webp"]}`,
 				"fullPage": `{"type":"boolean"}`,
 				"scale":    `{"type":"string","enum":["css","device"]}`,
 				"labels":   `{"type":"boolean","description":"Draw refs on the controls"}`,
@@ -65,6 +65,8 @@ func (k *Kit) viewTools() []tool.Tool {
 	}
 }
 
+var imageTypes = map[string]string{".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
+
 type screenshotArgs struct {
 	protocol.ScreenshotRequest
 	Scale    string `json:"scale"`
@@ -80,8 +82,8 @@ func (k *Kit) screenshot(ctx context.Context, tab *browser.Tab, args screenshotA
 		if _, err := k.outputPath(args.Filename); err != nil {
 			return tool.Result{}, err
 		}
-		if extension := strings.ToLower(filepath.Ext(args.Filename)); args.Type == "" && (extension == ".jpg" || extension == ".jpeg") {
-			args.Type = "jpeg"
+		if args.Type == "" {
+			args.Type = imageTypes[strings.ToLower(filepath.Ext(args.Filename))]
 		}
 	}
 	picture, err := tab.Screenshot(ctx, args.ScreenshotRequest)

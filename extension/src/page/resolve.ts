@@ -62,5 +62,9 @@ export function resolve(request: ResolveRequest): Resolution {
   if (request.kind === 'select' && element instanceof HTMLSelectElement) {
     facts.chosen = optionsFor(element, request.values ?? []).map((option) => tidy(option.label));
   }
+  if (request.kind === 'key' && element instanceof HTMLSelectElement) {
+    // Arrow keys and type-ahead can pick any of them.
+    facts.chosen = [...element.options].slice(0, 100).map((option) => tidy(option.label));
+  }
   return { facts };
 }

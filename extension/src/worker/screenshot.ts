@@ -123,7 +123,7 @@ async function encode(
   first: number,
   paint: (scale: number) => OffscreenCanvas,
 ): Promise<Omit<Screenshot, 'ratio'>> {
-  let type = request.type === 'jpeg' ? 'image/jpeg' : 'image/png';
+  let type = `image/${request.type ?? 'png'}`;
   for (let scale = first; ; ) {
     const canvas = paint(scale);
     const blob = await canvas.convertToBlob({ type, quality: 0.8 });
