@@ -9,7 +9,7 @@ import (
 
 // isHarmful reports characters that could end a line, drive a terminal, or hide or reorder text.
 func isHarmful(r rune) bool {
-	return unicode.IsControl(r) || r == '\u2028' || r == '\u2029' || r == '\uFEFF' ||
+	return unicode.IsControl(r) || r == '\u2028' || r == '\u2029' || r == '\uFEFF' || r == 0xFFFE || r == 0xFFFF ||
 		unicode.Is(unicode.Bidi_Control, r) || (r >= 0xE0000 && r <= 0xE007F)
 }
 

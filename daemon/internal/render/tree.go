@@ -51,38 +51,44 @@ func scalar(text string) string {
 
 var defuse = strings.NewReplacer("[ref=", "[ref ", "[cursor=", "[cursor ", "```", "` ` `").Replace
 
-func nodeLine(node protocol.Node) string {
-	node.Name = defuse(node.Name)
-	if node.Text == "" {
-		return head(node)
+// yamlKey quotes the whole of a node's head where YAML would end it early, inside the name.
+func yamlKey(node protocol.Node) string {
+	text := plainKey(node)
+	if strings.Contains(text, ": ") || strings.Contains(text, " #") {
+		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	}
-	return head(node) + ": " + scalar(node.Text)
+	return text
+}
+
+func plainKey(node protocol.Node) string {
+	node.Name = defuse(node.Name)
+	return head(node)
 }
 
 // Tree writes nodes as YAML.
 func Tree(nodes []protocol.Node) string {
-	var lines []string
-	writeTree(&lines, nodes, "")
-	return strings.Join(lines, "\n")
+	return strings.Join(treeLines(nil, nodes, "", yamlKey), "\n")
 }
 
-func writeTree(lines *[]string, nodes []protocol.Node, indent string) {
+func treeLines(lines []string, nodes []protocol.Node, indent string, key func(protocol.Node) string) []string {
 	for _, node := range nodes {
+		line := indent + "- " + key(node)
 		var children []protocol.Node
 		if node.URL != "" {
 			children = append(children, protocol.Node{Role: "/url", Text: node.URL})
 		}
-		if children = append(children, node.Children...); len(children) == 0 {
-			*lines = append(*lines, indent+"- "+nodeLine(node))
-			continue
-		}
-		if node.Text != "" {
+		switch children = append(children, node.Children...); {
+		case len(children) > 0 && node.Text != "":
 			children = append([]protocol.Node{{Role: "text", Text: node.Text}}, children...)
-			node.Text = ""
+			fallthrough
+		case len(children) > 0:
+			line += ":"
+		case node.Text != "":
+			line += ": " + scalar(node.Text)
 		}
-		*lines = append(*lines, indent+"- "+nodeLine(node)+":")
-		writeTree(lines, children, indent+"  ")
+		lines = treeLines(append(lines, line), children, indent+"  ", key)
 	}
+	return lines
 }
 
 // Diff writes changes as lines that start with "+" or "-".
@@ -93,8 +99,8 @@ func Diff(changes []protocol.Change, omitted int) []string {
 		if change.Added {
 			sign = "+ "
 		}
-		for line := range strings.SplitSeq(Tree([]protocol.Node{change.Node})[len("- "):], "\n") {
-			lines = append(lines, sign+line)
+		for _, line := range treeLines(nil, []protocol.Node{change.Node}, "", plainKey) {
+			lines = append(lines, sign+strings.TrimPrefix(line, "- "))
 		}
 	}
 	if omitted > 0 {
