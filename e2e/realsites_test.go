@@ -77,11 +77,15 @@ func startPrivateWiki(t *testing.T) string {
 	if output, err := php(code + "/bin/indexer.php").CombinedOutput(); err != nil {
 		t.Fatalf("cannot index the wiki: %v\n%s", err, output)
 	}
-	log, err := os.Create(filepath.Join(root, "php.log"))
+	return servePHP(t, php("-S", "127.0.0.1:0", "-t", code))
+}
+
+// servePHP runs a `php -S 127.0.0.1:0` command until the end of the test, and returns its address.
+func servePHP(t *testing.T, server *exec.Cmd) string {
+	log, err := os.Create(filepath.Join(t.TempDir(), "php.log"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	server := php("-S", "127.0.0.1:0", "-t", code)
 	server.Stderr = log
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
