@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 )
@@ -89,7 +90,7 @@ func NormalHost(site string) (string, error) {
 	}
 	notHost := fmt.Errorf(`%.80q is not a host name; write each site by itself, like ["example.com", "example.org"]`, site)
 	parsed, err := url.Parse("//" + text)
-	if err != nil || parsed.User != nil {
+	if err != nil || parsed.User != nil || !utf8.ValidString(parsed.Host) {
 		return "", notHost
 	}
 	profile := idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))

@@ -84,6 +84,7 @@ func TestFaultsNameTheLineAndTheFix(t *testing.T) {
 		"port = 70000":                              `line 1: .*1 to 65535`,
 		"port = 1\nPORT = 2":                        `line \d: .*keep only one`,
 		"port = 1\nport = 2":                        `line 2: .*keep only one`,
+		"profile = 'Zo\xeb'":                        `line 1: .*save the file as UTF-8`,
 		"version = 2":                               `line 1: .*update Pillion`,
 		"policy = 1":                                `line 1: .*write \[policy\]`,
 		"[policy]\ndeny = ['a.example, b.example']": `line 2: .*each site by itself`,
@@ -158,7 +159,7 @@ func FuzzDecode(f *testing.F) {
 }
 
 func FuzzNormalHost(f *testing.F) {
-	for _, site := range []string{"Example.com.", "*.bücher.de", "http://[::1]/", "10.0.0.1", "a_b.example"} {
+	for _, site := range []string{"Example.com.", "*.bücher.de", "http://[::1]/", "10.0.0.1", "a_b.example", "\x8e0"} {
 		f.Add(site)
 	}
 	f.Fuzz(func(t *testing.T, site string) {

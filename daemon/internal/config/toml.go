@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -132,6 +133,9 @@ func mend(line string) string {
 }
 
 func plainSpaces(line string) string {
+	if !utf8.ValidString(line) {
+		return line // Mapping would turn the stray bytes into text that nobody wrote.
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\u200b' || r == '\ufeff' || r == '\x1a':
@@ -155,6 +159,8 @@ func syntaxFix(line, cause string) string {
 	key, value, hasValue := strings.Cut(line, "=")
 	value = strings.TrimSpace(value)
 	switch {
+	case !utf8.ValidString(line):
+		return "save the file as UTF-8"
 	case strings.Contains(cause, "already"):
 		return "keep only one of the two"
 	case strings.Contains(line, `\`):
