@@ -23,6 +23,7 @@ func TestAClickReportsWhatItCaused(t *testing.T) {
 		{"a timer, then a request", `setTimeout(() => fetch('/slow?ms=150').then((r) => r.text()).then(() => show('fetched')), 150)`, `\+ text: fetched`},
 		{"a request by XMLHttpRequest", `const x = new XMLHttpRequest(); x.open('GET', '/slow?ms=150'); x.onload = () => setTimeout(show, 50, 'loaded'); x.send()`, `\+ text: loaded`},
 		{"a fetch that the page saved earlier", `saved('/slow?ms=200').then(() => show('saved fetch'))`, `\+ text: saved fetch`},
+		{"a timer that the page saved earlier", `savedTimer(show, 200, 'saved timer')`, `\+ text: saved timer`},
 		{"an animation", `$('out').animate({ opacity: [1, 0] }, 200).onfinish = () => show('faded')`, `\+ text: faded`},
 		{"a failed request", `fetch('` + broken + `')`, `Request failed: 502 Bad Gateway, GET`},
 		{"an exception", `null.x`, `Error on the page: "TypeError`},
@@ -34,19 +35,20 @@ func TestAClickReportsWhatItCaused(t *testing.T) {
 		{"a login form", `$('out').innerHTML = '<input type=password aria-label=Password>'`, `Needs the user: .*login`},
 	} {
 		t.Log(c.name)
-		agent.Open(fmt.Sprintf(`<button onclick="%s">Go</button>%s<script>const saved = fetch.bind(window)</script>`, c.script, statusLine))
+		agent.Open(fmt.Sprintf(`<button onclick="%s">Go</button>%s<script>const saved = fetch.bind(window), savedTimer = setTimeout</script>`, c.script, statusLine))
 		agent.Must("browser_click", at("button")).Match(`Clicked button "Go" \[ref=e\d+\]`, c.want)
 	}
 }
 
 func TestWorkThatWasAlreadyRunningIsNoNews(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
-	agent.Open(`<button>Idle</button><p id="clock"></p><script>let n = 0;
+	agent.Open(`<button>Idle</button>Count 1<a href="#" onclick="previousSibling.data = 'Count 2'; return false">Add</a><p id="clock"></p><script>let n = 0;
 		setInterval(() => { $('clock').textContent = 'Ends in ' + ++n + ' s' }, 30);
 		say.later = () => { fetch('/never'); (function poll() { fetch('/slow?ms=80').then(() => setTimeout(poll, 10)) })(); setTimeout(say, 600, 'running') }</script>`)
 	desktop.Shared(t).User().Eval(agent.Site.URL, `say.later()`)
 	agent.Site.Heard("running")
 	agent.Must("browser_click", at("button")).Match(`No change`).Lacks(`Still busy`, `Ends in`)
+	agent.Must("browser_click", at("a")).Match(`\+ text: Count 2`).Lacks(`Ends in`)
 }
 
 func TestNothingIsLeftInThePage(t *testing.T) {

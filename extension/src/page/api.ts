@@ -48,7 +48,7 @@ function lateChanges(focus: Element[] = []): Change[] {
 function endTurn(): Ending | undefined {
   const ending = turn?.end();
   turn = undefined;
-  askTracker(shared.channel, 'stop');
+  askTracker(shared.channel, 'disarm');
   setActing(false);
   navigation?.removeEventListener('navigate', noteDownload);
   return ending;
@@ -75,6 +75,7 @@ export const api = {
   labels,
   awaitText,
   holds: (ref: string): boolean => knowsRef(ref),
+  armTracker: (): boolean => askTracker(shared.channel, 'arm') !== undefined,
   late: (): Change[] => lateChanges(),
   expectGreetings: (): void => expectGreetings(shared.channel),
 
@@ -98,7 +99,7 @@ export const api = {
   },
 
   /** Checks the target, brings it into reach, and starts watching. With no action it only watches. */
-  async begin(action: Action | null): Promise<Aim & { late: Change[] }> {
+  async begin(action: Action | null): Promise<Aim & { late: Change[]; isTracked: boolean }> {
     turn?.end();
     turn = undefined;
     const next = action ? new Turn(action) : undefined;
@@ -112,16 +113,16 @@ export const api = {
     setActing(true);
     turn = next;
     next?.arm();
-    return { scrolled: false, ...next?.aim, late };
+    return { scrolled: false, ...next?.aim, late, isTracked: next !== undefined && api.armTracker() };
   },
 
   startTyping() {
-    askTracker(shared.channel, 'start');
+    askTracker(shared.channel, 'cause');
     return currentTurn().startTyping();
   },
 
   perform(): void {
-    askTracker(shared.channel, 'start');
+    askTracker(shared.channel, 'cause');
     currentTurn().perform();
   },
 
@@ -164,6 +165,7 @@ export const api = {
   rest(): void {
     endTurn();
     isOwing = false;
+    askTracker(shared.channel, 'remove');
     dropBaseline();
     stopObserving();
   },
@@ -223,7 +225,7 @@ export const api = {
     const acting = currentTurn();
     acting.guard?.release();
     acting.guard = undefined;
-    askTracker(shared.channel, 'start');
+    askTracker(shared.channel, 'cause');
     pointerEvents(acting.element as Element, acting.aim.point as Point, types, button, modifiers);
   },
 
@@ -231,7 +233,7 @@ export const api = {
     const acting = currentTurn();
     acting.guard?.release();
     acting.guard = undefined;
-    askTracker(shared.channel, 'start');
+    askTracker(shared.channel, 'cause');
     if (key) keyEvents(focusedElement() ?? pageRoot(), key, modifiers);
     else insertText(text ?? '');
   },

@@ -77,17 +77,18 @@ export function dropBaseline(): void {
   baseline = undefined;
 }
 
-function isClock(item: Item): boolean {
+function isClock(item: Item, touched: Touched): boolean {
   const holder = isElement(item.source) ? item.source : item.source.parentElement;
-  return holder !== null && item.source.isConnected && holdsTicker(holder);
+  if (!holder?.isConnected || !holdsTicker(holder)) return false;
+  return !touched.reworded.values().some((node) => holder.contains(node));
 }
 
 type Found = { line: PageLine; added: boolean };
 
 /** Drops the pairs of lines that differ only in a number that ticks by itself. */
-function withoutClocks(found: Found[]): Found[] {
+function withoutClocks(found: Found[], touched: Touched): Found[] {
   const shape = ({ line }: Found): string => steady(line.key, false);
-  const ticking = found.filter((change) => change.added && isClock(change.line.item));
+  const ticking = found.filter((change) => change.added && isClock(change.line.item, touched));
   const noise = new Set<Found>();
   for (const tick of ticking.slice(0, 200)) {
     const old = found.find((change) => !change.added && !noise.has(change) && shape(change) === shape(tick));
@@ -160,5 +161,5 @@ export function takeChanges(options: { focus?: Node[]; late?: boolean } = {}): C
   // A control that was drawn anew is told again if the caller holds its old ref.
   for (const line of before.lines) line.isPinned = line.item.ref === 'control' && hasRef(line.item.source);
   const found = difference(before.lines, after.lines).filter((change) => isReal(change, before, after, touched));
-  return bounded(withoutClocks([...removedUnseen(before, touched), ...found]), !options.late);
+  return bounded(withoutClocks([...removedUnseen(before, touched), ...found], touched), !options.late);
 }

@@ -3,6 +3,8 @@ import { isElement, isText } from './dom';
 import { markSensitive } from './secrets';
 
 const MOST_TOUCHED = 300;
+/** Something that changes by itself does so at least this often. */
+const TICK_MS = 6000;
 
 /** What has changed since the last look at the page. */
 export interface Touched {
@@ -10,15 +12,22 @@ export interface Touched {
   /** Elements with a changed attribute, and text that was edited. */
   edited: Set<Node>;
   removed: Set<Node>;
-  /** True when more changed than is listed. */
-  overflow: boolean;
+  /** Elements whose content changed, and which are no clocks. */
+  reworded: Set<Node>;
 }
 
-const nothingTouched = (): Touched => ({ added: new Set(), edited: new Set(), removed: new Set(), overflow: false });
+const nothingTouched = (): Touched => ({
+  added: new Set(),
+  edited: new Set(),
+  removed: new Set(),
+  reworded: new Set(),
+});
 
 const observer = new MutationObserver(note);
 const roots = new Set<Document | ShadowRoot>();
-const ticks = new WeakMap<Node, number>();
+/** When each element last changed by itself, twice over: in any way, and in its text. */
+const stirs = new WeakMap<Node, [number, number]>();
+const ticks = new WeakMap<Node, [number, number]>();
 let touched = nothingTouched();
 let isActing = false;
 let scrolledAt = Number.NEGATIVE_INFINITY;
@@ -28,19 +37,20 @@ export const counts = { all: 0, meant: 0, elements: 0 };
 
 function keep(set: Set<Node>, node: Node): void {
   if (set.size < MOST_TOUCHED) set.add(node);
-  else touched.overflow = true;
 }
 
 function note(records: MutationRecord[]): void {
   // A list that recycles its rows while the user scrolls is no clock.
   const mayTick = !isActing && performance.now() - scrolledAt > 500;
-  const holders = new Set<Node>();
+  const [holders, textHolders] = [new Set<Node>(), new Set<Node>()];
   for (const record of records) {
     const { target } = record;
     const holder = isText(target) ? (target.parentNode ?? target) : target;
     holders.add(holder);
     counts.all++;
-    if (!isTicking(holder)) counts.meant++;
+    if (record.type !== 'attributes') textHolders.add(holder);
+    if (record.type !== 'attributes' && !isTicking(holder)) keep(touched.reworded, holder);
+    if (!repeats(stirs, holder)) counts.meant++;
     if (record.type !== 'childList') keep(touched.edited, target);
     if (record.attributeName === 'type' && record.oldValue === 'password') markSensitive(target as Element, 'password');
     for (const node of record.addedNodes) {
@@ -51,7 +61,18 @@ function note(records: MutationRecord[]): void {
       if (!touched.added.delete(node)) keep(touched.removed, node);
     }
   }
-  if (mayTick) for (const holder of holders) ticks.set(holder, (ticks.get(holder) ?? 0) + 1);
+  if (!mayTick) return;
+  for (const holder of holders) stamp(stirs, holder);
+  for (const holder of textHolders) stamp(ticks, holder);
+}
+
+function stamp(times: typeof ticks, holder: Node): void {
+  times.set(holder, [times.get(holder)?.[1] ?? Number.NEGATIVE_INFINITY, performance.now()]);
+}
+
+function repeats(times: typeof ticks, holder: Node): boolean {
+  const [before, last] = times.get(holder) ?? [];
+  return before !== undefined && last !== undefined && last - before < TICK_MS && performance.now() - last < TICK_MS;
 }
 
 function noteEvent(event: Event): void {
@@ -112,7 +133,7 @@ export function setActing(acting: boolean): void {
 
 /** True for an element that keeps changing by itself, such as a clock. */
 export function isTicking(holder: Node): boolean {
-  return (ticks.get(holder) ?? 0) >= 2;
+  return repeats(ticks, holder);
 }
 
 /** True when the element or something close under it keeps changing by itself. */

@@ -161,7 +161,9 @@ export class Outline {
   private enterText(node: Text, around: Entry): void {
     if (around.isMuted || around.isInvisible || this.texts.has(node) || !/\S/.test(node.data)) return;
     const room = Math.max(300, this.ceiling - this.chars);
-    const whole = mask(node.data).replace(/\s+/g, ' ');
+    // Run together, 17<sup>99</sup> would read as another price.
+    const raised = node.parentElement?.localName === 'sup' && /^\d/.test(node.data) ? '^' : '';
+    const whole = raised + mask(node.data).replace(/\s+/g, ' ');
     const text = whole.length > room ? `${whole.slice(0, room)}… (cut; browser_read has all of it)` : whole;
     this.texts.set(node, text);
     this.chars += text.length + (around.isBlock ? around.depth * 2 + 9 : 2);

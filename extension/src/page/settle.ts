@@ -1,5 +1,5 @@
 // The page's half of settling: timers, promises and animations. The worker watches the network.
-import type { TrackerStatus } from '../world/tracker';
+import type { TrackerCommand, TrackerStatus } from '../world/tracker';
 import { counts, flushMutations, observedRoots } from './mutations';
 
 /** Repeating work is waited for only while it keeps changing the page. */
@@ -42,14 +42,17 @@ export function finiteAnimations(): Animation[] {
     .flatMap((root) => root.getAnimations().filter(matters));
 }
 
-/** Talks to the tracker in the page's world. Its answer is a hint that the page could forge. */
-export function askTracker(channel: string, command: 'status' | 'stop' | 'start'): TrackerStatus {
-  let status: TrackerStatus = { waiting: 0, repeating: 0, finished: 0, printed: false };
+const UNTRACKED: TrackerStatus = { waiting: 0, repeating: 0, finished: 0, printed: false, seesAll: false };
+
+/** Talks to the tracker in the page's world, if it has one. The answer is a hint that the page could forge. */
+export function askTracker(channel: string, command: TrackerCommand): TrackerStatus | undefined {
+  let status: TrackerStatus | undefined;
   const read = (event: Event): void => {
-    const [waiting = 0, repeating = 0, finished = 0, printed] = String((event as CustomEvent).detail)
+    const numbers = String((event as CustomEvent).detail)
       .split(',')
       .map(Number);
-    status = { waiting, repeating, finished, printed: printed === 1 };
+    const [waiting = 0, repeating = 0, finished = 0, printed, seesAll] = numbers;
+    status = { waiting, repeating, finished, printed: printed === 1, seesAll: seesAll === 1 };
   };
   addEventListener(`${channel}:answer`, read);
   dispatchEvent(new CustomEvent(channel, { detail: command }));
@@ -76,12 +79,12 @@ export async function settle(channel: string, request: SettleRequest, ignored: S
     return request.isLoad ? counts.elements : counts.meant;
   };
   let [seen, progressAt, strayFrames, calmNeeded] = [progress(), start, 0, 1];
-  let status = askTracker(channel, 'status');
+  let status = askTracker(channel, 'status') ?? UNTRACKED;
   for (let calm = 0; calm < calmNeeded; ) {
     if (performance.now() - start >= request.ms) return { isBusy: status.waiting > 0, printed: status.printed };
     await nextFrame();
     const [before, now] = [status, performance.now()];
-    status = askTracker(channel, 'status');
+    status = askTracker(channel, 'status') ?? UNTRACKED;
     const hasChanged = progress() !== seen;
     if (hasChanged) [seen, progressAt] = [progress(), now];
     const isWorking =

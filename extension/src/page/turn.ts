@@ -111,7 +111,8 @@ export class Turn {
     this.validation = new Validation(element);
     if (action.kind === 'click' || action.kind === 'drag') this.guard = new Guard(element, 'pointer');
     if (action.kind === 'hover') this.guard = new Guard(element, 'hover');
-    if (action.kind === 'key') this.guard = new Guard(element, 'keyboard');
+    if (action.kind === 'key' && !/(^|\+)(shift|control|ctrl|alt|meta)$/i.test(action.key ?? ''))
+      this.guard = new Guard(element, 'keyboard');
   }
 
   /** Readies the field for text. The mode is "done" if the page has taken it with no keys. */

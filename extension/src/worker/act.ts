@@ -1,6 +1,6 @@
 // One action: arm, send once, settle, report.
 import type { Action, Change, Point, Report, Wait } from '../protocol';
-import { isRefusal, Refusal } from '../refusal';
+import { isRefusal, messageOf, Refusal } from '../refusal';
 import { evaluate } from './evaluate';
 import { FRAME_MS, frameOfRef, localTarget, reachInTab } from './frames';
 import { Input } from './input';
@@ -12,6 +12,8 @@ import { bystanders, conclude } from './report';
 import { type Frame, TOP } from './session';
 import { ignore } from './signal';
 import { Watch } from './watch';
+
+const PENDING_MS = 5000;
 
 async function deliver(job: Job, frame: Frame, action: Action, report: Partial<Report>): Promise<void> {
   const input = new Input(job, frame, action);
@@ -48,7 +50,8 @@ async function begin(job: Job, watch: Watch, action: Action | null): Promise<Par
     callPage(job, other, 'begin', null, { ms: FRAME_MS }).catch(ignore),
   );
   const own = callPage(job, frame, 'begin', action && { ...action, target });
-  const [{ point, late }, , ...rest] = await Promise.all([own, action ? watch.track() : undefined, ...others]);
+  const [{ point, late, isTracked }, ...rest] = await Promise.all([own, ...others]);
+  if (action && !isTracked) await watch.track();
   const isPointed = point && /^(click|hover|drag)$/.test(action?.kind ?? '');
   const inTab = isPointed ? await reachInTab(job, frame, target ?? '', point) : undefined;
   // Other frames are often advertisements, whose changes are no news.
@@ -80,14 +83,34 @@ async function answerDialog(job: Job, watch: Watch, action: Action): Promise<voi
   else session.loading.delete(watch.frame.id);
 }
 
-/** An error that interrupts input which has been sent. The report says what it was. */
-function isInterruption(job: Job, error: unknown, action: Action): boolean {
-  if (job.session.isBlocked) return true;
-  return (
-    isRefusal(error, 'gone', 'no_tab') &&
-    job.session.loading.size + job.session.expected.size > 0 &&
-    action.kind !== 'drag'
-  );
+/** Returns if the input was cut short by something that the report will tell, and otherwise throws. */
+async function explainBreak(job: Job, watch: Watch, error: unknown): Promise<void> {
+  const { session } = job;
+  if (error instanceof Refusal && !isRefusal(error, 'gone', 'no_tab', 'timeout', 'dialog_open', 'unreadable'))
+    throw error;
+  // The browser's news of a closed tab or a new page can come after the error that it caused.
+  const isTold = (): boolean =>
+    session.isBlocked || session.loading.has(watch.frame.id) || watch.hasLoaded(watch.frame);
+  if (await job.until(isTold, 200)) return;
+  if (isRefusal(error, 'timeout')) throw unknown('the input was sent, and the page has not answered since');
+  throw unknown(`the page or its frame changed while the input was on its way (${messageOf(error)})`);
+}
+
+function unknown(why: string): Refusal {
+  return new Refusal('outcome_unknown', `Outcome unknown: ${why}. Do not repeat the action before you have checked.`);
+}
+
+function leaving(): Refusal {
+  return new Refusal('gone', 'The tab is moving to another page, so nothing was done. Take a snapshot.');
+}
+
+/** Input that is sent while a navigation is pending could land on either page. */
+async function requireStaying(job: Job): Promise<void> {
+  const { session } = job;
+  const commits = session.commitsOf(TOP);
+  const isDecided = await job.until(() => session.loading.get(0)?.isCommitted !== false, PENDING_MS);
+  job.check();
+  if (!isDecided || session.commitsOf(TOP) !== commits) throw leaving();
 }
 
 export async function act(job: Job, action: Action, url: string): Promise<Report> {
@@ -96,6 +119,7 @@ export async function act(job: Job, action: Action, url: string): Promise<Report
   if (action.kind === 'drag' || action.kind === 'evaluate')
     await job.requireDebugger(action.kind === 'drag' ? 'Dragging' : 'A script');
   if (action.kind !== 'dialog') job.check();
+  if (action.target) await requireStaying(job);
   const isSequel = action.kind === 'dialog' || action.kind === 'observe';
   const frame = action.target
     ? await frameOfRef(job, action.target.split('@')[0] ?? '')
@@ -111,17 +135,14 @@ export async function act(job: Job, action: Action, url: string): Promise<Report
     } else {
       report = { url, ...(await begin(job, watch, action)) };
       job.check();
-      await deliver(job, frame, action, report).catch((error) => {
-        if (isRefusal(error, 'timeout') && !session.isBlocked) {
-          throw new Refusal(
-            'outcome_unknown',
-            'Outcome unknown: the input was sent, and the page has not answered since. Do not repeat it before you have looked at the page.',
-          );
-        }
-        if (!isInterruption(job, error, action) && !watch.hasLoaded(frame)) throw error;
-      });
+      if (watch.hasLoaded(frame) && !isSequel) throw leaving();
+      await deliver(job, frame, action, report).catch((error) => explainBreak(job, watch, error));
     }
     await watch.settle(!isSequel);
+    const hasClosedItself = session.isClosed && (session.isPopup || action.kind === 'evaluate');
+    if ((session.isClosed || session.isCrashed) && !isSequel && !watch.isConfirmed && !hasClosedItself) {
+      throw unknown(`the tab ${session.isClosed ? 'was closed' : 'crashed'} while the input was on its way`);
+    }
     return await conclude(job, watch, report, action);
   } catch (error) {
     await abandon(job, frame);

@@ -16,6 +16,7 @@ const ATTACH_MS = 4000;
 
 export class Debugger {
   isAttached = false;
+  attachments = 0;
   /** Why the last attempt to attach failed. */
   obstacle = '';
   contexts: Context[] = [];
@@ -64,6 +65,7 @@ export class Debugger {
       if (!isOurs) return;
     }
     this.isAttached = true;
+    this.attachments++;
     this.obstacle = '';
     this.post('Page.setWebLifecycleState', { state: 'active' });
     this.post('Inspector.enable');

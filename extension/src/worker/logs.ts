@@ -4,6 +4,7 @@ import { Refusal } from '../refusal';
 import type { Job } from './job';
 import { type Exchange, summary } from './network';
 import { ignore } from './signal';
+import { mayTell } from './traffic';
 
 const MOST_BODY_CHARS = 200_000;
 
@@ -16,9 +17,7 @@ export async function consoleMessages(job: Job, { all }: LogRequest): Promise<Co
 }
 
 function visible(job: Job, from: number): Exchange[] {
-  return job.session.network
-    .since(from)
-    .filter(({ url, from }) => job.allows(url) && (job.allows(from) || from.startsWith('about:')));
+  return job.session.network.since(from).filter((exchange) => mayTell(job, exchange));
 }
 
 export async function requests(job: Job, { all }: LogRequest): Promise<Request[]> {

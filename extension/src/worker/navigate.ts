@@ -39,6 +39,11 @@ async function goBack(job: Job): Promise<void> {
   session.debugger.post('Page.navigateToHistoryEntry', { entryId: previous.id });
 }
 
+async function trackWithin(job: Job, watch: Watch): Promise<void> {
+  const isTracked = await callPage(job, TOP, 'armTracker', null, { ms: 300 }).catch(() => true);
+  if (!isTracked) await watch.track();
+}
+
 function open(job: Job, url: string): void {
   const { session } = job;
   if (!session.debugger.isAttached || session.isCrashed) {
@@ -66,8 +71,7 @@ export async function navigate(job: Job, request: Navigation, from: string): Pro
   const { url = 'the previous page' } = request;
   try {
     // Only a move within the document has work to follow here.
-    if (request.back || (url.includes('#') && url.split('#')[0] === from.split('#')[0]))
-      await job.guard(watch.track(), 300).catch(ignore);
+    if (request.back || (url.includes('#') && url.split('#')[0] === from.split('#')[0])) await trackWithin(job, watch);
     if (request.back) await goBack(job);
     else open(job, url);
     await job.until(() => !session.expected.has('navigation'), 1000);

@@ -3,6 +3,7 @@ import type { Emulation, Report, Scope, Show, SnapshotRequest, TabRequest } from
 import { isRefusal, Refusal } from '../refusal';
 import { act, observeWhile, waitFor } from './act';
 import { resolve } from './frames';
+import { showTab } from './front';
 import { Job } from './job';
 import { consoleMessages, request, requests } from './logs';
 import { close, navigate } from './navigate';
@@ -13,7 +14,7 @@ import { complete, printToPdf } from './report';
 import { screenshot } from './screenshot';
 import { maskSecrets } from './secrets';
 import { type Session, sessionOf, TOP } from './session';
-import { findTab, listTabs, showTab, tabFor } from './tabs';
+import { findTab, listTabs, tabFor } from './tabs';
 
 /** A background tab that draws at full rate costs CPU, so that stops well before the debugger goes. */
 const FULL_RATE_MS = 15_000;

@@ -33,6 +33,8 @@ export class Session {
   dragData?: object;
   isClosed = false;
   isCrashed = false;
+  /** True for a tab that a page opened, and which may therefore close itself. */
+  isPopup = false;
   /** True while the user has been handed the tab. */
   isShown = false;
   /** True when the agent has typed into this document, so that closing it could lose something. */

@@ -2,8 +2,9 @@
 import type { Scope, Tab, TabRequest } from '../protocol';
 import { Refusal } from '../refusal';
 import { isAllowed } from '../sites';
+import { restoreFront } from './front';
 import { changeOwner, forgetOwner, forgetTab, giveTab, listOwners, type Owner, ownerNamed, ownerOfTab } from './owners';
-import { type Session, sessionOf, sessions } from './session';
+import { sessionOf, sessions } from './session';
 import { ignore } from './signal';
 
 const GROUP = 'Pillion';
@@ -127,29 +128,13 @@ export async function listTabs(scope: Scope): Promise<Tab[]> {
     .map((tab) => describeTab(tab, scope, owner));
 }
 
-/** Notes where the user is, so that a tab which the page opens does not stay in their way. */
-export function noteFront(session: Session): void {
-  session.front = Promise.all([chrome.tabs.get(session.tabId), chrome.windows.getLastFocused()])
-    .then(async ([{ windowId }, window]) => {
-      const [active] = await chrome.tabs.query({ active: true, windowId });
-      return { tabId: active?.id, windowId: window.id, wasFocused: window.focused };
-    })
-    .catch(() => ({ wasFocused: false }));
-}
-
-export async function restoreFront(session: Session): Promise<void> {
-  const front = await session.front;
-  if (front?.tabId !== undefined) await chrome.tabs.update(front.tabId, { active: true }).catch(ignore);
-  if (front?.wasFocused && front.windowId !== undefined)
-    await chrome.windows.update(front.windowId, { focused: true }).catch(ignore);
-}
-
 /** A tab's openerTabId names the user's tab here, so the opener comes from webNavigation. */
 export async function adoptPopup(openerId: number, tabId: number, url: string): Promise<void> {
   const opener = sessions.get(openerId);
   if (!opener || opener.isShown || !(opener.isActing || performance.now() - opener.actedAt < LATE_POPUP_MS)) return;
   const popup = sessionOf(tabId);
   popup.scope = opener.scope;
+  popup.isPopup = true;
   if (/^https?:/.test(url)) popup.loading.set(0, { url, isCommitted: false, startedAt: performance.now() });
   // A link that opens a tab only to download a file is the opener's download.
   opener.downloads.push({ url, name: '', isGuess: true, noticedAt: Date.now() });
@@ -165,16 +150,6 @@ export async function adoptPopup(openerId: number, tabId: number, url: string): 
   opener.changed.fire();
   const tab = await chrome.tabs.get(tabId).catch(ignore);
   if (tab) await addToGroup(tabId, tab.windowId);
-}
-
-export async function showTab(session: Session, front: boolean): Promise<void> {
-  const wasShown = session.isShown;
-  session.isShown = front;
-  if (!front) return wasShown ? restoreFront(session) : undefined;
-  if (!wasShown) noteFront(session);
-  await session.front;
-  const tab = await chrome.tabs.update(session.tabId, { active: true });
-  if (tab) await chrome.windows.update(tab.windowId, { focused: true });
 }
 
 /** Closes a departed caller's tabs, but for those that the user is in, has taken out, or has a draft in. */

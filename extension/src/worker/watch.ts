@@ -2,12 +2,13 @@
 import type { Report, Reporting } from '../protocol';
 import { isRefusal } from '../refusal';
 import { installTracker } from '../world/tracker';
+import { arm, disarmSoon } from './arming';
+import { noteFront } from './front';
 import { type Job, PATIENCE_MS } from './job';
-import { type Exchange, summary } from './network';
 import { CHANNEL, callPage } from './page-call';
 import { type Frame, TOP } from './session';
 import { ignore } from './signal';
-import { noteFront } from './tabs';
+import { Traffic } from './traffic';
 
 const SETTLE_MS = 3000;
 const LOAD_MS = 30_000;
@@ -15,8 +16,6 @@ const LOAD_MS = 30_000;
 const OTHER_FRAME_MS = 1500;
 /** Time kept back from the deadline for the report. */
 const REPORT_MS = 1500;
-const AWAITED = /^(XHR|Fetch|Script|Stylesheet)$/;
-const MOST_TOLD = 5;
 
 export class Watch {
   /** The frame in hand. After a navigation it is the top one. */
@@ -24,12 +23,13 @@ export class Watch {
   hasNewElements = false;
   printed = false;
   isUnresponsive = false;
+  /** True once the page has answered after the input. */
+  isConfirmed = false;
   private readonly startedAt = performance.now();
   private readonly startedOn = Date.now();
-  private readonly firstRequest: number;
+  private readonly traffic: Traffic;
   private readonly commits: Map<number, number>;
   private readonly choosers: number;
-  private readonly script?: Promise<{ identifier: string } | undefined>;
   private isPageBusy = false;
 
   constructor(
@@ -39,22 +39,16 @@ export class Watch {
   ) {
     const { session } = job;
     this.frame = frame;
-    this.firstRequest = session.network.nextIndex;
+    this.traffic = new Traffic(job, () => this.hasLoaded(TOP));
     this.commits = new Map(session.commits);
     this.choosers = session.chooserCount;
     session.isActing = true;
     session.expected.clear();
     noteFront(session);
-    if (!session.debugger.isAttached) return;
-    // Only while the agent acts, so that the user's own clicks still open the real chooser.
-    session.debugger.postEverywhere('Page.setInterceptFileChooserDialog', { enabled: true });
-    const source = `(${installTracker})(${JSON.stringify(CHANNEL)}, true)`;
-    this.script = session.debugger
-      .send<{ identifier: string }>('Page.addScriptToEvaluateOnNewDocument', { source })
-      .catch(ignore);
+    arm(session);
   }
 
-  /** Starts following the work that the coming input causes in the frame. */
+  /** Puts a tracker in a frame that has none, to follow the work that the coming input causes. */
   async track(): Promise<void> {
     const target = { tabId: this.job.session.tabId, frameIds: [this.frame.id] };
     const installing = chrome.scripting.executeScript({
@@ -71,10 +65,7 @@ export class Watch {
     const { session } = this.job;
     session.isActing = false;
     session.actedAt = performance.now();
-    session.debugger.postEverywhere('Page.setInterceptFileChooserDialog', { enabled: false });
-    void this.script?.then(
-      (script) => script && session.debugger.post('Page.removeScriptToEvaluateOnNewDocument', script),
-    );
+    disarmSoon(session);
   }
 
   hasLoaded(frame: Frame): boolean {
@@ -99,30 +90,10 @@ export class Watch {
     return this.isLoading(TOP) || this.isLoading(this.frame);
   }
 
-  /** The requests since the action began, less polls that were already going. */
-  private requests(): Exchange[] {
-    const { network } = this.job.session;
-    const own = network.since(this.firstRequest).filter((exchange) => AWAITED.test(exchange.type ?? ''));
-    if (own.length === 0) return own;
-    if (this.hasLoaded(TOP)) {
-      const firsts = new Map(own.toReversed().map((exchange) => [exchange.url, exchange]));
-      for (const exchange of own) exchange.isBackground = true;
-      return own.filter(
-        (exchange) =>
-          firsts.get(exchange.url) === exchange && !exchange.isStream && exchange.index >= network.documentStart,
-      );
-    }
-    const earlier = network
-      .since(network.documentStart)
-      .filter((exchange) => exchange.isBackground && exchange.index < this.firstRequest);
-    const rounds = Map.groupBy(earlier, (exchange) => exchange.key);
-    return own.filter((exchange) => (rounds.get(exchange.key)?.length ?? 0) < 2);
-  }
-
   /** When the last thing that is worth waiting for stops being so, or zero if there is none. */
   private pendingUntil(): number {
     const { session } = this.job;
-    if (this.requests().some((exchange) => exchange.endedAt === undefined)) return Number.POSITIVE_INFINITY;
+    if (this.traffic.caused().some((exchange) => exchange.endedAt === undefined)) return Number.POSITIVE_INFINITY;
     const frames = [...session.loading.values()].filter((load) => load.startedAt >= this.startedAt);
     const latest = Math.max(0, ...session.expected.values(), ...frames.map((load) => load.startedAt + OTHER_FRAME_MS));
     return latest > performance.now() ? latest : 0;
@@ -138,6 +109,7 @@ export class Watch {
       const settled = await callPage(job, frame, 'settle', request, options);
       // Asked again, with refs to name what was in the way.
       if (settled.wentAstray) await callPage(job, frame, 'confirm', null);
+      this.isConfirmed = true;
       this.isPageBusy = settled.isBusy;
       this.printed ||= settled.printed;
       this.hasNewElements ||= settled.hasNewElements;
@@ -174,7 +146,7 @@ export class Watch {
       }
       const isSettled = await this.settlePage(Math.max(0, deadline - performance.now()), confirm && round === 0);
       if (!isSettled || this.isNavigating) continue;
-      const justEnded = this.requests().some((exchange) => (exchange.endedAt ?? 0) > performance.now() - 10);
+      const justEnded = this.traffic.caused().some((exchange) => (exchange.endedAt ?? 0) > performance.now() - 10);
       const pendingUntil =
         settleMs < 0 ? (session.expected.get('navigation') ?? 0) : Math.min(this.pendingUntil(), deadline);
       if (pendingUntil <= performance.now() && (!justEnded || deadline <= performance.now())) break;
@@ -189,41 +161,8 @@ export class Watch {
     if (load && this.isNavigating) return [this.job.allows(load.url) ? `loading ${load.url}` : 'loading a page'];
     if (this.isUnresponsive) return ['a script that blocks the page'];
     if ((this.reporting.settleMs ?? 0) < 0) return [];
-    const candidates = this.isPageBusy
-      ? session.network.since(this.firstRequest).filter((each) => AWAITED.test(each.type ?? ''))
-      : this.requests();
-    const open = candidates.filter((exchange) => exchange.endedAt === undefined && this.mayTell(exchange));
-    const names = open.map(({ method, url, from }) => {
-      const { origin, pathname } = new URL(url);
-      return `${method} ${(from.startsWith(`${origin}/`) ? '' : origin) + pathname.slice(0, 120)}`;
-    });
-    return names.length === 0 && this.isPageBusy ? ["the page's timers"] : [...new Set(names)].slice(0, MOST_TOLD);
-  }
-
-  private mayTell({ url, from }: Exchange): boolean {
-    return this.job.allows(url) && (this.job.allows(from) || from.startsWith('about:'));
-  }
-
-  private failures(): Exchange[] {
-    const { network } = this.job.session;
-    const hasFailed = ({ status = 0, failure }: Exchange): boolean =>
-      status >= 400 || (failure !== undefined && !/BLOCKED_BY_CLIENT/.test(failure));
-    const chronic = new Set(
-      network
-        .since(network.documentStart)
-        .filter((e) => e.isBackground && e.index < this.firstRequest && hasFailed(e))
-        .map((e) => e.key),
-    );
-    // A page that has just loaded is no news about its advertisers' servers.
-    const isRelevant = ({ url, from }: Exchange): boolean =>
-      !this.hasLoaded(TOP) || URL.parse(url)?.origin === URL.parse(from)?.origin;
-    return network.since(this.firstRequest).filter((exchange) => {
-      const counts =
-        /^(XHR|Fetch)$/.test(exchange.type ?? '') || (exchange.type === 'Document' && !this.hasLoaded(TOP));
-      return (
-        counts && hasFailed(exchange) && !chronic.has(exchange.key) && this.mayTell(exchange) && isRelevant(exchange)
-      );
-    });
+    const open = this.traffic.open(this.isPageBusy);
+    return open.length === 0 && this.isPageBusy ? ["the page's timers"] : open;
   }
 
   /** What went wrong, or is unfinished. */
@@ -234,7 +173,7 @@ export class Watch {
     );
     return {
       busy: session.isBlocked ? [] : this.busy(),
-      failedRequests: this.failures().slice(0, MOST_TOLD).map(summary),
+      failedRequests: this.traffic.failures(),
       pageErrors: [...new Set(thrown.map((entry) => entry.text))].slice(0, 3),
     };
   }

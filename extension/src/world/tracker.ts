@@ -1,5 +1,6 @@
-// Runs in the page's own world, for the length of one action. It counts the timers, requests and
-// frames that descend from the input, and leaves alone whatever was already running.
+// Runs in the page's own world. For the length of one action it counts the timers, requests and
+// frames that descend from the input, and leaves alone whatever was already running. Between actions
+// the page has its own functions back, and all that stays is one listener, until the tab is idle.
 
 export interface TrackerStatus {
   /** Work that has an end. */
@@ -8,86 +9,76 @@ export interface TrackerStatus {
   repeating: number;
   finished: number;
   printed: boolean;
+  /** True if the tracker was there before the page's scripts, so that it also sees functions which they saved. */
+  seesAll: boolean;
 }
 
+/** "cause" counts what follows as caused, for an action that sends no trusted event. */
+export type TrackerCommand = 'arm' | 'cause' | 'status' | 'disarm' | 'remove';
+
 type Callable = (...args: unknown[]) => unknown;
+type Around = (call: (args: unknown[]) => unknown, args: unknown[], self: unknown) => unknown;
 
 /**
  * This function is sent to the page as text, so it can use nothing from outside itself.
- * In a document that is loading, all work counts.
+ * It starts armed. In a document that is loading, all work counts.
  */
-export function installTracker(channel: string, isLoad: boolean): void {
-  if (isLoad && window !== top) return;
-  dispatchEvent(new CustomEvent(channel, { detail: 'stop' }));
+export function installTracker(channel: string, atLoad: boolean): void {
+  if (atLoad && window !== top) return;
+  dispatchEvent(new CustomEvent(channel, { detail: 'remove' }));
   const LONGEST_TIMER_MS = 1000;
-  const LIFETIME_MS = isLoad ? 40_000 : 55_000;
-  const INPUT =
-    'pointermove pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu keydown keypress keyup beforeinput input change submit focusin dragstart dragover drop dragend pointerover mouseover';
+  const LIFETIME_MS = 55_000;
+  const INPUT = `pointerover pointermove pointerdown pointerup mouseover mousedown mouseup click dblclick auxclick
+    contextmenu keydown keypress keyup beforeinput input change submit focusin dragstart dragover drop dragend`;
 
   const [nativeSetTimeout, nativeClearTimeout] = [setTimeout.bind(window), clearTimeout.bind(window)];
   const nativePost = MessagePort.prototype.postMessage;
-  const stop = new AbortController();
-  const undo: (() => void)[] = [];
+  const wrappers: [owner: object, name: string, around: Around][] = [];
+  const proxies = new WeakMap<object, object>();
+  const originals = new WeakMap<object, object>();
   const jobs = new Map<unknown, 'waiting' | 'repeating'>();
   const seen = new Set<string>();
   const responses = new WeakSet<object>();
   const marks = new MessageChannel();
   const afterMarks: (() => void)[] = [];
-  let [isCaused, finished, printed, relays] = [isLoad, 0, false, 0];
+  /** Stands for the action in progress. */
+  let armed: AbortController | undefined;
+  let [isLoad, isCaused, finished, printed, relays, expiry] = [false, false, 0, false, 0, 0];
 
-  const finish = (job: unknown): void => {
-    if (jobs.get(job) === 'waiting') finished++;
-    jobs.delete(job);
-  };
   const afterQueuedMessages = (then: () => void): void => {
     afterMarks.push(then);
     nativePost.call(marks.port2, 0);
   };
   marks.port1.onmessage = () => afterMarks.shift()?.();
-
+  const endCause = (): void => {
+    isCaused = isLoad || relays > 0;
+  };
   /** What runs from now to the end of this task, promise callbacks included, descends from the input. */
   const cause = (): void => {
-    if (isCaused || stop.signal.aborted) return;
+    if (isCaused || !armed) return;
     isCaused = true;
-    const end = (): void => {
-      isCaused = relays > 0;
-    };
     const { scheduler } = globalThis as { scheduler?: { postTask?(task: () => void, options: object): void } };
-    if (scheduler?.postTask) scheduler.postTask(end, { priority: 'user-blocking' });
-    else afterQueuedMessages(end);
+    if (scheduler?.postTask) scheduler.postTask(endCause, { priority: 'user-blocking' });
+    else afterQueuedMessages(endCause);
   };
   const start = (job: unknown, identity: string, alwaysRepeats = false): void => {
     jobs.set(job, alwaysRepeats || (isLoad && seen.has(identity)) ? 'repeating' : 'waiting');
     if (isLoad) seen.add(identity);
   };
+  /** Work that outlived its own action is nobody's. */
+  const finish = (job: unknown): boolean => {
+    if (jobs.get(job) === 'waiting') finished++;
+    if (jobs.has(job)) cause();
+    return jobs.delete(job);
+  };
   const follow = <Result>(promise: Promise<Result>, identity: string): Promise<Result> => {
     const job = {};
     start(job, identity);
     // A new promise, so that a rejection which the page ignores still counts as unhandled.
-    return promise.finally(() => {
-      finish(job);
-      cause();
-    });
+    return promise.finally(() => finish(job));
   };
 
-  const wrap = (
-    owner: object,
-    name: string,
-    around: (call: (args: unknown[]) => unknown, args: unknown[], self: unknown) => unknown,
-  ): void => {
-    const original = Reflect.get(owner, name);
-    if (typeof original !== 'function') return;
-    // A proxy looks native, and passes calls on if the page keeps it.
-    const proxy = new Proxy(original, {
-      apply(target, self, args) {
-        const call = (given: unknown[]): unknown => Reflect.apply(target, self, given);
-        return stop.signal.aborted ? call(args) : around(call, args, self);
-      },
-    });
-    Reflect.set(owner, name, proxy);
-    undo.push(() => Reflect.get(owner, name) === proxy && Reflect.set(owner, name, original));
-  };
-
+  const wrap = (...wrapper: (typeof wrappers)[number]): number => wrappers.push(wrapper);
   const wrapTimer = (name: string, cancel: string, family: string): void => {
     wrap(window, name, (call, [callback, ...rest]) => {
       const delay = family === 'timer' ? Number(rest[0]) || 0 : 0;
@@ -95,10 +86,7 @@ export function installTracker(channel: string, isLoad: boolean): void {
       const isInterval = name === 'setInterval';
       const id = call([
         function (this: unknown, ...args: unknown[]): unknown {
-          const wasCounted = jobs.has(family + id);
-          finish(family + id);
-          if (isInterval && wasCounted) jobs.set(family + id, 'repeating');
-          cause();
+          if (finish(family + id) && isInterval) jobs.set(family + id, 'repeating');
           return (callback as Callable).apply(this, args);
         },
         ...rest,
@@ -107,13 +95,16 @@ export function installTracker(channel: string, isLoad: boolean): void {
       start(family + id, identity, family === 'frame' || (isInterval && isLoad));
       return id;
     });
-    wrap(window, cancel, (call, args) => {
-      jobs.delete(family + args[0]);
-      return call(args);
-    });
+    if (name === 'setInterval') return;
+    for (const each of cancel.split(' ')) {
+      wrap(window, each, (call, args) => {
+        jobs.delete(family + args[0]);
+        return call(args);
+      });
+    }
   };
-  wrapTimer('setTimeout', 'clearTimeout', 'timer');
-  wrapTimer('setInterval', 'clearInterval', 'timer');
+  wrapTimer('setTimeout', 'clearTimeout clearInterval', 'timer');
+  wrapTimer('setInterval', '', 'timer');
   wrapTimer('requestAnimationFrame', 'cancelAnimationFrame', 'frame');
 
   wrap(window, 'fetch', (call, args) => {
@@ -127,16 +118,16 @@ export function installTracker(channel: string, isLoad: boolean): void {
   });
   for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'formData']) {
     wrap(Response.prototype, name, (call, args, self) =>
-      responses.has(self as object) ? follow(call(args) as Promise<unknown>, '') : call(args),
+      isCaused && responses.has(self as object) ? follow(call(args) as Promise<unknown>, '') : call(args),
     );
   }
   // The worker sees these requests too, and knows their addresses. Here only their callbacks matter.
   wrap(XMLHttpRequest.prototype, 'send', (call, args, self) => {
     const request = self as XMLHttpRequest;
     if (!isCaused || isLoad) return call(args);
-    for (const type of ['readystatechange', 'load', 'error'])
-      request.addEventListener(type, cause, { capture: true, signal: stop.signal });
-    request.addEventListener('loadend', () => finish(request), { once: true });
+    const listening = { capture: true, signal: armed?.signal };
+    for (const type of ['readystatechange', 'load', 'error']) request.addEventListener(type, cause, listening);
+    request.addEventListener('loadend', () => finish(request), listening);
     const result = call(args);
     if (request.readyState !== XMLHttpRequest.DONE) start(request, '');
     return result;
@@ -149,8 +140,9 @@ export function installTracker(channel: string, isLoad: boolean): void {
     start(job, '', true);
     relays++;
     afterQueuedMessages(() => {
+      relays--;
       jobs.delete(job);
-      isCaused = --relays > 0;
+      endCause();
     });
     return result;
   });
@@ -159,27 +151,54 @@ export function installTracker(channel: string, isLoad: boolean): void {
     printed = true;
   });
 
-  const listening = { capture: true, signal: stop.signal };
-  for (const type of INPUT.split(' ')) addEventListener(type, (event) => event.isTrusted && cause(), listening);
-  for (const type of ['scroll', 'hashchange', 'popstate']) addEventListener(type, cause, listening);
-
-  const remove = (): void => {
-    stop.abort();
-    nativeClearTimeout(expiry);
-    marks.port1.close();
-    for (const step of undo) step();
+  /** A proxy looks native. If the page saves it, it passes calls on, and counts them again in later actions. */
+  const proxyFor = (original: Callable, around: Around): object => {
+    const apply = (target: Callable, self: unknown, args: unknown[]): unknown => {
+      const call = (given: unknown[]): unknown => Reflect.apply(target, self, given);
+      return armed ? around(call, args, self) : call(args);
+    };
+    const proxy = proxies.get(original) ?? new Proxy(original, { apply });
+    proxies.set(original, proxy);
+    originals.set(proxy, original);
+    return proxy;
   };
-  const expiry = nativeSetTimeout(remove, LIFETIME_MS);
-  addEventListener(
-    channel,
-    (event) => {
-      const command = (event as CustomEvent).detail;
-      if (command === 'start') cause();
-      const waiting = [...jobs.values()].filter((kind) => kind === 'waiting').length;
-      const detail = [waiting, jobs.size - waiting, finished, Number(printed)].join();
-      dispatchEvent(new CustomEvent(`${channel}:answer`, { detail }));
-      if (command === 'stop') remove();
-    },
-    listening,
-  );
+  const disarm = (): void => {
+    armed?.abort();
+    [armed, isLoad, isCaused, printed] = [undefined, false, false, false];
+    nativeClearTimeout(expiry);
+    jobs.clear();
+    seen.clear();
+    for (const [owner, name] of wrappers) {
+      const original = originals.get(Reflect.get(owner, name));
+      if (original) Reflect.set(owner, name, original);
+    }
+  };
+  const arm = (): void => {
+    disarm();
+    armed = new AbortController();
+    expiry = nativeSetTimeout(disarm, LIFETIME_MS);
+    for (const [owner, name, around] of wrappers) {
+      const original = Reflect.get(owner, name);
+      if (typeof original === 'function') Reflect.set(owner, name, proxyFor(original, around));
+    }
+    const listening = { capture: true, signal: armed.signal };
+    for (const type of INPUT.split(/\s+/)) addEventListener(type, (event) => event.isTrusted && cause(), listening);
+    for (const type of ['scroll', 'hashchange', 'popstate']) addEventListener(type, cause, listening);
+  };
+
+  const obey = (event: Event): void => {
+    const command: TrackerCommand = (event as CustomEvent).detail;
+    if (command === 'arm') arm();
+    if (command === 'cause') cause();
+    if (command === 'disarm' || command === 'remove') disarm();
+    const waiting = [...jobs.values()].filter((kind) => kind === 'waiting').length;
+    const detail = [waiting, jobs.size - waiting, finished, Number(printed), Number(atLoad)].join();
+    dispatchEvent(new CustomEvent(`${channel}:answer`, { detail }));
+    if (command !== 'remove') return;
+    removeEventListener(channel, obey);
+    marks.port1.close();
+  };
+  addEventListener(channel, obey);
+  arm();
+  [isLoad, isCaused] = [atLoad, atLoad];
 }
