@@ -103,7 +103,7 @@ func ofForm(form *protocol.Form, button reading) Kind {
 		return Pay
 	case fresh || passwords > 1:
 		return Credentials
-	case fields.has(classPayee) && !button.has(classNext), fields.has(classAmount) && (fields.has(classPayee) || fields.has(classRecipient)):
+	case fields.has(classPayee) && (fields.has(classAmount) || !button.has(classNext)), fields.has(classAmount) && fields.has(classRecipient):
 		return Transfer
 	case prose && button.has(classFinish):
 		return Send

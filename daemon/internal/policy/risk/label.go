@@ -1,6 +1,9 @@
 package risk
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	// shortLabel is the most words that a label can have for a verb anywhere in it to count.
@@ -32,9 +35,10 @@ func (r reading) declines() bool {
 	if r.has(classHarmless) {
 		return true
 	}
-	// "No thanks, cancel my membership" declines an offer and does the deed.
 	return r.opensWith(classLooks) && !r.some(func(m match) bool {
-		return (m.class == classEnd || m.class == Delete) && wordsIn(r.text[:m.start]) >= 2 && r.text[:min(3, len(r.text))] == "no "
+		// "No thanks, cancel my membership" declines an offer and does the deed.
+		afterNo := (m.class == classEnd || m.class == Delete) && strings.HasPrefix(r.text, "no ") && wordsIn(r.text[:m.start]) >= 2
+		return afterNo || m.start == 0 && (m.class == Cancel || m.mark == '$' && r.priced)
 	})
 }
 
@@ -50,6 +54,8 @@ func (r reading) asLabel(primed bool) Kind {
 			return r.leads(m)
 		case '=':
 			return r.leads(m) && r.idle(m.end, len(r.text))
+		case '$':
+			return r.priced && m.start == 0 && !r.has(classLight)
 		case '~':
 			return (primed || r.priced) && words <= shortLabel
 		}

@@ -19,6 +19,7 @@ import (
 //	^word   only at the start of a label
 //	=word   only as the whole label, fillers and numbers aside
 //	~word   only beside a price, in a dialog, or in a form that has been filled in
+//	$word   only at the start of a label that has a price
 //
 //go:embed words/*.txt
 var wordFiles embed.FS
@@ -59,7 +60,7 @@ const (
 type phrase struct {
 	text  string
 	class class
-	// mark is '^', '=', '~' or 0.
+	// mark is '^', '=', '~', '$' or 0.
 	mark byte
 	stem bool
 }
@@ -77,7 +78,7 @@ var lexicon = sync.OnceValue(func() map[rune][]phrase {
 			}
 			for written := range strings.SplitSeq(list, ", ") {
 				p := phrase{text: normalize(written), class: class(group), stem: strings.HasSuffix(written, "*")}
-				if strings.ContainsAny(written[:1], "^=~") {
+				if strings.ContainsAny(written[:1], "^=~$") {
 					p.mark = written[0]
 				}
 				first, _ := utf8.DecodeRuneInString(p.text)
@@ -114,7 +115,7 @@ func normalize(text string) string {
 
 // unspaced reports a script in which a word can begin or end without a space.
 func unspaced(r rune) bool {
-	return r >= 0x1100 && (r == 'ー' || r == wastebasket || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul))
+	return r >= 0x0E00 && (r == 'ー' || r == wastebasket || unicode.In(r, unicode.Thai, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul))
 }
 
 // match is a phrase at a place in a text.

@@ -51,8 +51,10 @@ func ofLink(facts *protocol.Facts, labels []reading) Kind {
 		if kind == None || excused(kind, label, facts) || wordsIn(label.text) > shortLabel {
 			continue
 		}
-		destroys := (kind == Delete || kind == Cancel) && !label.has(classGeneral) && !label.has(classTopic)
-		final := label.has(classFinish) && !label.has(classGeneral) || label.priced || label.has(classNow) || label.opensWith(classAgree)
+		// A longer label is a command only with words such as "my" or "this". Without them it is a title.
+		commands := !label.has(classGeneral) && (wordsIn(label.text) <= 3 || label.has(classFiller) || label.has(classGrave) || label.has(classService))
+		destroys := (kind == Delete || kind == Cancel) && commands && !label.has(classTopic)
+		final := label.has(classFinish) && commands || label.priced && (label.opensWith(kind) || label.opensWith(Send)) || label.has(classNow) || label.opensWith(classAgree)
 		if destroys || final {
 			return kind
 		}

@@ -129,7 +129,9 @@ func ofSurroundings(facts *protocol.Facts, labels []reading) Kind {
 		kind = ofHints(facts.Hints)
 	}
 	if kind == None && facts.Dialog != "" && (agrees || moves) {
-		kind = read(facts.Dialog).asProse()
+		if dialog := read(facts.Dialog); !dialog.opensWith(classLight) {
+			kind = dialog.asProse()
+		}
 	}
 	if kind == None && (agrees || moves) {
 		kind = ofHeading(read(facts.Heading), label)
