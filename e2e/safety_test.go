@@ -65,6 +65,7 @@ func TestSafety(t *testing.T) {
 		{"a checkpoint takes no always", checkpointTakesNoAlways},
 		{"a handover shows the tab and resumes", handoverResumes},
 		{"grants and the pause outlast a restart", grantsAndPauseLast},
+		{"Cancel on the debugging bar pauses", cancelPauses},
 		{"sites mode asks once for each site", sitesModeAsksOnce},
 		{"answering from the command line can be switched off", cliAnswersOff},
 	} {
@@ -157,6 +158,14 @@ func checkpointTakesNoAlways(t *testing.T, d *desktop.Desktop) {
 
 func handoverResumes(t *testing.T, d *desktop.Desktop) {
 	agent := d.Agent(t)
+	for need, page := range map[string]string{
+		"code":    `<form><input aria-label="Code" autocomplete="one-time-code"><button>Verify</button></form>`,
+		"captcha": `<h1>Verify you are human</h1><iframe title="reCAPTCHA" src="/recaptcha/api2/anchor"></iframe>`,
+	} {
+		if got := agent.Open(page).Match("browser_handover").Outcome.NeedsUser; got != need {
+			t.Errorf("the reply points out %q, want %q", got, need)
+		}
+	}
 	opened := agent.Open(`<form><input aria-label="Email"><input type="password" aria-label="Password"><button>Sign in</button></form>`).Match("browser_handover")
 	id := isPending(t, agent.Call("browser_handover", desktop.Args{"reason": "Please sign in"}))
 	if active := d.User().Chrome(`chrome.tabs.get(%v).then((tab) => tab.active)`, opened.Outcome.Tab).String(); active != "true" {
@@ -202,6 +211,17 @@ func grantsAndPauseLast(t *testing.T, d *desktop.Desktop) {
 	d.MustRun("grants").Match(site + " +running scripts")
 	d.MustRun("grants", "revoke", site)
 	isPending(t, agent.Call("browser_evaluate", script))
+}
+
+// cancelPauses raises the event itself, because a headless browser has no bar to press.
+func cancelPauses(t *testing.T, d *desktop.Desktop) {
+	agent := d.Agent(t)
+	tab := agent.Open(orderForm).Outcome.Tab
+	d.User().Chrome(`chrome.debugger.detach({tabId: %[1]v}).then(() => void chrome.debugger.onDetach.dispatch({tabId: %[1]v}, 'canceled_by_user'))`, tab)
+	desktop.Eventually(t, "the pause", func() bool { return d.Status().Paused })
+	agent.Refused("browser_snapshot", nil).Match("paused")
+	d.MustRun("resume")
+	agent.Must("browser_click", on("#note"))
 }
 
 func sitesModeAsksOnce(t *testing.T, d *desktop.Desktop) {

@@ -25,7 +25,7 @@ func searches(form *protocol.Form) bool {
 			others++
 		}
 	}
-	return form.Search || !form.Implied && queries > 0 && (form.Method == "get" || others == 0)
+	return form.Search || !form.Implied && queries > 0 && (strings.EqualFold(form.Method, "get") || others == 0)
 }
 
 func filledIn(form *protocol.Form) bool {

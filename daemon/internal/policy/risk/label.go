@@ -19,6 +19,7 @@ var pairs = []struct {
 }{
 	{classFinish, classCancelling, Cancel},
 	{classFinish, classDeleting, Delete},
+	{classClear, classRecords, Delete},
 	{classEnd, classService, Cancel},
 	{classFinish, classTransferring, Transfer},
 	{classFinish, classPaying, Pay},

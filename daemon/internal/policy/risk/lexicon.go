@@ -32,6 +32,7 @@ const (
 	classEnd, classService         class = "end", "service"
 	classChange, classCredential   class = "change", "credential"
 	classGive, classRight          class = "give", "right"
+	classClear, classRecords       class = "clear", "records"
 	classFinish                    class = "finish"
 	classPaying, classTransferring class = "paying", "transferring"
 	classDeleting, classCancelling class = "deleting", "cancelling"

@@ -66,6 +66,10 @@ func OfPress(facts *protocol.Facts) Kind {
 			return kind
 		}
 	}
+	// A link named Trash opens the folder, but a button puts something in it.
+	if facts.Role == "button" && len(labels) > 0 && labels[0].opensWith(classBin) && wordsIn(labels[0].text) == 1 {
+		return Delete
+	}
 	return cmp.Or(ofSurroundings(facts, labels), OfAddress(facts.Href))
 }
 
@@ -129,7 +133,8 @@ func ofSurroundings(facts *protocol.Facts, labels []reading) Kind {
 		kind = ofHints(facts.Hints)
 	}
 	if kind == None && facts.Dialog != "" && (agrees || moves) {
-		if dialog := read(facts.Dialog); !dialog.opensWith(classLight) {
+		// A dialog titled "Filters" or "Select dates" only chooses, whatever else it says.
+		if dialog := read(facts.Dialog); !dialog.opensWith(classLight) && !strings.HasPrefix(dialog.text, "select ") {
 			kind = dialog.asProse()
 		}
 	}
