@@ -2,6 +2,7 @@ package soak
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -131,7 +132,21 @@ func (l *ledger) audit() string {
 		}
 		text += fmt.Sprintf("| %s | %d |\n", kind.name, count)
 	}
+	l.logFailures()
 	slowest := slices.MaxFunc(l.entries, func(a, b entry) int { return int(a.reply.Took - b.reply.Took) })
-	l.t.Logf("the slowest call took %s: %s after %q: %.300s", slowest.reply.Took, slowest.tool, slowest.fault, slowest.reply.Text)
+	l.t.Logf("the slowest call took %s: %s after %q", slowest.reply.Took, slowest.tool, slowest.fault)
 	return text + fmt.Sprintf("| The slowest call | %.1f s |\n", slowest.reply.Took.Seconds())
+}
+
+// logFailures shows what each fault looked like to the clients.
+func (l *ledger) logFailures() {
+	counts := map[string]int{}
+	for _, e := range l.entries {
+		if e.reply.Failed {
+			counts[fmt.Sprintf("%s: %s: %.110q", e.fault, e.tool, e.reply.Text)]++
+		}
+	}
+	for _, failure := range slices.Sorted(maps.Keys(counts)) {
+		l.t.Logf("%3d × %s", counts[failure], failure)
+	}
 }
