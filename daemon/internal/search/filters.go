@@ -49,12 +49,6 @@ func textOf(value any) string {
 	return strings.TrimSpace(fmt.Sprint(value))
 }
 
-// filterForm sets the filters whose controls are submitted along with the box. The rest stay pending.
-func (r *run) filterForm(ctx context.Context, found box) error {
-	_, err := r.setFilters(ctx, found.Element.Ref)
-	return err
-}
-
 // filterResults sets the pending filters on the results page, and waits for the results again.
 func (r *run) filterResults(ctx context.Context, answer *response) (*response, error) {
 	if len(r.pending) == 0 {
@@ -87,10 +81,16 @@ func (r *run) filterResults(ctx context.Context, answer *response) (*response, e
 }
 
 // setFilters works the controls of the pending filters, one filter at a time since each may redraw the page.
+// With the ref of a box it sets only those that are sent along with it, and the rest stay pending.
 // It returns what would send them, unless the page has done so by itself.
 func (r *run) setFilters(ctx context.Context, box string) (apply sender, err error) {
 	var left []Filter
+	loads := r.loads
 	for _, filter := range r.pending {
+		if box != "" && r.loads != loads { // A control has sent the form by itself.
+			left = append(left, filter)
+			continue
+		}
 		plan, err := r.planFilter(ctx, filter, box)
 		if err == nil && len(plan.Steps) > 0 {
 			err = r.work(ctx, plan.Steps)

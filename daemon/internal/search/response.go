@@ -55,7 +55,7 @@ func (r *run) begin(page *survey, found box) *trial {
 	return t
 }
 
-// left reports whether the tab has navigated since the trial began.
+// left reports whether the tab has loaded another document since the trial began.
 func (t *trial) left(r *run) bool { return r.loads != t.loads }
 
 // canRetry reports whether a submit merely went unanswered, with the box still at hand.

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
@@ -72,12 +73,14 @@ type run struct {
 	page *survey
 	// moved is true when the tab has left the opened page.
 	moved bool
-	// loads counts the tab's navigations.
+	// loads grows with each document that the tab loads.
 	loads int
 	// last is the report of the latest action; status is that of the document that the tab shows.
 	last    *protocol.Report
 	status  int
 	newTabs []protocol.Tab
+	// unanswering has the refs of the boxes that took the query to no effect.
+	unanswering []string
 	// used collects the facts about the strategy being tried.
 	used     protocol.Search
 	pending  []Filter
@@ -91,6 +94,7 @@ func Run(ctx context.Context, tab *browser.Tab, memory *Memory, request Request)
 		return nil, err
 	}
 	r.opened, r.moved = tab.URL, false
+	openedStatus := r.status
 	answer, err := r.search(ctx)
 	failure, failed := errors.AsType[*miss](err)
 	if err != nil && !failed {
@@ -105,6 +109,9 @@ func Run(ctx context.Context, tab *browser.Tab, memory *Memory, request Request)
 			}
 		}
 		answer = &response{}
+	}
+	if openedStatus >= http.StatusBadRequest && r.status != openedStatus {
+		r.warn("the page that the search started from answered HTTP %d.", openedStatus)
 	}
 	if result.Report, err = r.report(ctx, answer); err != nil {
 		return nil, err
@@ -186,11 +193,14 @@ func (r *run) report(ctx context.Context, answer *response) (*protocol.Report, e
 	if r.tab.Dialog == nil {
 		refs := answer.Results.Refs
 		shown, err := r.tab.Snapshot(ctx, protocol.SnapshotRequest{Prefer: refs, Only: len(refs) > 0 && answer.Results.Count > 0})
-		if err != nil {
+		switch {
+		case refusedByPage(err):
+			r.warn("the page could not be read afterwards. %v", err)
+		case err != nil:
 			return nil, err
+		default:
+			report.URL, report.Title, report.Tree, report.NeedsUser = shown.URL, shown.Title, shown.Tree, shown.NeedsUser
 		}
-		report.URL, report.Title, report.Tree = shown.URL, shown.Title, shown.Tree
-		report.NeedsUser = cmp.Or(shown.NeedsUser, report.NeedsUser)
 	}
 	report.Navigated, report.Status, report.NewTabs = true, r.status, r.newTabs
 	report.Element, report.Point, report.Value, report.Suggestions = nil, nil, nil, nil

@@ -61,7 +61,7 @@ func (r *run) act(ctx context.Context, action protocol.Action) error {
 // note keeps what an action's report says about the tab.
 func (r *run) note(report *protocol.Report, err error) error {
 	r.page = nil
-	if protocol.CodeOf(err) == protocol.CodeLoadFailed || err == nil && report.Navigated {
+	if protocol.CodeOf(err) == protocol.CodeLoadFailed || err == nil && report.Status != 0 {
 		r.depart()
 	}
 	if err != nil {
@@ -69,7 +69,7 @@ func (r *run) note(report *protocol.Report, err error) error {
 	}
 	r.last = report
 	if report.Navigated {
-		r.status = report.Status
+		r.moved, r.status = true, report.Status
 	}
 	return nil
 }

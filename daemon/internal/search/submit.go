@@ -77,8 +77,13 @@ func (r *run) searchWith(ctx context.Context, found box) (*response, error) {
 		return nil, err
 	}
 	r.noteTyped()
-	if err := r.filterForm(ctx, found); err != nil {
-		return nil, err
+	if !trial.left(r) {
+		if _, err := r.setFilters(ctx, found.Element.Ref); err != nil {
+			return nil, err
+		}
+	}
+	if trial.left(r) {
+		return r.attempt(ctx, trial, firstGrace, func(context.Context) error { return nil })
 	}
 	if trial.box.Button, err = r.ownButton(ctx, found.Button); err != nil {
 		return nil, err
@@ -196,6 +201,7 @@ func (r *run) attempt(ctx context.Context, t *trial, grace time.Duration, send s
 	if err != nil || answer.responded || r.NoWait && answer.wall == nil {
 		return answer, err
 	}
+	r.unanswering = append(r.unanswering, t.box.Element.Ref)
 	return answer, t.unanswered(r, answer)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"time"
 
@@ -105,7 +106,7 @@ func (p pattern) fits(page *survey) bool {
 
 // try runs one way from the opened page. What the page refuses comes back as a miss.
 func (r *run) try(ctx context.Context, w *way) (*response, error) {
-	r.used, r.pending, r.newTabs = protocol.Search{}, r.Filters, nil
+	r.used, r.pending = protocol.Search{}, r.Filters
 	warned := len(r.warnings)
 	answer, err := r.follow(ctx, w)
 	if _, failed := errors.AsType[*miss](err); err == nil || !failed && !refusedByPage(err) && protocol.CodeOf(err) != protocol.CodeDialogOpen {
@@ -169,10 +170,8 @@ func (r *run) useOpener(ctx context.Context, key string) (*response, error) {
 	if err := r.interruption(); err != nil {
 		return nil, err
 	}
-	isNew := func(found box) bool {
-		return r.moved || !slices.ContainsFunc(before.free(), func(old box) bool { return old.Element.Ref == found.Element.Ref })
-	}
-	return r.useRevealed(ctx, isNew, "Clicking "+Name(opener)+" showed no search box.")
+	untried := func(found box) bool { return !slices.Contains(r.unanswering, found.Element.Ref) }
+	return r.useRevealed(ctx, untried, "Clicking "+Name(opener)+" showed no search box.")
 }
 
 // usePage opens a linked search page, and searches with its box.
@@ -188,7 +187,7 @@ func (r *run) usePage(ctx context.Context, address string) (*response, error) {
 
 func (r *run) useRevealed(ctx context.Context, wanted func(box) bool, otherwise string) (*response, error) {
 	page, err := r.awaitSurvey(ctx, func(page *survey) (bool, error) {
-		return slices.ContainsFunc(page.free(), wanted) || page.barrier() != nil && !r.unfinished(page) || r.moved && r.status >= 400, nil
+		return slices.ContainsFunc(page.free(), wanted) || page.barrier() != nil && !r.unfinished(page) || r.moved && r.status >= http.StatusBadRequest, nil
 	})
 	if err != nil {
 		return nil, err

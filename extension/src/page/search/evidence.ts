@@ -31,7 +31,9 @@ export interface Evidence {
   around: string;
   place: 'header' | 'footer' | 'dialog' | 'body';
   hasIcon: boolean;
-  offScreen: boolean;
+  /** It is transparent, tiny or beside the page, as a box in a closed drawer is. */
+  concealed: boolean;
+  focused: boolean;
   group: GroupEvidence;
 }
 
@@ -79,6 +81,13 @@ function placeOf(field: Element, around: string): Evidence['place'] {
   return closest(field, 'header,nav,[role=banner]') || / (header|masthead|navbar)/.test(around) ? 'header' : 'body';
 }
 
+export function isConcealed(field: Element): boolean {
+  const box = field.getBoundingClientRect();
+  const isBeside =
+    box.right + scrollX <= 0 || box.bottom + scrollY <= 0 || box.left >= document.documentElement.scrollWidth;
+  return isBeside || box.width < 12 || !field.checkVisibility({ opacityProperty: true });
+}
+
 export function evidenceOf(field: Element): Evidence {
   const preset = attribute(field, 'value').slice(0, 80);
   const caption = plain(`${nameOf(field)} ${attributes(field, 'placeholder', 'aria-placeholder', 'title')} ${preset}`);
@@ -88,7 +97,7 @@ export function evidenceOf(field: Element): Evidence {
     .filter((element) => !element.matches('body,html'))
     .toArray();
   const around = ancestors.map((element) => hintsOf(element) + plain(element.localName)).join('');
-  const box = field.getBoundingClientRect();
+
   const icons = [field.previousElementSibling, field.nextElementSibling].filter((icon) =>
     icon?.matches('svg,i,img,span'),
   );
@@ -104,7 +113,8 @@ export function evidenceOf(field: Element): Evidence {
     around,
     place: placeOf(field, around),
     hasIcon: icons.some((icon) => / (search|magnif)/.test(iconHintsOf(icon as Element))),
-    offScreen: box.right + scrollX < 0 || box.bottom + scrollY < -200,
+    concealed: isConcealed(field),
+    focused: field.matches(':focus'),
     group: groupEvidence(field),
   };
 }

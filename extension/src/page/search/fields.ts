@@ -2,39 +2,20 @@
 import type { Record as Result } from '../../protocol';
 import { closest, collapse } from '../dom';
 import { tidy } from '../secrets';
-import { type Item, type ItemSearch, isLink } from './items';
+import { isLink } from './groups';
+import type { Item, ItemSearch } from './items';
 import { encloses, type Outline, type Part, partsUnder, type Span } from './outline';
+import { dateIn, isPlace, priceIn } from './patterns';
 import { attribute, hintsOf, plain, webAddress } from './text';
 
 const MOST_PARTS = 150;
 const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading],[itemprop=name],[itemprop=headline]';
 
-const SIGN = '(?:(?:US|CA|AU|NZ|HK|[ACRS])?\\$|[€£¥￥₹₽₩₺₪₴₫฿])';
-const CODE = '(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|CZK|INR|BRL|CNY|Rs\\.?)';
-const AMOUNT = "\\d+(?:[.,'’ ]\\d{3}(?!\\d))*(?:[.,](?:\\d{1,2}|-))?";
-const UNIT = '(?:kr|zł|Kč|Ft|lei|руб|грн|TL)(?![a-zа-я])|[円元원]';
-// A sign that another number follows belongs to that one, as in "hit 1 $19.00".
-const PRICE = new RegExp(`(?:${SIGN}|\\b${CODE}) ?${AMOUNT}|${AMOUNT} ?(?:${SIGN}|${CODE}\\b|${UNIT})(?! ?\\d)`);
-
-const MONTH =
-  '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mär|mai|okt|dez|fév|avr|jui|aoû|déc|ene|abr|ago|dic)[a-zéû]{0,7}\\.?';
-const DATE = new RegExp(
-  [
-    '\\b\\d{4}[-/.]\\d\\d[-/.]\\d\\d\\b',
-    '\\b\\d\\d?[/.]\\d\\d?[/.]\\d{4}\\b',
-    '\\d{4}[年년] ?\\d\\d?[月월] ?\\d\\d?[日일]',
-    `\\b\\d\\d?(?:\\.|st|nd|rd|th)? (?:de )?${MONTH},? (?:de )?\\d{4}\\b`,
-    `\\b${MONTH} \\d\\d?(?:st|nd|rd|th)?,? \\d{4}\\b`,
-  ].join('|'),
-  'i',
-);
-
-export function priceIn(text: string): string | undefined {
-  return PRICE.exec(text)?.[0];
-}
-
-export function dateIn(text: string): string | undefined {
-  return DATE.exec(text)?.[0];
+/** The heading of a table cell's column, in plain words. */
+function columnOf({ element }: Part): string {
+  if (!(element instanceof HTMLTableCellElement)) return '';
+  const heading = element.closest('table')?.rows[0]?.cells[element.cellIndex];
+  return heading?.localName === 'th' ? plain(heading.textContent) : '';
 }
 
 class Reading {
@@ -55,15 +36,15 @@ class Reading {
 
   record(): Result {
     const { title, link } = this.title();
-    const marked = (...names: string[]): string | undefined => this.microdata(names);
+    const marked = this.microdata(['price', 'lowPrice']);
     return {
       title,
       url: link && webAddress(attribute(link, 'href'))?.href,
-      price:
-        this.price() ??
-        (marked('price', 'lowPrice') && collapse(`${marked('price', 'lowPrice')} ${marked('priceCurrency') ?? ''}`)),
+      price: this.price() ?? (marked && collapse(`${marked} ${this.microdata(['priceCurrency']) ?? ''}`)),
       date: this.date(),
-      place: this.take(this.find('[itemprop=location],address', / (venue|location|place|city|address|locality) /)),
+      place:
+        this.take(this.find('[itemprop=location],address', / (venue|location|place|city|address|locality) /)) ??
+        this.phrases().find(isPlace),
       snippet: this.snippet(),
     };
   }
@@ -73,7 +54,8 @@ class Reading {
       .slice(1)
       .filter((part) => !this.taken.some((span) => encloses(part, span) || encloses(span, part)));
     return (
-      free.find((part) => part.element.matches(selector)) ?? free.find((part) => hints.test(hintsOf(part.element)))
+      free.find((part) => part.element.matches(selector)) ??
+      free.find((part) => hints.test(hintsOf(part.element) + columnOf(part)))
     );
   }
 
@@ -116,6 +98,10 @@ class Reading {
       .map((line) => line.text);
   }
 
+  private phrases(): string[] {
+    return this.rest().flatMap((line) => line.split(/\s+[·•|@–—-]\s+/));
+  }
+
   private price(): string | undefined {
     const isFormer = (part: Part): boolean =>
       / (old|was|strike\w*|compare|original|rrp|shipping) /.test(hintsOf(part.element)) ||
@@ -140,7 +126,7 @@ class Reading {
       attribute(part?.element, 'datetime') ||
       this.microdata(['startDate', 'datePublished']) ||
       shown ||
-      dateIn(this.rest().join(' | '))
+      this.phrases().map(dateIn).find(Boolean)
     );
   }
 

@@ -1,14 +1,11 @@
-// Finds the repeated items of a page: siblings and cousins that are built alike.
-import { encloses, type Outline, type Part, partsUnder, type Span } from './outline';
+// Picks, among a page's repeated parts, those that are its results.
+import { findGroups, firstLink, isLink, isMarked, mostAlike } from './groups';
+import { encloses, type Outline, type Part, type Span } from './outline';
 import { attribute, hintsOf, plain, webAddress } from './text';
 import { NOTHING_FOUND } from './words';
 
-const ITEM_TAGS = 'li,tr,article,dt,[role=listitem],[role=row],[role=article],[role=option],[itemscope]';
 /** These head an item whose other lines are their following siblings. */
-const LEADS = 'dt,h2,h3,h4,a';
-const NEVER_ITEMS =
-  'td,th,thead,tbody,dd,ul,ol,table,form,label,button,b,i,em,strong,mark,code,[role=cell],[role=gridcell]';
-const RESULT_HINTS = / (result|hit|product|item|event|card|listing|entry|topic|thread|post|row)s? /;
+const LEADS = 'dt,h2,h3,h4,a,tr[class]';
 const OTHER_HINTS =
   / (facets?|filters?|pagination|pager|breadcrumbs?|tabs?|menu|nav|navbar|sidebar|footer|related|recommend\w*|toc) /;
 
@@ -23,75 +20,6 @@ export interface ItemSearch {
   mentions: (text: string) => boolean;
   /** Which parts may be items. */
   admits: (part: Part) => boolean;
-}
-
-export function isLink(part: Part): boolean {
-  return part.element.matches('a[href]:not([href="#"],[href^="javascript:"])');
-}
-
-function firstLink(part: Part): Part | undefined {
-  return partsUnder(part).find((inner) => inner.end > inner.start && isLink(inner));
-}
-
-function classesOf(element: Element): string[] {
-  return [...new Set(attribute(element, 'class').replace(/\d+/g, '').split(/\s+/))].slice(0, 6);
-}
-
-/** The tags of the children that say something, which alike items share. */
-function shapeOf(part: Part): string {
-  const said = part.children.filter((child) => child.end > child.start).slice(0, 2);
-  return said.map((child) => `${child.element.localName}.${child.isBlock ? classesOf(child.element)[0] : ''}`).join();
-}
-
-/** Groups parts by their tag and one class, under parents that are alike. A part is in one group for each class. */
-function groupsOf({ outline, admits }: ItemSearch): Part[][] {
-  const groups = new Map<string, Part[]>();
-  const families = new Map<Part | undefined, string>();
-  for (const [index, part] of outline.parts.entries()) {
-    const { element, parent } = part;
-    const own = classesOf(element);
-    // Parents without a class have nothing to be alike in, unless the items themselves have one.
-    families.set(part, own[0] ? `${element.localName}.${own[0]}` : `${element.localName}#${index}`);
-    if (!parent || part.end === part.start || element.matches(NEVER_ITEMS) || !admits(part)) continue;
-    const byTag = element.matches(ITEM_TAGS) || element.localName.includes('-');
-    for (const name of new Set(byTag ? ['', ...own] : own)) {
-      const family = name ? families.get(parent)?.split('#')[0] : families.get(parent);
-      const key = `${part.zone} ${family}>${element.localName}.${name}`;
-      const group = groups.get(key) ?? [];
-      if (!group.at(-1) || (group.at(-1) as Part).end <= part.start) group.push(part);
-      groups.set(key, group);
-    }
-  }
-  return [...groups.values()];
-}
-
-/** Keeps the members that are built like most. Markup that says "item" needs no such proof. */
-function alike(group: Part[]): Part[] {
-  const first = (group[0] as Part).element;
-  if (first.matches(ITEM_TAGS) || RESULT_HINTS.test(hintsOf(first))) return group;
-  const shapes = Map.groupBy(group, shapeOf);
-  const most = Math.max(...shapes.values().map((members) => members.length));
-  return most >= 2 && most * 2 > group.length ? group : [];
-}
-
-/** Finds the parts that only hold other items, such as a grid's rows and the sections of grouped results. */
-function wrappersOf(groups: Part[][], outline: Outline): Set<Part> {
-  const wrappers = new Set<Part>();
-  for (const group of groups) {
-    const twins = group.filter(
-      (part) => part.element.matches(ITEM_TAGS) || attribute(part.element, 'class') || group.length > 2,
-    );
-    for (const [parent, members] of Map.groupBy(twins, (part) => part.parent)) {
-      const linked = members.filter((part) => part.isBlock && firstLink(part));
-      const isUniform = new Set(linked.map(shapeOf)).size < linked.length;
-      const size = isUniform ? linked.reduce((sum, part) => sum + outline.sizeOf(part), 0) : 0;
-      for (let at = parent; at && size >= 0.6 * outline.sizeOf(at); at = at.parent) {
-        const titled = at.element.matches(ITEM_TAGS) && (firstLink(at)?.start ?? 0) < (linked[0] as Part).start;
-        if (!titled) wrappers.add(at);
-      }
-    }
-  }
-  return wrappers;
 }
 
 function itemsOf(group: Part[], { outline, mentions }: ItemSearch): Item[] {
@@ -110,21 +38,24 @@ function itemsOf(group: Part[], { outline, mentions }: ItemSearch): Item[] {
   });
 }
 
-/** True for a link to this same search with another page, order or facet. */
-function refines(link: Part): boolean {
-  const url = webAddress(attribute(link.element, 'href'));
+/** True for a link to this same search with another page, order, facet or spelling. */
+function refines(link: Part, { mentions }: ItemSearch): boolean {
+  const written = attribute(link.element, 'href');
+  const url = written.startsWith('#') ? undefined : webAddress(written);
   if (url?.pathname !== location.pathname) return false;
   const kept = [...new URLSearchParams(location.search)].filter(([, value]) => value);
+  if (kept.some(([name, value]) => mentions(value) && url.searchParams.has(name))) return true;
   return (
     kept.length > 0 && kept.filter(([name, value]) => url.searchParams.get(name) === value).length * 2 > kept.length
   );
 }
 
 /** True for prose, a table's heading row, a notice and a facet. */
-function isNoResult(item: Item, link: Part | undefined, outline: Outline): boolean {
+function isNoResult(item: Item, link: Part | undefined, search: ItemSearch): boolean {
+  const { outline } = search;
   const [{ element, isBlock, start }] = item.parts;
   const size = outline.sizeOf(item);
-  if (link) return (size < 60 && refines(link)) || (element.matches('p') && link.start > start + 1);
+  if (link) return (size < 60 && refines(link, search)) || (element.matches('p') && link.start > start + 1);
   if (!isBlock || element.matches('p,span,h1,h2,h3,h4') || element.querySelector('th+th,[role=columnheader]'))
     return true;
   if (size < 40 && element.querySelector('input') && !element.matches('tr,[role=row]')) return true;
@@ -132,9 +63,10 @@ function isNoResult(item: Item, link: Part | undefined, outline: Outline): boole
 }
 
 /** How much an item looks like a result. One that the page showed before the search counts for little. */
-function worthOf(item: Item, outline: Outline): number {
+function worthOf(item: Item, search: ItemSearch): number {
+  const { outline } = search;
   const link = firstLink(item.parts[0]);
-  if (isNoResult(item, link, outline)) return 0;
+  if (isNoResult(item, link, search)) return 0;
   const relevance = item.mentions ? 3 : outline.isFresh(item) ? 1 : 0.1;
   return (
     Math.min(Math.sqrt(outline.sizeOf(item)), 15) * relevance * (link ? 1 : 0.5) * (item.parts[0].isBlock ? 1 : 0.6)
@@ -147,37 +79,40 @@ interface Scored {
 }
 
 function score(group: Part[], search: ItemSearch): Scored {
-  const worths = itemsOf(group, search).map((item) => ({ item, worth: worthOf(item, search.outline) }));
-  const items = worths.filter(({ worth }) => worth > 0).map(({ item }) => item);
+  const worths = itemsOf(group, search).map((item) => ({ item, worth: worthOf(item, search) }));
+  const worthy = worths.filter(({ worth }) => worth > 0).map(({ item }) => item);
+  // Among linked items, one without a link is a heading or a notice.
+  const linked = new Set(worthy.filter((item) => firstLink(item.parts[0])));
+  const items = linked.size > worthy.length / 2 ? worthy.filter((item) => item.mentions || linked.has(item)) : worthy;
   const first = items[0]?.parts[0];
   if (!first) return { items, score: 0 };
   const hints = hintsOf(first.element) + hintsOf(first.parent?.element) + hintsOf(first.parent?.parent?.element);
   const isAside = first.zone === 'chrome' || (OTHER_HINTS.test(hints) && !/ results? /.test(hints));
   const matching = items.filter((item) => item.mentions).length;
   const meanSize = items.reduce((sum, item) => sum + search.outline.sizeOf(item), 0) / items.length;
-  const isMarked = first.element.matches(ITEM_TAGS) || RESULT_HINTS.test(hintsOf(first.element));
-  const isLone = items.length === 1 && !(isMarked && firstLink(first) && (matching > 0 || / result /.test(hints)));
+
+  const isLone =
+    items.length === 1 && !(isMarked(first) && firstLink(first) && (matching > 0 || / result /.test(hints)));
   // Old text that happens to name the query is a menu, unless all of it does, as in a list that was narrowed.
   const fresh = items.filter((item) => search.outline.isFresh(item)).length;
   const isStale = fresh * 4 < items.length && (isAside || matching < items.length);
   if (isLone || isStale || (matching === 0 && (isAside || meanSize < 8))) return { items, score: 0 };
   const sum = worths.reduce((total, { worth }) => total + worth, 0);
-  return { items, score: sum * (isAside ? 0.2 : 1) * (isMarked ? 1.3 : 1) * (items.length === 1 ? 0.5 : 1) };
+  return {
+    items,
+    score:
+      sum *
+      (isAside ? 0.2 : 1) *
+      (isMarked(first) ? 1.3 : 1) *
+      (mostAlike(items.map((item) => item.parts[0])) / items.length) ** 0.7 *
+      (items.length === 1 ? 0.5 : 1),
+  };
 }
 
 /** The items of the list that looks most like results, with those of any other list that names the query throughout. */
 export function findItems(search: ItemSearch): Item[] {
-  const groups = groupsOf(search)
-    .map(alike)
-    .filter((group) => group.length > 0);
-  const wrappers = wrappersOf(groups, search.outline);
-  const lists = groups
-    .map((group) =>
-      score(
-        group.filter((part) => !wrappers.has(part)),
-        search,
-      ),
-    )
+  const lists = findGroups(search.outline, search.admits)
+    .map((group) => score(group, search))
     .filter((list) => list.score > 0)
     .sort((a, b) => b.score - a.score);
   const [top] = lists;
@@ -204,4 +139,22 @@ export function findItems(search: ItemSearch): Item[] {
 function isTitled(item: Item, inner: Item[]): boolean {
   const link = firstLink(item.parts[0]);
   return link !== undefined && !inner.some((each) => encloses(each, link));
+}
+
+/** The only new link that names the query: a single result, which no repetition sets apart. */
+export function loneItem(search: ItemSearch): Item[] {
+  const { outline, mentions } = search;
+  const links = outline.parts.filter(
+    (part) =>
+      part.zone === 'content' &&
+      isLink(part) &&
+      outline.isFresh(part) &&
+      mentions(outline.textOf(part)) &&
+      !refines(part, search),
+  );
+  const [link] = links;
+  if (!link || links.length > 1) return [];
+  const part =
+    link.parent?.parent && link.parent.start === link.start && outline.sizeOf(link.parent) < 400 ? link.parent : link;
+  return [{ start: part.start, end: part.end, parts: [part], mentions: true }];
 }

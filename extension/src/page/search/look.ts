@@ -1,10 +1,10 @@
 // Reports what a frame shows after a search. The daemon decides whether that is a response.
 import type { SearchList, SearchLook, SearchLookRequest, SearchSuggestions } from '../../protocol';
-import { isEditable, queryAll } from '../dom';
+import { contains, isEditable, queryAll } from '../dom';
 import { elementOf, named, placeRef, refOf } from '../refs';
 import { rawValueOf } from '../secrets';
 import { recordOf, tidyRecord } from './fields';
-import { findItems, type Item, type ItemSearch } from './items';
+import { findItems, type Item, type ItemSearch, loneItem } from './items';
 import { saysLoading, showsSpinner } from './loading';
 import { blocksOf, readNotices } from './notices';
 import { encloses, type Line, lengthOf, Outline } from './outline';
@@ -81,7 +81,8 @@ function readResults(search: ItemSearch, fresh: Line[], query: string) {
   const empty = notices.empty && matching * 2 <= found.length;
   const listed = found.reduce((sum, item) => sum + outline.sizeOf(item), 0);
   const isArticle = query !== '' && notices.prose > Math.max(1000, listed) && !notices.announces;
-  const items = empty || isArticle ? [] : found;
+  const isResultsPage = notices.announces || mentions(location.search);
+  const items = empty || isArticle ? [] : found.length === 0 && isResultsPage ? loneItem(search) : found;
   const results = (items.length === 0 && !empty && describedList(fresh, mentions)) || listOf(items, search);
   if (items.length > 0 || empty) results.refs.unshift(...blocksOf(notices.worthShowing, outline).map(placeRef));
   return { items, results, outside, notices: { ...notices, empty, mentions: notices.mentions || matching > 0 } };
@@ -102,6 +103,9 @@ export function look({ query = '', baseline, scope }: SearchLookRequest): Search
   const next = results.count > 0 ? findNext(items.map((item) => item.parts[0].element)) : undefined;
   const present = new Set(outline.runs.map((run) => run.hash));
   const isBare = results.count === 0 && !empty;
+  // The dialog that holds the query is the search itself, whatever its results are about.
+  const cover = findCover(outline);
+  const isOwn = cover?.layers.some((layer) => holders.some((field) => contains(layer, field)));
   const mayBeWall = results.matching === 0 && !empty;
   return {
     fresh: lengthOf(fresh),
@@ -113,7 +117,7 @@ export function look({ query = '', baseline, scope }: SearchLookRequest): Search
     loading: isLoading(outside, isBare),
     holds: holders.length > 0,
     framed: hasFrames(),
-    wall: findCover(outline)?.wall ?? (mayBeWall ? pageWall(outline, mentions || !isBare) : undefined),
+    wall: (isOwn ? undefined : cover?.wall) ?? (mayBeWall ? pageWall(outline, mentions || !isBare) : undefined),
     results,
     suggestions: suggestionsIn(search, query),
     next: next && named(next),

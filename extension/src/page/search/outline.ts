@@ -47,6 +47,13 @@ export interface OutlineOptions {
   isSuggestions?: (element: Element, style: CSSStyleDeclaration) => boolean;
 }
 
+/** True where only a margin parts two labels, as in <span>Town Hall</span><span>Oslo</span>. */
+function standsApart(previous: Run | undefined, text: string, part: Part): boolean {
+  if (!previous || previous.part === part || !/[\p{Ll}\d]$/u.test(previous.text) || !/^[\p{Lu}$£]/u.test(text))
+    return false;
+  return ![previous.part, part].some(({ element }) => element.matches('mark,b,em,[class*=highlight]'));
+}
+
 export class Outline {
   readonly runs: Run[] = [];
   /** In document order, the root first. */
@@ -91,7 +98,7 @@ export class Outline {
     const text = collapse(data);
     if (text) {
       const sum = hash(text);
-      const before = /^\s/.test(data) ? ' ' : this.space;
+      const before = /^\s/.test(data) || standsApart(this.runs.at(-1), text, part) ? ' ' : this.space;
       this.runs.push({ text: before + text, hash: sum, line: this.line, part, fresh: !this.options.seen?.has(sum) });
       this.sizes.push((this.sizes.at(-1) ?? 0) + text.length);
     }

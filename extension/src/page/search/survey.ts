@@ -4,6 +4,7 @@ import { isDisabled, isEditable, isVisible } from '../dom';
 import { elementOf, named } from '../refs';
 import { type Box, buttonFor, describeBox, findBoxes, keyOf } from './boxes';
 import { linksDescription, searchActions } from './declared';
+import { isConcealed } from './evidence';
 import { saysLoading, showsSpinner } from './loading';
 import { findWaysIn } from './openers';
 import { Outline } from './outline';
@@ -33,7 +34,7 @@ export function survey({ query, box }: SurveyRequest): SearchSurvey {
   const cover = findCover(outline);
   const found = box ? ownBox(box) : findBoxes().slice(0, MOST_BOXES);
   const covers = found.map(({ field }) => coverOver(field, cover));
-  const ways = findWaysIn(found.flatMap(({ field }) => buttonFor(field) ?? []));
+  const ways = findWaysIn(found.flatMap(({ field }) => (!isConcealed(field) && buttonFor(field)) || []));
   const openers = ways.openers.filter((opener) => !coverOver(opener, cover));
   const declares = linksDescription() || searchActions().length > 0;
   const hasWayIn = found.length + ways.openers.length + ways.pages.length > 0;

@@ -46,7 +46,8 @@ function titleOf(layer: Element): string {
 }
 
 function isFloating(element: Element): boolean {
-  return getComputedStyle(element).position === 'fixed';
+  const { position, zIndex } = getComputedStyle(element);
+  return position === 'fixed' || (position === 'absolute' && Number(zIndex) > 0);
 }
 
 function fillsViewport(element: Element): boolean {
@@ -77,11 +78,16 @@ export function findCover(outline: Outline): Cover | undefined {
   if (modal) return coverOf(modal);
   const layers = [layerAt(innerWidth / 2, innerHeight / 2), layerAt(2, 2), layerAt(innerWidth / 2, innerHeight - 20)];
   const backdrop = layers.find((layer) => layer && fillsViewport(layer));
-  if (!backdrop) return undefined;
+  if (!backdrop || backdrop.querySelector('main,[role=main]')) return undefined;
   const dialog = shown(DIALOGS).at(-1);
   // An application's shell is fixed and fills the viewport too, but nothing lies behind it.
-  const isBehind = (element: Element): boolean => !contains(backdrop, element);
-  const hidesSomething = outline.runs.some((run) => isBehind(run.part.element)) || shown(FIELDS).some(isBehind);
+  const isBehind = (element: Element): boolean => {
+    const { width, height, right, bottom } = element.getBoundingClientRect();
+    return width * height > 100 && right > 0 && bottom > 0 && !contains(backdrop, element);
+  };
+  const hidesSomething =
+    [...outline.runs.slice(0, 200), ...outline.runs.slice(-200)].some((run) => isBehind(run.part.element)) ||
+    shown(FIELDS).some(isBehind);
   if (!hidesSomething) return undefined;
   return coverOf(dialog ?? layers.find((layer) => layer && titleOf(layer)) ?? backdrop, backdrop);
 }

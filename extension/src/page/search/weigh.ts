@@ -109,7 +109,8 @@ export function weigh(field: Evidence): number {
       [field.place === 'footer', -1],
       [WHAT.test(field.caption + field.nearby), 0.5],
       [FILTER.test(field.caption + field.hints) && !SEARCH.test(field.caption), -3],
-      [field.offScreen, -5],
+      [field.focused, 1],
+      [field.concealed, -5],
     );
   return Math.max(rank, LEAST_WHAT_SCORE) / (isPlace ? 20 : 1);
 }

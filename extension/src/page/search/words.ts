@@ -125,7 +125,7 @@ export const PROMPT =
 
 export const FAILURE =
   wordList(`went wrong, an error, error occurred, server error, network error, search failed, search error, failed to,
-  unavailable, try again later, too many requests, fehler aufgetreten, erreur est survenue, ha ocurrido un error, произошла ошибка,
+  unavailable, page not found, 404 not found, bad gateway, try again later, too many requests, fehler aufgetreten, erreur est survenue, ha ocurrido un error, произошла ошибка,
   出错, エラーが発生`);
 
 export const LOADING =
