@@ -28,6 +28,7 @@ func TestSearchSeesEveryKindOfResponse(t *testing.T) {
 		"a list that is narrowed":    `<input placeholder="Search" oninput="for (const li of $('all').children) li.hidden = !li.textContent.includes(this.value)">` + catalogue,
 		"a new tab":                  `<input type="search" onkeydown="event.key == 'Enter' && window.open('/results?q=' + this.value)">`,
 		"a frame":                    `<form action="/results" target="pane"><input type="search" name="q"></form><iframe name="pane" width="600" height="400"></iframe>`,
+		"a dialog about cookies":     `<dialog id="d"><input type="search" oninput="show(this.value)"><p>Recipes for cookies</p>` + out + `</dialog><script>$('d').showModal()</script>`,
 		"a post":                     `<form action="/results" method="post"><input type="search" name="q"></form>`,
 		"Enter, after a dead button": `<div><input type="search" onkeydown="event.key == 'Enter' && show(this.value)"><button>Search</button></div>` + out,
 		"swallowed Enter, in a form": searchForm(searchSuggesting(`<li role="option" aria-selected="true">cello case`, ``)),
@@ -45,11 +46,18 @@ func TestSearchSeesEveryKindOfResponse(t *testing.T) {
 	})
 }
 
+func TestSearchSeesAResponseThatNeverNamesTheQuery(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	page := `<input type="search" onkeydown="event.key == 'Enter' && show('Bach suite')"><ul id="out"></ul>` + searchShow
+	wantSearched(t, searchCello(agent, page).Match(`link "Bach suite hit 2"`), protocol.SearchByBox)
+}
+
 func TestSearchIsNotClaimedWithoutAResponse(t *testing.T) {
 	type silent struct{ page, reason string }
 	const about = `<h1>Strings</h1><ul><li><a href="/1">cello lessons</a><li><a href="/2">viola lessons</a></ul>`
 	eachSearch(t, map[string]silent{
 		"a clock and a carousel": {`<input type="search">` + about + `<p id="c"></p><script>setInterval(() => { $('c').textContent = 'Offer ' + Date.now() }, 90)</script>`, `did not respond`},
+		"a feed that grows":      {`<input type="search"><ul id="f"></ul><script>setInterval(() => $('f').insertAdjacentHTML('beforeend', '<li><a href="/' + Date.now() + '">Headline ' + Date.now() + '</a>'), 600)</script>`, `did not respond`},
 		"the same page again":    {`<form><input type="search" name="q"></form>` + about, `no sign of the query`},
 		"suggestions alone":      {searchSuggesting(`<li role="option">cello case`, ``), `did not respond`},
 		"an echo of the typing":  {`<input type="search" oninput="$('e').textContent = 'Press Enter to search for ' + this.value"><p id="e"></p>`, `did not respond`},
@@ -58,7 +66,7 @@ func TestSearchIsNotClaimedWithoutAResponse(t *testing.T) {
 		"a required field":       {searchForm(`<input type="search" name="q"><input type="date" aria-label="Day" required><button>Search</button>`), `refused .*"Day"`},
 		"an alert":               {`<form onsubmit="alert('Closed today'); return false"><input type="search"><button>Go</button></form>`, `opened a dialog`},
 	}, func(t *testing.T, agent *desktop.Agent, each silent) {
-		wantNoSearch(t, searchCello(agent, each.page, desktop.Args{"waitTimeout": 700}), each.reason)
+		wantNoSearch(t, searchCello(agent, each.page), each.reason)
 	})
 }
 
@@ -86,7 +94,7 @@ func TestSearchReportsAWallAfterTheSubmit(t *testing.T) {
 		"login wall": `<h1>Members only</h1><form method="post"><input name="user"><input type="password"><button>Log in</button></form>`,
 		"bot check":  `<p>We have seen unusual traffic from your network.</p>`,
 	} {
-		reply := searchCello(agent, searchAction+`<form action="`+agent.Site.Page(page)+`"><input type="search" name="q"></form>`, desktop.Args{"waitTimeout": 500})
+		reply := searchCello(agent, searchAction+`<form action="`+agent.Site.Page(page)+`"><input type="search" name="q"></form>`)
 		wantNoSearch(t, reply.Match(`browser_handover`), wall)
 	}
 }
@@ -103,11 +111,15 @@ func TestSearchWaits(t *testing.T) {
 		"for minResults": func(_ *testing.T, agent *desktop.Agent) {
 			searchCello(agent, trickle(""), desktop.Args{"minResults": 2}).Match(`cello hit 2`).Lacks(`Warning`)
 		},
+		"all of a waitTimeout that is given": func(_ *testing.T, agent *desktop.Agent) {
+			page := `<input type="search" onkeydown="event.key == 'Enter' && setTimeout(show, 3200, this.value)"><ul id="out"></ul>` + searchShow
+			searchCello(agent, page, desktop.Args{"waitTimeout": 20000}).Match(`performed search`, searchHits)
+		},
 		"while the page says so": func(_ *testing.T, agent *desktop.Agent) {
 			searchCello(agent, trickle("Searching…")).Match(`cello hit 2`).Lacks(`Warning`)
 		},
 		"no longer than waitTimeout": func(_ *testing.T, agent *desktop.Agent) {
-			searchCello(agent, searchBox, desktop.Args{"minResults": 9, "waitTimeout": 1000}).Match(searchHits, `Warning: only 3 of the 9`)
+			searchCello(agent, searchBox, desktop.Args{"minResults": 9, "waitTimeout": 2500}).Match(searchHits, `Warning: only 3 of the 9`)
 		},
 		"for a document that never ends": func(_ *testing.T, agent *desktop.Agent) {
 			endless := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) {
@@ -116,7 +128,7 @@ func TestSearchWaits(t *testing.T) {
 				<-r.Context().Done()
 			})
 			page := fmt.Sprintf(`<form action=%q><input type="search" name="q"></form>`, endless)
-			searchCello(agent, page, desktop.Args{"waitTimeout": 1500}).Match(`first of many`, `Warning:|Still busy:`)
+			searchCello(agent, page, desktop.Args{"waitTimeout": 2500}).Match(`first of many`, `Warning:|Still busy:`)
 		},
 		"for a server that never answers": func(t *testing.T, agent *desktop.Agent) {
 			reply := searchCello(agent, `<form action="/never"><input type="search" name="q"></form>`, desktop.Args{"waitTimeout": 800})

@@ -22,7 +22,7 @@ func searchRepeat(count int, template string) string {
 
 // searchSite searches a site with a long menu and a footer, whose results page has the given body.
 func searchSite(agent *desktop.Agent, body string) desktop.Reply {
-	menu := `<div class="top">` + searchRepeat(300, `<div class="entry"><a href="/c/№">Department number №</a></div>`) + `</div>`
+	menu := `<div class="top">` + searchRepeat(120, `<div class="entry"><a href="/c/№">Department number №</a></div>`) + `</div>`
 	footer := `<footer><ul><li><a href="/a">Hire a cello</a><li><a href="/b">Sell a cello</a></ul></footer>`
 	return searchCello(agent, menu+`<form action="`+agent.Site.Page(menu+body+footer)+`"><input type="search" name="q"></form>`+footer)
 }
@@ -52,6 +52,10 @@ func TestSearchResultsAsRecords(t *testing.T) {
 			protocol.Record{Title: "Which strings? 2", URL: "/t/2", Snippet: "cello cello-strings cello-care"}},
 		"hits that do not name the query": {`<h1>3 results</h1><div>` + searchRepeat(3, `<div><a href="/i/№">Bach suite number №</a><p>Sheet music</p></div>`) + `</div>`, 3,
 			protocol.Record{Title: "Bach suite number 2", URL: "/i/2", Snippet: "Sheet music"}},
+		"rows in pairs": {`<table>` + searchRepeat(3, `<tr class="story"><td><a href="/s/№">A cello synth №</a><tr><td>№ points by <a href="/u">ann</a>`) + `</table>`, 3,
+			protocol.Record{Title: "A cello synth 2", URL: "/s/2", Snippet: "2 points by ann"}},
+		"a table with headed columns": {`<table><tr><th>When<th>Event<th>Venue<th>Tickets` + searchRepeat(3, `<tr><td>1№ Jan 2027<td><a href="/e/№">Cello gala №</a><td>Old mill<td>№50 kr`) + `</table>`, 3,
+			protocol.Record{Title: "Cello gala 2", URL: "/e/2", Price: "250 kr", Date: "12 Jan 2027", Place: "Old mill"}},
 		"JSON-LD fills the gaps": {`<ul>` + searchRepeat(2, `<li><a href="/e/№">Cello recital №</a><script type="application/ld+json">{"@type": "MusicEvent",
 			"name": "Cello recital №", "url": "/e/№", "startDate": "2027-05-0№T19:30", "offers": {"price": 3№, "priceCurrency": "EUR"},
 			"location": {"name": "Aula", "address": {"addressLocality": "Oslo"}}}</script>`) + `</ul>`, 2,
@@ -83,7 +87,19 @@ func TestSearchSaysWhenNothingMatches(t *testing.T) {
 			t.Errorf("%s: got %s", notice, reply.Raw)
 		}
 	}
+	searchCello(agent, searchSuggesting(`<li>Nothing found`, ``)).Match(`No results:`)
 	searchSite(agent, `<p>10 results</p><ul><li><a href="/1">No results from my cello pickup</a></ul>`).Match(`Results on this page: 1`).Lacks(`No results:`)
+}
+
+func TestSearchAgainOnAResultsPage(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	nothing := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) {
+		desktop.SendPage(w, fmt.Sprintf(`<form><input type="search" name="q" value=%q><button>Go</button></form><p>Nothing found.</p>`, r.FormValue("q")))
+	})
+	for _, earlier := range []string{"viola", "cello"} {
+		call := desktop.Args{"url": nothing + "?q=" + earlier, "searchQuery": "cello"}
+		wantSearched(t, agent.Must("browser_navigate", call).Match(`No results:`), protocol.SearchByBox)
+	}
 }
 
 func TestSearchGivesTheNextPage(t *testing.T) {
@@ -142,4 +158,20 @@ func TestSearchFiltersOnTheResultsPage(t *testing.T) {
 		t.Errorf("want the filtered result, got %+v", got)
 	}
 	agent.Site.HeardOnly()
+}
+
+func TestSearchFiltersThatActAtOnce(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	page := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) {
+		values := r.URL.Query()
+		body := `<form><input type="search" name="q"><select name="city" aria-label="City" onchange="form.submit()"><option>Any<option>Oslo</select><button>Go</button></form>`
+		if values.Has("q") {
+			body += `<div><button onclick="$('menu').hidden = false">Sort</button><div id="menu" hidden>` +
+				`<a href="?` + values.Encode() + `&by=new">Newest</a> <a href="?` + values.Encode() + `&by=old">Oldest</a></div></div>` +
+				`<ul><li><a href="/1">cello ` + strings.ReplaceAll(values.Encode(), "&", " ") + `</a></ul>`
+		}
+		desktop.SendPage(w, body)
+	})
+	call := desktop.Args{"url": page, "searchQuery": "cello", "searchFilters": desktop.Args{"location": "oslo", "sortBy": "oldest"}}
+	agent.Must("browser_navigate", call).Match(`link "cello by=old city=Oslo q=cello"`).Lacks(`Warning`)
 }

@@ -68,6 +68,8 @@ func TestSearchFindsTheBox(t *testing.T) {
 		"a frame":                          `<h1>Shop</h1><iframe width="600" height="400" srcdoc='` + searchBox + `'></iframe>`,
 		"drawn by a timer":                 `<p id="app">Loading…</p><script>setTimeout(() => { $('app').outerHTML = '` + searchBox + `' }, 1800)</script>`,
 		"replaced on focus":                `<div id="bar"><input type="search" onfocus="$('bar').innerHTML = $('real').innerHTML"></div><template id="real">` + searchBox + `</template>`,
+		"a field that hands the focus on":  `<input placeholder="Search" onfocus="$('d').open || $('d').showModal()"><dialog id="d">` + searchBox + `</dialog>`,
+		"an editable element":              `<div contenteditable role="searchbox" aria-label="Search" onkeydown="if (event.key == 'Enter') location = '/results?q=' + this.textContent"></div>`,
 		"a text area":                      searchForm(`<textarea name="q" rows="1" role="combobox" aria-label="Search"></textarea><button>Go</button>`),
 		"one form around the page":         `<form action="/missing" method="post"><input type="hidden" name="__VIEWSTATE"><div><input id="txtSearch"><input type="button" value="Go" onclick="location = '/results?q=' + $('txtSearch').value"></div><main><input name="user"><input type="password"><button>Log in</button></main></form>`,
 		"a button enabled by typing":       searchForm(`<input name="q" oninput="setTimeout(() => { $('go').disabled = false }, 50)"><button id="go" disabled>Search</button>`),
@@ -85,10 +87,11 @@ func TestSearchFindsTheBox(t *testing.T) {
 func TestSearchOpensAHiddenBox(t *testing.T) {
 	hidden := `<div id="panel" hidden>` + searchBox + `</div>`
 	eachSearch(t, map[string]string{
-		"an unnamed icon":    `<span onclick="$('panel').hidden = false"><svg class="icon-magnifier" width="20" height="20"></svg></span>` + hidden,
-		"a read-only field":  `<input readonly placeholder="Rechercher…" onclick="$('d').showModal()"><dialog id="d">` + searchBox + `</dialog>`,
-		"a details element":  `<details><summary>Suche</summary>` + searchBox + `</details>`,
-		"a box loaded later": `<button onclick="fetch('/slow?ms=200').then(() => { $('panel').hidden = false })">Search <kbd>/</kbd></button>` + hidden,
+		"an unnamed icon":       `<span onclick="$('panel').hidden = false"><svg class="icon-magnifier" width="20" height="20"></svg></span>` + hidden,
+		"a read-only field":     `<input readonly placeholder="Rechercher…" onclick="$('d').showModal()"><dialog id="d">` + searchBox + `</dialog>`,
+		"a box under a curtain": `<button aria-label="Search" onclick="$('curtain').remove()">⌕</button><div style="position:relative">` + searchBox + `<div id="curtain" style="position:absolute;inset:0;background:#fff"></div></div>`,
+		"a details element":     `<details><summary>Suche</summary>` + searchBox + `</details>`,
+		"a box loaded later":    `<button onclick="fetch('/slow?ms=200').then(() => { $('panel').hidden = false })">Search <kbd>/</kbd></button>` + hidden,
 	}, func(t *testing.T, agent *desktop.Agent, page string) {
 		wantSearched(t, searchCello(agent, page).Match(searchHits), protocol.SearchByOpener)
 	})

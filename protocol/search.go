@@ -152,6 +152,8 @@ type SearchList struct {
 type SearchSuggestions struct {
 	// Hits are the suggestions that are links to pages.
 	Hits SearchList `json:"hits"`
+	// Empty is true when the list says that nothing matches.
+	Empty bool `json:"empty,omitempty"`
 	// Selected is true when one is highlighted, so that Enter would pick it.
 	Selected bool `json:"selected,omitempty"`
 	// Offer is the ref of the one that searches for the query as typed.

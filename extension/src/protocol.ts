@@ -638,6 +638,7 @@ export interface SearchList {
 
 export interface SearchSuggestions {
   hits: SearchList;
+  empty?: boolean;
   selected?: boolean;
   offer?: string;
 }

@@ -31,7 +31,7 @@ type trial struct {
 	// loads is run.loads at the start.
 	loads    int
 	deadline time.Time
-	// stale is true once the page has been seen idle with no response, so that later changes may have other causes.
+	// stale is true once the page has been seen idle with no response, or changing by itself.
 	stale bool
 }
 
@@ -40,7 +40,9 @@ type response struct {
 	protocol.SearchLook
 	trial     *trial
 	responded bool
-	timedOut  bool
+	// doubtful is true for a response that counts only if it comes promptly and then stays as it is.
+	doubtful bool
+	timedOut bool
 	// wall is the wall that came up in place of results.
 	wall *protocol.Wall
 }
@@ -99,7 +101,7 @@ func (a *response) bare() bool {
 
 // fromSuggestions takes the links among the suggestions for the results, as on sites that have no results page.
 func (a *response) fromSuggestions() *response {
-	return &response{SearchLook: protocol.SearchLook{Results: a.Suggestions.Hits}, trial: a.trial, responded: true}
+	return &response{SearchLook: protocol.SearchLook{Results: a.Suggestions.Hits, Empty: a.Suggestions.Empty}, trial: a.trial, responded: true}
 }
 
 // await looks at the page whenever it changes, until the response is whole, the grace is over or the trial's time is up.
@@ -111,6 +113,9 @@ func (r *run) await(ctx context.Context, t *trial, grace time.Duration) (*respon
 		if err != nil || r.NoWait {
 			return answer, err
 		}
+		if before != nil && before.doubtful && answer.doubtful && !before.Loading && !slices.Equal(before.Results.Records, answer.Results.Records) {
+			t.stale, answer.responded, answer.doubtful = true, false, false
+		}
 		growing := before != nil && answer.responded && (!before.responded || answer.Results.Count > before.Results.Count)
 		if growing || before != nil && before.Loading && !answer.Loading {
 			since = time.Now()
@@ -121,7 +126,7 @@ func (r *run) await(ctx context.Context, t *trial, grace time.Duration) (*respon
 			answer.timedOut = time.Since(since) < patience && (answer.Loading || growing)
 			return answer, nil
 		}
-		t.stale = !answer.responded && !answer.Loading && len(r.last.Busy) == 0
+		t.stale = t.stale || !answer.responded && !answer.Loading && len(r.last.Busy) == 0
 		if err := r.watch(ctx, limit); err != nil {
 			return nil, err
 		}
@@ -143,9 +148,11 @@ func (r *run) patience(answer *response, grace time.Duration, late bool) time.Du
 		return r.Wait
 	case !answer.responded && answer.Suggestions != nil:
 		return laterGrace
+	case !answer.responded && r.Patient && grace == firstGrace:
+		return r.Wait
 	case !answer.responded:
 		return grace
-	case answer.bare():
+	case answer.bare(), answer.doubtful:
 		return bareGrace
 	case late:
 		return laterGrace

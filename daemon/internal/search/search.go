@@ -35,6 +35,8 @@ type Request struct {
 	// Wait bounds the wait for results. With NoWait the query is submitted and the page is looked at once.
 	Wait   time.Duration
 	NoWait bool
+	// Patient waits all of Wait for a first response, even on a page that shows no sign of work.
+	Patient bool
 }
 
 // Result is how a search ended. Report has the snapshot, the warnings and the search's part of the outcome.

@@ -55,7 +55,7 @@ func (r *run) useBox(ctx context.Context, locate locator) (*response, error) {
 }
 
 func (r *run) searchWith(ctx context.Context, found box) (*response, error) {
-	r.used.SearchBox, r.used.SearchButton = &found.Element, nil
+	r.used, r.pending = protocol.Search{SearchBox: &found.Element}, r.Filters
 	page, err := r.survey(ctx)
 	if err != nil {
 		return nil, err
@@ -110,7 +110,10 @@ func (r *run) liveResults(ctx context.Context, t *trial) (*response, error) {
 	case err != nil:
 		return nil, err
 	case answer.responded && (answer.Results.Count > 0 || answer.Empty):
-		return r.await(ctx, t, laterGrace)
+		if answer, err = r.await(ctx, t, laterGrace); err != nil || !answer.responded {
+			return nil, err
+		}
+		return answer, nil
 	case answer.Suggestions == nil || !answer.Suggestions.Selected:
 		return nil, nil
 	case answer.Suggestions.Offer != "":
@@ -169,7 +172,7 @@ func (r *run) pastSuggestions(ctx context.Context, t *trial, seen *response) (*r
 			return r.attempt(ctx, t, firstGrace, r.going(address))
 		}
 	}
-	if list := seen.Suggestions; list != nil && list.Hits.Count > 0 && !t.box.Submits {
+	if list := seen.Suggestions; list != nil && (list.Hits.Count > 0 || list.Empty) && !t.box.Submits {
 		return seen.fromSuggestions(), nil
 	}
 	if err := r.pressing(t.box.Element.Ref, "Escape")(ctx); err != nil && !replaced(err) {
@@ -187,7 +190,7 @@ func (r *run) pastSuggestions(ctx context.Context, t *trial, seen *response) (*r
 
 // attempt submits the query one way and waits for the response. With a miss it may also return what the page showed.
 func (r *run) attempt(ctx context.Context, t *trial, grace time.Duration, send sender) (*response, error) {
-	t.deadline, t.stale = time.Now().Add(min(r.Wait, timeLeft(ctx))), false
+	t.deadline = time.Now().Add(min(r.Wait, timeLeft(ctx)))
 	if err := send(ctx); err != nil {
 		return nil, err
 	}

@@ -16,8 +16,6 @@ type evidence struct {
 	status  int
 	// broken is true when a request of the search failed.
 	broken bool
-	// prompt is true when the submit's own work led up to this look.
-	prompt bool
 }
 
 // responds decides whether a frame shows the answer to the query. No hits is an answer; an error page, a reload of the same
@@ -36,9 +34,17 @@ func responds(look protocol.SearchLook, facts evidence) bool {
 	case facts.elsewhere:
 		return look.Fresh > 0 && (facts.addressed || look.Mentions || look.Announces || look.Holds)
 	default:
-		relisted := results.Fresh > 1 && results.Fresh*2 > results.Count && (facts.addressed || look.Holds && facts.prompt)
-		return relisted || emptied(look) && facts.prompt || look.Announces || look.Mentions && !look.Loading
+		return look.Announces || look.Mentions && !look.Loading || facts.addressed && relisted(results)
 	}
+}
+
+// hints reports whether a page changed as a search might change it, with no word of the query. A feed may do the same.
+func hints(look protocol.SearchLook) bool {
+	return look.Holds && relisted(look.Results) || emptied(look)
+}
+
+func relisted(results protocol.SearchList) bool {
+	return results.Fresh > 1 && results.Fresh*2 > results.Count
 }
 
 // emptied reports whether a list that narrows as one types has lost all its rows.
@@ -52,7 +58,6 @@ func (r *run) judge(t *trial, frame framed[protocol.SearchLook]) *response {
 		addressed: carries(frame.url, t.query),
 		foreign:   !top && !holdsBox,
 		broken:    slices.ContainsFunc(r.last.FailedRequests, serverFault),
-		prompt:    !t.stale,
 	}
 	facts.elsewhere = top && !samePath(frame.url, t.from) || !top && facts.addressed
 	if top && t.left(r) {
@@ -61,9 +66,10 @@ func (r *run) judge(t *trial, frame framed[protocol.SearchLook]) *response {
 	if !holdsBox {
 		look.Lost = 0
 	}
-	responded := responds(look, facts)
-	look.Empty = responded && (look.Empty || emptied(look))
-	return &response{SearchLook: look, trial: t, responded: responded}
+	sure := responds(look, facts)
+	doubtful := !sure && holdsBox && !t.stale && !t.left(r) && !look.Failed && !facts.broken && hints(look)
+	look.Empty = sure && look.Empty || doubtful && emptied(look)
+	return &response{SearchLook: look, trial: t, responded: sure || doubtful, doubtful: doubtful}
 }
 
 func serverFault(request protocol.Request) bool {

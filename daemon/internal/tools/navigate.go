@@ -92,6 +92,7 @@ func (a navigateArgs) request() search.Request {
 		Box: strings.TrimSpace(a.Box), Button: strings.TrimSpace(a.Button),
 		Filters: search.Filters(a.Filters), MinResults: a.MinResults,
 		Wait: wait, NoWait: wait == 0 || a.WaitForResults != nil && !*a.WaitForResults,
+		Patient: a.WaitTimeout != nil || a.MinResults > 0,
 	}
 	if wait == 0 {
 		request.Wait = defaultResultsWait // The results' document still needs time to arrive.

@@ -61,7 +61,13 @@ function suggestionsIn(search: ItemSearch, query: string): SearchSuggestions | u
   const hits = findItems(within).filter(
     ({ parts: [{ element }] }) => element.closest('a[href]') ?? element.querySelector('a[href]'),
   );
-  return { hits: listOf(hits, within), selected: options.some(isHighlighted), offer: offer && refOf(offer.element) };
+  const lines = outline.linesOf().filter((line) => line.part.zone === 'suggestions');
+  return {
+    hits: listOf(hits, within),
+    empty: hits.length === 0 && readNotices(lines, query, search.mentions).empty,
+    selected: options.some(isHighlighted),
+    offer: offer && refOf(offer.element),
+  };
 }
 
 /** With results on show, a spinner is likelier an advertisement's or that of the next page. */
