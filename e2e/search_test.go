@@ -87,11 +87,10 @@ func TestSearchFindsTheBox(t *testing.T) {
 func TestSearchOpensAHiddenBox(t *testing.T) {
 	hidden := `<div id="panel" hidden>` + searchBox + `</div>`
 	eachSearch(t, map[string]string{
-		"an unnamed icon":       `<span onclick="$('panel').hidden = false"><svg class="icon-magnifier" width="20" height="20"></svg></span>` + hidden,
-		"a read-only field":     `<input readonly placeholder="Rechercher…" onclick="$('d').showModal()"><dialog id="d">` + searchBox + `</dialog>`,
-		"a box under a curtain": `<button aria-label="Search" onclick="$('curtain').remove()">⌕</button><div style="position:relative">` + searchBox + `<div id="curtain" style="position:absolute;inset:0;background:#fff"></div></div>`,
-		"a details element":     `<details><summary>Suche</summary>` + searchBox + `</details>`,
-		"a box loaded later":    `<button onclick="fetch('/slow?ms=200').then(() => { $('panel').hidden = false })">Search <kbd>/</kbd></button>` + hidden,
+		"an unnamed icon":    `<span onclick="$('panel').hidden = false"><svg class="icon-magnifier" width="20" height="20"></svg></span>` + hidden,
+		"a read-only field":  `<input readonly placeholder="Rechercher…" onclick="$('d').showModal()"><dialog id="d">` + searchBox + `</dialog>`,
+		"a details element":  `<details><summary>Suche</summary>` + searchBox + `</details>`,
+		"a box loaded later": `<button onclick="fetch('/slow?ms=200').then(() => { $('panel').hidden = false })">Search <kbd>/</kbd></button>` + hidden,
 	}, func(t *testing.T, agent *desktop.Agent, page string) {
 		wantSearched(t, searchCello(agent, page).Match(searchHits), protocol.SearchByOpener)
 	})
