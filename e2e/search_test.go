@@ -104,6 +104,8 @@ func TestSearchNeverTypesIntoAnotherField(t *testing.T) {
 		<form method="post"><input name="query" aria-label="Your query"><textarea name="text"></textarea><button>Send</button></form>
 		<form><input name="key" placeholder="Gift card"><button>Go</button></form>
 		<form action="/search"><input name="q" disabled></form>
+		<form method="post"><input name="zip" aria-label="Postcode"><button type="button" onclick="say('looked up')">検索</button>
+			<label><input type="checkbox" name="heard"> Web search</label><input type="password"><button>Register</button></form>
 		<form><input name="topic" placeholder="Research area"><button>Next</button></form>`), `No search box`)
 	agent.Site.HeardOnly()
 }

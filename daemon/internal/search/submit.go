@@ -149,10 +149,10 @@ func (r *run) submit(ctx context.Context, t *trial) (*response, error) {
 
 // persist goes on after an Enter that a list of suggestions may have swallowed.
 func (r *run) persist(ctx context.Context, t *trial, answer *response, err error) (*response, error) {
-	if !t.canRetry(r, err) || answer.Suggestions == nil && !(t.box.Live && t.box.Submits) {
-		return answer, err
+	if t.canRetry(r, err) && (answer.Suggestions != nil || t.box.Live && t.box.Submits) {
+		return r.pastSuggestions(ctx, t, answer)
 	}
-	return r.pastSuggestions(ctx, t, answer)
+	return answer, err
 }
 
 // pastSuggestions submits the query as typed although suggestions are in the way. Failing that, those that are links are the results.

@@ -1,16 +1,7 @@
 // Finds the ways to a search box that is not on show: icons, fake fields and links to a search page.
 import { closest, contains, isDisabled, isField, isVisible, queryAll } from '../dom';
-import {
-  BUTTONS,
-  CHROME,
-  captionOf,
-  controlsOf,
-  FIELDS,
-  formOf,
-  iconHintsOf,
-  isUsableField,
-  wrapsPage,
-} from './surroundings';
+import { isConcealed } from './evidence';
+import { BUTTONS, CHROME, captionOf, controlsOf, FIELDS, groupOf, iconHintsOf, isUsableField } from './surroundings';
 import { attribute, attributes, plain, plainHints, webAddress, wordsIn } from './text';
 import { BESIDE, COMMITS, FIND, MAGNIFIER, SEARCH } from './words';
 
@@ -49,13 +40,16 @@ function destinationOf(control: Element): string | undefined {
   return url && url.href !== location.href ? url.href : undefined;
 }
 
-/** True for a control whose click would send a form that has something to send. */
-function submitsFields(control: Element): boolean {
-  const form = control.matches('[type=submit],[type=image],button:not([type])') ? formOf(control) : undefined;
-  return (
-    form !== undefined &&
-    !wrapsPage(form) &&
-    controlsOf(form, `${FIELDS},select`).some((field) => isUsableField(field) || field.matches('select:not([hidden])'))
+/** True for a control that serves the fields beside it, such as the address look-up of a sign-up form. */
+function servesOtherFields(control: Element): boolean {
+  const group = groupOf(control);
+  const isOnShow = (field: Element): boolean => isVisible(field) && !isConcealed(field) && field !== control;
+  if (group instanceof HTMLFormElement)
+    return controlsOf(group, 'input:not([readonly]),textarea,select')
+      .filter((field) => !field.matches(BUTTONS))
+      .some(isOnShow);
+  return [control.previousElementSibling, control.nextElementSibling].some(
+    (next) => next && isUsableField(next) && isOnShow(next),
   );
 }
 
@@ -64,7 +58,8 @@ function mayOpen(control: Element): boolean {
     return false;
   if (control.matches('[aria-expanded=true]') || queryAll(FIELDS, control).some(isUsableField)) return false;
   const labelled = control instanceof HTMLLabelElement ? control.control : null;
-  return !(labelled && isUsableField(labelled)) && !submitsFields(control);
+  // Only a hidden checkbox is the switch of a panel.
+  return !(labelled && isVisible(labelled) && !isConcealed(labelled)) && !servesOtherFields(control);
 }
 
 export interface WaysIn {

@@ -76,7 +76,7 @@ function groupPoints(field: Evidence): number {
     ) +
     points(
       [group.method === 'get' && group.fields === 1, 2],
-      [group.method === 'post' && !saysSearch(field), -1],
+      [group.method === 'post' && !saysSearch(field) && !SEARCH.test(field.hints + group.action), -1],
       [group.fields > 4, -2],
     ) +
     points([COMMITS.test(group.action + group.hints) && !SEARCH.test(buttonCaptions), -3])
