@@ -56,6 +56,7 @@ func TestTypingIntoEveryKindOfField(t *testing.T) {
 		{`<input type="time">`, "18:05", `It holds "18:05"`},
 		{`<input type="range" max="10">`, "50", `Warning: the field holds "10"`},
 		{`<input type="color">`, "#FF8800", `It holds "#ff8800"`},
+		{`<p role="slider" tabindex="0" aria-valuenow="10" onkeydown="this.ariaValueNow -= event.key === 'ArrowLeft' ? 5 : -5">Volume</p>`, "35", `It holds "35"`},
 		{`<input readonly>`, "x", `read-only`},
 		{`<input onfocus="this.blur()">`, "x", `did not take the focus`},
 		{`<input onbeforeinput="return event.data?.length < 2">`, "one by one", `It holds "one by one"`},
@@ -66,6 +67,8 @@ func TestTypingIntoEveryKindOfField(t *testing.T) {
 		agent.Open(`<form onsubmit="say('sent'); return false">` + c.field + `</form>`)
 		agent.Call("browser_type", desktop.Args{"target": "form > *", "text": c.text}).Match(c.want)
 	}
+	agent.Open(`<iframe srcdoc="<body contenteditable>old</body>"></iframe>`)
+	agent.Type(`textbox`, "framed editor").Match(`It holds "framed editor"`)
 	agent.Open(`<form onsubmit="say('sent'); return false"><input maxlength="3"></form>`)
 	agent.Must("browser_type", desktop.Args{"target": "input", "text": "12345", "submit": true}).Match(`Enter was not pressed`)
 	agent.Site.HeardOnly()

@@ -57,6 +57,10 @@ func (t *Tab) Choose(ctx context.Context, target string, values []string, report
 	var labels []string
 	for _, value := range values {
 		label, err := steps.pick(ctx, facts.Ref, value)
+		if err != nil && steps.Report.URL != "" {
+			steps.Finish(ctx, reporting)
+			return nil, fmt.Errorf("%w The list may still be open or filtered, and %d of the values were chosen.", err, len(labels))
+		}
 		if err != nil {
 			return nil, err
 		}

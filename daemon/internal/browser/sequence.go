@@ -59,6 +59,10 @@ func (s *Sequence) Finish(ctx context.Context, reporting protocol.Reporting) *pr
 		return &s.Report
 	}
 	last, err := s.tab.Observe(ctx, reporting)
+	if err == nil {
+		// After a refused step, the page counts the earlier steps' changes as late ones.
+		last.Diff, last.Late = append(last.Late, last.Diff...), nil
+	}
 	if err == nil && s.Report.Navigated && len(last.Tree) == 0 {
 		s.Add(last)
 		last, err = s.tab.Snapshot(ctx, protocol.SnapshotRequest{})

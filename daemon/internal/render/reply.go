@@ -81,6 +81,9 @@ func Effects(outcome *protocol.Outcome) (lines []string) {
 	}
 	for _, tab := range outcome.NewTabs {
 		lines = append(lines, fmt.Sprintf("New tab: %s. To work there, pass tab %d or select it with browser_tabs.", Tab(tab), tab.ID))
+		if tab.Dialog != nil {
+			lines = append(lines, Effects(&protocol.Outcome{Dialog: tab.Dialog})[0]+fmt.Sprintf(" It is in tab %d.", tab.ID))
+		}
 	}
 	if outcome.Closed {
 		lines = append(lines, "The tab closed.")

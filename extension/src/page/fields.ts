@@ -40,7 +40,16 @@ export function isPicked(element: Element): boolean {
   return element instanceof HTMLInputElement && element.type in FORMATS && element.type !== 'number';
 }
 
+/** A slider that the page draws itself, which only arrow keys can set. */
+export function isStepped(element: Element): boolean {
+  return !isEditable(element) && element.matches(':is([role=slider],[role=spinbutton])[aria-valuenow]');
+}
+
 export function checkTypable(element: Element, text: string): void {
+  if (isStepped(element)) {
+    if (text.trim() && Number.isFinite(Number(text))) return;
+    throw new Refusal('bad_argument', `${mention(element)} takes a number. Nothing was changed.`);
+  }
   if (!isEditable(element)) {
     const instead = element.matches('select,[role=combobox],[role=listbox]')
       ? 'Use browser_select_option.'
@@ -67,7 +76,8 @@ export function checkTypable(element: Element, text: string): void {
 export function focus(element: Element): void {
   let host = element;
   while (!isField(host) && isEditable(host) && !isEditorRoot(host) && host.parentElement) host = host.parentElement;
-  if (focusedElement() !== host) (host as HTMLElement).focus({ preventScroll: true });
+  // Also when it is its document's active element already: that document may be a frame without the focus.
+  (host as HTMLElement).focus({ preventScroll: true });
   const focused = focusedElement();
   if (focused && (contains(element, focused) || focused === host)) return;
   const elsewhere =
@@ -96,6 +106,7 @@ const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '').to
 /** How the field's value compares with what was given: "reshaped" has it all, as an input mask leaves it. */
 export function compareValue(element: Element, given: string): 'same' | 'reshaped' | 'other' {
   const value = rawValueOf(element);
+  if (isStepped(element)) return Number(value) === Number(given) ? 'same' : 'other';
   const even = (text: string): string => {
     if (isPicked(element)) return text.trim().toLowerCase().replace(' ', 't');
     // Editors turn a line into a paragraph and spaces into no-break ones.

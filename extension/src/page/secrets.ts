@@ -88,7 +88,7 @@ export function tidy(text: string, limit = 200): string {
 export function rawValueOf(element: Element): string {
   if (isField(element)) return element.value;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((o) => o.label).join(', ');
-  return drawnText(element).replace(/\n+$/, '');
+  return element.getAttribute('aria-valuenow') ?? drawnText(element).replace(/\n+$/, '');
 }
 
 /** What a field or an editor holds, as the model may see it. */

@@ -4,7 +4,17 @@ import { Refusal } from '../refusal';
 import { approach, covered, isOwnDecoration, reaches, requireVisible } from './aim';
 import { contains, elementAt, focusedElement, isDisabled, isEditable, isField } from './dom';
 import { digestOf } from './facts';
-import { announceChange, checkTypable, compareValue, focus, isPicked, optionsFor, paste, selectAll } from './fields';
+import {
+  announceChange,
+  checkTypable,
+  compareValue,
+  focus,
+  isPicked,
+  isStepped,
+  optionsFor,
+  paste,
+  selectAll,
+} from './fields';
 import { checkUpload, drop, openChooser, upload } from './files';
 import { Guard } from './guard';
 import { acceptOwnChange, elementOf, mention, named } from './refs';
@@ -25,6 +35,9 @@ export interface ReadBack {
   /** True for a plain input with room left, where an input mask may be at work. */
   mayTakeKeys: boolean;
 }
+
+/** "done" means that the page has taken the text with no keys; "steps" that arrow keys must reach it. */
+type TypingMode = 'done' | 'keys' | 'text' | 'steps';
 
 export interface Ending {
   readBack?: ReadBack;
@@ -115,8 +128,8 @@ export class Turn {
       this.guard = new Guard(element, 'keyboard');
   }
 
-  /** Readies the field for text. The mode is "done" if the page has taken it with no keys. */
-  startTyping(): { mode: 'done' | 'keys' | 'text'; text: string } {
+  /** Readies the field for text. */
+  startTyping(): { mode: TypingMode; text: string } {
     const element = this.element as Element;
     this.given = this.action.text ?? '';
     const lines = this.given.replace(/\r\n?/g, '\n');
@@ -141,7 +154,7 @@ export class Turn {
     return '';
   }
 
-  private prepareFor(element: Element, text: string): 'done' | 'keys' | 'text' {
+  private prepareFor(element: Element, text: string): TypingMode {
     if (this.action.secret) markSensitive(element, sensitivityOf(element) ?? 'password');
     if (sensitivityOf(element)) rememberSecret(text);
     focus(element);
@@ -152,6 +165,7 @@ export class Turn {
       announceChange(element);
       return 'done';
     }
+    if (isStepped(element)) return 'steps';
     selectAll(element);
     if (!text && !rawValueOf(element)) return 'done';
     if (!isField(element) && text.includes('\n')) {

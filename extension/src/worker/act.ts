@@ -90,7 +90,10 @@ async function explainBreak(job: Job, watch: Watch, error: unknown): Promise<voi
     throw error;
   // The browser's news of a closed tab or a new page can come after the error that it caused.
   const isTold = (): boolean =>
-    session.isBlocked || session.loading.has(watch.frame.id) || watch.hasLoaded(watch.frame);
+    session.isBlocked ||
+    session.askingPopup !== undefined ||
+    session.loading.has(watch.frame.id) ||
+    watch.hasLoaded(watch.frame);
   if (await job.until(isTold, 200)) return;
   if (isRefusal(error, 'timeout')) throw unknown('the input was sent, and the page has not answered since');
   throw unknown(`the page or its frame changed while the input was on its way (${messageOf(error)})`);
@@ -139,7 +142,7 @@ export async function act(job: Job, action: Action, url: string): Promise<Report
       await deliver(job, frame, action, report).catch((error) => explainBreak(job, watch, error));
     }
     await watch.settle(!isSequel);
-    const hasClosedItself = session.isClosed && (session.isPopup || action.kind === 'evaluate');
+    const hasClosedItself = session.isClosed && (session.opener !== undefined || action.kind === 'evaluate');
     if ((session.isClosed || session.isCrashed) && !isSequel && !watch.isConfirmed && !hasClosedItself) {
       throw unknown(`the tab ${session.isClosed ? 'was closed' : 'crashed'} while the input was on its way`);
     }

@@ -124,6 +124,7 @@ function update(tabId: number | undefined, change: (session: Session) => void): 
   if (!session) return;
   change(session);
   session.changed.fire();
+  if (session.dialog) session.opener?.changed.fire();
 }
 
 interface NavigationDetails {

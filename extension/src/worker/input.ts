@@ -10,6 +10,7 @@ import type { Frame } from './session';
 
 const BUTTONS = ['left', 'middle', 'right'];
 const BUTTON_BITS = [1, 4, 2];
+const MOST_STEPS = 1000;
 const DRAG_STEPS = 6;
 /** Past this, typing a second time key by key would take too long. */
 const LONGEST_RETYPE = 200;
@@ -103,10 +104,23 @@ export class Input {
     await callPage(this.job, this.frame, 'fakeKeys', { key: chord, modifiers: chord.modifiers });
   }
 
+  /** Presses an arrow key to learn the size of a step, and then as often as it takes. */
+  private async stepTo(wanted: number): Promise<void> {
+    const read = async (): Promise<number> => Number((await callPage(this.job, this.frame, 'readBack', false))?.value);
+    const start = await read();
+    if (start === wanted) return;
+    const key = parseChord(start < wanted ? 'ArrowRight' : 'ArrowLeft');
+    await this.press(key);
+    const now = await read();
+    const left = Math.min(Math.round((wanted - now) / (now - start)), MOST_STEPS);
+    for (let step = 0; step < left && now !== start; step++) await this.press(key);
+  }
+
   private async fill(slowly: boolean): Promise<void> {
     const { job, frame } = this;
     const { mode, text } = await callPage(job, frame, 'startTyping', null);
     if (mode === 'done') return;
+    if (mode === 'steps') return this.stepTo(Number(text));
     const characters = [...text];
     // The last character is a real key, for pages that listen for keyup.
     const [head, last] = [characters.slice(0, -1).join(''), characters.at(-1)];

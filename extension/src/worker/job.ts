@@ -7,6 +7,9 @@ import type { Session } from './session';
 /** How long a page may block before it is given up on. */
 export const PATIENCE_MS = 20_000;
 
+/** How long a page has to show that its popup's dialog does not block it. */
+const POPUP_MS = 1500;
+
 export class Job {
   readonly warnings: string[] = [];
   private readonly deadline: number;
@@ -58,9 +61,16 @@ export class Job {
       this.session.changed.fire();
     };
     work.then(done, done);
-    await this.until(() => isDone || isMoot?.(), ms);
+    await this.until(() => isDone || isMoot?.() || this.session.askingPopup, ms);
+    const popup = isDone ? undefined : this.session.askingPopup;
+    if (popup) await this.until(() => isDone, POPUP_MS);
     if (isDone) return work;
     this.check();
+    if (popup)
+      throw new Refusal(
+        'dialog_open',
+        `A dialog in its popup blocks this page. Answer it with browser_handle_dialog and tab ${popup.tabId}.`,
+      );
     if (isMoot?.()) throw new Refusal('gone', 'The page was replaced while it was being read. Take a snapshot.');
     throw new Refusal(
       'timeout',

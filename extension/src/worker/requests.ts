@@ -8,16 +8,14 @@ import { Job } from './job';
 import { consoleMessages, request, requests } from './logs';
 import { close, navigate } from './navigate';
 import { ownerNamed } from './owners';
-import { restPage } from './page-call';
 import { find, query, snapshot } from './reading';
 import { complete, printToPdf } from './report';
+import { restLater } from './rest';
 import { screenshot } from './screenshot';
 import { maskSecrets } from './secrets';
-import { type Session, sessionOf, TOP } from './session';
+import { sessionOf, TOP } from './session';
 import { findTab, listTabs, tabFor } from './tabs';
 
-/** A background tab that draws at full rate costs CPU, so that stops well before the debugger goes. */
-const FULL_RATE_MS = 15_000;
 const RELOAD_MS = 20_000;
 
 type Handler = (job: Job, data: never, url: string) => Promise<unknown>;
@@ -63,23 +61,6 @@ const IN_TAB: Record<string, Handler> = {
   pdf: async (job) => complete(job, { printed: await printToPdf(job) }),
   show: (job, { front }: Show) => showTab(job.session, front),
 };
-
-function restLater(session: Session, idleMs: number): void {
-  const rest = (): void => {
-    // After a detach, a dialog can no longer be answered, and the tab hangs.
-    if (session.dialog || session.isShown) {
-      restLater(session, idleMs);
-      return;
-    }
-    restPage(session);
-    session.watched.clear();
-    void session.debugger.detach();
-  };
-  session.idleTimers = [
-    setTimeout(() => session.debugger.stopCasting(), FULL_RATE_MS),
-    setTimeout(rest, Math.max(idleMs, 100)),
-  ];
-}
 
 /** Attaching to a discarded tab would hang, so it is loaded again first. */
 async function wake(job: Job): Promise<void> {

@@ -33,8 +33,8 @@ export class Session {
   dragData?: object;
   isClosed = false;
   isCrashed = false;
-  /** True for a tab that a page opened, and which may therefore close itself. */
-  isPopup = false;
+  /** Set for a tab that a page opened, and which may therefore close itself. */
+  opener?: Session;
   /** True while the user has been handed the tab. */
   isShown = false;
   /** True when the agent has typed into this document, so that closing it could lose something. */
@@ -77,6 +77,11 @@ export class Session {
 
   expect(what: Expected, ms: number): void {
     this.expected.set(what, performance.now() + ms);
+  }
+
+  /** A popup often shares its opener's process, and its dialog then blocks both. */
+  get askingPopup(): Session | undefined {
+    return sessions.values().find((other) => other.dialog && other.opener === this);
   }
 
   /** True when nothing more can be asked of the page. */

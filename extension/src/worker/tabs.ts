@@ -4,6 +4,7 @@ import { Refusal } from '../refusal';
 import { isAllowed } from '../sites';
 import { restoreFront } from './front';
 import { changeOwner, forgetOwner, forgetTab, giveTab, listOwners, type Owner, ownerNamed, ownerOfTab } from './owners';
+import { restLater } from './rest';
 import { sessionOf, sessions } from './session';
 import { ignore } from './signal';
 
@@ -134,7 +135,10 @@ export async function adoptPopup(openerId: number, tabId: number, url: string): 
   if (!opener || opener.isShown || !(opener.isActing || performance.now() - opener.actedAt < LATE_POPUP_MS)) return;
   const popup = sessionOf(tabId);
   popup.scope = opener.scope;
-  popup.isPopup = true;
+  popup.opener = opener;
+  // At once, or a dialog that it opens as it loads could be neither seen nor answered.
+  void popup.debugger.attach();
+  restLater(popup, opener.scope?.idleDetachMs ?? 0);
   if (/^https?:/.test(url)) popup.loading.set(0, { url, isCommitted: false, startedAt: performance.now() });
   // A link that opens a tab only to download a file is the opener's download.
   opener.downloads.push({ url, name: '', isGuess: true, noticedAt: Date.now() });
