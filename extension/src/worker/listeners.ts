@@ -27,7 +27,9 @@ async function scan(job: Job, context: Context): Promise<void> {
   const send = <Answer>(method: string, params: object): Promise<Answer> =>
     link.send<Answer>(method, params, context.sessionId);
   const expression = `document.getElementsByTagName('*').item(${MOST_ELEMENTS}) ? null : document`;
-  const { result } = await send<Evaluated>('Runtime.evaluate', { expression, contextId: context.id });
+  // In the page's own world: listing the listeners of an isolated world's document corrupts the
+  // renderer's heap in Chromium 156, and the tab crashes at a later garbage collection.
+  const { result } = await send<Evaluated>('Runtime.evaluate', { expression });
   if (!result.objectId) return;
   const listing = send<{ listeners: { type: string; backendNodeId?: number }[] }>('DOMDebugger.getEventListeners', {
     objectId: result.objectId,
