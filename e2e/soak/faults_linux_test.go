@@ -48,16 +48,18 @@ func (s *soak) restarts() []fault {
 
 func (s *soak) mishaps() []fault {
 	d := s.desktop
-	victim := func() string { return "//" + s.workers[s.random.IntN(clientCount)].host + ":" }
+	victim := func() *worker { return s.workers[s.random.IntN(clientCount)] }
 	return []fault{
 		{"The link stalls at the browser for 2 s", func() { stall(-d.User().PID) }},
 		{"The link stalls at the daemon for 2 s", func() { stall(d.Status().PID) }},
-		{"A tab is closed", func() { _ = d.User().CloseTabs(victim()) }},
+		{"A tab is closed", func() { _ = d.User().CloseTabs(victim().host) }},
 		{"A tab crashes", func() {
 			// A page that crashes never answers.
 			ctx, cancel := context.WithTimeout(s.t.Context(), 500*time.Millisecond)
 			defer cancel()
-			for _, page := range d.User().Find(victim()) {
+			w := victim()
+			w.crashesDue.Add(1)
+			for _, page := range d.User().Find(w.host) {
 				var attached struct{ SessionID string }
 				if d.User().Send(ctx, "", "Target.attachToTarget", desktop.Args{"targetId": page.ID, "flatten": true}, &attached) == nil {
 					_ = d.User().Send(ctx, attached.SessionID, "Page.crash", nil, nil)

@@ -40,6 +40,7 @@ type entry struct {
 	reply                desktop.Reply
 	err                  error
 	cancelled            bool
+	crashedUnprovoked    bool
 	// fault is the last one before the reply.
 	fault string
 }
@@ -120,6 +121,7 @@ func (l *ledger) audit() string {
 		{"Answered with another client's page", true, func(e entry) bool {
 			return slices.ContainsFunc(clientMark.FindAllString(e.reply.Raw, -1), func(mark string) bool { return mark != e.client })
 		}},
+		{"Ended in a crash that was not injected", true, func(e entry) bool { return e.crashedUnprovoked }},
 		{"Never answered", true, func(e entry) bool { return e.err != nil && !e.cancelled }},
 	} {
 		count := 0

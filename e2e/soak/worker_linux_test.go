@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -20,6 +21,8 @@ type worker struct {
 	// visit counts its page loads, and next is the next unused button there.
 	visit, next int
 	lost        bool
+	// crashesDue counts the crashes of its tab that were injected and that it has not met yet.
+	crashesDue atomic.Int32
 }
 
 func newWorker(s *soak, n int) *worker {
@@ -73,7 +76,11 @@ func (w *worker) call(effect, tool string, args desktop.Args, cancelled bool) bo
 	defer cancel()
 	began := time.Now()
 	reply, err := w.client.Try(ctx, tool, args)
-	w.ledger.record(entry{client: w.name, effect: effect, tool: tool, reply: reply, err: err, cancelled: cancelled && err != nil})
+	crashed := tool == "browser_snapshot" && strings.Contains(reply.Text, "has crashed")
+	w.ledger.record(entry{
+		client: w.name, effect: effect, tool: tool, reply: reply, err: err,
+		cancelled: cancelled && err != nil, crashedUnprovoked: crashed && w.crashesDue.Add(-1) < 0,
+	})
 	if err != nil || reply.Failed {
 		time.Sleep(50 * time.Millisecond)
 		return false
