@@ -156,7 +156,12 @@ type gauge struct {
 	value, slack float64
 }
 
+// gauge first closes the clients' tabs, whose logs grow up to a limit by design. What stays after that is a leak.
 func (s *soak) gauge() []gauge {
+	for _, w := range s.workers {
+		w.client.Must("browser_close", nil)
+		w.next = buttonsPerPage
+	}
 	status := s.desktop.Status()
 	var relays float64
 	for _, w := range s.workers {
@@ -175,7 +180,7 @@ func (s *soak) gauge() []gauge {
 		{"Daemon's live heap, MiB", float64(status.HeapBytes) / (1 << 20), 3},
 		{"Each stdio process (PSS), MiB", relays / clientCount, max(4, relays/clientCount/2)},
 		{"Extension worker's heap, MiB", heap.UsedSize / (1 << 20), 2},
-		{"Tabs", float64(user.Chrome(`chrome.tabs.query({}).then((tabs) => tabs.length)`).Int()), 0},
+		{"Tabs left after each client has closed its own", float64(user.Chrome(`chrome.tabs.query({}).then((tabs) => tabs.length)`).Int()), 0},
 	}
 }
 
