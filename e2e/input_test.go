@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
@@ -67,6 +68,8 @@ func TestTypingIntoEveryKindOfField(t *testing.T) {
 		agent.Open(`<form onsubmit="say('sent'); return false">` + c.field + `</form>`)
 		agent.Call("browser_type", desktop.Args{"target": "form > *", "text": c.text}).Match(c.want)
 	}
+	agent.Open(strings.Repeat(`<input maxlength="1" aria-label="Digit" oninput="nextElementSibling?.focus()">`, 4))
+	agent.Type(`"Digit"`, "2468").Match(`It holds "2468"`)
 	agent.Open(`<iframe srcdoc="<body contenteditable>old</body>"></iframe>`)
 	agent.Type(`textbox`, "framed editor").Match(`It holds "framed editor"`)
 	agent.Open(`<form onsubmit="say('sent'); return false"><input maxlength="3"></form>`)

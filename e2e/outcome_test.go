@@ -20,6 +20,7 @@ func TestAClickReportsWhatItCaused(t *testing.T) {
 	for _, c := range []struct{ name, script, want string }{
 		{"at once", `show('trusted ' + event.isTrusted)`, `(?s)- text: waiting\n\+ text: trusted true`},
 		{"nothing", ``, `No change on the page\.`},
+		{"only a class", `this.className = 'chosen'`, `\+ button "Go".*: gained the class chosen`},
 		{"a timer, then a request", `setTimeout(() => fetch('/slow?ms=150').then((r) => r.text()).then(() => show('fetched')), 150)`, `\+ text: fetched`},
 		{"a request by XMLHttpRequest", `const x = new XMLHttpRequest(); x.open('GET', '/slow?ms=150'); x.onload = () => setTimeout(show, 50, 'loaded'); x.send()`, `\+ text: loaded`},
 		{"a fetch that the page saved earlier", `saved('/slow?ms=200').then(() => show('saved fetch'))`, `\+ text: saved fetch`},
@@ -166,6 +167,9 @@ func TestDialogsWaitForAnAnswer(t *testing.T) {
 	agent.Must("browser_snapshot", nil).Match(`Dialog: prompt`)
 	agent.Refused("browser_click", at("button")).Match(`browser_handle_dialog`)
 	agent.Must("browser_handle_dialog", desktop.Args{"accept": true, "promptText": "Kim"}).Match(`\+ text: Hello Kim`)
+
+	agent.Open(`<script>alert('Welcome')</script><h1>Inside</h1>`).Match(`Dialog: alert "Welcome"`)
+	agent.Must("browser_handle_dialog", desktop.Args{"accept": true}).Match(`heading "Inside"`)
 
 	agent.Open(`<a href="/results?q=next">Next</a><button>Touch</button><script>onbeforeunload = (event) => event.preventDefault()</script>`)
 	agent.Must("browser_click", at("a")).Match(`Dialog: beforeunload`)

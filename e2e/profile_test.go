@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"path/filepath"
+	"regexp"
 	"testing"
 	"time"
 
@@ -27,13 +28,17 @@ func TestPopupsAreControlledAndTheUserKeepsTheFront(t *testing.T) {
 		t.Errorf("there are %d tab groups", groups)
 	}
 
+	// The request gives the debugger time to attach, as any real page's would.
+	agent.Open(`<button onclick="window.open('` + agent.Site.Page(`<script src="/slow?ms=500"></script><script>alert('First')</script>`) + `')">Open</button>`)
+	asking := agent.Must("browser_click", at("button")).Match(`Dialog: alert "First"`)
+	agent.Must("browser_handle_dialog", desktop.Args{"accept": true, "tab": asking.Outcome.NewTabs[0].ID})
+	agent.Must("browser_snapshot", nil).Match(`button "Open"`)
+
 	other := d.Agent(t)
-	other.Must("browser_tabs", desktop.Args{"action": "list"}).Match(`\[Mine\].*the user's`).Lacks(regexpOf(opened.Outcome.URL))
+	other.Must("browser_tabs", desktop.Args{"action": "list"}).Match(`\[Mine\].*the user's`).Lacks(regexp.QuoteMeta(asking.Outcome.URL))
 	other.Refused("browser_snapshot", desktop.Args{"tab": opened.Outcome.Tab}).Match(`belongs to another client`)
 	other.Must("browser_snapshot", desktop.Args{"tab": mine})
 }
-
-func regexpOf(address string) string { return `\Q` + address + `\E` }
 
 func TestAMessyProfile(t *testing.T) {
 	manager := t.TempDir()

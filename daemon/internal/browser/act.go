@@ -2,6 +2,9 @@ package browser
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/policy"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -71,6 +74,9 @@ func (t *Tab) Act(ctx context.Context, action protocol.Action) (*protocol.Report
 	if err == nil && request.Element != nil {
 		report.Element = &request.Element.Element
 		report.Sensitive = report.Sensitive || request.Element.Sensitive != ""
+		if action.Kind == protocol.ActClick {
+			report.Warnings = append(report.Warnings, outsideThePage(request.Element)...)
+		}
 	}
 	if err == nil && verdict.Secret && !report.Differs {
 		report.Value = &verdict.Shown
@@ -81,11 +87,22 @@ func (t *Tab) Act(ctx context.Context, action protocol.Action) (*protocol.Report
 	return report, err
 }
 
+// outsideThePage warns of a click whose effect is the browser's own, and so in no diff.
+func outsideThePage(clicked *protocol.Facts) []string {
+	scheme, _, _ := strings.Cut(clicked.Href, ":")
+	switch {
+	case clicked.Tag == "select" && clicked.Role == "combobox":
+		return []string{"a native list opens outside the page. Use browser_select_option."}
+	case !slices.Contains([]string{"", "http", "https", "javascript", "blob", "data", "about"}, scheme):
+		return []string{fmt.Sprintf("this %.20s: link is for another program, which the browser may ask the user to open.", scheme)}
+	}
+	return nil
+}
+
 // pinned replaces a target with the ref that it resolved to. A point keeps its place, after an "@".
 func pinned(target string, facts *protocol.Facts) string {
-	const prefix = "point:"
-	if len(target) > len(prefix) && target[:len(prefix)] == prefix {
-		return facts.Ref + "@" + target[len(prefix):]
+	if place, isPoint := strings.CutPrefix(target, "point:"); isPoint {
+		return facts.Ref + "@" + place
 	}
 	return facts.Ref
 }

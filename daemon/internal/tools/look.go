@@ -92,7 +92,7 @@ func (k *Kit) snapshot(ctx context.Context, tab *browser.Tab, args snapshotArgs)
 	}
 	lead := "URL: " + render.Address(report.URL)
 	if len(report.Tree) == 0 && report.Dialog == nil {
-		lead += "\nThe page shows nothing that can be read. If it is a PDF, use browser_read."
+		lead += "\nThe page shows nothing that can be read."
 	}
 	if args.Filename == "" || report.Dialog != nil {
 		return render.Reply(lead, report), nil

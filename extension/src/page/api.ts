@@ -142,10 +142,12 @@ export const api = {
   /** A quiet end leaves the changes owing. */
   end(quiet: boolean): Partial<Ending & Changes> & { needsUser?: string } {
     const focus = turn?.element?.isConnected ? [turn.element] : [];
+    const restyled = turn?.restyling() ?? [];
     const ending = endTurn();
     if (quiet) return { ...ending };
     isOwing = false;
     const changes = takeChanges({ focus });
+    if (changes.changes.length === 0 && !changes.isLarge) changes.changes = restyled;
     const hasNewField = changes.changes.some(
       ({ added, node }) => added && /^(textbox|spinbutton|iframe)$/.test(node.role),
     );

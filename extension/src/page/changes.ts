@@ -97,6 +97,17 @@ function withoutClocks(found: Found[], touched: Touched): Found[] {
   return found.filter((change) => !noise.has(change));
 }
 
+/** A control that was only drawn anew needs its new ref told, and nothing else. */
+function withoutRedrawn(found: Found[]): Found[] {
+  const added = Map.groupBy(
+    found.filter((change) => change.added),
+    ({ line }) => line.key,
+  );
+  return found.filter(
+    ({ line, added: isAdded }) => isAdded || line.item.source.isConnected || !added.get(line.key)?.pop(),
+  );
+}
+
 /** Between partial views, a line that only one of them looked at is no change. */
 function isReal({ line, added }: Found, before: View, after: View, touched: Touched): boolean {
   const { source } = line.item;
@@ -161,5 +172,5 @@ export function takeChanges(options: { focus?: Node[]; late?: boolean } = {}): C
   // A control that was drawn anew is told again if the caller holds its old ref.
   for (const line of before.lines) line.isPinned = line.item.ref === 'control' && hasRef(line.item.source);
   const found = difference(before.lines, after.lines).filter((change) => isReal(change, before, after, touched));
-  return bounded(withoutClocks([...removedUnseen(before, touched), ...found], touched), !options.late);
+  return bounded(withoutClocks([...removedUnseen(before, touched), ...withoutRedrawn(found)], touched), !options.late);
 }

@@ -23,6 +23,10 @@ export function isFrame(element: Element): element is HTMLIFrameElement {
   return element.localName === 'iframe' || element.localName === 'frame';
 }
 
+export function isPdf(): boolean {
+  return document.contentType === 'application/pdf';
+}
+
 export function shadowOf(element: Element): ShadowRoot | null {
   const tag = element.localName;
   // The extension call is slow, so it is made only for elements that can have a shadow root.

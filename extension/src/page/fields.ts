@@ -1,9 +1,9 @@
 // Putting values into fields, editors and native selects.
 import { Refusal } from '../refusal';
-import { collapse, contains, focusedElement, isDrawn, isEditable, isField, queryAll } from './dom';
+import { collapse, contains, focusedElement, isDrawn, isEditable, isField, lineage, queryAll } from './dom';
 import { mention } from './refs';
 import { isEditorRoot } from './roles';
-import { rawValueOf, tidy } from './secrets';
+import { tidy } from './secrets';
 
 const FORMATS: Record<string, string> = {
   date: 'YYYY-MM-DD',
@@ -101,11 +101,21 @@ export function paste(element: Element, text: string): boolean {
   );
 }
 
+/** The field or, for a code with one box for each character, the boxes that the text fills. */
+export function boxesFor(element: Element, text: string): Element[] {
+  const BOX = 'input[maxlength="1"]';
+  if (!element.matches(BOX)) return [element];
+  const group = lineage(element)
+    .take(5)
+    .find((around) => around.querySelectorAll(BOX).length > 1);
+  const boxes = group ? [...group.querySelectorAll(BOX)] : [element];
+  return boxes.slice(boxes.indexOf(element)).slice(0, Math.max(1, text.length));
+}
+
 const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
 
 /** How the field's value compares with what was given: "reshaped" has it all, as an input mask leaves it. */
-export function compareValue(element: Element, given: string): 'same' | 'reshaped' | 'other' {
-  const value = rawValueOf(element);
+export function compareValue(element: Element, given: string, value: string): 'same' | 'reshaped' | 'other' {
   if (isStepped(element)) return Number(value) === Number(given) ? 'same' : 'other';
   const even = (text: string): string => {
     if (isPicked(element)) return text.trim().toLowerCase().replace(' ', 't');

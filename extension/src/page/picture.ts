@@ -2,7 +2,7 @@
 import type { Point } from '../protocol';
 import { sight } from './aim';
 import type { Item } from './describe';
-import { isElement, isField, queryAll, rootsUnder } from './dom';
+import { isElement, isField, isPdf, queryAll, rootsUnder } from './dom';
 import { frameElements } from './frames';
 import { Outline } from './outline';
 import { elementOf, nodeOf, refOf } from './refs';
@@ -42,6 +42,7 @@ export interface CoverRequest {
 
 export function cover(request: CoverRequest): void {
   uncover();
+  if (isPdf()) return; // Its one frame is the browser's viewer.
   request.secrets.forEach(rememberSecret);
   const fields = queryAll('input,textarea,[contenteditable]');
   const sensitive = fields.filter((field) => sensitivityOf(field) && (!isField(field) || field.value));

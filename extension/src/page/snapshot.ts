@@ -1,7 +1,7 @@
 import type { SnapshotRequest, Node as TreeNode } from '../protocol';
 import { compress } from './compress';
 import type { Item } from './describe';
-import { isElement, isVisible } from './dom';
+import { isElement, isPdf, isVisible } from './dom';
 import { observedRoots } from './mutations';
 import { type Budget, Outline } from './outline';
 import { knowsRef, nodeOf, placeRef, refOf } from './refs';
@@ -78,6 +78,7 @@ function fromCursor(items: Item[], cursor: Node): Item[] {
 }
 
 export function snapshot(request: SnapshotRequest, target?: Element): { tree: TreeNode[]; spent: number } {
+  if (isPdf()) return { tree: [{ role: 'document', name: 'PDF', text: 'browser_read has its text' }], spent: 0 };
   const budget: Budget = {
     chars: (request.maxChars ?? DEFAULT_CHARS) * 0.92,
     nodes: MOST_NODES,

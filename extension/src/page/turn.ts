@@ -1,11 +1,12 @@
 // One action in one frame, from the last checks before the input to the report after it.
-import type { Action, InvalidField, Element as Named, Point, Scroll } from '../protocol';
+import type { Action, Change, InvalidField, Element as Named, Point, Scroll } from '../protocol';
 import { Refusal } from '../refusal';
 import { approach, covered, isOwnDecoration, reaches, requireVisible } from './aim';
 import { contains, elementAt, focusedElement, isDisabled, isEditable, isField } from './dom';
 import { digestOf } from './facts';
 import {
   announceChange,
+  boxesFor,
   checkTypable,
   compareValue,
   focus,
@@ -48,6 +49,14 @@ export interface Ending {
 
 const POINTED = /^(click|hover|drag|drop)$/;
 
+/** The classes of the element and its parent, less those that any click brings. */
+function classesAround(element: Element): string[] {
+  const all = [element, element.parentElement].flatMap((each) =>
+    each && each !== document.body ? [...each.classList] : [],
+  );
+  return all.filter((name) => !/focus|hover|ripple|mouse|touched|dirty|pristine|^css-/i.test(name));
+}
+
 /** Aims at a ref, or at a ref's own point, written "e12@X,Y". */
 export async function aimAt(target: string): Promise<Aim & { element: Element }> {
   const [ref = '', place] = target.split('@');
@@ -71,6 +80,7 @@ export class Turn {
   private scrolled?: Scroll;
   private given?: string;
   private kept?: ReadBack;
+  private classes: string[] = [];
 
   /** Refuses the action unless the element is still the one that the gate judged. */
   constructor(readonly action: Action) {
@@ -122,6 +132,7 @@ export class Turn {
     const { action, element } = this;
     if (!element) return;
     this.validation = new Validation(element);
+    this.classes = classesAround(element);
     if (action.kind === 'click' || action.kind === 'drag') this.guard = new Guard(element, 'pointer');
     if (action.kind === 'hover') this.guard = new Guard(element, 'hover');
     if (action.kind === 'key' && !/(^|\+)(shift|control|ctrl|alt|meta)$/i.test(action.key ?? ''))
@@ -146,7 +157,7 @@ export class Turn {
     const focused = focusedElement();
     const isInField =
       focused &&
-      (focused === this.element ||
+      (boxesFor(this.element as Element, this.given ?? '').includes(focused) ||
         (isEditable(focused) && !this.element?.isConnected) ||
         contains(focused, this.element as Element));
     if (!isInField) return 'the page moved the focus elsewhere';
@@ -156,7 +167,11 @@ export class Turn {
 
   private prepareFor(element: Element, text: string): TypingMode {
     if (this.action.secret) markSensitive(element, sensitivityOf(element) ?? 'password');
-    if (sensitivityOf(element)) rememberSecret(text);
+    const sensitivity = sensitivityOf(element);
+    if (sensitivity) {
+      rememberSecret(text);
+      for (const box of boxesFor(element, text)) markSensitive(box, sensitivity);
+    }
     focus(element);
     this.guard?.release();
     this.guard = undefined;
@@ -197,11 +212,13 @@ export class Turn {
   readBack(keep = false): ReadBack | undefined {
     const { element, given } = this;
     if (this.kept || !element?.isConnected || given === undefined) return this.kept;
-    const shown = shownValueOf(element);
+    const boxes = boxesFor(element, given);
+    const shown =
+      boxes.length > 1 && !sensitivityOf(element) ? boxes.map(shownValueOf).join('') : shownValueOf(element);
     const readBack = {
       value: shown.length > 300 ? tidy(shown, 300) : shown.toWellFormed(),
       sensitive: sensitivityOf(element) !== undefined,
-      fit: compareValue(element, given),
+      fit: compareValue(element, given, boxes.map(rawValueOf).join('')),
       mayTakeKeys:
         element instanceof HTMLInputElement &&
         !isPicked(element) &&
@@ -209,6 +226,17 @@ export class Turn {
     };
     if (keep) this.kept = readBack;
     return readBack;
+  }
+
+  /** Many pages show that something is on or chosen by a class alone, which the tree does not see. */
+  restyling(): Change[] {
+    const { element } = this;
+    if (this.action.kind !== 'click' || !element?.isConnected) return [];
+    const now = classesAround(element);
+    const tell = (verb: string, names: string[], others: string[]): string[] =>
+      names.filter((name) => !others.includes(name)).map((name) => `${verb} the class ${name}`);
+    const told = [...tell('gained', now, this.classes), ...tell('lost', this.classes, now)];
+    return told.length > 0 ? [{ added: true, node: { ...named(element), text: tidy(told.join(', ')) } }] : [];
   }
 
   hasGoneAstray(): boolean {

@@ -110,7 +110,7 @@ async function pageReport(job: Job, watch: Watch, quiet: boolean, wantsSnapshot:
   if (quiet) return report;
   if (isNewPage || wantsSnapshot || all.some((ending) => ending.isLarge)) {
     const { tree, needsUser } = await snapshot(job, {});
-    if (!tree?.length) job.warnings.push('the page shows nothing that can be read. If it is a PDF, use browser_read.');
+    if (!tree?.length) job.warnings.push('the page shows nothing that can be read yet.');
     return { ...report, tree, needsUser };
   }
   const diff = all.flatMap((ending) => ending.changes);
@@ -137,6 +137,8 @@ export async function conclude(
   const { session } = job;
   const report = { ...start, ...watch.troubles(), fileChooser: watch.hasChooser };
   const isNewPage = watch.hasLoaded(TOP);
+  const wantsSnapshot = options.wantsSnapshot || session.owesSnapshot;
+  session.owesSnapshot = session.dialog !== undefined && (isNewPage || session.owesSnapshot);
   if (isNewPage) report.status = session.network.documentStatus;
   if (isNewPage && session.loadError) {
     job.warnings.push(
@@ -149,7 +151,7 @@ export async function conclude(
         job,
         watch,
         options.quiet ?? false,
-        options.wantsSnapshot ?? false,
+        wantsSnapshot,
       );
       Object.assign(report, rest, value === undefined ? {} : { value, sensitive, differs });
       if (watch.printed) report.printed = await printToPdf(job);

@@ -31,6 +31,8 @@ export class Session {
   chooser?: Promise<unknown>;
   chooserCount = 0;
   dragData?: object;
+  /** True when a dialog stopped a new page before the caller had seen it. */
+  owesSnapshot = false;
   isClosed = false;
   isCrashed = false;
   /** Set for a tab that a page opened, and which may therefore close itself. */

@@ -82,7 +82,10 @@ export class Watch {
     // A document that was streaming in before the action is not the action's to wait for.
     return (
       load !== undefined &&
-      (!load.isCommitted || load.startedAt >= this.startedAt || this.reporting.loadMs !== undefined)
+      (!load.isCommitted ||
+        load.startedAt >= this.startedAt ||
+        this.reporting.loadMs !== undefined ||
+        this.job.session.owesSnapshot)
     );
   }
 
