@@ -63,7 +63,7 @@ func manifestVersion() string {
 	return "0.0.1"
 }
 
-// bundle keeps names and syntax as written: the worker sends some functions to pages as text,
+// bundle keeps the worker's names and syntax as written: it sends some functions to pages as text,
 // where a helper that the bundler added would be missing.
 func bundle(entry string, format api.Format) ([]byte, error) {
 	result := api.Build(api.BuildOptions{
@@ -71,8 +71,12 @@ func bundle(entry string, format api.Format) ([]byte, error) {
 		Bundle:      true,
 		Format:      format,
 		Target:      api.ESNext,
-		Define:      map[string]string{"PILLION_BUILD": strconv.Quote(Build())},
-		Plugins:     []api.Plugin{{Name: "embedded", Setup: serveSources}},
+		// The page script is parsed anew in every document that the agent reads.
+		MinifyWhitespace:  format == api.FormatIIFE,
+		MinifySyntax:      format == api.FormatIIFE,
+		MinifyIdentifiers: format == api.FormatIIFE,
+		Define:            map[string]string{"PILLION_BUILD": strconv.Quote(Build())},
+		Plugins:           []api.Plugin{{Name: "embedded", Setup: serveSources}},
 	})
 	if len(result.Errors) > 0 {
 		messages := api.FormatMessages(result.Errors, api.FormatMessagesOptions{Kind: api.ErrorMessage})

@@ -13,7 +13,7 @@ import { cover, labels, uncover } from './picture';
 import { queries, visibleText } from './queries';
 import { elementOf, knowsRef, named, nodeOf } from './refs';
 import { resolve } from './resolve';
-import { askTracker, finiteAnimations, nextFrame, type SettleRequest, settle } from './settle';
+import { askTracker, type Before, finiteAnimations, nextFrame, type SettleRequest, settle } from './settle';
 import { pageRoot, snapshot } from './snapshot';
 import { insertText, type KeyFacts, keyEvents, pointerEvents } from './synthetic';
 import { locate } from './targets';
@@ -23,8 +23,7 @@ import { type Aim, aimAt, type Ending, Turn } from './turn';
 export const shared = { channel: '' };
 
 let turn: Turn | undefined;
-let runningBefore = new Set<Animation>();
-let elementsBefore = 0;
+let before: Before = { counts: { ...counts }, animations: new Set() };
 /** True after a quiet action: the changes since the baseline are then no late ones. */
 let isOwing = false;
 
@@ -105,8 +104,8 @@ export const api = {
     const next = action ? new Turn(action) : undefined;
     await next?.approach();
     const late = lateChanges(next?.element?.isConnected ? [next.element] : []);
-    runningBefore = new Set(finiteAnimations());
-    elementsBefore = counts.elements;
+    flushMutations();
+    before = { counts: { ...counts }, animations: new Set(finiteAnimations()) };
     isOwing = true;
     isDownloading = false;
     navigation?.addEventListener('navigate', noteDownload);
@@ -135,8 +134,8 @@ export const api = {
   /** With confirm, it returns at once if the input went astray. */
   async settle(request: SettleRequest & { confirm: boolean }) {
     const wentAstray = request.confirm && turn?.hasGoneAstray() === true;
-    const settled = await settle(shared.channel, wentAstray ? { ...request, ms: 0 } : request, runningBefore);
-    return { ...settled, wentAstray, isDownloading, hasNewElements: counts.elements !== elementsBefore };
+    const settled = await settle(shared.channel, wentAstray ? { ...request, ms: 0 } : request, before);
+    return { ...settled, wentAstray, isDownloading, hasNewElements: counts.elements !== before.counts.elements };
   },
 
   /** A quiet end leaves the changes owing. */
@@ -154,7 +153,7 @@ export const api = {
     return {
       ...ending,
       ...changes,
-      needsUser: hasNewField && counts.elements !== elementsBefore ? needsUser() : undefined,
+      needsUser: hasNewField && counts.elements !== before.counts.elements ? needsUser() : undefined,
     };
   },
 

@@ -32,8 +32,8 @@ let touched = nothingTouched();
 let isActing = false;
 let scrolledAt = Number.NEGATIVE_INFINITY;
 
-/** Counts that only grow: all changes, those that are no clock's, and added elements. */
-export const counts = { all: 0, meant: 0, elements: 0 };
+/** Counts that only grow: all changes, those that are no clock's, added elements, and changed attributes. */
+export const counts = { all: 0, meant: 0, elements: 0, attributes: 0 };
 
 function keep(set: Set<Node>, node: Node): void {
   if (set.size < MOST_TOUCHED) set.add(node);
@@ -48,6 +48,7 @@ function note(records: MutationRecord[]): void {
     const holder = isText(target) ? (target.parentNode ?? target) : target;
     holders.add(holder);
     counts.all++;
+    if (record.type === 'attributes') counts.attributes++;
     if (record.type !== 'attributes') textHolders.add(holder);
     if (record.type !== 'attributes' && !isTicking(holder)) keep(touched.reworded, holder);
     if (!repeats(stirs, holder)) counts.meant++;

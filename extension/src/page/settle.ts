@@ -5,6 +5,7 @@ import { counts, flushMutations, observedRoots } from './mutations';
 /** Repeating work is waited for only while it keeps changing the page. */
 const PROGRESS_MS = 120;
 const LONGEST_ANIMATION_MS = 2000;
+const LONGEST_REPEAT_MS = 1500;
 const LOAD_EVENT_MS = 1000;
 /** How long changes from an unknown source, which may be endless, keep the wait open. */
 const MOST_STRAY_FRAMES = 10;
@@ -42,7 +43,14 @@ export function finiteAnimations(): Animation[] {
     .flatMap((root) => root.getAnimations().filter(matters));
 }
 
-const UNTRACKED: TrackerStatus = { waiting: 0, repeating: 0, finished: 0, printed: false, seesAll: false };
+const UNTRACKED: TrackerStatus = {
+  waiting: 0,
+  repeating: 0,
+  finished: 0,
+  printed: false,
+  seesAll: false,
+  watchesLayout: false,
+};
 
 /** Talks to the tracker in the page's world, if it has one. The answer is a hint that the page could forge. */
 export function askTracker(channel: string, command: TrackerCommand): TrackerStatus | undefined {
@@ -51,8 +59,15 @@ export function askTracker(channel: string, command: TrackerCommand): TrackerSta
     const numbers = String((event as CustomEvent).detail)
       .split(',')
       .map(Number);
-    const [waiting = 0, repeating = 0, finished = 0, printed, seesAll] = numbers;
-    status = { waiting, repeating, finished, printed: printed === 1, seesAll: seesAll === 1 };
+    const [waiting = 0, repeating = 0, finished = 0, printed, seesAll, watchesLayout] = numbers;
+    status = {
+      waiting,
+      repeating,
+      finished,
+      printed: printed === 1,
+      seesAll: seesAll === 1,
+      watchesLayout: watchesLayout === 1,
+    };
   };
   addEventListener(`${channel}:answer`, read);
   dispatchEvent(new CustomEvent(channel, { detail: command }));
@@ -71,31 +86,51 @@ export interface SettleRequest {
   isLoad: boolean;
 }
 
+/** The page as it was when the action began. */
+export interface Before {
+  counts: typeof counts;
+  animations: Set<Animation>;
+}
+
+/**
+ * True when waiting for a frame could show nothing more: the tracker has seen all the page's work and
+ * it is done, and either only text has changed or a loaded page does not watch its own layout.
+ */
+function isPlainlyDone(status: TrackerStatus, isLoad: boolean, before: Before): boolean {
+  if (!status.seesAll || status.waiting + status.repeating > 0) return false;
+  if (isLoad) return document.readyState === 'complete' && !status.watchesLayout;
+  const { meant, elements, attributes } = before.counts;
+  return counts.meant !== meant && counts.elements === elements && counts.attributes === attributes;
+}
+
 /** Resolves once the tracked work is done and the page has drawn its result. */
-export async function settle(channel: string, request: SettleRequest, ignored: Set<Animation>): Promise<Settled> {
+export async function settle(channel: string, { ms, isLoad }: SettleRequest, before: Before): Promise<Settled> {
   const start = performance.now();
   const progress = (): number => {
     flushMutations();
-    return request.isLoad ? counts.elements : counts.meant;
+    return isLoad ? counts.elements : counts.meant;
   };
-  let [seen, progressAt, strayFrames, calmNeeded] = [progress(), start, 0, 1];
+  const isAnimating = (): boolean => !isLoad && finiteAnimations().some((each) => !before.animations.has(each));
+  let [seen, progressAt, strayFrames, calm, calmNeeded] = [progress(), start, 0, 0, 1];
   let status = askTracker(channel, 'status') ?? UNTRACKED;
-  for (let calm = 0; calm < calmNeeded; ) {
-    if (performance.now() - start >= request.ms) return { isBusy: status.waiting > 0, printed: status.printed };
+  let isDone = isPlainlyDone(status, isLoad, before) && !isAnimating();
+  while (!isDone && calm < calmNeeded) {
+    if (performance.now() - start >= ms) return { isBusy: status.waiting > 0, printed: status.printed };
     await nextFrame();
-    const [before, now] = [status, performance.now()];
+    const [last, now] = [status, performance.now()];
     status = askTracker(channel, 'status') ?? UNTRACKED;
     const hasChanged = progress() !== seen;
     if (hasChanged) [seen, progressAt] = [progress(), now];
     const isWorking =
       status.waiting > 0 ||
-      (status.repeating > 0 && now - progressAt < PROGRESS_MS && (request.isLoad || now - start < 1500)) ||
-      (request.isLoad ? document.readyState !== 'complete' && now - start < LOAD_EVENT_MS : false) ||
-      (!request.isLoad && finiteAnimations().some((animation) => !ignored.has(animation)));
-    const hasFinished = status.finished !== before.finished;
+      (status.repeating > 0 && now - progressAt < PROGRESS_MS && (isLoad || now - start < LONGEST_REPEAT_MS)) ||
+      (isLoad && document.readyState !== 'complete' && now - start < LOAD_EVENT_MS) ||
+      isAnimating();
+    const hasFinished = status.finished !== last.finished;
     // A framework may draw the result of asynchronous work a frame or two after it ends.
-    if (isWorking || hasFinished || hasChanged) calmNeeded = hasChanged || request.isLoad ? 1 : 2;
+    if (isWorking || hasFinished || hasChanged) calmNeeded = hasChanged || isLoad ? 1 : 2;
     calm = isWorking || hasFinished || (hasChanged && strayFrames++ < MOST_STRAY_FRAMES) ? 0 : calm + 1;
+    isDone = !isWorking && hasFinished && hasChanged && isPlainlyDone(status, isLoad, before);
   }
   return { isBusy: false, printed: status.printed };
 }

@@ -1,10 +1,12 @@
 // Turns the browser's events into the state of each session. Tabs with no session are ignored.
 import { NoticeCancelled, NoticeEvent, type PageEvent } from '../protocol';
+import { isAllowed } from '../sites';
 import type { Events, Handlers, RemoteObject } from './cdp';
 import { noteDownloadChange } from './downloads';
 import { notify } from './link';
 import { summary } from './network';
 import { forgetTab, replaceTab } from './owners';
+import { injectEarly } from './page-call';
 import { maskSecrets } from './secrets';
 import { type Session, sessions, TOP } from './session';
 import { ignore } from './signal';
@@ -193,7 +195,12 @@ function watchNavigations(): void {
     session.expected.delete('navigation');
     session.loading.set(frameId, { url, isCommitted: false, startedAt: performance.now() });
   });
-  onNavigation(webNavigation.onCommitted, committed);
+  onNavigation(webNavigation.onCommitted, (session, details) => {
+    committed(session, details);
+    if (details.frameId !== 0) return;
+    session.injecting = undefined;
+    if (session.isActing && session.scope && isAllowed(session.scope.sites, details.url)) injectEarly(session);
+  });
   onNavigation(webNavigation.onDOMContentLoaded, (session, { frameId }) => loaded(session, frameId));
   onNavigation(webNavigation.onCompleted, (session, { frameId, url }) => {
     loaded(session, frameId);

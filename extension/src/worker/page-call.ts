@@ -52,6 +52,7 @@ async function run(session: Session, frame: Frame, call: PageCall): Promise<Page
   const attempt = async (): Promise<unknown> =>
     (await chrome.scripting.executeScript({ ...where, func: enter, args: [JSON.stringify(call)] }))[0]?.result;
   try {
+    if (!frame.parent) await session.injecting;
     let answer = await attempt();
     if (answer === false) {
       await chrome.scripting.executeScript({ ...where, files: ['page.js'] });
@@ -86,6 +87,12 @@ export async function callPage<Name extends keyof PageApi>(
   const { value, error } = await (WITHOUT_REFS.has(name) ? send() : withLease(send));
   if (error) throw new Refusal(error.code, error.message);
   return value as Value<Name>;
+}
+
+/** Injects while the document that an action brought is still loading, which would otherwise come after. */
+export function injectEarly(session: Session): void {
+  const injection = { target: { tabId: session.tabId }, injectImmediately: true, files: ['page.js'] };
+  session.injecting = chrome.scripting.executeScript(injection).catch(ignore);
 }
 
 /** Tells the page script in every frame to stop watching. It injects nothing. */

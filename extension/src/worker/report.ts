@@ -10,7 +10,7 @@ import { callPage } from './page-call';
 import { fillFrames, snapshot } from './reading';
 import { type Frame, sessions, TOP } from './session';
 import { ignore } from './signal';
-import { describeTab } from './tabs';
+import { describeTab, getTab } from './tabs';
 import type { Watch } from './watch';
 
 const NEW_TAB_MS = 2000;
@@ -18,7 +18,7 @@ const DOWNLOAD_MS = 3000;
 const NEW_FRAME_CHARS = 3000;
 
 async function describeById(job: Job, id: number | undefined): Promise<Tab | undefined> {
-  const tab = id === undefined ? undefined : await chrome.tabs.get(id).catch(ignore);
+  const tab = id === undefined ? undefined : await getTab(id);
   return tab && describeTab(tab, job.scope, await ownerNamed(job.scope.caller));
 }
 

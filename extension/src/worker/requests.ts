@@ -80,7 +80,7 @@ async function inTab(method: string, scope: Scope, data: unknown, signal: AbortS
       'internal',
       `The extension does not know the request ${method}. Run pillion install to update it.`,
     );
-  const tab = await tabFor(scope);
+  const tab = await tabFor(scope, true);
   const session = sessionOf(tab.id ?? 0);
   const job = new Job(session, scope, signal);
   session.scope = scope;

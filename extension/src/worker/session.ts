@@ -51,6 +51,8 @@ export class Session {
   toldCommits?: number;
   readonly expected = new Map<Expected, number>();
 
+  /** The page script on its way into a new top document. */
+  injecting?: Promise<unknown>;
   /** Child frames by document id. */
   readonly frames = new Map<string, Frame>();
   /** The child frames that the caller has seen, whose changes are therefore reported. */

@@ -10,6 +10,7 @@ import { ignore } from './signal';
 
 const GROUP = 'Pillion';
 const MOST_TABS = 100;
+const RECENT_MS = 25;
 /** A tab that opens this soon after an action is that action's. */
 const LATE_POPUP_MS = 10_000;
 
@@ -76,8 +77,18 @@ export function describeTab(tab: chrome.tabs.Tab, scope: Scope, owner: Owner | u
   };
 }
 
+/** One call's requests follow each other within moments, and asking the browser each time would double their cost. */
+let lastSeen: { tab: chrome.tabs.Tab; at: number } | undefined;
+
+export async function getTab(id: number, mayBeRecent = false): Promise<chrome.tabs.Tab | undefined> {
+  if (mayBeRecent && lastSeen?.tab.id === id && performance.now() - lastSeen.at < RECENT_MS) return lastSeen.tab;
+  const tab = await chrome.tabs.get(id).catch(ignore);
+  lastSeen = tab && !tab.discarded && !tab.frozen ? { tab, at: performance.now() } : undefined;
+  return tab;
+}
+
 /** The tab that a scope names, provided that no other caller has it. */
-export async function tabFor(scope: Scope): Promise<chrome.tabs.Tab> {
+export async function tabFor(scope: Scope, mayBeRecent = false): Promise<chrome.tabs.Tab> {
   const owner = await ownerNamed(scope.caller);
   const id = scope.tab || owner?.current;
   if (id === undefined) {
@@ -87,7 +98,7 @@ export async function tabFor(scope: Scope): Promise<chrome.tabs.Tab> {
   const holder = await ownerOfTab(id);
   if (holder && holder !== owner)
     throw new Refusal('refused', `Tab ${id} belongs to another client. Use browser_navigate to work in your own.`);
-  const tab = await chrome.tabs.get(id).catch(ignore);
+  const tab = await getTab(id, mayBeRecent && sessions.has(id));
   if (tab) return tab;
   await forgetTab(id);
   throw new Refusal('no_tab', `Tab ${id} is closed or never existed. List the tabs with browser_tabs.`);

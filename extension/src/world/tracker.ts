@@ -11,6 +11,8 @@ export interface TrackerStatus {
   printed: boolean;
   /** True if the tracker was there before the page's scripts, so that it also sees functions which they saved. */
   seesAll: boolean;
+  /** True if the page watches sizes or visibility, and so may act on what a frame draws. */
+  watchesLayout: boolean;
 }
 
 /** "cause" counts what follows as caused, for an action that sends no trusted event. */
@@ -43,6 +45,7 @@ export function installTracker(channel: string, atLoad: boolean): void {
   const afterMarks: (() => void)[] = [];
   /** Stands for the action in progress. */
   let armed: AbortController | undefined;
+  let watchesLayout = false;
   let [isLoad, isCaused, finished, printed, relays, expiry] = [false, false, 0, false, 0, 0];
 
   const afterQueuedMessages = (then: () => void): void => {
@@ -92,7 +95,7 @@ export function installTracker(channel: string, atLoad: boolean): void {
         ...rest,
       ]);
       const identity = isLoad ? Function.prototype.toString.call(callback).slice(0, 200) + delay : '';
-      start(family + id, identity, family === 'frame' || (isInterval && isLoad));
+      start(family + id, identity, family !== 'timer' || (isInterval && isLoad));
       return id;
     });
     if (name === 'setInterval') return;
@@ -106,6 +109,13 @@ export function installTracker(channel: string, atLoad: boolean): void {
   wrapTimer('setTimeout', 'clearTimeout clearInterval', 'timer');
   wrapTimer('setInterval', '', 'timer');
   wrapTimer('requestAnimationFrame', 'cancelAnimationFrame', 'frame');
+  wrapTimer('requestIdleCallback', 'cancelIdleCallback', 'idle');
+  for (const { prototype } of [IntersectionObserver, ResizeObserver]) {
+    wrap(prototype, 'observe', (call, args) => {
+      watchesLayout = true;
+      return call(args);
+    });
+  }
 
   wrap(window, 'fetch', (call, args) => {
     const promise = call(args) as Promise<Response>;
@@ -192,7 +202,14 @@ export function installTracker(channel: string, atLoad: boolean): void {
     if (command === 'cause') cause();
     if (command === 'disarm' || command === 'remove') disarm();
     const waiting = [...jobs.values()].filter((kind) => kind === 'waiting').length;
-    const detail = [waiting, jobs.size - waiting, finished, Number(printed), Number(atLoad)].join();
+    const detail = [
+      waiting,
+      jobs.size - waiting,
+      finished,
+      Number(printed),
+      Number(atLoad),
+      Number(watchesLayout),
+    ].join();
     dispatchEvent(new CustomEvent(`${channel}:answer`, { detail }));
     if (command !== 'remove') return;
     removeEventListener(channel, obey);
