@@ -1,5 +1,8 @@
 package protocol
 
+// Mask stands for a secret in text that comes from the extension.
+const Mask = "••••"
+
 // Node is one line of the accessibility tree. A run of text has the role "text".
 type Node struct {
 	Role string `json:"role"`
@@ -67,6 +70,8 @@ type Facts struct {
 	// Submits is true when a click on the element submits Form.
 	Submits bool  `json:"submits,omitempty"`
 	Form    *Form `json:"form,omitempty"`
+	// Obscured is true when masking has hidden some of the words above, so that they cannot be judged.
+	Obscured bool `json:"obscured,omitempty"`
 	// Digest changes with the element's labels, its record and its form's values.
 	Digest string `json:"digest"`
 }

@@ -11,6 +11,7 @@ export const ApprovalApproved = 'approved';
 export const ApprovalDenied = 'denied';
 export const ApprovalExpired = 'expired';
 export const ApprovalDryRun = 'dry_run';
+export const Mask = '••••';
 export const NoticePanel = 'panel';
 export const NoticeCommand = 'command';
 export const NoticeObeyed = 'obeyed';
@@ -266,6 +267,7 @@ export interface Facts extends Element {
   chosen?: string[];
   submits?: boolean;
   form?: Form;
+  obscured?: boolean;
   digest: string;
 }
 

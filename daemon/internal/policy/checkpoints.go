@@ -3,6 +3,7 @@ package policy
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
@@ -53,6 +54,13 @@ func holds(rule config.Condition, request Request, text func() (string, error)) 
 	onText := config.Condition{Text: rule.Text}
 	rule.Text = ""
 	subject := config.Subject{Element: touched(request), Tool: request.Call.Tool, URL: request.address(), Title: request.Tab.Title}
+	// A model can mask any words by typing them into a password field.
+	if strings.Contains(request.Tab.URL+request.address(), protocol.Mask) {
+		rule.URL = ""
+	}
+	if strings.Contains(request.Tab.Title, protocol.Mask) {
+		rule.Title = ""
+	}
 	matches := rule.Holds(subject)
 	if !matches && request.Element != nil {
 		subject.URL = request.Tab.URL

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/policy/risk"
@@ -93,7 +94,22 @@ func (g *Gate) concerns(ctx context.Context, request Request) ([]concern, error)
 	g.holdLinksTo(ctx, request, asking || caller.DryRun)
 	all = append(all, g.links.concerns(request, asking || caller.DryRun)...)
 	all = append(all, g.checkpoints(ctx, request)...)
+	if isObscured(request) && (asking || caller.DryRun || len(caller.Checkpoints)+len(g.Settings().Policy.Checkpoints) > 0) {
+		all = append(all, concern{kind: kindCheckpoint, reason: "The words on this control match a password, so they are masked and Pillion cannot tell what it does."})
+	}
 	return all, nil
+}
+
+// isObscured is true when a request would set off a control whose words are masked.
+func isObscured(request Request) bool {
+	how := gestureOf(request)
+	onlyTypes := request.Element != nil && request.Element.Editable && !how.enters
+	hidden := func(facts *protocol.Facts) bool { return facts != nil && facts.Obscured }
+	dialog := request.Tab.Dialog
+	if dialog != nil && dialog.Type != "alert" && strings.Contains(dialog.Message, protocol.Mask) {
+		return givesInput(request)
+	}
+	return givesInput(request) && (hidden(request.Element) && !onlyTypes || hidden(request.Destination))
 }
 
 func distinct(concerns []concern) (kept []concern) {

@@ -1,3 +1,4 @@
+import { masksIn } from '../obscured';
 import type { Facts, Point, ResolveRequest } from '../protocol';
 import { Refusal } from '../refusal';
 import { sight } from './aim';
@@ -7,7 +8,7 @@ import { controlWithin, optionsFor, takesText } from './fields';
 import { isFileInput, openChooser } from './files';
 import { frameMatrix, mapPoint } from './frames';
 import { placeRef } from './refs';
-import { tidy } from './secrets';
+import { masking, tidy } from './secrets';
 import { pageRoot } from './snapshot';
 import { locate, parsePoint } from './targets';
 
@@ -58,6 +59,7 @@ export function resolve(request: ResolveRequest): Resolution {
     : request.kind === 'click'
       ? landing(element)
       : undefined;
+  const masked = masking.count;
   const facts = factsOf(element, hit);
   if (request.kind === 'select' && element instanceof HTMLSelectElement) {
     facts.chosen = optionsFor(element, request.values ?? []).map((option) => tidy(option.label));
@@ -66,5 +68,5 @@ export function resolve(request: ResolveRequest): Resolution {
     // Arrow keys and type-ahead can pick any of them.
     facts.chosen = [...element.options].slice(0, 100).map((option) => tidy(option.label));
   }
-  return { facts };
+  return { facts: { ...facts, obscured: masking.count > masked && masksIn(facts) > 0 } };
 }

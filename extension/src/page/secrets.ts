@@ -1,7 +1,8 @@
 // Secrets are masked here, in the page, so that they never cross the wire.
+import { Mask } from '../protocol';
 import { collapse, drawnText, isField, labelsOf } from './dom';
 
-export const MASK = '••••';
+export const MASK = Mask;
 
 export type Sensitivity = 'password' | 'card' | 'code';
 
@@ -70,10 +71,14 @@ export function noticeSecrets(): void {
   }
 }
 
+/** How often a secret has been hidden in text, as opposed to the page's own dots. */
+export const masking = { count: 0 };
+
 /** Hides the values of sensitive fields wherever the page repeats them. */
 export function mask(text: string): string {
   if (knownValues.size === 0 || text.length < SHORTEST_ECHO) return text;
   const present = [...knownValues].filter((value) => text.includes(value)).sort((a, b) => b.length - a.length);
+  masking.count += present.length;
   return present.reduce((masked, value) => masked.replaceAll(value, MASK), text);
 }
 

@@ -147,7 +147,8 @@ export class Input {
     if (action.secret) rememberTyped(text);
     await this.fill(action.slowly ?? false);
     let read = await callPage(job, frame, 'readBack', false);
-    if (read?.sensitive) rememberTyped(text);
+    // A short plain word would be blanked out of every later page.
+    if (read?.sensitive && !/^\p{L}{1,11}$/u.test(text)) rememberTyped(text);
     if (read?.fit === 'other' && read.mayTakeKeys && !action.slowly && text.length <= LONGEST_RETYPE) {
       // Some input masks understand only one key at a time.
       await this.fill(true);

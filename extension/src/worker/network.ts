@@ -1,5 +1,5 @@
 // A tab's requests, for the log and for settling.
-import type { Request, RequestDetail } from '../protocol';
+import { Mask, type Request, type RequestDetail } from '../protocol';
 import type { Events } from './cdp';
 
 const MOST_REQUESTS = 1000;
@@ -23,7 +23,7 @@ export interface Exchange extends RequestDetail {
 
 function masked(headers: Record<string, string>): Record<string, string> {
   return Object.fromEntries(
-    Object.entries(headers).map(([name, value]) => [name, CREDENTIALS.test(name) ? '••••' : value]),
+    Object.entries(headers).map(([name, value]) => [name, CREDENTIALS.test(name) ? Mask : value]),
   );
 }
 

@@ -12,7 +12,7 @@ import { find, query, snapshot } from './reading';
 import { complete, printToPdf } from './report';
 import { restLater } from './rest';
 import { screenshot } from './screenshot';
-import { maskSecrets } from './secrets';
+import { maskFacts, maskSecrets } from './secrets';
 import { sessionOf, TOP } from './session';
 import { findTab, listTabs, tabFor } from './tabs';
 
@@ -48,7 +48,7 @@ const IN_TAB: Record<string, Handler> = {
   act,
   navigate,
   close,
-  resolve,
+  resolve: async (job, data) => maskFacts(await resolve(job, data)),
   query,
   screenshot,
   emulate,

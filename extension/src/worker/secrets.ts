@@ -1,5 +1,8 @@
 // What was typed into a sensitive field stays masked on later pages, in addresses, and in the logs.
 
+import { masksIn } from '../obscured';
+import { type Facts, Mask } from '../protocol';
+
 const SHORTEST = 6;
 const MOST_REMEMBERED = 32;
 /** These hold no page text, and masking would break them. */
@@ -30,7 +33,7 @@ function spellings(secret: string): string[] {
 export function maskSecrets(answer: unknown): unknown {
   if (typed.size === 0) return answer;
   const forms = [...new Set([...typed].flatMap(spellings))].sort((a, b) => b.length - a.length);
-  const maskText = (text: string): string => forms.reduce((masked, form) => masked.replaceAll(form, '••••'), text);
+  const maskText = (text: string): string => forms.reduce((masked, form) => masked.replaceAll(form, Mask), text);
   const walk = (value: unknown, key: string): unknown => {
     if (typeof value === 'string') {
       // The gate needs the real site, even if somebody's password is a part of its name.
@@ -42,4 +45,9 @@ export function maskSecrets(answer: unknown): unknown {
     return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, walk(item, name)]));
   };
   return walk(answer, '');
+}
+
+export function maskFacts(facts: Facts): Facts {
+  const masked = maskSecrets(facts) as Facts;
+  return { ...masked, obscured: facts.obscured || masksIn(masked) > masksIn(facts) };
 }
