@@ -72,7 +72,7 @@ func TestSearchFindsTheBox(t *testing.T) {
 		"an editable element":              `<div contenteditable role="searchbox" aria-label="Search" onkeydown="if (event.key == 'Enter') location = '/results?q=' + this.textContent"></div>`,
 		"a text area":                      searchForm(`<textarea name="q" rows="1" role="combobox" aria-label="Search"></textarea><button>Go</button>`),
 		"one form around the page":         `<form action="/missing" method="post"><input type="hidden" name="__VIEWSTATE"><div><input id="txtSearch"><input type="button" value="Go" onclick="location = '/results?q=' + $('txtSearch').value"></div><main><input name="user"><input type="password"><button>Log in</button></main></form>`,
-		"a button enabled by typing":       searchForm(`<input name="q" oninput="setTimeout(() => { $('go').disabled = false }, 50)"><button id="go" disabled>Search</button>`),
+		"a button enabled by typing":       searchForm(`<input name="q" oninput="setTimeout(() => { $('go').disabled = false }, 400)"><button id="go" disabled>Search</button>`),
 		"a button under the suggestions":   searchForm(`<input name="q" oninput="$('list').hidden = false"><br><div id="list" role="listbox" hidden style="position:absolute;width:200px;height:90px;background:#fff">cello case</div><button>Search</button>`),
 		"buttons that do not submit":       searchForm(`<input type="search" name="q"><button type="button" aria-label="Search by voice" onclick="say('voice')">🎤</button><button type="reset">×</button>`),
 		"a banner that leaves it free":     searchBox + `<div role="dialog" style="position:fixed;bottom:0">We use cookies <button onclick="say('accepted')">Accept</button></div>`,

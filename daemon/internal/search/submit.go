@@ -131,6 +131,13 @@ func (r *run) submit(ctx context.Context, t *trial) (*response, error) {
 	if button := t.box.Button; button != nil {
 		r.used.SearchButton = button
 		answer, err := r.attempt(ctx, t, grace, r.clicking(button.Ref))
+		if answer == nil && protocol.CodeOf(err) == protocol.CodeDisabled {
+			// The page may enable the button a moment after the typing, which was not waited for.
+			typing := protocol.Action{Kind: protocol.ActType, Target: t.box.Element.Ref, Text: r.Query, Reporting: r.forResults(ctx)}
+			if err = r.act(ctx, typing); err == nil {
+				answer, err = r.attempt(ctx, t, grace, r.clicking(button.Ref))
+			}
+		}
 		switch {
 		case answer == nil && refusedByPage(err) && !t.left(r):
 			if r.Button != "" {
