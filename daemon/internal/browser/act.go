@@ -71,20 +71,23 @@ func (t *Tab) Act(ctx context.Context, action protocol.Action) (*protocol.Report
 		action.Text, action.Secret = verdict.Text, true
 	}
 	report, err := t.perform(ctx, protocol.MethodAct, action, verdict)
-	if err == nil && request.Element != nil {
+	if err != nil {
+		return nil, err
+	}
+	if request.Element != nil {
 		report.Element = &request.Element.Element
 		report.Sensitive = report.Sensitive || request.Element.Sensitive != ""
 		if action.Kind == protocol.ActClick {
 			report.Warnings = append(report.Warnings, outsideThePage(request.Element)...)
 		}
 	}
-	if err == nil && verdict.Secret && !report.Differs {
+	if verdict.Secret && !report.Differs {
 		report.Value = &verdict.Shown
 	}
-	if err == nil && request.Destination != nil {
+	if request.Destination != nil {
 		report.Destination = &request.Destination.Element
 	}
-	return report, err
+	return report, nil
 }
 
 // outsideThePage warns of a click whose effect is the browser's own, and so in no diff.

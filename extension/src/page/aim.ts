@@ -1,7 +1,7 @@
 // Finds a point where input would reach an element, or says what is in the way.
 import type { Point } from '../protocol';
 import { Refusal } from '../refusal';
-import { boxesOf, CONTROLS, closest, contains, elementAt, isDrawn, isVisible, labelsOf, lineage } from './dom';
+import { boxesOf, CONTROLS, closest, contains, DIALOGS, elementAt, isDrawn, isVisible, labelsOf, lineage } from './dom';
 import { contentOf } from './names';
 import { displayName, label, mention, placeRef } from './refs';
 import { roleOf } from './roles';
@@ -19,7 +19,6 @@ const SPOTS = [
   [0.06, 0.1],
   [0.94, 0.9],
 ] as const;
-const DIALOGS = 'dialog,[role=dialog],[role=alertdialog],[aria-modal=true]';
 const LONGEST_MOTION_MS = 1000;
 
 /** True when an event at hit would reach the element. */

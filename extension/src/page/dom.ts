@@ -11,6 +11,8 @@ export const CONTROLS =
   'a[href],button,input:not([type=hidden]),select,textarea,summary,[contenteditable]:not([contenteditable=false]),' +
   '[role=button],[role=link],[role=checkbox],[role=radio],[role=switch],[role=tab],[role^=menuitem],[role=option]';
 
+export const DIALOGS = 'dialog,[role=dialog],[role=alertdialog],[aria-modal=true]';
+
 export function isElement(node: Node | null | undefined): node is Element {
   return node?.nodeType === Node.ELEMENT_NODE;
 }

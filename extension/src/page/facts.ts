@@ -3,6 +3,7 @@ import type { Facts, Field, Form } from '../protocol';
 import {
   CONTROLS,
   closest,
+  DIALOGS,
   drawnText,
   isEditable,
   isField,
@@ -171,7 +172,7 @@ export function factsOf(element: Element, hit?: Element): Facts {
   const controls = reached(element, hit);
   const submitter = controls.find(submits);
   const form = formOf(submitter ?? element);
-  const dialog = closest(parentOf(element) ?? element, 'dialog,[role=dialog],[role=alertdialog],[aria-modal=true]');
+  const dialog = closest(parentOf(element) ?? element, DIALOGS);
   const heading = headingBefore(element);
   const checked = controls.map(checkedOf).find((state) => state !== undefined);
   const own = named(element);

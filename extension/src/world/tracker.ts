@@ -98,16 +98,13 @@ export function installTracker(channel: string, atLoad: boolean): void {
       start(family + id, identity, family !== 'timer' || (isInterval && isLoad));
       return id;
     });
-    if (name === 'setInterval') return;
-    for (const each of cancel.split(' ')) {
-      wrap(window, each, (call, args) => {
-        jobs.delete(family + args[0]);
-        return call(args);
-      });
-    }
+    wrap(window, cancel, (call, args) => {
+      jobs.delete(family + args[0]);
+      return call(args);
+    });
   };
-  wrapTimer('setTimeout', 'clearTimeout clearInterval', 'timer');
-  wrapTimer('setInterval', '', 'timer');
+  wrapTimer('setTimeout', 'clearTimeout', 'timer');
+  wrapTimer('setInterval', 'clearInterval', 'timer');
   wrapTimer('requestAnimationFrame', 'cancelAnimationFrame', 'frame');
   wrapTimer('requestIdleCallback', 'cancelIdleCallback', 'idle');
   for (const { prototype } of [IntersectionObserver, ResizeObserver]) {

@@ -1,6 +1,6 @@
 // One walk over the drawn page, giving its text in order and the elements around each piece of it.
-import { childrenOf, collapse, isDrawn, isElement, isText, UNDRAWN } from '../dom';
-import { CHROME, DIALOGS } from './surroundings';
+import { childrenOf, collapse, DIALOGS, isDrawn, isElement, isText, UNDRAWN } from '../dom';
+import { CHROME } from './surroundings';
 import { hash } from './text';
 
 /** Bounds the walk on endless pages. */

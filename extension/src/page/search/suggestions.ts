@@ -1,9 +1,8 @@
 // Recognises the list that opens under a box as the user types.
-import { closest, isVisible, queryAll, referenced } from '../dom';
+import { closest, DIALOGS, isVisible, queryAll, referenced } from '../dom';
 import { contentOf } from '../names';
 import { refOf } from '../refs';
 import type { Outline, Part } from './outline';
-import { DIALOGS } from './surroundings';
 import { attribute, hintsOf, plain, webAddress } from './text';
 
 const OPTIONS = '[role=option],li,a';

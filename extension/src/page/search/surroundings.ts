@@ -1,12 +1,11 @@
 // What lies around a field: its form, or without a usable one the group of controls that it sits in.
-import { closest, isDisabled, isEditable, isVisible, lineage, parentOf, queryAll } from '../dom';
+import { closest, DIALOGS, isDisabled, isEditable, isVisible, lineage, parentOf, queryAll } from '../dom';
 import { contentOf, nameOf } from '../names';
 import { attribute, attributes, plain, plainHints } from './text';
 
 export const FIELDS = 'input,textarea,[contenteditable]:not([contenteditable=false])';
 export const BUTTONS = 'button,input:is([type=submit],[type=image],[type=button]),[role=button]';
 export const CHROME = 'header,nav,footer,[role=banner],[role=navigation],[role=contentinfo]';
-export const DIALOGS = 'dialog,[role=dialog],[role=alertdialog],[aria-modal=true]';
 
 /** A group is no longer one widget when it has more links than this. */
 const MOST_LINKS = 12;

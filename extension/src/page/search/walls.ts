@@ -1,10 +1,10 @@
 // Recognises what stands between the user and a page. Nothing here, or anywhere, accepts or gets around a wall.
 import type { Wall, WallKind } from '../../protocol';
-import { closest, contains, elementAt, isVisible, lineage, queryAll } from '../dom';
+import { closest, contains, DIALOGS, elementAt, isVisible, lineage, queryAll } from '../dom';
 import { authoredNameOf, contentOf } from '../names';
 import { tidy } from '../secrets';
 import type { Outline } from './outline';
-import { BUTTONS, captionOf, DIALOGS, FIELDS, isUsableField } from './surroundings';
+import { BUTTONS, captionOf, FIELDS, isUsableField } from './surroundings';
 import { attributes, hintsOf, plain, plainHints } from './text';
 import { AGREE, BOT_CHECK, CONSENT, MUST_SIGN_IN, SIGN_IN } from './words';
 
