@@ -1,5 +1,7 @@
 # Each target installs what it lacks, or says what to install. ARGS adds flags to demo, bench and soak.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
+# The linter's cache holds absolute paths, so one shared with another checkout reports that checkout's files.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 
 .PHONY: build demo generate test unit e2e race lint dist bench soak conformance fuzz clean
 

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -120,7 +121,7 @@ func TestCursor(t *testing.T) {
 		ErrOtherPage:  {text, address + "s", first.Next},
 		ErrTextIsGone: {strings.Repeat("other text\n", 300), address, first.Next},
 	} {
-		if _, err := Paginate(c[0], c[1], c[2], 1000); err != want { //nolint:errorlint // They are not wrapped.
+		if _, err := Paginate(c[0], c[1], c[2], 1000); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}
 	}
