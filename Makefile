@@ -32,7 +32,7 @@ e2e:
 # The short soak, with the race detector in the tests and in the binary.
 race:
 	@scripts/ensure browser
-	go test -count 1 -race -timeout 20m ./e2e/soak
+	go test -count 1 -race -tags nomodels -timeout 20m ./e2e/soak
 
 lint:
 	@scripts/ensure node

@@ -53,7 +53,7 @@ func Root() string {
 	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
 }
 
-// Binary returns the path of pillion, built once, with the race detector if the tests have it.
+// Binary returns the path of pillion, built once, with the tests' own build tags and race detector.
 func Binary(t testing.TB) string {
 	t.Helper()
 	path, err := build()
@@ -74,9 +74,15 @@ var build = sync.OnceValues(func() (string, error) {
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	info, _ := debug.ReadBuildInfo()
-	race := info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	cmd := exec.Command("go", "build", fmt.Sprint("-race=", race), "-ldflags=-w", "-o", path, "./daemon/cmd/pillion")
+	arguments := []string{"build", "-ldflags=-w", "-o", path}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "-race" || setting.Key == "-tags" {
+				arguments = append(arguments, setting.Key+"="+setting.Value)
+			}
+		}
+	}
+	cmd := exec.Command("go", append(arguments, "./daemon/cmd/pillion")...)
 	cmd.Dir = Root()
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("cannot build pillion: %w\n%s", err, output)

@@ -97,6 +97,14 @@ type Model struct {
 	Start func(system string, tools []Tool) Chat
 }
 
+// flagged is the answer's text for APIs that have no error flag.
+func (a Answer) flagged() string {
+	if a.IsError {
+		return "Error: " + a.Text
+	}
+	return a.Text
+}
+
 // apiError is a provider's refusal of a request.
 type apiError struct {
 	status  int

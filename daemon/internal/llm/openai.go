@@ -1,3 +1,5 @@
+//go:build !nomodels
+
 package llm
 
 import (
@@ -130,14 +132,6 @@ func responseReply(response *responses.Response) Reply {
 		}
 	}
 	return reply
-}
-
-// flagged is the answer's text for APIs that have no error flag.
-func (a Answer) flagged() string {
-	if a.IsError {
-		return "Error: " + a.Text
-	}
-	return a.Text
 }
 
 func openAIError(err error) error {
