@@ -192,12 +192,21 @@ func TestSearchArguments(t *testing.T) {
 	agent.Refused("browser_navigate", desktop.Args{"url": "not a url", "searchQuery": "cello"}).Match(`is not a URL`)
 }
 
-func TestSearchNeedsNoApproval(t *testing.T) {
-	agent := desktop.New(t, desktop.Options{Policy: "approvals = \"risky\"\nwait = \"1s\""}).Agent(t)
+func TestSearchAsksOnlyAtACheckpoint(t *testing.T) {
+	d := desktop.New(t, desktop.Options{Policy: neverWait + "[[policy.checkpoint]]\ntitle = \"Metered\"\nelement = \"^Find\""})
+	agent := d.Agent(t)
 	for _, page := range []string{
 		searchForm(`<input name="q" placeholder="Search"><button>Submit</button>`),
 		`<form action="/results" method="post"><input name="q" placeholder="Search orders"><button>Go</button></form>`,
 	} {
 		wantSearched(t, searchCello(agent, page).Match(searchHits), protocol.SearchByBox)
 	}
+
+	metered := desktop.Args{"url": agent.Site.Page(`<title>Metered</title>` + searchForm(`<input type="search" name="q"><button>Find</button>`)), "searchQuery": "cello"}
+	question := isPending(t, agent.Call("browser_navigate", metered))
+	if again := isPending(t, agent.Call("browser_navigate", metered)); again != question {
+		t.Errorf("the repeat asked %s in place of %s", again, question)
+	}
+	d.MustRun("approve", question)
+	wantSearched(t, agent.Must("browser_navigate", metered).Match(searchHits), protocol.SearchByBox)
 }

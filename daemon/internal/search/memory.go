@@ -37,6 +37,8 @@ type Memory struct {
 	loaded bool
 	// entries has the most recently used site last.
 	entries []entry
+	// held is never stored.
+	held heldSearches
 }
 
 // NewMemory returns the memory that is stored in a file. The file is read at the first search.

@@ -92,7 +92,9 @@ type run struct {
 // Run opens the page and searches it. Not being able to search is a Result, not an error.
 func Run(ctx context.Context, tab *browser.Tab, memory *Memory, request Request) (*Result, error) {
 	r := &run{Request: request, tab: tab, memory: memory}
-	if err := r.open(ctx, request.URL, startSettle); err != nil {
+	if memory.held.take(tab, request) {
+		r.last = &protocol.Report{Outcome: protocol.Outcome{URL: tab.URL, Navigated: true}}
+	} else if err := r.open(ctx, request.URL, startSettle); err != nil {
 		return nil, err
 	}
 	r.opened, r.moved = tab.URL, false
@@ -100,6 +102,9 @@ func Run(ctx context.Context, tab *browser.Tab, memory *Memory, request Request)
 	answer, err := r.search(ctx)
 	failure, failed := errors.AsType[*miss](err)
 	if err != nil && !failed {
+		if !r.moved {
+			memory.held.note(tab, request, err)
+		}
 		return nil, err
 	}
 	result := &Result{Opened: r.opened}
