@@ -21,6 +21,9 @@ func TestTheLinkOutlastsRestartsAndUpgrades(t *testing.T) {
 	d.MustRun("doctor").Match(`ok +Socket`, `ok +Port`, `ok +Native host`, `ok +Extension`, `ok +Developer mode`, `ok +Version`, `Pillion is ready`)
 	d.MustRun("install", "--user-data-dir", d.Profile, "--no-service", "--no-clients").Match(`Nothing to change`, `The extension is connected`)
 
+	agent := d.Agent(t)
+	oldRef := agent.Open(`<button onclick="say('pressed')">Carry on</button>`).Ref(`Carry on`)
+
 	// The browser is made to run an older build, which the next daemon must replace.
 	const older = "000000000000"
 	for _, name := range []string{"worker.js", "build.json"} {
@@ -41,6 +44,10 @@ func TestTheLinkOutlastsRestartsAndUpgrades(t *testing.T) {
 	if now := d.Status().Browsers[0]; now != first {
 		t.Errorf("%v came back as %v", first, now)
 	}
+	agent.Refused("browser_click", on(oldRef)).Match(`not on this page`)
+	agent.Click(`Carry on`).Match(`Clicked`)
+	agent.Site.HeardOnly("pressed")
+	agent.Close()
 
 	d.StartProfile(filepath.Join(d.Root, "second"))
 	d.MustRun("doctor").Match(`connected in "\w+", "\w+ 2"`, `Profile +several are connected`)

@@ -1,4 +1,8 @@
-// Who owns which tab. It lives in session storage, so it outlasts the daemon and the worker.
+// Who owns which tab. It is stored, so it outlasts the daemon, the worker and a reload of the extension.
+import { ignore } from './signal';
+
+/** The name of the tab group that agents work in. */
+export const GROUP = 'Pillion';
 
 export interface Owner {
   caller: string;
@@ -13,16 +17,39 @@ export interface Owner {
   openers?: Record<number, number>;
 }
 
+interface Copy {
+  version: 1;
+  owners: Owner[];
+}
+
+/**
+ * A reload, which every upgrade brings, empties session storage. The copy on disk may also date from an
+ * earlier run of the browser, so it counts only for tabs that are still in the group.
+ */
+async function recover(): Promise<Owner[]> {
+  const { ownership } = await chrome.storage.local.get<{ ownership?: Copy }>('ownership');
+  if (ownership?.version !== 1) return [];
+  const groups = (await chrome.tabGroups.query({ title: GROUP })).map((group) => group.id);
+  const grouped = (await chrome.tabs.query({})).filter((tab) => groups.includes(tab.groupId)).map((tab) => tab.id);
+  for (const owner of ownership.owners) {
+    for (const id of [...owner.tabs, owner.current]) if (id !== undefined && !grouped.includes(id)) withdraw(owner, id);
+  }
+  return ownership.owners.filter((owner) => owner.tabs.length > 0);
+}
+
 const owners: Promise<Map<string, Owner>> = chrome.storage.session
   .get<{ owners?: Owner[] }>('owners')
-  .then((stored) => new Map((stored.owners ?? []).map((owner) => [owner.caller, owner])));
+  .then((stored) => stored.owners ?? recover().catch(() => []))
+  .then((all) => new Map(all.map((owner) => [owner.caller, owner])));
 
 export async function listOwners(): Promise<Owner[]> {
   return [...(await owners).values()];
 }
 
 async function save(): Promise<void> {
-  await chrome.storage.session.set({ owners: await listOwners() });
+  const all = await listOwners();
+  chrome.storage.local.set({ ownership: { version: 1, owners: all } satisfies Copy }).catch(ignore);
+  await chrome.storage.session.set({ owners: all });
 }
 
 export async function ownerNamed(caller: string): Promise<Owner | undefined> {

@@ -3,12 +3,21 @@ import type { Scope, Tab, TabRequest } from '../protocol';
 import { Refusal } from '../refusal';
 import { isAllowed } from '../sites';
 import { restoreFront } from './front';
-import { changeOwner, forgetOwner, forgetTab, giveTab, listOwners, type Owner, ownerNamed, ownerOfTab } from './owners';
+import {
+  changeOwner,
+  forgetOwner,
+  forgetTab,
+  GROUP,
+  giveTab,
+  listOwners,
+  type Owner,
+  ownerNamed,
+  ownerOfTab,
+} from './owners';
 import { restLater } from './rest';
 import { sessionOf, sessions } from './session';
 import { ignore } from './signal';
 
-const GROUP = 'Pillion';
 const MOST_TABS = 100;
 const RECENT_MS = 25;
 /** A tab that opens this soon after an action is that action's. */
