@@ -3,6 +3,9 @@ package protocol
 // Mask stands for a secret in text that comes from the extension.
 const Mask = "••••"
 
+// SnapshotChars is a snapshot's budget unless the caller gives one.
+const SnapshotChars = 12000
+
 // Node is one line of the accessibility tree. A run of text has the role "text".
 type Node struct {
 	Role string `json:"role"`

@@ -12,6 +12,7 @@ export const ApprovalDenied = 'denied';
 export const ApprovalExpired = 'expired';
 export const ApprovalDryRun = 'dry_run';
 export const Mask = '••••';
+export const SnapshotChars = 12000;
 export const NoticePanel = 'panel';
 export const NoticeCommand = 'command';
 export const NoticeObeyed = 'obeyed';

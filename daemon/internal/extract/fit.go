@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"sort"
 	"strings"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
 )
 
 // JSON writes data compactly, with < and & as they are.
@@ -36,7 +38,7 @@ func Fit(data any, limit int) (fitted any, shortened bool) {
 func shorten(value any, room int) any {
 	switch typed := value.(type) {
 	case string:
-		return clip(typed, 20*room+1)
+		return render.Clip(typed, 20*room)
 	case []any:
 		list := make([]any, min(len(typed), room))
 		for i := range list {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
 )
 
 // item is a schema.org thing in the shape of JSON-LD, whichever syntax declared it.
@@ -87,7 +89,7 @@ func propertyValue(n *html.Node) string {
 	if is(n, "link") || is(n, "a") && slices.Contains([]string{"url", "image", "availability"}, attr(n, "itemprop")+attr(n, "property")) {
 		return attr(n, "href")
 	}
-	return clip(line(n), 1000)
+	return render.Clip(line(n), 1000)
 }
 
 // localName drops a vocabulary: "https://schema.org/InStock" and "schema:InStock" are "InStock".

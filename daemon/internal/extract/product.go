@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
 )
 
 // Product is the one thing that a page sells.
@@ -43,7 +45,7 @@ func (p *Page) Product() *Product {
 		Brand:        cmp.Or(thing.text("brand", "manufacturer"), tags.get("product:brand", "og:brand")),
 		Availability: availability(offers, tags, view),
 		Image:        p.absolute(cmp.Or(thing.text("image"), tags.get("og:image", "twitter:image"), pictureOf(view))),
-		Description:  clip(cmp.Or(thing.text("description"), tags.get("og:description", "description")), 500),
+		Description:  render.Clip(cmp.Or(thing.text("description"), tags.get("og:description", "description")), 500),
 	}
 	if product.Currency = cost.currency; len(declared) > 0 && cost.amount != "" && !isCurrencyCode(cost.currency) {
 		product.Currency = cmp.Or(declared[0].currency, cost.currency)

@@ -83,14 +83,3 @@ func overlap(a, b string) float64 {
 	}
 	return float64(shared) / float64(max(len(left), 1))
 }
-
-// clip shortens a text to at most limit characters, and marks the cut.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
-}

@@ -7,21 +7,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 const maxName = 100
 
-func shorten(text string, limit int) string {
-	if utf8.RuneCountInString(text) <= limit {
-		return text
-	}
-	return string([]rune(text)[:limit-1]) + "…"
-}
-
 // quote keeps page text on one line, with any control or direction characters spelt out.
 func quote(text string) string {
-	return strconv.Quote(shorten(strings.Join(strings.Fields(text), " "), maxName))
+	return strconv.Quote(render.Clip(strings.Join(strings.Fields(text), " "), maxName))
 }
 
 func name(facts *protocol.Facts) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/history"
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 )
 
@@ -40,12 +41,12 @@ func (g *Gate) recordCall(event tool.Event) {
 	}
 	asked, _ := event.Call.Arguments["url"].(string)
 	g.record(history.Entry{
-		Client: event.Caller.Name, Caller: event.Caller.ID, Tool: shorten(event.Call.Tool, maxName),
+		Client: event.Caller.Name, Caller: event.Caller.ID, Tool: render.Clip(event.Call.Tool, maxName),
 		Action: c.action, URL: cmp.Or(c.url, outcome.URL, asked), Result: result, Approval: c.approval, By: c.by,
 	})
 }
 
 func (g *Gate) record(entry history.Entry) {
-	entry.Action, entry.URL = g.Scrub(entry.Action), shorten(g.scrubAddress(entry.URL), maxRecordedURL)
+	entry.Action, entry.URL = g.Scrub(entry.Action), render.Clip(g.scrubAddress(entry.URL), maxRecordedURL)
 	g.History.Add(entry)
 }

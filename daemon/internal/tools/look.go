@@ -47,7 +47,7 @@ func (k *Kit) lookTools() []tool.Tool {
 				"depth":    `{"type":"integer","minimum":1}`,
 				"boxes":    `{"type":"boolean","description":"Add [box=x,y,width,height]"}`,
 				"urls":     `{"type":"boolean","description":"Add links' addresses"}`,
-				"maxChars": `{"type":"integer","minimum":200,"default":12000}`,
+				"maxChars": fmt.Sprintf(`{"type":"integer","minimum":200,"default":%d}`, protocol.SnapshotChars),
 				"cursor":   `{"type":"string","description":"Continue from a fold"}`,
 				"filename": filenameSchema,
 			}),

@@ -2,8 +2,6 @@
 import { Mask } from '../protocol';
 import { collapse, drawnText, isField, labelsOf } from './dom';
 
-export const MASK = Mask;
-
 export type Sensitivity = 'password' | 'card' | 'code';
 
 const BY_WORDS: [Sensitivity, RegExp][] = [
@@ -79,7 +77,7 @@ export function mask(text: string): string {
   if (knownValues.size === 0 || text.length < SHORTEST_ECHO) return text;
   const present = [...knownValues].filter((value) => text.includes(value)).sort((a, b) => b.length - a.length);
   masking.count += present.length;
-  return present.reduce((masked, value) => masked.replaceAll(value, MASK), text);
+  return present.reduce((masked, value) => masked.replaceAll(value, Mask), text);
 }
 
 /** One line of page text that is safe to send: masked before it is cut, and valid Unicode. */
@@ -99,5 +97,5 @@ export function rawValueOf(element: Element): string {
 /** What a field or an editor holds, as the model may see it. */
 export function shownValueOf(element: Element): string {
   const value = rawValueOf(element);
-  return sensitivityOf(element) && value ? MASK : mask(value);
+  return sensitivityOf(element) && value ? Mask : mask(value);
 }

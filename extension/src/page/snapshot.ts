@@ -1,4 +1,4 @@
-import type { SnapshotRequest, Node as TreeNode } from '../protocol';
+import { SnapshotChars, type SnapshotRequest, type Node as TreeNode } from '../protocol';
 import { compress } from './compress';
 import type { Item } from './describe';
 import { isElement, isPdf, isVisible } from './dom';
@@ -7,7 +7,6 @@ import { type Budget, Outline } from './outline';
 import { knowsRef, nodeOf, placeRef, refOf } from './refs';
 import { tidy } from './secrets';
 
-export const DEFAULT_CHARS = 12_000;
 /** Bounds the time spent on a page of endless wrappers with nothing in them. */
 const MOST_NODES = 20_000;
 const DIALOGS = 'dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true],:popover-open';
@@ -80,7 +79,7 @@ function fromCursor(items: Item[], cursor: Node): Item[] {
 export function snapshot(request: SnapshotRequest, target?: Element): { tree: TreeNode[]; spent: number } {
   if (isPdf()) return { tree: [{ role: 'document', name: 'PDF', text: 'browser_read has its text' }], spent: 0 };
   const budget: Budget = {
-    chars: (request.maxChars ?? DEFAULT_CHARS) * 0.92,
+    chars: (request.maxChars ?? SnapshotChars) * 0.92,
     nodes: MOST_NODES,
     depth: request.depth,
     extra: (item) =>

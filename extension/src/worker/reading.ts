@@ -1,5 +1,14 @@
 // Snapshots, find and queries, put together from all of a tab's frames.
-import type { FindRequest, FrameAnswer, Query, Report, SnapshotRequest, Node as TreeNode, Wait } from '../protocol';
+import {
+  type FindRequest,
+  type FrameAnswer,
+  type Query,
+  type Report,
+  SnapshotChars,
+  type SnapshotRequest,
+  type Node as TreeNode,
+  type Wait,
+} from '../protocol';
 import { isRefusal, Refusal } from '../refusal';
 import { allFrames, childFrames, FRAME_MS, frameOfRef, inOwningFrame } from './frames';
 import type { Job } from './job';
@@ -8,7 +17,6 @@ import { callPage } from './page-call';
 import { type Frame, TOP } from './session';
 import { ignore } from './signal';
 
-const DEFAULT_CHARS = 12_000;
 /** What a page leaves to its frames when it could fill the budget alone. */
 const FRAMES_SHARE = 0.35;
 const LEAST_FRAME_CHARS = 300;
@@ -56,7 +64,7 @@ export async function fillFrames(
 type PageTree = Awaited<ReturnType<typeof callPage<'snapshot'>>>;
 
 async function withFrames(job: Job, frame: Frame, request: SnapshotRequest, first: PageTree): Promise<PageTree> {
-  const chars = request.maxChars ?? DEFAULT_CHARS;
+  const chars = request.maxChars ?? SnapshotChars;
   const own = Math.floor(chars * (1 - FRAMES_SHARE));
   const isCrowded = first.spent > own && frameNodes(first.tree).length > 0;
   const page = isCrowded

@@ -1,6 +1,8 @@
 // Which attributes leave the page. Everything else, tokens and handlers included, stays behind.
+
+import { Mask } from '../../protocol';
 import { isField } from '../dom';
-import { MASK, mask, sensitivityOf } from '../secrets';
+import { mask, sensitivityOf } from '../secrets';
 
 export type Attributes = Record<string, string>;
 
@@ -36,7 +38,7 @@ export function shownAttribute(element: Element, name: string): string | null {
   const value = getAttribute.call(element, name);
   if (!value) return value;
   const isValue = /value|^content$/i.test(name);
-  if (TOKEN_NAME.test(name) || (isValue && (sensitivityOf(element) || holdsToken(element)))) return MASK;
+  if (TOKEN_NAME.test(name) || (isValue && (sensitivityOf(element) || holdsToken(element)))) return Mask;
   if (name !== 'href' && name !== 'src') return mask(value);
   const address = URL.parse(
     element instanceof HTMLImageElement ? element.currentSrc || value : value,

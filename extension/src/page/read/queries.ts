@@ -1,9 +1,16 @@
 // The page queries behind browser_read and extract_semantic_data.
-import type { FetchedFile, FieldMatches, FieldRequest, Markup, MarkupRequest } from '../../protocol';
+import {
+  type FetchedFile,
+  type FieldMatches,
+  type FieldRequest,
+  type Markup,
+  type MarkupRequest,
+  Mask,
+} from '../../protocol';
 import { Refusal } from '../../refusal';
 import { isDrawn, isElement, isField, queryAll } from '../dom';
 import { isRef, knowsRef, nodeOf } from '../refs';
-import { MASK, sensitivityOf, shownValueOf } from '../secrets';
+import { sensitivityOf, shownValueOf } from '../secrets';
 import { escaped, holdsToken, shownAttribute } from './attributes';
 import { MarkupWriter } from './markup';
 
@@ -31,7 +38,7 @@ function matchesOf(selector: string): Element[] {
 /** The value of an element that has no text of its own. */
 function ownValue(element: Element, attribute?: string): string | undefined {
   if (attribute && (attribute !== 'value' || !isField(element))) return shownAttribute(element, attribute) ?? '';
-  if (holdsToken(element)) return MASK;
+  if (holdsToken(element)) return Mask;
   if (isField(element) || element instanceof HTMLSelectElement) return shownValueOf(element);
   const implied = ({ meta: 'content', img: 'src', link: 'href' } as Record<string, string>)[element.localName];
   return typeof implied === 'string' ? (shownAttribute(element, implied) ?? '') : undefined;
