@@ -62,6 +62,8 @@ type slot struct {
 	manifest *manifest.Manifest
 	live     *instance
 	disabled bool
+	// watch is what to refuse while the plugin is enabled and not live. Only those who hold work use it.
+	watch watch
 	// problem is why the folder as it stands is not loaded.
 	problem error
 	// failed is the fingerprint of a version that would only fail again, with its error.
@@ -113,7 +115,7 @@ func (m *Manager) Close() {
 	defer timer.Stop()
 	_ = m.change(func() error {
 		m.closed = true
-		if len(m.instances()) > 0 {
+		if len(m.slots) > 0 {
 			m.refuseCalls()
 			m.hooks.enqueue(tool.Event{Name: tool.EventServerStop})
 		}
@@ -151,9 +153,9 @@ func (m *Manager) update(write func()) {
 
 func (m *Manager) directory() string { return m.Settings().Plugins.Directory }
 
-// swap puts next (or nothing) in force. The old instance finishes its calls before it ends.
+// swap puts next in force, or with nil the slot's stand-in. The old instance finishes its calls before it ends.
 func (m *Manager) swap(s *slot, next *instance) error {
-	var group tool.Group
+	group := m.standIn(s)
 	if next != nil {
 		group = next.group()
 	}
@@ -174,9 +176,13 @@ func (m *Manager) swap(s *slot, next *instance) error {
 }
 
 func (m *Manager) unload(s *slot) {
-	if s.live != nil {
-		_ = m.swap(s, nil) // Taking tools away cannot clash.
-	}
+	s.watch = watch{}
+	m.vacate(s)
+}
+
+// vacate leaves only the stand-in of a plugin that should run and cannot.
+func (m *Manager) vacate(s *slot) {
+	_ = m.swap(s, nil) // Taking tools away cannot clash.
 }
 
 // instances lists what is loaded, by name.

@@ -20,10 +20,10 @@ func (i *instance) middleware(d *declaration) tool.Middleware {
 			return next(ctx, call)
 		}
 		if !i.enter() {
-			return i.successor(name)(ctx, call, next)
+			return i.successor(name, standInName(i.name))(ctx, call, next)
 		}
 		defer i.users.Done()
-		sees, err := i.seesCall(ctx, call)
+		sees, err := i.sitesCover(ctx, i.manifest.Access, call)
 		if err != nil {
 			return tool.Failure(err)
 		}
@@ -35,23 +35,23 @@ func (i *instance) middleware(d *declaration) tool.Middleware {
 	return tool.Middleware{Name: name, Priority: i.priorityOf(d), Wrap: wrap}
 }
 
-// successor is the middleware that took another's place while a call was on its way there.
-func (m *Manager) successor(name string) func(context.Context, tool.Call, tool.Handler) tool.Result {
+// successor is the middleware, or the plugin's stand-in, that took another's place while a call was on its way there.
+func (m *Manager) successor(name, standIn string) func(context.Context, tool.Call, tool.Handler) tool.Result {
 	for _, newer := range m.registry.Current().Middleware {
-		if newer.Name == name {
+		if newer.Name == name || newer.Name == standIn {
 			return newer.Wrap
 		}
 	}
 	return func(ctx context.Context, call tool.Call, next tool.Handler) tool.Result { return next(ctx, call) }
 }
 
-// seesCall applies a plugin's sites to a call that it would intercept.
-func (i *instance) seesCall(ctx context.Context, call tool.Call) (bool, error) {
-	if len(i.manifest.Sites) == 0 {
+// sitesCover applies a plugin's sites to a call that it would intercept.
+func (m *Manager) sitesCover(ctx context.Context, access manifest.Access, call tool.Call) (bool, error) {
+	if len(access.Sites) == 0 {
 		return true, nil
 	}
-	address, err := i.addressOf(ctx, call)
-	return err == nil && i.manifest.Sees(address), err
+	address, err := m.addressOf(ctx, call)
+	return err == nil && access.Sees(address), err
 }
 
 // addressOf returns the page that a call is about: the one that it opens, or else its tab's.
@@ -194,7 +194,7 @@ func (p *passage) mayRewrite(ctx context.Context, call tool.Call) error {
 			return p.lacks(permission)
 		}
 	}
-	sees, err := p.seesCall(ctx, call)
+	sees, err := p.sitesCover(ctx, p.manifest.Access, call)
 	if err != nil {
 		return err
 	}

@@ -1,10 +1,13 @@
 package plugin
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 )
 
@@ -81,4 +84,69 @@ func TestAToolOutlivesTheCrashOfOptionalMiddleware(t *testing.T) {
 	close(r.gate)
 	expect(t, <-inFlight, false, "wait did")
 	r.expectRan("wait")
+}
+
+const refuseClicks = `p.middleware({ name: 'guard' }, () => ({ text: 'No clicks.', isError: true }));`
+
+func TestAGuardThatDoesNotLoadRefusesTheCall(t *testing.T) {
+	const refused = "refused, because the plugin sample guards it and did not load .*plugin disable sample"
+	for _, damage := range []struct{ file, content string }{
+		{"plugins/sample/main.ts", "broken("}, {"plugins/sample/plugin.json", "{"}, {"plugins/sample/plugin.json", ""}, {"plugin-grants.json", "{"},
+	} {
+		t.Run(damage.file, func(t *testing.T) {
+			first := newRig(t)
+			first.add("sample", refuseClicks, "intercept:click")
+			first.Close()
+			path := first.Kit.Home.Path(damage.file)
+			good, err := os.ReadFile(path)
+			must(t, err)
+			if write(t, path, damage.content); damage.content == "" {
+				must(t, os.Remove(path))
+			}
+
+			r := rigAt(t, first.Kit.Home)
+			r.fails("click", nil, refused)
+			r.succeeds("look", nil, "look did")
+			write(t, path, string(good))
+			match(t, r.statusOf("sample").State, StateRunning)
+			r.fails("click", nil, "^No clicks.$")
+		})
+	}
+}
+
+func TestAGuardThatLosesItsDependencyRefusesUntilItIsDisabled(t *testing.T) {
+	r := newRig(t)
+	r.add("base", "")
+	_, err := r.tryAdd("sample", object{"permissions": []string{"events:tool:before"}, "dependencies": []object{{"name": "base"}}}, "")
+	must(t, err)
+	_, err = r.Disable("base")
+	must(t, err)
+	r.fails("look", nil, "sample guards it .*depends on the plugin base")
+	_, err = r.Disable("sample")
+	must(t, err)
+	r.succeeds("look", nil, "look did")
+}
+
+func TestALinkedGuardWhoseFolderIsGoneRefusesUntilItIsRemoved(t *testing.T) {
+	first, access := newRig(t), manifest.Access{Permissions: []string{"intercept:click"}}
+	folder := writePlugin(t, t.TempDir(), "sample", object{"permissions": access.Permissions}, refuseClicks)
+	_, err := first.Add(Addition{Folder: folder, Link: true, Granted: access})
+	must(t, err)
+	first.Close()
+	must(t, os.RemoveAll(folder))
+	r := rigAt(t, first.Kit.Home)
+	r.fails("click", nil, "links to is gone")
+	_, err = r.Remove("sample")
+	must(t, err)
+	r.succeeds("click", nil, "click did")
+}
+
+func TestAPluginThatWasNeverGrantedOrAddedRefusesNothing(t *testing.T) {
+	r := newRig(t)
+	guard := object{"permissions": []string{"intercept:*"}}
+	writePlugin(t, filepath.Join(r.directory(), "stray"), "stray", guard, refuseClicks)
+	_, err := r.tryAdd("sample", guard, "broken(")
+	match(t, err, "was not added")
+	match(t, r.statusOf("stray").Error, "have not granted")
+	r.succeeds("click", nil, "click did")
 }

@@ -31,12 +31,12 @@ type candidate struct {
 // sync loads, reloads and unloads until what runs is what the folder and the settings say.
 // Where a change cannot be loaded, the old version goes on running.
 func (m *Manager) sync() {
-	found, err := m.scan()
+	choices, choicesErr := m.loadChoices()
+	found, err := m.scan(choices)
 	if err != nil {
 		slog.Warn("cannot read the plugins folder", "error", err)
 		return
 	}
-	choices, choicesErr := m.loadChoices()
 	for name, s := range m.slots {
 		if _, present := found[name]; !present {
 			m.unload(s)
@@ -45,14 +45,19 @@ func (m *Manager) sync() {
 	}
 	var wanted []*manifest.Manifest
 	for _, name := range m.byPriority(found) {
-		s := m.register(name, found[name])
-		m.update(func() { s.disabled = !m.enabled(name, choices[name]) })
+		s, chosen := m.register(name, found[name]), choices[name]
+		if choicesErr != nil {
+			chosen = s.presumedChoice()
+		}
+		m.update(func() { s.disabled = !m.enabled(name, chosen) })
+		s.watch = watchOf(s.manifest, chosen.Granted)
 		switch {
 		case s.disabled:
 			m.unload(s)
 			m.setProblem(s, nil)
 		case s.manifest == nil:
 			m.setProblem(s, found[name].err)
+			m.vacate(s)
 		default:
 			wanted = append(wanted, s.manifest)
 		}
@@ -64,15 +69,24 @@ func (m *Manager) sync() {
 		if problem == nil {
 			problem = m.load(s, c, choices[s.name].Granted)
 		}
-		if s.live != nil && s.live.manifest.Satisfied(m.versions()) != nil {
-			m.unload(s)
-		}
 		m.setProblem(s, problem)
+		if s.live == nil || s.live.manifest.Satisfied(m.versions()) != nil {
+			m.vacate(s)
+		}
 	}
 }
 
+// presumedChoice keeps a guard in force while the user's real choice cannot be read.
+func (s *slot) presumedChoice() choice {
+	presumed := choice{Enabled: new(!s.disabled)}
+	if s.manifest != nil {
+		presumed.Granted = s.manifest.Access
+	}
+	return presumed
+}
+
 // scan reads every plugin's folder, and watches it from then on.
-func (m *Manager) scan() (map[string]candidate, error) {
+func (m *Manager) scan(choices map[string]choice) (map[string]candidate, error) {
 	directory := m.directory()
 	m.watcher.follow(directory)
 	entries, err := os.ReadDir(directory)
@@ -83,11 +97,17 @@ func (m *Manager) scan() (map[string]candidate, error) {
 	for _, entry := range entries {
 		name := entry.Name()
 		c := candidate{folder: filepath.Join(directory, name)}
-		if info, err := os.Stat(c.folder); err != nil || !info.IsDir() || ignored(name) {
+		// An installed plugin that has lost its files is broken, not removed.
+		_, installed := choices[name]
+		if info, err := os.Stat(c.folder); err != nil && installed && entry.Type() == fs.ModeSymlink {
+			c.err = fmt.Errorf("the folder that %s links to is gone; put it back, or add the plugin again", c.folder)
+			found[name] = c
+			continue
+		} else if err != nil || !info.IsDir() || ignored(name) {
 			continue
 		}
 		c.contents = digestFolder(c.folder, m.watcher.add)
-		if _, err := os.Stat(filepath.Join(c.folder, manifest.FileName)); err != nil && m.slots[name] == nil {
+		if _, err := os.Stat(filepath.Join(c.folder, manifest.FileName)); err != nil && m.slots[name] == nil && !installed {
 			continue
 		}
 		if c.manifest, c.err = manifest.Read(c.folder); c.err == nil && c.manifest.Name != name {

@@ -1,0 +1,72 @@
+package plugin
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// watch is the calls that a plugin could refuse if it ran.
+type watch struct {
+	// Both lists of patterns must match a tool, so that a plugin stops no more than the user let it.
+	asked, granted []string
+	sites          manifest.Access
+}
+
+// watchOf goes by the grants alone when the manifest cannot be read.
+func watchOf(plugin *manifest.Manifest, granted manifest.Access) watch {
+	w := watch{asked: []string{"*"}, granted: guardedTools(granted, true), sites: granted}
+	if plugin != nil {
+		hooks, listed := plugin.Provides[manifest.Hooks]
+		w.asked = guardedTools(plugin.Access, !listed || slices.Contains(hooks, tool.EventToolBefore))
+	}
+	return w
+}
+
+func guardedTools(access manifest.Access, mayHook bool) []string {
+	if mayHook && access.Allows(manifest.Events, tool.EventToolBefore) {
+		return []string{"*"}
+	}
+	return access.Values(manifest.Intercept)
+}
+
+func (w watch) empty() bool { return len(w.asked) == 0 || len(w.granted) == 0 }
+
+// standIn takes the place of a guard that should run and does not, and refuses the calls that it would have judged.
+func (m *Manager) standIn(s *slot) (group tool.Group) {
+	w := s.watch
+	if w.empty() {
+		return group
+	}
+	wrap := func(ctx context.Context, call tool.Call, next tool.Handler) tool.Result {
+		if !manifest.Matches(w.asked, call.Tool) || !manifest.Matches(w.granted, call.Tool) {
+			return next(ctx, call)
+		}
+		sees, err := m.sitesCover(ctx, w.sites, call)
+		if err != nil {
+			return tool.Failure(err)
+		}
+		if !sees {
+			return next(ctx, call)
+		}
+		return tool.Failure(protocol.Errorf(protocol.CodeRefused,
+			"The call was refused, because the plugin %s guards it and did not load%s. The user can mend it, or run `pillion plugin disable %[1]s`.", s.name, m.causeOf(s)))
+	}
+	return tool.Group{Middleware: []tool.Middleware{{Name: standInName(s.name), Priority: maxPriority + 1, Wrap: wrap}}}
+}
+
+func standInName(plugin string) string { return plugin + "/" }
+
+func (m *Manager) causeOf(s *slot) string {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	if s.problem == nil {
+		return ""
+	}
+	return fmt.Sprintf(" (%.500s)", strings.Join(strings.Fields(s.problem.Error()), " "))
+}
