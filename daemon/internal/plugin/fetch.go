@@ -106,7 +106,7 @@ func (i *instance) mayFetch(address *url.URL) error {
 		return i.lacks(manifest.Fetch + host)
 	case number == i.Port && namesLocalHost(host):
 		return protocol.Errorf(protocol.CodeRefused, "no permission covers Pillion's own port; use ctx.call")
-	case manifest.OnSites(i.Settings().Policy.Deny, host):
+	case manifest.OnSites(i.Settings().Policy.Deny, address.String()):
 		return protocol.Errorf(protocol.CodeRefused, "no permission covers %s, which is in policy.deny", host)
 	}
 	return nil

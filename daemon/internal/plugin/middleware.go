@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 	"sync"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
 	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -62,10 +62,7 @@ func (m *Manager) addressOf(ctx context.Context, call tool.Call) (string, error)
 		return "", nil
 	}
 	if opens {
-		if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
-			address = "https://" + address
-		}
-		return address, nil
+		return browser.ParseAddress(address)
 	}
 	tab, err := m.Kit.Browser.Open(ctx, call, protocol.TabRequest{})
 	if code := protocol.CodeOf(err); code == protocol.CodeNoTab {

@@ -150,3 +150,15 @@ func TestAPluginThatWasNeverGrantedOrAddedRefusesNothing(t *testing.T) {
 	match(t, r.statusOf("stray").Error, "have not granted")
 	r.succeeds("click", nil, "click did")
 }
+
+func TestAGuardSeesItsSitesHoweverTheAddressIsWritten(t *testing.T) {
+	r := newRig(t)
+	_, err := r.tryAdd("sample", object{"permissions": []string{"intercept:click"}, "sites": []string{"bank.test", "[::1]"}}, refuseClicks)
+	must(t, err)
+	for _, address := range []string{
+		"bank.test/?next=https://other.test", "https://bank.test/100%", `https://bank.test\@other.test`, "https://my_shop.BANK.test./", "//ba\tnk.test", "[::1]:8080",
+	} {
+		r.fails("click", object{"url": address}, "^No clicks.$")
+	}
+	r.succeeds("click", object{"url": `https://other.test\@bank.test`}, "click did")
+}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/idna"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/policy"
 )
 
 // The permissions. Those that end in a colon are followed by a name, a host or a folder.
@@ -205,19 +206,16 @@ func (a Access) AllowsFetch(host, port string) bool {
 	})
 }
 
-// OnSites reports whether a host is one of the sites or a subdomain of one.
-func OnSites(sites []string, host string) bool {
-	host, err := cleanHost(host)
-	return err == nil && slices.ContainsFunc(sites, func(site string) bool { return host == site || strings.HasSuffix(host, "."+site) })
+// OnSites reports whether an address, as a browser reads it, is on one of the sites or a subdomain of one.
+func OnSites(sites []string, address string) bool {
+	return slices.ContainsFunc(sites, func(site string) bool { return policy.OnSite(address, origin(site)) })
 }
+
+func origin(host string) string { return "https://" + net.JoinHostPort(host, "443") }
 
 // Sees reports whether the plugin's sites take in an address.
 func (a Access) Sees(address string) bool {
-	if len(a.Sites) == 0 {
-		return true
-	}
-	parsed, err := url.Parse(address)
-	return err == nil && OnSites(a.Sites, parsed.Hostname())
+	return len(a.Sites) == 0 || OnSites(a.Sites, address)
 }
 
 // Beyond words each thing that a asks for and granted does not hold, for the user to decide on.
@@ -231,7 +229,7 @@ func (a Access) Beyond(granted Access) (lines []string) {
 		lines = append(lines, "every site (it was limited to "+strings.Join(granted.Sites, ", ")+")")
 	}
 	for _, site := range a.Sites {
-		if len(granted.Sites) > 0 && !OnSites(granted.Sites, site) {
+		if len(granted.Sites) > 0 && !OnSites(granted.Sites, origin(site)) {
 			lines = append(lines, "the site "+site)
 		}
 	}
