@@ -17,9 +17,11 @@ const (
 	maxCopiedBytes = 200 << 20
 	// stagingFolder is where a plugin is put together, out of the scan's sight.
 	stagingFolder = ".staging"
+	// replacedFolder holds the old version until the new one has loaded.
+	replacedFolder = ".replaced"
 )
 
-// PreviousFolder is where an installed plugin's files go when it is replaced or removed.
+// PreviousFolder is where an installed plugin's files go when it is replaced or removed, since the user may have edited them.
 func PreviousFolder(folder string) string {
 	return filepath.Join(filepath.Dir(folder), ".previous", filepath.Base(folder))
 }
@@ -52,7 +54,9 @@ func (m *Manager) stage(in Addition, staged string) (*manifest.Manifest, error) 
 	}
 	err := cmp.Or(os.MkdirAll(m.directory(), 0o700), os.RemoveAll(staged))
 	if err == nil && in.Link {
-		err = os.Symlink(source, staged)
+		if err = os.Symlink(source, staged); err != nil {
+			err = fmt.Errorf("cannot link to the plugin (%w); add it without --link, or on Windows switch on Developer Mode", err)
+		}
 	} else if err == nil {
 		err = copyFolder(source, staged)
 	}
@@ -72,10 +76,11 @@ func (m *Manager) install(name, staged string, granted manifest.Access) error {
 		before = &chosen
 	}
 	folder := filepath.Join(m.directory(), name)
-	previous, err := m.putAside(name)
-	if err != nil {
+	replaced := filepath.Join(m.directory(), replacedFolder, name)
+	if err := moveIfThere(folder, replaced); err != nil {
 		return err
 	}
+	defer func() { _ = os.Remove(filepath.Dir(replaced)) }()
 	if err = os.Rename(staged, folder); err == nil {
 		err = m.saveChoice(name, &choice{Enabled: new(true), Granted: granted})
 	}
@@ -89,27 +94,22 @@ func (m *Manager) install(name, staged string, granted manifest.Access) error {
 		}
 	}
 	if err == nil {
-		return nil
+		return moveIfThere(replaced, PreviousFolder(folder))
 	}
-	undone := errors.Join(os.RemoveAll(folder), m.saveChoice(name, before))
-	if previous != "" {
-		undone = errors.Join(undone, os.Rename(previous, folder))
-	}
+	undone := errors.Join(os.RemoveAll(folder), m.saveChoice(name, before), moveIfThere(replaced, folder))
 	m.sync()
 	return errors.Join(err, undone)
 }
 
-// putAside moves a plugin's folder out of the way, since the user may have edited it. It returns "" if there was none.
-func (m *Manager) putAside(name string) (string, error) {
-	folder := filepath.Join(m.directory(), name)
-	previous := PreviousFolder(folder)
+// moveIfThere moves a plugin's folder, in place of whatever is at the destination.
+func moveIfThere(folder, destination string) error {
 	if _, err := os.Lstat(folder); errors.Is(err, fs.ErrNotExist) {
-		return "", nil
+		return nil
 	}
-	if err := cmp.Or(os.MkdirAll(filepath.Dir(previous), 0o700), os.RemoveAll(previous)); err != nil {
-		return "", err
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(destination), 0o700), os.RemoveAll(destination)); err != nil {
+		return err
 	}
-	return previous, os.Rename(folder, previous)
+	return os.Rename(folder, destination)
 }
 
 // Remove unloads a plugin, and deletes its grants and its store. It returns where its files were put aside.
@@ -120,8 +120,9 @@ func (m *Manager) Remove(name string) (previous string, err error) {
 		if err := m.known(name); err != nil {
 			return err
 		}
-		store := m.slots[name].store
-		if previous, err = m.putAside(name); err != nil {
+		store, folder := m.slots[name].store, filepath.Join(m.directory(), name)
+		previous = PreviousFolder(folder)
+		if err := moveIfThere(folder, previous); err != nil {
 			return err
 		}
 		m.syncAndSettle(name)

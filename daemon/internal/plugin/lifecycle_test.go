@@ -167,6 +167,18 @@ func TestSettings(t *testing.T) {
 	r.awaitReply("found", "^found$")
 }
 
+func TestAFailedAddKeepsTheVersionThatWasPutAside(t *testing.T) {
+	r := newRig(t)
+	folder := r.add("sample", "").Folder
+	write(t, filepath.Join(folder, "notes.txt"), "mine")
+	r.add("sample", "")
+	_, err := r.tryAdd("sample", nil, "broken(")
+	match(t, err, "was not added")
+	if notes, err := os.ReadFile(filepath.Join(PreviousFolder(folder), "notes.txt")); string(notes) != "mine" {
+		t.Errorf("the user's file holds %q, %v", notes, err)
+	}
+}
+
 func TestNoEditIsLost(t *testing.T) {
 	r := newRig(t)
 	folder := r.add("sample", `tool('say', () => 'one');`).Folder
