@@ -53,7 +53,7 @@ export interface Plugin<Config = Values> {
   };
   /** Writes to `pillion logs`. */
   readonly log: Log & ((...parts: unknown[]) => void);
-  /** Numbers for `pillion plugin list`. They stay in the daemon's memory. */
+  /** Numbers for `pillion plugin list` and /metrics. They stay in the daemon's memory. */
   readonly metrics: {
     increment(name: string, by?: number): void;
     gauge(name: string, value: number): void;

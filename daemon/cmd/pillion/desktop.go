@@ -75,7 +75,7 @@ func (d *daemon) startDesktop(ctx context.Context) error {
 	})
 	control.WatchPanel.Serve(d.control, board.Watch)
 	d.web.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, doctor.Healthy) })
-	counted := metrics.New(d.bus, d.gauges()...)
+	counted := metrics.New(d.bus, d.plugins.Metrics, d.gauges()...)
 	d.web.Handle("GET /metrics", d.authenticated(func(w http.ResponseWriter, r *http.Request, _ tool.Caller) { counted.ServeHTTP(w, r) }))
 	return nil
 }

@@ -25,9 +25,13 @@ type Gauge struct {
 	Read       func() float64
 }
 
+// PluginValues returns the plugins' own numbers, by plugin and by name.
+type PluginValues func() map[string]map[string]float64
+
 // Metrics serves /metrics.
 type Metrics struct {
-	gauges []Gauge
+	gauges  []Gauge
+	plugins PluginValues
 
 	mu      sync.Mutex
 	started map[string]time.Time
@@ -43,8 +47,8 @@ type histogram struct {
 }
 
 // New starts to count the calls on bus.
-func New(bus *tool.Bus, gauges ...Gauge) *Metrics {
-	m := &Metrics{gauges: gauges, started: map[string]time.Time{}, calls: map[string]int{}, durations: map[string]*histogram{}}
+func New(bus *tool.Bus, plugins PluginValues, gauges ...Gauge) *Metrics {
+	m := &Metrics{gauges: gauges, plugins: plugins, started: map[string]time.Time{}, calls: map[string]int{}, durations: map[string]*histogram{}}
 	bus.On(tool.EventToolBefore, func(event tool.Event) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
@@ -98,7 +102,15 @@ func (m *Metrics) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 		family(gauge.Name, "gauge", gauge.Help)
 		fmt.Fprintln(&out, gauge.Name, gauge.Read())
 	}
-	const calls, duration = "pillion_tool_calls_total", "pillion_tool_duration_seconds"
+	const calls, duration, plugins = "pillion_tool_calls_total", "pillion_tool_duration_seconds", "pillion_plugin_metric"
+	// A plugin may count a number up and then set it, so it is neither a counter nor a gauge.
+	family(plugins, "untyped", "The numbers that plugins keep, and those kept about them.")
+	byPlugin := m.plugins()
+	for _, plugin := range slices.Sorted(maps.Keys(byPlugin)) {
+		for _, name := range slices.Sorted(maps.Keys(byPlugin[plugin])) {
+			fmt.Fprintf(&out, "%s{%s,%s} %g\n", plugins, label("plugin", plugin), label("name", name), byPlugin[plugin][name])
+		}
+	}
 	m.mu.Lock()
 	family(calls, "counter", "Tool calls, by outcome.")
 	for _, labels := range slices.Sorted(maps.Keys(m.calls)) {

@@ -45,3 +45,14 @@ func (m *metrics) snapshot() map[string]float64 {
 	defer m.mu.Unlock()
 	return maps.Clone(m.values)
 }
+
+// Metrics returns each plugin's numbers, by its name. It waits for no reload.
+func (m *Manager) Metrics() map[string]map[string]float64 {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	all := map[string]map[string]float64{}
+	for name, s := range m.slots {
+		all[name] = s.metrics.snapshot()
+	}
+	return all
+}

@@ -143,6 +143,7 @@ func TestStoreIsPrivateAndLasts(t *testing.T) {
 	r.succeeds("two", nil, `^{"keys":\[\]}$`)
 	r.fails("one_fill", nil, "limit of 4 MiB")
 	match(t, r.statusOf("one").Metrics, "uses:1")
+	match(t, r.Metrics(), `^map\[one:map\[.*uses:1\] two:map\[.*uses:1\]\]$`)
 
 	r.Close()
 	r = rigAt(t, r.Kit.Home)
