@@ -138,7 +138,7 @@ func replayCommand() *cobra.Command {
 			record, err := trajectory.Load(args[0])
 			if err != nil {
 				var idErr error
-				if record, idErr = trajectory.Load(home.Path(tasksFolder, args[0])); idErr != nil {
+				if record, idErr = trajectory.Load(home.Path(trajectory.Folder, args[0])); idErr != nil {
 					return err
 				}
 			}
@@ -155,9 +155,6 @@ func replayCommand() *cobra.Command {
 	cmd.Flags().Lookup("model").Usage = "a model that takes over if a step no longer matches"
 	return cmd
 }
-
-// tasksFolder holds the records, in the data folder.
-const tasksFolder = "tasks"
 
 // recipeFor turns a goal, or a recipe's name, into a recipe that is ready to run.
 func recipeFor(request task.Request, find func(name string) (recipe.Entry, error)) (recipe.Recipe, error) {
@@ -192,7 +189,7 @@ func startingAt(plan recipe.Recipe, address string) (_ recipe.Recipe, err error)
 // equip gives a task its id, its folder, its limits and, unless it needs none or has one, its model.
 func equip(ctx context.Context, job task.Task, request task.Request, home config.Home, settings *config.Config) (_ task.Task, err error) {
 	job.ID, job.DryRun, job.MaxTurns = trajectory.NewID(), request.DryRun, cmp.Or(request.MaxTurns, settings.Tasks.MaxTurns)
-	job.Dir = home.Path(tasksFolder, job.ID)
+	job.Dir = home.Path(trajectory.Folder, job.ID)
 	if job.Model == nil && (job.Replay == nil || request.Model != "") {
 		job.Model, err = llm.Open(llm.Choice{
 			Flag: request.Model, Configured: settings.Tasks.Model, BaseURL: settings.Tasks.BaseURL, Getenv: os.Getenv,

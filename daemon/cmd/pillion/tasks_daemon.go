@@ -17,8 +17,9 @@ func (d *daemon) startTasks(ctx context.Context) error {
 	life, stop := context.WithCancel(ctx)
 	manager := &task.Manager{Life: life, Prepare: d.prepareTask, Pending: d.gate.Pending}
 	recorder := &task.ClientRecorder{
-		Dir: d.home.Path(tasksFolder), Registry: d.dispatcher.Registry, Picture: d.pictureOf, Saved: d.announceRecord,
+		Dir: d.home.Path(trajectory.Folder), Registry: d.dispatcher.Registry, Picture: d.pictureOf, Saved: d.announceRecord,
 		Enabled: func() bool { return d.settings().Tasks.Record && !d.isolated },
+		Limit:   func() int64 { return int64(d.settings().Tasks.RecordMB) * 1e6 },
 	}
 	d.bus.On(tool.EventSessionDestroyed, func(event tool.Event) { go recorder.End(event.Caller.ID) })
 	d.bus.On(tool.EventServerStop, func(tool.Event) {

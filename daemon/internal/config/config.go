@@ -44,6 +44,8 @@ type Tasks struct {
 	MaxTurns int    `toml:"max_turns"`
 	// Record keeps a trajectory of every MCP client's work.
 	Record bool `toml:"record"`
+	// RecordMB bounds those trajectories. Zero means no limit.
+	RecordMB int `toml:"record_mb"`
 }
 
 // Rate is the [rate_limit] table. Zero calls means no limit.
@@ -94,7 +96,7 @@ func Default() *Config {
 			UploadDirs:   []string{"~/Downloads"},
 			CLIApprovals: true,
 		},
-		Tasks:     Tasks{MaxTurns: 20},
+		Tasks:     Tasks{MaxTurns: 20, RecordMB: 1000},
 		RateLimit: Rate{Per: Duration{time.Minute}},
 		Cache:     Cache{TTL: Duration{30 * time.Second}, Size: 32},
 		Visual:    Visual{Threshold: 0.8},

@@ -46,6 +46,7 @@ func (c *Config) checkValues(doc *document) error {
 	require(slices.Contains([]string{"debug", "info", "warn", "error"}, c.LogLevel), "log_level", c.LogLevel, `use "debug", "info", "warn" or "error"`)
 	require(slices.Contains([]string{ApprovalsOff, ApprovalsRisky, ApprovalsSites}, c.Policy.Approvals), "policy.approvals", c.Policy.Approvals, `use "off", "risky" or "sites"`)
 	require(c.Tasks.MaxTurns > 0, "tasks.max_turns", c.Tasks.MaxTurns, "use 1 or more")
+	require(c.Tasks.RecordMB >= 0 && c.Tasks.RecordMB <= 1e9, "tasks.record_mb", c.Tasks.RecordMB, "use a number of megabytes, or 0 for no limit")
 	require(c.RateLimit.Calls >= 0, "rate_limit.calls", c.RateLimit.Calls, "use 1 or more, or 0 for no limit")
 	require(c.RateLimit.Per.Duration > 0, "rate_limit.per", c.RateLimit.Per, `use a length of time like "1m"`)
 	require(c.Cache.Size >= 0, "cache.size", c.Cache.Size, "use 0 or more")

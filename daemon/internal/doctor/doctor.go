@@ -17,6 +17,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/mcpserver"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin"
 	"github.com/pillion-mcp/pillion/daemon/internal/secret"
+	"github.com/pillion-mcp/pillion/daemon/internal/trajectory"
 	"github.com/pillion-mcp/pillion/installer"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -35,7 +36,7 @@ type Doctor struct {
 	Client *control.Client
 	Setup  *installer.Installer
 	// Thorough adds the checks that are unfit to run unasked: a locked keyring may ask for its password,
-	// and the service manager may be slow.
+	// and the service manager and a large folder may be slow.
 	Thorough bool
 }
 
@@ -65,6 +66,7 @@ func (d Doctor) Examine(ctx context.Context) []protocol.Finding {
 	e.keyring(ctx)
 	e.clients()
 	e.plugins(ctx)
+	e.records()
 	return e.findings
 }
 
@@ -231,5 +233,17 @@ func (e *exam) plugins(ctx context.Context) {
 		if one.Error != "" {
 			e.broken("Plugin", one.Name+": "+one.Error, fmt.Sprintf("Mend it, or run `pillion plugin disable %s`.", one.Name))
 		}
+	}
+}
+
+// records points out a folder that only the user empties.
+func (e *exam) records() {
+	const large = 2e9
+	if !e.Thorough {
+		return
+	}
+	folder := e.Home.Path(trajectory.Folder)
+	if size := trajectory.Size(folder); size > large {
+		e.note("Records", fmt.Sprintf("they take %.1f GB, and Pillion never deletes those of tasks", float64(size)/1e9), "Delete the folders that you no longer need in "+folder)
 	}
 }

@@ -26,6 +26,8 @@ type ClientRecorder struct {
 	Dir      string
 	Enabled  func() bool
 	Registry *tool.Registry
+	// Limit is the bytes that the recordings may take in all, or 0 for any number.
+	Limit func() int64
 	// Picture takes a screenshot of the tab that a call used, or returns nil.
 	Picture func(ctx context.Context, call tool.Call) []byte
 	Saved   func(dir string)
@@ -84,7 +86,7 @@ func (c *ClientRecorder) add(caller tool.Caller, step trajectory.Step, secrets [
 	defer c.mu.Unlock()
 	current := c.open[caller.ID]
 	if current == nil {
-		id, goal := trajectory.NewID(), "The work of "+caller.Name
+		id, goal := trajectory.NewRecordingID(), "The work of "+caller.Name
 		recorder, err := trajectory.Start(filepath.Join(c.Dir, id), trajectory.Result{
 			TaskID: id, Task: goal, Recipe: recipe.Recipe{Goal: goal, Checkpoints: caller.Checkpoints},
 		})
@@ -134,4 +136,23 @@ func (c *ClientRecorder) finish(callerID string) {
 		return
 	}
 	c.Saved(current.Dir)
+	c.prune(current.Result.TaskID)
+}
+
+// prune spares the record that has just ended, which a plugin may be reading, and those still open.
+func (c *ClientRecorder) prune(ended string) {
+	limit, keep := c.Limit(), []string{ended}
+	if limit == 0 {
+		return
+	}
+	for _, open := range c.open {
+		keep = append(keep, open.Result.TaskID)
+	}
+	deleted, err := trajectory.Prune(c.Dir, limit, keep)
+	if len(deleted) > 0 {
+		slog.Info("deleted the oldest recordings of clients, to stay within tasks.record_mb", "ids", deleted)
+	}
+	if err != nil {
+		slog.Warn("cannot delete old recordings", "error", err)
+	}
 }

@@ -17,6 +17,9 @@ import (
 // Version is the format of result.json.
 const Version = 1
 
+// Folder holds the records, in the data folder.
+const Folder = "tasks"
+
 // The parts of a record's folder.
 const (
 	ResultFile = "result.json"
