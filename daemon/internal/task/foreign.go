@@ -31,6 +31,7 @@ type reach struct {
 
 // callGuarded stands in for the gate on another server, and gives its result the facts that Pillion's have.
 func (r *run) callGuarded(ctx context.Context, o *offer, arguments map[string]any) (result tool.Result, err error) {
+	o.dropUndeclared(arguments)
 	var found reach
 	var approval *protocol.ApprovalState
 	if found, approval, err = r.clear(ctx, o, arguments); err != nil {
@@ -107,14 +108,15 @@ func givesInput(o *offer, arguments map[string]any) bool {
 	if o.runsCode() || arguments["initScript"] != nil || strings.HasPrefix(address, "javascript:") {
 		return true
 	}
-	dismisses := arguments["accept"] == false || arguments["action"] == "dismiss"
+	dismisses := o.named("dialog") && (arguments["accept"] == false || arguments["action"] == "dismiss")
 	return !o.reads() && !o.navigates() && !dismisses && !o.named("hover", "scroll", "wait", "resize", "emulate", "extract", "tab", "page", "close")
 }
 
 func (r *run) reachOn(page view, o *offer, arguments map[string]any) reach {
 	found := reach{page: page, anything: o.runsCode() || o.navigates() || page.result.IsError || len(page.Nodes) == 0}
 	targets := trajectory.Targets(o.Name, arguments)
-	known := len(targets) > 0
+	// A server that is given both may go by the point, and not by the element.
+	known := len(targets) > 0 && arguments["coordinate_x"] == nil && arguments["x"] == nil
 	for _, target := range targets {
 		element, names, isThere := page.Element(target.String())
 		// A server may still honour a ref that the model saw earlier.

@@ -93,6 +93,7 @@ func TestOnlyReadsAreRetried(t *testing.T) {
 func TestWhateverCouldPressACheckpointIsHeld(t *testing.T) {
 	for _, turn := range []sm.Turn{
 		finish, sm.Use("browser_click", "coordinate_x", 5), sm.Use("browser_type", "index", 0, "submit", true), sm.Use("run_agent", "task", "cancel"),
+		sm.Use("browser_click", "index", 1, "accept", false), sm.Use("browser_click", "coordinate_x", 5, "key", "a"), sm.Use("browser_click", "index", 2, "coordinate_x", 5),
 		sm.Use("browser_navigate", "url", "javascript:leave()"), sm.Use("request_human_approval", "action", "Leave", "reason", "It is final."),
 	} {
 		t.Run(fmt.Sprint(turn.Calls), func(t *testing.T) {
@@ -104,6 +105,12 @@ func TestWhateverCouldPressACheckpointIsHeld(t *testing.T) {
 			r.ends(trajectory.DryRun, 0)
 		})
 	}
+}
+
+func TestACheckpointGoesByThePagesOwnAddress(t *testing.T) {
+	r := newRig(t, sm.Use("browser_click", "index", 1, "url", "http://elsewhere.test"))
+	r.Recipe.Checkpoints, r.answer = []config.Condition{{Element: "finish", URL: "account"}}, protocol.ApprovalDenied
+	r.ends(trajectory.HumanRejected, 1)
 }
 
 func TestRiskyActionsAreHeldWithNoCheckpoint(t *testing.T) {

@@ -91,6 +91,13 @@ func (o *offer) check(arguments map[string]any) error {
 	return nil
 }
 
+// dropUndeclared removes what a server would ignore, so that it cannot make a call look harmless.
+func (o *offer) dropUndeclared(arguments map[string]any) {
+	if declared, _ := o.schema["properties"].(map[string]any); len(declared) > 0 {
+		maps.DeleteFunc(arguments, func(name string, _ any) bool { return declared[name] == nil })
+	}
+}
+
 // withDefaults fills in required arguments that have a default, as some servers' schemas list them.
 func (o *offer) withDefaults(arguments map[string]any) map[string]any {
 	for _, name := range o.declared.Required {
