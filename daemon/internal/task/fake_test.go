@@ -35,7 +35,8 @@ func (s *indexServer) Tools(context.Context) (tools []tool.Tool, _ error) {
 		"browser_click":     `"index":{"type":"integer"},"coordinate_x":{"type":"integer"}`,
 		"browser_type":      `"index":{"type":"integer"},"text":{"type":"string"},"submit":{"type":"boolean"}`,
 		"browser_get_state": `"include_screenshot":{"type":"boolean"}`,
-		"browser_scroll":    `"direction":{"type":"string"}`,
+		"browser_scroll":    `"direction":{"type":"string"},"tab":{"type":"integer"}`,
+		"browser_batch":     `"steps":{"type":"array"},"tab":{"type":"integer"}`,
 		"run.agent":         `"task":{"type":"string"}`,
 	} {
 		tools = append(tools, tool.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object","properties":{` + properties + `}}`)})

@@ -168,7 +168,7 @@ func (c *conversation) dispatch(ctx context.Context, name string, raw json.RawMe
 		return c.handOver(ctx, fmt.Sprint(arguments["reason"]))
 	}
 	if steps, ok := arguments["steps"].([]any); ok && o.named("batch") {
-		return c.unroll(ctx, steps)
+		return c.unroll(ctx, steps, arguments["tab"])
 	}
 	return c.afterNeeds(ctx, o, arguments)
 }
@@ -199,12 +199,18 @@ func (c *conversation) afterNeeds(ctx context.Context, o *offer, arguments map[s
 }
 
 // unroll makes a batch's steps one by one. Each then has its own record, and a held one is repeated alone.
-func (c *conversation) unroll(ctx context.Context, steps []any) (all tool.Result, err error) {
+func (c *conversation) unroll(ctx context.Context, steps []any, tab any) (all tool.Result, err error) {
 	for i, step := range steps {
 		fields, _ := step.(map[string]any)
-		raw, _ := json.Marshal(fields["arguments"])
+		name := fmt.Sprint(fields["tool"])
+		given, _ := fields["arguments"].(map[string]any)
+		arguments := trajectory.CloneArguments(given)
+		if o := c.tools.lookUp(name); o != nil && o.takes("tab") && arguments["tab"] == nil {
+			arguments["tab"] = tab
+		}
+		raw, _ := json.Marshal(arguments)
 		var result tool.Result
-		result, err = c.dispatch(ctx, fmt.Sprint(fields["tool"]), raw)
+		result, err = c.dispatch(ctx, name, raw)
 		all.Text += fmt.Sprintf("Step %d of %d: %s\n", i+1, len(steps), result.Text)
 		all.Images = append(all.Images, result.Images...)
 		if all.IsError = result.IsError; err != nil || all.IsError {

@@ -55,6 +55,14 @@ func TestBadCallsAreAnsweredAndNotSent(t *testing.T) {
 	r.told(6, "Did browser_scroll", "one tool a turn")
 }
 
+func TestTheStepsOfABatchStayInItsTab(t *testing.T) {
+	steps := []map[string]any{{"tool": "browser_scroll"}, {"tool": "browser_scroll", "arguments": map[string]any{"tab": 9}}}
+	result := newRig(t, sm.Use("browser_batch", "tab", 7, "steps", steps), giveUp).ends(trajectory.Failed, 0, "browser_scroll", "browser_scroll")
+	if got := fmt.Sprint(result.Steps[1].Arguments, result.Steps[2].Arguments); got != "map[tab:7] map[tab:9]" {
+		t.Errorf("the steps had %s", got)
+	}
+}
+
 func TestAModelThatGetsNowhereIsStopped(t *testing.T) {
 	r := newRig(t, sm.Turn{Text: "Hmm."})
 	r.ends(trajectory.Stuck, 0)
