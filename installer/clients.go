@@ -100,8 +100,6 @@ func (c Client) read() (file []byte, entry settings.Entry, err error) {
 func (in *Installer) entryFor(client Client, old settings.Entry) settings.Entry {
 	entry, env := settings.Entry{}, map[string]any{}
 	maps.Copy(entry, old)
-	delete(entry, "url")
-	delete(entry, "headers")
 	entry["command"] = in.Binary
 	if args, _ := old["args"].([]any); len(args) == 0 || args[0] != "mcp" {
 		entry["args"] = []any{"mcp"}
@@ -122,6 +120,9 @@ func (in *Installer) entryFor(client Client, old settings.Entry) settings.Entry 
 }
 
 const homeVariable = "PILLION_HOME"
+
+// overHTTP is true for an entry that the user wrote, with a token that Pillion could not put back.
+func overHTTP(entry settings.Entry) bool { return entry["url"] != nil }
 
 // servesThisHome is false for an entry that another home's install wrote.
 func (in *Installer) servesThisHome(entry settings.Entry) bool {
@@ -149,7 +150,7 @@ func (c Client) leftAlone(err error) error {
 func (in *Installer) addEntry(client Client) error {
 	file, old, err := client.read()
 	entry := in.entryFor(client, old)
-	if err != nil || reflect.DeepEqual(old, entry) {
+	if err != nil || overHTTP(old) || reflect.DeepEqual(old, entry) {
 		return err
 	}
 	edited, err := client.place.Set(file, entry)
@@ -160,7 +161,7 @@ func (in *Installer) addEntry(client Client) error {
 	if old == nil {
 		verb = "create"
 	}
-	return in.rewrite(client, verb, file, edited)
+	return in.rewrite(client, verb, file, edited, true)
 }
 
 // RemoveClients undoes InstallClients. The backups stay.
@@ -176,7 +177,7 @@ func (in *Installer) removeEntry(client Client) error {
 	if err != nil && !bytes.Contains(file, []byte("pillion")) {
 		return nil
 	}
-	if err != nil || !in.servesThisHome(entry) {
+	if err != nil || overHTTP(entry) || !in.servesThisHome(entry) {
 		return err
 	}
 	// A file that nobody has touched since goes back to exactly what it was.
@@ -187,7 +188,7 @@ func (in *Installer) removeEntry(client Client) error {
 	}
 	for n := 1; exists(client.backup(n)); n++ {
 		if original, err := os.ReadFile(client.backup(n)); err == nil && cameFrom(original) {
-			return in.rewrite(client, "remove", nil, original)
+			return in.rewrite(client, "remove", file, original, false)
 		}
 	}
 	if target, _ := os.Readlink(client.File); target == "" && cameFrom(nil) {
@@ -197,7 +198,7 @@ func (in *Installer) removeEntry(client Client) error {
 	if err != nil {
 		return err
 	}
-	return in.rewrite(client, "remove", file, edited)
+	return in.rewrite(client, "remove", file, edited, true)
 }
 
 func (c Client) backup(n int) string {
@@ -207,8 +208,8 @@ func (c Client) backup(n int) string {
 	return fmt.Sprintf("%s.pillion.%d.bak", c.File, n)
 }
 
-// rewrite backs up the old content, if there is any, and replaces the file, keeping its mode and any link to it.
-func (in *Installer) rewrite(client Client, verb string, old, edited []byte) error {
+// rewrite replaces the file's old content, keeping its mode and any link to it.
+func (in *Installer) rewrite(client Client, verb string, old, edited []byte, backUp bool) error {
 	path, mode := client.File, os.FileMode(0o600)
 	if info, err := os.Stat(path); err == nil {
 		if mode = info.Mode().Perm(); mode&0o200 == 0 {
@@ -220,7 +221,7 @@ func (in *Installer) rewrite(client Client, verb string, old, edited []byte) err
 	} else if target, _ := os.Readlink(path); target != "" {
 		return fmt.Errorf("it is a link to %s, which is missing", target)
 	}
-	if old != nil {
+	if backUp && old != nil {
 		n := 1
 		for exists(client.backup(n)) && !holds(client.backup(n), old, 0o600) {
 			n++
@@ -229,7 +230,13 @@ func (in *Installer) rewrite(client Client, verb string, old, edited []byte) err
 			return err
 		}
 	}
-	return in.change(verb, "the entry for "+client.Name, client.File, func() error { return files.Write(path, edited, mode) })
+	return in.change(verb, "the entry for "+client.Name, client.File, func() error {
+		// A running client saves its file often, and what it saved meanwhile is in no backup.
+		if now, _ := os.ReadFile(path); !bytes.Equal(now, old) {
+			return errors.New("another program has just changed it")
+		}
+		return files.Write(path, edited, mode)
+	})
 }
 
 // What CheckClient can find besides a wrong entry.
@@ -248,7 +255,7 @@ func (in *Installer) CheckClient(client Client) error {
 		return fmt.Errorf("%s %w: %w", client.File, ErrUnreadable, err)
 	case entry == nil:
 		return ErrNoEntry
-	case entry["url"] != nil:
+	case overHTTP(entry):
 		return nil
 	case !filepath.IsAbs(command):
 		return fmt.Errorf("its command %q is not an absolute path, and desktop programs have a bare PATH", command)

@@ -177,3 +177,23 @@ func TestPurgeSparesWhatIsNotPillions(t *testing.T) {
 		t.Errorf("got %v, %v and %v", strangers, err, tree)
 	}
 }
+
+func TestAnEntryThatConnectsOverHTTPIsTheUsers(t *testing.T) {
+	d := newFakeDesktop(t, "linux")
+	d.put(".codex/config.toml", "[mcp_servers.pillion]\nurl = 'http://127.0.0.1:7417/mcp'\nbearer_token_env_var = 'TOKEN'\n")
+	in := d.installer()
+	in.Env = nil
+	if must(t, errors.Join(in.InstallClients(), in.RemoveClients())); len(in.Changes) > 0 {
+		t.Errorf("changed %v", in.Changes)
+	}
+}
+
+func TestWhatAClientSavesDuringTheInstallIsKept(t *testing.T) {
+	d := newFakeDesktop(t, "linux")
+	d.put(".claude.json", `{"saved": "just now"}`)
+	in := d.installer()
+	err := in.rewrite(in.Clients()[0], "create", []byte("{}"), []byte(`{"mcpServers": {}}`), true)
+	if left := d.tree()[".claude.json"]; err == nil || !strings.Contains(left, "just now") {
+		t.Errorf("got %v, and left %s", err, left)
+	}
+}
