@@ -122,6 +122,25 @@ func (in *Installer) registered(browser Browser) bool {
 // ExtensionDir is the folder that the user loads in the browser.
 func (in *Installer) ExtensionDir() string { return filepath.Join(in.Data, "extension") }
 
+// ownsExtension is false for a folder of that name that the user had first, in a home that they named.
+func (in *Installer) ownsExtension() bool {
+	entries, _ := os.ReadDir(in.ExtensionDir())
+	record, _ := in.Record()
+	return len(entries) == 0 || record.Binary != "" || exists(filepath.Join(in.ExtensionDir(), "build.json"))
+}
+
+// WriteExtension replaces the extension's folder, unless it is current.
+func (in *Installer) WriteExtension() error {
+	dir := in.ExtensionDir()
+	if extension.BuildIn(dir) == extension.Build() {
+		return nil
+	}
+	if !in.ownsExtension() {
+		return fmt.Errorf("%s holds files that Pillion did not write; move it away, or set PILLION_HOME to a folder of its own", dir)
+	}
+	return in.change(verbFor(dir), "the extension", dir, func() error { return extension.Write(dir) })
+}
+
 // InstallHost writes the extension, and the native host for the browser at userDataDir or,
 // without one, for every browser that is present.
 func (in *Installer) InstallHost(userDataDir string) error {
@@ -139,14 +158,14 @@ func (in *Installer) InstallHost(userDataDir string) error {
 		userDataDir, _ = filepath.Abs(userDataDir)
 		browsers = []Browser{BrowserAt(userDataDir)}
 	}
+	if err := in.WriteExtension(); err != nil {
+		return err
+	}
 	err := in.remember(func(record *Record) {
 		if userDataDir != "" && !slices.Contains(record.UserDataDirs, userDataDir) {
 			record.UserDataDirs = append(record.UserDataDirs, userDataDir)
 		}
 	})
-	if dir := in.ExtensionDir(); err == nil && extension.BuildIn(dir) != extension.Build() {
-		err = in.change(verbFor(dir), "the extension", dir, func() error { return extension.Write(dir) })
-	}
 	if err != nil {
 		return err
 	}
@@ -197,5 +216,8 @@ func (in *Installer) RemoveHost() (err error) {
 			err = errors.Join(err, in.remove("the native host for "+browser.Name, in.manifestFile(browser)))
 		}
 	}
-	return errors.Join(err, in.remove("the launcher", in.Launcher()), in.remove("the extension", in.ExtensionDir()))
+	if err = errors.Join(err, in.remove("the launcher", in.Launcher())); in.ownsExtension() {
+		err = errors.Join(err, in.remove("the extension", in.ExtensionDir()))
+	}
+	return err
 }

@@ -197,3 +197,13 @@ func TestWhatAClientSavesDuringTheInstallIsKept(t *testing.T) {
 		t.Errorf("got %v, and left %s", err, left)
 	}
 }
+
+func TestTheUsersOwnFolderNamedExtensionIsKept(t *testing.T) {
+	d := newFakeDesktop(t, "linux")
+	d.put("data/extension/manifest.json", "mine")
+	before := d.tree()
+	err := d.installer().InstallHost("")
+	if must(t, d.installer().Uninstall()); err == nil || !strings.Contains(err.Error(), "did not write") || !maps.Equal(d.tree(), before) {
+		t.Errorf("got %v, and left %v", err, slices.Collect(maps.Keys(d.tree())))
+	}
+}

@@ -57,7 +57,7 @@ func (d *daemon) refreshExtension() error {
 		return prepareBrowser(d.home, "")
 	}
 	if _, err := os.Stat(d.home.Extension()); err == nil {
-		return extension.Write(d.home.Extension())
+		return writeExtension(d.home)
 	}
 	return nil
 }

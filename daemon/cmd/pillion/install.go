@@ -194,6 +194,10 @@ func prepareBrowser(home config.Home, userDataDir string) error {
 	return setup.InstallHost(userDataDir)
 }
 
+func writeExtension(home config.Home) error {
+	return (&installer.Installer{Data: home.Data}).WriteExtension()
+}
+
 func newInstaller(home config.Home) (*installer.Installer, error) {
 	binary, err := stablePath()
 	setup := &installer.Installer{System: installer.ThisSystem(), Binary: binary, Data: home.Data, Env: map[string]string{}}

@@ -13,7 +13,6 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/control"
 	"github.com/pillion-mcp/pillion/daemon/internal/secret"
-	"github.com/pillion-mcp/pillion/extension"
 	"github.com/pillion-mcp/pillion/internal/printable"
 )
 
@@ -43,7 +42,7 @@ func pairCommand() *cobra.Command {
 
 func pair(ctx context.Context, out io.Writer, home config.Home, client *control.Client) error {
 	code, err := control.PairingCode.Call(ctx, client, control.None{})
-	if err = errors.Join(err, extension.Write(home.Extension())); err != nil {
+	if err = errors.Join(err, writeExtension(home)); err != nil {
 		return err
 	}
 	fmt.Fprintf(out, "Load the extension from %s, open its popup and enter this code:\n\n    %s\n\nIt works once, within %.0f minutes.\n",
