@@ -115,8 +115,12 @@ func (i *instance) permittedPath(kind, given string) (string, error) {
 	if !filepath.IsAbs(path) {
 		return "", protocol.Errorf(protocol.CodeBadArgument, "%.200q is not a full path; start it with / or ~/", given)
 	}
+	folders := i.manifest.Values(kind)
+	if share := shareOf(path); share != "" && !slices.ContainsFunc(folders, func(folder string) bool { return shareOf(manifest.ExpandHome(folder)) == share }) {
+		return "", i.lacks(kind + share)
+	}
 	path = realPath(path)
-	if !slices.ContainsFunc(i.manifest.Values(kind), func(folder string) bool { return isIn(manifest.ExpandHome(folder), path) }) {
+	if !slices.ContainsFunc(folders, func(folder string) bool { return isIn(manifest.ExpandHome(folder), path) }) {
 		return "", i.lacks(kind + filepath.ToSlash(filepath.Dir(path)))
 	}
 	// Pillion's own files hold the grants, the tokens and the other plugins' code and stores.
@@ -129,6 +133,16 @@ func (i *instance) permittedPath(kind, given string) (string, error) {
 		return "", protocol.Errorf(protocol.CodeRefused, "no permission covers Pillion's own files, apart from its output folder")
 	}
 	return path, nil
+}
+
+// shareOf returns the //server/share that a path starts with, or "". Windows contacts that server, with the
+// user's credentials, as soon as such a path is looked at.
+func shareOf(path string) string {
+	parts := strings.SplitN(strings.ToLower(strings.ReplaceAll(path, `\`, "/")), "/", 5)
+	if len(parts) < 3 || parts[0] != "" || parts[1] != "" && parts[1] != "??" {
+		return ""
+	}
+	return strings.Join(parts[:min(len(parts), 4)], "/")
 }
 
 // realPath follows the links in as much of a path as exists.

@@ -213,3 +213,9 @@ func TestAScriptHasNoWayOut(t *testing.T) {
 	_, err = r.tryAdd("importer", nil, "require('node:fs')")
 	match(t, err, `Could not resolve "node:fs".*none of Node's modules`)
 }
+
+func TestANetworkShareIsRefusedBeforeItIsLookedAt(t *testing.T) {
+	r := newRig(t)
+	r.add("sample", `tool('read', ({ path }) => p.files.read(path));`, "files:read:/")
+	r.fails("read", object{"path": "//Server.test/share/a.txt"}, "lacks the permission files:read://server.test/share;")
+}
