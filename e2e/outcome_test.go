@@ -52,6 +52,12 @@ func TestWorkThatWasAlreadyRunningIsNoNews(t *testing.T) {
 	agent.Must("browser_click", at("a")).Match(`\+ text: Count 2`).Lacks(`Ends in`)
 }
 
+func TestWaitingForAPageDoesNotHoldBackItsLoadEvent(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	page := agent.Site.Page(statusLine + `<img src="/slow?ms=200" alt=""><script>onload = () => setTimeout(show, 200, 'drawn on load')</script>`)
+	agent.Must("browser_navigate", desktop.Args{"url": page}).Match(`drawn on load`)
+}
+
 func TestNothingIsLeftInThePage(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	agent.Open(`<button>Go</button>`)

@@ -65,6 +65,14 @@ async function awaitText({ text, gone, ms }: { text: string; gone: boolean; ms: 
   }
 }
 
+/** Stops all watching, in a tab that has gone idle. */
+export function rest(): void {
+  api.abandon();
+  askTracker(shared.channel, 'remove');
+  dropBaseline();
+  stopObserving();
+}
+
 export const api = {
   resolve,
   find,
@@ -161,14 +169,6 @@ export const api = {
   abandon(): void {
     endTurn();
     isOwing = false;
-  },
-
-  rest(): void {
-    endTurn();
-    isOwing = false;
-    askTracker(shared.channel, 'remove');
-    dropBaseline();
-    stopObserving();
   },
 
   async aim(target: string): Promise<Aim> {

@@ -2,11 +2,11 @@
 import type { Error as Failure, SiteRules } from '../protocol';
 import { messageOf, Refusal } from '../refusal';
 import { isAllowed } from '../sites';
-import { api, type PageApi, shared } from './api';
+import { api, type PageApi, rest, shared } from './api';
 import { markListener } from './clickable';
 import { inheritedOrigin } from './facts';
 import { setChooser } from './files';
-import { observe } from './mutations';
+import { observe, queryObserved } from './mutations';
 import { elementOf, knowsRef, type Lease, takeLease } from './refs';
 import { noticeSecrets } from './secrets';
 
@@ -28,9 +28,8 @@ export interface PageAnswer {
 }
 
 export interface PageScript {
-  /** Calls and answers travel as JSON, which is much faster than the browser's own copying. */
-  call(json: string): Promise<string>;
-  /** The rest is for the debugger, which can hand over nodes. */
+  rest(): void;
+  /** These are for the debugger, which can hand over nodes. */
   element(ref: string): Element | undefined;
   setChooser(input: HTMLInputElement): void;
   markListener(node: Node): void;
@@ -53,13 +52,11 @@ async function answer({ name, args, channel, sites, lease, deadline }: PageCall)
   try {
     if (Date.now() > deadline) throw new Refusal('timeout', 'The page was too busy to answer in time.');
     shared.channel = channel;
-    if (name !== 'rest') {
-      admit(sites);
-      observe(document);
-    }
+    admit(sites);
+    observe(document);
     if (lease) {
       takeLease(lease);
-      noticeSecrets();
+      noticeSecrets(queryObserved);
     }
     const value = await (api[name] as (args: unknown) => unknown)(args);
     return { value, next: lease?.next };
@@ -71,10 +68,22 @@ async function answer({ name, args, channel, sites, lease, deadline }: PageCall)
   }
 }
 
+function serve(port: chrome.runtime.Port): void {
+  let isOpen = true;
+  port.onDisconnect.addListener(() => {
+    isOpen = false;
+  });
+  port.onMessage.addListener(async ({ id, call }: { id: number; call: PageCall }) => {
+    const reply = { id, answer: await answer(call) };
+    if (isOpen) port.postMessage(reply);
+  });
+}
+
 // An element with that id would also show up as this global.
-if (typeof globalThis.pillionPage?.call !== 'function') {
+if (typeof globalThis.pillionPage?.rest !== 'function') {
+  chrome.runtime.onConnect.addListener(serve);
   globalThis.pillionPage = {
-    call: async (json) => JSON.stringify(await answer(JSON.parse(json))),
+    rest,
     element: (ref) => (knowsRef(ref) ? elementOf(ref) : undefined),
     setChooser,
     markListener,

@@ -28,6 +28,8 @@ const roots = new Set<Document | ShadowRoot>();
 /** When each element last changed by itself, twice over: in any way, and in its text. */
 const stirs = new WeakMap<Node, [number, number]>();
 const ticks = new WeakMap<Node, [number, number]>();
+/** The answers of queryObserved, which hold until the DOM changes. */
+const matches = new Map<string, Element[]>();
 let touched = nothingTouched();
 let isActing = false;
 let scrolledAt = Number.NEGATIVE_INFINITY;
@@ -40,6 +42,7 @@ function keep(set: Set<Node>, node: Node): void {
 }
 
 function note(records: MutationRecord[]): void {
+  if (records.length > 0) matches.clear();
   // A list that recycles its rows while the user scrolls is no clock.
   const mayTick = !isActing && performance.now() - scrolledAt > 500;
   const [holders, textHolders] = [new Set<Node>(), new Set<Node>()];
@@ -100,12 +103,14 @@ export function observe(root: Document | ShadowRoot): void {
     counts.all++;
   }
   roots.add(root);
+  matches.clear();
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributeOldValue: true });
 }
 
 export function stopObserving(): void {
   observer.disconnect();
   roots.clear();
+  matches.clear();
   touched = nothingTouched();
   for (const name of EVENTS) removeEventListener(name, noteEvent, true);
 }
@@ -114,6 +119,14 @@ export function stopObserving(): void {
 export function observedRoots(): (Document | ShadowRoot)[] {
   for (const root of roots) if (!root.isConnected) roots.delete(root);
   return [...roots];
+}
+
+/** Searches those roots. The selector may test tags and attributes, but no state such as :checked. */
+export function queryObserved(selector: string): Element[] {
+  flushMutations();
+  const found = matches.get(selector) ?? observedRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+  matches.set(selector, found);
+  return found;
 }
 
 export function flushMutations(): void {

@@ -1,5 +1,5 @@
 import { isVisible } from './dom';
-import { observedRoots } from './mutations';
+import { queryObserved } from './mutations';
 import { sensitivityOf } from './secrets';
 
 const CAPTCHAS =
@@ -8,9 +8,8 @@ const CAPTCHAS =
 
 /** What the page asks for that only the user may give. */
 export function needsUser(): 'captcha' | 'code' | 'login' | undefined {
-  const all = (selector: string): Element[] => observedRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
-  if (all(CAPTCHAS).some(isVisible)) return 'captcha';
-  const empty = all('input')
+  if (queryObserved(CAPTCHAS).some(isVisible)) return 'captcha';
+  const empty = queryObserved('input')
     .slice(0, 60)
     .filter((field) => !(field as HTMLInputElement).value && sensitivityOf(field) && isVisible(field));
   if (empty.some((field) => sensitivityOf(field) === 'code')) return 'code';

@@ -63,8 +63,8 @@ export function rememberSecret(value: string): void {
 }
 
 /** Learns the page's passwords before any text is read, so that an echo above the field is masked too. */
-export function noticeSecrets(): void {
-  for (const field of document.querySelectorAll('input:is([type=password],[autocomplete]):not([type=hidden])')) {
+export function noticeSecrets(query: (selector: string) => Element[]): void {
+  for (const field of query('input:is([type=password],[autocomplete]):not([type=hidden])')) {
     if (field.matches('[type=password]') || (field as HTMLInputElement).value) sensitivityOf(field);
   }
 }

@@ -1,24 +1,22 @@
 import { SnapshotChars, type SnapshotRequest, type Node as TreeNode } from '../protocol';
 import { compress } from './compress';
 import type { Item } from './describe';
-import { isElement, isPdf, isVisible } from './dom';
-import { observedRoots } from './mutations';
+import { DIALOGS, isElement, isPdf, isVisible } from './dom';
+import { queryObserved } from './mutations';
 import { type Budget, Outline } from './outline';
 import { knowsRef, nodeOf, placeRef, refOf } from './refs';
 import { tidy } from './secrets';
 
 /** Bounds the time spent on a page of endless wrappers with nothing in them. */
 const MOST_NODES = 20_000;
-const DIALOGS = 'dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true],:popover-open';
 
 export function pageRoot(): Element {
   return document.body ?? document.documentElement;
 }
 
 export function openDialogs(): Element[] {
-  return observedRoots()
-    .flatMap((root) => [...root.querySelectorAll(DIALOGS)])
-    .filter(isVisible)
+  return queryObserved(`${DIALOGS},[popover]`)
+    .filter((each) => each.matches('[open],[role$=dialog],[aria-modal=true],:popover-open') && isVisible(each))
     .reverse();
 }
 

@@ -148,6 +148,8 @@ function onNavigation<Details extends NavigationDetails>(
 function committed(session: Session, { frameId, url }: NavigationDetails): void {
   session.expected.delete('navigation');
   session.commits.set(frameId, (session.commits.get(frameId) ?? 0) + 1);
+  // The old document may live on for a moment, and must not answer for the new one.
+  session.hangUp(frameId);
   if (frameId === 0) {
     Object.assign(session, {
       loadError: undefined,

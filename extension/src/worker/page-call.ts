@@ -5,7 +5,8 @@ import type { Lease } from '../page/refs';
 import { messageOf, Refusal } from '../refusal';
 import { type Job, PATIENCE_MS } from './job';
 import { withLease } from './leases';
-import type { Frame, Session } from './session';
+import { NobodyThere, PageLine } from './page-line';
+import { type Frame, type Session, TOP } from './session';
 import { ignore } from './signal';
 
 /** Names the events between the two worlds of a page. */
@@ -27,10 +28,6 @@ const WITHOUT_REFS = new Set<keyof PageApi>([
 type Args<Name extends keyof PageApi> = Parameters<PageApi[Name]> extends [infer First] ? First : null;
 type Value<Name extends keyof PageApi> = Awaited<ReturnType<PageApi[Name]>>;
 
-function enter(json: string): Promise<string> | false {
-  return typeof globalThis.pillionPage?.call === 'function' && globalThis.pillionPage.call(json);
-}
-
 function explain(error: unknown): Refusal {
   const message = messageOf(error);
   if (/error page/i.test(message))
@@ -47,19 +44,32 @@ function explain(error: unknown): Refusal {
   );
 }
 
+function lineTo({ lines, tabId }: Session, frame: Frame): PageLine {
+  const known = lines.get(frame.id);
+  if (known?.isOpen) return known;
+  const line = new PageLine(tabId, frame.id);
+  lines.set(frame.id, line);
+  return line;
+}
+
+function inject({ tabId }: Session, frame: Frame): Promise<unknown> {
+  const target = { tabId, frameIds: [frame.id] };
+  return chrome.scripting.executeScript({ target, injectImmediately: true, files: ['page.js'] });
+}
+
 async function run(session: Session, frame: Frame, call: PageCall): Promise<PageAnswer> {
-  const where = { target: { tabId: session.tabId, frameIds: [frame.id] }, injectImmediately: true };
-  const attempt = async (): Promise<unknown> =>
-    (await chrome.scripting.executeScript({ ...where, func: enter, args: [JSON.stringify(call)] }))[0]?.result;
+  const commits = session.commitsOf(frame);
+  const attempt = (): Promise<PageAnswer> => {
+    if (session.commitsOf(frame) !== commits) throw new Error('The frame was removed.');
+    return lineTo(session, frame).call(call);
+  };
   try {
     if (!frame.parent) await session.injecting;
-    let answer = await attempt();
-    if (answer === false) {
-      await chrome.scripting.executeScript({ ...where, files: ['page.js'] });
-      answer = await attempt();
-    }
-    if (typeof answer !== 'string') throw new Error('The frame was removed.');
-    return JSON.parse(answer);
+    return await attempt().catch(async (error) => {
+      if (!(error instanceof NobodyThere)) throw error;
+      await inject(session, frame);
+      return attempt();
+    });
   } catch (error) {
     throw explain(error);
   }
@@ -91,15 +101,14 @@ export async function callPage<Name extends keyof PageApi>(
 
 /** Injects while the document that an action brought is still loading, which would otherwise come after. */
 export function injectEarly(session: Session): void {
-  const injection = { target: { tabId: session.tabId }, injectImmediately: true, files: ['page.js'] };
-  session.injecting = chrome.scripting.executeScript(injection).catch(ignore);
+  session.injecting = inject(session, TOP).catch(ignore);
 }
 
 /** Tells the page script in every frame to stop watching. It injects nothing. */
 export function restPage(session: Session): void {
-  const call: PageCall = { name: 'rest', args: null, channel: CHANNEL, sites: {}, deadline: Date.now() + PATIENCE_MS };
+  session.hangUp(TOP.id);
   const target = { tabId: session.tabId, allFrames: true };
   chrome.scripting
-    .executeScript({ target, injectImmediately: true, func: enter, args: [JSON.stringify(call)] })
+    .executeScript({ target, injectImmediately: true, func: () => globalThis.pillionPage?.rest?.() })
     .catch(ignore);
 }

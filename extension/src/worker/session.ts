@@ -4,6 +4,7 @@ import { ConsoleLog } from './console';
 import { Debugger } from './debugger';
 import type { KnownDownload } from './downloads';
 import { NetworkLog } from './network';
+import type { PageLine } from './page-line';
 import { Signal } from './signal';
 
 export interface Frame {
@@ -53,6 +54,8 @@ export class Session {
 
   /** The page script on its way into a new top document. */
   injecting?: Promise<unknown>;
+  /** The lines to the frames' page scripts, by frame id. */
+  readonly lines = new Map<number, PageLine>();
   /** Child frames by document id. */
   readonly frames = new Map<string, Frame>();
   /** The child frames that the caller has seen, whose changes are therefore reported. */
@@ -77,6 +80,15 @@ export class Session {
 
   commitsOf(frame: Frame): number {
     return this.commits.get(frame.id) ?? 0;
+  }
+
+  /** Closes the line to one frame. The top frame takes all the others with it. */
+  hangUp(frameId: number): void {
+    for (const [id, line] of this.lines) {
+      if (frameId !== 0 && id !== frameId) continue;
+      line.close();
+      this.lines.delete(id);
+    }
   }
 
   expect(what: Expected, ms: number): void {
