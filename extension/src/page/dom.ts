@@ -170,6 +170,9 @@ export function isField(element: Element): element is HTMLInputElement | HTMLTex
 }
 
 export function labelsOf(element: Element): HTMLLabelElement[] {
+  // The browser searches the whole page for each control's labels, so it is asked only if there can be any.
+  const isInPlainPage = element.getRootNode() === document && !document.getElementsByTagName('label')[0];
+  if (isInPlainPage || (!element.id && !element.closest('label'))) return [];
   const labels = (element as HTMLInputElement).labels;
   return labels instanceof NodeList ? [...labels] : [];
 }

@@ -95,7 +95,8 @@ export class SeenRow {
     });
     this.text = tidy(texts.map((text) => text.data).join(' '), 120);
     this.key = ID_ATTRIBUTES.map((name) => this.row.getAttribute(name)).join();
-    this.siblings = this.row.parentElement?.childElementCount ?? 0;
+    // The browser keeps this length, but counts childElementCount anew each time.
+    this.siblings = this.row.parentElement?.children.length ?? 0;
   }
 
   /** True while every phrase is still there. New phrases, such as a badge, make no other record. */
