@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,6 +40,7 @@ type choice struct {
 	Option     string `json:"option"`
 	Label      string `json:"label"`
 	IsSelected bool   `json:"isSelected"`
+	IsTyped    bool   `json:"isTyped"`
 }
 
 // Choose picks options by label or value, in a native select or in one that the page draws itself.
@@ -94,6 +96,10 @@ func (s *Sequence) pick(ctx context.Context, ref, value string) (label string, e
 		return look(insist)
 	}
 	found, err := look(false)
+	if found.IsTyped {
+		_, err = s.Act(ctx, protocol.Action{Kind: protocol.ActType, Target: cmp.Or(found.Field, ref), Text: value})
+		return value, err
+	}
 	if err == nil && !found.IsOpen {
 		found, err = do(protocol.Action{Kind: protocol.ActClick, Target: ref}, false)
 	}

@@ -1,10 +1,8 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/render"
@@ -135,82 +133,4 @@ func (k *Kit) handleDialog(ctx context.Context, tab *browser.Tab, args dialogArg
 		verb = "Accepted"
 	}
 	return k.reply(fmt.Sprintf("%s the %s dialog.", verb, dialog.Type), report), nil
-}
-
-type formField struct {
-	Target string `json:"target"`
-	Ref    string `json:"ref"`
-	Type   string `json:"type"`
-	Value  any    `json:"value"`
-}
-
-type formArgs struct {
-	Fields []formField `json:"fields"`
-}
-
-var truth = map[string]bool{"true": true, "on": true, "yes": true, "checked": true, "1": true, "false": false, "off": false, "no": false, "unchecked": false, "0": false, "": false}
-
-// fill sets one field. What the page says it is counts for more than the type that the caller gave.
-func (f formField) fill(ctx context.Context, tab *browser.Tab) (*protocol.Report, error) {
-	quiet := protocol.Reporting{Quiet: true}
-	value := fmt.Sprint(f.Value)
-	if number, ok := f.Value.(float64); ok {
-		value = strings.TrimRight(strings.TrimRight(fmt.Sprintf("%f", number), "0"), ".")
-	}
-	target := cmp.Or(f.Target, f.Ref)
-	facts, err := tab.Resolve(ctx, protocol.ResolveRequest{Target: target})
-	if err != nil {
-		return nil, err
-	}
-	on, isTruth := truth[strings.ToLower(strings.TrimSpace(value))]
-	switch {
-	case facts.Checked != nil && !isTruth && !strings.EqualFold(value, facts.Name):
-		return nil, protocol.Errorf(protocol.CodeBadArgument, "%s takes true or false.", render.Element(&facts.Element))
-	case facts.Checked != nil:
-		return tab.SetChecked(ctx, facts.Ref, on || !isTruth, quiet)
-	case facts.Tag == "select" || f.Type == "combobox" || f.Type == "radio" || facts.Role == "combobox" && !facts.Editable:
-		return tab.Choose(ctx, facts.Ref, []string{value}, quiet)
-	}
-	return tab.Act(ctx, protocol.Action{Kind: protocol.ActType, Target: facts.Ref, Text: value, Reporting: quiet})
-}
-
-func (k *Kit) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (tool.Result, error) {
-	for i, field := range args.Fields {
-		if field.Target == "" && field.Ref == "" {
-			return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "Field %d has no target, so nothing was filled. Give each field a ref or a selector.", i+1)
-		}
-	}
-	sequence := tab.Sequence()
-	var steps []protocol.Outcome
-	var lines []string
-	var failure error
-	for _, field := range args.Fields {
-		var step *protocol.Report
-		if step, failure = field.fill(ctx, tab); failure != nil {
-			break
-		}
-		if step.Differs {
-			step.Warnings = append(step.Warnings, render.Element(step.Element)+": "+render.Differs(&step.Outcome))
-		}
-		sequence.Add(step)
-		steps = append(steps, protocol.Outcome{Success: true, URL: step.URL, Element: step.Element, Value: step.Value, Sensitive: step.Sensitive, Warnings: append([]string{}, step.Warnings...), Errors: []string{}})
-		lines = append(lines, "Filled "+render.Element(step.Element)+"."+holds(step))
-	}
-	if len(steps) == 0 {
-		return tool.Result{}, fmt.Errorf("Stopped at field 1, with nothing filled. %w", failure)
-	}
-	report := sequence.Finish(ctx, protocol.Reporting{})
-	report.Element, report.Value, report.Differs, report.Sensitive, report.Steps = nil, nil, false, false, steps
-	if failure == nil {
-		return k.reply(strings.Join(lines, "\n"), report), nil
-	}
-	lines = append(lines, fmt.Sprintf("Stopped at field %d of %d; send only the fields from there on. %v", len(steps)+1, len(args.Fields), failure))
-	return failed(k.reply(strings.Join(lines, "\n"), report), tool.Failure(failure)), nil
-}
-
-// failed marks a reply that tells of work partly done with the failure that stopped it.
-func failed(result, failure tool.Result) tool.Result {
-	result.IsError = true
-	result.Outcome.Code, result.Outcome.Errors, result.Outcome.Approval = failure.Outcome.Code, failure.Outcome.Errors, failure.Outcome.Approval
-	return result
 }

@@ -29,6 +29,8 @@ export interface Choice {
   option?: string;
   label?: string;
   isSelected?: boolean;
+  /** True when the value is typed into the field, and nothing is clicked. */
+  isTyped?: boolean;
 }
 
 /** Looks for one option. With insist, a miss is an error that lists the choices. */
@@ -36,6 +38,8 @@ export function findChoice({ ref, value, insist }: { ref: string; value: string;
   const control = elementOf(ref);
   const input = controlWithin(control, takesText);
   const field = isEditable(input) && !input.hasAttribute('readonly') ? refOf(input) : undefined;
+  // The browser draws these suggestions outside the page, and the field takes any text.
+  if (input instanceof HTMLInputElement && input.list) return { isOpen: true, field, isTyped: true, label: value };
   const options = optionsOf(control).filter((option) => !isDisabled(option));
   const words = (option: Element): string[] => [
     nameOf(option),
@@ -53,8 +57,7 @@ export function findChoice({ ref, value, insist }: { ref: string; value: string;
 }
 
 /** What a custom select shows as chosen: its field's value, its marked options, or the text in and beside it. */
-export function shownChoice({ ref }: { ref: string }): string {
-  const control = elementOf(ref);
+export function choiceIn(control: Element): string {
   const input = controlWithin(control, takesText);
   if (!isEditable(input)) {
     const marked = queryAll('[aria-selected=true],[aria-checked=true],:checked', control).map(nameOf);
@@ -66,4 +69,8 @@ export function shownChoice({ ref }: { ref: string }): string {
     .map(shownValueOf)
     .find((text) => text.trim() !== '');
   return tidy(shownValueOf(input) || (chips ?? ''));
+}
+
+export function shownChoice({ ref }: { ref: string }): string {
+  return choiceIn(elementOf(ref));
 }

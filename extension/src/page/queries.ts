@@ -1,5 +1,6 @@
 // The read-only functions that the daemon may call by name.
 import { drawnText, isField, queryAll, rootsUnder } from './dom';
+import { fieldDrift } from './drift';
 import { linksTo } from './link-to';
 import { counts, flushMutations, observe } from './mutations';
 import { findChoice, shownChoice } from './options';
@@ -42,6 +43,7 @@ export const queries: Record<string, (args: never) => unknown> = {
   linksTo,
   findChoice,
   shownChoice,
+  fieldDrift,
   ...searchQueries,
   ...readQueries,
 };

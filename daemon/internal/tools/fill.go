@@ -1,0 +1,120 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+type formField struct {
+	Target string `json:"target"`
+	Ref    string `json:"ref"`
+	Type   string `json:"type"`
+	Value  any    `json:"value"`
+}
+
+type formArgs struct {
+	Fields []formField `json:"fields"`
+}
+
+var truth = map[string]bool{"true": true, "on": true, "yes": true, "checked": true, "1": true, "false": false, "off": false, "no": false, "unchecked": false, "0": false, "": false}
+
+// fill sets one field. What the page says it is counts for more than the type that the caller gave.
+func (f formField) fill(ctx context.Context, tab *browser.Tab) (*protocol.Report, error) {
+	quiet := protocol.Reporting{Quiet: true}
+	value := fmt.Sprint(f.Value)
+	if number, ok := f.Value.(float64); ok {
+		value = strings.TrimRight(strings.TrimRight(fmt.Sprintf("%f", number), "0"), ".")
+	}
+	target := cmp.Or(f.Target, f.Ref)
+	facts, err := tab.Resolve(ctx, protocol.ResolveRequest{Target: target})
+	if err != nil {
+		return nil, err
+	}
+	on, isTruth := truth[strings.ToLower(strings.TrimSpace(value))]
+	switch {
+	case facts.Checked != nil && !isTruth && !strings.EqualFold(value, facts.Name):
+		return nil, protocol.Errorf(protocol.CodeBadArgument, "%s takes true or false.", render.Element(&facts.Element))
+	case facts.Checked != nil:
+		return tab.SetChecked(ctx, facts.Ref, on || !isTruth, quiet)
+	case facts.Tag == "select" || f.Type == "combobox" || f.Type == "radio" || facts.Role == "combobox" && !facts.Editable:
+		return tab.Choose(ctx, facts.Ref, []string{value}, quiet)
+	}
+	return tab.Act(ctx, protocol.Action{Kind: protocol.ActType, Target: facts.Ref, Text: value, Reporting: quiet})
+}
+
+func (k *Kit) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (tool.Result, error) {
+	for i, field := range args.Fields {
+		if field.Target == "" && field.Ref == "" {
+			return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "Field %d has no target, so nothing was filled. Give each field a ref or a selector.", i+1)
+		}
+	}
+	sequence := tab.Sequence()
+	var filled []*protocol.Report
+	var failure error
+	for _, field := range args.Fields {
+		var step *protocol.Report
+		if step, failure = field.fill(ctx, tab); failure != nil {
+			break
+		}
+		sequence.Add(step)
+		filled = append(filled, step)
+		_, _ = drift(ctx, tab, step) // Later changes are measured from here.
+	}
+	if len(filled) == 0 {
+		return tool.Result{}, fmt.Errorf("Stopped at field 1, with nothing filled. %w", failure)
+	}
+	report := sequence.Finish(ctx, protocol.Reporting{})
+	var steps []protocol.Outcome
+	var lines []string
+	for _, step := range filled {
+		if warning := recheck(ctx, tab, step); warning != "" {
+			warning = render.Element(step.Element) + ": " + warning
+			step.Warnings, report.Warnings = append(step.Warnings, warning), append(report.Warnings, warning)
+		}
+		steps = append(steps, protocol.Outcome{Success: true, URL: step.URL, Element: step.Element, Value: step.Value, Sensitive: step.Sensitive, Warnings: append([]string{}, step.Warnings...), Errors: []string{}})
+		lines = append(lines, "Filled "+render.Element(step.Element)+"."+holds(step))
+	}
+	report.Element, report.Value, report.Differs, report.Sensitive, report.Steps = nil, nil, false, false, steps
+	if failure == nil {
+		return k.reply(strings.Join(lines, "\n"), report), nil
+	}
+	lines = append(lines, fmt.Sprintf("Stopped at field %d of %d; send only the fields from there on. %v", len(steps)+1, len(args.Fields), failure))
+	return failed(k.reply(strings.Join(lines, "\n"), report), tool.Failure(failure)), nil
+}
+
+// drift returns what a filled field shows, if the page has changed it since the last time of asking.
+func drift(ctx context.Context, tab *browser.Tab, step *protocol.Report) (*string, error) {
+	ref := step.Element.Ref
+	return browser.Ask[*string](ctx, tab, protocol.Query{Name: "fieldDrift", Ref: ref, Args: map[string]string{"ref": ref}})
+}
+
+// recheck brings a step's value up to date, because leaving a field or filling another may change it. It returns a warning, or "".
+func recheck(ctx context.Context, tab *browser.Tab, step *protocol.Report) string {
+	now, err := drift(ctx, tab, step)
+	code := protocol.CodeOf(err)
+	switch {
+	case now != nil:
+		step.Value, step.Differs = now, true
+		return "the page changed it afterwards, and " + render.Differs(&step.Outcome)
+	case step.Differs:
+		return render.Differs(&step.Outcome)
+	case step.Value != nil && (code == protocol.CodeGone || code == protocol.CodeNotFound):
+		step.Value = nil
+		return "the page removed or replaced it afterwards, so its value may be lost."
+	}
+	return ""
+}
+
+// failed marks a reply that tells of work partly done with the failure that stopped it.
+func failed(result, failure tool.Result) tool.Result {
+	result.IsError = true
+	result.Outcome.Code, result.Outcome.Errors, result.Outcome.Approval = failure.Outcome.Code, failure.Outcome.Errors, failure.Outcome.Approval
+	return result
+}
