@@ -100,6 +100,41 @@ func TestFillFormSaysHowFarItGot(t *testing.T) {
 	choose(agent, `"Tags"`, "a", "b").Match(`It holds "a, b"`)
 }
 
+func TestFillFormTellsWhatThePageChangedAfterwards(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<input id="a" aria-label="Amount" onblur="value = Math.min(10, value)"><input id="n" aria-label="Note">
+		<input id="z" aria-label="Zip"><input id="c" type="checkbox" aria-label="Express"><p id="r"><input aria-label="Region"></p>
+		<select aria-label="Country" onchange="$('z').value = ''; $('c').checked = false; $('r').innerHTML += ''"><option>US<option>DE</select>`)
+	agent.Must("browser_fill_form", desktop.Args{"fields": []desktop.Args{
+		{"target": "#a", "value": 50}, {"target": "#n", "value": "kept"}, {"target": "#z", "value": "123"},
+		{"target": "#c", "value": true}, {"target": "#r input", "value": "North"}, {"target": "select", "value": "DE"},
+	}}).Match(`"Note".* It holds "kept"`, `"Country".* It holds "DE"`, `Warning: textbox "Amount".*afterwards.*holds "10"`,
+		`Warning: textbox "Zip".*holds ""`, `Warning: checkbox "Express".*holds "false"`, `Warning: textbox "Region".*replaced`,
+	).Lacks(`It holds "(50|123|true|North)"`)
+}
+
+func TestAFieldWithTheBrowsersOwnSuggestionsIsTypedInto(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<input list="cities" aria-label="City"><datalist id="cities"><option>Paris</datalist>`)
+	choose(agent, `"City"`, "Paris").Match(`It holds "Paris"`)
+}
+
+func TestShapesThatAreNoBoxesCanBeClicked(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<svg width="200" height="200"><circle cx="100" cy="100" r="60" fill="none" stroke="red" stroke-width="12" onclick="say('ring')"/>
+		<path d="M0 0H200V200H0Z M8 8V192H192V8Z" onclick="say('frame')"/></svg>
+		<div style="height: 2000px"></div><img usemap="#m" width="200" height="200" alt="Map" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
+		<map name="m"><area shape="circle" coords="40,40,20" href="#n" alt="North" onclick="say('north')">
+		<area shape="poly" coords="100,100,190,100,100,190" href="#s" alt="South" onclick="say('south')"></map>
+		<div inert><button>Save</button></div>`)
+	agent.Must("browser_snapshot", desktop.Args{}).Match(`link "North" \[ref=`, `link "South" \[ref=`)
+	for _, target := range []string{"circle", "path", "[alt=North]", "[alt=South]"} {
+		agent.Must("browser_click", at(target))
+	}
+	agent.Site.HeardOnly("ring", "frame", "north", "south")
+	agent.Refused("browser_click", at("button")).Match(`"Save".* switched off`)
+}
+
 func TestUploadsAndDrops(t *testing.T) {
 	d := desktop.Shared(t)
 	agent := d.Agent(t)

@@ -6,6 +6,9 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/gorilla/websocket"
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
 )
@@ -17,14 +20,32 @@ func at(target string) desktop.Args { return desktop.Args{"target": target} }
 func TestAClickReportsWhatItCaused(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	broken := agent.Site.Handle(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	stream := agent.Site.Handle(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		time.Sleep(150 * time.Millisecond)
+		fmt.Fprint(w, "data: streamed\n\n")
+	})
 	for _, c := range []struct{ name, script, want string }{
 		{"at once", `show('trusted ' + event.isTrusted)`, `(?s)- text: waiting\n\+ text: trusted true`},
 		{"nothing", ``, `No change on the page\.`},
 		{"only a class", `this.className = 'chosen'`, `\+ button "Go".*: gained the class chosen`},
+		{"only the title and the theme", `document.title = 'Saved'; document.body.className = 'dark'`, `\+ page: gained the class dark, has the title Saved`},
+		{"only a picture", `document.images[0].src += ' '`, `\+ img "Photo": shows another picture`},
+		{"a transparent panel", `$('faded').style.cssText = ''`, `\+ text: Faded panel`},
+		{"a drawer", `$('drawer').style.left = 0`, `\+ text: Drawer`},
+		{"a label that changes back", `textContent = 'Copied'; setTimeout(() => { textContent = 'Go' }, 500)`, `\+ status \[shown briefly\]: Copied`},
+		{"a toast beside a result", `show('done'); $('toast').append('Not synced'); setTimeout(() => $('toast').replaceChildren(), 500)`, `(?s)\+ text: done.*\[shown briefly\]: Not synced`},
+		{"a word of progress", `show('Saving…'); setTimeout(show, 300, 'waiting')`, `No change on the page\.`},
+		{"a long timer", `setTimeout(show, 4000, 'late')`, `Still busy: a timer`},
 		{"a timer, then a request", `setTimeout(() => fetch('/slow?ms=150').then((r) => r.text()).then(() => show('fetched')), 150)`, `\+ text: fetched`},
 		{"a request by XMLHttpRequest", `const x = new XMLHttpRequest(); x.open('GET', '/slow?ms=150'); x.onload = () => setTimeout(show, 50, 'loaded'); x.send()`, `\+ text: loaded`},
 		{"a fetch that the page saved earlier", `saved('/slow?ms=200').then(() => show('saved fetch'))`, `\+ text: saved fetch`},
 		{"a timer that the page saved earlier", `savedTimer(show, 200, 'saved timer')`, `\+ text: saved timer`},
+		{"an event stream", `const s = new EventSource('` + stream + `'); s.onmessage = (e) => { s.close(); show(e.data) }`, `\+ text: streamed`},
+		{"a database", `const r = indexedDB.open('d'); r.onupgradeneeded = () => r.result.createObjectStore('s');
+			r.onsuccess = () => r.result.transaction('s', 'readwrite').objectStore('s').put(1, 1).onsuccess = () => setTimeout(show, 100, 'stored')`, `\+ text: stored`},
+		{"a file that is read", `const r = new FileReader(); r.onload = () => setTimeout(show, 100, r.result); r.readAsText(new Blob(['read']))`, `\+ text: read`},
+		{"a checksum", `crypto.subtle.digest('SHA-256', new Uint8Array(9)).then(() => setTimeout(show, 100, 'summed'))`, `\+ text: summed`},
 		{"an animation", `$('out').animate({ opacity: [1, 0] }, 200).onfinish = () => show('faded')`, `\+ text: faded`},
 		{"a failed request", `fetch('` + broken + `')`, `Request failed: 502 Bad Gateway, GET`},
 		{"an exception", `null.x`, `Error on the page: "TypeError`},
@@ -36,9 +57,53 @@ func TestAClickReportsWhatItCaused(t *testing.T) {
 		{"a login form", `$('out').innerHTML = '<input type=password aria-label=Password>'`, `Needs the user: .*login`},
 	} {
 		t.Log(c.name)
-		agent.Open(fmt.Sprintf(`<button onclick="%s">Go</button>%s<script>const saved = fetch.bind(window), savedTimer = setTimeout</script>`, c.script, statusLine))
+		agent.Open(fmt.Sprintf(`<button onclick="%s">Go</button>%s<p id="toast" role="alert"></p><img alt="Photo" src="data:,">
+			<div id="faded" style="position: absolute; opacity: 0; pointer-events: none"><p>Faded panel</div>
+			<div id="drawer" style="position: fixed; bottom: 0; left: -500px"><p>Drawer</div>
+			<script>const saved = fetch.bind(window), savedTimer = setTimeout</script>`, c.script, statusLine))
 		agent.Must("browser_click", at("button")).Match(`Clicked button "Go" \[ref=e\d+\]`, c.want)
 	}
+}
+
+func TestAnAnswerFromASocketOrAWorkerIsWaitedFor(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	echo := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) {
+		socket, err := new(websocket.Upgrader).Upgrade(w, r, nil)
+		if err != nil {
+			return
+		}
+		defer socket.Close()
+		for kind, text, err := socket.ReadMessage(); err == nil; kind, text, err = socket.ReadMessage() {
+			time.Sleep(100 * time.Millisecond)
+			_ = socket.WriteMessage(kind, text)
+		}
+	})
+	agent.Open(`<button id="s" onclick="socket.send('echoed')">Ask</button><button id="w" onclick="worker.postMessage('worked')">Work</button>
+		<button id="m" onclick="mute.postMessage('')">Tell</button>` + statusLine + `<script>
+		const start = (code) => new Worker(URL.createObjectURL(new Blob([code]))), mute = start('');
+		const socket = new WebSocket('` + echo + `'), worker = start('postMessage("up"); onmessage = (e) => setTimeout(() => postMessage(e.data), 100)');
+		socket.onopen = () => say('open');
+		socket.onmessage = worker.onmessage = ({ data }) => data === 'up' ? say(data) : setTimeout(show, 200, data)</script>`)
+	agent.Site.Heard("open", "up")
+	agent.Must("browser_click", at("#s")).Match(`\+ text: echoed`)
+	agent.Must("browser_click", at("#w")).Match(`\+ text: worked`)
+	agent.Must("browser_click", at("#m")).Match(`No change`).Lacks(`Still busy`)
+}
+
+func TestAPressThatBecomesNoClickIsToldSo(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	const slipped = `Warning: .* got no click`
+	agent.Open(`<input autofocus onblur="$('hint').hidden = false"><p id="hint" hidden style="height: 80px">Required</p>
+		<p><button id="send" onclick="say('sent')">Send</button>
+		<p><button id="redrawn" onmousedown="outerHTML += ''">Redrawn</button>
+		<p><button id="menu" onmousedown="$('veil').hidden = false">Menu</button><div id="veil" hidden style="position: fixed; inset: 0"></div>`)
+	agent.Must("browser_click", at("input"))
+	agent.Must("browser_click", at("#send")).Match(slipped)
+	agent.Site.HeardOnly()
+	agent.Must("browser_click", at("#send")).Lacks(slipped)
+	agent.Site.Heard("sent")
+	agent.Must("browser_click", at("#redrawn")).Match(slipped)
+	agent.Must("browser_click", at("#menu")).Lacks(slipped)
 }
 
 func TestWorkThatWasAlreadyRunningIsNoNews(t *testing.T) {

@@ -1,7 +1,19 @@
 // Finds a point where input would reach an element, or says what is in the way.
 import type { Point } from '../protocol';
 import { Refusal } from '../refusal';
-import { boxesOf, CONTROLS, closest, contains, DIALOGS, elementAt, isDrawn, isVisible, labelsOf, lineage } from './dom';
+import {
+  boxesOf,
+  CONTROLS,
+  closest,
+  contains,
+  DIALOGS,
+  elementAt,
+  imageOf,
+  isDrawn,
+  isVisible,
+  labelsOf,
+  lineage,
+} from './dom';
 import { contentOf } from './names';
 import { displayName, label, mention, placeRef } from './refs';
 import { roleOf } from './roles';
@@ -19,6 +31,11 @@ const SPOTS = [
   [0.06, 0.1],
   [0.94, 0.9],
 ] as const;
+/** A ring or a map's region fills little of its box, so that is searched point by point. */
+const FINE_SPOTS = Array.from(
+  { length: 400 },
+  (_, n) => [((n % 20) + 0.5) / 20, (Math.floor(n / 20) + 0.5) / 20] as const,
+);
 const LONGEST_MOTION_MS = 1000;
 
 /** True when an event at hit would reach the element. */
@@ -40,7 +57,9 @@ function* spotsOn(element: Element): Generator<Point> {
       const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
       const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
       if (width < 1 || height < 1) continue;
-      for (const [across, down] of SPOTS) yield { x: left + width * across, y: top + height * down };
+      const isShape = each instanceof SVGElement || each instanceof HTMLAreaElement;
+      for (const [across, down] of isShape ? [...SPOTS, ...FINE_SPOTS] : SPOTS)
+        yield { x: left + width * across, y: top + height * down };
     }
   }
 }
@@ -66,7 +85,7 @@ export function sight(element: Element): Sight {
 }
 
 export function scrollTo(element: Element, block: ScrollLogicalPosition): void {
-  const drawn = [element, ...labelsOf(element)].find(isVisible) ?? element;
+  const drawn = imageOf(element) ?? [element, ...labelsOf(element)].find(isVisible) ?? element;
   const boxed = drawn.getClientRects().length > 0 ? drawn : (drawn.firstElementChild ?? drawn);
   boxed.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
 }
@@ -97,6 +116,16 @@ export function covered(element: Element, hit: Element | null | undefined): Refu
       'hidden',
       `${mention(element)} cannot be scrolled into view, so nothing was done. It may be in a closed menu or panel: open that first.`,
     );
+  if (
+    closest(element, '[inert]') &&
+    ![...document.querySelectorAll(DIALOGS)].some(isVisible) &&
+    contains(hit, element)
+  ) {
+    return new Refusal(
+      'disabled',
+      `${mention(element)} is in a part of the page that is switched off (inert), so nothing was done. Something else on the page must enable it first.`,
+    );
+  }
   if (getComputedStyle(element).pointerEvents === 'none') {
     return new Refusal(
       'disabled',

@@ -149,7 +149,7 @@ export const api = {
   /** A quiet end leaves the changes owing. */
   end(quiet: boolean): Partial<Ending & Changes> & { needsUser?: string } {
     const focus = turn?.element?.isConnected ? [turn.element] : [];
-    const restyled = turn?.restyling() ?? [];
+    const restyled = turn?.appearance?.changes() ?? [];
     const ending = endTurn();
     if (quiet) return { ...ending };
     isOwing = false;

@@ -4,7 +4,8 @@ import type { Change } from '../protocol';
 import { compress } from './compress';
 import { type Item, textItem } from './describe';
 import { difference, type Line } from './diff';
-import { isElement, isText, lineage, parentOf, UNDRAWN } from './dom';
+import { isElement, isSmall, isText, isVisible, lineage, parentOf, UNDRAWN } from './dom';
+import { dropFlashes, takeFlashes } from './flashes';
 import { counts, flushMutations, holdsTicker, observe, type Touched, takeTouched } from './mutations';
 import { Outline } from './outline';
 import { steady } from './records';
@@ -70,6 +71,7 @@ function look(focus: Iterable<Node>): View {
 /** Makes the page as it is now what the next changes are measured from. */
 export function setBaseline(focus: Node[] = []): void {
   takeTouched();
+  dropFlashes();
   baseline = look(focus);
 }
 
@@ -119,10 +121,6 @@ function isReal({ line, added }: Found, before: View, after: View, touched: Touc
   return showsOwnText || lineage(source).some((e) => touched.added.has(e) || (touched.edited.has(e) && isSmall(e)));
 }
 
-function isSmall(element: Element): boolean {
-  return !element.getElementsByTagName('*').item(40);
-}
-
 /** Text that was removed where a partial view was not looking. */
 function removedUnseen(before: View, touched: Touched): Found[] {
   if (before.isWhole) return [];
@@ -134,6 +132,14 @@ function removedUnseen(before: View, touched: Touched): Found[] {
     return text
       ? [{ line: { item: textItem(node, text), source: node, key: text, isPinned: false }, added: false }]
       : [];
+  });
+}
+
+function newPictures(touched: Touched): Found[] {
+  return [...touched.redrawn].flatMap((node) => {
+    if (!(node instanceof HTMLImageElement) || !isVisible(node)) return [];
+    const item = { ...textItem(node, 'shows another picture', 'img'), name: tidy(node.alt) };
+    return [{ line: { item, source: node, key: item.text, isPinned: false }, added: true }];
   });
 }
 
@@ -172,5 +178,10 @@ export function takeChanges(options: { focus?: Node[]; late?: boolean } = {}): C
   // A control that was drawn anew is told again if the caller holds its old ref.
   for (const line of before.lines) line.isPinned = line.item.ref === 'control' && hasRef(line.item.source);
   const found = difference(before.lines, after.lines).filter((change) => isReal(change, before, after, touched));
-  return bounded(withoutClocks([...removedUnseen(before, touched), ...withoutRedrawn(found)], touched), !options.late);
+  const real = withoutClocks([...removedUnseen(before, touched), ...withoutRedrawn(found)], touched);
+  const told = bounded(real.length > 0 || options.late ? real : newPictures(touched), !options.late);
+  const isKnown = (phrase: string): boolean =>
+    [before, after].some((view) => view.lines.some((line) => line.key.includes(phrase)));
+  const news = real.map(({ line }) => line.item.source);
+  return { ...told, changes: [...told.changes, ...takeFlashes(isKnown, news)] };
 }

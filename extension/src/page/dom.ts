@@ -8,7 +8,7 @@ const SHADOW_HOSTS = new Set(
 export const UNDRAWN = new Set('script style noscript template head meta link title desc defs datalist'.split(' '));
 
 export const CONTROLS =
-  'a[href],button,input:not([type=hidden]),select,textarea,summary,[contenteditable]:not([contenteditable=false]),' +
+  'a[href],area[href],button,input:not([type=hidden]),select,textarea,summary,[contenteditable]:not([contenteditable=false]),' +
   '[role=button],[role=link],[role=checkbox],[role=radio],[role=switch],[role=tab],[role^=menuitem],[role=option]';
 
 export const DIALOGS = 'dialog,[role=dialog],[role=alertdialog],[aria-modal=true]';
@@ -132,9 +132,26 @@ export function referenced(element: Element, attribute: string): Element[] {
   return ids.flatMap((id) => (id && root.getElementById?.(id)) || []);
 }
 
+/** The image that draws an area of an image map. */
+export function imageOf(element: Element): HTMLImageElement | undefined {
+  const map = element instanceof HTMLAreaElement ? element.closest('map') : null;
+  return map ? [...document.images].find((image) => image.useMap === `#${map.name || map.id}`) : undefined;
+}
+
+/** The box around an area's shape. */
+function areaBox({ shape, coords }: HTMLAreaElement, image: DOMRect): DOMRect {
+  const numbers = coords.match(/-?[\d.]+/g)?.map(Number) ?? [];
+  if (/^default/i.test(shape) || numbers.length < 3) return image;
+  const [x = 0, y = 0, radius = 0] = numbers;
+  const points = /^circ/i.test(shape) ? [x - radius, y - radius, x + radius, y + radius] : numbers;
+  const [xs, ys] = [points.filter((_, index) => index % 2 === 0), points.filter((_, index) => index % 2 === 1)];
+  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  return new DOMRect(image.x + left, image.y + top, Math.max(...xs) - left, Math.max(...ys) - top);
+}
+
 /** True when the element is drawn, though perhaps off screen, transparent or empty. */
 export function isDrawn(element: Element): boolean {
-  if (element.checkVisibility({ visibilityProperty: true })) return true;
+  if ((imageOf(element) ?? element).checkVisibility({ visibilityProperty: true })) return true;
   const parent = parentOf(element);
   return parent !== null && getComputedStyle(element).display === 'contents' && isDrawn(parent);
 }
@@ -142,6 +159,8 @@ export function isDrawn(element: Element): boolean {
 /** The boxes that the element draws: its own or, if it has none, its content's. */
 export function boxesOf(element: Element): DOMRect[] {
   const hasArea = (box: DOMRect): boolean => box.width > 0 && box.height > 0;
+  const image = imageOf(element);
+  if (image) return [areaBox(element as HTMLAreaElement, image.getBoundingClientRect())].filter(hasArea);
   const own = [...element.getClientRects()].filter(hasArea);
   if (own.length > 0) return own;
   const range = document.createRange();
@@ -151,6 +170,10 @@ export function boxesOf(element: Element): DOMRect[] {
 
 export function isVisible(element: Element): boolean {
   return isDrawn(element) && boxesOf(element).length > 0;
+}
+
+export function isSmall(element: Element): boolean {
+  return !element.getElementsByTagName('*').item(40);
 }
 
 export function isDisabled(element: Element): boolean {

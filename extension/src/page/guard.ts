@@ -1,7 +1,7 @@
 // Watches input arrive. Input that would land on something else is stopped, and the page's own
 // events are the proof that the rest got through.
 import { reaches } from './aim';
-import { contains, elementAt, focusedElement } from './dom';
+import { boxesOf, contains, elementAt, focusedElement, labelsOf } from './dom';
 
 const POINTER = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
 const KEYBOARD = ['keydown', 'keypress', 'beforeinput', 'input', 'keyup'];
@@ -14,6 +14,8 @@ export class Guard {
   readonly seen = new Set<string>();
   /** What would have taken the input. Null stands for nothing at all. */
   intruder?: Element | null;
+  /** True if the element was pressed, and was no longer under the pointer at the release. */
+  hasSlipped = false;
   private readonly stop = new AbortController();
 
   constructor(
@@ -37,10 +39,24 @@ export class Guard {
     }
     if (this.intruder === undefined) {
       this.seen.add(event.type);
+      if (event.type === 'pointerup') this.hasSlipped = this.isOff(event as PointerEvent);
       return;
     }
     event.preventDefault();
     event.stopImmediatePropagation();
+  }
+
+  /** A menu that opens over the element, or an option that closes its list, has acted on the press. */
+  private isOff(release: PointerEvent): boolean {
+    const { element } = this;
+    const [target] = release.composedPath();
+    if (target instanceof Element && reaches(target, element)) return false;
+    const { clientX: x, clientY: y } = release;
+    const hit = elementAt(x, y);
+    if (!hit || reaches(hit, element)) return false;
+    if (!element.isConnected) return hit.closest(CSS.escape(element.localName))?.isEqualNode(element) ?? false;
+    const boxes = [element, ...labelsOf(element)].flatMap(boxesOf);
+    return boxes.length > 0 && !boxes.some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
   }
 
   release(): void {

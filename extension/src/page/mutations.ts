@@ -1,5 +1,6 @@
 // Watches the DOM of a page that the agent works in, until the tab goes idle.
 import { isElement, isText } from './dom';
+import { dropFlashes, watchForFlash } from './flashes';
 import { markSensitive } from './secrets';
 
 const MOST_TOUCHED = 300;
@@ -14,6 +15,8 @@ export interface Touched {
   removed: Set<Node>;
   /** Elements whose content changed, and which are no clocks. */
   reworded: Set<Node>;
+  /** Elements with another source, such as a gallery's picture. */
+  redrawn: Set<Node>;
 }
 
 const nothingTouched = (): Touched => ({
@@ -21,6 +24,7 @@ const nothingTouched = (): Touched => ({
   edited: new Set(),
   removed: new Set(),
   reworded: new Set(),
+  redrawn: new Set(),
 });
 
 const observer = new MutationObserver(note);
@@ -56,9 +60,12 @@ function note(records: MutationRecord[]): void {
     if (record.type !== 'attributes' && !isTicking(holder)) keep(touched.reworded, holder);
     if (!repeats(stirs, holder)) counts.meant++;
     if (record.type !== 'childList') keep(touched.edited, target);
+    if (record.type !== 'childList' && !repeats(stirs, holder)) watchForFlash(target, isActing);
+    if (record.attributeName === 'src' && !repeats(stirs, holder)) keep(touched.redrawn, target);
     if (record.attributeName === 'type' && record.oldValue === 'password') markSensitive(target as Element, 'password');
     for (const node of record.addedNodes) {
       keep(touched.added, node);
+      if (!isTicking(holder)) watchForFlash(node, isActing);
       if (isElement(node)) counts.elements++;
     }
     for (const node of record.removedNodes) {
@@ -111,6 +118,7 @@ export function stopObserving(): void {
   observer.disconnect();
   roots.clear();
   matches.clear();
+  dropFlashes();
   touched = nothingTouched();
   for (const name of EVENTS) removeEventListener(name, noteEvent, true);
 }

@@ -1,6 +1,6 @@
 // Chooses the part of a page that fits a budget. The page is read lazily, so its size hardly matters.
 import { describe, type Item } from './describe';
-import { childrenOf, isElement, isText, lineage, parentOf, shadowOf, UNDRAWN } from './dom';
+import { childrenOf, isDrawn, isElement, isText, isVisible, lineage, parentOf, shadowOf, UNDRAWN } from './dom';
 import { Lines } from './lines';
 import { observe } from './mutations';
 import { mask } from './secrets';
@@ -28,15 +28,26 @@ const LONG_LIST = 100;
 /** Folds cost characters too, and are known only afterwards. */
 const FOLD_COST = 36;
 
+/** A closed dialog or drawer that is only made transparent, or moved out of the window. */
+function isParked(element: Element, { position, opacity, pointerEvents }: CSSStyleDeclaration): boolean {
+  if (!element.firstElementChild) return false;
+  if (opacity === '0' && pointerEvents === 'none') return true;
+  if (position !== 'fixed' || (element as HTMLElement).offsetParent || placeOf(element) === 0) return false;
+  // Its handle may stick out.
+  return !nearDescendants(element).some((inner) => placeOf(inner) === 0 && isVisible(inner));
+}
+
+function nearDescendants(element: Element): IteratorObject<Element> {
+  return Iterator.from(element.querySelectorAll(':scope > *, :scope > * > *')).take(20);
+}
+
 function isCollapsed(element: Element, style: CSSStyleDeclaration): boolean {
   if (style.contentVisibility === 'hidden') return true;
+  if (/^(fixed|absolute)$/.test(style.position) && element !== document.body && isParked(element, style)) return true;
   if (style.overflowY === 'visible' || element === document.body || /^(inline|contents)$/.test(style.display))
     return false;
   if (element.clientHeight > 0 && element.clientWidth > 0) return false;
-  const near = element.querySelectorAll(':scope > *, :scope > * > *');
-  return !Iterator.from(near)
-    .take(20)
-    .some((inner) => getComputedStyle(inner).position === 'fixed');
+  return !nearDescendants(element).some((inner) => getComputedStyle(inner).position === 'fixed');
 }
 
 function drawnChildren(element: Element): Node[] {
@@ -189,7 +200,8 @@ export class Outline {
     const style = getComputedStyle(element);
     const { display } = style;
     const isUnspoken = element.getAttribute('aria-hidden') === 'true' && element !== document.body;
-    if (!isTarget && (display === 'none' || isUnspoken || isCollapsed(element, style))) return HIDDEN;
+    const isUndrawn = element instanceof HTMLAreaElement ? !isDrawn(element) : display === 'none';
+    if (!isTarget && (isUndrawn || isUnspoken || isCollapsed(element, style))) return HIDDEN;
     const shadow = shadowOf(element);
     if (shadow) observe(shadow);
     const isInvisible = style.visibility !== 'visible';

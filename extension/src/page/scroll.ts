@@ -3,6 +3,9 @@ import { scrollTo } from './aim';
 import { elementAt, lineage } from './dom';
 import { openDialogs } from './snapshot';
 
+/** Where to look for a pane, from the middle of the window outwards. */
+const PLACES = [0.5, 0.75, 0.25, 0.9, 0.1].flatMap((across) => [0.5, 0.2, 0.8].map((down) => [across, down]));
+
 function canScroll(element: Element, sideways: boolean): boolean {
   const hasRoom = sideways
     ? element.scrollWidth > element.clientWidth + 1
@@ -11,14 +14,18 @@ function canScroll(element: Element, sideways: boolean): boolean {
   return /auto|scroll/.test(getComputedStyle(element)[sideways ? 'overflowX' : 'overflowY']);
 }
 
-/** With no target: an open dialog, the page or, in an app that fills the window, the pane in the middle. */
+/** With no target: an open dialog, the page or, in an app that fills the window, the pane nearest the middle. */
 function scrollerFor(target: Element | undefined, sideways: boolean): Element {
   const page = document.scrollingElement ?? document.documentElement;
   const around = (start: Element | null): Element | undefined =>
     start ? lineage(start).find((e) => canScroll(e, sideways)) : undefined;
   if (target) return around(target) ?? page;
   if (openDialogs().length === 0 && canScroll(page, sideways)) return page;
-  return around(elementAt(innerWidth / 2, innerHeight / 2)) ?? page;
+  for (const [across = 0, down = 0] of PLACES) {
+    const pane = around(elementAt(innerWidth * across, innerHeight * down));
+    if (pane) return pane;
+  }
+  return page;
 }
 
 export function scroll(target: Element | undefined, { direction, amount }: Action): Scroll {

@@ -50,6 +50,7 @@ const UNTRACKED: TrackerStatus = {
   printed: false,
   seesAll: false,
   watchesLayout: false,
+  later: 0,
 };
 
 /** Talks to the tracker in the page's world, if it has one. The answer is a hint that the page could forge. */
@@ -59,7 +60,7 @@ export function askTracker(channel: string, command: TrackerCommand): TrackerSta
     const numbers = String((event as CustomEvent).detail)
       .split(',')
       .map(Number);
-    const [waiting = 0, repeating = 0, finished = 0, printed, seesAll, watchesLayout] = numbers;
+    const [waiting = 0, repeating = 0, finished = 0, printed, seesAll, watchesLayout, later = 0] = numbers;
     status = {
       waiting,
       repeating,
@@ -67,6 +68,7 @@ export function askTracker(channel: string, command: TrackerCommand): TrackerSta
       printed: printed === 1,
       seesAll: seesAll === 1,
       watchesLayout: watchesLayout === 1,
+      later,
     };
   };
   addEventListener(`${channel}:answer`, read);
@@ -78,6 +80,7 @@ export function askTracker(channel: string, command: TrackerCommand): TrackerSta
 export interface Settled {
   isBusy: boolean;
   printed: boolean;
+  hasLongTimer: boolean;
 }
 
 export interface SettleRequest {
@@ -113,9 +116,10 @@ export async function settle(channel: string, { ms, isLoad }: SettleRequest, bef
   const isAnimating = (): boolean => !isLoad && finiteAnimations().some((each) => !before.animations.has(each));
   let [seen, progressAt, strayFrames, calm, calmNeeded] = [progress(), start, 0, 0, 1];
   let status = askTracker(channel, 'status') ?? UNTRACKED;
+  const settled = (isBusy: boolean): Settled => ({ isBusy, printed: status.printed, hasLongTimer: status.later > 0 });
   let isDone = isPlainlyDone(status, isLoad, before) && !isAnimating();
   while (!isDone && calm < calmNeeded) {
-    if (performance.now() - start >= ms) return { isBusy: status.waiting > 0, printed: status.printed };
+    if (performance.now() - start >= ms) return settled(status.waiting > 0);
     await nextFrame();
     const [last, now] = [status, performance.now()];
     status = askTracker(channel, 'status') ?? UNTRACKED;
@@ -132,5 +136,5 @@ export async function settle(channel: string, { ms, isLoad }: SettleRequest, bef
     calm = isWorking || hasFinished || (hasChanged && strayFrames++ < MOST_STRAY_FRAMES) ? 0 : calm + 1;
     isDone = !isWorking && hasFinished && hasChanged && isPlainlyDone(status, isLoad, before);
   }
-  return { isBusy: false, printed: status.printed };
+  return settled(false);
 }

@@ -1,7 +1,8 @@
 // One action in one frame, from the last checks before the input to the report after it.
-import type { Action, Change, InvalidField, Element as Named, Point, Scroll } from '../protocol';
+import type { Action, InvalidField, Element as Named, Point, Scroll } from '../protocol';
 import { Refusal } from '../refusal';
 import { approach, covered, isOwnDecoration, reaches, requireVisible } from './aim';
+import { Appearance } from './appearance';
 import { contains, elementAt, focusedElement, isDisabled, isEditable, isField } from './dom';
 import { digestOf } from './facts';
 import {
@@ -45,17 +46,12 @@ export interface Ending {
   invalid: InvalidField[];
   scrolled?: Scroll;
   focused?: Named;
+  warning?: string;
 }
 
+const SLIPPED =
+  'the page moved or redrew the element between press and release, so it got no click. Unless the press was enough, click it again.';
 const POINTED = /^(click|hover|drag|drop)$/;
-
-/** The classes of the element and its parent, less those that any click brings. */
-function classesAround(element: Element): string[] {
-  const all = [element, element.parentElement].flatMap((each) =>
-    each && each !== document.body ? [...each.classList] : [],
-  );
-  return all.filter((name) => !/focus|hover|ripple|mouse|touched|dirty|pristine|^css-/i.test(name));
-}
 
 /** Aims at a ref, or at a ref's own point, written "e12@X,Y". */
 export async function aimAt(target: string): Promise<Aim & { element: Element }> {
@@ -76,11 +72,11 @@ export class Turn {
   readonly element?: Element;
   aim: Aim = { scrolled: false };
   guard?: Guard;
+  appearance?: Appearance;
   private validation?: Validation;
   private scrolled?: Scroll;
   private given?: string;
   private kept?: ReadBack;
-  private classes: string[] = [];
 
   /** Refuses the action unless the element is still the one that the gate judged. */
   constructor(readonly action: Action) {
@@ -132,7 +128,7 @@ export class Turn {
     const { action, element } = this;
     if (!element) return;
     this.validation = new Validation(element);
-    this.classes = classesAround(element);
+    if (action.kind === 'click') this.appearance = new Appearance(element);
     if (action.kind === 'click' || action.kind === 'drag') this.guard = new Guard(element, 'pointer');
     if (action.kind === 'hover') this.guard = new Guard(element, 'hover');
     if (action.kind === 'key' && !/(^|\+)(shift|control|ctrl|alt|meta)$/i.test(action.key ?? ''))
@@ -228,17 +224,6 @@ export class Turn {
     return readBack;
   }
 
-  /** Many pages show that something is on or chosen by a class alone, which the tree does not see. */
-  restyling(): Change[] {
-    const { element } = this;
-    if (this.action.kind !== 'click' || !element?.isConnected) return [];
-    const now = classesAround(element);
-    const tell = (verb: string, names: string[], others: string[]): string[] =>
-      names.filter((name) => !others.includes(name)).map((name) => `${verb} the class ${name}`);
-    const told = [...tell('gained', now, this.classes), ...tell('lost', this.classes, now)];
-    return told.length > 0 ? [{ added: true, node: { ...named(element), text: tidy(told.join(', ')) } }] : [];
-  }
-
   hasGoneAstray(): boolean {
     this.guard?.release();
     return this.guard?.seen.size === 0;
@@ -273,6 +258,7 @@ export class Turn {
       invalid: this.validation?.finish(isFilling) ?? [],
       scrolled: this.scrolled,
       focused,
+      warning: action.kind === 'click' && this.guard?.hasSlipped ? SLIPPED : undefined,
     };
   }
 }

@@ -101,6 +101,7 @@ async function pageReport(job: Job, watch: Watch, quiet: boolean, wantsSnapshot:
   ]);
   const all = [own, ...others].filter((ending) => ending !== undefined);
   const report: Partial<Report> = { invalid: own?.invalid, scrolled: own?.scrolled, focused: own?.focused };
+  if (own?.warning) job.warnings.push(own.warning);
   if (own?.readBack)
     Object.assign(report, {
       value: own.readBack.value,
@@ -160,6 +161,8 @@ export async function conclude(
         job.warnings.push(`the page could not be read afterwards. ${messageOf(error)}`);
     }
   }
+  if (watch.hasLongTimer && report.diff?.length === 0 && report.busy?.length === 0)
+    report.busy = ['a timer of over 1 s, which the action set'];
   const done = await complete(job, { ...report, navigated: isNewPage }, DOWNLOAD_MS);
   return { ...done, navigated: isNewPage || (!done.closed && start.url !== undefined && done.url !== start.url) };
 }

@@ -3,7 +3,7 @@ import type { Request } from '../protocol';
 import type { Job } from './job';
 import { type Exchange, summary } from './network';
 
-const AWAITED = /^(XHR|Fetch|Script|Stylesheet)$/;
+const AWAITED = /^(XHR|Fetch|EventSource|Script|Stylesheet)$/;
 const MOST_TOLD = 5;
 
 /** True unless the request comes from, or goes to, a site that the rules refuse. */

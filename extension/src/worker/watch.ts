@@ -22,6 +22,7 @@ export class Watch {
   frame: Frame;
   hasNewElements = false;
   printed = false;
+  hasLongTimer = false;
   isUnresponsive = false;
   /** True once the page has answered after the input. */
   isConfirmed = false;
@@ -115,6 +116,7 @@ export class Watch {
       this.isConfirmed = true;
       this.isPageBusy = settled.isBusy;
       this.printed ||= settled.printed;
+      this.hasLongTimer = settled.hasLongTimer;
       this.hasNewElements ||= settled.hasNewElements;
       if (settled.isDownloading && !job.session.downloads.some((download) => download.noticedAt >= this.startedOn))
         job.session.expect('download', 1000);

@@ -7,6 +7,8 @@ export interface TrackerStatus {
   waiting: number;
   /** Work that repeats, and may never end. */
   repeating: number;
+  /** Timers that are too long to wait for, and may yet bring the action's result. */
+  later: number;
   finished: number;
   printed: boolean;
   /** True if the tracker was there before the page's scripts, so that it also sees functions which they saved. */
@@ -29,6 +31,8 @@ export function installTracker(channel: string, atLoad: boolean): void {
   if (atLoad && window !== top) return;
   dispatchEvent(new CustomEvent(channel, { detail: 'remove' }));
   const LONGEST_TIMER_MS = 1000;
+  const LATEST_TIMER_MS = 5000;
+  const ANSWER_MS = 500;
   const LIFETIME_MS = 55_000;
   const INPUT = `pointerover pointermove pointerdown pointerup mouseover mousedown mouseup click dblclick auxclick
     contextmenu keydown keypress keyup beforeinput input change submit focusin dragstart dragover drop dragend`;
@@ -38,9 +42,13 @@ export function installTracker(channel: string, atLoad: boolean): void {
   const wrappers: [owner: object, name: string, around: Around][] = [];
   const proxies = new WeakMap<object, object>();
   const originals = new WeakMap<object, object>();
-  const jobs = new Map<unknown, 'waiting' | 'repeating'>();
+  const jobs = new Map<unknown, 'waiting' | 'repeating' | 'later'>();
   const seen = new Set<string>();
   const responses = new WeakSet<object>();
+  /** The action that last gave work to each request, socket or worker. */
+  const askedIn = new WeakMap<object, unknown>();
+  /** The peers that did not answer the last message. */
+  const silent = new WeakSet<object>();
   const marks = new MessageChannel();
   const afterMarks: (() => void)[] = [];
   /** Stands for the action in progress. */
@@ -81,12 +89,42 @@ export function installTracker(channel: string, atLoad: boolean): void {
     return promise.finally(() => finish(job));
   };
 
+  /** Follows work that reports by events. Their handlers descend from the input too. */
+  const followEvents = (work: EventTarget, steps: string[], ends: string[]): void => {
+    const listening = { capture: true, signal: armed?.signal };
+    for (const type of steps) work.addEventListener(type, cause, listening);
+    for (const type of ends) work.addEventListener(type, () => finish(work), listening);
+    askedIn.set(work, armed);
+    start(work, String(ends));
+  };
+  /** Many messages get no answer, so the wait is short, and is not repeated for a peer that kept silent. */
+  const awaitAnswer = (peer: EventTarget): void => {
+    const action = armed;
+    if (askedIn.get(peer) === action) return;
+    askedIn.set(peer, action);
+    const hear = (): void => {
+      silent.delete(peer);
+      // More may follow, for as long as it keeps changing the page.
+      if (finish(peer)) jobs.set(peer, 'repeating');
+    };
+    peer.addEventListener('message', hear, { signal: action?.signal });
+    if (silent.has(peer)) return;
+    silent.add(peer);
+    start(peer, '');
+    nativeSetTimeout(() => armed === action && jobs.get(peer) === 'waiting' && jobs.delete(peer), ANSWER_MS);
+  };
+
   const wrap = (...wrapper: (typeof wrappers)[number]): number => wrappers.push(wrapper);
   const wrapTimer = (name: string, cancel: string, family: string): void => {
     wrap(window, name, (call, [callback, ...rest]) => {
       const delay = family === 'timer' ? Number(rest[0]) || 0 : 0;
-      if (!isCaused || typeof callback !== 'function' || delay > LONGEST_TIMER_MS) return call([callback, ...rest]);
+      if (!isCaused || typeof callback !== 'function') return call([callback, ...rest]);
       const isInterval = name === 'setInterval';
+      if (delay > LONGEST_TIMER_MS) {
+        const id = call([callback, ...rest]);
+        if (!isInterval && !isLoad && delay <= LATEST_TIMER_MS) jobs.set(family + id, 'later');
+        return id;
+      }
       const id = call([
         function (this: unknown, ...args: unknown[]): unknown {
           if (finish(family + id) && isInterval) jobs.set(family + id, 'repeating');
@@ -132,13 +170,36 @@ export function installTracker(channel: string, atLoad: boolean): void {
   wrap(XMLHttpRequest.prototype, 'send', (call, args, self) => {
     const request = self as XMLHttpRequest;
     if (!isCaused || isLoad) return call(args);
-    const listening = { capture: true, signal: armed?.signal };
-    for (const type of ['readystatechange', 'load', 'error']) request.addEventListener(type, cause, listening);
-    request.addEventListener('loadend', () => finish(request), listening);
     const result = call(args);
-    if (request.readyState !== XMLHttpRequest.DONE) start(request, '');
+    if (request.readyState !== XMLHttpRequest.DONE)
+      followEvents(request, ['readystatechange', 'load', 'error'], ['loadend']);
     return result;
   });
+  /** Some of these classes exist only on secure pages. */
+  const afterCalls = (owner: string, names: string, then: (result: unknown, self: EventTarget) => unknown): void => {
+    const prototype = Reflect.get(window, owner)?.prototype;
+    for (const name of prototype ? names.split(' ') : []) {
+      wrap(prototype, name, (call, args, self) => {
+        const result = call(args);
+        return (isCaused && then(result, self as EventTarget)) || result;
+      });
+    }
+  };
+  const followResult = (result: unknown): unknown => follow(result as Promise<unknown>, 'promise');
+  afterCalls('Clipboard', 'write writeText', followResult);
+  afterCalls('Blob', 'text arrayBuffer', followResult);
+  afterCalls('SubtleCrypto', 'digest encrypt decrypt sign importKey deriveKey deriveBits generateKey', followResult);
+  afterCalls('FileReader', 'readAsText readAsDataURL readAsArrayBuffer', (_, reader) =>
+    followEvents(reader, ['load', 'error'], ['loadend']),
+  );
+  afterCalls('IDBFactory', 'open', (request) =>
+    followEvents(request as IDBRequest, ['upgradeneeded'], ['success', 'error', 'blocked']),
+  );
+  afterCalls('IDBDatabase', 'transaction', (transaction) =>
+    followEvents(transaction as IDBTransaction, ['success', 'error'], ['complete', 'abort']),
+  );
+  afterCalls('WebSocket', 'send', (_, socket) => !isLoad && awaitAnswer(socket));
+  afterCalls('Worker', 'postMessage', (_, worker) => !isLoad && awaitAnswer(worker));
   // React schedules its renders and effects with messages to itself.
   wrap(MessagePort.prototype, 'postMessage', (call, args) => {
     const result = call(args);
@@ -162,7 +223,10 @@ export function installTracker(channel: string, atLoad: boolean): void {
   const proxyFor = (original: Callable, around: Around): object => {
     const apply = (target: Callable, self: unknown, args: unknown[]): unknown => {
       const call = (given: unknown[]): unknown => Reflect.apply(target, self, given);
-      return armed ? around(call, args, self) : call(args);
+      if (!armed) return call(args);
+      // The page's own listener hears an answer before ours does.
+      if (askedIn.get(window.event?.target ?? window) === armed) cause();
+      return around(call, args, self);
     };
     const proxy = proxies.get(original) ?? new Proxy(original, { apply });
     proxies.set(original, proxy);
@@ -198,14 +262,15 @@ export function installTracker(channel: string, atLoad: boolean): void {
     if (command === 'arm') arm();
     if (command === 'cause') cause();
     if (command === 'disarm' || command === 'remove') disarm();
-    const waiting = [...jobs.values()].filter((kind) => kind === 'waiting').length;
+    const count = (kind: string): number => [...jobs.values()].filter((each) => each === kind).length;
     const detail = [
-      waiting,
-      jobs.size - waiting,
+      count('waiting'),
+      count('repeating'),
       finished,
       Number(printed),
       Number(atLoad),
       Number(watchesLayout),
+      count('later'),
     ].join();
     dispatchEvent(new CustomEvent(`${channel}:answer`, { detail }));
     if (command !== 'remove') return;
