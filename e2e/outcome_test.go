@@ -30,6 +30,8 @@ func TestAClickReportsWhatItCaused(t *testing.T) {
 		{"nothing", ``, `No change on the page\.`},
 		{"only a class", `this.className = 'chosen'`, `\+ button "Go".*: gained the class chosen`},
 		{"only the title and the theme", `document.title = 'Saved'; document.body.className = 'dark'`, `\+ page: gained the class dark, has the title Saved`},
+		{"only a scroll", `document.body.style.height = '5000px'; window.scrollTo(0, 900)`, `\+ page: scrolled to y=900`},
+		{"a video", `const c = document.createElement('canvas'), v = document.querySelector('video'); v.srcObject = c.captureStream(); v.play()`, `\+ video \[playing\]`},
 		{"only a picture", `document.images[0].src += ' '`, `\+ img "Photo": shows another picture`},
 		{"a transparent panel", `$('faded').style.cssText = ''`, `\+ text: Faded panel`},
 		{"a drawer", `$('drawer').style.left = 0`, `\+ text: Drawer`},
@@ -57,7 +59,7 @@ func TestAClickReportsWhatItCaused(t *testing.T) {
 		{"a login form", `$('out').innerHTML = '<input type=password aria-label=Password>'`, `Needs the user: .*login`},
 	} {
 		t.Log(c.name)
-		agent.Open(fmt.Sprintf(`<button onclick="%s">Go</button>%s<p id="toast" role="alert"></p><img alt="Photo" src="data:,">
+		agent.Open(fmt.Sprintf(`<button onclick="%s">Go</button>%s<p id="toast" role="alert"></p><img alt="Photo" src="data:,"><video></video>
 			<div id="faded" style="position: absolute; opacity: 0; pointer-events: none"><p>Faded panel</div>
 			<div id="drawer" style="position: fixed; bottom: 0; left: -500px"><p>Drawer</div>
 			<script>const saved = fetch.bind(window), savedTimer = setTimeout</script>`, c.script, statusLine))
@@ -232,12 +234,14 @@ func TestValidationIsReported(t *testing.T) {
 
 func TestDialogsWaitForAnAnswer(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
-	agent.Open(`<button onclick="show('Hello ' + prompt('Who?'))">Ask</button>` + statusLine)
+	agent.Open(`<button onclick="show('Hello ' + prompt('Who?', 'guest'))">Ask</button>` + statusLine)
 	agent.Refused("browser_handle_dialog", desktop.Args{"accept": true}).Match(`No dialog`)
 	agent.Must("browser_click", at("button")).Match(`Dialog: prompt "Who\?"`)
 	agent.Must("browser_snapshot", nil).Match(`Dialog: prompt`)
 	agent.Refused("browser_click", at("button")).Match(`browser_handle_dialog`)
 	agent.Must("browser_handle_dialog", desktop.Args{"accept": true, "promptText": "Kim"}).Match(`\+ text: Hello Kim`)
+	agent.Must("browser_click", at("button"))
+	agent.Must("browser_handle_dialog", desktop.Args{"accept": true}).Match(`\+ text: Hello guest`)
 
 	agent.Open(`<script>alert('Welcome')</script><h1>Inside</h1>`).Match(`Dialog: alert "Welcome"`)
 	agent.Must("browser_handle_dialog", desktop.Args{"accept": true}).Match(`heading "Inside"`)

@@ -155,6 +155,8 @@ type Action struct {
 	Direction string `json:"direction,omitempty"`
 	Amount    int    `json:"amount,omitempty"`
 	Accept    bool   `json:"accept,omitempty"`
+	// KeepText answers a prompt with the text that the page proposed.
+	KeepText bool `json:"keepText,omitempty"`
 }
 
 // File is an upload, sent as bytes so that the extension needs no access to file URLs.

@@ -462,6 +462,7 @@ export interface Action extends Reporting {
   direction?: string;
   amount?: number;
   accept?: boolean;
+  keepText?: boolean;
 }
 
 export interface File {

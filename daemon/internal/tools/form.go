@@ -118,13 +118,17 @@ func (k *Kit) pressKey(ctx context.Context, tab *browser.Tab, args keyArgs) (too
 }
 
 type dialogArgs struct {
-	Accept     bool   `json:"accept"`
-	PromptText string `json:"promptText"`
+	Accept     bool    `json:"accept"`
+	PromptText *string `json:"promptText"`
 }
 
 func (k *Kit) handleDialog(ctx context.Context, tab *browser.Tab, args dialogArgs) (tool.Result, error) {
 	dialog := tab.Dialog
-	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActDialog, Accept: args.Accept, Text: args.PromptText})
+	action := protocol.Action{Kind: protocol.ActDialog, Accept: args.Accept, KeepText: args.PromptText == nil}
+	if !action.KeepText {
+		action.Text = *args.PromptText
+	}
+	report, err := tab.Act(ctx, action)
 	if err != nil {
 		return tool.Result{}, err
 	}

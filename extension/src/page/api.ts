@@ -142,6 +142,7 @@ export const api = {
   /** With confirm, it returns at once if the input went astray. */
   async settle(request: SettleRequest & { confirm: boolean }) {
     const wentAstray = request.confirm && turn?.hasGoneAstray() === true;
+    if (request.confirm && !wentAstray && turn?.mayScroll) await api.awaitFrames(3);
     const settled = await settle(shared.channel, wentAstray ? { ...request, ms: 0 } : request, before);
     return { ...settled, wentAstray, isDownloading, hasNewElements: counts.elements !== before.counts.elements };
   },

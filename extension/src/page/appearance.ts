@@ -1,4 +1,4 @@
-// What a click may change that the tree does not show. It is told when there is nothing else to tell.
+// What a click or a key may change that the tree does not show. It is told when there is nothing else to tell.
 import type { Change } from '../protocol';
 import { named } from './refs';
 import { tidy } from './secrets';
@@ -24,7 +24,7 @@ export class Appearance {
 
   constructor(private readonly element: Element) {
     const parent = element.parentElement;
-    this.own = classesOf(element, parent === document.body ? null : parent);
+    this.own = element === document.body ? [] : classesOf(element, parent === document.body ? null : parent);
   }
 
   changes(): Change[] {

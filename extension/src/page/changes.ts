@@ -18,7 +18,7 @@ const BUDGET = { chars: 400_000, nodes: 5000 };
 const MOST_ADDED = 30;
 const MOST_REMOVED = 12;
 const MOST_CHARS = 4000;
-const ALWAYS_TOLD = /^(dialog|alertdialog|menu|listbox|iframe|progressbar)$/;
+const ALWAYS_TOLD = /^(dialog|alertdialog|menu|listbox|iframe|progressbar|video|audio)$/;
 
 interface PageLine extends Line {
   item: Item;

@@ -57,6 +57,7 @@ function statesOf(element: Element, role: string): string[] {
     }
   }
   if (element.matches('details[open] > summary')) states.push('expanded');
+  if (element instanceof HTMLMediaElement && !element.paused) states.push('playing');
   if (!WIDGET_ROLES.has(role)) return states;
   if (isDisabled(element)) states.push('disabled');
   if (element.matches('[required],[aria-required=true]')) states.push('required');

@@ -36,6 +36,7 @@ const ticks = new WeakMap<Node, [number, number]>();
 const matches = new Map<string, Element[]>();
 let touched = nothingTouched();
 let isActing = false;
+let scrollSteps = 0;
 let scrolledAt = Number.NEGATIVE_INFINITY;
 
 /** Counts that only grow: all changes, those that are no clock's, added elements, and changed attributes. */
@@ -88,11 +89,18 @@ function repeats(times: typeof ticks, holder: Node): boolean {
 
 function noteEvent(event: Event): void {
   counts.all++;
-  if (event.type === 'scroll') scrolledAt = performance.now();
+  if (event.type === 'scroll') [scrollSteps, scrolledAt] = [isScrolling() ? scrollSteps + 1 : 1, performance.now()];
+  if (event.type === 'scrollend') scrollSteps = 0;
+}
+
+/** True in the middle of a smooth scroll. A single step may be the browser keeping its place, which has no end event. */
+export function isScrolling(): boolean {
+  return scrollSteps > 0 && performance.now() - scrolledAt < (scrollSteps === 1 ? 50 : 250);
 }
 
 const EVENTS = [
   'scroll',
+  'scrollend',
   'input',
   'change',
   'focusin',

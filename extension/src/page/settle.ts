@@ -1,6 +1,6 @@
 // The page's half of settling: timers, promises and animations. The worker watches the network.
 import type { TrackerCommand, TrackerStatus } from '../world/tracker';
-import { counts, flushMutations, observedRoots } from './mutations';
+import { counts, flushMutations, isScrolling, observedRoots } from './mutations';
 
 /** Repeating work is waited for only while it keeps changing the page. */
 const PROGRESS_MS = 120;
@@ -129,6 +129,7 @@ export async function settle(channel: string, { ms, isLoad }: SettleRequest, bef
       status.waiting > 0 ||
       (status.repeating > 0 && now - progressAt < PROGRESS_MS && (isLoad || now - start < LONGEST_REPEAT_MS)) ||
       (isLoad && document.readyState !== 'complete' && now - start < LOAD_EVENT_MS) ||
+      (isScrolling() && now - start < LONGEST_REPEAT_MS) ||
       isAnimating();
     const hasFinished = status.finished !== last.finished;
     // A framework may draw the result of asynchronous work a frame or two after it ends.

@@ -128,7 +128,7 @@ export class Turn {
     const { action, element } = this;
     if (!element) return;
     this.validation = new Validation(element);
-    if (action.kind === 'click') this.appearance = new Appearance(element);
+    if (action.kind === 'click' || action.kind === 'key') this.appearance = new Appearance(element);
     if (action.kind === 'click' || action.kind === 'drag') this.guard = new Guard(element, 'pointer');
     if (action.kind === 'hover') this.guard = new Guard(element, 'hover');
     if (action.kind === 'key' && !/(^|\+)(shift|control|ctrl|alt|meta)$/i.test(action.key ?? ''))
@@ -222,6 +222,12 @@ export class Turn {
     };
     if (keep) this.kept = readBack;
     return readBack;
+  }
+
+  /** The browser starts to scroll a few frames after such a key. */
+  get mayScroll(): boolean {
+    const { action, element } = this;
+    return /(^|\+)(page|arrow|home|end|space)/i.test(action.key ?? '') && !(element && isEditable(element));
   }
 
   hasGoneAstray(): boolean {

@@ -74,8 +74,9 @@ async function answerDialog(job: Job, watch: Watch, action: Action): Promise<voi
       'refused',
       'The debugger was detached while the dialog was open, so only the user can answer it. Use browser_handover.',
     );
+  const promptText = action.keepText ? dialog.defaultPrompt : action.text;
   await session.debugger
-    .send('Page.handleJavaScriptDialog', { accept: action.accept ?? false, promptText: action.text })
+    .send('Page.handleJavaScriptDialog', { accept: action.accept ?? false, promptText })
     .catch(ignore);
   if (session.dialog === dialog) session.dialog = undefined;
   if (dialog.type !== 'beforeunload') return;

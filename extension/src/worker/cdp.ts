@@ -29,7 +29,7 @@ export interface Events {
   'Target.detachedFromTarget': { sessionId: string };
   'Inspector.targetCrashed': object;
   'Inspector.targetReloadedAfterCrash': object;
-  'Page.javascriptDialogOpening': { type: string; message: string; url: string };
+  'Page.javascriptDialogOpening': { type: string; message: string; url: string; defaultPrompt?: string };
   'Page.javascriptDialogClosed': object;
   'Page.frameNavigated': { frame: { parentId?: string; loaderId: string } };
   'Page.frameRequestedNavigation': { url: string; disposition: string };

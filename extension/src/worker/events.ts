@@ -66,8 +66,8 @@ const DEBUGGER_EVENTS: Handlers<Session> = {
   'Inspector.targetCrashed'(session, _, sessionId) {
     if (!sessionId) Object.assign(session, { isCrashed: true, dialog: undefined });
   },
-  'Page.javascriptDialogOpening'(session, { type, message, url }) {
-    session.dialog = { type, message, url, id: crypto.randomUUID() };
+  'Page.javascriptDialogOpening'(session, { type, message, url, defaultPrompt }) {
+    session.dialog = { type, message, url, defaultPrompt, id: crypto.randomUUID() };
   },
   'Page.javascriptDialogClosed'(session) {
     session.dialog = undefined;

@@ -27,7 +27,7 @@ export class Session {
   /** The last request's scope: whose events these are, and under which rules. */
   scope?: Scope;
 
-  dialog?: Dialog & { url: string };
+  dialog?: Dialog & { url: string; defaultPrompt?: string };
   /** Resolves once the page script holds the input whose file chooser is open. */
   chooser?: Promise<unknown>;
   chooserCount = 0;
