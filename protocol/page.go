@@ -54,13 +54,21 @@ type Facts struct {
 	// Labels are the other words on the control: its visible text, title, value, and those of
 	// the controls around it or under the point, which a click would reach too.
 	Labels []string `json:"labels,omitempty"`
-	// Hints are the id, name, class and test ids of the control and its icon.
+	// Hints are the id, name, class, variant and test ids of the control and its icon.
 	Hints string `json:"hints,omitempty"`
 	// Href is the address of the link that a click would follow.
 	Href string `json:"href,omitempty"`
-	// Dialog is the name and text of the dialog around the element.
+	// Method is the HTTP method that the markup declares for a script or a server to use, as data-method does.
+	Method string `json:"method,omitempty"`
+	// Opens is "menu" or "section" for a control that says it only shows one, and "view" for a toggle or a column's header.
+	Opens string `json:"opens,omitempty"`
+	// Group holds the ids, classes and names of the few elements around the control.
+	Group string `json:"group,omitempty"`
+	// Dialog is the name and text of the dialog around the element, without its buttons.
 	Dialog  string `json:"dialog,omitempty"`
 	Heading string `json:"heading,omitempty"`
+	// Notice is the text right beside the control, such as a warning, a total or the small print.
+	Notice string `json:"notice,omitempty"`
 	// Editable is true where text can be typed; Multiline for a text area or a rich editor.
 	Editable  bool `json:"editable,omitempty"`
 	Multiline bool `json:"multiline,omitempty"`

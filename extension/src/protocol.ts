@@ -259,8 +259,12 @@ export interface Facts extends Element {
   labels?: string[];
   hints?: string;
   href?: string;
+  method?: string;
+  opens?: string;
+  group?: string;
   dialog?: string;
   heading?: string;
+  notice?: string;
   editable?: boolean;
   multiline?: boolean;
   sensitive?: string;

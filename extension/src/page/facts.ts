@@ -2,11 +2,15 @@
 import type { Facts, Field, Form } from '../protocol';
 import {
   CONTROLS,
+  childrenOf,
   closest,
   DIALOGS,
   drawnText,
+  isDrawn,
   isEditable,
+  isElement,
   isField,
+  isText,
   isVisible,
   labelsOf,
   lineage,
@@ -22,8 +26,9 @@ import { rawValueOf, sensitivityOf, tidy } from './secrets';
 
 const FIELDS = 'input,select,textarea,[contenteditable]:not([contenteditable=false])';
 const BUTTONS = 'button,input:is([type=submit],[type=button],[type=image]),[role=button]';
-const HINTS = ['id', 'name', 'class', 'data-testid', 'data-action', 'data-method', 'data-turbo-method'];
+const HINTS = ['id', 'name', 'class', 'data-testid', 'data-action', 'data-icon', 'data-variant', 'variant', 'color'];
 const MOST_FIELDS = 60;
+const MOST_PROSE = 500;
 
 const DOCUMENT_ID = [...crypto.getRandomValues(new Uint32Array(2))].map((part) => part.toString(36)).join('');
 /** Never leaves the page, so a digest says nothing about the password that went into it. */
@@ -126,7 +131,62 @@ function wordsOn(control: Element): string[] {
 function hintsOf(element: Element): string {
   const icons = Iterator.from(element.querySelectorAll('i,svg,use,img,span:empty')).take(3);
   const words = [element, ...icons].flatMap((each) => HINTS.map((name) => each.getAttribute(name) ?? ''));
-  return tidy(words.join(' '), 300);
+  const sprite = element.querySelector('use')?.href.baseVal.split('#')[1] ?? '';
+  // A class such as "aria-invalid:ring-destructive" styles a state that the control is not in.
+  return tidy([sprite, ...words.flatMap((each) => each.split(' ')).filter((word) => !word.includes(':'))].join(' '), 300);
+}
+
+function groupOf(element: Element): string {
+  const around = lineage(element)
+    .drop(1)
+    .take(4)
+    .filter((each) => !each.matches('main,body,html'));
+  const words = around.flatMap((each) => ['id', 'class', 'aria-label'].map((name) => each.getAttribute(name) ?? ''));
+  return tidy(words.toArray().join(' '), 300);
+}
+
+function methodOf(controls: Element[], form: Element | undefined): string | undefined {
+  for (const each of form ? [...controls, form] : controls) {
+    const method = each.getAttribute('data-turbo-method') ?? each.getAttribute('data-method');
+    if (method) return tidy(method, 10).toLowerCase();
+    if (each.hasAttribute('hx-delete')) return 'delete';
+  }
+  return form?.querySelector('input[name=_method][value=delete i]') ? 'delete' : undefined;
+}
+
+function opensOf(controls: Element[]): string | undefined {
+  const all = (selector: string): boolean => controls.every((control) => control.matches(selector));
+  if (all('[aria-haspopup=true],[aria-haspopup=menu],[aria-haspopup=listbox]')) return 'menu';
+  if (all('[aria-pressed],[aria-current],th:not([scope=row]) *,[role=columnheader] *')) return 'view';
+  return all('[aria-expanded]:not([aria-haspopup])') ? 'section' : undefined;
+}
+
+/** The start of what a group says, leaving out its buttons, which name the other things that could be done. */
+function proseIn(group: Element): string {
+  let text = '';
+  let budget = 300;
+  const visit = (node: Node): void => {
+    for (const child of childrenOf(node)) {
+      if (text.length > MOST_PROSE || budget-- < 0) return;
+      if (isText(child)) text += child.data.replace(/\s+/g, ' ');
+      if (!isElement(child) || child.matches(`${BUTTONS},${FIELDS},a[href]`) || !isDrawn(child)) continue;
+      const gap = child.matches('b,i,em,strong') ? '' : ' ';
+      text += gap;
+      visit(child);
+      text += gap;
+    }
+  };
+  visit(group);
+  return tidy(text, MOST_PROSE);
+}
+
+function noticeOf(element: Element): string | undefined {
+  for (const around of lineage(element).drop(1).take(4)) {
+    if (around.matches('article') || around.getElementsByTagName('*').item(60)) break;
+    const prose = proseIn(around);
+    if (prose || around.matches(DIALOGS) || around.querySelector(FIELDS)) return prose;
+  }
+  return undefined;
 }
 
 function headingBefore(element: Element): string {
@@ -187,8 +247,12 @@ export function factsOf(element: Element, hit?: Element): Facts {
     labels: [...new Set(controls.flatMap(wordsOn))].filter((words) => words && words !== own.name),
     hints: hintsOf(element),
     href: linkOf(controls),
-    dialog: dialog && tidy(`${authoredNameOf(dialog)} ${contentOf(dialog, 400)}`, 500),
+    method: methodOf(controls, submitter || isEditable(element) ? form : undefined),
+    opens: opensOf(controls),
+    group: groupOf(element),
+    dialog: dialog && (tidy(`${authoredNameOf(dialog)} ${proseIn(dialog)}`, MOST_PROSE) || contentOf(dialog)),
     heading,
+    notice: noticeOf(controls.find((control) => control.matches(CONTROLS)) ?? element),
     editable: isEditable(element),
     multiline: isEditable(element) && !(element instanceof HTMLInputElement),
     sensitive: sensitivityOf(element),

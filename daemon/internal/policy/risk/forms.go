@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,13 +33,25 @@ func filledIn(form *protocol.Form) bool {
 	return !searches(form) && slices.ContainsFunc(form.Fields, func(field protocol.Field) bool { return field.Filled && field.Type != "hidden" })
 }
 
+// signsIn reports a form with one password, and nothing to say or to pay.
+func signsIn(form *protocol.Form) bool {
+	held := contentsOf(form)
+	return held.passwords == 1 && !held.prose && !held.names.has(classAmount) && !held.names.has(classRecipient) && !held.names.has(classPayee)
+}
+
+func takesText(form *protocol.Form) bool {
+	return slices.ContainsFunc(form.Fields, func(field protocol.Field) bool {
+		return !slices.Contains([]string{"hidden", "checkbox", "radio", "select-one"}, field.Type)
+	})
+}
+
 func isProse(field protocol.Field) bool { return field.Type == "textarea" || field.Type == "editor" }
 
 // OfEnter judges Enter in a field. With command it is Ctrl+Enter, the usual shortcut for Send.
 func OfEnter(facts *protocol.Facts, command bool) Kind {
 	form := facts.Form
 	searching := facts.Role == "searchbox" || facts.Type == "search" || form != nil && searches(form)
-	chatting := !searching && read(facts.Name).has(classMessage) && !read(facts.Name).declines()
+	chatting := !searching && isMessage(read(facts.Name))
 	// In a real form's text area, Enter only starts a new line.
 	if facts.Multiline && !command && form != nil && !form.Implied && facts.Tag == "textarea" && !chatting {
 		return None
@@ -57,18 +70,20 @@ func OfEnter(facts *protocol.Facts, command bool) Kind {
 func ofDefaultButton(facts *protocol.Facts) Kind {
 	form := *facts.Form
 	// The field that has the focus is about to be filled, if it is not yet.
-	typed := protocol.Field{Type: "typed", Filled: true}
+	typed := protocol.Field{Name: facts.Name, Type: "typed", Filled: true}
 	if facts.Multiline {
 		typed.Type = "editor"
 	}
 	form.Fields = append(slices.Clone(form.Fields), typed)
+	button := protocol.Facts{
+		Element: protocol.Element{Role: "button"}, URL: facts.URL, Method: facts.Method,
+		Dialog: facts.Dialog, Heading: facts.Heading, Notice: facts.Notice, Submits: !form.Implied, Form: &form,
+	}
 	if len(form.Buttons) == 0 {
-		return ofForm(&form, reading{})
+		return ofForm(&button, reading{})
 	}
 	for i, name := range form.Buttons {
-		button := protocol.Facts{
-			Element: protocol.Element{Role: "button", Name: name}, Dialog: facts.Dialog, Heading: facts.Heading, Submits: !form.Implied, Form: &form,
-		}
+		button.Name = name
 		// Enter in a row's field saves the row: it does not press the Delete beside it.
 		if kind := OfPress(&button); !form.Implied || kind != None && (kind != Delete || i == 0 && facts.Dialog != "") {
 			return kind
@@ -77,38 +92,79 @@ func ofDefaultButton(facts *protocol.Facts) Kind {
 	return None
 }
 
+// contents is what a form holds.
+type contents struct {
+	// names are those of all the fields, and filled those of the ones that have a value.
+	names, filled reading
+	passwords     int
+	// chosen is the deed that an option in a list names.
+	chosen                                     Kind
+	card, fresh, prose, message, rank, invitee bool
+}
+
+func contentsOf(form *protocol.Form) (held contents) {
+	var names, filled []string
+	for _, field := range form.Fields {
+		names = append(names, field.Name)
+		held.card = held.card || field.Sensitive == "card"
+		if !field.Filled || field.Type == "hidden" {
+			continue
+		}
+		filled = append(filled, field.Name)
+		name := read(splitCamel(field.Name))
+		if name.has(classArranges) && field.Chosen != "" {
+			continue
+		}
+		held.chosen = cmp.Or(held.chosen, ofOption(field.Chosen))
+		held.rank = held.rank || name.has(classRole) && read(field.Chosen).has(classRank)
+		held.invitee = held.invitee || field.Type == "email" && name.has(Access)
+		held.fresh = held.fresh || strings.Contains(field.Autocomplete, "new-password")
+		held.prose = held.prose || isProse(field) && !name.has(classPrivate)
+		held.message = held.message || (isProse(field) || field.Type == "text" || field.Type == "typed") && isMessage(name)
+		if field.Sensitive == "password" && field.Type != "typed" {
+			held.passwords++
+		}
+	}
+	held.names, held.filled = read(splitCamel(strings.Join(names, " | "))), read(splitCamel(strings.Join(filled, " | ")))
+	return held
+}
+
+func isMessage(name reading) bool {
+	return name.has(classMessage) && !name.declines() && !name.has(classTopic) && !name.has(classPrivate) && !name.has(classLight)
+}
+
 // ofForm judges submitting a form by what it holds and where it goes.
-func ofForm(form *protocol.Form, button reading) Kind {
+func ofForm(facts *protocol.Facts, button reading) Kind {
+	form := facts.Form
 	if form.Search {
 		return None
 	}
-	var passwords int
-	var card, fresh, prose bool
-	var names []string
-	for _, field := range form.Fields {
-		if kind := ofOption(field.Chosen); kind != None {
-			return kind
-		}
-		card = card || field.Sensitive == "card"
-		fresh = fresh || strings.Contains(field.Autocomplete, "new-password") && field.Filled
-		prose = prose || isProse(field) && field.Filled
-		if field.Sensitive == "password" && field.Filled {
-			passwords++
-		}
-		names = append(names, field.Name)
-	}
-	fields := read(splitCamel(strings.Join(names, " | ")))
+	held := contentsOf(form)
+	goesOn, finishes := button.has(classNext), button.has(classFinish)
+	// Save keeps a text where it is, and so do Apply and Done unless it is a message.
+	keeps := button.has(classAgree) && !finishes && (!held.message || button.has(classChange))
 	switch {
-	case card:
+	case held.chosen != None:
+		return held.chosen
+	case held.card, held.filled.has(classCard):
 		return Pay
-	case fresh || passwords > 1:
+	case held.fresh, held.passwords > 1, held.filled.has(classLogin):
 		return Credentials
-	case fields.has(classPayee) && (fields.has(classAmount) || !button.has(classNext)), fields.has(classAmount) && fields.has(classRecipient):
+	case held.names.has(classPayee) && (held.names.has(classAmount) || !goesOn),
+		held.names.has(classAmount) && held.names.has(classRecipient),
+		held.filled.has(classAmount) && finishes && !held.names.has(classTopic) && !read(facts.Heading).has(classTopic):
 		return Transfer
-	case prose && button.has(classFinish):
-		return Send
+	case held.filled.has(classRetype) && held.passwords == 0:
+		return cmp.Or(read(facts.Dialog).asProse(), Confirm)
 	case searches(form):
 		return None
+	case goesOn:
+	case held.filled.has(classOath):
+		return Sign
+	case held.invitee, held.rank && (takesText(form) || button.has(classChange)):
+		return Access
+	case (held.prose || held.message) && !keeps:
+		return Send
 	}
-	return ofFormAction(form)
+	return ofFormAction(facts, button)
 }

@@ -16,10 +16,13 @@ import (
 // A line is "class: phrase, phrase". A phrase matches whole words, or anywhere in a script without spaces.
 //
 //	stem*   any ending
-//	^word   only at the start of a label
+//	^word   only at the start of a label, for a verb that is also a noun
+//	+word   only at the start of a label that goes on to name something other than a part of the page
 //	=word   only as the whole label, fillers and numbers aside
 //	~word   only beside a price, in a dialog, or in a form that has been filled in
-//	$word   only at the start of a label that has a price
+//	$word   only at either end of a label that has a price
+//
+// A deed's phrase overrules the excuses inside it: "open" only looks, but "open a dispute" sends.
 //
 //go:embed words/*.txt
 var wordFiles embed.FS
@@ -30,38 +33,71 @@ type class = Kind
 const (
 	// Verbs and objects that name a deed in pairs.
 	classEnd, classService         class = "end", "service"
+	classAnnul, classArranged      class = "annul", "arranged"
 	classChange, classCredential   class = "change", "credential"
 	classGive, classRight          class = "give", "right"
 	classClear, classRecords       class = "clear", "records"
+	classTake, classPact           class = "take", "pact"
+	classWork, classMachine        class = "work", "machine"
+	classBegin, classBilled        class = "begin", "billed"
+	classTell, classAudience       class = "tell", "audience"
 	classFinish                    class = "finish"
 	classPaying, classTransferring class = "paying", "transferring"
 	classDeleting, classCancelling class = "deleting", "cancelling"
 	classSending                   class = "sending"
-	classAgree                     class = "agree"    // OK, Yes, Save: what is around the control decides
-	classNext                      class = "next"     // Continue, Next: likewise, but a step is seldom the last
-	classLooks                     class = "looks"    // opens a label that only looks or declines
-	classHarmless                  class = "harmless" // makes any label harmless
-	classTopic                     class = "topic"    // makes a verb a noun, as in "Transfer history"
-	classLight                     class = "light"    // costs nothing to remove, such as a filter
-	classGrave                     class = "grave"    // a warning that there is no way back
-	classAsks                      class = "asks"     // "wants access to your account"
-	classPane                      class = "pane"     // can be closed at no cost, such as a menu
-	classQuery                     class = "query"    // names a search field
-	classSure                      class = "sure"     // "Are you sure?"
-	classFiller                    class = "filler"
-	classNow                       class = "now"
-	classGeneral                   class = "general" // marks a title, as in "Delete your account"
-	classBin                       class = "bin"
-	classMessage                   class = "message"
-	classConsent                   class = "consent"
-	classPayee, classRecipient     class = "payee", "recipient"
-	classAmount                    class = "amount"
+
+	// Other words of a label.
+	classAgree    class = "agree"    // OK, Yes, Save: what is around the control decides
+	classNext     class = "next"     // Continue, Next: likewise, but a step is seldom the last
+	classAside    class = "aside"    // Cancel, Later, Translate: what is around the control is not about it
+	classLooks    class = "looks"    // opens a label that only looks or declines
+	classHarmless class = "harmless" // makes any label harmless
+	classTopic    class = "topic"    // makes a verb a noun, as in "Transfer history"
+	classCompound class = "compound" // does so only right after a ^word, as in "Refund requests"
+	classLight    class = "light"    // costs nothing to remove, such as a filter
+	classPane     class = "pane"     // can be closed or cancelled at no cost, such as a menu or an upload
+	classGeneral  class = "general"  // marks a title, as in "Delete your account"
+	classFor      class = "for"      // puts a price on any verb, as in "Extend for $5"
+	classStep     class = "step"     // Reserve, which may be the first step or the last
+	classRenewal  class = "renewal"  // names a switch that keeps payments going
+	classRank     class = "rank"     // Owner, Public: more than most people should have
+	classFiller   class = "filler"
+	classNow      class = "now"
+	classBin      class = "bin"
+
+	// What a page says around a control.
+	classGrave    class = "grave"    // there is no way back
+	classCharge   class = "charge"   // "your card will be charged"
+	classUnpaid   class = "unpaid"   // "you won't be charged yet"
+	classWallet   class = "wallet"   // "Visa ending 4242"
+	classOath     class = "oath"     // "I declare that"
+	classAsks     class = "asks"     // "wants access to your account"
+	classSure     class = "sure"     // "Are you sure?"
+	classQuestion class = "question" // ends a question that has no question mark
+	classOver     class = "over"     // tells of a deed that is done
+	classConsent  class = "consent"
+
+	// The names of fields.
+	classQuery                 class = "query"
+	classArranges              class = "arranges" // a list that sorts or filters
+	classMessage               class = "message"
+	classPrivate               class = "private" // prose that goes to nobody, such as notes
+	classRetype                class = "retype"  // "type the name to confirm"
+	classLogin                 class = "login"   // a new address or number to sign in with
+	classRole                  class = "role"
+	classCard, classAmount     class = "card", "amount"
+	classPayee, classRecipient class = "payee", "recipient"
+
+	// Ids and classes.
+	classDanger class = "danger"
+	classWidget class = "widget" // a control with which nothing is lost, such as a search box's cross
+	classTray   class = "tray"   // a part of a page in which nothing is lost, such as a cart
 )
 
 type phrase struct {
 	text  string
 	class class
-	// mark is '^', '=', '~', '$' or 0.
+	// mark is '^', '+', '=', '~', '$' or 0.
 	mark byte
 	stem bool
 }
@@ -79,7 +115,7 @@ var lexicon = sync.OnceValue(func() map[rune][]phrase {
 			}
 			for written := range strings.SplitSeq(list, ", ") {
 				p := phrase{text: normalize(written), class: class(group), stem: strings.HasSuffix(written, "*")}
-				if strings.ContainsAny(written[:1], "^=~$") {
+				if strings.ContainsAny(written[:1], "^+=~$") {
 					p.mark = written[0]
 				}
 				first, _ := utf8.DecodeRuneInString(p.text)
@@ -92,16 +128,24 @@ var lexicon = sync.OnceValue(func() map[rune][]phrase {
 
 const wastebasket = '🗑'
 
+// variants are letters that sites write in more than one way. Greek capitals, for one, drop their accents.
+var variants = map[rune]rune{
+	'ı': 'i', 'ş': 'ș', 'ţ': 'ț', 'ё': 'е', 'أ': 'ا', 'إ': 'ا', 'آ': 'ا', '\u0901': '\u0902', '\u093c': -1,
+	'ά': 'α', 'έ': 'ε', 'ή': 'η', 'ί': 'ι', 'ό': 'ο', 'ύ': 'υ', 'ώ': 'ω', 'ς': 'σ',
+}
+
 // normalize leaves lower-case words with one space between them.
 func normalize(text string) string {
 	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
+		r = unicode.ToLower(r)
+		if r >= utf8.RuneSelf {
+			if plain, ok := variants[r]; ok {
+				return plain
+			}
+		}
 		switch {
-		case r == 'ı':
-			return 'i'
-		case r == 'أ', r == 'إ', r == 'آ':
-			return 'ا'
 		case unicode.IsLetter(r), unicode.IsDigit(r), r == wastebasket:
-			return unicode.ToLower(r)
+			return r
 		case r < utf8.RuneSelf:
 			return ' '
 		case unicode.In(r, unicode.Cf, unicode.Inherited):
@@ -129,16 +173,20 @@ type match struct {
 type reading struct {
 	text    string
 	matches []match
-	priced  bool
+	// beforePrice is the length of the text before its first price, if it is priced.
+	beforePrice      int
+	priced, question bool
 }
 
 // maxRead bounds the work on one text. What a dialog is about comes first in it.
-const maxRead = 600
+const maxRead = 1500
 
 func read(raw string) reading {
 	raw = raw[:min(len(raw), maxRead)]
 	r := reading{text: normalize(raw)}
-	r.priced = strings.ContainsAny(raw, "0123456789") && strings.ContainsFunc(raw, func(c rune) bool { return unicode.Is(unicode.Sc, c) })
+	if before, ok := cutPrice(raw); ok {
+		r.priced, r.beforePrice = true, len(normalize(before))
+	}
 	index, previous := lexicon(), ' '
 	for at, letter := range r.text {
 		if previous == ' ' || unspaced(letter) || unspaced(previous) {
@@ -150,7 +198,16 @@ func read(raw string) reading {
 		}
 		previous = letter
 	}
+	r.matches = slices.DeleteFunc(slices.Clone(r.matches), r.overruled)
+	r.question = strings.ContainsAny(raw, "?？؟") || r.has(classQuestion)
 	return r
+}
+
+func (r reading) overruled(m match) bool {
+	return slices.Contains([]class{classLooks, classHarmless, classTopic, classLight}, m.class) && r.some(func(deed match) bool {
+		around := deed.start <= m.start && m.end <= deed.end && deed.end-deed.start > m.end-m.start
+		return around && deed.mark != '$' && (slices.Contains(kinds, deed.class) || deed.class == classRecords)
+	})
 }
 
 func (p phrase) endAt(text string, at int) (end int, ok bool) {
@@ -168,11 +225,15 @@ func (p phrase) endAt(text string, at int) (end int, ok bool) {
 
 // has reports a phrase of the class, anywhere that its mark allows.
 func (r reading) has(c class) bool {
-	return r.some(func(m match) bool { return m.class == c && (m.mark != '^' || r.leads(m)) })
+	return r.some(func(m match) bool { return m.class == c && r.placed(m) })
+}
+
+func (r reading) placed(m match) bool {
+	return m.mark != '^' && m.mark != '=' || r.leads(m) && (m.mark == '^' || r.idle(m.end, len(r.text)))
 }
 
 func (r reading) opensWith(c class) bool {
-	return r.some(func(m match) bool { return m.class == c && m.start == 0 })
+	return r.some(func(m match) bool { return m.class == c && m.start == 0 && r.placed(m) })
 }
 
 func (r reading) some(test func(match) bool) bool { return slices.ContainsFunc(r.matches, test) }

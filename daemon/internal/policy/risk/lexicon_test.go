@@ -11,8 +11,10 @@ import (
 
 func TestEveryPhraseHasAClassAndMatchesItself(t *testing.T) {
 	classes := append([]class{
-		classChange, classCredential, classAgree, classNext, classLooks, classHarmless, classTopic, classLight, classGrave, classSure, classFiller,
-		classAsks, classPane, classQuery, classNow, classGeneral, classBin, classMessage, classConsent, classPayee, classRecipient, classAmount,
+		classAgree, classNext, classAside, classLooks, classHarmless, classTopic, classLight, classPane, classGeneral, classFor, classStep,
+		classRenewal, classRank, classFiller, classNow, classBin, classGrave, classCharge, classUnpaid, classOath, classAsks, classSure,
+		classQuestion, classOver, classConsent, classQuery, classMessage, classPrivate, classRetype, classLogin, classRole, classCard,
+		classAmount, classPayee, classRecipient, classDanger, classWidget, classTray, classArranges, classCompound, classWallet,
 	}, kinds...)
 	for _, pair := range pairs {
 		classes = append(classes, pair.verb, pair.object)
@@ -68,8 +70,8 @@ func FuzzPress(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		facts := protocol.Facts{
-			Element: protocol.Element{Role: "button", Name: text}, Href: "http://a.example/" + text, Hints: text, Dialog: text, Heading: text,
-			Form: &protocol.Form{Action: text, Buttons: []string{text}, Fields: []protocol.Field{{Name: text, Chosen: text}}},
+			Element: protocol.Element{Role: "button", Name: text}, Href: "http://a.example/" + text, Hints: text, Dialog: text, Heading: text, Notice: text,
+			Form: &protocol.Form{Action: text, Buttons: []string{text}, Fields: []protocol.Field{{Name: text, Chosen: text, Filled: true}}},
 		}
 		for _, kind := range []Kind{OfPress(&facts), OfEnter(&facts, false), OfDropOn(&facts)} {
 			if kind != None && kind.Doing() == "" {

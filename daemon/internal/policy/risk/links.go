@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -17,6 +18,7 @@ var (
 	}
 	// commandParameters carry the verb in addresses such as /index.php?action=delete.
 	commandParameters = []string{"action", "do", "op", "cmd", "act", "task", "_method"}
+	shortCommands     = map[string]Kind{"del": Delete, "rm": Delete, "unsub": Cancel}
 	// addressVerbs are English whatever the page's language.
 	addressVerbs = map[string]Kind{
 		"delete": Delete, "destroy": Delete, "remove": Delete, "trash": Delete, "erase": Delete, "revoke": Delete,
@@ -24,6 +26,16 @@ var (
 		"pay": Pay, "purchase": Pay, "charge": Pay, "transfer": Transfer, "withdraw": Transfer,
 		"send": Send, "publish": Send, "approve": Access, "grant": Access,
 	}
+	// postedTo are the further endings of an address that name a deed when a form is posted to them.
+	postedTo = map[string]Kind{
+		"orders": Pay, "payments": Pay, "charges": Pay, "bookings": Pay, "reservations": Pay, "bids": Pay, "donations": Pay, "trades": Pay,
+		"buy": Pay, "bid": Pay, "donate": Pay, "renew": Pay, "refund": Pay, "transfers": Transfer, "withdrawals": Transfer, "payouts": Transfer,
+		"comments": Send, "messages": Send, "posts": Send, "replies": Send, "reviews": Send, "comment": Send, "reply": Send,
+		"invitations": Access, "invite": Access, "collaborators": Access, "sign": Sign, "enroll": Sign,
+		"merge": Operate, "deploy": Operate, "rotate": Credentials, "close": Cancel, "purge": Delete, "wipe": Delete,
+	}
+	// lastSteps follow the verb in addresses such as /plan/cancel/confirm.
+	lastSteps = []string{"confirm", "submit", "execute", "complete", "finish"}
 )
 
 // leadsElsewhere is false for a link that only stands in for a button.
@@ -35,6 +47,10 @@ func isReading(address *url.URL) bool {
 	parts := strings.FieldsFunc(strings.ToLower(address.Path), func(r rune) bool { return r == '/' })
 	label, _, _ := strings.Cut(address.Hostname(), ".")
 	return slices.ContainsFunc(append(parts, label), func(part string) bool { return slices.Contains(readingPlaces, part) })
+}
+
+func namesDeed(address *url.URL) bool {
+	return slices.ContainsFunc(strings.Split(address.Path, "/"), func(part string) bool { return addressVerb(part) != None })
 }
 
 // ofLink judges a link. Most only open the page on which the deed is done, so they need more evidence than a button.
@@ -53,16 +69,27 @@ func ofLink(facts *protocol.Facts, labels []reading) Kind {
 		}
 		// A longer label is a command only with words such as "my" or "this". Without them it is a title.
 		commands := !label.has(classGeneral) && (wordsIn(label.text) <= 3 || label.has(classFiller) || label.has(classGrave) || label.has(classService))
-		destroys := (kind == Delete || kind == Cancel) && commands && !label.has(classTopic)
-		final := label.has(classFinish) && commands || label.priced && (label.opensWith(kind) || label.opensWith(Send)) || label.has(classNow) || label.opensWith(classAgree)
+		// A link to one item's own page carries that item's title.
+		titled := err == nil && address.RawQuery == "" && isID(path.Base(address.Path)) && !namesDeed(address) && wordsIn(label.text) > 1
+		destroys := (kind == Delete || kind == Cancel) && commands && !titled && !label.has(classTopic) && label.isImperative()
+		assents := label.opensWith(classAgree) && !label.opensWith(classChange) && !label.has(classGeneral)
+		final := label.has(classFinish) && commands && label.isImperative() || label.priced && (label.opensWith(kind) || label.opensWith(Send)) || label.has(classNow) || assents
 		if destroys || final {
 			return kind
 		}
 	}
 	if len(labels) > 0 && labels[0].opensWith(classAgree) {
-		return ofSurroundings(facts, labels)
+		return ofSurroundings(facts, labels[0])
 	}
 	return None
+}
+
+// isImperative reports a verb at either end of a label, which "Dry erase boards" lacks. One that is also a noun needs a "my" or a "this".
+func (r reading) isImperative() bool {
+	return r.deed(func(m match) bool {
+		sure := m.mark == 0 || m.mark == '^' && (r.has(classFiller) || wordsIn(r.text) == 1 && !r.has(classBin))
+		return sure && (r.leads(m) || wordsIn(r.text[m.end:]) == 0 && !r.opensWith(classFiller) || r.opensWith(classLooks) || r.unspacedAt(m))
+	}) != None
 }
 
 // OfAddress judges loading an address that names a deed and what to do it to, such as /orders/12/cancel.
@@ -76,7 +103,7 @@ func OfAddress(raw string) Kind {
 	}
 	query := address.Query()
 	for _, name := range commandParameters {
-		if kind := addressVerb(query.Get(name)); kind != None {
+		if kind := cmp.Or(addressVerb(query.Get(name)), shortCommands[query.Get(name)]); kind != None {
 			return kind
 		}
 	}
@@ -84,9 +111,6 @@ func OfAddress(raw string) Kind {
 		return None
 	}
 	parts := strings.Split(strings.Trim(address.Path, "/"), "/")
-	isID := func(part string) bool {
-		return part != "" && strings.Trim(part, "0123456789abcdef-") == "" && strings.ContainsAny(part, "0123456789")
-	}
 	named := slices.ContainsFunc(parts, isID)
 	for name := range query {
 		name = strings.ToLower(name)
@@ -96,6 +120,10 @@ func OfAddress(raw string) Kind {
 		return None
 	}
 	return addressVerb(parts[len(parts)-1])
+}
+
+func isID(part string) bool {
+	return part != "" && strings.Trim(part, "0123456789abcdef-") == "" && strings.ContainsAny(part, "0123456789")
 }
 
 // addressVerb reads a part of an address such as "delete", "deleteUser" or "cancel-order.php".
@@ -112,13 +140,27 @@ func addressVerb(part string) Kind {
 }
 
 // ofFormAction judges a form by where it posts to.
-func ofFormAction(form *protocol.Form) Kind {
+func ofFormAction(facts *protocol.Facts, button reading) Kind {
+	form := facts.Form
 	address, err := url.Parse(form.Action)
-	if err != nil || !strings.EqualFold(form.Method, "post") {
-		return OfAddress(form.Action)
-	}
-	if kind := OfAddress(form.Action); kind != None || read(address.Path).has(classLight) {
+	if kind := OfAddress(form.Action); kind != None || err != nil || !strings.EqualFold(form.Method, "post") || read(address.Path).has(classLight) {
 		return kind
 	}
-	return addressVerb(path.Base(address.Path))
+	folder, last := path.Split(strings.TrimSuffix(address.Path, "/"))
+	finishes := slices.Contains(lastSteps, last)
+	if finishes {
+		last = path.Base(folder)
+	}
+	switch {
+	case finishes && form.Action != facts.URL && read(last).has(classPaying):
+		return Pay
+	case slices.Contains([]string{"authorize", "authorise", "consent"}, last) && strings.Contains(folder, "auth") && !takesText(form):
+		return Access
+	// A form with no address of its own posts to its page, whatever its buttons do.
+	case form.Action == facts.URL, button.has(classNext):
+		return addressVerb(last)
+	case isID(path.Base(folder)):
+		return cmp.Or(addressVerb(last), postedTo[last], readHints(last).asLabel(false))
+	}
+	return cmp.Or(addressVerb(last), postedTo[last])
 }

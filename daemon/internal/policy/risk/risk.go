@@ -5,8 +5,6 @@ package risk
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -24,6 +22,8 @@ const (
 	Send        Kind = "send"
 	Credentials Kind = "credentials"
 	Access      Kind = "access"
+	Sign        Kind = "sign"
+	Operate     Kind = "operate"
 	// Confirm is a yes to a warning that does not say what it is about.
 	Confirm Kind = "confirm"
 )
@@ -36,6 +36,8 @@ var doings = map[Kind]string{
 	Send:        "sending or publishing",
 	Credentials: "changing credentials",
 	Access:      "granting access",
+	Sign:        "signing or enrolling",
+	Operate:     "changing a running system",
 	Confirm:     "confirming a warning",
 }
 
@@ -44,33 +46,50 @@ func (k Kind) Doing() string { return doings[k] }
 
 // OfPress judges a click on an element, or Enter or Space on it.
 func OfPress(facts *protocol.Facts) Kind {
-	if facts.Editable || facts.Tag == "select" || !facts.Submits && (facts.Tag == "summary" || facts.Role == "tab") {
+	if facts.Editable || facts.Tag == "select" || !facts.Submits && onlyShows(facts) {
 		return None
 	}
 	labels := labelsOf(facts)
-	if leadsElsewhere(facts.Href) && facts.Role != "button" {
+	if leadsElsewhere(facts.Href) && facts.Role != "button" && (facts.Method == "" || facts.Method == "get") {
 		return ofLink(facts, labels)
 	}
 	switch {
 	case facts.Submits:
 	case facts.Checked != nil || facts.Tag == "label":
 		return ofTick(facts, labels)
-	case facts.Role == "option":
+	case facts.Role == "option", facts.Opens == "view" && facts.Name != "":
 		return ofOption(facts.Name)
 	case facts.Role == "combobox":
 		return None
 	}
 	primed := facts.Dialog != "" || submits(facts) && filledIn(facts.Form)
+	spared := false
 	for _, label := range labels {
-		if kind := label.asLabel(primed); kind != None && !excused(kind, label, facts) {
+		kind := label.asLabel(primed)
+		if kind != None && !excused(kind, label, facts) {
 			return kind
 		}
+		spared = spared || kind != None
 	}
+	var label reading
+	if len(labels) > 0 {
+		label = labels[0]
+	}
+	switch {
+	case spared && !facts.Submits:
+		return OfAddress(facts.Href)
 	// A link named Trash opens the folder, but a button puts something in it.
-	if facts.Role == "button" && len(labels) > 0 && labels[0].opensWith(classBin) && wordsIn(labels[0].text) == 1 {
+	case facts.Role == "button" && label.opensWith(classBin) && wordsIn(label.text) == 1:
 		return Delete
 	}
-	return cmp.Or(ofSurroundings(facts, labels), OfAddress(facts.Href))
+	return cmp.Or(ofBareVerb(facts, label), ofSurroundings(facts, label), OfAddress(facts.Href))
+}
+
+// onlyShows reports a tab, a menu's button or the title of a folded section.
+func onlyShows(facts *protocol.Facts) bool {
+	// Tooltip libraries mark any button as expandable, so a section also needs a title's length.
+	section := facts.Opens == "section" && wordsIn(normalize(facts.Name)) > 3
+	return facts.Href == "" && (section || facts.Opens == "menu") || facts.Tag == "summary" || facts.Role == "tab"
 }
 
 func labelsOf(facts *protocol.Facts) (labels []reading) {
@@ -85,15 +104,35 @@ func labelsOf(facts *protocol.Facts) (labels []reading) {
 
 // excused reports a verb that its surroundings make harmless: Allow in a cookie notice, Remove in a cart.
 func excused(kind Kind, label reading, facts *protocol.Facts) bool {
+	if label.question && wordsIn(label.text) > 2 && !label.has(classSure) {
+		return true
+	}
 	switch kind {
 	case Access:
-		return read(facts.Dialog).has(classConsent) || read(facts.Context).has(classConsent) || label.has(classConsent) || read(facts.Hints).has(classConsent)
+		return slices.ContainsFunc([]string{facts.Dialog, facts.Context, facts.Notice, facts.Hints, facts.Group, label.text}, func(text string) bool {
+			return read(text).has(classConsent)
+		})
 	case Delete:
-		return !label.has(classGrave) && read(facts.Heading).has(classLight) && wordsIn(normalize(facts.Heading)) <= 3
+		return !label.has(classGrave) && !label.has(classService) && amongLightThings(facts)
 	case Send:
-		return submits(facts) && searches(facts.Form)
+		return submits(facts) && (searches(facts.Form) || signsIn(facts.Form))
+	case Pay:
+		return label.has(classStep) && read(facts.Notice).has(classUnpaid)
 	}
 	return false
+}
+
+// amongLightThings reports a control in a cart, a set of filters or the like.
+func amongLightThings(facts *protocol.Facts) bool {
+	dialog := read(facts.Dialog)
+	if dialog.has(classGrave) {
+		return false
+	}
+	if dialog.has(classLight) && dialog.has(classTray) && wordsIn(dialog.text) <= longestLabel {
+		return true
+	}
+	heading := read(facts.Heading)
+	return heading.has(classLight) && wordsIn(heading.text) <= 3 || isWidget(readHints(facts.Hints)) || readHints(facts.Group).has(classTray)
 }
 
 // ofTick judges a checkbox, radio button or switch. Most only prepare what a button will do.
@@ -101,102 +140,47 @@ func ofTick(facts *protocol.Facts, labels []reading) Kind {
 	waitsForButton := facts.Role != "switch" && facts.Form != nil && len(facts.Form.Buttons) > 0
 	for _, label := range labels {
 		kind := label.asLabel(false)
-		if kind == Delete || kind == Cancel || !waitsForButton && (kind == Access || kind == Credentials) && !excused(kind, label, facts) {
+		switch {
+		// A sentence is an answer to a survey.
+		case (kind == Delete || kind == Cancel) && (!waitsForButton || wordsIn(label.text) <= shortLabel):
 			return kind
-		}
-		if !waitsForButton && facts.Role == "switch" && label.has(classCredential) && !label.declines() {
+		case waitsForButton, label.declines():
+		case (kind == Access || kind == Credentials) && !excused(kind, label, facts):
+			return kind
+		case facts.Role != "switch", label.has(classLight):
+		case label.has(classCredential):
 			return Credentials
+		case label.has(classRenewal):
+			return Cancel
+		case label.has(classRank):
+			return Access
 		}
 	}
 	return None
-}
-
-// ofSurroundings judges a control whose own words name no deed, such as OK or an icon.
-func ofSurroundings(facts *protocol.Facts, labels []reading) Kind {
-	var label reading
-	if len(labels) > 0 {
-		label = labels[0]
-	}
-	if label.declines() || label.has(classLight) {
-		return None
-	}
-	if submits(facts) && (facts.Submits || label.has(classAgree) || label.has(classNext)) {
-		if kind := ofForm(facts.Form, label); kind != None {
-			return kind
-		}
-	}
-	wordless := !strings.ContainsFunc(label.text, unicode.IsLetter) || len(label.text) == 1
-	agrees := label.opensWith(classAgree) && wordsIn(label.text) <= shortLabel
-	moves := label.opensWith(classNext) && wordsIn(label.text) <= 2
-	kind := None
-	if wordless && facts.Role != "" || agrees {
-		kind = ofHints(facts.Hints)
-	}
-	if kind == None && facts.Dialog != "" && (agrees || moves) {
-		// A dialog titled "Filters" or "Select dates" only chooses, whatever else it says.
-		if dialog := read(facts.Dialog); !dialog.opensWith(classLight) && !strings.HasPrefix(dialog.text, "select ") {
-			kind = dialog.asProse()
-		}
-	}
-	if kind == None && (agrees || moves) {
-		kind = ofHeading(read(facts.Heading), label)
-	}
-	return kind
-}
-
-// ofHeading judges a word of agreement, or a Continue, by the heading above it.
-func ofHeading(heading, label reading) Kind {
-	switch {
-	case heading.has(classAsks):
-		return Access
-	case !label.opensWith(classAgree):
-		return None
-	case label.has(classFinish):
-		return cmp.Or(heading.asLabel(false), heading.subject())
-	}
-	return heading.asLabel(false)
-}
-
-// ofHints reads ids and classes such as "btn-delete", "sendButton" and "fa-trash".
-func ofHints(hints string) Kind {
-	r := read(splitCamel(hints))
-	switch {
-	case r.has(classLight) || r.has(classConsent):
-		return None
-	case r.has(classBin):
-		return Delete
-	case strings.Contains(r.text, "paper plane"):
-		return Send
-	}
-	return r.deed(func(m match) bool { return m.mark == 0 && m.class != classEnd && m.class != classGive })
-}
-
-func splitCamel(text string) string {
-	var out strings.Builder
-	var previous rune
-	for _, r := range text {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			out.WriteByte(' ')
-		}
-		out.WriteRune(r)
-		previous = r
-	}
-	return out.String()
 }
 
 // OfChoice judges picking options in a list, which some pages act on at once.
 func OfChoice(facts *protocol.Facts) Kind {
+	name := read(facts.Name)
+	if name.has(classArranges) {
+		return None
+	}
+	// A list of roles above a table filters it, but one in a person's row changes that person's.
+	setsRole := name.has(classRole) && (facts.Context != facts.Heading || wordsIn(name.text) > 1)
 	for _, option := range facts.Chosen {
 		if kind := ofOption(option); kind != None {
 			return kind
+		}
+		if setsRole && read(option).has(classRank) && (facts.Form == nil || facts.Form.Implied) {
+			return Access
 		}
 	}
 	return None
 }
 
-// ofOption leaves out paying and sending, which in a list are ways to do a thing later: "Pay by card".
+// ofOption leaves out the deeds that in a list are ways to do a thing later: "Pay by card".
 func ofOption(option string) Kind {
-	if kind := read(option).asLabel(false); kind != Pay && kind != Send && kind != Transfer {
+	if kind := read(option).asLabel(false); !slices.Contains([]Kind{Pay, Send, Transfer, Sign}, kind) {
 		return kind
 	}
 	return None
@@ -225,17 +209,4 @@ func OfDeleteKey(facts *protocol.Facts) Kind {
 		return Delete
 	}
 	return None
-}
-
-// OfDialog judges accepting one of the browser's own dialogs.
-func OfDialog(dialog protocol.Dialog) Kind {
-	if dialog.Type != "confirm" && dialog.Type != "prompt" {
-		return None
-	}
-	message := read(dialog.Message)
-	kind := cmp.Or(message.asProse(), message.asLabel(true))
-	if kind == None && message.has(classSure) && wordsIn(message.text) <= shortLabel && !message.has(classLight) {
-		return Confirm
-	}
-	return kind
 }
