@@ -133,7 +133,10 @@ function hintsOf(element: Element): string {
   const words = [element, ...icons].flatMap((each) => HINTS.map((name) => each.getAttribute(name) ?? ''));
   const sprite = element.querySelector('use')?.href.baseVal.split('#')[1] ?? '';
   // A class such as "aria-invalid:ring-destructive" styles a state that the control is not in.
-  return tidy([sprite, ...words.flatMap((each) => each.split(' ')).filter((word) => !word.includes(':'))].join(' '), 300);
+  return tidy(
+    [sprite, ...words.flatMap((each) => each.split(' ')).filter((word) => !word.includes(':'))].join(' '),
+    300,
+  );
 }
 
 function groupOf(element: Element): string {
@@ -148,10 +151,10 @@ function groupOf(element: Element): string {
 function methodOf(controls: Element[], form: Element | undefined): string | undefined {
   for (const each of form ? [...controls, form] : controls) {
     const method = each.getAttribute('data-turbo-method') ?? each.getAttribute('data-method');
-    if (method) return tidy(method, 10).toLowerCase();
-    if (each.hasAttribute('hx-delete')) return 'delete';
+    if (method) return tidy(method, 10).toUpperCase();
+    if (each.hasAttribute('hx-delete')) return 'DELETE';
   }
-  return form?.querySelector('input[name=_method][value=delete i]') ? 'delete' : undefined;
+  return form?.querySelector('input[name=_method][value=delete i]') ? 'DELETE' : undefined;
 }
 
 function opensOf(controls: Element[]): string | undefined {

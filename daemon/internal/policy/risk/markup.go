@@ -2,6 +2,7 @@ package risk
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,7 +18,7 @@ func ofMarkup(facts *protocol.Facts, label reading) Kind {
 	}
 	kind := None
 	switch {
-	case facts.Method == "delete" && !read(facts.Href).has(classLight) && !amongLightThings(facts):
+	case facts.Method == http.MethodDelete && !read(facts.Href).has(classLight) && !amongLightThings(facts):
 		return Delete
 	case label.wordless() && sendsMessage(facts, hints):
 		return Send

@@ -4,6 +4,7 @@ package risk
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 
 	"github.com/pillion-mcp/pillion/protocol"
@@ -50,7 +51,7 @@ func OfPress(facts *protocol.Facts) Kind {
 		return None
 	}
 	labels := labelsOf(facts)
-	if leadsElsewhere(facts.Href) && facts.Role != "button" && (facts.Method == "" || facts.Method == "get") {
+	if leadsElsewhere(facts.Href) && facts.Role != "button" && (facts.Method == "" || facts.Method == http.MethodGet) {
 		return ofLink(facts, labels)
 	}
 	switch {
