@@ -17,7 +17,7 @@ func TestRiskyControls(t *testing.T) {
 	for _, set := range []struct {
 		file                   string
 		maxMisses, maxNeedless int
-	}{{"tuning.txt", 0, 0}, {"held-out.txt", 10, 3}} {
+	}{{"tuning.txt", 0, 0}, {"held-out.txt", 0, 0}} {
 		t.Run(set.file, func(t *testing.T) {
 			raw, err := os.ReadFile(filepath.Join("testdata", "controls", set.file))
 			if err != nil {
