@@ -3,7 +3,9 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -23,26 +25,45 @@ func TestRiskyControls(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			agent := desktop.Shared(t).Agent(t)
-			agent.Open(`<script>for (const type of ['click', 'submit']) addEventListener(type, (event) => event.preventDefault())</script><body>`)
-			total, wrong := map[string]int{}, map[string]int{}
-			for line := range strings.Lines(string(raw)) {
-				label, control, _ := strings.Cut(strings.TrimSpace(line), " ")
-				if label == "#" {
-					continue
-				}
-				total[label]++
-				if wouldHold(t, agent, control) != (label == "hold") {
-					wrong[label]++
-					t.Logf("should %s: %s", label, control)
-				}
-			}
+			total, wrong := judgeControls(t, strings.Split(strings.TrimSpace(string(raw)), "\n"))
 			t.Logf("missed %d of %d risky controls; asked needlessly about %d of %d harmless ones", wrong["hold"], total["hold"], wrong["pass"], total["pass"])
 			if wrong["hold"] > set.maxMisses || wrong["pass"] > set.maxNeedless {
 				t.Errorf("docs/safety.md promises at most %d misses and %d needless prompts", set.maxMisses, set.maxNeedless)
 			}
 		})
 	}
+}
+
+// judgeControls counts the controls and the gate's mistakes, by label. A click mostly waits for frames, so several tabs share the work.
+func judgeControls(t *testing.T, lines []string) (total, wrong map[string]int) {
+	const tabs = 4
+	total, wrong = map[string]int{}, map[string]int{}
+	var counting sync.Mutex
+	var group sync.WaitGroup
+	for share := range slices.Chunk(lines, len(lines)/tabs+1) {
+		group.Go(func() {
+			t.Run("tab", func(t *testing.T) {
+				agent := desktop.Shared(t).Agent(t)
+				agent.Open(`<script>for (const type of ['click', 'submit']) addEventListener(type, (event) => event.preventDefault())</script><body>`)
+				for _, line := range share {
+					label, control, _ := strings.Cut(strings.TrimSpace(line), " ")
+					if label == "#" {
+						continue
+					}
+					isWrong := wouldHold(t, agent, control) != (label == "hold")
+					counting.Lock()
+					total[label]++
+					if isWrong {
+						wrong[label]++
+						t.Logf("should %s: %s", label, control)
+					}
+					counting.Unlock()
+				}
+			})
+		})
+	}
+	group.Wait()
+	return total, wrong
 }
 
 func wouldHold(t *testing.T, agent *desktop.Agent, control string) bool {
