@@ -92,6 +92,20 @@ func TestAnAnswerFromASocketOrAWorkerIsWaitedFor(t *testing.T) {
 	agent.Must("browser_click", at("#m")).Match(`No change`).Lacks(`Still busy`)
 }
 
+func TestAWorkersScriptIsNotWaitedForWithoutEnd(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	script := agent.Site.Handle(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Type", "text/javascript") })
+	page := agent.Site.Page(`<h1>Editor</h1><script>new Worker('` + script + `'); new SharedWorker('` + script + `?shared')</script>`)
+	agent.Must("browser_navigate", desktop.Args{"url": page}).Lacks(`Still busy`)
+}
+
+func TestEnterIsReleasedAfterTheFormHasBeenSent(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<form action="/results" onkeyup="isEdited = true" onsubmit="isEdited = false"><input name="q"></form>
+		<script>let isEdited; onbeforeunload = (event) => { if (isEdited) event.preventDefault() }</script>`)
+	agent.Must("browser_type", desktop.Args{"target": "input", "text": "lamp", "submit": true}).Match(`lamp hit 3`)
+}
+
 func TestAPressThatBecomesNoClickIsToldSo(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	const slipped = `Warning: .* got no click`

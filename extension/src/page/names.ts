@@ -28,10 +28,15 @@ function isHidden(element: Element): boolean {
   return !element.checkVisibility({ visibilityProperty: true }) || element.closest('[aria-hidden=true]') !== null;
 }
 
+/** Tabs keep room for their bold state with an invisible copy of their label. */
+function isOnlySpacer(element: Element, pseudo: CSSStyleDeclaration): boolean {
+  return pseudo.visibility !== 'visible' && getComputedStyle(element).visibility === 'visible';
+}
+
 function generated(element: Element, pseudo: '::before' | '::after'): string {
   const style = getComputedStyle(element, pseudo);
   const { content } = style;
-  if (!content.includes('"') || style.display === 'none') return '';
+  if (!content.includes('"') || style.display === 'none' || isOnlySpacer(element, style)) return '';
   const tokens: string[] = content.match(/url\("(?:[^"\\]|\\.)*"\)|"(?:[^"\\]|\\.)*"|\//g) ?? [];
   const slash = tokens.indexOf('/');
   const text = tokens

@@ -53,6 +53,7 @@ export interface Events {
   'Network.requestWillBeSent': {
     requestId: string;
     documentURL: string;
+    loaderId: string;
     type?: string;
     redirectResponse?: { status: number };
     request: { url: string; method: string; headers: Headers; postData?: string };

@@ -7,6 +7,7 @@ import { type Chord, characterKey, modifierBits, parseChord } from './keys';
 import { callPage } from './page-call';
 import { rememberTyped } from './secrets';
 import type { Frame } from './session';
+import { ignore } from './signal';
 
 const BUTTONS = ['left', 'middle', 'right'];
 const BUTTON_BITS = [1, 4, 2];
@@ -96,9 +97,23 @@ export class Input {
     await this.fakePointer(['pointerdown', 'mousedown', 'pointerup', 'mouseup', ...last], index);
   }
 
+  /**
+   * A finger lets go after the page has begun to submit. A release ahead of that makes a form that watches keyup
+   * count itself as edited, and ask whether to leave.
+   */
+  private async sendEnter(chord: Chord): Promise<boolean> {
+    const { job, frame } = this;
+    const [down, up] = keystroke(chord) as [Command, Command];
+    const commits = job.session.commitsOf(frame);
+    if (!(await this.send([down]))) return false;
+    await callPage(job, frame, 'awaitFrames', 1).catch(ignore);
+    if (!job.session.isBlocked && job.session.commitsOf(frame) === commits) await this.send([up]);
+    return true;
+  }
+
   async press(chord: Chord): Promise<void> {
     const wasAttached = this.job.session.debugger.isAttached;
-    if (await this.send(keystroke(chord))) return;
+    if (await (chord.key === 'Enter' ? this.sendEnter(chord) : this.send(keystroke(chord)))) return;
     if (wasAttached && (await callPage(this.job, this.frame, 'eventsSeen', null)).includes('keydown')) return;
     this.warnOfFallback();
     await callPage(this.job, this.frame, 'fakeKeys', { key: chord, modifiers: chord.modifiers });

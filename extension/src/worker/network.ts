@@ -65,6 +65,8 @@ export class NetworkLog {
     };
     this.open.set(requestId, exchange);
     this.entries.push(exchange);
+    // A worker's script has no loader, and its end is told to the worker and not to the tab.
+    if (event.loaderId === '') exchange.endedAt = exchange.startedAt;
     if (this.entries.length > MOST_REQUESTS) this.ended(this.entries.shift()?.requestId ?? '');
     return exchange;
   }
