@@ -17,6 +17,7 @@ import (
 func TestSnapshotShape(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	got := agent.Open(`<nav aria-label="Site"><ul><li><a href="/a"><img alt="Home" src="data:,"></a><li><a href="/b" aria-current="page">Shop</a></ul></nav>
+		<style>[aria-current]::before { content: "Shop"; visibility: hidden }</style>
 		<h2>Tea <em>and</em> jam</h2><p>Only <b>4</b> left at $3<sup>99</sup><br>Order now <span hidden>secretly</span></p>
 		<label>Count: <input required value="2"></label><label><input type="checkbox" checked> Gift</label>
 		<select aria-label="Size"><option>S<option selected>L</select>
