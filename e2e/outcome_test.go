@@ -34,6 +34,7 @@ func TestAClickReportsWhatItCaused(t *testing.T) {
 		{"a video", `const c = document.createElement('canvas'), v = document.querySelector('video'); v.srcObject = c.captureStream(); v.play()`, `\+ video \[playing\]`},
 		{"only a picture", `document.images[0].src += ' '`, `\+ img "Photo": shows another picture`},
 		{"a transparent panel", `$('faded').style.cssText = ''`, `\+ text: Faded panel`},
+		{"a toast that fades out again", `$('faint').style.opacity = 1; setTimeout(() => { $('faint').style.opacity = 0 }, 500)`, `\[shown briefly\]: Added`},
 		{"a drawer", `$('drawer').style.left = 0`, `\+ text: Drawer`},
 		{"a label that changes back", `textContent = 'Copied'; setTimeout(() => { textContent = 'Go' }, 500)`, `\+ status \[shown briefly\]: Copied`},
 		{"a toast beside a result", `show('done'); $('toast').append('Not synced'); setTimeout(() => $('toast').replaceChildren(), 500)`, `(?s)\+ text: done.*\[shown briefly\]: Not synced`},
@@ -61,6 +62,7 @@ func TestAClickReportsWhatItCaused(t *testing.T) {
 		t.Log(c.name)
 		agent.Open(fmt.Sprintf(`<button onclick="%s">Go</button>%s<p id="toast" role="alert"></p><img alt="Photo" src="data:,"><video></video>
 			<div id="faded" style="position: absolute; opacity: 0; pointer-events: none"><p>Faded panel</div>
+			<div id="faint" style="position: fixed; top: 50vh; opacity: 0">Added</div>
 			<div id="drawer" style="position: fixed; bottom: 0; left: -500px"><p>Drawer</div>
 			<script>const saved = fetch.bind(window), savedTimer = setTimeout</script>`, c.script, statusLine))
 		agent.Must("browser_click", at("button")).Match(`Clicked button "Go" \[ref=e\d+\]`, c.want)

@@ -1,6 +1,6 @@
 // Messages that come and go between two looks at the page, such as a toast or "Copied!". No diff would show them.
 import type { Change } from '../protocol';
-import { closest, collapse, contains, isDrawn, isEditable, isSmall, isText, parentOf, UNDRAWN } from './dom';
+import { closest, collapse, contains, isEditable, isSmall, isText, parentOf } from './dom';
 import { tidy } from './secrets';
 
 /** What is gone sooner than this was never there to be read. */
@@ -21,7 +21,8 @@ let sightings: Sighting[] = [];
 
 function isShown(text: Text): boolean {
   const holder = parentOf(text);
-  return holder !== null && isDrawn(holder) && !UNDRAWN.has(holder.localName) && !isEditable(holder);
+  const isDrawn = holder?.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  return holder !== null && isDrawn === true && !isEditable(holder);
 }
 
 function phrasesIn(holder: Element): Map<Text, string> {

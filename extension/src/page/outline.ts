@@ -1,6 +1,17 @@
 // Chooses the part of a page that fits a budget. The page is read lazily, so its size hardly matters.
 import { describe, type Item } from './describe';
-import { childrenOf, isDrawn, isElement, isText, isVisible, lineage, parentOf, shadowOf, UNDRAWN } from './dom';
+import {
+  CONTROLS,
+  childrenOf,
+  isDrawn,
+  isElement,
+  isText,
+  isVisible,
+  lineage,
+  parentOf,
+  shadowOf,
+  UNDRAWN,
+} from './dom';
 import { Lines } from './lines';
 import { observe } from './mutations';
 import { mask } from './secrets';
@@ -28,10 +39,12 @@ const LONG_LIST = 100;
 /** Folds cost characters too, and are known only afterwards. */
 const FOLD_COST = 36;
 
-/** A closed dialog or drawer that is only made transparent, or moved out of the window. */
+/** A closed dialog, drawer or toast that is only made transparent, or moved out of the window. */
 function isParked(element: Element, { position, opacity, pointerEvents }: CSSStyleDeclaration): boolean {
-  if (!element.firstElementChild) return false;
-  if (opacity === '0' && pointerEvents === 'none') return true;
+  if (!element.firstChild || element.matches(`${CONTROLS},label`)) return false;
+  const isOutOfUse = (): boolean =>
+    pointerEvents === 'none' || (position === 'fixed' && !element.querySelector(CONTROLS));
+  if (opacity === '0' && isOutOfUse()) return true;
   if (position !== 'fixed' || (element as HTMLElement).offsetParent || placeOf(element) === 0) return false;
   // Its handle may stick out.
   return !nearDescendants(element).some((inner) => placeOf(inner) === 0 && isVisible(inner));
