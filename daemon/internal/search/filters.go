@@ -49,32 +49,40 @@ func textOf(value any) string {
 	return strings.TrimSpace(fmt.Sprint(value))
 }
 
+// refining is how far the filters of the results page have got. It outlives a call that is held for approval.
+type refining struct {
+	unfiltered *response
+	// already counts the filters that were set before the submit.
+	already int
+	// apply sends the filters, unless the page has done so by itself.
+	apply   sender
+	resumed bool
+}
+
 // filterResults sets the pending filters on the results page, and waits for the results again.
-func (r *run) filterResults(ctx context.Context, answer *response) (*response, error) {
-	if len(r.pending) == 0 {
-		return answer, nil
-	}
-	already := len(r.used.SearchFilters)
-	apply, err := r.setFilters(ctx, "")
-	if err != nil {
+func (r *run) filterResults(ctx context.Context) (*response, error) {
+	state := r.refining
+	if err := r.setFilters(ctx, ""); err != nil {
 		return nil, err
 	}
 	for _, filter := range r.pending {
 		r.unset(filter, "No control has that label.")
 	}
-	if len(r.used.SearchFilters) == already {
-		return answer, nil
+	if len(r.used.SearchFilters) == state.already {
+		return state.unfiltered, nil
 	}
-	if apply != nil {
-		if err := apply(ctx); refusedByPage(err) && !replaced(err) {
+	if state.apply != nil {
+		// A button that goes away at once belongs to filters that apply themselves. Between two calls, the page may have been reloaded.
+		if err := state.apply(ctx); refusedByPage(err) && (!replaced(err) || state.resumed) {
 			r.warn("the filters were set, but could not be applied. %v", err)
 		} else if err != nil && !replaced(err) {
 			return nil, err
 		}
 	}
-	filtered := *answer.trial
+	filtered := *state.unfiltered.trial
 	filtered.deadline = time.Now().Add(min(r.Wait, timeLeft(ctx)))
-	if answer, err = r.await(ctx, &filtered, laterGrace); err == nil && !answer.responded && !r.NoWait {
+	answer, err := r.await(ctx, &filtered, laterGrace)
+	if err == nil && !answer.responded && !r.NoWait {
 		return nil, &miss{reason: "The results went away when the filters were set.", final: true}
 	}
 	return answer, err
@@ -82,12 +90,13 @@ func (r *run) filterResults(ctx context.Context, answer *response) (*response, e
 
 // setFilters works the controls of the pending filters, one filter at a time since each may redraw the page.
 // With the ref of a box it sets only those that are sent along with it, and the rest stay pending.
-// It returns what would send them, unless the page has done so by itself.
-func (r *run) setFilters(ctx context.Context, box string) (apply sender, err error) {
+func (r *run) setFilters(ctx context.Context, box string) error {
 	var left []Filter
 	loads := r.loads
-	for _, filter := range r.pending {
-		if box != "" && r.loads != loads { // A control has sent the form by itself.
+	// Working a control, or only leaving the box, may make the form send itself.
+	sent := func() bool { return box != "" && r.loads != loads }
+	for i, filter := range r.pending {
+		if sent() {
 			left = append(left, filter)
 			continue
 		}
@@ -96,21 +105,26 @@ func (r *run) setFilters(ctx context.Context, box string) (apply sender, err err
 			err = r.work(ctx, plan.Steps)
 		}
 		switch {
+		case refusedByPage(err) && sent():
+			left = append(left, filter)
 		case refusedByPage(err) || protocol.CodeOf(err) == protocol.CodeBadArgument:
 			r.unset(filter, err.Error())
 		case err != nil:
-			return nil, err
+			r.pending = append(left, r.pending[i:]...)
+			return err
 		case plan.Problem != "":
 			r.unset(filter, plan.Problem)
 		case len(plan.Steps) == 0:
 			left = append(left, filter)
 		default:
 			r.used.SearchFilters = append(r.used.SearchFilters, filter.Label)
-			apply = r.applying(plan, apply)
+			if box == "" {
+				r.refining.apply = r.applying(plan, r.refining.apply)
+			}
 		}
 	}
 	r.pending = left
-	return apply, nil
+	return nil
 }
 
 func (r *run) applying(plan protocol.FilterPlan, earlier sender) sender {

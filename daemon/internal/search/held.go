@@ -13,7 +13,7 @@ import (
 // heldFor is as long as an approval lasts.
 const heldFor = 10 * time.Minute
 
-// heldSearches are those that wait for the user's approval on the page that they opened. An approval
+// heldSearches are those that wait for the user's approval of a click or a key. An approval
 // is for one document, so the repeat of such a search must not load the page again.
 type heldSearches struct{ waiting sync.Map }
 
@@ -21,19 +21,25 @@ func heldKey(tab *browser.Tab, request Request) string {
 	return fmt.Sprintf("%d %q %#v", tab.ID, tab.URL, request)
 }
 
-// note remembers the search if err says that its approval is pending.
-func (h *heldSearches) note(tab *browser.Tab, request Request, err error) {
-	refusal, ok := errors.AsType[*protocol.Error](err)
-	if !ok || refusal.Approval == nil || refusal.Approval.Status != protocol.ApprovalPending {
-		return
-	}
-	key, since := heldKey(tab, request), time.Now()
-	h.waiting.Store(key, since)
-	time.AfterFunc(heldFor, func() { h.waiting.CompareAndDelete(key, since) })
+// canResume reports whether the tab shows a page from which the search can go on: its box's, or its results'.
+func (r *run) canResume() bool {
+	return !r.moved || r.refining != nil || r.used.SearchBox != nil && r.boxLoads == r.loads
 }
 
-// take reports whether this search was held on the page that the tab still shows, and forgets it.
-func (h *heldSearches) take(tab *browser.Tab, request Request) bool {
-	_, held := h.waiting.LoadAndDelete(heldKey(tab, request))
+// note remembers the search if err says that its approval is pending.
+func (h *heldSearches) note(r *run, err error) {
+	refusal, ok := errors.AsType[*protocol.Error](err)
+	if !ok || refusal.Approval == nil || refusal.Approval.Status != protocol.ApprovalPending || !r.canResume() {
+		return
+	}
+	key := heldKey(r.tab, r.Request)
+	h.waiting.Store(key, r)
+	time.AfterFunc(heldFor, func() { h.waiting.CompareAndDelete(key, r) })
+}
+
+// take returns this search if it was held on the page that the tab still shows, and forgets it.
+func (h *heldSearches) take(tab *browser.Tab, request Request) *run {
+	stored, _ := h.waiting.LoadAndDelete(heldKey(tab, request))
+	held, _ := stored.(*run)
 	return held
 }

@@ -191,12 +191,14 @@ func (t *trial) unanswered(r *run, answer *response) error {
 		return &miss{reason: "The search form refused " + Name(field.Element) + ": " + render.Quote(field.Message), final: true}
 	case t.left(r) && r.status >= http.StatusBadRequest:
 		return missed("%s led to HTTP status %d.", t.subject, r.status)
-	case answer.Failed || slices.ContainsFunc(r.last.FailedRequests, serverFault):
+	case answer.Failed:
+		return &miss{reason: t.subject + " brought an error in place of results.", answered: true, shownAt: r.tab.URL}
+	case slices.ContainsFunc(r.last.FailedRequests, t.failedBy):
 		return &miss{reason: t.subject + " brought an error in place of results.", answered: true}
 	case answer.Loading || len(r.last.Busy) > 0 && time.Now().After(t.deadline):
 		return &miss{reason: "The query was submitted, but the page was still loading when waitTimeout ran out. Wait with browser_wait_for.", final: true}
 	case t.left(r):
-		return missed("%s led to a page that shows no sign of the query.", t.subject)
+		return &miss{reason: t.subject + " led to a page that shows no sign of the query.", shownAt: r.tab.URL}
 	default:
 		return missed("%s took the query, but the page did not respond.", t.subject)
 	}

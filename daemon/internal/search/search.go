@@ -58,7 +58,9 @@ type miss struct {
 	final  bool
 	// answered is true when the submit reached the site, so that sending it another way is pointless.
 	answered bool
-	wall     protocol.WallKind
+	// shownAt is the address of the page that came in place of results, if the caller should see it.
+	shownAt string
+	wall    protocol.WallKind
 }
 
 func (m *miss) Error() string { return m.reason }
@@ -70,7 +72,9 @@ type run struct {
 	Request
 	tab    *browser.Tab
 	memory *Memory
-	opened string
+	// opened and openedStatus describe the page that the search started from.
+	opened       string
+	openedStatus int
 	// page is the latest survey, and nil once an action may have outdated it.
 	page *survey
 	// moved is true when the tab has left the opened page.
@@ -84,41 +88,39 @@ type run struct {
 	// unanswering has the refs of the boxes that took the query to no effect.
 	unanswering []string
 	// used collects the facts about the strategy being tried.
-	used     protocol.Search
-	pending  []Filter
+	used    protocol.Search
+	pending []Filter
+	// boxLoads is loads as it was when the latest box was taken up.
+	boxLoads int
+	// refining is set while the filters of the results page are being worked.
+	refining *refining
 	warnings []string
 }
 
 // Run opens the page and searches it. Not being able to search is a Result, not an error.
 func Run(ctx context.Context, tab *browser.Tab, memory *Memory, request Request) (*Result, error) {
-	r := &run{Request: request, tab: tab, memory: memory}
-	if memory.held.take(tab, request) {
-		r.last = &protocol.Report{Outcome: protocol.Outcome{URL: tab.URL, Navigated: true}}
-	} else if err := r.open(ctx, request.URL, startSettle); err != nil {
+	r, err := start(ctx, tab, memory, request)
+	if err != nil {
 		return nil, err
 	}
-	r.opened, r.moved = tab.URL, false
-	openedStatus := r.status
 	answer, err := r.search(ctx)
 	failure, failed := errors.AsType[*miss](err)
 	if err != nil && !failed {
-		if !r.moved {
-			memory.held.note(tab, request, err)
-		}
+		memory.held.note(r, err)
 		return nil, err
 	}
 	result := &Result{Opened: r.opened}
 	if failed {
 		result.Failure, r.used = failure.reason, protocol.Search{}
-		if r.moved && !failure.final {
+		if r.moved && !failure.final && failure.shownAt != tab.URL {
 			if err := r.open(ctx, r.opened, startSettle); err != nil {
 				return nil, err
 			}
 		}
 		answer = &response{}
 	}
-	if openedStatus >= http.StatusBadRequest && r.status != openedStatus {
-		r.warn("the page that the search started from answered HTTP %d.", openedStatus)
+	if r.openedStatus >= http.StatusBadRequest && r.status != r.openedStatus {
+		r.warn("the page that the search started from answered HTTP %d.", r.openedStatus)
 	}
 	if result.Report, err = r.report(ctx, answer); err != nil {
 		return nil, err
@@ -130,10 +132,31 @@ func Run(ctx context.Context, tab *browser.Tab, memory *Memory, request Request)
 	return result, nil
 }
 
+// start opens the page, unless the tab still shows the one on which this same search was held for approval.
+func start(ctx context.Context, tab *browser.Tab, memory *Memory, request Request) (*run, error) {
+	r, held := &run{Request: request, tab: tab, memory: memory}, memory.held.take(tab, request)
+	switch {
+	case held == nil:
+		if err := r.open(ctx, request.URL, startSettle); err != nil {
+			return nil, err
+		}
+	case held.refining != nil:
+		held.tab, held.refining.resumed = tab, true
+		return held, nil
+	default:
+		r.last = &protocol.Report{Outcome: protocol.Outcome{URL: tab.URL, Navigated: true}}
+	}
+	r.opened, r.openedStatus, r.moved = tab.URL, r.status, false
+	return r, nil
+}
+
 // search tries each way in turn until the page responds.
 func (r *run) search(ctx context.Context) (*response, error) {
 	if err := r.interruption(); err != nil {
 		return nil, err
+	}
+	if r.refining != nil {
+		return r.finish(ctx)
 	}
 	if !r.last.Navigated && !samePath(r.tab.URL, r.URL) {
 		return nil, &miss{reason: "The address did not open a page.", final: true}
@@ -166,18 +189,27 @@ func (r *run) search(ctx context.Context) (*response, error) {
 	return nil, cmp.Or(first, missed("No search box was found on the page."))
 }
 
-// complete remembers the way that worked, and sets the filters that belong to the results page.
+// complete remembers the way that worked, and finishes the search.
 func (r *run) complete(ctx context.Context, way way, answer *response) (*response, error) {
 	r.used.SearchStrategy, r.used.SearchRemembered = way.Strategy, way.remembered
 	if answer.responded && way.Strategy != protocol.SearchBySelector && !carries(way.Address, r.Query) {
 		r.memory.remember(siteOf(r.opened), way.pattern)
 	}
-	answer, err := r.filterResults(ctx, answer)
+	r.refining = &refining{unfiltered: answer, already: len(r.used.SearchFilters)}
+	return r.finish(ctx)
+}
+
+// finish sets the filters that belong to the results page, and warns of what the results lack.
+func (r *run) finish(ctx context.Context) (*response, error) {
+	answer, err := r.filterResults(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if answer.wall != nil {
 		r.warn("the results are behind a wall. %v", walled(answer.wall))
+	}
+	if answer.Results.Count > 0 && answer.Results.Matching == 0 {
+		r.warn("none of the results names the query, so they may be the site's own suggestions.")
 	}
 	if !r.NoWait {
 		r.warnOfShortfall(answer)
@@ -199,7 +231,7 @@ func (r *run) report(ctx context.Context, answer *response) (*protocol.Report, e
 	report := r.last
 	if r.tab.Dialog == nil {
 		refs := answer.Results.Refs
-		shown, err := r.tab.Snapshot(ctx, protocol.SnapshotRequest{Prefer: refs, Only: len(refs) > 0 && answer.Results.Count > 0})
+		shown, err := r.tab.Snapshot(ctx, protocol.SnapshotRequest{Prefer: refs, Only: len(refs) > 0 && (answer.Results.Count > 0 || answer.Empty)})
 		switch {
 		case refusedByPage(err):
 			r.warn("the page could not be read afterwards. %v", err)

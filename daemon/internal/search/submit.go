@@ -55,7 +55,7 @@ func (r *run) useBox(ctx context.Context, locate locator) (*response, error) {
 }
 
 func (r *run) searchWith(ctx context.Context, found box) (*response, error) {
-	r.used, r.pending = protocol.Search{SearchBox: &found.Element}, r.Filters
+	r.used, r.pending, r.boxLoads = protocol.Search{SearchBox: &found.Element}, r.Filters, r.loads
 	page, err := r.survey(ctx)
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func (r *run) searchWith(ctx context.Context, found box) (*response, error) {
 	}
 	r.noteTyped()
 	if !trial.left(r) {
-		if _, err := r.setFilters(ctx, found.Element.Ref); err != nil {
+		if err := r.setFilters(ctx, found.Element.Ref); err != nil {
 			return nil, err
 		}
 	}

@@ -3,6 +3,7 @@ package search
 import (
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -14,7 +15,9 @@ type evidence struct {
 	// foreign is true for a frame that neither is the top one nor holds the box. It may be an advertisement.
 	foreign bool
 	status  int
-	// broken is true when a request of the search failed.
+	// titled is true when the tab's title names the query.
+	titled bool
+	// broken is true when a request or a script of the search failed.
 	broken bool
 }
 
@@ -29,10 +32,13 @@ func responds(look protocol.SearchLook, facts evidence) bool {
 		return look.Announces && look.Mentions && (results.Matching > 0 || look.Empty)
 	case look.Empty, results.Matching > 0 && (look.Mentions || look.Lost > 0 || facts.elsewhere && facts.addressed):
 		return true
-	case results.Count == 0 && (look.Failed || facts.broken):
+	case results.Count == 0 && (look.Failed || facts.broken || look.Loading && look.Fresh < bareChars):
+		return false
+	case look.Failed && !look.Announces:
 		return false
 	case facts.elsewhere:
-		return look.Fresh > 0 && (facts.addressed || look.Mentions || look.Announces || look.Holds)
+		// The address proves nothing by itself: a form puts the query there whatever the site makes of it.
+		return look.Fresh > 0 && (facts.titled || look.Mentions || look.Announces || look.Holds)
 	default:
 		return look.Announces || look.Mentions && !look.Loading || facts.addressed && relisted(results)
 	}
@@ -57,7 +63,8 @@ func (r *run) judge(t *trial, frame framed[protocol.SearchLook]) *response {
 	facts := evidence{
 		addressed: carries(frame.url, t.query),
 		foreign:   !top && !holdsBox,
-		broken:    slices.ContainsFunc(r.last.FailedRequests, serverFault),
+		titled:    top && strings.Contains(spaced(r.tab.Title), spaced(t.query)),
+		broken:    r.broke(t, look),
 	}
 	facts.elsewhere = top && !samePath(frame.url, t.from) || !top && facts.addressed
 	if top && t.left(r) {
@@ -72,8 +79,18 @@ func (r *run) judge(t *trial, frame framed[protocol.SearchLook]) *response {
 	return &response{SearchLook: look, trial: t, responded: sure || doubtful, doubtful: doubtful}
 }
 
-func serverFault(request protocol.Request) bool {
-	return request.Status >= http.StatusInternalServerError
+// broke reports whether the submit made a request fail, or a script before it had drawn more than a heading.
+func (r *run) broke(t *trial, look protocol.SearchLook) bool {
+	return len(r.last.PageErrors) > 0 && !t.left(r) && look.Fresh < bareChars || slices.ContainsFunc(r.last.FailedRequests, t.failedBy)
+}
+
+// failedBy tells the search's own failure from a blocked tracker, a dropped suggestion and a 404 that means "no hits".
+func (t *trial) failedBy(request protocol.Request) bool {
+	if request.Status >= http.StatusInternalServerError || request.Status == http.StatusTooManyRequests {
+		return true
+	}
+	harmless := request.Status == http.StatusNotFound || strings.Contains(request.Failure, "ABORTED") || strings.Contains(request.Failure, "BLOCKED")
+	return !harmless && sameSite(request.URL, t.from) && carries(request.URL, t.query)
 }
 
 // outranks reports whether one frame's answer is better than an earlier frame's.

@@ -4,7 +4,7 @@ import { closest, collapse } from '../dom';
 import { tidy } from '../secrets';
 import { isLink } from './groups';
 import type { Item, ItemSearch } from './items';
-import { encloses, type Outline, type Part, partsUnder, type Span } from './outline';
+import { encloses, type Line, type Outline, type Part, partsUnder, type Span } from './outline';
 import { dateIn, isPlace, priceIn } from './patterns';
 import { attribute, hintsOf, plain, webAddress } from './text';
 
@@ -18,6 +18,12 @@ function columnOf({ element }: Part): string {
   return heading?.localName === 'th' ? plain(heading.textContent) : '';
 }
 
+/** False for a badge, a price, a day or an hour, any of which may stand above a title. */
+function isWording({ text }: Line): boolean {
+  const rest = text.replace(priceIn(text) ?? '', '').replace(dateIn(text) ?? '', '');
+  return /\p{L}{4}|\p{Lo}{2}/u.test(rest) && !/\d:\d\d/.test(rest);
+}
+
 class Reading {
   private readonly parts: Part[];
   private readonly outline: Outline;
@@ -27,6 +33,8 @@ class Reading {
   constructor(
     private readonly item: Item,
     private readonly search: ItemSearch,
+    /** The text that most items end with, such as "Find tickets". */
+    private readonly refrain?: string,
   ) {
     this.outline = search.outline;
     this.parts = item.parts
@@ -74,14 +82,18 @@ class Reading {
     const { outline, search } = this;
     const links = this.parts.filter(isLink);
     const heading =
-      this.parts.find((part) => part.element.matches(HEADINGS)) ?? this.find(HEADINGS, / (title|headline|subject) /);
+      this.parts.find((part) => part.element.matches(HEADINGS)) ??
+      this.find(HEADINGS, / (title|headline|subject) /) ??
+      this.parts.find((part) => links.length === 0 && columnOf(part) === ' name ');
     const longest = links.slice(0, 4).toSorted((a, b) => outline.sizeOf(b) - outline.sizeOf(a))[0];
     const inHeading = links.filter((link) => heading && (encloses(heading, link) || encloses(link, heading)));
     const naming = (among: Part[]): Part | undefined => among.find((each) => search.mentions(outline.textOf(each)));
     const link = naming(inHeading) ?? inHeading[0] ?? naming(links.slice(0, 2)) ?? longest;
     // A link may wrap the whole card, so only one of its lines is the title.
-    const lines = outline.linesOf(link ?? this.item);
-    const line = lines.slice(0, 4).find((each) => search.mentions(each.text)) ?? lines[0];
+    const isCall = link !== undefined && link.start > this.item.start && outline.textOf(link) === this.refrain;
+    if (isCall) this.taken.push(link);
+    const lines = outline.linesOf(isCall ? { start: this.item.start, end: link.start } : (link ?? this.item));
+    const line = lines.slice(0, 6).find((each) => search.mentions(each.text)) ?? lines.find(isWording) ?? lines[0];
     const isOwnLink = heading && link && inHeading.length === 1 && encloses(heading, link);
     const anchor =
       link?.element ??
@@ -153,8 +165,7 @@ export function tidyRecord({ title, url, snippet, price, date, place }: Result):
 }
 
 /** What the page shows wins for the title and the price, and what it describes wins for the date and the place. */
-export function recordOf(item: Item, search: ItemSearch, described: Result[]): Result {
-  const shown = new Reading(item, search).record();
+function merged(shown: Result, described: Result[]): Result {
   const namesakes = described.filter(({ title, url }) => title === shown.title && (!url || !shown.url));
   const known =
     described.find(({ url }) => url && url === shown.url) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
@@ -166,4 +177,15 @@ export function recordOf(item: Item, search: ItemSearch, described: Result[]): R
     date: known?.date || shown.date,
     place: known?.place || shown.place,
   });
+}
+
+function refrainOf(items: Item[], { outline, mentions }: ItemSearch): string | undefined {
+  const endings = items.map(({ end }) => outline.runs[end - 1]?.text.trim() ?? '');
+  const isCommon = (text: string): boolean => endings.filter((other) => other === text).length > Math.max(items.length / 2, 1);
+  return endings.find((text) => isCommon(text) && !mentions(text));
+}
+
+export function recordsOf(items: Item[], search: ItemSearch, described: Result[]): Result[] {
+  const refrain = refrainOf(items, search);
+  return items.map((item) => merged(new Reading(item, search, refrain).record(), described));
 }

@@ -17,9 +17,12 @@ export interface Item extends Span {
 
 export interface ItemSearch {
   outline: Outline;
+  query: string;
   mentions: (text: string) => boolean;
   /** Which parts may be items. */
   admits: (part: Part) => boolean;
+  /** The sections that are headed as something other than the hits. */
+  others: Span[];
 }
 
 function itemsOf(group: Part[], { outline, mentions }: ItemSearch): Item[] {
@@ -73,13 +76,23 @@ function worthOf(item: Item, search: ItemSearch): number {
   );
 }
 
+/** Leaves out the site's recommendations, and its list of earlier searches, which has the query itself. */
+function withoutOthers(items: Item[], { others, outline, query }: ItemSearch): Item[] {
+  const foreign = others.flatMap((section) => {
+    const inside = items.filter((item) => encloses(section, item));
+    const hits = inside.filter((item) => item.mentions && plain(outline.textOf(item)) !== plain(query));
+    return hits.length * 2 > inside.length ? [] : inside;
+  });
+  return items.filter((item) => !foreign.includes(item));
+}
+
 interface Scored {
   items: Item[];
   score: number;
 }
 
 function score(group: Part[], search: ItemSearch): Scored {
-  const worths = itemsOf(group, search).map((item) => ({ item, worth: worthOf(item, search) }));
+  const worths = withoutOthers(itemsOf(group, search), search).map((item) => ({ item, worth: worthOf(item, search) }));
   const worthy = worths.filter(({ worth }) => worth > 0).map(({ item }) => item);
   // Among linked items, one without a link is a heading or a notice.
   const linked = new Set(worthy.filter((item) => firstLink(item.parts[0])));
@@ -150,7 +163,8 @@ export function loneItem(search: ItemSearch): Item[] {
       isLink(part) &&
       outline.isFresh(part) &&
       mentions(outline.textOf(part)) &&
-      !refines(part, search),
+      !refines(part, search) &&
+      !search.others.some((section) => encloses(section, part)),
   );
   const [link] = links;
   if (!link || links.length > 1) return [];

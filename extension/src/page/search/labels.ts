@@ -5,12 +5,13 @@ import { plain, plainHints, wordsIn } from './text';
 const SYNONYMS = [
   'min minimum from start starting after since earliest low lowest begin checkin arrival depart departure von ab desde de',
   'max maximum to end ending before until latest high highest under checkout return bis hasta',
-  'place location city where near town ort stadt ville lieu ciudad',
-  'date when day datum fecha',
-  'price cost budget preis prix precio',
+  'place location city where near town ort stadt wo ville lieu ou ciudad donde ubicacion cidade onde dove citta waar plaats где город',
+  'date when day datum wann quand fecha cuando quando дата',
+  'price cost budget preis prix precio preco prezzo prijs pris cena цена',
   'category genre type kind department section kategorie categorie categoria',
-  'sort order sorting',
-  'color colour',
+  'sort order sorting sortieren sortierung trier tri ordenar ordina sorteren сортировка',
+  'color colour farbe couleur colore kleur цвет',
+  'brand manufacturer marke hersteller marque marca merk бренд',
 ].map((row) => row.split(' '));
 
 const FILLERS = new Set('by the a an of only filter select choose show your range'.split(' '));

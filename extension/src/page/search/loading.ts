@@ -1,7 +1,7 @@
 // Tells whether a page says that it is still at work.
 import { isVisible, queryAll } from '../dom';
 import type { Line } from './outline';
-import { hintsOf, plain, wordsIn } from './text';
+import { attribute, hintsOf, plain, wordsIn } from './text';
 import { LOADING } from './words';
 
 /** "Searching…" is a status; "Loading docks for sale" and a link named "Loading" are not. */
@@ -9,6 +9,11 @@ export function saysLoading({ text, part }: Line): boolean {
   if (text.length > 80 || part.element.closest('a[href],h1,mark')) return false;
   const words = plain(text);
   return LOADING.test(words) && (/(\.\.|…)$/.test(text) || wordsIn(words).length <= 2);
+}
+
+/** True on a page that only says "one moment" and then sends the browser on. */
+export function refreshesSoon(): boolean {
+  return Number.parseFloat(attribute(document.querySelector('meta[http-equiv=refresh i]'), 'content')) <= 10;
 }
 
 function spins(element: Element): boolean {

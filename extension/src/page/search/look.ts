@@ -1,14 +1,15 @@
 // Reports what a frame shows after a search. The daemon decides whether that is a response.
 import type { SearchList, SearchLook, SearchLookRequest, SearchSuggestions } from '../../protocol';
-import { contains, isEditable, queryAll } from '../dom';
+import { closest, contains, DIALOGS, isEditable, queryAll } from '../dom';
 import { elementOf, named, placeRef, refOf } from '../refs';
 import { rawValueOf } from '../secrets';
-import { recordOf, tidyRecord } from './fields';
+import { recordsOf, tidyRecord } from './fields';
 import { findItems, type Item, type ItemSearch, loneItem } from './items';
-import { saysLoading, showsSpinner } from './loading';
+import { refreshesSoon, saysLoading, showsSpinner } from './loading';
 import { blocksOf, readNotices } from './notices';
 import { encloses, type Line, lengthOf, Outline } from './outline';
 import { findNext } from './paging';
+import { otherSections } from './sections';
 import { describedRecords } from './structured';
 import { isHighlighted, offerAmong, optionsIn, suggestionsOf } from './suggestions';
 import { FIELDS, hasFrames } from './surroundings';
@@ -30,7 +31,7 @@ function holdersOf(items: Item[], outline: Outline): Element[] {
 function listOf(items: Item[], search: ItemSearch): SearchList {
   const described = items.length > 0 ? describedRecords() : [];
   return {
-    records: items.slice(0, MOST_RECORDS).map((item) => recordOf(item, search, described)),
+    records: recordsOf(items.slice(0, MOST_RECORDS), search, described),
     count: items.length,
     matching: items.filter((item) => item.mentions).length,
     fresh: items.filter((item) => search.outline.isFresh(item)).length,
@@ -52,39 +53,42 @@ function describedList(lines: Line[], mentions: (text: string) => boolean): Sear
   };
 }
 
-function suggestionsIn(search: ItemSearch, query: string): SearchSuggestions | undefined {
-  const { outline } = search;
+function suggestionsIn(search: ItemSearch, holders: Element[]): SearchSuggestions | undefined {
+  const { outline, query } = search;
   if (!outline.runs.some((run) => run.part.zone === 'suggestions' && run.fresh)) return undefined;
   const options = optionsIn(outline);
   const offer = offerAmong(options, outline, query);
   const within: ItemSearch = { ...search, admits: (part) => part.zone === 'suggestions' };
+  const selected = options.some(isHighlighted);
+  // A command palette highlights its first hit and opens it by script. A completion waits for an arrow key.
+  const isPalette = selected && holders.some((field) => closest(field, DIALOGS));
   const hits = findItems(within).filter(
-    ({ parts: [{ element }] }) => element.closest('a[href]') ?? element.querySelector('a[href]'),
+    ({ parts: [{ element }] }) => isPalette || element.closest('a[href]') || element.querySelector('a[href]'),
   );
   const lines = outline.linesOf().filter((line) => line.part.zone === 'suggestions');
   return {
     hits: listOf(hits, within),
     empty: hits.length === 0 && readNotices(lines, query, search.mentions).empty,
-    selected: options.some(isHighlighted),
+    selected,
     offer: offer && refOf(offer.element),
   };
 }
 
 /** With results on show, a spinner is likelier an advertisement's or that of the next page. */
 function isLoading(notices: Line[], isBare: boolean): boolean {
-  if (document.readyState === 'loading' || notices.some(saysLoading)) return true;
+  if (document.readyState === 'loading' || notices.some(saysLoading) || (isBare && refreshesSoon())) return true;
   return (isBare || document.querySelector('[aria-busy=true]') !== null) && showsSpinner();
 }
 
 /** The page's results, and what its other new lines say about them. */
-function readResults(search: ItemSearch, fresh: Line[], query: string) {
-  const { outline, mentions } = search;
+function readResults(search: ItemSearch, fresh: Line[]) {
+  const { outline, query, mentions } = search;
   const found = findItems(search);
   const outside = fresh.filter((line) => !found.some((item) => encloses(item, line))).slice(0, MOST_LINES);
   const notices = readNotices(outside, query, mentions);
   const matching = found.filter((item) => item.mentions && outline.isFresh(item)).length;
   // Under "nothing found" a list is the site's other suggestions; in a long article it is part of the article.
-  const empty = notices.empty && matching * 2 <= found.length;
+  const empty = notices.empty && matching * 2 <= found.length && !(notices.corrected && found.length > 0);
   const listed = found.reduce((sum, item) => sum + outline.sizeOf(item), 0);
   const isArticle = query !== '' && notices.prose > Math.max(1000, listed) && !notices.announces;
   const isResultsPage = notices.announces || mentions(location.search);
@@ -102,9 +106,16 @@ export function look({ query = '', baseline, scope }: SearchLookRequest): Search
     seen: new Set(baseline?.seen),
     isSuggestions: suggestionsOf(holders),
   });
-  const search: ItemSearch = { outline, mentions: mentionOf(query), admits: (part) => part.zone !== 'suggestions' };
+  const namesQuery = mentionOf(query);
+  const search: ItemSearch = {
+    outline,
+    query,
+    mentions: namesQuery,
+    admits: (part) => part.zone !== 'suggestions',
+    others: query ? otherSections(outline, namesQuery) : [],
+  };
   const fresh = outline.linesOf().filter((line) => line.fresh && line.part.zone !== 'suggestions');
-  const { items, results, outside, notices } = readResults(search, fresh, query);
+  const { items, results, outside, notices } = readResults(search, fresh);
   const { mentions, announces, empty, failed } = notices;
   const next = results.count > 0 ? findNext(items.map((item) => item.parts[0].element)) : undefined;
   const present = new Set(outline.runs.map((run) => run.hash));
@@ -125,7 +136,7 @@ export function look({ query = '', baseline, scope }: SearchLookRequest): Search
     framed: hasFrames(),
     wall: (isOwn ? undefined : cover?.wall) ?? (mayBeWall ? pageWall(outline, mentions || !isBare) : undefined),
     results,
-    suggestions: suggestionsIn(search, query),
+    suggestions: suggestionsIn(search, holders),
     next: next && named(next),
   };
 }

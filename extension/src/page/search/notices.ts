@@ -2,7 +2,7 @@
 import { saysLoading } from './loading';
 import { type Line, lengthOf, type Outline, type Part } from './outline';
 import { plain } from './text';
-import { FAILURE, NO_THINGS_FOUND, NOTHING_FOUND, PROMPT, RESULTS } from './words';
+import { CORRECTED, DID_YOU_MEAN, FAILURE, NO_THINGS_FOUND, NOTHING_FOUND, PROMPT, RESULTS, ZERO_COUNT } from './words';
 
 /** A longer line is prose, and no notice. */
 const NOTICE_CHARS = 220;
@@ -16,10 +16,18 @@ export interface Notices {
   mentions: boolean;
   announces: boolean;
   empty: boolean;
+  /** The site says that it shows the results of another spelling. */
+  corrected: boolean;
   failed: boolean;
   /** The number of characters in long lines. */
   prose: number;
   worthShowing: Line[];
+}
+
+function saysNothingFound({ line, words }: { line: Line; words: string }): boolean {
+  if (NOTHING_FOUND.test(words) || NO_THINGS_FOUND.test(words)) return true;
+  // A basket and a facet count to zero too.
+  return ZERO_COUNT.test(words) && line.part.zone === 'content' && !line.part.element.closest('a,button,label,li');
 }
 
 export function readNotices(lines: Line[], query: string, mentions: (text: string) => boolean): Notices {
@@ -35,14 +43,17 @@ export function readNotices(lines: Line[], query: string, mentions: (text: strin
   );
   // One tab may have "0 results" while another has some.
   const hasSome = said.some(({ words }) => SOME_RESULTS.test(words));
-  const empty = hasSome ? [] : said.filter(({ words }) => NOTHING_FOUND.test(words) || NO_THINGS_FOUND.test(words));
+  const empty = hasSome ? [] : said.filter(saysNothingFound);
+  const correcting = said.filter(({ words }) => CORRECTED.test(words));
+  const proposing = said.filter(({ words }) => DID_YOU_MEAN.test(words));
   const isContent = (line: Line): boolean => line.part.zone !== 'chrome';
-  const chief = [...new Set([...empty, ...announcing, ...naming])].map(({ line }) => line).filter(isContent);
+  const chief = [...new Set([...empty, ...correcting, ...proposing, ...announcing, ...naming])].map(({ line }) => line).filter(isContent);
   const all = lines.filter(isContent);
   return {
     mentions: naming.length > 0 || prose.some((line) => mentions(line.text)),
     announces: announcing.length > 0,
     empty: empty.length > 0,
+    corrected: correcting.length > 0,
     failed: said.some(({ words }) => FAILURE.test(words)),
     prose: lengthOf(prose.filter(isContent)),
     worthShowing: lengthOf(all) <= SHOWN_CHARS && all.length <= 8 ? all : chief.slice(0, 3),

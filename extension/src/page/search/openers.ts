@@ -1,6 +1,7 @@
 // Finds the ways to a search box that is not on show: icons, fake fields and links to a search page.
 import { closest, contains, isDisabled, isField, isVisible, queryAll } from '../dom';
 import { isConcealed } from './evidence';
+import { showsMagnifier } from './magnifier';
 import { BUTTONS, CHROME, captionOf, controlsOf, FIELDS, groupOf, iconHintsOf, isUsableField } from './surroundings';
 import { attribute, attributes, plain, plainHints, webAddress, wordsIn } from './text';
 import { BESIDE, COMMITS, FIND, MAGNIFIER, SEARCH } from './words';
@@ -17,6 +18,18 @@ function isAboutSearch(words: string): boolean {
   );
 }
 
+/** True for a button that shows a command palette's shortcut, or is dressed as a field, as in "Jump to…". */
+function opensPalette(control: Element, shown: string): boolean {
+  if (control.matches('a[href]') || COMMITS.test(plain(shown))) return false;
+  const hasShortcut = /(ctrl|control|cmd|meta|strg|⌘)[\s+]*k\b/i.test(`${shown} ${attribute(control, 'aria-keyshortcuts')}`);
+  return control.matches(CLICKABLE) && (hasShortcut || (FIND.test(plain(shown)) && /…|\.\.\./.test(shown)));
+}
+
+/** Lower down, a bare magnifier zooms a picture. */
+function isInTopBar(control: Element): boolean {
+  return control.getBoundingClientRect().top + scrollY < 160;
+}
+
 /** How surely a control's words or icon say "search". Zero if they do not. */
 function grade(control: Element): number {
   const shown = isField(control) ? attributes(control, 'placeholder', 'value') : control.textContent.slice(0, 200);
@@ -26,6 +39,8 @@ function grade(control: Element): number {
   if (isShort && (SEARCH.test(caption) || SEARCH.test(plain(attributes(control, 'aria-label', 'title'))))) {
     return isAboutSearch(caption) ? 0 : 4 + (wordsIn(caption).length <= 3 ? 1 : 0) - (BESIDE.test(caption) ? 3 : 0);
   }
+  if (isShort && opensPalette(control, shown)) return 3;
+  if (!caption.trim() && control.matches(CLICKABLE) && isInTopBar(control) && showsMagnifier(control)) return 2;
   const hints = iconHintsOf(control);
   const isIcon = wordsIn(caption).join('').length <= 2 || / (ctrl|cmd|k) $|looking for/.test(caption);
   return isIcon && (SEARCH.test(hints) || MAGNIFIER.test(hints)) && !/ (close|clear|reset|zoom|plus|minus) /.test(hints)

@@ -2,13 +2,20 @@
 import { closest, isDisabled, isVisible, queryAll } from '../dom';
 import { BUTTONS, captionOf } from './surroundings';
 import { attribute, hintsOf, wordsIn } from './text';
-import { NEXT } from './words';
+import { MORE, NEXT } from './words';
 
 const PAGERS = ['pagina', 'pager', 'paging']
   .flatMap((word) => [`[class*=${word} i]`, `[aria-label*=${word} i]`, `[id*=${word} i]`])
   .join();
 
-function grade(control: Element, nextNumber: string): number {
+/** True for a control that is drawn under the last result. */
+function follows(control: Element, last: Element | undefined): boolean {
+  if (!last || closest(control, 'aside,footer')) return false;
+  const gap = control.getBoundingClientRect().top - last.getBoundingClientRect().bottom;
+  return gap > -2 && gap < 250;
+}
+
+function grade(control: Element, nextNumber: string, last: Element | undefined): number {
   const text = control.textContent.trim();
   if (text.length > 40) return 0;
   if (/\bnext\b/i.test(attribute(control, 'rel'))) return 5;
@@ -21,6 +28,7 @@ function grade(control: Element, nextNumber: string): number {
   )
     return inPager ? 4 : 3;
   if (inPager && / next /.test(hintsOf(control) + hintsOf(control.parentElement))) return 3;
+  if (MORE.test(caption) && follows(control, last)) return 2.5;
   if (/^[›>→]$/.test(text) || (inPager && text === '»')) return 2;
   return inPager && text === nextNumber ? 1 : 0;
 }
@@ -36,7 +44,7 @@ export function findNext(items: Element[]): Element | undefined {
     !items.some((item) => item.contains(control));
   return queryAll(`a[href],${BUTTONS}`)
     .slice(-1500)
-    .map((control) => ({ control, grade: grade(control, nextNumber) }))
+    .map((control) => ({ control, grade: grade(control, nextNumber, items.at(-1)) }))
     .filter((graded) => graded.grade > 0 && isUsable(graded.control))
     .sort((a, b) => b.grade - a.grade)[0]?.control;
 }

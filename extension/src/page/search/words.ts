@@ -107,7 +107,32 @@ export const NOTHING_FOUND =
   niets gevonden, inga resultat, inga träffar, ingen resultater, ingen treff, ei tuloksia, ei hakutuloksia, brak wyników, nie znaleziono,
   žádné výsledky, nincs találat, niciun rezultat, sonuç bulunamadı, tidak ada hasil, không tìm thấy, ничего не найдено, не найдено,
   нет результатов, не дал результатов, не знайдено, δεν βρέθηκαν, לא נמצאו, لا توجد نتائج, ไม่พบ, 没有找到, 未找到, 找不到, 沒有找到, 无结果,
-  没有结果, 見つかりませんでした, 見つかりません, 該当する結果はありません, 결과가 없습니다`);
+  没有结果, 見つかりませんでした, 見つかりません, 該当する結果はありません, 결과가 없습니다, t find query, not find query, t find what,
+  no luck, nichts finden, ne correspond, rien trouvé, não encontr*, no encontramos, non abbiamo trovato, nic nie znal*, nenalez*, nenašli,
+  ничего не нашл*, нічого не знайш*, لم يتم العثور, لم نجد, نتیجه ای یافت نشد, कोई परिणाम नहीं, tidak ditemukan, không có kết quả, ありませんでした`);
+
+/** A count of nothing, as the whole of a line: "cello (0)", "0 products", "Showing 0 of 0". */
+export const ZERO_COUNT =
+  /^ (query 0|(\S+ ){0,2}0 of 0( \S+)?|(query )?0 (produ[ck]t\S*|produits?|prodott\S|artikel|articles?|events?|jobs?)( \S+ query)?) $/;
+
+/** The site has searched for another spelling. */
+export const CORRECTED =
+  wordList(`showing results for, results for query instead, searched for query instead, we searched for, stattdessen, à la place,
+  mostrando resultados, en su lugar, показаны результаты`);
+
+export const DID_YOU_MEAN = wordList(
+  'did you mean, meinten sie, vouliez vous dire, quisiste decir, forse cercavi, bedoelde, имели в виду, もしかして',
+);
+
+const EARLIER_SEARCHES = `recent search*, recently searched, search history, your searches, letzte suche*, suchverlauf, recherches récentes,
+  búsquedas recientes, ricerche recenti, история поиска, 搜索历史, 検索履歴, 최근 검색`;
+
+/** Headings of lists that a site shows whatever the query. */
+export const OTHER_LIST =
+  wordList(`${EARLIER_SEARCHES}, recently viewed, also like, might like, may like, also bought, also viewed, recommend*, popular*,
+  trending, bestsell*, best sell*, related, be interested, zuletzt angesehen, beliebt*, empfehl*, interessieren, populair*, vus récemment,
+  aimerez, meilleures ventes, recomend*, más vendidos, interesar, consigliat*, più venduti, aanbevolen, polecan*, популярн*, рекоменд*,
+  вы смотрели, 推荐, 猜你喜欢, おすすめ, 最近見た, 추천`);
 
 /** "No events found", "0 products match", "Keine Artikel gefunden". */
 export const NO_THINGS_FOUND =
@@ -121,12 +146,14 @@ export const RESULTS =
 /** Lines that mention results or the query without being a response. */
 export const PROMPT =
   wordList(`press enter, hit enter, press return, at least, too short, minimum of, please enter, please type,
-  start typing, keep typing, will appear, mindestens, au moins, al menos`);
+  start typing, keep typing, will appear, mindestens, au moins, al menos, ${EARLIER_SEARCHES}`);
 
 export const FAILURE =
   wordList(`went wrong, an error, error occurred, server error, network error, search failed, search error, failed to,
   unavailable, page not found, 404 not found, bad gateway, try again later, too many requests, fehler aufgetreten, erreur est survenue, ha ocurrido un error, произошла ошибка,
-  出错, エラーが発生`);
+  出错, エラーが発生, try again in, please try later, cannot use search, search is disabled, between searches, rate limit*, under maintenance,
+  too short, must be at least, must contain at least, must have at least, zu kurz, später erneut, trop court*, réessayer plus tard,
+  demasiado cort*, слишком коротк*, попробуйте позже`);
 
 export const LOADING =
   wordList(`loading, searching, please wait, preparing search, fetching, one moment, lädt, wird geladen, suche läuft,
@@ -137,6 +164,12 @@ export const NEXT =
   wordList(`next, older, load more, show more results, more results, weiter, nächste*, suivant*, siguiente*, próxim*,
   seguinte, successiv*, avanti, volgende, nästa, neste, næste, seuraava, następn*, další, következő, sonraki, следующ*, далее, вперёд,
   наступна, 下一, 次へ, 次の, 다음`);
+
+/** These lead on only where they follow the results. Elsewhere they unfold a text or a facet. */
+export const MORE =
+  wordList(`show more, see more, view more, mehr laden, mehr anzeigen, weitere, voir plus, afficher plus, charger plus, ver más, cargar más,
+  mostrar más, ver mais, carregar mais, mostra altr*, carica altr*, meer laden, toon meer, visa fler, vis flere, pokaż więcej, daha fazla,
+  показать ещё, загрузить ещё, показати ще, عرض المزيد, 加载更多, もっと見る, 더보기`);
 
 export const MUST_SIGN_IN =
   wordList(`sign in to search, log in to search, sign in to continue, log in to continue, sign in to see, log in to see,
