@@ -37,11 +37,14 @@ func TestReadGivesWhatIsDrawn(t *testing.T) {
 		<details><summary>Question</summary>Answer</details>
 		<div role="table"><div role="row"><span role="columnheader">Size</span></div><div role="row"><span role="cell">Large</span></div></div>
 		<div style="white-space:pre-wrap">first` + "\n" + `second</div><span style="display:block">Own</span><span style="display:block">lines</span>
+		<table><tr><th>Plan<th>Help<th>Seats<tr><td>Pro<td><svg aria-label="Included" width="9" height="9"></svg><td><input value="4"></table>
+		<p><span><math><semantics><mi>a</mi><annotation encoding="application/x-tex">\frac a2</annotation></semantics></math></span><span aria-hidden="true">Unseen</span></p>
 		<form><input name="localName" value="Ada"> <input type="checkbox" checked> <select><option>No<option selected>Yes</select></form>`)
 	agent.Must("browser_read", nil).Match(
 		`(?s)# Guide\n\nSee \[more\]\(http://[^)]+/more\)\.\n\n## Slotted\n\nIn the shadow\n\nIn the frame\n\nIn the inner frame\n\n\*\*Shown inside\*\*\n\nQuestion\n\nAnswer`,
-		`\| Size \|\n\| --- \|\n\| Large \|`, `first *\nsecond\n\nOwn\n\nlines`, `\[Ada\] +\[x\] +\[Yes\]`,
+		`\| Size \|\n\| --- \|\n\| Large \|`, `first *\nsecond\n\nOwn\n\nlines`, `\[Ada\] +\[x\] +\[Yes\]`, `\| Pro \| Included \|`, `\$\\frac a2\$`,
 	).Lacks(`Unseen|Unslotted|Warning|cursor`)
+	extracted(t, agent, `{"t": {"semantic": "table"}}`, ``).Match(`"Pro","Included","4"`)
 
 	agent.Must("browser_read", desktop.Args{"target": agent.Ref(`iframe`)}).Match(`In the frame\n\nIn the inner frame`).Lacks(`Guide`)
 	agent.Must("browser_read", desktop.Args{"target": "text:In the inner frame"}).Match(`In the inner frame`).Lacks(`Guide|In the frame`)

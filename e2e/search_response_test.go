@@ -34,10 +34,12 @@ func TestSearchSeesEveryKindOfResponse(t *testing.T) {
 		"swallowed Enter, in a form": searchForm(searchSuggesting(`<li role="option" aria-selected="true">cello case`, ``)),
 		"swallowed Enter, no form":   searchSuggesting(`<li role="option">cello case`, `show(this.value)`) + out,
 		"see all results":            searchSuggesting(`<li role="option"><a href="/item/9">cello case</a><li role="option"><a href="/results?q=cello">See all</a>`, ``),
+		"a palette without links": `<dialog id="d"><input role="combobox" aria-label="Search docs" aria-controls="out" onkeydown="event.key == 'Enter' && say('opened a hit')"
+			oninput="$('out').innerHTML = '<li role=option aria-selected=true>cello hit 1<li role=option>cello hit 2'"><ul id="out" role="listbox"></ul></dialog><script>$('d').showModal()</script>`,
 		"a palette of hits": `<input role="combobox" aria-label="Search docs" aria-controls="out" onkeydown="event.key == 'Enter' && say('opened a hit')"
 			oninput="show(this.value); $('out').firstChild.ariaSelected = true"><ul id="out" role="listbox"></ul>` + searchShow,
 	}, func(t *testing.T, agent *desktop.Agent, page string) {
-		reply := searchCello(agent, page).Match(searchHits).Lacks(`Warning:`)
+		reply := searchCello(agent, page).Match(`(link|option) "cello hit 1"`).Lacks(`Warning:`)
 		wantSearched(t, reply, protocol.SearchByBox)
 		if results := reply.Outcome.Results; len(results) < 2 || results[1].Title != "cello hit 2" {
 			t.Errorf("want the hits as records, got %+v", results)
@@ -49,24 +51,38 @@ func TestSearchSeesEveryKindOfResponse(t *testing.T) {
 func TestSearchSeesAResponseThatNeverNamesTheQuery(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	page := `<input type="search" onkeydown="event.key == 'Enter' && show('Bach suite')"><ul id="out"></ul>` + searchShow
-	wantSearched(t, searchCello(agent, page).Match(`link "Bach suite hit 2"`), protocol.SearchByBox)
+	wantSearched(t, searchCello(agent, page).Match(`link "Bach suite hit 2"`, `Warning: none of the results names`), protocol.SearchByBox)
 }
 
 func TestSearchIsNotClaimedWithoutAResponse(t *testing.T) {
 	type silent struct{ page, reason string }
 	const about = `<h1>Strings</h1><ul><li><a href="/1">cello lessons</a><li><a href="/2">viola lessons</a></ul>`
 	eachSearch(t, map[string]silent{
-		"a clock and a carousel": {`<input type="search">` + about + `<p id="c"></p><script>setInterval(() => { $('c').textContent = 'Offer ' + Date.now() }, 90)</script>`, `did not respond`},
-		"a feed that grows":      {`<input type="search"><ul id="f"></ul><script>setInterval(() => $('f').insertAdjacentHTML('beforeend', '<li><a href="/' + Date.now() + '">Headline ' + Date.now() + '</a>'), 600)</script>`, `did not respond`},
-		"the same page again":    {`<form><input type="search" name="q"></form>` + about, `no sign of the query`},
-		"suggestions alone":      {searchSuggesting(`<li role="option">cello case`, ``), `did not respond`},
-		"an echo of the typing":  {`<input type="search" oninput="$('e').textContent = 'Press Enter to search for ' + this.value"><p id="e"></p>`, `did not respond`},
-		"a missing page":         {`<form action="/missing"><input type="search" name="q"></form>`, `HTTP status 404`},
-		"an error message":       {`<input type="search" oninput="$('e').textContent = 'Something went wrong with ' + this.value"><p id="e"></p>`, `an error`},
-		"a required field":       {searchForm(`<input type="search" name="q"><input type="date" aria-label="Day" required><button>Search</button>`), `refused .*"Day"`},
-		"an alert":               {`<form onsubmit="alert('Closed today'); return false"><input type="search"><button>Go</button></form>`, `opened a dialog`},
+		"a clock and a carousel":  {`<input type="search">` + about + `<p id="c"></p><script>setInterval(() => { $('c').textContent = 'Offer ' + Date.now() }, 90)</script>`, `did not respond`},
+		"a feed that grows":       {`<input type="search"><ul id="f"></ul><script>setInterval(() => $('f').insertAdjacentHTML('beforeend', '<li><a href="/' + Date.now() + '">Headline ' + Date.now() + '</a>'), 600)</script>`, `did not respond`},
+		"the same page again":     {`<form><input type="search" name="q"></form>` + about, `no sign of the query`},
+		"suggestions alone":       {searchSuggesting(`<li role="option">cello case`, ``), `did not respond`},
+		"an echo of the typing":   {`<input type="search" oninput="$('e').textContent = 'Press Enter to search for ' + this.value"><p id="e"></p>`, `did not respond`},
+		"earlier searches":        {`<input type="search" oninput="$('e').innerHTML = '<h3>Recent searches</h3><ul><li><a href=/1>cello</a><li><a href=/2>cello bow</a></ul>Keyword: cello ×'"><div id="e"></div>`, `did not respond`},
+		"a heading, then a crash": {`<form onsubmit="event.preventDefault(); $('e').textContent = 'Results for cello'; draw()"><input type="search"><button>Go</button></form><h1 id="e"></h1>`, `an error`},
+		"a missing page":          {`<form action="/missing"><input type="search" name="q"></form>`, `HTTP status 404`},
+		"an error message":        {`<input type="search" oninput="$('e').textContent = 'Something went wrong with ' + this.value"><p id="e"></p>`, `an error`},
+		"a required field":        {searchForm(`<input type="search" name="q"><input type="date" aria-label="Day" required><button>Search</button>`), `refused .*"Day"`},
+		"an alert":                {`<form onsubmit="alert('Closed today'); return false"><input type="search"><button>Go</button></form>`, `opened a dialog`},
 	}, func(t *testing.T, agent *desktop.Agent, each silent) {
 		wantNoSearch(t, searchCello(agent, each.page), each.reason)
+	})
+}
+
+func TestSearchIsNotClaimedForAnotherPage(t *testing.T) {
+	type answer struct{ body, reason, shown string }
+	eachSearch(t, map[string]answer{
+		"a refusal":         {`<p>You cannot use search now. Please try again in 15 seconds.</p>`, `an error`, `15 seconds`},
+		"the query ignored": {`<ul>` + searchRepeat(3, `<li><a href="/№">Electric guitar №</a>`) + `</ul>`, `no sign of the query`, `guitar 3`},
+		"a holding page":    {`<meta http-equiv="refresh" content="9"><p>We are looking for cello.</p>`, `still loading`, `looking for`},
+	}, func(t *testing.T, agent *desktop.Agent, each answer) {
+		page := `<form action="` + agent.Site.Page(each.body) + `"><input type="search" name="q"></form>`
+		wantNoSearch(t, searchCello(agent, page, desktop.Args{"waitTimeout": 1000}).Match(each.shown), each.reason)
 	})
 }
 
@@ -133,6 +149,10 @@ func TestSearchWaits(t *testing.T) {
 		"for a server that never answers": func(t *testing.T, agent *desktop.Agent) {
 			reply := searchCello(agent, `<form action="/never"><input type="search" name="q"></form>`, desktop.Args{"waitTimeout": 800})
 			wantNoSearch(t, reply, `waitTimeout`)
+		},
+		"for a request that never ends": func(t *testing.T, agent *desktop.Agent) {
+			page := `<form onsubmit="$('e').textContent = 'Results for cello'; fetch('/never'); return false"><input type="search"><button>Go</button></form><h1 id="e"></h1>`
+			wantNoSearch(t, searchCello(agent, page, desktop.Args{"waitTimeout": 800}), `waitTimeout`)
 		},
 		"not at all": func(t *testing.T, agent *desktop.Agent) {
 			page := `<form onsubmit="say('sent'); fetch('/never'); return false"><input type="search"><button>Go</button></form>`

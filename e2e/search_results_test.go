@@ -43,6 +43,12 @@ func TestSearchResultsAsRecords(t *testing.T) {
 		"events that are one link each": {searchRepeat(3, `<a href="/e/№" style="display:block"><time datetime="2027-03-0№">Mar №</time><div>Cello night №</div>
 			<div class="venue">Hall №</div><div>From $№5</div></a>`), 3,
 			protocol.Record{Title: "Cello night 2", URL: "/e/2", Price: "$25", Date: "2027-03-02", Place: "Hall 2"}},
+		"events whose only link is a call to buy": {`<ul>` + searchRepeat(3, `<li><div>Mar №</div><div>Cello night №</div><a href="/e/№">Find tickets</a>`) + `</ul>`, 3,
+			protocol.Record{Title: "Cello night 2", URL: "/e/2", Date: "Mar 2"}},
+		"hits above the recently viewed": {`<ul>` + searchRepeat(2, `<li class="tile"><a href="/p/№">Cello bow №</a>`) + `</ul><h2>Recently viewed</h2><ul>` +
+			searchRepeat(9, `<li class="tile"><a href="/v/№">Electric guitar №</a>`) + `</ul>`, 2, protocol.Record{Title: "Cello bow 2", URL: "/p/2"}},
+		"another spelling": {`<p>No results for cello. Showing results for jello instead.</p><ul>` + searchRepeat(2, `<li><a href="/p/№">Jello mould №</a>`) + `</ul>`, 2,
+			protocol.Record{Title: "Jello mould 2", URL: "/p/2"}},
 		"a definition list": {`<dl>` + searchRepeat(4, `<dt><a href="/w/№">Page №</a></dt><dd>How to tune a <b>cello</b>, part №</dd>`) + `</dl>`, 4,
 			protocol.Record{Title: "Page 2", URL: "/w/2", Snippet: "How to tune a cello, part 2"}},
 		"mail without links": {`<table><tr><th>From<th>Subject<th>Sent</tr>` + searchRepeat(3, `<tr><td>Ada<td>Cello lesson №<td>2027-01-0№</tr>`) + `</table>`, 3,
@@ -80,8 +86,8 @@ func TestSearchResultsAsRecords(t *testing.T) {
 func TestSearchSaysWhenNothingMatches(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	popular := `<h2>Popular</h2><ul>` + searchRepeat(4, `<li><a href="/p/№">Electric guitar №</a> $№99`) + `</ul>`
-	for _, notice := range []string{`<b>0</b> results for cello`, `No events found.`, `Leider keine Treffer`, `「cello」は見つかりませんでした`} {
-		reply := searchSite(agent, `<p>`+notice+`</p>`+popular).Match(`No results:`)
+	for _, notice := range []string{`<b>0</b> results for cello`, `No events found.`, `We couldn’t find “cello”`, `cello (0)`, `Leider keine Treffer`, `「cello」は見つかりませんでした`} {
+		reply := searchSite(agent, `<p>`+notice+`</p>`+popular).Match(`No results:`).Lacks(`Department number 50`)
 		wantSearched(t, reply, protocol.SearchByBox)
 		if !reply.Outcome.NoResults || len(reply.Outcome.Results) > 0 {
 			t.Errorf("%s: got %s", notice, reply.Raw)
@@ -107,6 +113,7 @@ func TestSearchGivesTheNextPage(t *testing.T) {
 	hits := `<ul>` + searchRepeat(3, `<li><a href="/i/№">Next cello №</a>`) + `</ul>`
 	reply := searchSite(agent, hits+`<div class="pager"><b>1</b> <a href="/results?q=second">2</a> <a href="/results?q=second">Weiter</a></div>`)
 	agent.Must("browser_click", desktop.Args{"target": reply.Ref(`^Next page: link "Weiter"`)}).Match(`second hit 1`)
+	searchSite(agent, `<button>Show more</button>`+hits+`<button>Показать ещё</button>`).Match(`Next page: button "Показать ещё"`)
 	searchSite(agent, hits+`<button disabled>Next</button>`).Lacks(`Next page`)
 }
 
@@ -158,6 +165,19 @@ func TestSearchFiltersOnTheResultsPage(t *testing.T) {
 		t.Errorf("want the filtered result, got %+v", got)
 	}
 	agent.Site.HeardOnly()
+}
+
+func TestSearchFiltersInAFormThatSendsItself(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	page := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) {
+		desktop.SendPage(w, fmt.Sprintf(`<form onchange="submit()"><input type="search" name="q" value=%q>
+			<div><button type="button" onclick="$('menu').hidden = false">Sort</button><div id="menu" hidden>
+			<label role="option"><input hidden type="radio" name="sort" value="new">Newest</label>
+			<label role="option"><input hidden type="radio" name="sort" value="old">Oldest</label></div></div></form>
+			<ul><li><a href="/1">%[1]s by %s</a></ul>`, r.FormValue("q"), r.FormValue("sort")))
+	})
+	call := desktop.Args{"url": page, "searchQuery": "cello", "searchFilters": desktop.Args{"sort": "oldest"}}
+	agent.Must("browser_navigate", call).Match(`link ".*cello.* by old"`).Lacks(`Warning`)
 }
 
 func TestSearchFiltersThatActAtOnce(t *testing.T) {

@@ -87,12 +87,16 @@ func TestSearchFindsTheBox(t *testing.T) {
 func TestSearchOpensAHiddenBox(t *testing.T) {
 	hidden := `<div id="panel" hidden>` + searchBox + `</div>`
 	eachSearch(t, map[string]string{
-		"an unnamed icon":    `<span onclick="$('panel').hidden = false"><svg class="icon-magnifier" width="20" height="20"></svg></span>` + hidden,
-		"a read-only field":  `<input readonly placeholder="Rechercher…" onclick="$('d').showModal()"><dialog id="d">` + searchBox + `</dialog>`,
-		"a details element":  `<details><summary>Suche</summary>` + searchBox + `</details>`,
-		"a box loaded later": `<button onclick="fetch('/slow?ms=200').then(() => { $('panel').hidden = false })">Search <kbd>/</kbd></button>` + hidden,
+		"an unnamed icon": `<span onclick="$('panel').hidden = false"><svg class="icon-magnifier" width="20" height="20"></svg></span>` + hidden,
+		"a bare drawing": `<button onclick="say('wrong')"><svg width="20" height="20"><circle cx="9" cy="9" r="8"/></svg></button>
+			<button onclick="$('panel').hidden = false"><svg width="24" height="24" stroke="#000"><circle cx="11" cy="11" r="8"/><path d="m21 21-4.3-4.3"/></svg></button>` + hidden,
+		"a shortcut's button": `<button onclick="$('panel').hidden = false">Anything <kbd>Ctrl K</kbd></button>` + hidden,
+		"a read-only field":   `<input readonly placeholder="Rechercher…" onclick="$('d').showModal()"><dialog id="d">` + searchBox + `</dialog>`,
+		"a details element":   `<details><summary>Suche</summary>` + searchBox + `</details>`,
+		"a box loaded later":  `<button onclick="fetch('/slow?ms=200').then(() => { $('panel').hidden = false })">Search <kbd>/</kbd></button>` + hidden,
 	}, func(t *testing.T, agent *desktop.Agent, page string) {
 		wantSearched(t, searchCello(agent, page).Match(searchHits), protocol.SearchByOpener)
+		agent.Site.HeardOnly()
 	})
 }
 
@@ -209,4 +213,11 @@ func TestSearchAsksOnlyAtACheckpoint(t *testing.T) {
 	}
 	d.MustRun("approve", question)
 	wantSearched(t, agent.Must("browser_navigate", metered).Match(searchHits), protocol.SearchByBox)
+
+	results := agent.Site.Page(`<title>Metered</title><ul><li><a href="/1">cello bow</a></ul>
+		<form action="/results"><label>Brand <select name="q"><option>any<option>stentor cello</select></label><button>Find and apply</button></form>`)
+	filtered := desktop.Args{"url": agent.Site.Page(`<form action="` + results + `"><input type="search" name="q"></form>`),
+		"searchQuery": "cello", "searchFilters": desktop.Args{"brand": "stentor"}}
+	d.MustRun("approve", isPending(t, agent.Call("browser_navigate", filtered)))
+	agent.Must("browser_navigate", filtered).Match(`Filters set: brand`, `stentor cello hit 1`)
 }

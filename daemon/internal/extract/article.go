@@ -2,8 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	readability "codeberg.org/readeck/go-readability/v2"
 	"golang.org/x/net/html"
@@ -13,7 +11,7 @@ import (
 type Article struct {
 	Title  string `json:"title"`
 	Author string `json:"author,omitempty"`
-	// Date is as the page declares it, usually in ISO 8601.
+	// Date is as the page declares it, usually in ISO 8601, or else as it shows it.
 	Date string `json:"date,omitempty"`
 	// Content is plain text, with a blank line between paragraphs.
 	Content string `json:"content"`
@@ -29,10 +27,11 @@ func (p *Page) Article() *Article {
 	}
 	body := copyShown(p.shown)
 	headline := p.headline(body, declared)
+	credits := linesAfter(body, headline)
 	article := &Article{
 		Title:  cmp.Or(line(headline), declared, meta.OpenGraph["title"], meta.Title),
-		Author: bylineStart().ReplaceAllString(cmp.Or(meta.Author, byline(body)), ""),
-		Date:   cmp.Or(meta.Published, dateline(body)),
+		Author: bylineStart().ReplaceAllString(cmp.Or(meta.Author, byline(body), authorIn(credits)), ""),
+		Date:   cmp.Or(meta.Published, dateline(body), dateIn(credits)),
 	}
 	dropFollowers(body, headline)
 	forgetMisleadingNames(body)
@@ -80,35 +79,4 @@ func (p *Page) mainText(body *html.Node) *html.Node {
 		return nil
 	}
 	return found.Node
-}
-
-var (
-	bylineNames = terms("byline author autor auteur")
-	bylineStart = pattern(`(?i)^((written|posted) )?(by|von|par|por|door|di):? `)
-)
-
-func byline(root *html.Node) string {
-	masses := weigh(root)
-	named := all(root, func(n *html.Node) bool {
-		return (attr(n, "rel") == "author" || bylineNames.names(n)) && masses[n].text > 2 && masses[n].text < 80 && closest(n, commentNames.names) == nil
-	})
-	if len(named) == 0 {
-		return ""
-	}
-	// The innermost element has the name without the date beside it.
-	innermost := named[0]
-	for _, n := range named[1:] {
-		if within(n, innermost) {
-			innermost = n
-		}
-	}
-	return line(innermost)
-}
-
-func dateline(root *html.Node) string {
-	times := slices.DeleteFunc(all(root, tagged("time")), func(n *html.Node) bool { return closest(n, tagged("aside", "nav")) != nil })
-	if len(times) == 0 {
-		return ""
-	}
-	return cmp.Or(strings.TrimSpace(attr(times[0], "datetime")), line(times[0]))
 }

@@ -46,10 +46,11 @@ func TestArticleKeepsListsAndCode(t *testing.T) {
 
 func TestArticleAuthorAndDate(t *testing.T) {
 	for name, markup := range map[string]string{
-		"JSON-LD":   `<script>{"@graph":[{"@type":"NewsArticle","author":{"@id":"#kim"},"datePublished":"2024-05-03"},{"@type":"Person","@id":"#kim","name":"Kim Lee"}]}</script>`,
-		"microdata": `<div itemscope="" itemtype="https://schema.org/BlogPosting"><meta itemprop="datePublished" content="2024-05-03"><b itemprop="author" itemscope=""><i itemprop="name">Kim Lee</i></b></div>`,
-		"meta tags": `<meta name="Author" content="By Kim Lee"><meta property="article:published_time" content="2024-05-03">`,
-		"shown":     `<p class="byline">By <a rel="author">Kim Lee</a> <time datetime="2024-05-03">Friday</time></p>`,
+		"JSON-LD":    `<script>{"@graph":[{"@type":"NewsArticle","author":{"@id":"#kim"},"datePublished":"2024-05-03"},{"@type":"Person","@id":"#kim","name":"Kim Lee"}]}</script>`,
+		"microdata":  `<div itemscope="" itemtype="https://schema.org/BlogPosting"><meta itemprop="datePublished" content="2024-05-03"><b itemprop="author" itemscope=""><i itemprop="name">Kim Lee</i></b></div>`,
+		"meta tags":  `<meta name="Author" content="By Kim Lee"><meta property="article:published_time" content="2024-05-03">`,
+		"plain text": `<h1>Floods</h1><div>By <a href="/kim">Kim Lee</a> · 2024-05-03, 10:15</div>`,
+		"shown":      `<p class="byline">By <a rel="author">Kim Lee</a> <time datetime="2024-05-03">Friday</time></p>`,
 	} {
 		if got := pageOf(markup + "<p>Short news.</p>").Article(); got.Author != "Kim Lee" || got.Date != "2024-05-03" {
 			t.Errorf("%s: got %+v", name, got)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
@@ -134,12 +135,42 @@ func (p *Page) simplify(n *html.Node) {
 			rename(n, "span")
 			n.AppendChild(textNode(" " + alt + " "))
 		}
+	case "sup":
+		markPower(n)
+	case "pre":
+		if isGutter(n) {
+			detach(n)
+		}
 	case "input":
 		if value := attr(n, "value"); value != "" {
 			rename(n, verbatimTag)
 			n.AppendChild(textNode(" [" + cmp.Or(squeeze(value), " ") + "] "))
 		}
 	}
+}
+
+// markPower keeps a raised number apart from what it follows, so that 10⁶ does not read as 106.
+func markPower(sup *html.Node) {
+	if raisedNumber().MatchString(line(sup)) && first(sup, tagged("a")) == nil {
+		sup.InsertBefore(textNode("^"), sup.FirstChild)
+	}
+}
+
+var raisedNumber = pattern(`^[-−+]?\d`)
+
+// isGutter recognises the line numbers that stand in a cell beside a listing.
+func isGutter(pre *html.Node) bool {
+	cell := closest(pre, tagged("td"))
+	if cell == nil || cell.NextSibling == nil || len(all(cell.Parent, tagged("pre"))) != 2 {
+		return false
+	}
+	numbers := strings.Fields(line(pre))
+	for i, number := range numbers {
+		if number != strconv.Itoa(i+1) {
+			return false
+		}
+	}
+	return first(cell.Parent, tagged("pre")) == pre
 }
 
 func renderVerbatim(_ converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {

@@ -38,6 +38,8 @@ func TestMarkdown(t *testing.T) {
 		"text that looks like markup": {`<p># A</p><p>> _b_ &#60;i> [c](d)</p>`, "\\# A\n\n&gt; \\_b_ &lt;i> \\[c](d)"},
 		"code":                        {"<pre class=\"language-go\">a &#60; b\n\tc</pre>", "```go\na < b\n\tc\n```"},
 		"blocks in a cell":            {`<table><tr><th>A</th><th>B</th></tr><tr><td><ul><li>x|y</li></ul></td><td><p>1</p><p>2</p></td></tr></table>`, "| A | B |\n| --- | --- |\n| - x\\|y | 1 2 |"},
+		"a power":                     {`<p>10<sup>6</sup> on the 2<sup>nd</sup></p>`, "10^6 on the 2nd"},
+		"numbered code":               {"<table><tr><td><pre>1\n2</pre></td><td><pre>a\nb</pre></td></tr></table>", "```\na\nb\n```"},
 		"a table for layout":          {`<table><tr><td><h1>Mail</h1></td><td>Hello</td></tr></table>`, "# Mail\n\nHello"},
 		"main after a long menu":      {menu + `<main>Story</main><dialog>Sure?</dialog>`, "Sure?\n\nStory\n\n---\n\n" + strings.TrimSpace(strings.Repeat("menu ", 200))},
 	} {

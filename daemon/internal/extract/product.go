@@ -40,7 +40,7 @@ func (p *Page) Product() *Product {
 	product := &Product{
 		Name:         cmp.Or(thing.text("name"), line(view.name), tags.get("og:title"), p.title()),
 		Price:        cost.amount,
-		SKU:          p.sku(thing, offers, tags, view),
+		SKU:          p.sku(thing, slices.Concat(variantAt(thing, cost), offers), tags, view),
 		GTIN:         thing.text("gtin", "gtin13", "gtin14", "gtin12", "gtin8", "isbn"),
 		Brand:        cmp.Or(thing.text("brand", "manufacturer"), tags.get("product:brand", "og:brand")),
 		Availability: availability(offers, tags, view),
@@ -95,6 +95,17 @@ func offersOf(thing item) (offers []item) {
 		offers = append(offers, offersOf(inner)...)
 	}
 	return append(offers, thing)
+}
+
+// variantAt returns the first variant that has the page's price, so that the code and the price are of one thing.
+func variantAt(thing item, cost price) []item {
+	hasPrice := func(offer item) bool { return valueOf(declaredAmount(offer.text("price"))) == valueOf(cost.amount) }
+	for _, variant := range slices.Concat(thing.items("offers"), thing.items("hasVariant")) {
+		if offers := offersOf(variant); cost.amount != "" && slices.ContainsFunc(offers, hasPrice) {
+			return offers
+		}
+	}
+	return nil
 }
 
 func (p *Page) declaredPrices(offers []item, tags metaTags) (found []price) {

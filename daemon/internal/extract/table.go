@@ -23,17 +23,24 @@ type Table struct {
 
 // Tables returns the visible data tables in order. Tables that only lay out a page are left out.
 func (p *Page) Tables() (tables []Table) {
-	for _, n := range all(p.shown, isDataTable) {
+	root := copyShown(p.shown)
+	for _, sup := range all(root, tagged("sup")) {
+		markPower(sup)
+	}
+	for _, n := range all(root, isDataTable) {
 		tables = append(tables, readTable(n, cellText))
 	}
 	return tables
 }
 
-// cellText is a cell's words or, if it has none, those of its picture.
+// cellText is a cell's words or, if it has none, those of its picture or its field.
 func cellText(cell *html.Node) string {
 	text := line(cell)
 	if picture := first(cell, tagged("img")); text == "" && picture != nil {
 		return attr(picture, "alt")
+	}
+	if field := first(cell, tagged("input")); text == "" && field != nil {
+		return squeeze(attr(field, "value"))
 	}
 	return text
 }

@@ -24,10 +24,11 @@ const (
 type trial struct {
 	box box
 	// subject names what is tried, at the start of a sentence.
-	subject  string
-	query    string
-	from     string
-	baseline protocol.SearchBaseline
+	subject string
+	query   string
+	// from and title are those of the page before the submit.
+	from, title string
+	baseline    protocol.SearchBaseline
 	// loads is run.loads at the start.
 	loads    int
 	deadline time.Time
@@ -48,7 +49,7 @@ type response struct {
 }
 
 func (r *run) begin(page *survey, found box) *trial {
-	t := &trial{box: found, subject: "The search box (" + Name(found.Element) + ")", query: r.Query, from: r.tab.URL, loads: r.loads}
+	t := &trial{box: found, subject: "The search box (" + Name(found.Element) + ")", query: r.Query, from: r.tab.URL, title: r.tab.Title, loads: r.loads}
 	t.deadline = time.Now().Add(r.Wait)
 	// On a page that already shows this query's results, nothing would be new.
 	if !found.Holds || !carries(r.tab.URL, r.Query) {
@@ -193,7 +194,7 @@ func (t *trial) unanswered(r *run, answer *response) error {
 		return missed("%s led to HTTP status %d.", t.subject, r.status)
 	case answer.Failed:
 		return &miss{reason: t.subject + " brought an error in place of results.", answered: true, shownAt: r.tab.URL}
-	case slices.ContainsFunc(r.last.FailedRequests, t.failedBy):
+	case slices.ContainsFunc(r.last.FailedRequests, t.failedBy), r.broke(t, answer.SearchLook) && (answer.Mentions || answer.Announces):
 		return &miss{reason: t.subject + " brought an error in place of results.", answered: true}
 	case answer.Loading || len(r.last.Busy) > 0 && time.Now().After(t.deadline):
 		return &miss{reason: "The query was submitted, but the page was still loading when waitTimeout ran out. Wait with browser_wait_for.", final: true}

@@ -3,7 +3,10 @@ package search
 import (
 	"context"
 	"encoding/json"
+	"net/http"
+	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
@@ -118,9 +121,19 @@ func (r *run) watch(ctx context.Context, limit time.Duration) error {
 	}
 	requests, err := r.tab.Requests(ctx, protocol.LogRequest{})
 	if err == nil && !slices.ContainsFunc(requests, func(request protocol.Request) bool { return request.Status == 0 && request.Failure == "" }) {
+		r.last.FailedRequests = append(r.last.FailedRequests, failedAmong(r.last.Busy, requests)...)
 		r.last.Busy = nil
 	}
 	return err
+}
+
+// failedAmong returns the requests that were still open when an action reported, and have failed since.
+func failedAmong(busy []string, requests []protocol.Request) []protocol.Request {
+	return slices.DeleteFunc(requests, func(request protocol.Request) bool {
+		address, err := url.Parse(request.URL)
+		return err != nil || request.Status < http.StatusBadRequest && request.Failure == "" ||
+			!slices.ContainsFunc(busy, func(line string) bool { return len(address.Path) > 1 && strings.Contains(line, address.Path) })
+	})
 }
 
 // catchUp waits for a navigation that the page began by itself.

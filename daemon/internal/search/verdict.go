@@ -15,7 +15,7 @@ type evidence struct {
 	// foreign is true for a frame that neither is the top one nor holds the box. It may be an advertisement.
 	foreign bool
 	status  int
-	// titled is true when the tab's title names the query.
+	// titled is true when the tab's new title names the query.
 	titled bool
 	// broken is true when a request or a script of the search failed.
 	broken bool
@@ -63,12 +63,15 @@ func (r *run) judge(t *trial, frame framed[protocol.SearchLook]) *response {
 	facts := evidence{
 		addressed: carries(frame.url, t.query),
 		foreign:   !top && !holdsBox,
-		titled:    top && strings.Contains(spaced(r.tab.Title), spaced(t.query)),
+		titled:    top && r.tab.Title != t.title && strings.Contains(spaced(r.tab.Title), spaced(t.query)),
 		broken:    r.broke(t, look),
 	}
 	facts.elsewhere = top && !samePath(frame.url, t.from) || !top && facts.addressed
 	if top && t.left(r) {
 		facts.status = r.status
+	}
+	if !t.left(r) && len(r.last.Busy) > 0 && look.Results.Count == 0 && !look.Empty && look.Fresh > 0 && look.Fresh < bareChars {
+		look.Loading = true // A heading is drawn, and the request for what goes under it is still open.
 	}
 	if !holdsBox {
 		look.Lost = 0

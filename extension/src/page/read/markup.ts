@@ -3,6 +3,7 @@ import { childrenOf, isElement, isFrame, isText } from '../dom';
 import { placeRef } from '../refs';
 import { mask, sensitivityOf, shownValueOf } from '../secrets';
 import { type Attributes, attributesOf, escaped, holdsToken, startTag } from './attributes';
+import { iconLabelOf, redrawsFormula, texOf } from './symbols';
 
 const MOST_CHARACTERS = 6_000_000;
 const DEEPEST = 800;
@@ -94,7 +95,7 @@ export class MarkupWriter {
     }
     const style = outer.hidden ? undefined : getComputedStyle(element);
     const hidden = !style || (/^(none|)$/.test(style.display) && name !== 'html' && name !== 'body');
-    if ((hidden && !this.forData) || holdsToken(element)) return;
+    if ((hidden && !this.forData) || holdsToken(element) || redrawsFormula(element)) return;
     const attributes = attributesOf(element, this.forData);
     if (hidden && !outer.hidden) attributes.hidden = '';
     const isBlank = !hidden && !this.curtained && style.visibility !== 'visible';
@@ -128,6 +129,10 @@ export class MarkupWriter {
       if (isShown) this.add(`${startTag('div', { 'data-frame': placeRef(element) })}</div>`);
     } else if (EMPTY.has(element.localName)) {
       if (!isBlank) this.add(startTag(element.localName, attributes));
+    } else if (texOf(element)) {
+      if (!isBlank) this.wrap('code', attributes, () => this.text(`$${texOf(element)}$`, { depth: 0 }));
+    } else if (iconLabelOf(element)) {
+      if (!isBlank) this.add(startTag('img', { ...attributes, alt: mask(iconLabelOf(element)) }));
     } else if (element instanceof HTMLInputElement || element instanceof HTMLSelectElement) {
       if (!isBlank) this.field(element, attributes);
     } else if (element instanceof HTMLTextAreaElement || sensitivityOf(element)) {

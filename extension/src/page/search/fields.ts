@@ -181,7 +181,8 @@ function merged(shown: Result, described: Result[]): Result {
 
 function refrainOf(items: Item[], { outline, mentions }: ItemSearch): string | undefined {
   const endings = items.map(({ end }) => outline.runs[end - 1]?.text.trim() ?? '');
-  const isCommon = (text: string): boolean => endings.filter((other) => other === text).length > Math.max(items.length / 2, 1);
+  const isCommon = (text: string): boolean =>
+    endings.filter((other) => other === text).length > Math.max(items.length / 2, 1);
   return endings.find((text) => isCommon(text) && !mentions(text));
 }
 

@@ -1,6 +1,7 @@
 // Picks, among a page's repeated parts, those that are its results.
 import { findGroups, firstLink, isLink, isMarked, mostAlike } from './groups';
 import { encloses, type Outline, type Part, type Span } from './outline';
+import type { Section } from './sections';
 import { attribute, hintsOf, plain, webAddress } from './text';
 import { NOTHING_FOUND } from './words';
 
@@ -17,12 +18,11 @@ export interface Item extends Span {
 
 export interface ItemSearch {
   outline: Outline;
-  query: string;
   mentions: (text: string) => boolean;
   /** Which parts may be items. */
   admits: (part: Part) => boolean;
   /** The sections that are headed as something other than the hits. */
-  others: Span[];
+  others: Section[];
 }
 
 function itemsOf(group: Part[], { outline, mentions }: ItemSearch): Item[] {
@@ -76,12 +76,12 @@ function worthOf(item: Item, search: ItemSearch): number {
   );
 }
 
-/** Leaves out the site's recommendations, and its list of earlier searches, which has the query itself. */
-function withoutOthers(items: Item[], { others, outline, query }: ItemSearch): Item[] {
+/** Leaves out the site's recommendations and its lists of other searches. Hits that merely follow those stay. */
+function withoutOthers(items: Item[], { others }: ItemSearch): Item[] {
   const foreign = others.flatMap((section) => {
     const inside = items.filter((item) => encloses(section, item));
-    const hits = inside.filter((item) => item.mentions && plain(outline.textOf(item)) !== plain(query));
-    return hits.length * 2 > inside.length ? [] : inside;
+    const areQueries = section.listsQueries && inside[0]?.start === section.start;
+    return !areQueries && inside.filter((item) => item.mentions).length * 2 > inside.length ? [] : inside;
   });
   return items.filter((item) => !foreign.includes(item));
 }

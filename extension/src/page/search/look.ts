@@ -53,8 +53,8 @@ function describedList(lines: Line[], mentions: (text: string) => boolean): Sear
   };
 }
 
-function suggestionsIn(search: ItemSearch, holders: Element[]): SearchSuggestions | undefined {
-  const { outline, query } = search;
+function suggestionsIn(search: ItemSearch, query: string, holders: Element[]): SearchSuggestions | undefined {
+  const { outline } = search;
   if (!outline.runs.some((run) => run.part.zone === 'suggestions' && run.fresh)) return undefined;
   const options = optionsIn(outline);
   const offer = offerAmong(options, outline, query);
@@ -81,8 +81,8 @@ function isLoading(notices: Line[], isBare: boolean): boolean {
 }
 
 /** The page's results, and what its other new lines say about them. */
-function readResults(search: ItemSearch, fresh: Line[]) {
-  const { outline, query, mentions } = search;
+function readResults(search: ItemSearch, fresh: Line[], query: string) {
+  const { outline, mentions } = search;
   const found = findItems(search);
   const outside = fresh.filter((line) => !found.some((item) => encloses(item, line))).slice(0, MOST_LINES);
   const notices = readNotices(outside, query, mentions);
@@ -109,13 +109,12 @@ export function look({ query = '', baseline, scope }: SearchLookRequest): Search
   const namesQuery = mentionOf(query);
   const search: ItemSearch = {
     outline,
-    query,
     mentions: namesQuery,
     admits: (part) => part.zone !== 'suggestions',
     others: query ? otherSections(outline, namesQuery) : [],
   };
   const fresh = outline.linesOf().filter((line) => line.fresh && line.part.zone !== 'suggestions');
-  const { items, results, outside, notices } = readResults(search, fresh);
+  const { items, results, outside, notices } = readResults(search, fresh, query);
   const { mentions, announces, empty, failed } = notices;
   const next = results.count > 0 ? findNext(items.map((item) => item.parts[0].element)) : undefined;
   const present = new Set(outline.runs.map((run) => run.hash));
@@ -136,7 +135,7 @@ export function look({ query = '', baseline, scope }: SearchLookRequest): Search
     framed: hasFrames(),
     wall: (isOwn ? undefined : cover?.wall) ?? (mayBeWall ? pageWall(outline, mentions || !isBare) : undefined),
     results,
-    suggestions: suggestionsIn(search, holders),
+    suggestions: suggestionsIn(search, query, holders),
     next: next && named(next),
   };
 }

@@ -2,6 +2,8 @@
 
 const SAMPLES = 32;
 const MOST_SHAPES = 4;
+/** Of the ring, as shares of the icon's width. */
+const RADII = [0.34, 0.37, 0.4, 0.43];
 
 interface Point {
   x: number;
@@ -48,5 +50,5 @@ export function showsMagnifier(control: Element): boolean {
   const icon = control.querySelector('svg');
   const points = icon?.checkVisibility() ? outlineOf(icon) : [];
   const mirrored = points.map(({ x, y }) => ({ x: 1 - x, y }));
-  return [points, mirrored].some((outline) => [0.34, 0.39, 0.44].some((radius) => isLens(outline, radius)));
+  return [points, mirrored].some((outline) => RADII.some((radius) => isLens(outline, radius)));
 }

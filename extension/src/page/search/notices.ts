@@ -9,7 +9,7 @@ const NOTICE_CHARS = 220;
 /** New text beside the results is shown whole while there is no more of it than this. */
 const SHOWN_CHARS = 400;
 /** A line that only repeats what was typed. */
-const ECHO = /^ ((you )?typ\w+ |search (for )?|query )?query $/;
+const ECHO = /^ ((you )?typ\w+ |(your )?search (for |terms? )?|(query|keywords?|filter) )?query ((x|clear|remove) )?$/;
 const SOME_RESULTS = / [1-9]\d* (search )?(result|match|hit)/;
 
 export interface Notices {
@@ -47,7 +47,9 @@ export function readNotices(lines: Line[], query: string, mentions: (text: strin
   const correcting = said.filter(({ words }) => CORRECTED.test(words));
   const proposing = said.filter(({ words }) => DID_YOU_MEAN.test(words));
   const isContent = (line: Line): boolean => line.part.zone !== 'chrome';
-  const chief = [...new Set([...empty, ...correcting, ...proposing, ...announcing, ...naming])].map(({ line }) => line).filter(isContent);
+  const chief = [...new Set([...empty, ...correcting, ...proposing, ...announcing, ...naming])]
+    .map(({ line }) => line)
+    .filter(isContent);
   const all = lines.filter(isContent);
   return {
     mentions: naming.length > 0 || prose.some((line) => mentions(line.text)),

@@ -21,7 +21,9 @@ function isAboutSearch(words: string): boolean {
 /** True for a button that shows a command palette's shortcut, or is dressed as a field, as in "Jump to…". */
 function opensPalette(control: Element, shown: string): boolean {
   if (control.matches('a[href]') || COMMITS.test(plain(shown))) return false;
-  const hasShortcut = /(ctrl|control|cmd|meta|strg|⌘)[\s+]*k\b/i.test(`${shown} ${attribute(control, 'aria-keyshortcuts')}`);
+  const hasShortcut = /(ctrl|control|cmd|meta|strg|⌘)[\s+]*k\b/i.test(
+    `${shown} ${attribute(control, 'aria-keyshortcuts')}`,
+  );
   return control.matches(CLICKABLE) && (hasShortcut || (FIND.test(plain(shown)) && /…|\.\.\./.test(shown)));
 }
 

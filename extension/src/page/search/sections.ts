@@ -1,9 +1,14 @@
 // Finds the sections that list something other than the hits, such as "Recently viewed" and "You may also like".
 import type { Outline, Part, Span } from './outline';
 import { plain, wordsIn } from './text';
-import { OTHER_LIST, RESULTS } from './words';
+import { OTHER_LIST, RESULTS, SEARCH } from './words';
 
 const HEADINGS = 'h2,h3,h4,h5,h6,[role=heading]';
+
+export interface Section extends Span {
+  /** True under a heading such as "Related searches", whose entries name the query as hits do. */
+  listsQueries: boolean;
+}
 
 function rankOf({ element }: Part): number {
   return Number(/\d/.exec(element.localName)?.[0] ?? element.ariaLevel ?? 2);
@@ -17,7 +22,7 @@ function sectionUnder(heading: Part, headings: Part[]): Span {
   return { start: heading.end, end: Math.min(holder.end, next?.start ?? holder.end) };
 }
 
-export function otherSections(outline: Outline, mentions: (text: string) => boolean): Span[] {
+export function otherSections(outline: Outline, mentions: (text: string) => boolean): Section[] {
   const headings = outline.parts.filter((part) => part.end > part.start && part.element.matches(`h1,${HEADINGS}`));
   const headsOtherList = (heading: Part): boolean => {
     const { element } = heading;
@@ -27,5 +32,10 @@ export function otherSections(outline: Outline, mentions: (text: string) => bool
     // A linked heading is an item's title, as in "Popular Mechanics".
     return element.matches(HEADINGS) && !element.closest('a') && !element.querySelector('a');
   };
-  return headings.filter(headsOtherList).map((heading) => sectionUnder(heading, headings));
+  return headings
+    .filter(headsOtherList)
+    .map((heading) => ({
+      ...sectionUnder(heading, headings),
+      listsQueries: SEARCH.test(plain(outline.textOf(heading))),
+    }));
 }

@@ -108,6 +108,7 @@ export const NOTHING_FOUND =
   žádné výsledky, nincs találat, niciun rezultat, sonuç bulunamadı, tidak ada hasil, không tìm thấy, ничего не найдено, не найдено,
   нет результатов, не дал результатов, не знайдено, δεν βρέθηκαν, לא נמצאו, لا توجد نتائج, ไม่พบ, 没有找到, 未找到, 找不到, 沒有找到, 无结果,
   没有结果, 見つかりませんでした, 見つかりません, 該当する結果はありません, 결과가 없습니다, t find query, not find query, t find what,
+  unable to find, no products, there are no items, trouvé aucun*, aucun produit, aucun article, keine produkte, ningún producto, 暂无, 没有相关,
   no luck, nichts finden, ne correspond, rien trouvé, não encontr*, no encontramos, non abbiamo trovato, nic nie znal*, nenalez*, nenašli,
   ничего не нашл*, нічого не знайш*, لم يتم العثور, لم نجد, نتیجه ای یافت نشد, कोई परिणाम नहीं, tidak ditemukan, không có kết quả, ありませんでした`);
 
@@ -150,7 +151,9 @@ export const PROMPT =
 
 export const FAILURE =
   wordList(`went wrong, an error, error occurred, server error, network error, search failed, search error, failed to,
-  unavailable, page not found, 404 not found, bad gateway, try again later, too many requests, fehler aufgetreten, erreur est survenue, ha ocurrido un error, произошла ошибка,
+  could not load, t load, not be loaded, unable to load, unable to complete, not complete your, nicht geladen, impossible de charger,
+  search unavailable, search is unavailable, is currently unavailable, temporarily unavailable, service unavailable,
+  page not found, 404 not found, bad gateway, try again later, too many requests, fehler aufgetreten, erreur est survenue, ha ocurrido un error, произошла ошибка,
   出错, エラーが発生, try again in, please try later, cannot use search, search is disabled, between searches, rate limit*, under maintenance,
   too short, must be at least, must contain at least, must have at least, zu kurz, später erneut, trop court*, réessayer plus tard,
   demasiado cort*, слишком коротк*, попробуйте позже`);
