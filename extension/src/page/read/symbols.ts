@@ -24,5 +24,5 @@ export function iconLabelOf(element: Element): string {
   const { localName } = element;
   if (localName !== 'svg' && !(/^(i|span)$/.test(localName) && !element.firstChild)) return '';
   const label = element.ariaLabel ?? element.getAttribute('title') ?? element.querySelector('title')?.textContent;
-  return label && element.closest<HTMLElement>(CELLS)?.innerText?.trim() === '' ? label.slice(0, 200) : '';
+  return label && element.closest(CELLS)?.textContent.trim() === element.textContent.trim() ? label : '';
 }

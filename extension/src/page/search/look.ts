@@ -6,7 +6,7 @@ import { rawValueOf } from '../secrets';
 import { recordsOf, tidyRecord } from './fields';
 import { findItems, type Item, type ItemSearch, loneItem } from './items';
 import { refreshesSoon, saysLoading, showsSpinner } from './loading';
-import { blocksOf, readNotices } from './notices';
+import { blocksOf, labelsQuery, readNotices } from './notices';
 import { encloses, type Line, lengthOf, Outline } from './outline';
 import { findNext } from './paging';
 import { otherSections } from './sections';
@@ -83,8 +83,11 @@ function isLoading(notices: Line[], isBare: boolean): boolean {
 /** The page's results, and what its other new lines say about them. */
 function readResults(search: ItemSearch, fresh: Line[], query: string) {
   const { outline, mentions } = search;
-  const found = findItems(search);
-  const outside = fresh.filter((line) => !found.some((item) => encloses(item, line))).slice(0, MOST_LINES);
+  const found = findItems(search).filter((item) => !labelsQuery(outline.textOf(item), query));
+  const isListed = (line: Line): boolean =>
+    found.some((item) => encloses(item, line)) ||
+    (search.others.some((section) => encloses(section, line)) && line.part.element.closest('a,li,button') !== null);
+  const outside = fresh.filter((line) => !isListed(line)).slice(0, MOST_LINES);
   const notices = readNotices(outside, query, mentions);
   const matching = found.filter((item) => item.mentions && outline.isFresh(item)).length;
   // Under "nothing found" a list is the site's other suggestions; in a long article it is part of the article.

@@ -24,6 +24,12 @@ export interface Notices {
   worthShowing: Line[];
 }
 
+/** True for a chip or a caption that only labels the query, such as "Keyword: cello ×". */
+export function labelsQuery(text: string, query: string): boolean {
+  const words = plain(text).replace(plain(query), ' query ');
+  return words !== ' query ' && ECHO.test(words);
+}
+
 function saysNothingFound({ line, words }: { line: Line; words: string }): boolean {
   if (NOTHING_FOUND.test(words) || NO_THINGS_FOUND.test(words)) return true;
   // A basket and a facet count to zero too.

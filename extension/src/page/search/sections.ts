@@ -32,10 +32,8 @@ export function otherSections(outline: Outline, mentions: (text: string) => bool
     // A linked heading is an item's title, as in "Popular Mechanics".
     return element.matches(HEADINGS) && !element.closest('a') && !element.querySelector('a');
   };
-  return headings
-    .filter(headsOtherList)
-    .map((heading) => ({
-      ...sectionUnder(heading, headings),
-      listsQueries: SEARCH.test(plain(outline.textOf(heading))),
-    }));
+  return headings.filter(headsOtherList).map((heading) => ({
+    ...sectionUnder(heading, headings),
+    listsQueries: SEARCH.test(plain(outline.textOf(heading))),
+  }));
 }
