@@ -126,12 +126,13 @@ func TestShapesThatAreNoBoxesCanBeClicked(t *testing.T) {
 		<div style="height: 2000px"></div><img usemap="#m" width="200" height="200" alt="Map" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
 		<map name="m"><area shape="circle" coords="40,40,20" href="#n" alt="North" onclick="say('north')">
 		<area shape="poly" coords="100,100,190,100,100,190" href="#s" alt="South" onclick="say('south')"></map>
+		<label role="option"><input type="radio" hidden onchange="say('newest')">Newest</label>
 		<div inert><button>Save</button></div>`)
 	agent.Must("browser_snapshot", desktop.Args{}).Match(`link "North" \[ref=`, `link "South" \[ref=`)
-	for _, target := range []string{"circle", "path", "[alt=North]", "[alt=South]"} {
+	for _, target := range []string{"circle", "path", "[alt=North]", "[alt=South]", "[type=radio]"} {
 		agent.Must("browser_click", at(target))
 	}
-	agent.Site.HeardOnly("ring", "frame", "north", "south")
+	agent.Site.HeardOnly("ring", "frame", "north", "south", "newest")
 	agent.Refused("browser_click", at("button")).Match(`"Save".* switched off`)
 }
 

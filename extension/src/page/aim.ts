@@ -42,7 +42,7 @@ const LONGEST_MOTION_MS = 1000;
 export function reaches(hit: Element, element: Element): boolean {
   if (contains(element, hit)) return true;
   const control = closest(hit, CONTROLS);
-  return labelsOf(element).some((own) => contains(own, hit) && !(control && own.contains(control)));
+  return labelsOf(element).some((own) => contains(own, hit) && !(control && control !== own && own.contains(control)));
 }
 
 /** A click on a card must not land on the Delete button in its middle. */
