@@ -52,6 +52,13 @@ func TestSearchSeesAResponseThatNeverNamesTheQuery(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	page := `<input type="search" onkeydown="event.key == 'Enter' && show('Bach suite')"><ul id="out"></ul>` + searchShow
 	wantSearched(t, searchCello(agent, page).Match(`link "Bach suite hit 2"`, `Warning: none of the results names`), protocol.SearchByBox)
+
+	agent = desktop.Shared(t).Agent(t)
+	agent.Site.Mux.HandleFunc("/search", func(w http.ResponseWriter, _ *http.Request) {
+		desktop.SendPage(w, `<ul>`+searchRepeat(3, `<li><a href="/№">Bach suite №</a>`)+`</ul>`)
+	})
+	page = `<form action="/search"><input type="search" name="q"></form>`
+	wantSearched(t, searchCello(agent, page).Match(`link "Bach suite 2"`, `Warning: none of the results names`), protocol.SearchByBox)
 }
 
 func TestSearchIsNotClaimedWithoutAResponse(t *testing.T) {

@@ -2,16 +2,21 @@ package search
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
+var searchPath = regexp.MustCompile(`(?i)^\w+://[^/]+/[^?#]*(search|result|suche|recherche|busca|cerca|zoek|find)`)
+
 // evidence is what a verdict rests on besides the look.
 type evidence struct {
 	// elsewhere is true on another page than the box's; addressed, when its address carries the query.
 	elsewhere, addressed bool
+	// searchPath is true when the page's path says that it is for searching.
+	searchPath bool
 	// foreign is true for a frame that neither is the top one nor holds the box. It may be an advertisement.
 	foreign bool
 	status  int
@@ -38,7 +43,8 @@ func responds(look protocol.SearchLook, facts evidence) bool {
 		return false
 	case facts.elsewhere:
 		// The address proves nothing by itself: a form puts the query there whatever the site makes of it.
-		return look.Fresh > 0 && (facts.titled || look.Mentions || look.Announces || look.Holds)
+		return look.Fresh > 0 && (facts.titled || look.Mentions || look.Announces || look.Holds ||
+			facts.addressed && facts.searchPath && relisted(results))
 	default:
 		return look.Announces || look.Mentions && !look.Loading || facts.addressed && relisted(results)
 	}
@@ -61,10 +67,11 @@ func emptied(look protocol.SearchLook) bool {
 func (r *run) judge(t *trial, frame framed[protocol.SearchLook]) *response {
 	look, top, holdsBox := frame.value, frame.host == "", frame.host == t.box.host
 	facts := evidence{
-		addressed: carries(frame.url, t.query),
-		foreign:   !top && !holdsBox,
-		titled:    top && r.tab.Title != t.title && strings.Contains(spaced(r.tab.Title), spaced(t.query)),
-		broken:    r.broke(t, look),
+		addressed:  carries(frame.url, t.query),
+		searchPath: searchPath.MatchString(frame.url),
+		foreign:    !top && !holdsBox,
+		titled:     top && r.tab.Title != t.title && strings.Contains(spaced(r.tab.Title), spaced(t.query)),
+		broken:     r.broke(t, look),
 	}
 	facts.elsewhere = top && !samePath(frame.url, t.from) || !top && facts.addressed
 	if top && t.left(r) {

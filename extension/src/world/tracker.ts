@@ -198,6 +198,12 @@ export function installTracker(channel: string, atLoad: boolean): void {
   afterCalls('IDBDatabase', 'transaction', (transaction) =>
     followEvents(transaction as IDBTransaction, ['success', 'error'], ['complete', 'abort']),
   );
+  // It connects in a later task. From then on the worker sees its request.
+  wrap(window, 'EventSource', (call, args) => {
+    const stream = call(args) as EventSource;
+    if (isCaused && !isLoad) followEvents(stream, ['message'], ['open', 'error']);
+    return stream;
+  });
   afterCalls('WebSocket', 'send', (_, socket) => !isLoad && awaitAnswer(socket));
   afterCalls('Worker', 'postMessage', (_, worker) => !isLoad && awaitAnswer(worker));
   // React schedules its renders and effects with messages to itself.
@@ -228,7 +234,11 @@ export function installTracker(channel: string, atLoad: boolean): void {
       if (askedIn.get(window.event?.target ?? window) === armed) cause();
       return around(call, args, self);
     };
-    const proxy = proxies.get(original) ?? new Proxy(original, { apply });
+    const construct = (target: Callable, args: unknown[], kind: NewableFunction): object => {
+      const call = (given: unknown[]): object => Reflect.construct(target, given, kind);
+      return armed ? (around(call, args, undefined) as object) : call(args);
+    };
+    const proxy = proxies.get(original) ?? new Proxy(original, { apply, construct });
     proxies.set(original, proxy);
     originals.set(proxy, original);
     return proxy;
