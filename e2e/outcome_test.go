@@ -76,7 +76,7 @@ func TestAnAnswerFromASocketOrAWorkerIsWaitedFor(t *testing.T) {
 		if err != nil {
 			return
 		}
-		defer socket.Close()
+		defer func() { _ = socket.Close() }()
 		for kind, text, err := socket.ReadMessage(); err == nil; kind, text, err = socket.ReadMessage() {
 			time.Sleep(100 * time.Millisecond)
 			_ = socket.WriteMessage(kind, text)
