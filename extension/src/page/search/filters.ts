@@ -29,7 +29,6 @@ const VALUED =
   'input:not([type=hidden],[type=password],[type=email],[type=file],[type=submit],[type=button],[type=image],[type=reset],[type=checkbox],[type=radio])';
 const TITLES = 'legend,summary,h2,h3,h4,h5,h6,dt,strong,b,[role=heading],[class*=title i],[class*=heading i]';
 
-const MENU_ENTRIES = '[role=option],[role^=menuitem]';
 const SUBMITS = 'form :is([type=submit],button:not([type]))';
 const CLEARS = / (clear|reset|remove) /;
 
@@ -117,9 +116,6 @@ function setValue(control: Element, values: string[]): FilterPlan {
 
 function tick(control: Element, on: boolean): FilterStep {
   if (control.matches('a[href]')) return { action: 'click', ref: refOf(control) };
-  // A menu may keep its choice in a hidden radio button, whose label is the entry.
-  const entry = isVisible(control) ? undefined : labelsOf(control).find((label) => label.matches(MENU_ENTRIES));
-  if (entry) return { action: (control as HTMLInputElement).checked === on ? 'keep' : 'click', ref: refOf(entry) };
   const isPressed = attribute(control, 'aria-pressed') === 'true';
   if (checkedOf(control) === undefined) return { action: isPressed === on ? 'keep' : 'click', ref: refOf(control) };
   return { action: on ? 'check' : 'uncheck', ref: refOf(control) };
