@@ -5,11 +5,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-var searchPath = regexp.MustCompile(`(?i)^\w+://[^/]+/[^?#]*(search|result|suche|recherche|busca|cerca|zoek|find)`)
+var searchPath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\w+://[^/]+/[^?#]*(search|result|suche|recherche|busca|cerca|zoek|find)`)
+})
 
 // evidence is what a verdict rests on besides the look.
 type evidence struct {
@@ -68,7 +71,7 @@ func (r *run) judge(t *trial, frame framed[protocol.SearchLook]) *response {
 	look, top, holdsBox := frame.value, frame.host == "", frame.host == t.box.host
 	facts := evidence{
 		addressed:  carries(frame.url, t.query),
-		searchPath: searchPath.MatchString(frame.url),
+		searchPath: searchPath().MatchString(frame.url),
 		foreign:    !top && !holdsBox,
 		titled:     top && r.tab.Title != t.title && strings.Contains(spaced(r.tab.Title), spaced(t.query)),
 		broken:     r.broke(t, look),

@@ -54,19 +54,20 @@ function note(records: MutationRecord[]): void {
   for (const record of records) {
     const { target } = record;
     const holder = isText(target) ? (target.parentNode ?? target) : target;
+    const [isRestless, isClock] = [repeats(stirs, holder), isTicking(holder)];
     holders.add(holder);
     counts.all++;
     if (record.type === 'attributes') counts.attributes++;
     if (record.type !== 'attributes') textHolders.add(holder);
-    if (record.type !== 'attributes' && !isTicking(holder)) keep(touched.reworded, holder);
-    if (!repeats(stirs, holder)) counts.meant++;
+    if (record.type !== 'attributes' && !isClock) keep(touched.reworded, holder);
+    if (!isRestless) counts.meant++;
     if (record.type !== 'childList') keep(touched.edited, target);
-    if (record.type !== 'childList' && !repeats(stirs, holder)) watchForFlash(target, isActing);
-    if (record.attributeName === 'src' && !repeats(stirs, holder)) keep(touched.redrawn, target);
+    if (record.type !== 'childList' && !isRestless) watchForFlash(target, isActing);
+    if (record.attributeName === 'src' && !isRestless) keep(touched.redrawn, target);
     if (record.attributeName === 'type' && record.oldValue === 'password') markSensitive(target as Element, 'password');
     for (const node of record.addedNodes) {
       keep(touched.added, node);
-      if (!isTicking(holder)) watchForFlash(node, isActing);
+      if (!isClock) watchForFlash(node, isActing);
       if (isElement(node)) counts.elements++;
     }
     for (const node of record.removedNodes) {
