@@ -32,10 +32,7 @@ const SPOTS = [
   [0.94, 0.9],
 ] as const;
 /** A ring or a map's region fills little of its box, so that is searched point by point. */
-const FINE_SPOTS = Array.from(
-  { length: 400 },
-  (_, n) => [((n % 20) + 0.5) / 20, (Math.floor(n / 20) + 0.5) / 20] as const,
-);
+const FINE_STEPS = 20;
 const LONGEST_MOTION_MS = 1000;
 
 /** True when an event at hit would reach the element. */
@@ -51,15 +48,22 @@ function isOtherControl(hit: Element, element: Element): boolean {
   return control !== undefined && control !== element && contains(element, control);
 }
 
+/** Where to try within a box, as shares of its width and height. */
+function* sharesOf(element: Element): Generator<readonly [number, number]> {
+  yield* SPOTS;
+  if (!(element instanceof SVGElement || element instanceof HTMLAreaElement)) return;
+  for (let row = 0.5; row < FINE_STEPS; row++) {
+    for (let column = 0.5; column < FINE_STEPS; column++) yield [column / FINE_STEPS, row / FINE_STEPS];
+  }
+}
+
 function* spotsOn(element: Element): Generator<Point> {
   for (const each of [element, ...labelsOf(element)].filter(isDrawn)) {
     for (const box of boxesOf(each).slice(0, 4)) {
       const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
       const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
       if (width < 1 || height < 1) continue;
-      const isShape = each instanceof SVGElement || each instanceof HTMLAreaElement;
-      for (const [across, down] of isShape ? [...SPOTS, ...FINE_SPOTS] : SPOTS)
-        yield { x: left + width * across, y: top + height * down };
+      for (const [across, down] of sharesOf(each)) yield { x: left + width * across, y: top + height * down };
     }
   }
 }
@@ -94,14 +98,17 @@ function isPinned(element: Element): boolean {
   return /^(fixed|sticky)$/.test(getComputedStyle(element).position);
 }
 
+function visibleDialog(): Element | undefined {
+  return [...document.querySelectorAll(DIALOGS)].find(isVisible);
+}
+
 function describeCover(hit: Element): string {
   const modal = hit === document.documentElement || hit === document.body ? document.querySelector(':modal') : null;
   const layer = lineage(hit).find(isPinned);
   const cover =
     modal ?? closest(hit, DIALOGS) ?? layer?.querySelector(DIALOGS) ?? layer ?? closest(hit, CONTROLS) ?? hit;
   // A bare backdrop says nothing, but the dialog that it belongs to does.
-  const dialog =
-    displayName(cover) || contentOf(cover) ? undefined : [...document.querySelectorAll(DIALOGS)].find(isVisible);
+  const dialog = displayName(cover) || contentOf(cover) ? undefined : visibleDialog();
   const told = dialog ?? cover;
   const name =
     displayName(told) ||
@@ -116,11 +123,7 @@ export function covered(element: Element, hit: Element | null | undefined): Refu
       'hidden',
       `${mention(element)} cannot be scrolled into view, so nothing was done. It may be in a closed menu or panel: open that first.`,
     );
-  if (
-    closest(element, '[inert]') &&
-    ![...document.querySelectorAll(DIALOGS)].some(isVisible) &&
-    contains(hit, element)
-  ) {
+  if (closest(element, '[inert]') && !visibleDialog() && contains(hit, element)) {
     return new Refusal(
       'disabled',
       `${mention(element)} is in a part of the page that is switched off (inert), so nothing was done. Something else on the page must enable it first.`,

@@ -104,12 +104,16 @@ export function elementAt(x: number, y: number): Element | null {
   }
 }
 
+export function holdPoint(boxes: DOMRect[], x: number, y: number): boolean {
+  return boxes.some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
+}
+
 /** A point on slotted text reports the host, though its events go through the slot. */
 function slotAt(host: Element, x: number, y: number): Element | undefined {
   const range = document.createRange();
   const isUnderPoint = (node: Node): boolean => {
     range.selectNodeContents(node);
-    return [...range.getClientRects()].some((r) => x >= r.left && x <= r.right && y >= r.top && y <= r.bottom);
+    return holdPoint([...range.getClientRects()], x, y);
   };
   const text = shadowOf(host) && [...host.childNodes].filter(isText).find(isUnderPoint);
   return (text && parentOf(text)) ?? undefined;

@@ -1,7 +1,7 @@
 // Watches input arrive. Input that would land on something else is stopped, and the page's own
 // events are the proof that the rest got through.
 import { reaches } from './aim';
-import { boxesOf, contains, elementAt, focusedElement, labelsOf } from './dom';
+import { boxesOf, contains, elementAt, focusedElement, holdPoint, labelsOf } from './dom';
 
 const POINTER = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
 const KEYBOARD = ['keydown', 'keypress', 'beforeinput', 'input', 'keyup'];
@@ -56,7 +56,7 @@ export class Guard {
     if (!hit || reaches(hit, element)) return false;
     if (!element.isConnected) return hit.closest(CSS.escape(element.localName))?.isEqualNode(element) ?? false;
     const boxes = [element, ...labelsOf(element)].flatMap(boxesOf);
-    return boxes.length > 0 && !boxes.some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
+    return boxes.length > 0 && !holdPoint(boxes, x, y);
   }
 
   release(): void {

@@ -39,7 +39,7 @@ export function findChoice({ ref, value, insist }: { ref: string; value: string;
   const input = controlWithin(control, takesText);
   const field = isEditable(input) && !input.hasAttribute('readonly') ? refOf(input) : undefined;
   // The browser draws these suggestions outside the page, and the field takes any text.
-  if (input instanceof HTMLInputElement && input.list) return { isOpen: true, field, isTyped: true, label: value };
+  if (input instanceof HTMLInputElement && input.list) return { isOpen: true, field, isTyped: true };
   const options = optionsOf(control).filter((option) => !isDisabled(option));
   const words = (option: Element): string[] => [
     nameOf(option),
