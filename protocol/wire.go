@@ -1,5 +1,5 @@
 // Package protocol defines what crosses the WebSocket between the daemon and the extension.
-// Go is the source; `make generate` writes extension/src/protocol.ts from it.
+// Go is the source; `make generate` writes extension/src/shared/protocol.ts from it.
 package protocol
 
 import "encoding/json"

@@ -15,7 +15,7 @@ import (
 	"github.com/pillion-mcp/pillion/internal/files"
 )
 
-const output = "extension/src/protocol.ts"
+const output = "extension/src/shared/protocol.ts"
 
 func main() {
 	text, err := generate("protocol")

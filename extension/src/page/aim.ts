@@ -1,6 +1,6 @@
 // Finds a point where input would reach an element, or says what is in the way.
-import type { Point } from '../protocol';
-import { Refusal } from '../refusal';
+import type { Point } from '../shared/protocol';
+import { Refusal } from '../shared/refusal';
 import {
   boxesOf,
   CONTROLS,

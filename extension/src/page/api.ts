@@ -1,6 +1,6 @@
 // Everything that the worker can ask of a frame.
-import type { Action, Change, Element as Named, Point, Query, SnapshotRequest } from '../protocol';
-import { Refusal } from '../refusal';
+import type { Action, Change, Element as Named, Point, Query, SnapshotRequest } from '../shared/protocol';
+import { Refusal } from '../shared/refusal';
 import { ALIGNMENTS, covered, requireVisible, scrollTo, sight } from './aim';
 import { type Changes, dropBaseline, setBaseline, takeChanges } from './changes';
 import { collapse, elementAt, focusedElement } from './dom';

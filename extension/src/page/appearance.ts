@@ -1,5 +1,5 @@
 // What a click or a key may change that the tree does not show. It is told when there is nothing else to tell.
-import type { Change } from '../protocol';
+import type { Change } from '../shared/protocol';
 import { named } from './refs';
 import { tidy } from './secrets';
 

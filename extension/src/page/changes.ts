@@ -1,6 +1,6 @@
 // What changed since the caller last looked. A small page is compared whole; a large one where it
 // is in view and where it was touched.
-import type { Change } from '../protocol';
+import type { Change } from '../shared/protocol';
 import { compress } from './compress';
 import { type Item, textItem } from './describe';
 import { difference, type Line } from './diff';

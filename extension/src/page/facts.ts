@@ -1,5 +1,5 @@
 // What the gate is told about an element. All of it is read from the page, and none from the caller.
-import type { Facts, Field, Form } from '../protocol';
+import type { Facts, Field, Form } from '../shared/protocol';
 import {
   CONTROLS,
   childrenOf,

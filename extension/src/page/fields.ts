@@ -1,5 +1,5 @@
 // Putting values into fields, editors and native selects.
-import { Refusal } from '../refusal';
+import { Refusal } from '../shared/refusal';
 import { collapse, contains, focusedElement, isDrawn, isEditable, isField, lineage, queryAll } from './dom';
 import { mention } from './refs';
 import { isEditorRoot } from './roles';

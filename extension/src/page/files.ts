@@ -1,6 +1,6 @@
 // Files are built in the page from bytes, so the extension needs no access to file URLs.
-import type { Action, Point, File as Upload } from '../protocol';
-import { Refusal } from '../refusal';
+import type { Action, Point, File as Upload } from '../shared/protocol';
+import { Refusal } from '../shared/refusal';
 import { elementAt } from './dom';
 import { announceChange } from './fields';
 import { mention } from './refs';

@@ -1,5 +1,5 @@
-import type { FindRequest, Node as TreeNode } from '../protocol';
-import { messageOf, Refusal } from '../refusal';
+import type { FindRequest, Node as TreeNode } from '../shared/protocol';
+import { messageOf, Refusal } from '../shared/refusal';
 import { compress } from './compress';
 import { CONTROLS, closest, isDrawn } from './dom';
 import { Outline } from './outline';

@@ -1,5 +1,5 @@
 // Messages that come and go between two looks at the page, such as a toast or "Copied!". No diff would show them.
-import type { Change } from '../protocol';
+import type { Change } from '../shared/protocol';
 import { closest, collapse, contains, isEditable, isSmall, isText, parentOf } from './dom';
 import { tidy } from './secrets';
 

@@ -1,5 +1,5 @@
 // The parent's side of frames: which element holds which frame, and where its content is drawn.
-import type { Point } from '../protocol';
+import type { Point } from '../shared/protocol';
 import { isFrame, lineage, queryAll } from './dom';
 import { placeRef } from './refs';
 

@@ -1,5 +1,5 @@
 // Lets the gate judge opening an address as it would judge a click on the page's link to it.
-import type { Facts } from '../protocol';
+import type { Facts } from '../shared/protocol';
 import { factsOf } from './facts';
 
 const MOST_LINKS = 4;

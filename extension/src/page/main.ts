@@ -1,7 +1,7 @@
 // The page script's entry. It is injected into the isolated world of a frame when the agent first needs it.
-import type { Error as Failure, SiteRules } from '../protocol';
-import { messageOf, Refusal } from '../refusal';
-import { isAllowed } from '../sites';
+import type { Error as Failure, SiteRules } from '../shared/protocol';
+import { messageOf, Refusal } from '../shared/refusal';
+import { isAllowed } from '../shared/sites';
 import { api, type PageApi, rest, shared } from './api';
 import { markListener } from './clickable';
 import { inheritedOrigin } from './facts';

@@ -1,5 +1,5 @@
 // Readies a document for a screenshot. The covers are animations: they follow the layout, and the DOM stays as it is.
-import type { Point } from '../protocol';
+import type { Point } from '../shared/protocol';
 import { sight } from './aim';
 import type { Item } from './describe';
 import { isElement, isField, isPdf, queryAll, rootsUnder } from './dom';

@@ -1,6 +1,6 @@
 // Refs. Each names one node in one document, as one record, and is never used again.
-import type { Element as Named } from '../protocol';
-import { Refusal } from '../refusal';
+import type { Element as Named } from '../shared/protocol';
+import { Refusal } from '../shared/refusal';
 import { isElement } from './dom';
 import { holdsTicker } from './mutations';
 import { contentOf, nameOf } from './names';

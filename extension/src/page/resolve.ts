@@ -1,6 +1,6 @@
-import { masksIn } from '../obscured';
-import type { Facts, Point, ResolveRequest } from '../protocol';
-import { Refusal } from '../refusal';
+import { masksIn } from '../shared/obscured';
+import type { Facts, Point, ResolveRequest } from '../shared/protocol';
+import { Refusal } from '../shared/refusal';
 import { sight } from './aim';
 import { CONTROLS, elementAt, focusedElement, isFrame, queryAll } from './dom';
 import { factsOf } from './facts';

@@ -1,4 +1,4 @@
-import type { Action, Scroll } from '../protocol';
+import type { Action, Scroll } from '../shared/protocol';
 import { scrollTo } from './aim';
 import { elementAt, lineage } from './dom';
 import { openDialogs } from './snapshot';

@@ -1,5 +1,5 @@
 // Secrets are masked here, in the page, so that they never cross the wire.
-import { Mask } from '../protocol';
+import { Mask } from '../shared/protocol';
 import { collapse, drawnText, isField, labelsOf } from './dom';
 
 export type Sensitivity = 'password' | 'card' | 'code';

@@ -1,5 +1,5 @@
 // The page's half of settling: timers, promises and animations. The worker watches the network.
-import type { TrackerCommand, TrackerStatus } from '../world/tracker';
+import type { TrackerCommand, TrackerStatus } from '../main-world/tracker';
 import { counts, flushMutations, isScrolling, observedRoots } from './mutations';
 
 /** Repeating work is waited for only while it keeps changing the page. */

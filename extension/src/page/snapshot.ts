@@ -1,4 +1,4 @@
-import { SnapshotChars, type SnapshotRequest, type Node as TreeNode } from '../protocol';
+import { SnapshotChars, type SnapshotRequest, type Node as TreeNode } from '../shared/protocol';
 import { compress } from './compress';
 import type { Item } from './describe';
 import { DIALOGS, isElement, isPdf, isVisible } from './dom';

@@ -1,5 +1,5 @@
 // Untrusted input, for when the debugger is shut out of a tab. The reply always says that it was used.
-import type { Point } from '../protocol';
+import type { Point } from '../shared/protocol';
 import { elementAt, isEditable } from './dom';
 
 export interface KeyFacts {

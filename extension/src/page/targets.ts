@@ -1,6 +1,6 @@
 // Turns a target into exactly one element.
-import type { Point } from '../protocol';
-import { messageOf, Refusal } from '../refusal';
+import type { Point } from '../shared/protocol';
+import { messageOf, Refusal } from '../shared/refusal';
 import { CONTROLS, closest, collapse, elementAt, isElement, isVisible, parentOf, queryAll } from './dom';
 import { nameOf } from './names';
 import { rowOf, rowText } from './records';

@@ -1,6 +1,6 @@
 // One action in one frame, from the last checks before the input to the report after it.
-import type { Action, InvalidField, Element as Named, Point, Scroll } from '../protocol';
-import { Refusal } from '../refusal';
+import type { Action, InvalidField, Element as Named, Point, Scroll } from '../shared/protocol';
+import { Refusal } from '../shared/refusal';
 import { approach, covered, isOwnDecoration, reaches, requireVisible } from './aim';
 import { Appearance } from './appearance';
 import { contains, elementAt, focusedElement, isDisabled, isEditable, isField } from './dom';

@@ -1,5 +1,5 @@
 // Fields that the browser or the page rejected during an action.
-import type { InvalidField } from '../protocol';
+import type { InvalidField } from '../shared/protocol';
 import { isElement, isVisible, referenced } from './dom';
 import { fieldsOf, formOf } from './facts';
 import { observedRoots } from './mutations';

@@ -1,6 +1,6 @@
 // The buttons that answer a request. A yes must be meant: no click or key that was aimed elsewhere may give one.
 
-import { type Approval, AskHandover } from '../protocol';
+import { type Approval, AskHandover } from '../shared/protocol';
 import { el } from './dom';
 import { attempt } from './worker';
 

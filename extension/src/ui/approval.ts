@@ -1,6 +1,6 @@
 // The approval window. It shows the oldest request, and closes when none is left.
 
-import { type Approval, AskHandover } from '../protocol';
+import { type Approval, AskHandover } from '../shared/protocol';
 import { answerButtons, guardAgainstTyping } from './answers';
 import { byId, type Child, draw, el } from './dom';
 import { siteOf, type View } from './view';

@@ -1,6 +1,6 @@
 // The popup's list of clients, with the tabs that each works in.
 
-import type { PanelClient } from '../protocol';
+import type { PanelClient } from '../shared/protocol';
 import type { Owner } from '../worker/owners';
 import { draw, el } from './dom';
 import { attempt } from './worker';

@@ -1,6 +1,6 @@
 // The toolbar popup.
 
-import type { Approval, Finding, PanelAction } from '../protocol';
+import type { Approval, Finding, PanelAction } from '../shared/protocol';
 import type { LinkState } from '../worker/link-state';
 import { answerButtons, guardAgainstTyping } from './answers';
 import { byId, type Child, draw, el, withCode } from './dom';

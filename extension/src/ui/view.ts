@@ -1,6 +1,6 @@
 // What the worker and the extension's pages say to each other.
 
-import type { Command, Panel, PanelClient } from '../protocol';
+import type { Command, Panel, PanelClient } from '../shared/protocol';
 import type { LinkState } from '../worker/link-state';
 import type { Owner } from '../worker/owners';
 

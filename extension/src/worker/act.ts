@@ -1,6 +1,6 @@
 // One action: arm, send once, settle, report.
-import type { Action, Change, Point, Report, Wait } from '../protocol';
-import { isRefusal, messageOf, Refusal } from '../refusal';
+import type { Action, Change, Point, Report, Wait } from '../shared/protocol';
+import { isRefusal, messageOf, Refusal } from '../shared/refusal';
 import { evaluate } from './evaluate';
 import { FRAME_MS, frameOfRef, localTarget, reachInTab } from './frames';
 import { Input } from './input';

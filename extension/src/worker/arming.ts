@@ -1,5 +1,5 @@
 // What the debugger does to a tab only while the agent acts, so that the user's own clicks there work as ever.
-import { installTracker } from '../world/tracker';
+import { installTracker } from '../main-world/tracker';
 import { CHANNEL } from './page-call';
 import type { Session } from './session';
 import { ignore } from './signal';

@@ -1,5 +1,5 @@
 // A tab's console messages and uncaught exceptions.
-import type { ConsoleMessage } from '../protocol';
+import type { ConsoleMessage } from '../shared/protocol';
 import type { Events, ExceptionDetails, RemoteObject } from './cdp';
 
 const MOST_MESSAGES = 500;

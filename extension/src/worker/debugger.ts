@@ -1,6 +1,6 @@
 // The debugger's attachment to one tab.
-import type { Emulation } from '../protocol';
-import { messageOf } from '../refusal';
+import type { Emulation } from '../shared/protocol';
+import { messageOf } from '../shared/refusal';
 import { ignore } from './signal';
 
 export interface Context {

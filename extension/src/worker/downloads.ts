@@ -1,5 +1,5 @@
 // The tab says that a download begins; chrome.downloads knows where it went.
-import type { Download } from '../protocol';
+import type { Download } from '../shared/protocol';
 import type { Job } from './job';
 
 /** A download with no file name after this long is waiting in a "Save as" box. */

@@ -1,5 +1,5 @@
 // Runs a caller's script in the page's own world. Only the debugger may run outside code.
-import { Refusal } from '../refusal';
+import { Refusal } from '../shared/refusal';
 import type { Evaluated, RemoteObject } from './cdp';
 import { describeException } from './console';
 import type { Job } from './job';

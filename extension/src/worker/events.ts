@@ -1,6 +1,6 @@
 // Turns the browser's events into the state of each session. Tabs with no session are ignored.
-import { NoticeCancelled, NoticeEvent, type PageEvent } from '../protocol';
-import { isAllowed } from '../sites';
+import { NoticeCancelled, NoticeEvent, type PageEvent } from '../shared/protocol';
+import { isAllowed } from '../shared/sites';
 import type { Events, Handlers, RemoteObject } from './cdp';
 import { noteDownloadChange } from './downloads';
 import { notify } from './link';

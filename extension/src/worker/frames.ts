@@ -1,6 +1,6 @@
 // The frame tree: which frame holds a target, and where its points lie in the tab.
-import type { Facts, Point, ResolveRequest } from '../protocol';
-import { isRefusal, Refusal } from '../refusal';
+import type { Facts, Point, ResolveRequest } from '../shared/protocol';
+import { isRefusal, Refusal } from '../shared/refusal';
 import type { Job } from './job';
 import { CHANNEL, callPage } from './page-call';
 import { type Frame, TOP } from './session';

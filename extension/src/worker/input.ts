@@ -1,6 +1,6 @@
 // Trusted input through the debugger, with synthetic events when the debugger is shut out.
-import type { Action, Point, Report } from '../protocol';
-import { Refusal } from '../refusal';
+import type { Action, Point, Report } from '../shared/protocol';
+import { Refusal } from '../shared/refusal';
 import { frameOfRef, localTarget, reachInTab } from './frames';
 import { type Job, obstacle } from './job';
 import { type Chord, characterKey, modifierBits, parseChord } from './keys';

@@ -1,7 +1,7 @@
 // One request's work in one tab, with the deadline that all its waits share.
-import type { Scope } from '../protocol';
-import { Refusal } from '../refusal';
-import { isAllowed } from '../sites';
+import type { Scope } from '../shared/protocol';
+import { Refusal } from '../shared/refusal';
+import { isAllowed } from '../shared/sites';
 import type { Session } from './session';
 
 /** How long a page may block before it is given up on. */

@@ -1,6 +1,6 @@
 // Key names as Playwright writes them, on a US layout.
 import type { KeyFacts } from '../page/synthetic';
-import { Refusal } from '../refusal';
+import { Refusal } from '../shared/refusal';
 
 const IS_MAC = /Mac/.test(navigator.userAgent);
 

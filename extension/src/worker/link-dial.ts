@@ -1,7 +1,7 @@
 // Finds the daemon, and finds it again whenever the link drops.
 
-import { type HostRequest, NativeHost, type Ticket } from '../protocol';
-import { messageOf } from '../refusal';
+import { type HostRequest, NativeHost, type Ticket } from '../shared/protocol';
+import { messageOf } from '../shared/refusal';
 import { type Credentials, handshake, type Serve } from './link-handshake';
 import { type Pairing, parseCode, storedPairing } from './link-pairing';
 import { setLinkState } from './link-state';

@@ -13,7 +13,7 @@ import {
   type Ticket,
   Version,
   type Welcome,
-} from '../protocol';
+} from '../shared/protocol';
 import { keepPairing, type Pairing, sign } from './link-pairing';
 
 export type Credentials = Ticket | Pairing;

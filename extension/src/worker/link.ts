@@ -7,8 +7,8 @@ import {
   NoticeCancel,
   type Scope,
   type Error as WireError,
-} from '../protocol';
-import { messageOf, Refusal } from '../refusal';
+} from '../shared/protocol';
+import { messageOf, Refusal } from '../shared/refusal';
 import { stayConnected } from './link-dial';
 
 type Handler = (method: string, scope: Scope, data: unknown, signal: AbortSignal) => Promise<unknown>;

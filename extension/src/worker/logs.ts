@@ -1,6 +1,6 @@
 // The console and the network log, less what refused sites did.
-import type { ConsoleMessage, LogRequest, Request, RequestDetail } from '../protocol';
-import { Refusal } from '../refusal';
+import type { ConsoleMessage, LogRequest, Request, RequestDetail } from '../shared/protocol';
+import { Refusal } from '../shared/refusal';
 import type { Job } from './job';
 import { type Exchange, summary } from './network';
 import { ignore } from './signal';

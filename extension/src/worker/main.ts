@@ -1,5 +1,5 @@
 // The service worker's entry. Listeners are added at once, so that their events can wake it.
-import { NoticeRelease } from '../protocol';
+import { NoticeRelease } from '../shared/protocol';
 import { watchBrowser } from './events';
 import { watchFront } from './front';
 import { onNotice, startLink } from './link';

@@ -1,5 +1,5 @@
-import type { Navigation, Report } from '../protocol';
-import { Refusal } from '../refusal';
+import type { Navigation, Report } from '../shared/protocol';
+import { Refusal } from '../shared/refusal';
 import type { Job } from './job';
 import { callPage } from './page-call';
 import { complete, conclude } from './report';

@@ -1,5 +1,5 @@
 // A tab's requests, for the log and for settling.
-import { Mask, type Request, type RequestDetail } from '../protocol';
+import { Mask, type Request, type RequestDetail } from '../shared/protocol';
 import type { Events } from './cdp';
 
 const MOST_REQUESTS = 1000;

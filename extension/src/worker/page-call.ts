@@ -2,7 +2,7 @@
 import type { PageApi } from '../page/api';
 import type { PageAnswer, PageCall } from '../page/main';
 import type { Lease } from '../page/refs';
-import { messageOf, Refusal } from '../refusal';
+import { messageOf, Refusal } from '../shared/refusal';
 import { type Job, PATIENCE_MS } from './job';
 import { withLease } from './leases';
 import { NobodyThere, PageLine } from './page-line';

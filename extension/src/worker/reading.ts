@@ -8,8 +8,8 @@ import {
   type SnapshotRequest,
   type Node as TreeNode,
   type Wait,
-} from '../protocol';
-import { isRefusal, Refusal } from '../refusal';
+} from '../shared/protocol';
+import { isRefusal, Refusal } from '../shared/refusal';
 import { allFrames, childFrames, FRAME_MS, frameOfRef, inOwningFrame } from './frames';
 import type { Job } from './job';
 import { markListeners } from './listeners';

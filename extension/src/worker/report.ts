@@ -1,6 +1,6 @@
 // Gathers what happened into one Report.
-import type { Change, Report, Reporting, Tab } from '../protocol';
-import { isRefusal, messageOf } from '../refusal';
+import type { Change, Report, Reporting, Tab } from '../shared/protocol';
+import { isRefusal, messageOf } from '../shared/refusal';
 import { takeDownloads } from './downloads';
 import { FRAME_MS } from './frames';
 import type { Job } from './job';

@@ -1,6 +1,6 @@
 // Routes the daemon's requests, and looks after each tab before and after its work.
-import type { Emulation, Report, Scope, Show, SnapshotRequest, TabRequest } from '../protocol';
-import { isRefusal, Refusal } from '../refusal';
+import type { Emulation, Report, Scope, Show, SnapshotRequest, TabRequest } from '../shared/protocol';
+import { isRefusal, Refusal } from '../shared/refusal';
 import { act, observeWhile, waitFor } from './act';
 import { resolve } from './frames';
 import { showTab } from './front';

@@ -1,7 +1,7 @@
 // Screenshots, with secrets covered, in a size that every client accepts.
 import type { Label } from '../page/picture';
-import type { Point, Screenshot, ScreenshotRequest } from '../protocol';
-import { Refusal } from '../refusal';
+import type { Point, Screenshot, ScreenshotRequest } from '../shared/protocol';
+import { Refusal } from '../shared/refusal';
 import { allFrames, FRAME_MS, frameOfRef, resolve, toTop } from './frames';
 import type { Job } from './job';
 import { callPage } from './page-call';

@@ -1,7 +1,7 @@
 // What was typed into a sensitive field stays masked on later pages, in addresses, and in the logs.
 
-import { masksIn } from '../obscured';
-import { type Facts, Mask } from '../protocol';
+import { masksIn } from '../shared/obscured';
+import { type Facts, Mask } from '../shared/protocol';
 
 const SHORTEST = 6;
 const MOST_REMEMBERED = 32;

@@ -1,5 +1,5 @@
 // What the worker knows about one tab that an agent has touched.
-import type { Dialog, Scope } from '../protocol';
+import type { Dialog, Scope } from '../shared/protocol';
 import { ConsoleLog } from './console';
 import { Debugger } from './debugger';
 import type { KnownDownload } from './downloads';

@@ -1,7 +1,7 @@
 // Opening, finding and listing tabs. The user's tab and focus are never taken.
-import type { Scope, Tab, TabRequest } from '../protocol';
-import { Refusal } from '../refusal';
-import { isAllowed } from '../sites';
+import type { Scope, Tab, TabRequest } from '../shared/protocol';
+import { Refusal } from '../shared/refusal';
+import { isAllowed } from '../shared/sites';
 import { restoreFront } from './front';
 import {
   changeOwner,

@@ -1,5 +1,5 @@
 // Tells the requests that an action caused from those that the page makes anyway.
-import type { Request } from '../protocol';
+import type { Request } from '../shared/protocol';
 import type { Job } from './job';
 import { type Exchange, summary } from './network';
 

@@ -1,6 +1,6 @@
 // Gets the user's attention without taking their focus: the badge, a notification and the approval window.
 
-import { type Approval, AskHandover, type Panel } from '../protocol';
+import { type Approval, AskHandover, type Panel } from '../shared/protocol';
 import { siteOf, summarise } from '../ui/view';
 import type { LinkState } from './link-state';
 

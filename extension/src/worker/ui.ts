@@ -1,7 +1,7 @@
 // The worker's side of the popup and the approval window.
 
-import { type Command, NoticeCommand, NoticeObeyed, NoticePanel, type Obeyed, type Panel } from '../protocol';
-import { messageOf } from '../refusal';
+import { type Command, NoticeCommand, NoticeObeyed, NoticePanel, type Obeyed, type Panel } from '../shared/protocol';
+import { messageOf } from '../shared/refusal';
 import type { Ask, Reply, Update, View, Wish } from '../ui/view';
 import { notify, onNotice } from './link';
 import { pairWithCode, retryNow, startDaemon } from './link-dial';

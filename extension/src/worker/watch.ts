@@ -1,7 +1,7 @@
 // Settling: waits for the navigations and requests that an action caused, and for nothing else.
-import type { Report, Reporting } from '../protocol';
-import { isRefusal } from '../refusal';
-import { installTracker } from '../world/tracker';
+import type { Report, Reporting } from '../shared/protocol';
+import { isRefusal } from '../shared/refusal';
+import { installTracker } from '../main-world/tracker';
 import { arm, disarmSoon } from './arming';
 import { noteFront } from './front';
 import { type Job, PATIENCE_MS } from './job';

@@ -1,6 +1,6 @@
 // Which attributes leave the page. Everything else, tokens and handlers included, stays behind.
 
-import { Mask } from '../../protocol';
+import { Mask } from '../../shared/protocol';
 import { isField } from '../dom';
 import { mask, sensitivityOf } from '../secrets';
 

@@ -6,8 +6,8 @@ import {
   type Markup,
   type MarkupRequest,
   Mask,
-} from '../../protocol';
-import { Refusal } from '../../refusal';
+} from '../../shared/protocol';
+import { Refusal } from '../../shared/refusal';
 import { isDrawn, isElement, isField, queryAll } from '../dom';
 import { isRef, knowsRef, nodeOf } from '../refs';
 import { sensitivityOf, shownValueOf } from '../secrets';

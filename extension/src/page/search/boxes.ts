@@ -1,5 +1,5 @@
 // Finds a page's search boxes, and the button of each.
-import type { SearchField } from '../../protocol';
+import type { SearchField } from '../../shared/protocol';
 import { closest, isEditable, isField, isVisible, queryAll } from '../dom';
 import { named } from '../refs';
 import { rawValueOf, sensitivityOf } from '../secrets';

@@ -1,5 +1,5 @@
 // Reads one repeated item as a record: title, address, snippet, price, date and place.
-import type { Record as Result } from '../../protocol';
+import type { Record as Result } from '../../shared/protocol';
 import { closest, collapse } from '../dom';
 import { tidy } from '../secrets';
 import { isLink } from './groups';

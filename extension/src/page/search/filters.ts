@@ -1,5 +1,5 @@
 // Finds the control that a filter's label names, and says how to work it.
-import type { FilterPlan, FilterRequest, FilterStep } from '../../protocol';
+import type { FilterPlan, FilterRequest, FilterStep } from '../../shared/protocol';
 import {
   closest,
   contains,

@@ -1,5 +1,5 @@
 // Reports what a frame shows after a search. The daemon decides whether that is a response.
-import type { SearchList, SearchLook, SearchLookRequest, SearchSuggestions } from '../../protocol';
+import type { SearchList, SearchLook, SearchLookRequest, SearchSuggestions } from '../../shared/protocol';
 import { closest, contains, DIALOGS, isEditable, queryAll } from '../dom';
 import { elementOf, named, placeRef, refOf } from '../refs';
 import { rawValueOf } from '../secrets';

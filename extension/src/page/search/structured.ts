@@ -1,5 +1,5 @@
 // Reads a page's JSON-LD, for declared search addresses and for facts about its results.
-import type { Record as Result } from '../../protocol';
+import type { Record as Result } from '../../shared/protocol';
 import { webAddress } from './text';
 
 export type Thing = Record<string, unknown>;

@@ -1,5 +1,5 @@
 // Surveys what a frame offers to search with, and notes its text so that a response can be told from it.
-import type { SearchBaseline, SearchSurvey } from '../../protocol';
+import type { SearchBaseline, SearchSurvey } from '../../shared/protocol';
 import { isDisabled, isEditable, isVisible } from '../dom';
 import { elementOf, named } from '../refs';
 import { type Box, buttonFor, describeBox, findBoxes, keyOf } from './boxes';

@@ -1,5 +1,5 @@
 // Recognises what stands between the user and a page. Nothing here, or anywhere, accepts or gets around a wall.
-import type { Wall, WallKind } from '../../protocol';
+import type { Wall, WallKind } from '../../shared/protocol';
 import { closest, contains, DIALOGS, elementAt, isVisible, lineage, queryAll } from '../dom';
 import { authoredNameOf, contentOf } from '../names';
 import { tidy } from '../secrets';
