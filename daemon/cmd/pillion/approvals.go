@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
-	"github.com/pillion-mcp/pillion/daemon/internal/policy"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/internal/printable"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -148,7 +148,7 @@ func answerCommand(use, short string, answer *protocol.Answer) *cobra.Command {
 		Short: short,
 		Args:  cobra.ExactArgs(1),
 		RunE: inHome(func(cmd *cobra.Command, args []string, home config.Home) error {
-			answer.ID, answer.By = args[0], policy.ByCLI
+			answer.ID, answer.By = args[0], gate.ByCLI
 			if _, err := control.Answer.Call(cmd.Context(), control.NewClient(home), *answer); err != nil {
 				return err
 			}
@@ -174,7 +174,7 @@ func grantsCommand() *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if all {
-				args = append(args, policy.AllGrants)
+				args = append(args, gate.AllGrants)
 			}
 			if len(args) != 1 {
 				return errors.New("give one of a grant's id, a site and --all; `pillion grants` lists them")

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
-	"github.com/pillion-mcp/pillion/daemon/internal/mcpserver"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/mcp"
 	"github.com/pillion-mcp/pillion/internal/files"
 	"github.com/pillion-mcp/pillion/internal/printable"
 )
@@ -31,12 +31,12 @@ func toolsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			list, err := control.ListTools.Call(cmd.Context(), client, mcpserver.AllToolsets())
+			list, err := control.ListTools.Call(cmd.Context(), client, mcp.AllToolsets())
 			switch {
 			case err != nil:
 				return err
 			case len(args) == 1:
-				index := slices.IndexFunc(list, func(t tool.Tool) bool { return t.Name == args[0] })
+				index := slices.IndexFunc(list, func(t dispatch.Tool) bool { return t.Name == args[0] })
 				if index < 0 {
 					return fmt.Errorf("there is no tool named %q; `pillion tools` lists them", args[0])
 				}
@@ -84,8 +84,8 @@ func callCommand() *cobra.Command {
 				return err
 			}
 			name = control.ClientName(name)
-			caller := tool.Caller{ID: "cli-" + name, Name: name, Profile: profile, Toolsets: mcpserver.AllToolsets()}
-			reply, err := client.Call(cmd.Context(), tool.Call{Tool: args[0], Arguments: arguments, Caller: caller}, control.ViaCLI)
+			caller := dispatch.Caller{ID: "cli-" + name, Name: name, Profile: profile, Toolsets: mcp.AllToolsets()}
+			reply, err := client.Call(cmd.Context(), dispatch.Call{Tool: args[0], Arguments: arguments, Caller: caller}, control.ViaCLI)
 			if err != nil {
 				return err
 			}
@@ -109,12 +109,12 @@ func callCommand() *cobra.Command {
 
 func readArguments(text string, stdin io.Reader) (arguments map[string]any, err error) {
 	if text == "-" {
-		raw, err := io.ReadAll(io.LimitReader(stdin, mcpserver.MaxMessageBytes+1))
+		raw, err := io.ReadAll(io.LimitReader(stdin, mcp.MaxMessageBytes+1))
 		if err != nil {
 			return nil, err
 		}
-		if len(raw) > mcpserver.MaxMessageBytes {
-			return nil, fmt.Errorf("the arguments are over the limit of %d MiB; send less at a time", tool.MaxArgumentBytes>>20)
+		if len(raw) > mcp.MaxMessageBytes {
+			return nil, fmt.Errorf("the arguments are over the limit of %d MiB; send less at a time", dispatch.MaxArgumentBytes>>20)
 		}
 		text = strings.TrimPrefix(string(raw), "\uFEFF")
 	}
@@ -128,7 +128,7 @@ func readArguments(text string, stdin io.Reader) (arguments map[string]any, err 
 }
 
 // printResult shows a reply in a terminal, where an image has to be a file.
-func printResult(out io.Writer, home config.Home, result tool.Result) error {
+func printResult(out io.Writer, home config.Home, result dispatch.Result) error {
 	fmt.Fprintln(out, printable.Text(result.Text))
 	for _, image := range result.Images {
 		kind := "png"

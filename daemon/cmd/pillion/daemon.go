@@ -4,11 +4,11 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/bridge"
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/tools"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/bridge"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 )
 
 // daemon is what the features share while `pillion serve` runs.
@@ -18,16 +18,16 @@ type daemon struct {
 	isolated bool
 	port     int
 	settings func() *config.Config
-	bus      *tool.Bus
+	bus      *dispatch.Bus
 	// dispatcher gets its Guard, and kit its Gate, from startSafety.
-	dispatcher *tool.Dispatcher
+	dispatcher *dispatch.Dispatcher
 	kit        *tools.Kit
 	links      bridge.Links
 	sessions   *control.Sessions
 	// control serves the socket. web serves the loopback port, behind the Host and Origin checks.
 	control, web *http.ServeMux
 	// authenticated wraps a web handler in the bearer token check, and tells it who calls.
-	authenticated func(func(http.ResponseWriter, *http.Request, tool.Caller)) http.Handler
+	authenticated func(func(http.ResponseWriter, *http.Request, dispatch.Caller)) http.Handler
 	linkParts
 	safetyParts
 	pluginParts

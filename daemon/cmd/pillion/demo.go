@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
-	"github.com/pillion-mcp/pillion/daemon/internal/sampleshop"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/cli/sampleshop"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 )
 
 // demoLook is how long the demo's window stays open, unless Enter closes it first.
@@ -57,7 +57,7 @@ func runDemo(ctx context.Context, out io.Writer, address, query string, headless
 	if err := private.ready(ctx); err != nil {
 		return err
 	}
-	call := tool.Call{Tool: "browser_navigate", Arguments: map[string]any{"url": address, "searchQuery": query}, Caller: tool.Caller{ID: "demo", Name: "Demo"}}
+	call := dispatch.Call{Tool: "browser_navigate", Arguments: map[string]any{"url": address, "searchQuery": query}, Caller: dispatch.Caller{ID: "demo", Name: "Demo"}}
 	shown, _ := json.Marshal(call.Arguments)
 	fmt.Fprintf(out, "\n> %s %s\n\n", call.Tool, shown)
 	began := time.Now()

@@ -13,14 +13,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/bridge"
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
-	"github.com/pillion-mcp/pillion/daemon/internal/doctor"
-	"github.com/pillion-mcp/pillion/daemon/internal/metrics"
-	"github.com/pillion-mcp/pillion/daemon/internal/nativehost"
-	"github.com/pillion-mcp/pillion/daemon/internal/panel"
-	"github.com/pillion-mcp/pillion/daemon/internal/secret"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/desktop/doctor"
+	"github.com/pillion-mcp/pillion/daemon/internal/desktop/panel"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
+	"github.com/pillion-mcp/pillion/daemon/internal/server/metrics"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/bridge"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/nativehost"
 	"github.com/pillion-mcp/pillion/extension"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -35,7 +35,7 @@ func (d *daemon) startLinks(ctx context.Context) error {
 	if err := d.refreshExtension(); err != nil {
 		slog.Warn("the extension was not refreshed", "error", err)
 	}
-	keys := pairingKeys{secret.Open(d.home)}
+	keys := pairingKeys{secrets.Open(d.home)}
 	d.hub = bridge.NewHub(ctx, bridge.Options{
 		Port: d.port, Origin: extension.Origin, ProfilesFile: d.home.Path("profiles.json"), ExtensionDir: d.home.Extension(), Bus: d.bus, Keys: keys,
 	})
@@ -76,7 +76,7 @@ func (d *daemon) startDesktop(ctx context.Context) error {
 	control.WatchPanel.Serve(d.control, board.Watch)
 	d.web.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, doctor.Healthy) })
 	counted := metrics.New(d.bus, d.plugins.Metrics, d.gauges()...)
-	d.web.Handle("GET /metrics", d.authenticated(func(w http.ResponseWriter, r *http.Request, _ tool.Caller) { counted.ServeHTTP(w, r) }))
+	d.web.Handle("GET /metrics", d.authenticated(func(w http.ResponseWriter, r *http.Request, _ dispatch.Caller) { counted.ServeHTTP(w, r) }))
 	return nil
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
-	"github.com/pillion-mcp/pillion/daemon/internal/doctor"
+	"github.com/pillion-mcp/pillion/daemon/internal/desktop/doctor"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/internal/printable"
 	"github.com/pillion-mcp/pillion/protocol"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/history"
-	"github.com/pillion-mcp/pillion/daemon/internal/policy"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/history"
 )
 
 func historyCommand() *cobra.Command {
@@ -22,7 +22,7 @@ func historyCommand() *cobra.Command {
 	since := cmd.Flags().Duration("since", 0, "only this far back, such as 2h")
 	keep := func(entry history.Entry) bool {
 		return strings.Contains(strings.ToLower(entry.Client), strings.ToLower(*client)) &&
-			(*site == "" || policy.OnSite(entry.URL, *site)) && (*since == 0 || time.Since(entry.Time) <= *since)
+			(*site == "" || gate.OnSite(entry.URL, *site)) && (*since == 0 || time.Since(entry.Time) <= *since)
 	}
 	return listing(cmd, "The history has no such entries.", func(home config.Home) ([]history.Entry, error) {
 		if *limit < 0 || *since < 0 {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/internal/throwaway"
 )
 

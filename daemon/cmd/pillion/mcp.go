@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
-	"github.com/pillion-mcp/pillion/daemon/internal/mcpserver"
-	"github.com/pillion-mcp/pillion/daemon/internal/task"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
 	"github.com/pillion-mcp/pillion/daemon/internal/tools"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/mcp"
 )
 
 type mcpFlags struct {
@@ -39,11 +39,11 @@ func mcpCommand() *cobra.Command {
 }
 
 func serveStdio(ctx context.Context, flags mcpFlags) error {
-	toolsets, err := mcpserver.ParseToolsets(flags.toolsets)
+	toolsets, err := mcp.ParseToolsets(flags.toolsets)
 	if err != nil {
 		return err
 	}
-	relay := &mcpserver.Relay{BuiltIn: builtInTools(), Profile: flags.profile, Toolsets: toolsets}
+	relay := &mcp.Relay{BuiltIn: builtInTools(), Profile: flags.profile, Toolsets: toolsets}
 	home, err := findHome()
 	switch {
 	case flags.isolated:
@@ -73,6 +73,6 @@ func serveStdio(ctx context.Context, flags mcpFlags) error {
 }
 
 // builtInTools is for listing only: their handlers have no daemon.
-func builtInTools() []tool.Tool {
-	return append(tools.All(&tools.Kit{}), (&task.Manager{}).Tools()...)
+func builtInTools() []dispatch.Tool {
+	return append(tools.All(&tools.Kit{}), (&runner.Manager{}).Tools()...)
 }

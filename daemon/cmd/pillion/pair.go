@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/bridge"
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
-	"github.com/pillion-mcp/pillion/daemon/internal/secret"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/bridge"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/internal/printable"
 )
 
@@ -77,7 +77,7 @@ func (d *daemon) servePairing(keys pairingKeys) {
 	control.Unpair.Serve(d.control, func(ctx context.Context, _ control.None) (count int, err error) {
 		defer d.hub.DropPaired()
 		for _, entry := range keys.list() {
-			if err := keys.store.Delete(ctx, secret.Pairing, entry.Name); err != nil {
+			if err := keys.store.Delete(ctx, secrets.Pairing, entry.Name); err != nil {
 				return count, err
 			}
 			count++
@@ -87,24 +87,24 @@ func (d *daemon) servePairing(keys pairingKeys) {
 }
 
 // pairingKeys keeps the keys of paired profiles in the keyring.
-type pairingKeys struct{ store *secret.Store }
+type pairingKeys struct{ store *secrets.Store }
 
-func (k pairingKeys) list() []secret.Entry {
+func (k pairingKeys) list() []secrets.Entry {
 	entries, _ := k.store.List()
-	return slices.DeleteFunc(entries, func(entry secret.Entry) bool { return entry.Namespace != secret.Pairing })
+	return slices.DeleteFunc(entries, func(entry secrets.Entry) bool { return entry.Namespace != secrets.Pairing })
 }
 
 // Key looks in the list first, so that a stranger's hello cannot make the keyring ask for its password.
 func (k pairingKeys) Key(profileID string) (string, error) {
-	if !slices.ContainsFunc(k.list(), func(entry secret.Entry) bool { return entry.Name == profileID }) {
+	if !slices.ContainsFunc(k.list(), func(entry secrets.Entry) bool { return entry.Name == profileID }) {
 		return "", errors.New("this profile is not paired; run `pillion pair`")
 	}
-	return k.store.Get(context.Background(), secret.Pairing, profileID)
+	return k.store.Get(context.Background(), secrets.Pairing, profileID)
 }
 
 func (k pairingKeys) SetKey(profileID, key string) error {
-	return k.store.Set(context.Background(), secret.Pairing, profileID, key)
+	return k.store.Set(context.Background(), secrets.Pairing, profileID, key)
 }
 
 // hasPairings reports whether a browser has been told the daemon's port.
-func hasPairings(home config.Home) bool { return len(pairingKeys{secret.Open(home)}.list()) > 0 }
+func hasPairings(home config.Home) bool { return len(pairingKeys{secrets.Open(home)}.list()) > 0 }

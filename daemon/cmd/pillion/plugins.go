@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/middleware"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch/middleware"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin"
-	"github.com/pillion-mcp/pillion/daemon/internal/plugin/sandbox"
-	"github.com/pillion-mcp/pillion/daemon/internal/secret"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
+	"github.com/pillion-mcp/pillion/daemon/internal/sandbox"
 )
 
 type pluginParts struct {
@@ -19,7 +19,7 @@ type pluginParts struct {
 
 func (d *daemon) startPlugins(context.Context) error {
 	registry := d.dispatcher.Registry
-	err := registry.Set("Pillion's middleware", tool.Group{Middleware: []tool.Middleware{
+	err := registry.Set("Pillion's middleware", dispatch.Group{Middleware: []dispatch.Middleware{
 		middleware.Logging(slog.Default()),
 		middleware.RateLimit(d.settings),
 		middleware.Cache(registry, d.bus, d.settings, middleware.PageVersion(d.kit)),
@@ -29,11 +29,11 @@ func (d *daemon) startPlugins(context.Context) error {
 	}
 	d.plugins = plugin.Start(plugin.Services{
 		Kit: d.kit, Settings: d.settings, Port: d.port, Scrub: d.gate.Scrub,
-		Secret: func(ctx context.Context, name string) (string, error) { return d.secrets.Get(ctx, secret.Site, name) },
+		Secret: func(ctx context.Context, name string) (string, error) { return d.secrets.Get(ctx, secrets.Site, name) },
 	})
 	d.plugins.ServeControl(d.control)
 	d.web.Handle(plugin.RoutePrefix, d.authenticated(d.plugins.ServeTransport))
-	d.bus.On(tool.EventServerStop, func(tool.Event) { d.plugins.Close() })
+	d.bus.On(dispatch.EventServerStop, func(dispatch.Event) { d.plugins.Close() })
 	return nil
 }
 

@@ -15,11 +15,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/trial"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/daemon/plugins"
 	"github.com/pillion-mcp/pillion/internal/files"
 	"github.com/pillion-mcp/pillion/internal/printable"
@@ -143,13 +143,13 @@ func (t *pluginTest) inPrivate(plan trial.Plan) error {
 		}
 	}
 	printPlugin(out, status)
-	failed, err := plan.Run(ctx, func(ctx context.Context, name string, arguments map[string]any) (tool.Result, error) {
+	failed, err := plan.Run(ctx, func(ctx context.Context, name string, arguments map[string]any) (dispatch.Result, error) {
 		if t.browses || !slices.Contains(status.Provides[manifest.Tools], name) {
 			if err := private.ready(ctx); err != nil {
-				return tool.Result{}, err
+				return dispatch.Result{}, err
 			}
 		}
-		call := tool.Call{Tool: name, Arguments: arguments, Caller: tool.Caller{ID: "plugin-test", Name: "plugin test"}}
+		call := dispatch.Call{Tool: name, Arguments: arguments, Caller: dispatch.Caller{ID: "plugin-test", Name: "plugin test"}}
 		reply, err := private.client.Call(ctx, call, control.ViaCLI)
 		return reply.Result, err
 	}, out)
@@ -202,7 +202,7 @@ func (t *pluginTest) startPrivate(ctx context.Context) (_ *isolation, remove fun
 func printPluginLog(cmd *cobra.Command, home config.Home) {
 	log, _ := os.ReadFile(home.LogFile()) // With no log there is nothing to show.
 	for line := range strings.Lines(string(log)) {
-		if strings.Contains(line, " msg=plugin:log ") || strings.Contains(line, " msg="+tool.EventPluginError+" ") {
+		if strings.Contains(line, " msg=plugin:log ") || strings.Contains(line, " msg="+dispatch.EventPluginError+" ") {
 			_, entry, _ := strings.Cut(line, " ")
 			fmt.Fprint(cmd.ErrOrStderr(), printable.Text(entry))
 		}

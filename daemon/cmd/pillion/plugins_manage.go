@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/internal/printable"
 )
 

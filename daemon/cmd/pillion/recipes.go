@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/task/outline"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/recipe"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/thirdparty"
 	"github.com/pillion-mcp/pillion/internal/files"
 	"github.com/pillion-mcp/pillion/internal/printable"
 )
@@ -118,12 +118,12 @@ func (c recipeCheck) run(out io.Writer, entry recipe.Entry) error {
 	return nil
 }
 
-func (c recipeCheck) readPage() (outline.Page, error) {
+func (c recipeCheck) readPage() (thirdparty.Page, error) {
 	text, err := files.ReadText(c.snapshot)
 	if err != nil {
-		return outline.Page{}, err
+		return thirdparty.Page{}, err
 	}
-	page := outline.Parse(string(text))
+	page := thirdparty.Parse(string(text))
 	if len(page.Nodes) == 0 && page.URL == "" {
 		return page, fmt.Errorf("%s holds no snapshot; save one with `pillion call browser_snapshot > FILE`", c.snapshot)
 	}

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/llm"
-	"github.com/pillion-mcp/pillion/daemon/internal/task"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/llm"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/recipe"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
 	"github.com/pillion-mcp/pillion/internal/mockstream"
 )
 
@@ -50,7 +50,7 @@ func recipeDemoCommand() *cobra.Command {
 				return err
 			}
 			plan.URL, plan.Goal = address, "Cancel the membership of Lantern, a made-up streaming service."
-			job := task.Task{Recipe: plan}
+			job := runner.Task{Recipe: plan}
 			if flags.Model == "" {
 				job.Model = &llm.Model{Name: "none (a fixed script)", Start: func(string, []llm.Tool) llm.Chat { return &pilotChat{} }}
 			}

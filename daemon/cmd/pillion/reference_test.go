@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/mcpserver"
-	"github.com/pillion-mcp/pillion/daemon/internal/task"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
 	"github.com/pillion-mcp/pillion/daemon/internal/tools"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/mcp"
 	"github.com/pillion-mcp/pillion/internal/files"
 )
 
@@ -63,7 +63,7 @@ func (p property) kind() string {
 	return fmt.Sprint(p.Type)
 }
 
-func referenceEntry(t *testing.T, each tool.Tool) string {
+func referenceEntry(t *testing.T, each dispatch.Tool) string {
 	var schema property
 	if err := json.Unmarshal(each.InputSchema, &schema); err != nil {
 		t.Fatal(err)
@@ -87,14 +87,14 @@ func referenceEntry(t *testing.T, each tool.Tool) string {
 }
 
 func TestSchemasAndTheReferenceAreCurrent(t *testing.T) {
-	all := slices.Concat(tools.All(&tools.Kit{}), (&task.Manager{}).Tools())
+	all := slices.Concat(tools.All(&tools.Kit{}), (&runner.Manager{}).Tools())
 	reference := referenceHead
-	for _, toolset := range []string{tool.SetRead, tool.SetAct, tool.SetDebug, tool.SetTasks} {
+	for _, toolset := range []string{dispatch.SetRead, dispatch.SetAct, dispatch.SetDebug, dispatch.SetTasks} {
 		reference += "\n## The `" + toolset + "` toolset\n"
 		for _, each := range all {
 			if each.Toolset == toolset {
 				reference += referenceEntry(t, each)
-				listed, _ := json.MarshalIndent(mcpserver.Describe(each), "", "  ")
+				listed, _ := json.MarshalIndent(mcp.Describe(each), "", "  ")
 				golden(t, filepath.Join("testdata", "tools", each.Name+".json"), string(listed)+"\n")
 			}
 		}
@@ -108,7 +108,7 @@ func TestSchemasAndTheReferenceAreCurrent(t *testing.T) {
 func TestTheDefaultToolListIsSmall(t *testing.T) {
 	size := 0
 	for _, each := range tools.All(&tools.Kit{}) {
-		listed, _ := json.Marshal(mcpserver.Describe(each))
+		listed, _ := json.Marshal(mcp.Describe(each))
 		size += len(listed) + 1
 	}
 	if t.Log(size, "bytes"); size >= 18_000 {

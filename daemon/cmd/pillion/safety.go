@@ -7,19 +7,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/bridge"
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
-	"github.com/pillion-mcp/pillion/daemon/internal/history"
-	"github.com/pillion-mcp/pillion/daemon/internal/policy"
-	"github.com/pillion-mcp/pillion/daemon/internal/secret"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/history"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/bridge"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 type safetyParts struct {
-	gate *policy.Gate
+	gate *gate.Gate
 	// secrets tells the gate each site secret that is read through it, so that replies hide it.
-	secrets *secret.Store
+	secrets *secrets.Store
 }
 
 func safetyCommands() []*cobra.Command {
@@ -31,8 +31,8 @@ func safetyCommands() []*cobra.Command {
 func (d *daemon) startSafety(ctx context.Context) (err error) {
 	record := history.Open(d.home)
 	context.AfterFunc(ctx, func() { _ = record.Close() })
-	d.secrets = secret.Open(d.home)
-	d.gate, err = policy.New(policy.Options{
+	d.secrets = secrets.Open(d.home)
+	d.gate, err = gate.New(gate.Options{
 		Home: d.home, Settings: d.settings, Bus: d.bus, Secrets: d.secrets, History: record, Port: d.port, Isolated: d.isolated,
 	})
 	if err != nil {
@@ -58,13 +58,13 @@ func (d *daemon) serveSafety() {
 	})
 	control.Answer.Serve(d.control, func(_ context.Context, answer protocol.Answer) (control.None, error) {
 		// The extension answers on its own link, so here its name is a false one.
-		if answer.By != policy.ByTray {
-			answer.By = policy.ByCLI
+		if answer.By != gate.ByTray {
+			answer.By = gate.ByCLI
 		}
 		return control.None{}, d.gate.Answer(answer)
 	})
 	control.Ask.Serve(d.control, func(ctx context.Context, asked control.Question) (protocol.ApprovalState, error) {
-		return d.gate.Ask(ctx, tool.Call{Caller: asked.Caller}, policy.Question{
+		return d.gate.Ask(ctx, dispatch.Call{Caller: asked.Caller}, gate.Question{
 			Key: "task " + asked.Key, Kind: asked.Kind, Action: asked.Action, Reason: asked.Reason, URL: asked.URL,
 			Screenshot: func(context.Context) ([]byte, error) { return asked.Screenshot, nil },
 		})

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/policy"
-	"github.com/pillion-mcp/pillion/daemon/internal/secret"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
 )
 
 // modelKeyNames go in the models' namespace without --model.
@@ -38,25 +38,25 @@ func secretSetCommand() *cobra.Command {
 			if len(args) != 1 {
 				return errors.New("give only the secret's name; its value comes from a prompt or standard input, so that it stays out of your shell's history")
 			}
-			return secret.CheckName(args[0])
+			return secrets.CheckName(args[0])
 		},
 	}
 	site := cmd.Flags().String("site", "", "the only host, with its subdomains, on which it may be typed")
 	model := cmd.Flags().Bool("model", false, "store a model's API key, which no page and no plugin can get")
 	cmd.MarkFlagsMutuallyExclusive("site", "model")
 	cmd.RunE = inHome(func(cmd *cobra.Command, args []string, home config.Home) error {
-		entry := secret.Entry{Namespace: secret.Site, Name: args[0]}
-		switch host, ok := policy.Host(*site); {
+		entry := secrets.Entry{Namespace: secrets.Site, Name: args[0]}
+		switch host, ok := gate.Host(*site); {
 		case ok:
 			entry.Site = host
 		case cmd.Flags().Changed("site"):
 			return fmt.Errorf("%.80q is not a host; write it like --site bank.example", *site)
 		case *model || slices.Contains(modelKeyNames, strings.ToUpper(entry.Name)):
-			entry.Namespace, entry.Name = secret.Model, strings.ToUpper(entry.Name)
+			entry.Namespace, entry.Name = secrets.Model, strings.ToUpper(entry.Name)
 		}
 		value, err := readSecret(cmd, entry.Name)
 		if err == nil {
-			err = secret.Open(home).Put(cmd.Context(), entry, value)
+			err = secrets.Open(home).Put(cmd.Context(), entry, value)
 		}
 		if err == nil {
 			fmt.Fprintf(cmd.OutOrStdout(), "Stored %s: %s.\n", entry.Name, useOf(entry))
@@ -66,11 +66,11 @@ func secretSetCommand() *cobra.Command {
 	return cmd
 }
 
-func useOf(entry secret.Entry) string {
+func useOf(entry secrets.Entry) string {
 	switch {
-	case entry.Namespace == secret.Model:
+	case entry.Namespace == secrets.Model:
 		return "a model's key"
-	case entry.Namespace == secret.Pairing:
+	case entry.Namespace == secrets.Pairing:
 		return "a paired browser's key"
 	case entry.Site == "":
 		return "bound to no site, so only a plugin can be given it"
@@ -84,7 +84,7 @@ func readSecret(cmd *cobra.Command, name string) (string, error) {
 	}
 	// Windows PowerShell pipes and saves text with a byte order mark, or as UTF-16.
 	text := transform.NewReader(cmd.InOrStdin(), unicode.BOMOverride(transform.Nop))
-	value, err := io.ReadAll(io.LimitReader(text, 2*secret.MaxBytes))
+	value, err := io.ReadAll(io.LimitReader(text, 2*secrets.MaxBytes))
 	return strings.TrimRight(string(value), "\r\n"), err
 }
 
@@ -113,9 +113,9 @@ func promptSecret(cmd *cobra.Command, terminal int, name string) (string, error)
 
 func secretListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the secrets' names and sites, never their values"}
-	return listing(cmd, "There are no secrets. Store one with `pillion secret set NAME --site HOST`.", func(home config.Home) ([]secret.Entry, error) {
-		return secret.Open(home).List()
-	}, func(table io.Writer, entry secret.Entry) { writeRow(table, entry.Name, useOf(entry)) })
+	return listing(cmd, "There are no secrets. Store one with `pillion secret set NAME --site HOST`.", func(home config.Home) ([]secrets.Entry, error) {
+		return secrets.Open(home).List()
+	}, func(table io.Writer, entry secrets.Entry) { writeRow(table, entry.Name, useOf(entry)) })
 }
 
 func secretDeleteCommand() *cobra.Command {
@@ -124,15 +124,15 @@ func secretDeleteCommand() *cobra.Command {
 		Short: "Remove a secret from the keyring",
 		Args:  cobra.ExactArgs(1),
 		RunE: inHome(func(cmd *cobra.Command, args []string, home config.Home) error {
-			store := secret.Open(home)
-			for _, entry := range []secret.Entry{
-				{Namespace: secret.Site, Name: args[0]}, {Namespace: secret.Model, Name: strings.ToUpper(args[0])}, {Namespace: secret.Pairing, Name: args[0]},
+			store := secrets.Open(home)
+			for _, entry := range []secrets.Entry{
+				{Namespace: secrets.Site, Name: args[0]}, {Namespace: secrets.Model, Name: strings.ToUpper(args[0])}, {Namespace: secrets.Pairing, Name: args[0]},
 			} {
 				err := store.Delete(cmd.Context(), entry.Namespace, entry.Name)
 				if err == nil {
 					writeRow(cmd.OutOrStdout(), "Deleted "+entry.Name+".")
 				}
-				if !errors.Is(err, secret.ErrNotFound) {
+				if !errors.Is(err, secrets.ErrNotFound) {
 					return err
 				}
 			}

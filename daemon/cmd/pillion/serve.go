@@ -16,10 +16,10 @@ import (
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
-	"github.com/pillion-mcp/pillion/daemon/internal/mcpserver"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/tools"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/mcp"
 	"github.com/pillion-mcp/pillion/extension"
 	"github.com/pillion-mcp/pillion/internal/version"
 )
@@ -81,16 +81,16 @@ func (d *daemon) serve(ctx context.Context, level *slog.LevelVar, ready func()) 
 	if err := d.startFeatures(life); err != nil {
 		return err
 	}
-	web := mcpserver.LocalOnly(d.web, map[string]string{"/bridge": extension.Origin, "/healthz": extension.Origin})
+	web := mcp.LocalOnly(d.web, map[string]string{"/bridge": extension.Origin, "/healthz": extension.Origin})
 	// The socket closes last, because `pillion stop` takes that as the end.
 	servers := []*http.Server{serveOn(life, port, web, stop), serveOn(life, socket, d.control, stop)}
 	slog.Info("the daemon started", "version", version.Version, "port", d.port, "pid", os.Getpid())
-	d.bus.Emit(tool.Event{Name: tool.EventServerStart, Data: map[string]any{"port": d.port}})
+	d.bus.Emit(dispatch.Event{Name: dispatch.EventServerStart, Data: map[string]any{"port": d.port}})
 	ready()
 
 	control.AwaitRemoval(ctx, socket)
 	stop()
-	d.bus.Emit(tool.Event{Name: tool.EventServerStop})
+	d.bus.Emit(dispatch.Event{Name: dispatch.EventServerStop})
 	end()
 	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownWait)
 	defer cancel()
@@ -105,15 +105,15 @@ func (d *daemon) serve(ctx context.Context, level *slog.LevelVar, ready func()) 
 
 // assemble makes what the features share, and mounts the daemon's own routes.
 func (d *daemon) assemble(ctx context.Context, live *config.Live, stop func()) {
-	d.bus = &tool.Bus{}
-	d.dispatcher = &tool.Dispatcher{Registry: tool.NewRegistry(d.bus), Bus: d.bus}
+	d.bus = &dispatch.Bus{}
+	d.dispatcher = &dispatch.Dispatcher{Registry: dispatch.NewRegistry(d.bus), Bus: d.bus}
 	d.kit = &tools.Kit{Home: d.home, Dispatcher: d.dispatcher}
 	d.sessions = control.NewSessions(ctx, d.home, d.bus)
 	d.control, d.web = http.NewServeMux(), http.NewServeMux()
-	d.authenticated = func(next func(http.ResponseWriter, *http.Request, tool.Caller)) http.Handler {
-		return mcpserver.Authenticated(d.home, next)
+	d.authenticated = func(next func(http.ResponseWriter, *http.Request, dispatch.Caller)) http.Handler {
+		return mcp.Authenticated(d.home, next)
 	}
-	d.web.Handle("/mcp", d.authenticated(mcpserver.NewHTTP(d.dispatcher, d.sessions).Serve))
+	d.web.Handle("/mcp", d.authenticated(mcp.NewHTTP(d.dispatcher, d.sessions).Serve))
 	(&control.Server{
 		Dispatcher: d.dispatcher,
 		Sessions:   d.sessions,
@@ -151,7 +151,7 @@ func (d *daemon) listenOnPort() (net.Listener, error) {
 	if err == nil || chosen == 0 {
 		return listener, err
 	}
-	if tokens, _ := mcpserver.ListTokens(d.home); len(tokens) > 0 || hasPairings(d.home) {
+	if tokens, _ := mcp.ListTokens(d.home); len(tokens) > 0 || hasPairings(d.home) {
 		return nil, fmt.Errorf("port %d is taken (%w), and your tokens or paired browsers rely on it; stop the program that has it, or set another port in %s",
 			chosen, err, d.home.ConfigFile())
 	}
@@ -176,7 +176,7 @@ func (d *daemon) followSettings(ctx context.Context, live *config.Live, level *s
 	err := live.Follow(ctx, func(problem error) {
 		if problem != nil {
 			slog.Error("the earlier settings stay in force", "error", problem)
-			d.bus.Emit(tool.Event{Name: tool.EventStateChanged})
+			d.bus.Emit(dispatch.Event{Name: dispatch.EventStateChanged})
 			return
 		}
 		setLevel()
@@ -184,7 +184,7 @@ func (d *daemon) followSettings(ctx context.Context, live *config.Live, level *s
 		if live.Current().Port != port {
 			slog.Warn("the new port applies after `pillion stop`")
 		}
-		d.bus.Emit(tool.Event{Name: tool.EventConfigChanged})
+		d.bus.Emit(dispatch.Event{Name: dispatch.EventConfigChanged})
 	})
 	if err != nil {
 		slog.Warn("changes to the settings apply only after `pillion stop`", "error", err)

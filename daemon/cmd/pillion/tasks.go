@@ -13,11 +13,11 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/llm"
-	"github.com/pillion-mcp/pillion/daemon/internal/secret"
-	"github.com/pillion-mcp/pillion/daemon/internal/task"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/llm"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/recipe"
-	"github.com/pillion-mcp/pillion/daemon/internal/trajectory"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 )
 
 func taskCommands() []*cobra.Command {
@@ -26,7 +26,7 @@ func taskCommands() []*cobra.Command {
 
 // taskFlags are those of every command that runs a task.
 type taskFlags struct {
-	task.Request
+	runner.Request
 	set                         []string
 	out, server, profile        string
 	isolated, headless, verbose bool
@@ -125,7 +125,7 @@ func (f *taskFlags) runRequest(cmd *cobra.Command, home config.Home) (err error)
 	if err != nil {
 		return err
 	}
-	return f.launch(cmd, home, task.Task{Recipe: plan})
+	return f.launch(cmd, home, runner.Task{Recipe: plan})
 }
 
 func replayCommand() *cobra.Command {
@@ -142,14 +142,14 @@ func replayCommand() *cobra.Command {
 					return err
 				}
 			}
-			if err := task.Replayable(record); err != nil {
+			if err := runner.Replayable(record); err != nil {
 				return err
 			}
 			plan, err := startingAt(record.Recipe, flags.URL)
 			if err != nil {
 				return err
 			}
-			return flags.launch(cmd, home, task.Task{Recipe: plan, Replay: &record})
+			return flags.launch(cmd, home, runner.Task{Recipe: plan, Replay: &record})
 		}),
 	})
 	cmd.Flags().Lookup("model").Usage = "a model that takes over if a step no longer matches"
@@ -157,7 +157,7 @@ func replayCommand() *cobra.Command {
 }
 
 // recipeFor turns a goal, or a recipe's name, into a recipe that is ready to run.
-func recipeFor(request task.Request, find func(name string) (recipe.Entry, error)) (recipe.Recipe, error) {
+func recipeFor(request runner.Request, find func(name string) (recipe.Entry, error)) (recipe.Recipe, error) {
 	plan := recipe.Recipe{Goal: strings.TrimSpace(request.Goal)}
 	if (plan.Goal == "") == (request.Recipe == "") {
 		return plan, errors.New("a task needs either a goal in words or a recipe, and not both")
@@ -187,13 +187,13 @@ func startingAt(plan recipe.Recipe, address string) (_ recipe.Recipe, err error)
 }
 
 // equip gives a task its id, its folder, its limits and, unless it needs none or has one, its model.
-func equip(ctx context.Context, job task.Task, request task.Request, home config.Home, settings *config.Config) (_ task.Task, err error) {
+func equip(ctx context.Context, job runner.Task, request runner.Request, home config.Home, settings *config.Config) (_ runner.Task, err error) {
 	job.ID, job.DryRun, job.MaxTurns = trajectory.NewID(), request.DryRun, cmp.Or(request.MaxTurns, settings.Tasks.MaxTurns)
 	job.Dir = home.Path(trajectory.Folder, job.ID)
 	if job.Model == nil && (job.Replay == nil || request.Model != "") {
 		job.Model, err = llm.Open(llm.Choice{
 			Flag: request.Model, Configured: settings.Tasks.Model, BaseURL: settings.Tasks.BaseURL, Getenv: os.Getenv,
-			StoredKey: func(name string) (string, error) { return secret.Open(home).Get(ctx, secret.Model, name) },
+			StoredKey: func(name string) (string, error) { return secrets.Open(home).Get(ctx, secrets.Model, name) },
 		})
 	}
 	return job, err

@@ -5,24 +5,24 @@ import (
 	"log/slog"
 	"slices"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
-	"github.com/pillion-mcp/pillion/daemon/internal/task"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/recipe"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
-	"github.com/pillion-mcp/pillion/daemon/internal/trajectory"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 func (d *daemon) startTasks(ctx context.Context) error {
 	life, stop := context.WithCancel(ctx)
-	manager := &task.Manager{Life: life, Prepare: d.prepareTask, Pending: d.gate.Pending}
-	recorder := &task.ClientRecorder{
+	manager := &runner.Manager{Life: life, Prepare: d.prepareTask, Pending: d.gate.Pending}
+	recorder := &runner.ClientRecorder{
 		Dir: d.home.Path(trajectory.Folder), Registry: d.dispatcher.Registry, Picture: d.pictureOf, Saved: d.announceRecord,
 		Enabled: func() bool { return d.settings().Tasks.Record && !d.isolated },
 		Limit:   func() int64 { return int64(d.settings().Tasks.RecordMB) * 1e6 },
 	}
-	d.bus.On(tool.EventSessionDestroyed, func(event tool.Event) { go recorder.End(event.Caller.ID) })
-	d.bus.On(tool.EventServerStop, func(tool.Event) {
+	d.bus.On(dispatch.EventSessionDestroyed, func(event dispatch.Event) { go recorder.End(event.Caller.ID) })
+	d.bus.On(dispatch.EventServerStop, func(dispatch.Event) {
 		stop()
 		manager.Wait()
 		recorder.EndAll()
@@ -30,7 +30,7 @@ func (d *daemon) startTasks(ctx context.Context) error {
 	control.TrajectorySaved.Serve(d.control, func(_ context.Context, dir string) (control.None, error) {
 		return control.None{}, trajectory.Announce(d.bus, dir)
 	})
-	return d.dispatcher.Registry.Set("Pillion's tasks", tool.Group{Tools: manager.Tools(), Middleware: []tool.Middleware{recorder.Middleware()}})
+	return d.dispatcher.Registry.Set("Pillion's tasks", dispatch.Group{Tools: manager.Tools(), Middleware: []dispatch.Middleware{recorder.Middleware()}})
 }
 
 func (d *daemon) announceRecord(dir string) {
@@ -40,23 +40,23 @@ func (d *daemon) announceRecord(dir string) {
 }
 
 // prepareTask makes a task with tabs of its own, which may do no more than the client that starts it.
-func (d *daemon) prepareTask(ctx context.Context, client tool.Caller, request task.Request) (task.Task, func(), error) {
+func (d *daemon) prepareTask(ctx context.Context, client dispatch.Caller, request runner.Request) (runner.Task, func(), error) {
 	plan, err := recipeFor(request, func(name string) (recipe.Entry, error) { return recipe.Find(d.home.Recipes(), name) })
 	if err != nil {
-		return task.Task{}, nil, err
+		return runner.Task{}, nil, err
 	}
 	request.DryRun = request.DryRun || client.DryRun
-	job, err := equip(ctx, task.Task{Recipe: plan}, request, d.home, d.settings())
+	job, err := equip(ctx, runner.Task{Recipe: plan}, request, d.home, d.settings())
 	if err != nil {
 		return job, nil, err
 	}
 	caller := client
 	caller.ID, caller.Name = job.ID, job.ClientName()
-	caller.Toolsets = slices.DeleteFunc(slices.Clone(client.Toolsets), func(set string) bool { return set == tool.SetTasks })
+	caller.Toolsets = slices.DeleteFunc(slices.Clone(client.Toolsets), func(set string) bool { return set == dispatch.SetTasks })
 	leave, err := d.sessions.Join(caller, control.ViaCLI)
-	job.Ask = task.AskThrough(control.NewClient(d.home), job.ClientName())
-	job.Connect = func(context.Context) (task.Server, error) {
-		return task.Local{Dispatcher: d.dispatcher, Caller: caller}, nil
+	job.Ask = runner.AskThrough(control.NewClient(d.home), job.ClientName())
+	job.Connect = func(context.Context) (runner.Server, error) {
+		return runner.Local{Dispatcher: d.dispatcher, Caller: caller}, nil
 	}
 	return job, func() {
 		leave()
@@ -68,7 +68,7 @@ func (d *daemon) prepareTask(ctx context.Context, client tool.Caller, request ta
 }
 
 // pictureOf goes round the dispatcher, so that recording adds nothing to the history or the rate limit.
-func (d *daemon) pictureOf(ctx context.Context, call tool.Call) []byte {
+func (d *daemon) pictureOf(ctx context.Context, call dispatch.Call) []byte {
 	tab, err := d.kit.Browser.Open(ctx, call, protocol.TabRequest{})
 	if err != nil {
 		return nil

@@ -14,11 +14,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
-	"github.com/pillion-mcp/pillion/daemon/internal/task"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/console"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
-	"github.com/pillion-mcp/pillion/daemon/internal/trajectory"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/internal/files"
 	"github.com/pillion-mcp/pillion/internal/throwaway"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -27,7 +27,7 @@ import (
 // launcher runs one task from the command line.
 type launcher struct {
 	*taskFlags
-	job     task.Task
+	job     runner.Task
 	home    config.Home
 	console *console.Console
 	// daemon is the user's. With --server or --isolated it may not be running.
@@ -36,11 +36,11 @@ type launcher struct {
 	borrowed bool
 	// scratch holds a private daemon's home, and the screenshots of questions.
 	scratch  string
-	child    *task.Child
+	child    *runner.Child
 	watchers sync.WaitGroup
 }
 
-func (f *taskFlags) launch(cmd *cobra.Command, home config.Home, job task.Task) error {
+func (f *taskFlags) launch(cmd *cobra.Command, home config.Home, job runner.Task) error {
 	if f.headless && !f.isolated {
 		return errors.New("--headless is for a throwaway browser; add --isolated")
 	}
@@ -72,14 +72,14 @@ func (f *taskFlags) launch(cmd *cobra.Command, home config.Home, job task.Task) 
 		l.job.Recipe.Checkpoints = slices.Concat(job.Recipe.Checkpoints, settings.Policy.Checkpoints)
 	} else {
 		// Pillion's own calls may wait this long for the user.
-		f.timeout = max(f.timeout, tool.CallTimeout+10*time.Second)
+		f.timeout = max(f.timeout, dispatch.CallTimeout+10*time.Second)
 	}
 	return l.run(cmd.Context(), command)
 }
 
 func (l *launcher) serverCommand() ([]string, error) {
 	if l.server != "" {
-		return task.SplitCommand(l.server)
+		return runner.SplitCommand(l.server)
 	}
 	self, err := os.Executable()
 	command := []string{self, "mcp"}
@@ -104,14 +104,14 @@ func serverName(command []string) string {
 func (l *launcher) run(ctx context.Context, command []string) error {
 	l.job.Unattended = l.isolated && (l.headless || !throwaway.HasDisplay())
 	l.job.Ask, l.job.Progress = l.ask, l.console.Step
-	l.job.Connect = func(ctx context.Context) (_ task.Server, err error) {
-		launch := task.Launch{Command: command, ClientName: l.job.ClientName(), Timeout: l.timeout, Shared: l.server == "" && !l.isolated}
+	l.job.Connect = func(ctx context.Context) (_ runner.Server, err error) {
+		launch := runner.Launch{Command: command, ClientName: l.job.ClientName(), Timeout: l.timeout, Shared: l.server == "" && !l.isolated}
 		if launch.Shared {
 			if err := ensureDaemon(ctx, l.home, l.daemon); err != nil {
 				return nil, err
 			}
 		}
-		l.child, err = task.Spawn(ctx, launch)
+		l.child, err = runner.Spawn(ctx, launch)
 		return l.child, err
 	}
 	l.announce()
@@ -166,7 +166,7 @@ func (l *launcher) tidyUp(ctx context.Context, recorded bool) {
 // watch offers a daemon's questions for this task to one more place, and passes on an answer from there.
 func (l *launcher) watch(ctx context.Context, daemon *control.Client, offer func(context.Context, protocol.Approval) (yes, answered bool)) {
 	l.watchers.Go(func() {
-		task.Watch(ctx, daemon, l.job.ClientName(), func(asking context.Context, question protocol.Approval) {
+		runner.Watch(ctx, daemon, l.job.ClientName(), func(asking context.Context, question protocol.Approval) {
 			if yes, answered := offer(asking, question); answered {
 				if _, err := control.Answer.Call(ctx, daemon, protocol.Answer{ID: question.ID, Approve: yes, By: "cli"}); err != nil && ctx.Err() == nil {
 					l.console.Printf("Your answer was not taken: %s.\n", err.Error())
@@ -199,7 +199,7 @@ func (l *launcher) ask(ctx context.Context, question control.Question) (protocol
 		}
 		l.borrowed = true
 	}
-	return task.AskThrough(l.daemon, l.job.ClientName())(ctx, question)
+	return runner.AskThrough(l.daemon, l.job.ClientName())(ctx, question)
 }
 
 func (l *launcher) askTerminal(ctx context.Context, question control.Question) (protocol.ApprovalStatus, error) {

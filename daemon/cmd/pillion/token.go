@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/mcpserver"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/mcp"
 )
 
 func tokenCommand() *cobra.Command {
@@ -17,7 +17,7 @@ func tokenCommand() *cobra.Command {
 		Short: "Make a token for http://127.0.0.1:PORT/mcp and print it, this once",
 		Args:  cobra.ExactArgs(1),
 		RunE: inHome(func(cmd *cobra.Command, args []string, home config.Home) error {
-			secret, err := mcpserver.CreateToken(home, args[0])
+			secret, err := mcp.CreateToken(home, args[0])
 			if err == nil {
 				fmt.Fprintln(cmd.OutOrStdout(), secret)
 			}
@@ -28,7 +28,7 @@ func tokenCommand() *cobra.Command {
 		Short: "List the tokens' names",
 		Args:  cobra.NoArgs,
 		RunE: inHome(func(cmd *cobra.Command, _ []string, home config.Home) error {
-			tokens, err := mcpserver.ListTokens(home)
+			tokens, err := mcp.ListTokens(home)
 			if err == nil && len(tokens) == 0 {
 				fmt.Fprintln(cmd.ErrOrStderr(), "There are no tokens. Make one with `pillion token create NAME`.")
 			}
@@ -42,7 +42,7 @@ func tokenCommand() *cobra.Command {
 		Short: "Delete a token, with effect at once",
 		Args:  cobra.ExactArgs(1),
 		RunE: inHome(func(cmd *cobra.Command, args []string, home config.Home) error {
-			err := mcpserver.RevokeToken(home, args[0])
+			err := mcp.RevokeToken(home, args[0])
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "Revoked %q.\n", args[0])
 			}

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
-	"github.com/pillion-mcp/pillion/daemon/internal/tray"
+	"github.com/pillion-mcp/pillion/daemon/internal/desktop/tray"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/installer"
 	"github.com/pillion-mcp/pillion/internal/detach"
 )

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/secret"
-	"github.com/pillion-mcp/pillion/daemon/internal/tray"
+	"github.com/pillion-mcp/pillion/daemon/internal/desktop/tray"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
 	"github.com/pillion-mcp/pillion/installer"
 )
 
@@ -50,11 +50,11 @@ func folders(home config.Home) string {
 
 // purgeHome deletes the keyring's secrets first, because the only list of them is in the home.
 func purgeHome(ctx context.Context, home config.Home, setup *installer.Installer) (summary string, err error) {
-	store := secret.Open(home)
+	store := secrets.Open(home)
 	entries, err := store.List()
 	for _, entry := range entries {
 		if !setup.DryRun && err == nil {
-			if err = store.Delete(ctx, entry.Namespace, entry.Name); errors.Is(err, secret.ErrNotFound) {
+			if err = store.Delete(ctx, entry.Namespace, entry.Name); errors.Is(err, secrets.ErrNotFound) {
 				err = nil
 			}
 		}

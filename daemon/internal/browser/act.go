@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/policy"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // Navigate opens an address, or goes back.
 func (t *Tab) Navigate(ctx context.Context, navigation protocol.Navigation) (*protocol.Report, error) {
-	request := policy.Request{Navigate: policy.NavigateBack}
+	request := gate.Request{Navigate: gate.NavigateBack}
 	if !navigation.Back {
 		request.Navigate = navigation.URL
 		if navigation.URL != Blank {
@@ -30,7 +30,7 @@ func (t *Tab) Navigate(ctx context.Context, navigation protocol.Navigation) (*pr
 
 // Close closes the tab.
 func (t *Tab) Close(ctx context.Context) (*protocol.Report, error) {
-	verdict, err := t.judge(ctx, policy.Request{Close: true})
+	verdict, err := t.judge(ctx, gate.Request{Close: true})
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func (t *Tab) Act(ctx context.Context, action protocol.Action) (*protocol.Report
 	if err := t.Admit(ctx); err != nil {
 		return nil, err
 	}
-	request := policy.Request{Action: &action}
+	request := gate.Request{Action: &action}
 	var err error
 	if action.Target != "" || action.Kind == protocol.ActKey || action.Kind == protocol.ActUpload {
 		request.Element, err = t.Resolve(ctx, protocol.ResolveRequest{Target: action.Target, Kind: action.Kind, Values: action.Values})
@@ -110,7 +110,7 @@ func pinned(target string, facts *protocol.Facts) string {
 	return facts.Ref
 }
 
-func (t *Tab) judge(ctx context.Context, request policy.Request) (policy.Verdict, error) {
+func (t *Tab) judge(ctx context.Context, request gate.Request) (gate.Verdict, error) {
 	request.Call, request.Tab, request.PageText = t.call, t.Tab, t.Text
 	request.LinksTo = t.linksTo
 	request.Screenshot = func(ctx context.Context) ([]byte, error) {
@@ -129,7 +129,7 @@ func (t *Tab) judge(ctx context.Context, request policy.Request) (policy.Verdict
 	return verdict, err
 }
 
-func (t *Tab) perform(ctx context.Context, method protocol.Method, in any, verdict policy.Verdict) (*protocol.Report, error) {
+func (t *Tab) perform(ctx context.Context, method protocol.Method, in any, verdict gate.Verdict) (*protocol.Report, error) {
 	report, err := t.report(ctx, method, in)
 	if err == nil {
 		report.Approval = verdict.Approval

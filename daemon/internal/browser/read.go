@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -81,13 +81,13 @@ func (t *Tab) Request(ctx context.Context, request protocol.LogRequest) (protoco
 // Resolve returns the page's facts about a target.
 func (t *Tab) Resolve(ctx context.Context, request protocol.ResolveRequest) (*protocol.Facts, error) {
 	facts, err := read[protocol.Facts](ctx, t, protocol.MethodResolve, request)
-	event := tool.Event{Name: tool.EventElementFound, Caller: t.call.Caller, Data: map[string]any{"target": request.Target, "url": t.URL}}
+	event := dispatch.Event{Name: dispatch.EventElementFound, Caller: t.call.Caller, Data: map[string]any{"target": request.Target, "url": t.URL}}
 	switch protocol.CodeOf(err) {
 	case "":
 		t.service.bus.Emit(event)
 		return &facts, nil
 	case protocol.CodeNotFound, protocol.CodeGone:
-		event.Name = tool.EventElementNotFound
+		event.Name = dispatch.EventElementNotFound
 		t.service.bus.Emit(event)
 	}
 	return nil, err

@@ -6,18 +6,18 @@ import (
 	"encoding/json"
 	"sync"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/bridge"
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/policy"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/bridge"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // Service is the only way from a tool to a page.
 type Service struct {
 	links    bridge.Links
-	gate     policy.Keeper
-	bus      *tool.Bus
+	gate     gate.Keeper
+	bus      *dispatch.Bus
 	settings func() *config.Config
 	queues   queues
 	// profiles maps a caller's id to the id of the profile that it first used.
@@ -25,10 +25,10 @@ type Service struct {
 }
 
 // New makes the service.
-func New(links bridge.Links, gate policy.Keeper, bus *tool.Bus, settings func() *config.Config) *Service {
+func New(links bridge.Links, gate gate.Keeper, bus *dispatch.Bus, settings func() *config.Config) *Service {
 	s := &Service{links: links, gate: gate, bus: bus, settings: settings}
 	links.OnNotice(protocol.NoticeEvent, s.relayEvent)
-	bus.On(tool.EventSessionDestroyed, func(event tool.Event) {
+	bus.On(dispatch.EventSessionDestroyed, func(event dispatch.Event) {
 		s.profiles.Delete(event.Caller.ID)
 		go links.Broadcast(protocol.NoticeRelease, event.Caller.ID)
 	})
@@ -41,9 +41,9 @@ func (s *Service) relayEvent(_ bridge.Link, data json.RawMessage) {
 	if json.Unmarshal(data, &event) != nil || json.Unmarshal(data, &fields) != nil {
 		return
 	}
-	caller := tool.Caller{ID: event.Caller}
+	caller := dispatch.Caller{ID: event.Caller}
 	if s.gate.Visible(caller, event.URL) {
-		s.bus.Emit(tool.Event{Name: event.Name, Caller: caller, Data: fields})
+		s.bus.Emit(dispatch.Event{Name: event.Name, Caller: caller, Data: fields})
 	}
 }
 
@@ -56,7 +56,7 @@ func (s *Service) ProfileOf(callerID string) string {
 }
 
 // reach returns a handle on the caller's profile, with no tab chosen yet.
-func (s *Service) reach(ctx context.Context, call tool.Call) (*Tab, error) {
+func (s *Service) reach(ctx context.Context, call dispatch.Call) (*Tab, error) {
 	profile := s.ProfileOf(call.Caller.ID)
 	if call.Caller.Profile != "" {
 		profile = call.Caller.Profile
@@ -77,7 +77,7 @@ func (s *Service) reach(ctx context.Context, call tool.Call) (*Tab, error) {
 
 // Open finds the tab that the call names in its "tab" argument, or else the caller's current one,
 // and waits for its turn there. Release the tab when done, and before any nested call.
-func (s *Service) Open(ctx context.Context, call tool.Call, request protocol.TabRequest) (*Tab, error) {
+func (s *Service) Open(ctx context.Context, call dispatch.Call, request protocol.TabRequest) (*Tab, error) {
 	tab, err := s.reach(ctx, call)
 	if err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func (s *Service) Open(ctx context.Context, call tool.Call, request protocol.Tab
 }
 
 // List returns the caller's tabs and the user's. A tab that the caller may not see has only its id.
-func (s *Service) List(ctx context.Context, call tool.Call) ([]protocol.Tab, error) {
+func (s *Service) List(ctx context.Context, call dispatch.Call) ([]protocol.Tab, error) {
 	handle, err := s.reach(ctx, call)
 	if err != nil {
 		return nil, err

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/bridge"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/bridge"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -20,7 +20,7 @@ type Tab struct {
 	protocol.Tab
 	service *Service
 	link    bridge.Link
-	call    tool.Call
+	call    dispatch.Call
 	leave   func()
 }
 
@@ -66,7 +66,7 @@ func (t *Tab) describe(ctx context.Context, request protocol.TabRequest) error {
 }
 
 func (t *Tab) request(ctx context.Context, method protocol.Method, in, out any) error {
-	left := tool.CallTimeout
+	left := dispatch.CallTimeout
 	if deadline, ok := ctx.Deadline(); ok {
 		left = time.Until(deadline)
 	}

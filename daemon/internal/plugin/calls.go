@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -31,12 +31,12 @@ type nestedCall struct {
 	Arguments map[string]any `json:"arguments"`
 }
 
-func (m *Manager) findTool(name string) (tool.Tool, bool) {
+func (m *Manager) findTool(name string) (dispatch.Tool, bool) {
 	all := m.registry.Current().Tools
-	if index := slices.IndexFunc(all, func(t tool.Tool) bool { return t.Name == name }); index >= 0 {
+	if index := slices.IndexFunc(all, func(t dispatch.Tool) bool { return t.Name == name }); index >= 0 {
 		return all[index], true
 	}
-	return tool.Tool{}, false
+	return dispatch.Tool{}, false
 }
 
 // call is ctx.call.
@@ -71,7 +71,7 @@ func (v *invocation) inTab() bool {
 	return isNumber && v.declaration.Point != manifest.Tools
 }
 
-func takesTab(t tool.Tool) bool {
+func takesTab(t dispatch.Tool) bool {
 	var schema struct{ Properties map[string]json.RawMessage }
 	return json.Unmarshal(t.InputSchema, &schema) == nil && schema.Properties["tab"] != nil
 }
@@ -84,7 +84,7 @@ func withEntry(values map[string]any, key string, value any) map[string]any {
 }
 
 // narrowed adds the plugin's sites to the caller's limits, where the gate and the extension apply them.
-func (i *instance) narrowed(call tool.Call) tool.Call {
+func (i *instance) narrowed(call dispatch.Call) dispatch.Call {
 	if len(i.manifest.Sites) > 0 {
 		call.Caller.Sites = append(slices.Clone(call.Caller.Sites), i.manifest.Sites)
 	}
@@ -92,11 +92,11 @@ func (i *instance) narrowed(call tool.Call) tool.Call {
 }
 
 // changedNothing is true when a call is known to have had no effect, so that sending it again is safe.
-func changedNothing(t tool.Tool, result tool.Result) bool {
+func changedNothing(t dispatch.Tool, result dispatch.Result) bool {
 	if t.ReadOnly {
 		return true
 	}
-	if !result.IsError || result.Outcome == nil || len(result.Outcome.Steps) > 0 || t.Gating == tool.GateNested {
+	if !result.IsError || result.Outcome == nil || len(result.Outcome.Steps) > 0 || t.Gating == dispatch.GateNested {
 		return false
 	}
 	return slices.Contains([]protocol.Code{
@@ -138,7 +138,7 @@ var secretPlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.Mus
 func (i *instance) maySend(c nestedCall, given map[string]any) error {
 	if c.Tool == batchTool {
 		var batch struct{ Steps []nestedCall }
-		if err := (tool.Call{Tool: c.Tool, Arguments: c.Arguments}).Decode(&batch); err != nil {
+		if err := (dispatch.Call{Tool: c.Tool, Arguments: c.Arguments}).Decode(&batch); err != nil {
 			return err
 		}
 		for _, step := range batch.Steps {
@@ -199,5 +199,5 @@ func secretsIn(value any) (names []string) {
 
 // listTools is ctx.tools.
 func (i *instance) listTools(v *invocation, _ struct{}) (any, error) {
-	return slices.DeleteFunc(i.registry.Tools(v.call.Caller.Toolsets), func(t tool.Tool) bool { return i.permissionFor(t.Name) != "" }), nil
+	return slices.DeleteFunc(i.registry.Tools(v.call.Caller.Toolsets), func(t dispatch.Tool) bool { return i.permissionFor(t.Name) != "" }), nil
 }

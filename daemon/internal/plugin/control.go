@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/control"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 )
 
 // The routes behind `pillion plugin`. Those that change something answer when the change is in force.

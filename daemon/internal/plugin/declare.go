@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/plugin/sandbox"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/sandbox"
 )
 
 const (
@@ -164,7 +164,7 @@ func (i *instance) priorityOf(d *declaration) int {
 	return max(-maxPriority, min(maxPriority, *cmp.Or(i.priority, d.Priority, new(defaultPriority))))
 }
 
-func (i *instance) group() (group tool.Group) {
+func (i *instance) group() (group dispatch.Group) {
 	for _, d := range i.at(manifest.Tools, manifest.Actions) {
 		group.Tools = append(group.Tools, i.tool(d))
 	}

@@ -9,29 +9,29 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 func eventNames() []string {
 	return []string{
-		tool.EventServerStart, tool.EventServerStop, tool.EventSessionCreated, tool.EventSessionDestroyed,
-		tool.EventToolBefore, tool.EventToolAfter, tool.EventToolError, tool.EventBrowserLaunched, tool.EventBrowserCrashed,
-		tool.EventPageLoad, tool.EventPageError, tool.EventElementFound, tool.EventElementNotFound,
-		tool.EventNetworkRequest, tool.EventNetworkResponse,
-		tool.EventPluginRegistered, tool.EventPluginLoaded, tool.EventPluginUnloaded, tool.EventPluginError,
+		dispatch.EventServerStart, dispatch.EventServerStop, dispatch.EventSessionCreated, dispatch.EventSessionDestroyed,
+		dispatch.EventToolBefore, dispatch.EventToolAfter, dispatch.EventToolError, dispatch.EventBrowserLaunched, dispatch.EventBrowserCrashed,
+		dispatch.EventPageLoad, dispatch.EventPageError, dispatch.EventElementFound, dispatch.EventElementNotFound,
+		dispatch.EventNetworkRequest, dispatch.EventNetworkResponse,
+		dispatch.EventPluginRegistered, dispatch.EventPluginLoaded, dispatch.EventPluginUnloaded, dispatch.EventPluginError,
 	}
 }
 
-// event is a tool.Event as a plugin sees it: without the caller's id, which owns tabs.
+// event is a dispatch.Event as a plugin sees it: without the caller's id, which owns tabs.
 type event struct {
-	Name   string         `json:"name"`
-	Time   int64          `json:"time"`
-	Client string         `json:"client,omitempty"`
-	URL    string         `json:"url,omitempty"`
-	Call   *nestedCall    `json:"call,omitempty"`
-	Result *tool.Result   `json:"result,omitempty"`
-	Data   map[string]any `json:"data,omitempty"`
+	Name   string           `json:"name"`
+	Time   int64            `json:"time"`
+	Client string           `json:"client,omitempty"`
+	URL    string           `json:"url,omitempty"`
+	Call   *nestedCall      `json:"call,omitempty"`
+	Result *dispatch.Result `json:"result,omitempty"`
+	Data   map[string]any   `json:"data,omitempty"`
 
 	// veiled is true when the site rules hide the URL from the caller.
 	veiled bool
@@ -39,7 +39,7 @@ type event struct {
 	frozen json.RawMessage
 }
 
-func newEvent(happened tool.Event) *event {
+func newEvent(happened dispatch.Event) *event {
 	e := &event{Name: happened.Name, Time: time.Now().UnixMilli(), Client: happened.Caller.Name, Data: maps.Clone(happened.Data)}
 	delete(e.Data, "caller")
 	e.URL, _ = e.Data["url"].(string)
@@ -48,7 +48,7 @@ func newEvent(happened tool.Event) *event {
 		e.Data = map[string]any{"request": call.ID, "depth": call.Depth}
 	}
 	if result := happened.Result; result != nil {
-		e.Result = &tool.Result{Text: result.Text, IsError: result.IsError, Outcome: result.Outcome}
+		e.Result = &dispatch.Result{Text: result.Text, IsError: result.IsError, Outcome: result.Outcome}
 		e.URL = result.Outcome.URL
 		if typedSensitive(*result.Outcome) {
 			e.Call.Arguments = map[string]any{}
@@ -112,14 +112,14 @@ func (d *declaration) checkHook() (err error) {
 
 // hookCaller is whom a queued hook acts as. The call that caused the event is over, and its client has
 // moved on, so the plugin works in tabs of its own.
-func hookCaller(plugin string) tool.Caller {
-	return tool.Caller{ID: hookCallerPrefix + plugin, Name: "plugin " + plugin}
+func hookCaller(plugin string) dispatch.Caller {
+	return dispatch.Caller{ID: hookCallerPrefix + plugin, Name: "plugin " + plugin}
 }
 
 const hookCallerPrefix = "plugin:"
 
 // isHookCaller is true of what hooks cause. No hook hears of that, or two could feed each other for ever.
-func isHookCaller(caller tool.Caller) bool { return strings.HasPrefix(caller.ID, hookCallerPrefix) }
+func isHookCaller(caller dispatch.Caller) bool { return strings.HasPrefix(caller.ID, hookCallerPrefix) }
 
 // typedSensitive is true when a call filled in a password, a card or a code, which its arguments then hold.
 func typedSensitive(outcome protocol.Outcome) bool {

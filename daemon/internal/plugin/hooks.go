@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
-	"github.com/pillion-mcp/pillion/daemon/internal/trajectory"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -72,17 +72,17 @@ func (h *hooks) set(instances []*instance) {
 }
 
 func (h *hooks) subscribe(name string) (unsubscribe func()) {
-	if name == tool.EventServerStop {
+	if name == dispatch.EventServerStop {
 		return func() {} // Close sends this one, so that it comes before the plugins end.
 	}
-	if name != tool.EventToolBefore {
+	if name != dispatch.EventToolBefore {
 		return h.manager.bus.On(name, h.enqueue)
 	}
 	// These hooks can prevent the call, so it waits for them, ahead of every plugin's middleware.
 	const source = "the plugins' hooks"
-	before := tool.Middleware{Name: name, Priority: maxPriority + 1, Wrap: h.before}
-	_ = h.manager.registry.Set(source, tool.Group{Middleware: []tool.Middleware{before}}) // Only tools can clash.
-	return func() { _ = h.manager.registry.Set(source, tool.Group{}) }
+	before := dispatch.Middleware{Name: name, Priority: maxPriority + 1, Wrap: h.before}
+	_ = h.manager.registry.Set(source, dispatch.Group{Middleware: []dispatch.Middleware{before}}) // Only tools can clash.
+	return func() { _ = h.manager.registry.Set(source, dispatch.Group{}) }
 }
 
 // hold returns the event's hooks that want it. The caller must release each one's instance.
@@ -103,7 +103,7 @@ func release(held []hook) {
 	}
 }
 
-func (h *hooks) enqueue(happened tool.Event) {
+func (h *hooks) enqueue(happened dispatch.Event) {
 	if isHookCaller(happened.Caller) {
 		return
 	}
@@ -140,9 +140,9 @@ func (i *instance) drain() {
 }
 
 func (h hook) hear(e *event) verdict {
-	ctx, cancel := context.WithTimeout(h.ctx, tool.CallTimeout)
+	ctx, cancel := context.WithTimeout(h.ctx, dispatch.CallTimeout)
 	defer cancel()
-	v := &invocation{declaration: h.declaration, call: tool.Call{Caller: hookCaller(h.name)}}
+	v := &invocation{declaration: h.declaration, call: dispatch.Call{Caller: hookCaller(h.name)}}
 	var decided verdict
 	var err error
 	if h.Point == manifest.Storage {
@@ -151,7 +151,7 @@ func (h hook) hear(e *event) verdict {
 		decided, err = h.ask(ctx, v, e)
 	}
 	// A hook that fails on hearing of a failure must not hear of that too.
-	if err != nil && e.Name == tool.EventPluginError {
+	if err != nil && e.Name == dispatch.EventPluginError {
 		_, _ = h.log(logEntry{"warn", h.blame(h.declaration, err, "").Message})
 	} else if err != nil {
 		_, _ = h.fault(h.blame(h.declaration, err, "").Message)
@@ -168,21 +168,21 @@ func (h hook) ask(ctx context.Context, v *invocation, e *event) (decided verdict
 }
 
 // before runs the tool:before hooks in the call's own time.
-func (h *hooks) before(ctx context.Context, call tool.Call, next tool.Handler) tool.Result {
+func (h *hooks) before(ctx context.Context, call dispatch.Call, next dispatch.Handler) dispatch.Result {
 	if refusal := h.consult(ctx, call); refusal != nil {
 		return *refusal
 	}
 	return next(ctx, call)
 }
 
-func (h *hooks) consult(ctx context.Context, call tool.Call) (refusal *tool.Result) {
-	e := newEvent(tool.Event{Name: tool.EventToolBefore, Caller: call.Caller, Call: &call})
+func (h *hooks) consult(ctx context.Context, call dispatch.Call) (refusal *dispatch.Result) {
+	e := newEvent(dispatch.Event{Name: dispatch.EventToolBefore, Caller: call.Caller, Call: &call})
 	held := h.hold(e.Name, func(k hook) bool { return !inside(ctx, k.declaration) && k.Filter.takesCall(e) })
 	defer release(held)
 	if slices.ContainsFunc(held, func(k hook) bool { return len(k.manifest.Sites) > 0 || k.Filter.URL != "" }) {
 		var err error
 		if e.URL, err = h.manager.addressOf(ctx, call); err != nil {
-			return new(tool.Failure(err))
+			return new(dispatch.Failure(err))
 		}
 		e.veiled = !h.manager.Kit.Gate.Visible(call.Caller, e.URL)
 	}
@@ -199,7 +199,7 @@ func (h *hooks) consult(ctx context.Context, call tool.Call) (refusal *tool.Resu
 		case err != nil:
 			return new(k.refusal(k.declaration, err, v))
 		case decided.Prevent != "":
-			return new(tool.Failure(protocol.Errorf(protocol.CodeRefused, "The plugin %s prevented this call: %.2000s", k.name, decided.Prevent)))
+			return new(dispatch.Failure(protocol.Errorf(protocol.CodeRefused, "The plugin %s prevented this call: %.2000s", k.name, decided.Prevent)))
 		case decided.Stop:
 			return nil
 		}

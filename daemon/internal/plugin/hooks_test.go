@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -16,7 +16,7 @@ func TestHookPriorityFilterAndStop(t *testing.T) {
 	r.add("second", journal+`p.on('page:load', (event) => { heard.push('low ' + event.url); });
 		p.on('page:load', { priority: 60 }, (event) => { heard.push('high ' + Object.keys(event.data)); });`, "events:*")
 	for _, address := range []string{"https://example.com/private", "https://example.com/"} {
-		r.bus.Emit(tool.Event{Name: tool.EventPageLoad, Data: object{"url": address, "caller": "c1"}})
+		r.bus.Emit(dispatch.Event{Name: dispatch.EventPageLoad, Data: object{"url": address, "caller": "c1"}})
 	}
 	r.awaitReply("second", "low")
 	r.succeeds("second", nil, `^high url \| low https://example.com/\.$`)
@@ -41,7 +41,7 @@ func TestHooksSeeOnlyTheirSitesAndNoPasswords(t *testing.T) {
 		journal+`p.on('tool:after', (event) => { heard.push(event.url + JSON.stringify(event.call.arguments)); });`)
 	must(t, err)
 	for _, outcome := range []protocol.Outcome{{URL: "https://notexample.com/"}, {}, {URL: "https://example.com/", Sensitive: true}, {URL: "https://www.example.com/"}} {
-		r.bus.Emit(tool.Event{Name: tool.EventToolAfter, Call: &tool.Call{Tool: "click", Arguments: object{"text": "typed"}}, Result: &tool.Result{Outcome: &outcome}})
+		r.bus.Emit(dispatch.Event{Name: dispatch.EventToolAfter, Call: &dispatch.Call{Tool: "click", Arguments: object{"text": "typed"}}, Result: &dispatch.Result{Outcome: &outcome}})
 	}
 	r.awaitReply("sample", "www")
 	r.succeeds("sample", nil, `^https://example.com/{} \| https://www.example.com/{"text":"typed"}\.$`)
@@ -52,9 +52,9 @@ func TestASlowHookFillsOnlyItsOwnQueue(t *testing.T) {
 	r.add("slow", `p.on('page:load', (_, ctx) => ctx.call('wait'));`, "events:page:load", "tools:wait")
 	r.add("quick", journal+`p.on('page:error', () => { heard.push('error'); });`, "events:page:error")
 	for range queueSize + 50 {
-		r.bus.Emit(tool.Event{Name: tool.EventPageLoad})
+		r.bus.Emit(dispatch.Event{Name: dispatch.EventPageLoad})
 	}
-	r.bus.Emit(tool.Event{Name: tool.EventPageError})
+	r.bus.Emit(dispatch.Event{Name: dispatch.EventPageError})
 	r.awaitReply("quick", "error")
 	match(t, r.statusOf("slow").Metrics["events dropped"], "^(49|50)$")
 	close(r.gate)

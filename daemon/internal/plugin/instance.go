@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/plugin/sandbox"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/sandbox"
 )
 
 const (
@@ -235,7 +235,7 @@ func (i *instance) retire() {
 	i.state.Lock()
 	i.retired = true
 	i.state.Unlock()
-	overdue := time.AfterFunc(tool.CallTimeout+time.Second, i.stop)
+	overdue := time.AfterFunc(dispatch.CallTimeout+time.Second, i.stop)
 	defer overdue.Stop()
 	i.users.Wait()
 	close(i.queue)

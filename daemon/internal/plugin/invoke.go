@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/plugin/sandbox"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/sandbox"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -30,7 +30,7 @@ type request struct {
 type answer struct {
 	Value  json.RawMessage
 	Error  *protocol.Error
-	Result *tool.Result
+	Result *dispatch.Result
 }
 
 func (i *instance) exchange(ctx context.Context, process *sandbox.Process, r request) (a answer, err error) {
@@ -49,9 +49,9 @@ func (i *instance) exchange(ctx context.Context, process *sandbox.Process, r req
 type invocation struct {
 	declaration *declaration
 	// call is the one that nested calls descend from.
-	call tool.Call
+	call dispatch.Call
 	// next is set for middleware, and trajectory for storage.
-	next       func(nestedCall) (tool.Result, error)
+	next       func(nestedCall) (dispatch.Result, error)
 	trajectory *savedTrajectory
 
 	ctx     context.Context
@@ -74,7 +74,7 @@ var errTimeout = errors.New("timed out")
 // limit applies the declaration's timeout. That of a tool covers the calls that it makes; the others
 // are charged only for their own time, because an approval can keep a call waiting for most of a minute.
 func (v *invocation) limit(ctx context.Context) (time.Duration, context.CancelFunc) {
-	timeout := cmp.Or(v.declaration.Timeout.duration(), tool.CallTimeout)
+	timeout := cmp.Or(v.declaration.Timeout.duration(), dispatch.CallTimeout)
 	switch v.declaration.Point {
 	case manifest.Middleware, manifest.Selectors, manifest.Hooks:
 		timeout = cmp.Or(v.declaration.Timeout.duration(), stepTimeout)
@@ -85,7 +85,7 @@ func (v *invocation) limit(ctx context.Context) (time.Duration, context.CancelFu
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, errTimeout)
 	v.ctx = ctx
-	return min(timeout, tool.CallTimeout), cancel
+	return min(timeout, dispatch.CallTimeout), cancel
 }
 
 // hold keeps the invocation open for one of the handler's requests.

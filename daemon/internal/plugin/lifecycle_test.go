@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 )
 
 func TestABrokenEditKeepsTheOldVersion(t *testing.T) {
@@ -42,7 +42,7 @@ func TestCallsInFlightSurviveAReload(t *testing.T) {
 	r := newRig(t)
 	folder := r.add("sample", `tool('say', async ({ slow }, ctx) => { if (slow) { await ctx.call('wait'); await ctx.call('look'); } return 'old'; });`, "tools:*").Folder
 	old := r.instances()[0]
-	inFlight := make(chan tool.Result)
+	inFlight := make(chan dispatch.Result)
 	go func() { inFlight <- r.call("say", object{"slow": true}) }()
 	eventually(t, "the call to start", func() bool { return len(r.ran()) > 0 })
 

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 	"github.com/pillion-mcp/pillion/daemon/internal/tools"
 	"github.com/pillion-mcp/pillion/internal/printable"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -36,8 +36,8 @@ type Services struct {
 // Manager keeps the loaded plugins in step with their folder and with config.toml.
 type Manager struct {
 	Services
-	bus      *tool.Bus
-	registry *tool.Registry
+	bus      *dispatch.Bus
+	registry *dispatch.Registry
 	hooks    *hooks
 	watcher  *watcher
 	// life ends when the daemon has no more time for calls in flight.
@@ -79,7 +79,7 @@ func Start(services Services) *Manager {
 	m.life, m.end = context.WithCancel(context.Background())
 	m.hooks = &hooks{manager: m, unsubscribe: map[string]func(){}}
 	m.watcher = newWatcher()
-	m.bus.On(tool.EventConfigChanged, func(tool.Event) { m.watcher.poke() })
+	m.bus.On(dispatch.EventConfigChanged, func(dispatch.Event) { m.watcher.poke() })
 	refresh := func() { _ = m.change(func() error { m.sync(); return nil }) }
 	loaded := make(chan struct{})
 	go func() {
@@ -117,7 +117,7 @@ func (m *Manager) Close() {
 		m.closed = true
 		if len(m.slots) > 0 {
 			m.refuseCalls()
-			m.hooks.enqueue(tool.Event{Name: tool.EventServerStop})
+			m.hooks.enqueue(dispatch.Event{Name: dispatch.EventServerStop})
 		}
 		for _, s := range m.slots {
 			m.unload(s)
@@ -130,10 +130,10 @@ func (m *Manager) Close() {
 
 // refuseCalls keeps calls from slipping through once the guards are gone and the daemon is not yet.
 func (m *Manager) refuseCalls() {
-	refuse := func(context.Context, tool.Call, tool.Handler) tool.Result {
-		return tool.Failure(protocol.Errorf(protocol.CodeRefused, "Pillion is stopping, so nothing was done. Try again."))
+	refuse := func(context.Context, dispatch.Call, dispatch.Handler) dispatch.Result {
+		return dispatch.Failure(protocol.Errorf(protocol.CodeRefused, "Pillion is stopping, so nothing was done. Try again."))
 	}
-	_ = m.registry.Set("stopping", tool.Group{Middleware: []tool.Middleware{{Name: "stopping", Priority: maxPriority + 2, Wrap: refuse}}}) // Only tools can clash.
+	_ = m.registry.Set("stopping", dispatch.Group{Middleware: []dispatch.Middleware{{Name: "stopping", Priority: maxPriority + 2, Wrap: refuse}}}) // Only tools can clash.
 }
 
 func (m *Manager) change(apply func() error) error {
@@ -166,11 +166,11 @@ func (m *Manager) swap(s *slot, next *instance) error {
 	m.update(func() { s.live = next })
 	m.hooks.set(m.instances())
 	if old != nil {
-		m.announce(tool.EventPluginUnloaded, old.manifest)
+		m.announce(dispatch.EventPluginUnloaded, old.manifest)
 		m.retiring.Go(old.retire)
 	}
 	if next != nil {
-		m.announce(tool.EventPluginLoaded, next.manifest)
+		m.announce(dispatch.EventPluginLoaded, next.manifest)
 	}
 	return nil
 }
@@ -199,11 +199,11 @@ func (m *Manager) instances() (all []*instance) {
 
 func (m *Manager) announce(event string, plugin *manifest.Manifest) {
 	slog.Info(event, "plugin", plugin.Name, "version", plugin.Version)
-	m.bus.Emit(tool.Event{Name: event, Data: map[string]any{"plugin": plugin.Name, "version": plugin.Version}})
+	m.bus.Emit(dispatch.Event{Name: event, Data: map[string]any{"plugin": plugin.Name, "version": plugin.Version}})
 }
 
 func (m *Manager) report(name string, problem error) {
 	message := printable.Line(m.Scrub(problem.Error()))
-	slog.Warn(tool.EventPluginError, "plugin", name, "error", message)
-	m.bus.Emit(tool.Event{Name: tool.EventPluginError, Data: map[string]any{"plugin": name, "error": message}})
+	slog.Warn(dispatch.EventPluginError, "plugin", name, "error", message)
+	m.bus.Emit(dispatch.Event{Name: dispatch.EventPluginError, Data: map[string]any{"plugin": name, "error": message}})
 }

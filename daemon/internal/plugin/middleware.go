@@ -8,14 +8,14 @@ import (
 	"sync"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-func (i *instance) middleware(d *declaration) tool.Middleware {
+func (i *instance) middleware(d *declaration) dispatch.Middleware {
 	name := i.name + "/" + d.Name
-	wrap := func(ctx context.Context, call tool.Call, next tool.Handler) tool.Result {
+	wrap := func(ctx context.Context, call dispatch.Call, next dispatch.Handler) dispatch.Result {
 		if !i.manifest.Allows(manifest.Intercept, call.Tool) || len(d.Tools) > 0 && !manifest.Matches(d.Tools, call.Tool) || inside(ctx, d) {
 			return next(ctx, call)
 		}
@@ -25,28 +25,30 @@ func (i *instance) middleware(d *declaration) tool.Middleware {
 		defer i.users.Done()
 		sees, err := i.sitesCover(ctx, i.manifest.Access, call)
 		if err != nil {
-			return tool.Failure(err)
+			return dispatch.Failure(err)
 		}
 		if !sees {
 			return next(ctx, call)
 		}
 		return (&passage{instance: i, declaration: d, call: call, next: next}).run(ctx)
 	}
-	return tool.Middleware{Name: name, Priority: i.priorityOf(d), Wrap: wrap}
+	return dispatch.Middleware{Name: name, Priority: i.priorityOf(d), Wrap: wrap}
 }
 
 // successor is the middleware, or the plugin's stand-in, that took another's place while a call was on its way there.
-func (m *Manager) successor(name, standIn string) func(context.Context, tool.Call, tool.Handler) tool.Result {
+func (m *Manager) successor(name, standIn string) func(context.Context, dispatch.Call, dispatch.Handler) dispatch.Result {
 	for _, newer := range m.registry.Current().Middleware {
 		if newer.Name == name || newer.Name == standIn {
 			return newer.Wrap
 		}
 	}
-	return func(ctx context.Context, call tool.Call, next tool.Handler) tool.Result { return next(ctx, call) }
+	return func(ctx context.Context, call dispatch.Call, next dispatch.Handler) dispatch.Result {
+		return next(ctx, call)
+	}
 }
 
 // sitesCover applies a plugin's sites to a call that it would intercept.
-func (m *Manager) sitesCover(ctx context.Context, access manifest.Access, call tool.Call) (bool, error) {
+func (m *Manager) sitesCover(ctx context.Context, access manifest.Access, call dispatch.Call) (bool, error) {
 	if len(access.Sites) == 0 {
 		return true, nil
 	}
@@ -56,9 +58,9 @@ func (m *Manager) sitesCover(ctx context.Context, access manifest.Access, call t
 
 // addressOf returns the page that a call is about: the one that it opens, or else its tab's.
 // A call that may span sites has none; the steps of a batch are judged one by one.
-func (m *Manager) addressOf(ctx context.Context, call tool.Call) (string, error) {
+func (m *Manager) addressOf(ctx context.Context, call dispatch.Call) (string, error) {
 	address, opens := call.Arguments["url"].(string)
-	if called, _ := m.findTool(call.Tool); called.Gating == tool.GateNested || call.Tool == tabsTool && !opens {
+	if called, _ := m.findTool(call.Tool); called.Gating == dispatch.GateNested || call.Tool == tabsTool && !opens {
 		return "", nil
 	}
 	if opens {
@@ -78,20 +80,20 @@ func (m *Manager) addressOf(ctx context.Context, call tool.Call) (string, error)
 type passage struct {
 	*instance
 	declaration *declaration
-	call        tool.Call
-	next        tool.Handler
+	call        dispatch.Call
+	next        dispatch.Handler
 
 	sending sync.Mutex
 	// sent is the call that was last passed on, and result is its answer.
-	sent   tool.Tool
-	result *tool.Result
+	sent   dispatch.Tool
+	result *dispatch.Result
 	// withheld is true when the result is about a page outside the plugin's sites.
 	withheld bool
 }
 
-func (p *passage) run(ctx context.Context) tool.Result {
+func (p *passage) run(ctx context.Context) dispatch.Result {
 	// The tool runs in the call's own context: it is not cut short if the plugin dies meanwhile.
-	next := func(c nestedCall) (tool.Result, error) { return p.passOn(ctx, c) }
+	next := func(c nestedCall) (dispatch.Result, error) { return p.passOn(ctx, c) }
 	v := &invocation{declaration: p.declaration, call: p.call, next: next}
 	a, err := p.invoke(ctx, v, map[string]any{"call": nestedCall{p.call.Tool, p.call.Arguments}})
 	answered := len(a.Value) > 0 && string(a.Value) != "null"
@@ -113,7 +115,7 @@ func (p *passage) run(ctx context.Context) tool.Result {
 	return p.next(ctx, p.call)
 }
 
-func (p *passage) answer(a answer) tool.Result {
+func (p *passage) answer(a answer) dispatch.Result {
 	result, isResult := asResult(a.Value)
 	if !isResult {
 		result = dataResult(a.Value)
@@ -125,23 +127,23 @@ func (p *passage) answer(a answer) tool.Result {
 }
 
 // refuse ends a call whose middleware failed. The reply stays back, since the middleware may be there to censor it.
-func (p *passage) refuse(err error, v *invocation) tool.Result {
+func (p *passage) refuse(err error, v *invocation) dispatch.Result {
 	if p.result == nil || changedNothing(p.sent, *p.result) {
 		return p.refusal(p.declaration, err, v)
 	}
 	failure := p.blame(p.declaration, err, p.sent.Name+" had already been sent, and only its reply is withheld, so do not repeat it.")
 	failure.Code = protocol.CodeUnknown
-	return tool.Failure(failure)
+	return dispatch.Failure(failure)
 }
 
 // refusal is the reply to a call that a failed guard kept from running.
-func (i *instance) refusal(d *declaration, err error, v *invocation) tool.Result {
+func (i *instance) refusal(d *declaration, err error, v *invocation) dispatch.Result {
 	advice := fmt.Sprintf("The call was refused. If the plugin is broken, the user can run `pillion plugin disable %s`. ", i.name)
 	failure := i.blame(d, err, advice+v.aftermath())
 	if failure.Code != protocol.CodePaused {
 		failure.Code = protocol.CodeRefused
 	}
-	return tool.Failure(failure)
+	return dispatch.Failure(failure)
 }
 
 // passOn is the host method behind next().
@@ -156,33 +158,33 @@ func (i *instance) passOn(v *invocation, c nestedCall) (any, error) {
 	return v.next(c)
 }
 
-func (p *passage) passOn(ctx context.Context, c nestedCall) (tool.Result, error) {
+func (p *passage) passOn(ctx context.Context, c nestedCall) (dispatch.Result, error) {
 	p.sending.Lock()
 	defer p.sending.Unlock()
 	if p.result != nil && !changedNothing(p.sent, *p.result) {
-		return tool.Result{}, protocol.Errorf(protocol.CodeRefused, "it called next again, and an action is never sent twice")
+		return dispatch.Result{}, protocol.Errorf(protocol.CodeRefused, "it called next again, and an action is never sent twice")
 	}
 	call := p.call
 	call.Arguments = c.Arguments
 	if err := p.mayRewrite(ctx, call); err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	p.sent, _ = p.findTool(call.Tool)
 	result := p.next(ctx, call)
 	p.result = &result
 	if len(p.manifest.Sites) > 0 && !p.seesResult(call.Tool, result) {
 		p.withheld = true
-		return tool.Result{Text: "The reply is outside this plugin's sites. The client gets it unchanged.", IsError: result.IsError}, nil
+		return dispatch.Result{Text: "The reply is outside this plugin's sites. The client gets it unchanged.", IsError: result.IsError}, nil
 	}
 	return result, nil
 }
 
-func (i *instance) seesResult(name string, result tool.Result) bool {
+func (i *instance) seesResult(name string, result dispatch.Result) bool {
 	return name != tabsTool && name != batchTool && result.Outcome != nil && i.manifest.Sees(result.Outcome.URL)
 }
 
 // mayRewrite keeps a change of arguments from being a way around the plugin's other permissions.
-func (p *passage) mayRewrite(ctx context.Context, call tool.Call) error {
+func (p *passage) mayRewrite(ctx context.Context, call dispatch.Call) error {
 	if reflect.DeepEqual(call.Arguments, p.call.Arguments) {
 		return nil
 	}

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 )
 
 func TestMiddlewareRewritesRefusesAnswersAndHandles(t *testing.T) {
@@ -76,7 +76,7 @@ func TestMiddlewareMeetsOtherPluginsNestedCalls(t *testing.T) {
 func TestAToolOutlivesTheCrashOfOptionalMiddleware(t *testing.T) {
 	r := newRig(t)
 	status := r.add("sample", `p.middleware({ name: 'pass', optional: true }, (call, next) => next(call));`, "intercept:wait")
-	inFlight := make(chan tool.Result)
+	inFlight := make(chan dispatch.Result)
 	go func() { inFlight <- r.call("wait", nil) }()
 	eventually(t, "the call to start", func() bool { return len(r.ran()) > 0 })
 	r.crash(status.PID)

@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
-	"github.com/pillion-mcp/pillion/daemon/internal/trajectory"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 )
 
 const relay = `tool('relay', ({ tool, args }, ctx) => ctx.call(tool, args));`
@@ -172,11 +172,11 @@ func TestWhatIsRegisteredWithoutItsPermissionNeverRuns(t *testing.T) {
 	match(t, status.Warnings, `permission intercept:NAME.*permission events:tool:before.*permission events:tool:after.*permission route.*permission trajectories`)
 
 	r.succeeds("click", nil, "click did")
-	r.bus.Emit(tool.Event{Name: trajectory.EventSaved, Data: object{"dir": t.TempDir()}})
+	r.bus.Emit(dispatch.Event{Name: trajectory.EventSaved, Data: object{"dir": t.TempDir()}})
 	if response := r.request("GET", "/plugins/sample/door", ""); response.Code != http.StatusNotFound {
 		t.Errorf("the transport answered %d", response.Code)
 	}
-	r.bus.Emit(tool.Event{Name: tool.EventPageLoad})
+	r.bus.Emit(dispatch.Event{Name: dispatch.EventPageLoad})
 	r.awaitReply("ran", "granted")
 	r.succeeds("ran", nil, "^granted$")
 }

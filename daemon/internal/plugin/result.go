@@ -10,7 +10,7 @@ import (
 	_ "image/jpeg" // The formats that a reply's images may have.
 	_ "image/png"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -22,7 +22,7 @@ const (
 )
 
 // toolResult reads what a tool's handler returned, and holds it to the output schema if there is one.
-func toolResult(value json.RawMessage, output *tool.Schema) (tool.Result, error) {
+func toolResult(value json.RawMessage, output *dispatch.Schema) (dispatch.Result, error) {
 	result, isResult := asResult(value)
 	// A schema may describe data that happens to look like a bare result.
 	if !isResult || output != nil && !result.IsError && result.Outcome == nil {
@@ -46,9 +46,9 @@ func toolResult(value json.RawMessage, output *tool.Schema) (tool.Result, error)
 }
 
 // asResult recognises a Result, or MCP's own form of one, by having no other keys.
-func asResult(value json.RawMessage) (tool.Result, bool) {
+func asResult(value json.RawMessage) (dispatch.Result, bool) {
 	var shape struct {
-		tool.Result
+		dispatch.Result
 		Text    *string `json:"text"`
 		Content []struct {
 			Type, Text, MimeType string
@@ -70,7 +70,7 @@ func asResult(value json.RawMessage) (tool.Result, bool) {
 	for _, part := range shape.Content {
 		switch {
 		case part.Type == "image":
-			result.Images = append(result.Images, tool.Image{Mime: part.MimeType, Bytes: part.Data})
+			result.Images = append(result.Images, dispatch.Image{Mime: part.MimeType, Bytes: part.Data})
 		case part.Type != "text":
 			return bareFailure(value, failed)
 		case result.Text == "":
@@ -82,23 +82,23 @@ func asResult(value json.RawMessage) (tool.Result, bool) {
 	return result, len(keys) == 0 || failed
 }
 
-func bareFailure(value json.RawMessage, failed bool) (tool.Result, bool) {
+func bareFailure(value json.RawMessage, failed bool) (dispatch.Result, bool) {
 	if !failed {
-		return tool.Result{}, false
+		return dispatch.Result{}, false
 	}
-	return tool.Result{Text: string(unescapeHTML(value)), IsError: true}, true
+	return dispatch.Result{Text: string(unescapeHTML(value)), IsError: true}, true
 }
 
-func dataResult(value json.RawMessage) tool.Result {
+func dataResult(value json.RawMessage) dispatch.Result {
 	var data any
 	_ = json.Unmarshal(value, &data) // The value is JSON, or empty when the handler returned nothing.
 	switch typed := data.(type) {
 	case nil:
-		return tool.Result{Text: "The tool finished, and returned nothing."}
+		return dispatch.Result{Text: "The tool finished, and returned nothing."}
 	case string:
-		return tool.Result{Text: typed}
+		return dispatch.Result{Text: typed}
 	}
-	return tool.Result{Text: string(unescapeHTML(value)), Outcome: &protocol.Outcome{Data: data}}
+	return dispatch.Result{Text: string(unescapeHTML(value)), Outcome: &protocol.Outcome{Data: data}}
 }
 
 // unescapeHTML undoes the \u003c that Go's encoder wrote on the way here, and keeps the order of keys.
@@ -113,7 +113,7 @@ func unescapeHTML(value []byte) []byte {
 }
 
 // completed gives a result an outcome, and a failure its code and its error.
-func completed(result tool.Result) tool.Result {
+func completed(result dispatch.Result) dispatch.Result {
 	result.Outcome = cmp.Or(result.Outcome, &protocol.Outcome{})
 	if result.IsError {
 		result.Outcome.Code = cmp.Or(result.Outcome.Code, protocol.CodeScript)
@@ -124,7 +124,7 @@ func completed(result tool.Result) tool.Result {
 	return result
 }
 
-func checkImages(images []tool.Image) error {
+func checkImages(images []dispatch.Image) error {
 	total := 0
 	for n, picture := range images {
 		size, format, err := image.DecodeConfig(bytes.NewReader(picture.Bytes))

@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/plugin/sandbox"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/sandbox"
 	"github.com/pillion-mcp/pillion/daemon/internal/tools"
 	"github.com/pillion-mcp/pillion/internal/files"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -45,16 +45,16 @@ type rig struct {
 	gate chan struct{}
 
 	recording sync.Mutex
-	calls     []tool.Call
+	calls     []dispatch.Call
 	problems  []string
 }
 
 type openGuard struct{}
 
-func (openGuard) Before(ctx context.Context, _ tool.Call) (context.Context, context.CancelFunc, error) {
+func (openGuard) Before(ctx context.Context, _ dispatch.Call) (context.Context, context.CancelFunc, error) {
 	return ctx, func() {}, nil
 }
-func (openGuard) After(_ tool.Call, result tool.Result) tool.Result { return result }
+func (openGuard) After(_ dispatch.Call, result dispatch.Result) dispatch.Result { return result }
 
 func newRig(t testing.TB) *rig {
 	home, err := config.HomeAt(t.TempDir())
@@ -67,16 +67,16 @@ func rigAt(t testing.TB, home config.Home) *rig {
 	settings := config.Default()
 	settings.Plugins.Directory = home.Plugins()
 	r.settings.Store(settings)
-	bus := &tool.Bus{}
-	bus.On(tool.EventPluginError, func(e tool.Event) { r.record(func() { r.problems = append(r.problems, e.Data["error"].(string)) }) })
-	dispatcher := &tool.Dispatcher{Registry: tool.NewRegistry(bus), Bus: bus, Guard: openGuard{}}
-	var builtIn []tool.Tool
+	bus := &dispatch.Bus{}
+	bus.On(dispatch.EventPluginError, func(e dispatch.Event) { r.record(func() { r.problems = append(r.problems, e.Data["error"].(string)) }) })
+	dispatcher := &dispatch.Dispatcher{Registry: dispatch.NewRegistry(bus), Bus: bus, Guard: openGuard{}}
+	var builtIn []dispatch.Tool
 	for _, name := range []string{"click", "look", "missing", "wait", scriptTool, batchTool, taskTool} {
-		builtIn = append(builtIn, tool.Tool{
-			Name: name, InputSchema: json.RawMessage(`{"type":"object"}`), Gating: tool.GateEffect, ReadOnly: name == "look", Handler: r.builtIn,
+		builtIn = append(builtIn, dispatch.Tool{
+			Name: name, InputSchema: json.RawMessage(`{"type":"object"}`), Gating: dispatch.GateEffect, ReadOnly: name == "look", Handler: r.builtIn,
 		})
 	}
-	must(t, dispatcher.Registry.Set("Pillion", tool.Group{Tools: builtIn}))
+	must(t, dispatcher.Registry.Set("Pillion", dispatch.Group{Tools: builtIn}))
 	r.Manager = Start(Services{
 		Kit: &tools.Kit{Home: home, Dispatcher: dispatcher}, Settings: r.settings.Load,
 		Secret: func(_ context.Context, name string) (string, error) { return "value of " + name, nil },
@@ -86,20 +86,20 @@ func rigAt(t testing.TB, home config.Home) *rig {
 	return r
 }
 
-func (r *rig) builtIn(ctx context.Context, call tool.Call) tool.Result {
+func (r *rig) builtIn(ctx context.Context, call dispatch.Call) dispatch.Result {
 	r.record(func() { r.calls = append(r.calls, call) })
 	switch call.Tool {
 	case "missing":
-		return tool.Failure(protocol.Errorf(protocol.CodeNotFound, "No such element."))
+		return dispatch.Failure(protocol.Errorf(protocol.CodeNotFound, "No such element."))
 	case "wait":
 		select {
 		case <-r.gate:
 		case <-ctx.Done():
-			return tool.Failure(ctx.Err())
+			return dispatch.Failure(ctx.Err())
 		}
 	}
 	arguments, _ := json.Marshal(call.Arguments)
-	return tool.Result{Text: fmt.Sprintf("%s did %s", call.Tool, arguments)}
+	return dispatch.Result{Text: fmt.Sprintf("%s did %s", call.Tool, arguments)}
 }
 
 func (r *rig) record(change func()) {
@@ -170,7 +170,7 @@ func (r *rig) configure(change func(*config.Plugins)) {
 	settings := *r.settings.Load()
 	change(&settings.Plugins)
 	r.settings.Store(&settings)
-	r.bus.Emit(tool.Event{Name: tool.EventConfigChanged})
+	r.bus.Emit(dispatch.Event{Name: dispatch.EventConfigChanged})
 }
 
 func (r *rig) statusOf(name string) Status {
@@ -184,22 +184,22 @@ func (r *rig) statusOf(name string) Status {
 	return Status{}
 }
 
-func (r *rig) callOf(name string) tool.Call {
-	return tool.Call{Tool: name, Caller: tool.Caller{ID: "c1", Name: "tester"}}
+func (r *rig) callOf(name string) dispatch.Call {
+	return dispatch.Call{Tool: name, Caller: dispatch.Caller{ID: "c1", Name: "tester"}}
 }
 
-func (r *rig) call(name string, arguments object) tool.Result {
+func (r *rig) call(name string, arguments object) dispatch.Result {
 	call := r.callOf(name)
 	call.Arguments = arguments
 	return r.Kit.Dispatcher.Call(context.Background(), call)
 }
 
-func (r *rig) succeeds(name string, arguments object, pattern string) tool.Result {
+func (r *rig) succeeds(name string, arguments object, pattern string) dispatch.Result {
 	r.t.Helper()
 	return expect(r.t, r.call(name, arguments), false, pattern)
 }
 
-func (r *rig) fails(name string, arguments object, pattern string) tool.Result {
+func (r *rig) fails(name string, arguments object, pattern string) dispatch.Result {
 	r.t.Helper()
 	return expect(r.t, r.call(name, arguments), true, pattern)
 }
@@ -209,7 +209,7 @@ func (r *rig) awaitReply(name, pattern string) {
 	eventually(r.t, name+" to say "+pattern, func() bool { return regexp.MustCompile(pattern).MatchString(r.call(name, nil).Text) })
 }
 
-func expect(t testing.TB, result tool.Result, failed bool, pattern string) tool.Result {
+func expect(t testing.TB, result dispatch.Result, failed bool, pattern string) dispatch.Result {
 	t.Helper()
 	if result.IsError != failed {
 		t.Errorf("isError is %v: %.500s", result.IsError, result.Text)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -25,9 +25,9 @@ func checkPrefix(prefix string) error {
 	return nil
 }
 
-func (i *instance) strategy(d *declaration) tool.Strategy {
+func (i *instance) strategy(d *declaration) dispatch.Strategy {
 	prefix := d.label() + ":"
-	resolve := func(ctx context.Context, call tool.Call, query string) (string, error) {
+	resolve := func(ctx context.Context, call dispatch.Call, query string) (string, error) {
 		if !i.enter() {
 			// The plugin was reloaded just now. The same target is resolved again, by the new version.
 			return prefix + query, nil
@@ -47,5 +47,5 @@ func (i *instance) strategy(d *declaration) tool.Strategy {
 		}
 		return target, nil
 	}
-	return tool.Strategy{Prefix: prefix, Priority: i.priorityOf(d), Resolve: resolve}
+	return dispatch.Strategy{Prefix: prefix, Priority: i.priorityOf(d), Resolve: resolve}
 }

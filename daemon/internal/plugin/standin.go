@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -23,13 +23,13 @@ func watchOf(plugin *manifest.Manifest, granted manifest.Access) watch {
 	w := watch{asked: []string{"*"}, granted: guardedTools(granted, true), sites: granted}
 	if plugin != nil {
 		hooks, listed := plugin.Provides[manifest.Hooks]
-		w.asked = guardedTools(plugin.Access, !listed || slices.Contains(hooks, tool.EventToolBefore))
+		w.asked = guardedTools(plugin.Access, !listed || slices.Contains(hooks, dispatch.EventToolBefore))
 	}
 	return w
 }
 
 func guardedTools(access manifest.Access, mayHook bool) []string {
-	if mayHook && access.Allows(manifest.Events, tool.EventToolBefore) {
+	if mayHook && access.Allows(manifest.Events, dispatch.EventToolBefore) {
 		return []string{"*"}
 	}
 	return access.Values(manifest.Intercept)
@@ -38,26 +38,26 @@ func guardedTools(access manifest.Access, mayHook bool) []string {
 func (w watch) empty() bool { return len(w.asked) == 0 || len(w.granted) == 0 }
 
 // standIn takes the place of a guard that should run and does not, and refuses the calls that it would have judged.
-func (m *Manager) standIn(s *slot) (group tool.Group) {
+func (m *Manager) standIn(s *slot) (group dispatch.Group) {
 	w := s.watch
 	if w.empty() {
 		return group
 	}
-	wrap := func(ctx context.Context, call tool.Call, next tool.Handler) tool.Result {
+	wrap := func(ctx context.Context, call dispatch.Call, next dispatch.Handler) dispatch.Result {
 		if !manifest.Matches(w.asked, call.Tool) || !manifest.Matches(w.granted, call.Tool) {
 			return next(ctx, call)
 		}
 		sees, err := m.sitesCover(ctx, w.sites, call)
 		if err != nil {
-			return tool.Failure(err)
+			return dispatch.Failure(err)
 		}
 		if !sees {
 			return next(ctx, call)
 		}
-		return tool.Failure(protocol.Errorf(protocol.CodeRefused,
+		return dispatch.Failure(protocol.Errorf(protocol.CodeRefused,
 			"The call was refused, because the plugin %s guards it and did not load%s. The user can mend it, or run `pillion plugin disable %[1]s`.", s.name, m.causeOf(s)))
 	}
-	return tool.Group{Middleware: []tool.Middleware{{Name: standInName(s.name), Priority: maxPriority + 1, Wrap: wrap}}}
+	return dispatch.Group{Middleware: []dispatch.Middleware{{Name: standInName(s.name), Priority: maxPriority + 1, Wrap: wrap}}}
 }
 
 func standInName(plugin string) string { return plugin + "/" }

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 	"github.com/pillion-mcp/pillion/internal/version"
 )
 
@@ -133,7 +133,7 @@ func (m *Manager) register(name string, c candidate) *slot {
 	}
 	if c.manifest != nil {
 		if s.manifest == nil {
-			m.announce(tool.EventPluginRegistered, c.manifest)
+			m.announce(dispatch.EventPluginRegistered, c.manifest)
 		}
 		m.update(func() { s.manifest = c.manifest })
 	}

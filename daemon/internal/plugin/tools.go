@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/middleware"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch/middleware"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 	"github.com/pillion-mcp/pillion/daemon/internal/tools"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -36,7 +36,7 @@ type toolOptions struct {
 		Calls int
 		Per   milliseconds
 	}
-	output *tool.Schema
+	output *dispatch.Schema
 }
 
 func (d *declaration) checkTool() (err error) {
@@ -54,7 +54,7 @@ func (d *declaration) checkTool() (err error) {
 		return errors.New("inputSchema: " + manifest.SchemaFault(err))
 	}
 	if d.OutputSchema != nil {
-		if d.output, err = tool.CompileSchema(d.OutputSchema); err != nil {
+		if d.output, err = dispatch.CompileSchema(d.OutputSchema); err != nil {
 			return errors.New("outputSchema: " + manifest.SchemaFault(err))
 		}
 	}
@@ -82,7 +82,7 @@ func inputSchema(d *declaration) (json.RawMessage, error) {
 	}
 	raw, err := json.Marshal(schema)
 	if err == nil {
-		_, err = tool.CompileSchema(raw)
+		_, err = dispatch.CompileSchema(raw)
 	}
 	return raw, err
 }
@@ -95,10 +95,10 @@ type runner struct {
 	memo    middleware.Memo
 }
 
-func (i *instance) tool(d *declaration) tool.Tool {
-	t := tool.Tool{
+func (i *instance) tool(d *declaration) dispatch.Tool {
+	t := dispatch.Tool{
 		Name: d.Name, Description: d.Description, InputSchema: d.InputSchema, OutputSchema: d.OutputSchema,
-		Toolset: tool.SetPlugins, Gating: tool.GateNested, ReadOnly: d.ReadOnly, Destructive: !d.ReadOnly,
+		Toolset: dispatch.SetPlugins, Gating: dispatch.GateNested, ReadOnly: d.ReadOnly, Destructive: !d.ReadOnly,
 		Handler: (&runner{instance: i, declaration: d}).handle,
 	}
 	if d.Point == manifest.Actions {
@@ -107,13 +107,13 @@ func (i *instance) tool(d *declaration) tool.Tool {
 	return t
 }
 
-func (r *runner) handle(ctx context.Context, call tool.Call) tool.Result {
+func (r *runner) handle(ctx context.Context, call dispatch.Call) dispatch.Result {
 	if !r.enter() {
 		// The plugin was reloaded while the call was on its way here.
 		if newer, found := r.findTool(call.Tool); found {
 			return newer.Handler(ctx, call)
 		}
-		return tool.Failure(protocol.Errorf(protocol.CodeNotFound, "The plugin %s no longer has %s. List the tools again.", r.name, call.Tool))
+		return dispatch.Failure(protocol.Errorf(protocol.CodeNotFound, "The plugin %s no longer has %s. List the tools again.", r.name, call.Tool))
 	}
 	defer r.users.Done()
 	r.metrics.add("calls", 1)
@@ -124,7 +124,7 @@ func (r *runner) handle(ctx context.Context, call tool.Call) tool.Result {
 	}
 	if limit := r.RateLimit; limit.Calls > 0 {
 		if err := r.limiter.Take(call.Caller.ID, limit.Calls, cmp.Or(limit.Per.duration(), time.Minute)); err != nil {
-			return tool.Failure(err)
+			return dispatch.Failure(err)
 		}
 	}
 	for attempt := 0; ; attempt++ {
@@ -145,7 +145,7 @@ func (r *runner) handle(ctx context.Context, call tool.Call) tool.Result {
 	}
 }
 
-func worthRetrying(result tool.Result) bool {
+func worthRetrying(result dispatch.Result) bool {
 	if !result.IsError {
 		return false
 	}
@@ -156,9 +156,9 @@ func worthRetrying(result tool.Result) bool {
 	return true
 }
 
-func (r *runner) attempt(ctx context.Context, v *invocation) tool.Result {
+func (r *runner) attempt(ctx context.Context, v *invocation) dispatch.Result {
 	input := map[string]any{"args": v.call.Arguments}
-	var found tool.Result
+	var found dispatch.Result
 	if r.Point == manifest.Actions {
 		if found = r.resolve(ctx, v.call); found.IsError {
 			return found
@@ -168,7 +168,7 @@ func (r *runner) attempt(ctx context.Context, v *invocation) tool.Result {
 		v.call.Arguments = withEntry(v.call.Arguments, "tab", float64(found.Outcome.Tab))
 	}
 	a, err := r.invoke(ctx, v, input)
-	var result tool.Result
+	var result dispatch.Result
 	if err == nil {
 		result, err = toolResult(a.Value, r.output)
 	}
@@ -177,7 +177,7 @@ func (r *runner) attempt(ctx context.Context, v *invocation) tool.Result {
 		result = completed(*a.Result)
 		result.IsError, result.Text = true, strings.TrimSpace(result.Text+"\n"+alreadySent(v.effects))
 	case err != nil:
-		result = tool.Failure(r.blame(r.declaration, err, v.aftermath()))
+		result = dispatch.Failure(r.blame(r.declaration, err, v.aftermath()))
 	}
 	if place := found.Outcome; place != nil {
 		result.Outcome.Element = cmp.Or(result.Outcome.Element, place.Element)
@@ -187,14 +187,14 @@ func (r *runner) attempt(ctx context.Context, v *invocation) tool.Result {
 }
 
 // resolve finds an action's element, and leaves the tab again so that the action's own calls can have it.
-func (r *runner) resolve(ctx context.Context, call tool.Call) tool.Result {
+func (r *runner) resolve(ctx context.Context, call dispatch.Call) dispatch.Result {
 	call = r.narrowed(call)
 	call.Arguments = map[string]any{"target": call.Arguments["target"], "tab": call.Arguments["tab"]}
-	return tools.InTab(r.Kit, protocol.TabRequest{}, func(ctx context.Context, tab *browser.Tab, args struct{ Target string }) (tool.Result, error) {
+	return tools.InTab(r.Kit, protocol.TabRequest{}, func(ctx context.Context, tab *browser.Tab, args struct{ Target string }) (dispatch.Result, error) {
 		facts, err := tab.Resolve(ctx, protocol.ResolveRequest{Target: args.Target})
 		if err != nil {
-			return tool.Result{}, err
+			return dispatch.Result{}, err
 		}
-		return tool.Result{Outcome: &protocol.Outcome{Element: &facts.Element, Data: facts}}, nil
+		return dispatch.Result{Outcome: &protocol.Outcome{Element: &facts.Element, Data: facts}}, nil
 	})(ctx, call)
 }

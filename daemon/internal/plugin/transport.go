@@ -10,8 +10,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 )
 
 // RoutePrefix is where the web port serves transports, as RoutePrefix + "PLUGIN/NAME/PATH".
@@ -24,13 +24,13 @@ type httpResponse struct {
 }
 
 // ServeTransport hands a request to a plugin's transport. The caller has been authenticated.
-func (m *Manager) ServeTransport(w http.ResponseWriter, r *http.Request, caller tool.Caller) {
+func (m *Manager) ServeTransport(w http.ResponseWriter, r *http.Request, caller dispatch.Caller) {
 	// Whatever a plugin sends, a browser must not run it on the daemon's origin.
 	w.Header().Set("Content-Security-Policy", "sandbox; default-src 'none'")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	plugin, rest, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, RoutePrefix), "/")
 	name, path, _ := strings.Cut(rest, "/")
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, tool.MaxArgumentBytes))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, dispatch.MaxArgumentBytes))
 	if err != nil {
 		writeError(w, http.StatusRequestEntityTooLarge, "The body could not be read within the limit of 1 MiB.")
 		return
@@ -69,11 +69,11 @@ func (m *Manager) holdTransport(plugin, name string) (*instance, *declaration) {
 	return nil, nil
 }
 
-func (i *instance) respond(ctx context.Context, d *declaration, caller tool.Caller, request map[string]any) (response httpResponse, err error) {
-	ctx, cancel := context.WithTimeout(ctx, tool.CallTimeout)
+func (i *instance) respond(ctx context.Context, d *declaration, caller dispatch.Caller, request map[string]any) (response httpResponse, err error) {
+	ctx, cancel := context.WithTimeout(ctx, dispatch.CallTimeout)
 	defer cancel()
 	// A transport's calls are the client's own, at depth 0, so the rate limit counts them.
-	v := &invocation{declaration: d, call: tool.Call{Caller: caller, Depth: -1}}
+	v := &invocation{declaration: d, call: dispatch.Call{Caller: caller, Depth: -1}}
 	a, err := i.invoke(ctx, v, map[string]any{"request": request})
 	if err == nil {
 		strict := json.NewDecoder(bytes.NewReader(a.Value))

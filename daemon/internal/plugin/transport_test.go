@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
-	"github.com/pillion-mcp/pillion/daemon/internal/trajectory"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 )
 
 func (r *rig) request(method, target, body string) *httptest.ResponseRecorder {
 	request, response := httptest.NewRequest(method, target, strings.NewReader(body)), httptest.NewRecorder()
 	request.Header = http.Header{"Authorization": {"Bearer token"}, "X-Word": {"hi"}}
-	r.ServeTransport(response, request, tool.Caller{ID: "holder", Name: "script"})
+	r.ServeTransport(response, request, dispatch.Caller{ID: "holder", Name: "script"})
 	return response
 }
 
@@ -36,7 +36,7 @@ func TestTransports(t *testing.T) {
 	match(t, r.request("GET", "/plugins/sample/bad", "").Body, "status from 200 to 599")
 	match(t, r.request("GET", "/plugins/sample/bare", "").Body, "must return { status, body }")
 	match(t, r.request("GET", "/plugins/sample/other", "").Code, "404")
-	match(t, r.request("POST", "/plugins/sample/echo", strings.Repeat("x", tool.MaxArgumentBytes+1)).Code, "413")
+	match(t, r.request("POST", "/plugins/sample/echo", strings.Repeat("x", dispatch.MaxArgumentBytes+1)).Code, "413")
 }
 
 func TestStorageReadsOnlyItsTrajectory(t *testing.T) {
@@ -47,6 +47,6 @@ func TestStorageReadsOnlyItsTrajectory(t *testing.T) {
 	root := t.TempDir()
 	write(t, filepath.Join(root, "run/result.json"), "{}")
 	write(t, filepath.Join(root, "other.txt"), "private")
-	r.bus.Emit(tool.Event{Name: trajectory.EventSaved, Data: object{"dir": filepath.Join(root, "run"), "result": object{"task_id": "t1"}, "files": []string{"result.json"}}})
+	r.bus.Emit(dispatch.Event{Name: trajectory.EventSaved, Data: object{"dir": filepath.Join(root, "run"), "result": object{"task_id": "t1"}, "files": []string{"result.json"}}})
 	r.awaitReply("sample", `^t1 \| {} \| .*not one of the trajectory's files`)
 }

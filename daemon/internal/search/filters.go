@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 

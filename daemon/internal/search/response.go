@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 

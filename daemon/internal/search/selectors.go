@@ -3,7 +3,7 @@ package search
 import (
 	"context"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 

@@ -3,15 +3,15 @@ package tools
 import (
 	"slices"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 )
 
 // All returns the built-in page tools.
-func All(k *Kit) []tool.Tool {
+func All(k *Kit) []dispatch.Tool {
 	return slices.Concat(
-		[]tool.Tool{k.navigateTool()},
+		[]dispatch.Tool{k.navigateTool()},
 		k.lookTools(), k.pointerTools(), k.formTools(), k.fileTools(), k.tabTools(),
 		k.readingTools(), k.viewTools(), k.debugTools(),
-		[]tool.Tool{k.batchTool()}, k.handoverTools(),
+		[]dispatch.Tool{k.batchTool()}, k.handoverTools(),
 	)
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -18,25 +18,25 @@ const (
 	snapshotHeading    = "\n\nPage Snapshot:"
 )
 
-func (k *Kit) batchTool() tool.Tool {
-	return tool.Tool{
+func (k *Kit) batchTool() dispatch.Tool {
+	return dispatch.Tool{
 		Name:        batchName,
 		Description: "Run up to 50 tool calls in order, in one call. Stops at the first failure and names the step.",
 		InputSchema: PageSchema(Properties{
 			"steps": `{"type":"array","minItems":1,"maxItems":50,"items":{"type":"object","required":["tool"],"additionalProperties":false,` +
 				`"properties":{"tool":{"type":"string"},"arguments":{"type":"object"}}}}`,
 		}, "steps"),
-		Toolset:     tool.SetAct,
-		Gating:      tool.GateNested,
+		Toolset:     dispatch.SetAct,
+		Gating:      dispatch.GateNested,
 		Destructive: true,
 		Handler:     k.batch,
 	}
 }
 
 // batchCalls checks every step before the first runs, so that a slip leaves nothing half done.
-func (k *Kit) batchCalls(call tool.Call) ([]tool.Call, error) {
+func (k *Kit) batchCalls(call dispatch.Call) ([]dispatch.Call, error) {
 	var args struct {
-		Steps []tool.Call `json:"steps"`
+		Steps []dispatch.Call `json:"steps"`
 	}
 	if err := call.Decode(&args); err != nil {
 		return nil, err
@@ -60,12 +60,12 @@ func (k *Kit) batchCalls(call tool.Call) ([]tool.Call, error) {
 	return args.Steps, nil
 }
 
-func (k *Kit) batch(ctx context.Context, call tool.Call) tool.Result {
+func (k *Kit) batch(ctx context.Context, call dispatch.Call) dispatch.Result {
 	calls, err := k.batchCalls(call)
 	if err != nil {
-		return tool.Failure(err)
+		return dispatch.Failure(err)
 	}
-	var results []tool.Result
+	var results []dispatch.Result
 	for _, step := range calls {
 		results = append(results, k.Dispatcher.Call(ctx, step))
 		if results[len(results)-1].IsError {
@@ -73,7 +73,7 @@ func (k *Kit) batch(ctx context.Context, call tool.Call) tool.Result {
 		}
 	}
 	last := results[len(results)-1]
-	whole := tool.Result{Outcome: &protocol.Outcome{URL: last.Outcome.URL, Title: last.Outcome.Title, Tab: last.Outcome.Tab, Dialog: last.Outcome.Dialog, NeedsUser: last.Outcome.NeedsUser}}
+	whole := dispatch.Result{Outcome: &protocol.Outcome{URL: last.Outcome.URL, Title: last.Outcome.Title, Tab: last.Outcome.Tab, Dialog: last.Outcome.Dialog, NeedsUser: last.Outcome.NeedsUser}}
 	parts := []string{batchSummary(len(results), len(calls), last.IsError)}
 	for i, text := range batchTexts(results) {
 		parts = append(parts, fmt.Sprintf("Step %d, %s:\n%s", i+1, calls[i].Tool, text))
@@ -94,7 +94,7 @@ func (k *Kit) batch(ctx context.Context, call tool.Call) tool.Result {
 	return whole
 }
 
-func imageBytes(images []tool.Image) (total int) {
+func imageBytes(images []dispatch.Image) (total int) {
 	for _, image := range images {
 		total += len(image.Bytes)
 	}
@@ -114,7 +114,7 @@ func batchSummary(ran, total int, stopped bool) string {
 }
 
 // batchTexts drops the snapshots of pages that a later step left and, from the first step on, whatever else does not fit.
-func batchTexts(results []tool.Result) []string {
+func batchTexts(results []dispatch.Result) []string {
 	texts := make([]string, len(results))
 	room, isLeft := maxBatchChars, false
 	for i, result := range slices.Backward(results) {

@@ -10,25 +10,25 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/policy"
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // maxListingChars bounds a log or a script's result in a reply. A file gets all of it.
 const maxListingChars = 20_000
 
-func (k *Kit) debugTools() []tool.Tool {
-	return []tool.Tool{
-		acts(tool.Tool{
+func (k *Kit) debugTools() []dispatch.Tool {
+	return []dispatch.Tool{
+		acts(dispatch.Tool{
 			Name:        "browser_evaluate",
 			Description: "Run JavaScript in the page: () => … or, with a target, (element) => …. The user must grant it for the site.",
 			InputSchema: PageSchema(Properties{"function": `{"type":"string","minLength":1,"maxLength":100000}`, "target": TargetSchema, "filename": filenameSchema}, "function"),
-			Toolset:     tool.SetDebug,
+			Toolset:     dispatch.SetDebug,
 			Handler:     InTab(k, current, k.evaluate),
 		}),
-		reads(tool.Tool{
+		reads(dispatch.Tool{
 			Name:        "browser_console_messages",
 			Description: "The page's console messages, from level up.",
 			InputSchema: PageSchema(Properties{
@@ -36,10 +36,10 @@ func (k *Kit) debugTools() []tool.Tool {
 				"all":      `{"type":"boolean","description":"Include earlier pages"}`,
 				"filename": filenameSchema,
 			}),
-			Toolset: tool.SetDebug,
+			Toolset: dispatch.SetDebug,
 			Handler: InTab(k, current, k.console),
 		}),
-		reads(tool.Tool{
+		reads(dispatch.Tool{
 			Name:        "browser_network_requests",
 			Description: "The page's requests, numbered for browser_network_request.",
 			InputSchema: PageSchema(Properties{
@@ -47,10 +47,10 @@ func (k *Kit) debugTools() []tool.Tool {
 				"filter":   `{"type":"string","maxLength":1000,"description":"Regex on the URL"}`,
 				"filename": filenameSchema,
 			}),
-			Toolset: tool.SetDebug,
+			Toolset: dispatch.SetDebug,
 			Handler: InTab(k, current, k.requests),
 		}),
-		reads(tool.Tool{
+		reads(dispatch.Tool{
 			Name:        "browser_network_request",
 			Description: "One request's headers, or one part of it. Credentials are masked.",
 			InputSchema: PageSchema(Properties{
@@ -58,7 +58,7 @@ func (k *Kit) debugTools() []tool.Tool {
 				"part":     `{"type":"string","enum":["request-headers","request-body","response-headers","response-body"]}`,
 				"filename": filenameSchema,
 			}, "index"),
-			Toolset: tool.SetDebug,
+			Toolset: dispatch.SetDebug,
 			Handler: InTab(k, current, k.request),
 		}),
 	}
@@ -70,13 +70,13 @@ type evaluateArgs struct {
 	Filename string `json:"filename"`
 }
 
-func (k *Kit) evaluate(ctx context.Context, tab *browser.Tab, args evaluateArgs) (tool.Result, error) {
+func (k *Kit) evaluate(ctx context.Context, tab *browser.Tab, args evaluateArgs) (dispatch.Result, error) {
 	if _, err := k.outputPath(args.Filename); err != nil && args.Filename != "" {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActEvaluate, Target: args.Target, Text: args.Function})
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	if report.Data == nil && (report.Dialog != nil || report.Navigated) {
 		return k.reply("Ran the script. It returned nothing before the page moved on.", report), nil
@@ -85,7 +85,7 @@ func (k *Kit) evaluate(ctx context.Context, tab *browser.Tab, args evaluateArgs)
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(report.Data); err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	value := strings.TrimSpace(text.String())
 	if report.Compared = false; len(value) > maxListingChars {
@@ -93,16 +93,16 @@ func (k *Kit) evaluate(ctx context.Context, tab *browser.Tab, args evaluateArgs)
 	}
 	lead, err := k.listing("Ran the script. Result:", args.Filename, "json", []string{value})
 	if err != nil {
-		return tool.Result{}, fmt.Errorf("the script ran, but its result was not saved: %w", err)
+		return dispatch.Result{}, fmt.Errorf("the script ran, but its result was not saved: %w", err)
 	}
 	report.File = lead.Outcome.File
 	return k.reply(lead.Text, report), nil
 }
 
 // listing delivers lines under a heading. In a reply, the latest ones that fit are kept.
-func (k *Kit) listing(heading, filename, language string, lines []string) (tool.Result, error) {
+func (k *Kit) listing(heading, filename, language string, lines []string) (dispatch.Result, error) {
 	if filename == "" && len(lines) == 0 {
-		return tool.Result{Text: heading + " none."}, nil
+		return dispatch.Result{Text: heading + " none."}, nil
 	}
 	if filename == "" && len(strings.Join(lines, "\n")) > maxListingChars {
 		first := len(lines) - 1
@@ -112,7 +112,7 @@ func (k *Kit) listing(heading, filename, language string, lines []string) (tool.
 		lines = []string{render.Clip(strings.Join(lines[first:], "\n"), maxListingChars)}
 		heading += " (cut to fit; a filename gets all of it)"
 	}
-	return k.deliver(tool.Result{Text: heading}, filename, language, strings.Join(lines, "\n"))
+	return k.deliver(dispatch.Result{Text: heading}, filename, language, strings.Join(lines, "\n"))
 }
 
 type consoleArgs struct {
@@ -123,10 +123,10 @@ type consoleArgs struct {
 
 var levels = map[string]int{"error": 2, "warning": 1, "debug": -1}
 
-func (k *Kit) console(ctx context.Context, tab *browser.Tab, args consoleArgs) (tool.Result, error) {
+func (k *Kit) console(ctx context.Context, tab *browser.Tab, args consoleArgs) (dispatch.Result, error) {
 	messages, err := tab.Console(ctx, protocol.LogRequest{All: args.All})
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	var lines []string
 	for _, message := range messages {
@@ -135,7 +135,7 @@ func (k *Kit) console(ctx context.Context, tab *browser.Tab, args consoleArgs) (
 		}
 		line := "[" + strings.ToUpper(message.Level) + "] " + message.Text
 		if message.Source != "" {
-			line += " @ " + render.Clip(policy.MaskURL(message.Source), 200)
+			line += " @ " + render.Clip(gate.MaskURL(message.Source), 200)
 		}
 		lines = append(lines, render.Line(line))
 	}
@@ -155,24 +155,24 @@ func requestLine(request protocol.Request) string {
 	} else if request.Status > 0 {
 		end = fmt.Sprint(request.Status)
 	}
-	return render.Line(fmt.Sprintf("%d. [%s] %s => [%s]", request.Index, request.Method, render.Address(policy.MaskURL(request.URL)), end))
+	return render.Line(fmt.Sprintf("%d. [%s] %s => [%s]", request.Index, request.Method, render.Address(gate.MaskURL(request.URL)), end))
 }
 
-func (k *Kit) requests(ctx context.Context, tab *browser.Tab, args requestsArgs) (tool.Result, error) {
+func (k *Kit) requests(ctx context.Context, tab *browser.Tab, args requestsArgs) (dispatch.Result, error) {
 	filter, err := regexp.Compile(args.Filter)
 	if err != nil {
-		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "filter is not a regular expression (%v). Put \\ before a literal ( [ + * or ?.", err)
+		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "filter is not a regular expression (%v). Put \\ before a literal ( [ + * or ?.", err)
 	}
 	requests, err := tab.Requests(ctx, protocol.LogRequest{})
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	var lines []string
 	for _, request := range requests {
 		isStatic := slices.Contains([]string{"Image", "Font", "Script", "Stylesheet", "Media", "Manifest"}, request.Type)
 		hasFailed := request.Failure != "" || request.Status >= 400
 		// The filter sees the masked address, or it could be used to guess a token.
-		if (args.Static || !isStatic || hasFailed) && filter.MatchString(policy.MaskURL(request.URL)) {
+		if (args.Static || !isStatic || hasFailed) && filter.MatchString(gate.MaskURL(request.URL)) {
 			lines = append(lines, requestLine(request))
 		}
 	}
@@ -192,12 +192,12 @@ func headerLines(headers map[string]string) (lines []string) {
 	return lines
 }
 
-func (k *Kit) request(ctx context.Context, tab *browser.Tab, args requestArgs) (tool.Result, error) {
+func (k *Kit) request(ctx context.Context, tab *browser.Tab, args requestArgs) (dispatch.Result, error) {
 	detail, err := tab.Request(ctx, protocol.LogRequest{Index: args.Index, Body: args.Part == "response-body"})
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
-	policy.MaskRequest(&detail)
+	gate.MaskRequest(&detail)
 	sent, received := headerLines(detail.RequestHeaders), headerLines(detail.ResponseHeaders)
 	parts := map[string][]string{
 		"":                 slices.Concat([]string{"Request headers:"}, sent, []string{"", "Response headers:"}, received),

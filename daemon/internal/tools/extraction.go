@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/extract"
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/extract"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/search"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -45,7 +45,7 @@ type extraction struct {
 	warnings []string
 }
 
-func extractData(ctx context.Context, tab *browser.Tab, args extractArguments) (tool.Result, error) {
+func extractData(ctx context.Context, tab *browser.Tab, args extractArguments) (dispatch.Result, error) {
 	e := extraction{tab: tab, sources: map[string]*source{}, data: map[string]any{}}
 	if args.IncludeMetadata {
 		key := "metadata"
@@ -66,11 +66,11 @@ func extractData(ctx context.Context, tab *browser.Tab, args extractArguments) (
 			err = protocol.Errorf(protocol.CodeBadArgument, `The key %s of schema needs a semantic or a selector, such as {"semantic":"article"} or {"selector":"h1"}.`, quoteKey(key))
 		}
 		if err != nil {
-			return tool.Result{}, err
+			return dispatch.Result{}, err
 		}
 	}
 	if err := e.selectors(ctx, selected, args.Schema); err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	kept, _ := extract.Fit(e.data, outcomeDataBytes)
 	shown, shortened := extract.Fit(kept, shownDataBytes)

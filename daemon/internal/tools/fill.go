@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -49,10 +49,10 @@ func (f formField) fill(ctx context.Context, tab *browser.Tab) (*protocol.Report
 	return tab.Act(ctx, protocol.Action{Kind: protocol.ActType, Target: facts.Ref, Text: value, Reporting: quiet})
 }
 
-func (k *Kit) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (tool.Result, error) {
+func (k *Kit) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (dispatch.Result, error) {
 	for i, field := range args.Fields {
 		if field.Target == "" && field.Ref == "" {
-			return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "Field %d has no target, so nothing was filled. Give each field a ref or a selector.", i+1)
+			return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "Field %d has no target, so nothing was filled. Give each field a ref or a selector.", i+1)
 		}
 	}
 	sequence := tab.Sequence()
@@ -68,7 +68,7 @@ func (k *Kit) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (to
 		_, _ = drift(ctx, tab, step) // Later changes are measured from here.
 	}
 	if len(filled) == 0 {
-		return tool.Result{}, fmt.Errorf("Stopped at field 1, with nothing filled. %w", failure)
+		return dispatch.Result{}, fmt.Errorf("Stopped at field 1, with nothing filled. %w", failure)
 	}
 	report := sequence.Finish(ctx, protocol.Reporting{})
 	var steps []protocol.Outcome
@@ -86,7 +86,7 @@ func (k *Kit) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (to
 		return k.reply(strings.Join(lines, "\n"), report), nil
 	}
 	lines = append(lines, fmt.Sprintf("Stopped at field %d of %d; send only the fields from there on. %v", len(steps)+1, len(args.Fields), failure))
-	return failed(k.reply(strings.Join(lines, "\n"), report), tool.Failure(failure)), nil
+	return failed(k.reply(strings.Join(lines, "\n"), report), dispatch.Failure(failure)), nil
 }
 
 // drift returns what a filled field shows, if the page has changed it since the last time of asking.
@@ -113,7 +113,7 @@ func recheck(ctx context.Context, tab *browser.Tab, step *protocol.Report) strin
 }
 
 // failed marks a reply that tells of work partly done with the failure that stopped it.
-func failed(result, failure tool.Result) tool.Result {
+func failed(result, failure dispatch.Result) dispatch.Result {
 	result.IsError = true
 	result.Outcome.Code, result.Outcome.Errors, result.Outcome.Approval = failure.Outcome.Code, failure.Outcome.Errors, failure.Outcome.Approval
 	return result

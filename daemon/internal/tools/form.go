@@ -5,14 +5,14 @@ import (
 	"fmt"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-func (k *Kit) formTools() []tool.Tool {
-	return []tool.Tool{
-		acts(tool.Tool{
+func (k *Kit) formTools() []dispatch.Tool {
+	return []dispatch.Tool{
+		acts(dispatch.Tool{
 			Name:        "browser_type",
 			Description: "Replace a field's value and read it back. Dates are YYYY-MM-DD. {{secret:NAME}} types a stored secret. New lines never send a message.",
 			InputSchema: PageSchema(Properties{
@@ -23,7 +23,7 @@ func (k *Kit) formTools() []tool.Tool {
 			}, "target", "text"),
 			Handler: InTab(k, current, k.typeText),
 		}),
-		acts(tool.Tool{
+		acts(dispatch.Tool{
 			Name:        "browser_fill_form",
 			Description: "Fill several fields in order, and read each back. A checkbox or radio takes true or false; a combobox takes an option's label.",
 			InputSchema: PageSchema(Properties{
@@ -33,19 +33,19 @@ func (k *Kit) formTools() []tool.Tool {
 			}, "fields"),
 			Handler: InTab(k, current, k.fillForm),
 		}),
-		acts(tool.Tool{
+		acts(dispatch.Tool{
 			Name:        "browser_select_option",
 			Description: "Choose options by label or value, in a native or custom select or combobox.",
 			InputSchema: PageSchema(Properties{"target": TargetSchema, "values": `{"type":"array","maxItems":100,"items":{"type":"string"}}`}, "target", "values"),
 			Handler:     InTab(k, current, k.selectOption),
 		}),
-		acts(tool.Tool{
+		acts(dispatch.Tool{
 			Name:        "browser_press_key",
 			Description: "Press one key or chord on the focused element, such as Enter, ArrowDown or Control+a.",
 			InputSchema: PageSchema(Properties{"key": `{"type":"string","minLength":1,"maxLength":60}`}, "key"),
 			Handler:     InTab(k, current, k.pressKey),
 		}),
-		acts(tool.Tool{
+		acts(dispatch.Tool{
 			Name:        "browser_handle_dialog",
 			Description: "Answer the open alert, confirm, prompt or leave-page dialog.",
 			InputSchema: PageSchema(Properties{"accept": `{"type":"boolean"}`, "promptText": `{"type":"string"}`}, "accept"),
@@ -69,10 +69,10 @@ func holds(report *protocol.Report) string {
 	return " It holds " + render.Quote(*report.Value) + "."
 }
 
-func (k *Kit) typeText(ctx context.Context, tab *browser.Tab, args typeArgs) (tool.Result, error) {
+func (k *Kit) typeText(ctx context.Context, tab *browser.Tab, args typeArgs) (dispatch.Result, error) {
 	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActType, Target: args.Target, Text: args.Text, Submit: args.Submit, Slowly: args.Slowly})
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	lead := "Typed into " + render.Element(report.Element) + "." + holds(report)
 	if report.Submitted {
@@ -86,10 +86,10 @@ type selectArgs struct {
 	Values []string `json:"values"`
 }
 
-func (k *Kit) selectOption(ctx context.Context, tab *browser.Tab, args selectArgs) (tool.Result, error) {
+func (k *Kit) selectOption(ctx context.Context, tab *browser.Tab, args selectArgs) (dispatch.Result, error) {
 	report, err := tab.Choose(ctx, args.Target, args.Values, protocol.Reporting{})
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	return k.reply("Selected in "+render.Element(report.Element)+"."+holds(report), report), nil
 }
@@ -98,10 +98,10 @@ type keyArgs struct {
 	Key string `json:"key"`
 }
 
-func (k *Kit) pressKey(ctx context.Context, tab *browser.Tab, args keyArgs) (tool.Result, error) {
+func (k *Kit) pressKey(ctx context.Context, tab *browser.Tab, args keyArgs) (dispatch.Result, error) {
 	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActKey, Key: args.Key})
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	key, on := render.Line(args.Key), render.Element(report.Element)
 	if report.Sensitive && len([]rune(args.Key)) == 1 {
@@ -122,7 +122,7 @@ type dialogArgs struct {
 	PromptText *string `json:"promptText"`
 }
 
-func (k *Kit) handleDialog(ctx context.Context, tab *browser.Tab, args dialogArgs) (tool.Result, error) {
+func (k *Kit) handleDialog(ctx context.Context, tab *browser.Tab, args dialogArgs) (dispatch.Result, error) {
 	dialog := tab.Dialog
 	action := protocol.Action{Kind: protocol.ActDialog, Accept: args.Accept, KeepText: args.PromptText == nil}
 	if !action.KeepText {
@@ -130,7 +130,7 @@ func (k *Kit) handleDialog(ctx context.Context, tab *browser.Tab, args dialogArg
 	}
 	report, err := tab.Act(ctx, action)
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	verb := "Dismissed"
 	if args.Accept {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/policy"
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -15,24 +15,24 @@ type handoverArgs struct {
 	Reason string `json:"reason"`
 }
 
-func (k *Kit) handoverTools() []tool.Tool {
-	return []tool.Tool{{
+func (k *Kit) handoverTools() []dispatch.Tool {
+	return []dispatch.Tool{{
 		Name:        "browser_handover",
 		Description: "Show the tab to the user and wait while they do a login, code or CAPTCHA.",
 		InputSchema: PageSchema(Properties{"reason": `{"type":"string","minLength":1,"maxLength":500}`}, "reason"),
-		Toolset:     tool.SetAct,
-		Gating:      tool.GateSites,
-		Handler: func(ctx context.Context, call tool.Call) tool.Result {
-			return InTab(k, protocol.TabRequest{}, func(ctx context.Context, tab *browser.Tab, args handoverArgs) (tool.Result, error) {
+		Toolset:     dispatch.SetAct,
+		Gating:      dispatch.GateSites,
+		Handler: func(ctx context.Context, call dispatch.Call) dispatch.Result {
+			return InTab(k, protocol.TabRequest{}, func(ctx context.Context, tab *browser.Tab, args handoverArgs) (dispatch.Result, error) {
 				return k.handOver(ctx, call, tab, args.Reason)
 			})(ctx, call)
 		},
 	}}
 }
 
-func (k *Kit) handOver(ctx context.Context, call tool.Call, tab *browser.Tab, reason string) (tool.Result, error) {
-	state, err := k.Gate.Ask(ctx, call, policy.Question{
-		Key:    policy.HandoverKey(tab.ID),
+func (k *Kit) handOver(ctx context.Context, call dispatch.Call, tab *browser.Tab, reason string) (dispatch.Result, error) {
+	state, err := k.Gate.Ask(ctx, call, gate.Question{
+		Key:    gate.HandoverKey(tab.ID),
 		Kind:   protocol.AskHandover,
 		Action: "Take over: " + render.Quote(reason),
 		Reason: "These are the agent's words. Check the tab's address before you enter anything, and say when you are done.",
@@ -40,18 +40,18 @@ func (k *Kit) handOver(ctx context.Context, call tool.Call, tab *browser.Tab, re
 		Show:   func(ctx context.Context) error { return showToUser(ctx, tab) },
 	})
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	if state.Status != protocol.ApprovalPending {
 		// The handover is over even if the user has closed the tab or moved on.
 		_ = tab.Show(ctx, false)
 	}
 	if state.Status != protocol.ApprovalApproved {
-		return tool.Result{}, &protocol.Error{Code: protocol.CodeHeld, Message: unfinishedHandover(state), Approval: &state}
+		return dispatch.Result{}, &protocol.Error{Code: protocol.CodeHeld, Message: unfinishedHandover(state), Approval: &state}
 	}
 	report, err := pageAfterHandover(ctx, tab)
 	if err != nil {
-		return tool.Result{Text: handedBack + "\nWarning: " + err.Error(), Outcome: &protocol.Outcome{Approval: &state, Warnings: []string{err.Error()}}}, nil
+		return dispatch.Result{Text: handedBack + "\nWarning: " + err.Error(), Outcome: &protocol.Outcome{Approval: &state, Warnings: []string{err.Error()}}}, nil
 	}
 	report.Approval = &state
 	return render.Reply(handedBack, report), nil

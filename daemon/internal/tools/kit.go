@@ -7,8 +7,8 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/policy"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -16,29 +16,29 @@ import (
 type Kit struct {
 	Home       config.Home
 	Browser    *browser.Service
-	Gate       policy.Keeper
-	Dispatcher *tool.Dispatcher
+	Gate       gate.Keeper
+	Dispatcher *dispatch.Dispatcher
 }
 
 // InTab makes a handler that decodes the arguments into Args, turns plugin targets into built-in
 // ones, and runs during the call's turn in its tab.
-func InTab[Args any](k *Kit, request protocol.TabRequest, run func(context.Context, *browser.Tab, Args) (tool.Result, error)) tool.Handler {
-	return func(ctx context.Context, call tool.Call) tool.Result {
+func InTab[Args any](k *Kit, request protocol.TabRequest, run func(context.Context, *browser.Tab, Args) (dispatch.Result, error)) dispatch.Handler {
+	return func(ctx context.Context, call dispatch.Call) dispatch.Result {
 		var args Args
 		if err := k.applyStrategies(ctx, call, call.Arguments); err != nil {
-			return tool.Failure(err)
+			return dispatch.Failure(err)
 		}
 		if err := call.Decode(&args); err != nil {
-			return tool.Failure(err)
+			return dispatch.Failure(err)
 		}
 		tab, err := k.Browser.Open(ctx, call, request)
 		if err != nil {
-			return tool.Failure(err)
+			return dispatch.Failure(err)
 		}
 		defer tab.Release()
 		result, err := run(ctx, tab, args)
 		if err != nil {
-			result = tool.Failure(err)
+			result = dispatch.Failure(err)
 		}
 		if result.Outcome == nil {
 			result.Outcome = &protocol.Outcome{}

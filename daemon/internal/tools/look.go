@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -17,19 +17,19 @@ const maxSnapshotChars = 38_000
 var current = protocol.TabRequest{}
 
 // reads declares a tool that changes nothing.
-func reads(t tool.Tool) tool.Tool {
-	t.Gating, t.ReadOnly, t.Idempotent = tool.GateSites, true, true
+func reads(t dispatch.Tool) dispatch.Tool {
+	t.Gating, t.ReadOnly, t.Idempotent = dispatch.GateSites, true, true
 	if t.Toolset == "" {
-		t.Toolset = tool.SetRead
+		t.Toolset = dispatch.SetRead
 	}
 	return t
 }
 
 // acts declares a tool that can do whatever the page lets a user do.
-func acts(t tool.Tool) tool.Tool {
-	t.Gating, t.Destructive = tool.GateEffect, true
+func acts(t dispatch.Tool) dispatch.Tool {
+	t.Gating, t.Destructive = dispatch.GateEffect, true
 	if t.Toolset == "" {
-		t.Toolset = tool.SetAct
+		t.Toolset = dispatch.SetAct
 	}
 	if t.Aliases == nil {
 		t.Aliases = TargetAliases()
@@ -37,9 +37,9 @@ func acts(t tool.Tool) tool.Tool {
 	return t
 }
 
-func (k *Kit) lookTools() []tool.Tool {
-	return []tool.Tool{
-		reads(tool.Tool{
+func (k *Kit) lookTools() []dispatch.Tool {
+	return []dispatch.Tool{
+		reads(dispatch.Tool{
 			Name:        "browser_snapshot",
 			Description: "The page's accessibility tree, with refs to act on. What does not fit is folded: reach it by target or cursor. Actions report their own changes, so no snapshot is needed after one.",
 			InputSchema: PageSchema(Properties{
@@ -54,7 +54,7 @@ func (k *Kit) lookTools() []tool.Tool {
 			Aliases: TargetAliases(),
 			Handler: InTab(k, current, k.snapshot),
 		}),
-		reads(tool.Tool{
+		reads(dispatch.Tool{
 			Name:        "browser_find",
 			Description: "Find text anywhere on the page, in folded parts too. Returns each match with its row and refs. Give text (any letter case) or regex.",
 			InputSchema: PageSchema(Properties{
@@ -64,7 +64,7 @@ func (k *Kit) lookTools() []tool.Tool {
 			}),
 			Handler: InTab(k, current, k.find),
 		}),
-		reads(tool.Tool{
+		reads(dispatch.Tool{
 			Name:        "browser_wait_for",
 			Description: "Wait for text to appear or go (up to 30 s), or for some seconds. Actions already wait for what they cause.",
 			InputSchema: PageSchema(Properties{
@@ -82,13 +82,13 @@ type snapshotArgs struct {
 	Filename string `json:"filename"`
 }
 
-func (k *Kit) snapshot(ctx context.Context, tab *browser.Tab, args snapshotArgs) (tool.Result, error) {
+func (k *Kit) snapshot(ctx context.Context, tab *browser.Tab, args snapshotArgs) (dispatch.Result, error) {
 	if args.MaxChars > maxSnapshotChars || args.Filename != "" && args.MaxChars == 0 {
 		args.MaxChars = maxSnapshotChars
 	}
 	report, err := tab.Snapshot(ctx, args.SnapshotRequest)
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	lead := "URL: " + render.Address(report.URL)
 	if len(report.Tree) == 0 && report.Dialog == nil {
@@ -99,7 +99,7 @@ func (k *Kit) snapshot(ctx context.Context, tab *browser.Tab, args snapshotArgs)
 	}
 	text, err := wholeSnapshot(ctx, tab, args.SnapshotRequest, report.Tree)
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	report.Tree = nil
 	return k.deliver(render.Reply(lead, report), args.Filename, "yaml", text)
@@ -128,13 +128,13 @@ type findArgs struct {
 	filenameArgs
 }
 
-func (k *Kit) find(ctx context.Context, tab *browser.Tab, args findArgs) (tool.Result, error) {
+func (k *Kit) find(ctx context.Context, tab *browser.Tab, args findArgs) (dispatch.Result, error) {
 	if (args.Text == "") == (args.Regex == "") {
-		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_find needs exactly one of text and regex.")
+		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_find needs exactly one of text and regex.")
 	}
 	report, err := tab.Find(ctx, args.FindRequest)
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	tree, omitted, wanted := render.Tree(report.Tree), report.Omitted, render.Quote(args.Text+args.Regex)
 	report.Tree, report.Omitted = nil, 0
@@ -160,7 +160,7 @@ type waitArgs struct {
 	TextGone string   `json:"textGone"`
 }
 
-func (k *Kit) waitFor(ctx context.Context, tab *browser.Tab, args waitArgs) (tool.Result, error) {
+func (k *Kit) waitFor(ctx context.Context, tab *browser.Tab, args waitArgs) (dispatch.Result, error) {
 	const longest = 30.0
 	wait := protocol.Wait{Text: args.Text, TextGone: args.TextGone}
 	var lead string
@@ -177,11 +177,11 @@ func (k *Kit) waitFor(ctx context.Context, tab *browser.Tab, args waitArgs) (too
 		lead = "The text " + render.Quote(args.Text) + " is on the page."
 	}
 	if lead == "" {
-		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_wait_for needs time, text or textGone.")
+		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_wait_for needs time, text or textGone.")
 	}
 	report, err := tab.Wait(ctx, wait)
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	if report.Dialog != nil || report.Closed {
 		lead = "The wait was cut short."

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/search"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -28,15 +28,15 @@ type navigateArgs struct {
 	MinResults     int            `json:"minResults"`
 }
 
-func (k *Kit) navigateTool() tool.Tool {
+func (k *Kit) navigateTool() dispatch.Tool {
 	memory := search.NewMemory(k.Home.Path("search-sites.json"))
-	navigate := InTab(k, protocol.TabRequest{Create: true}, func(ctx context.Context, tab *browser.Tab, args navigateArgs) (tool.Result, error) {
+	navigate := InTab(k, protocol.TabRequest{Create: true}, func(ctx context.Context, tab *browser.Tab, args navigateArgs) (dispatch.Result, error) {
 		if args.searches() {
 			return openAndSearch(ctx, tab, memory, args.request())
 		}
 		return openPage(ctx, tab, args)
 	})
-	return tool.Tool{
+	return dispatch.Tool{
 		Name: "browser_navigate",
 		Description: "Open a URL in the user's signed-in browser and return a snapshot. " +
 			"With searchQuery, also search that site and return its results: one call, no need to find the search box.",
@@ -52,11 +52,11 @@ func (k *Kit) navigateTool() tool.Tool {
 			"minResults":           `{"type":"integer","minimum":0,"maximum":100000}`,
 		}, "url"),
 		Aliases: map[string]string{"query": "searchQuery"},
-		Toolset: tool.SetRead,
-		Gating:  tool.GateEffect,
-		Handler: func(ctx context.Context, call tool.Call) tool.Result {
+		Toolset: dispatch.SetRead,
+		Gating:  dispatch.GateEffect,
+		Handler: func(ctx context.Context, call dispatch.Call) dispatch.Result {
 			if err := checkNavigation(call); err != nil {
-				return tool.Failure(err)
+				return dispatch.Failure(err)
 			}
 			return navigate(ctx, call)
 		},
@@ -65,11 +65,11 @@ func (k *Kit) navigateTool() tool.Tool {
 
 // checkNavigation normalises the address before a tab is opened for it. It also keeps a client that
 // may only read from working any control it likes by calling it the search box, the button or a filter.
-func checkNavigation(call tool.Call) (err error) {
-	if !(tool.Tool{Toolset: tool.SetAct}).In(call.Caller.Toolsets) {
+func checkNavigation(call dispatch.Call) (err error) {
+	if !(dispatch.Tool{Toolset: dispatch.SetAct}).In(call.Caller.Toolsets) {
 		for _, name := range []string{"searchBoxSelector", "searchButtonSelector", "searchFilters"} {
 			if value := call.Arguments[name]; value != nil && value != "" {
-				return protocol.Errorf(protocol.CodeRefused, "%s needs the %q toolset, which is off for this client. Search without it, or add that to --toolsets.", name, tool.SetAct)
+				return protocol.Errorf(protocol.CodeRefused, "%s needs the %q toolset, which is off for this client. Search without it, or add that to --toolsets.", name, dispatch.SetAct)
 			}
 		}
 	}
@@ -85,7 +85,7 @@ func (a navigateArgs) searches() bool {
 func (a navigateArgs) request() search.Request {
 	wait := defaultResultsWait
 	if a.WaitTimeout != nil {
-		wait = time.Duration(min(*a.WaitTimeout, float64(tool.CallTimeout.Milliseconds()))) * time.Millisecond
+		wait = time.Duration(min(*a.WaitTimeout, float64(dispatch.CallTimeout.Milliseconds()))) * time.Millisecond
 	}
 	request := search.Request{
 		URL: a.URL, Query: strings.TrimSpace(render.Line(a.Query)),
@@ -100,10 +100,10 @@ func (a navigateArgs) request() search.Request {
 	return request
 }
 
-func openPage(ctx context.Context, tab *browser.Tab, args navigateArgs) (tool.Result, error) {
+func openPage(ctx context.Context, tab *browser.Tab, args navigateArgs) (dispatch.Result, error) {
 	report, err := tab.Navigate(ctx, protocol.Navigation{URL: args.URL})
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	if args.Query != "" {
 		report.SearchPerformed = new(false)
@@ -121,10 +121,10 @@ func openPage(ctx context.Context, tab *browser.Tab, args navigateArgs) (tool.Re
 	return render.Reply(lead, report), nil
 }
 
-func openAndSearch(ctx context.Context, tab *browser.Tab, memory *search.Memory, request search.Request) (tool.Result, error) {
+func openAndSearch(ctx context.Context, tab *browser.Tab, memory *search.Memory, request search.Request) (dispatch.Result, error) {
 	found, err := search.Run(ctx, tab, memory, request)
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	if found.Failure == "" {
 		return render.Reply(searchLead(found), found.Report), nil

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/internal/files"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -40,7 +40,7 @@ func (k *Kit) save(name string, data []byte) (path string, err error) {
 }
 
 // deliver adds text to a reply in a fence or, given a file name, saves it there.
-func (k *Kit) deliver(result tool.Result, filename, language, text string) (tool.Result, error) {
+func (k *Kit) deliver(result dispatch.Result, filename, language, text string) (dispatch.Result, error) {
 	if result.Outcome == nil {
 		result.Outcome = &protocol.Outcome{}
 	}
@@ -71,7 +71,7 @@ func (k *Kit) savePrinted(report *protocol.Report, name string) error {
 }
 
 // reply words the report of an action that has been done.
-func (k *Kit) reply(lead string, report *protocol.Report) tool.Result {
+func (k *Kit) reply(lead string, report *protocol.Report) dispatch.Result {
 	if report.Printed != "" {
 		if err := k.savePrinted(report, ""); err != nil {
 			report.Warnings = append(report.Warnings, "the page asked to be printed, but its PDF was not saved: "+err.Error())

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -14,18 +14,18 @@ type targetArgs struct {
 	Target string `json:"target"`
 }
 
-func (k *Kit) pointerTools() []tool.Tool {
-	hover := acts(tool.Tool{
+func (k *Kit) pointerTools() []dispatch.Tool {
+	hover := acts(dispatch.Tool{
 		Name:        "browser_hover",
 		Description: "Move the pointer over an element, and report what that shows.",
 		InputSchema: PageSchema(Properties{"target": TargetSchema}, "target"),
-		Handler: InTab(k, current, func(ctx context.Context, tab *browser.Tab, args targetArgs) (tool.Result, error) {
+		Handler: InTab(k, current, func(ctx context.Context, tab *browser.Tab, args targetArgs) (dispatch.Result, error) {
 			return k.act(ctx, tab, "Hovered over", protocol.Action{Kind: protocol.ActHover, Target: args.Target})
 		}),
 	})
 	hover.Destructive, hover.Idempotent = false, true
-	return []tool.Tool{
-		acts(tool.Tool{
+	return []dispatch.Tool{
+		acts(dispatch.Tool{
 			Name:        "browser_click",
 			Description: `Click an element, wait for what that causes, and report it. A target is a ref (e12), a CSS selector, text:Save, role:button[name="Save"], xpath:… or point:X,Y.`,
 			InputSchema: PageSchema(Properties{
@@ -37,7 +37,7 @@ func (k *Kit) pointerTools() []tool.Tool {
 			Handler: InTab(k, current, k.click),
 		}),
 		hover,
-		acts(tool.Tool{
+		acts(dispatch.Tool{
 			Name:        "browser_drag",
 			Description: "Drag one element onto another.",
 			InputSchema: PageSchema(Properties{"startTarget": TargetSchema, "endTarget": TargetSchema}, "startTarget", "endTarget"),
@@ -53,18 +53,18 @@ func (k *Kit) pointerTools() []tool.Tool {
 				"amount":    `{"type":"integer","minimum":1}`,
 			}),
 			Aliases: TargetAliases(),
-			Toolset: tool.SetRead,
-			Gating:  tool.GateEffect,
+			Toolset: dispatch.SetRead,
+			Gating:  dispatch.GateEffect,
 			Handler: InTab(k, current, k.scroll),
 		},
 	}
 }
 
 // act does an action and words it as the verb and the element.
-func (k *Kit) act(ctx context.Context, tab *browser.Tab, verb string, action protocol.Action) (tool.Result, error) {
+func (k *Kit) act(ctx context.Context, tab *browser.Tab, verb string, action protocol.Action) (dispatch.Result, error) {
 	report, err := tab.Act(ctx, action)
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	return k.reply(verb+" "+render.Element(report.Element)+".", report), nil
 }
@@ -76,7 +76,7 @@ type clickArgs struct {
 	Modifiers   []string `json:"modifiers"`
 }
 
-func (k *Kit) click(ctx context.Context, tab *browser.Tab, args clickArgs) (tool.Result, error) {
+func (k *Kit) click(ctx context.Context, tab *browser.Tab, args clickArgs) (dispatch.Result, error) {
 	verb := "Clicked"
 	switch {
 	case args.DoubleClick:
@@ -94,10 +94,10 @@ type dragArgs struct {
 	End   string `json:"endTarget"`
 }
 
-func (k *Kit) drag(ctx context.Context, tab *browser.Tab, args dragArgs) (tool.Result, error) {
+func (k *Kit) drag(ctx context.Context, tab *browser.Tab, args dragArgs) (dispatch.Result, error) {
 	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActDrag, Target: args.Start, Destination: args.End})
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	return k.reply(fmt.Sprintf("Dragged %s to %s.", render.Element(report.Element), render.Element(report.Destination)), report), nil
 }
@@ -108,13 +108,13 @@ type scrollArgs struct {
 	Amount    int    `json:"amount"`
 }
 
-func (k *Kit) scroll(ctx context.Context, tab *browser.Tab, args scrollArgs) (tool.Result, error) {
+func (k *Kit) scroll(ctx context.Context, tab *browser.Tab, args scrollArgs) (dispatch.Result, error) {
 	if args.Direction == "" && (args.Target == "" || args.Amount > 0) {
 		args.Direction = "down"
 	}
 	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActScroll, Target: args.Target, Direction: args.Direction, Amount: args.Amount})
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	lead := "Scrolled " + args.Direction + "."
 	switch at := report.Scrolled; {

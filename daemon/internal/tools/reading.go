@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/extract"
-	"github.com/pillion-mcp/pillion/daemon/internal/pdftext"
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/extract"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/pdf"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -23,19 +23,19 @@ const (
 	pdfTime   = 15 * time.Second
 )
 
-func (k *Kit) readingTools() []tool.Tool {
-	return []tool.Tool{{
+func (k *Kit) readingTools() []dispatch.Tool {
+	return []dispatch.Tool{{
 		Name:        "browser_read",
 		Description: "Read the page, one element or a PDF as Markdown. Long text comes in parts: pass the reply's cursor for the next.",
 		InputSchema: PageSchema(Properties{"target": TargetSchema, "cursor": `{"type":"string"}`}),
 		Aliases:     TargetAliases(),
-		Toolset:     tool.SetRead, Gating: tool.GateSites, ReadOnly: true, Idempotent: true,
+		Toolset:     dispatch.SetRead, Gating: dispatch.GateSites, ReadOnly: true, Idempotent: true,
 		Handler: InTab(k, protocol.TabRequest{}, readPage),
 	}, {
 		Name:        "extract_semantic_data",
 		Description: "Get the page's data as JSON. Give each key of schema a semantic, a CSS selector, or both to look inside one element. all: every match or table.",
 		InputSchema: PageSchema(Properties{"schema": fieldsSchema, "includeMetadata": `{"type":"boolean"}`}, "schema"),
-		Toolset:     tool.SetRead, Gating: tool.GateSites, ReadOnly: true, Idempotent: true,
+		Toolset:     dispatch.SetRead, Gating: dispatch.GateSites, ReadOnly: true, Idempotent: true,
 		Handler: InTab(k, protocol.TabRequest{}, extractData),
 	}}
 }
@@ -48,7 +48,7 @@ type readPart struct {
 	Cursor   string `json:"cursor,omitempty"`
 }
 
-func readPage(ctx context.Context, tab *browser.Tab, args readArguments) (tool.Result, error) {
+func readPage(ctx context.Context, tab *browser.Tab, args readArguments) (dispatch.Result, error) {
 	// A cursor carries the ref of its target, so that it is enough by itself.
 	place := strings.TrimSpace(args.Cursor)
 	if ref, rest, scoped := strings.Cut(place, "/"); scoped {
@@ -56,15 +56,15 @@ func readPage(ctx context.Context, tab *browser.Tab, args readArguments) (tool.R
 	}
 	source, err := openSource(ctx, tab, args.Target, false)
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	text, err := source.markdown(ctx)
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	part, err := extract.Paginate(text, tab.URL, place, partBytes)
 	if err != nil {
-		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "The cursor cannot be followed: %v. Call browser_read without one to start again.", err)
+		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "The cursor cannot be followed: %v. Call browser_read without one to start again.", err)
 	}
 	what := pageName(tab)
 	if source.element != nil {
@@ -106,7 +106,7 @@ func shareOf(part extract.Part, size int) string {
 type source struct {
 	page     *extract.Page
 	element  *protocol.Element
-	pdf      *pdftext.Document
+	pdf      *pdf.Document
 	warnings []string
 }
 
@@ -166,7 +166,7 @@ func (s *source) readPDF(ctx context.Context, tab *browser.Tab) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, pdfTime)
 	defer cancel()
-	if s.pdf, err = pdftext.Read(ctx, file.Bytes); err != nil {
+	if s.pdf, err = pdf.Read(ctx, file.Bytes); err != nil {
 		return protocol.Errorf(protocol.CodeUnreadable, "The PDF cannot be read: %v. Use browser_take_screenshot.", err)
 	}
 	if s.pdf.Cut {

@@ -4,14 +4,14 @@ import (
 	"context"
 	"strings"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 var targetArguments = []string{"target", "startTarget", "endTarget", "searchBoxSelector", "searchButtonSelector"}
 
 // applyStrategies rewrites, in place, each target whose prefix belongs to a registered strategy.
-func (k *Kit) applyStrategies(ctx context.Context, call tool.Call, arguments map[string]any) (err error) {
+func (k *Kit) applyStrategies(ctx context.Context, call dispatch.Call, arguments map[string]any) (err error) {
 	for _, name := range targetArguments {
 		if target, ok := arguments[name].(string); ok {
 			if arguments[name], err = k.builtInTarget(ctx, call, target); err != nil {
@@ -30,8 +30,8 @@ func (k *Kit) applyStrategies(ctx context.Context, call tool.Call, arguments map
 	return nil
 }
 
-func (k *Kit) builtInTarget(ctx context.Context, call tool.Call, target string) (string, error) {
-	for range tool.MaxDepth {
+func (k *Kit) builtInTarget(ctx context.Context, call dispatch.Call, target string) (string, error) {
+	for range dispatch.MaxDepth {
 		next, matched, err := k.tryStrategies(ctx, call, strings.TrimSpace(target))
 		if !matched || err != nil {
 			return strings.TrimSpace(target), err
@@ -41,7 +41,7 @@ func (k *Kit) builtInTarget(ctx context.Context, call tool.Call, target string) 
 	return "", protocol.Errorf(protocol.CodeBadArgument, "Selector strategies keep passing %.80q to each other. Use a ref.", target)
 }
 
-func (k *Kit) tryStrategies(ctx context.Context, call tool.Call, target string) (next string, matched bool, err error) {
+func (k *Kit) tryStrategies(ctx context.Context, call dispatch.Call, target string) (next string, matched bool, err error) {
 	for _, strategy := range k.Dispatcher.Registry.Current().Strategies {
 		if query, ok := strings.CutPrefix(target, strategy.Prefix); ok {
 			matched = true

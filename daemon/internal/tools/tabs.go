@@ -7,22 +7,22 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-func (k *Kit) tabTools() []tool.Tool {
-	return []tool.Tool{
+func (k *Kit) tabTools() []dispatch.Tool {
+	return []dispatch.Tool{
 		{
 			Name:        "browser_navigate_back",
 			Description: "Go back to the previous page.",
 			InputSchema: PageSchema(nil),
-			Toolset:     tool.SetRead,
-			Gating:      tool.GateEffect,
+			Toolset:     dispatch.SetRead,
+			Gating:      dispatch.GateEffect,
 			Handler:     InTab(k, current, k.back),
 		},
-		acts(tool.Tool{
+		acts(dispatch.Tool{
 			Name:        "browser_tabs",
 			Description: "List, open, select or close tabs, the user's too. index is the stable id from the list; every tool also takes it as tab.",
 			InputSchema: PageSchema(Properties{
@@ -30,23 +30,23 @@ func (k *Kit) tabTools() []tool.Tool {
 				"index":  `{"type":"integer"}`,
 				"url":    `{"type":"string"}`,
 			}, "action"),
-			Toolset: tool.SetRead,
+			Toolset: dispatch.SetRead,
 			Handler: k.tabs,
 		}),
-		acts(tool.Tool{
+		acts(dispatch.Tool{
 			Name:        "browser_close",
 			Description: "Close the current tab.",
 			InputSchema: PageSchema(nil),
-			Toolset:     tool.SetRead,
+			Toolset:     dispatch.SetRead,
 			Handler:     InTab(k, current, closeTab),
 		}),
 	}
 }
 
-func (k *Kit) back(ctx context.Context, tab *browser.Tab, _ struct{}) (tool.Result, error) {
+func (k *Kit) back(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Result, error) {
 	report, err := tab.Navigate(ctx, protocol.Navigation{Back: true})
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	if !report.Navigated {
 		return k.reply("The tab stays at "+render.Address(report.URL)+".", report), nil
@@ -54,10 +54,10 @@ func (k *Kit) back(ctx context.Context, tab *browser.Tab, _ struct{}) (tool.Resu
 	return k.reply("Went back to "+render.Address(report.URL), report), nil
 }
 
-func closeTab(ctx context.Context, tab *browser.Tab, _ struct{}) (tool.Result, error) {
+func closeTab(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Result, error) {
 	report, err := tab.Close(ctx)
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	if !report.Closed {
 		return render.Reply("The tab is still open.", report), nil
@@ -65,7 +65,7 @@ func closeTab(ctx context.Context, tab *browser.Tab, _ struct{}) (tool.Result, e
 	return render.Reply("", report), nil
 }
 
-func (k *Kit) tabs(ctx context.Context, call tool.Call) tool.Result {
+func (k *Kit) tabs(ctx context.Context, call dispatch.Call) dispatch.Result {
 	call.Arguments = maps.Clone(call.Arguments)
 	if index, ok := call.Arguments["index"]; ok {
 		call.Arguments["tab"] = index
@@ -73,7 +73,7 @@ func (k *Kit) tabs(ctx context.Context, call tool.Call) tool.Result {
 	id, isNamed := call.Arguments["tab"].(float64)
 	action := call.Arguments["action"]
 	if isNamed && id <= 0 && (action == "select" || action == "close") || !isNamed && action == "select" {
-		return tool.Failure(protocol.Errorf(protocol.CodeBadArgument, `index must be a tab's id, which is not its position. Get it with action "list".`))
+		return dispatch.Failure(protocol.Errorf(protocol.CodeBadArgument, `index must be a tab's id, which is not its position. Get it with action "list".`))
 	}
 	switch action {
 	case "new":
@@ -85,12 +85,12 @@ func (k *Kit) tabs(ctx context.Context, call tool.Call) tool.Result {
 	}
 	tabs, err := k.Browser.List(ctx, call)
 	if err != nil {
-		return tool.Failure(err)
+		return dispatch.Failure(err)
 	}
 	return listTabs(tabs)
 }
 
-func listTabs(tabs []protocol.Tab) tool.Result {
+func listTabs(tabs []protocol.Tab) dispatch.Result {
 	lines := []string{render.Count(len(tabs), "tab") + ":"}
 	for _, tab := range tabs {
 		line := "- " + render.Tab(tab)
@@ -102,10 +102,10 @@ func listTabs(tabs []protocol.Tab) tool.Result {
 		}
 		lines = append(lines, line)
 	}
-	return tool.Result{Text: strings.Join(lines, "\n"), Outcome: &protocol.Outcome{Data: tabs}}
+	return dispatch.Result{Text: strings.Join(lines, "\n"), Outcome: &protocol.Outcome{Data: tabs}}
 }
 
-func (k *Kit) newTab(ctx context.Context, call tool.Call) tool.Result {
+func (k *Kit) newTab(ctx context.Context, call dispatch.Call) dispatch.Result {
 	address := browser.Blank
 	if written, _ := call.Arguments["url"].(string); written != "" {
 		var err error
@@ -113,28 +113,28 @@ func (k *Kit) newTab(ctx context.Context, call tool.Call) tool.Result {
 			err = k.Gate.Admit(ctx, call, address)
 		}
 		if err != nil {
-			return tool.Failure(err)
+			return dispatch.Failure(err)
 		}
 	}
-	return InTab(k, protocol.TabRequest{New: true}, func(ctx context.Context, tab *browser.Tab, _ struct{}) (tool.Result, error) {
+	return InTab(k, protocol.TabRequest{New: true}, func(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Result, error) {
 		lead := fmt.Sprintf("Opened tab %d, which is now current.", tab.ID)
 		if address == browser.Blank {
-			return tool.Result{Text: lead}, nil
+			return dispatch.Result{Text: lead}, nil
 		}
 		report, err := tab.Navigate(ctx, protocol.Navigation{URL: address})
 		if err != nil {
-			return tool.Result{}, fmt.Errorf("%s %w", lead, err)
+			return dispatch.Result{}, fmt.Errorf("%s %w", lead, err)
 		}
 		return k.reply(lead, report), nil
 	})(ctx, call)
 }
 
-func selectTab(ctx context.Context, tab *browser.Tab, _ struct{}) (tool.Result, error) {
+func selectTab(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Result, error) {
 	if err := tab.Admit(ctx); err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	if err := tab.Follow(ctx, tab.ID); err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	report, err := tab.Snapshot(ctx, protocol.SnapshotRequest{})
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -19,15 +19,15 @@ const maxUploadBytes = 32 << 20
 
 const pathsSchema = `{"type":"array","maxItems":50,"items":{"type":"string"},"description":"Absolute paths inside upload_dirs"}`
 
-func (k *Kit) fileTools() []tool.Tool {
-	return []tool.Tool{
-		acts(tool.Tool{
+func (k *Kit) fileTools() []dispatch.Tool {
+	return []dispatch.Tool{
+		acts(dispatch.Tool{
 			Name:        "browser_file_upload",
 			Description: "Give files to the open file chooser, or to a target that is a file input or opens one. No paths cancels the chooser.",
 			InputSchema: PageSchema(Properties{"paths": pathsSchema, "target": TargetSchema}),
 			Handler:     InTab(k, current, k.upload),
 		}),
-		acts(tool.Tool{
+		acts(dispatch.Tool{
 			Name:        "browser_drop",
 			Description: "Drop files or data on an element, as if from outside the page.",
 			InputSchema: PageSchema(Properties{
@@ -76,14 +76,14 @@ func (k *Kit) load(paths []string) (files []protocol.File, names []string, err e
 	return files, names, nil
 }
 
-func (k *Kit) upload(ctx context.Context, tab *browser.Tab, args filesArgs) (tool.Result, error) {
+func (k *Kit) upload(ctx context.Context, tab *browser.Tab, args filesArgs) (dispatch.Result, error) {
 	files, names, err := k.load(args.Paths)
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	if args.Target != "" {
 		if args.Target, err = fileInputOf(ctx, tab, args.Target); err != nil {
-			return tool.Result{}, err
+			return dispatch.Result{}, err
 		}
 	}
 	action := protocol.Action{Kind: protocol.ActUpload, Target: args.Target, Files: files}
@@ -109,13 +109,13 @@ func fileInputOf(ctx context.Context, tab *browser.Tab, target string) (string, 
 	return "", err
 }
 
-func (k *Kit) drop(ctx context.Context, tab *browser.Tab, args filesArgs) (tool.Result, error) {
+func (k *Kit) drop(ctx context.Context, tab *browser.Tab, args filesArgs) (dispatch.Result, error) {
 	if len(args.Paths)+len(args.Data) == 0 {
-		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_drop needs paths or data.")
+		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_drop needs paths or data.")
 	}
 	files, names, err := k.load(args.Paths)
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	if len(args.Data) > 0 {
 		names = append(names, "data")

@@ -7,18 +7,18 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-func (k *Kit) viewTools() []tool.Tool {
-	adjusts := func(t tool.Tool) tool.Tool {
-		t.Toolset, t.Gating, t.Idempotent = tool.SetAct, tool.GateSites, true
+func (k *Kit) viewTools() []dispatch.Tool {
+	adjusts := func(t dispatch.Tool) dispatch.Tool {
+		t.Toolset, t.Gating, t.Idempotent = dispatch.SetAct, dispatch.GateSites, true
 		return t
 	}
-	return []tool.Tool{
-		reads(tool.Tool{
+	return []dispatch.Tool{
+		reads(dispatch.Tool{
 			Name:        "browser_take_screenshot",
 			Description: "A picture of the viewport, an element or the full page. Secret fields are covered.",
 			InputSchema: PageSchema(Properties{
@@ -32,24 +32,24 @@ func (k *Kit) viewTools() []tool.Tool {
 			Aliases: TargetAliases(),
 			Handler: InTab(k, current, k.screenshot),
 		}),
-		reads(tool.Tool{
+		reads(dispatch.Tool{
 			Name:        "browser_pdf_save",
 			Description: "Save the page as a PDF.",
 			InputSchema: PageSchema(Properties{"filename": filenameSchema}),
 			Handler:     InTab(k, current, k.savePDF),
 		}),
-		adjusts(tool.Tool{
+		adjusts(dispatch.Tool{
 			Name:        "browser_resize",
 			Description: "Set this tab's viewport size. The user's window stays as it is.",
 			InputSchema: PageSchema(Properties{
 				"width":  `{"type":"integer","minimum":50,"maximum":8000}`,
 				"height": `{"type":"integer","minimum":50,"maximum":8000}`,
 			}, "width", "height"),
-			Handler: InTab(k, protocol.TabRequest{Create: true}, func(ctx context.Context, tab *browser.Tab, size protocol.Emulation) (tool.Result, error) {
+			Handler: InTab(k, protocol.TabRequest{Create: true}, func(ctx context.Context, tab *browser.Tab, size protocol.Emulation) (dispatch.Result, error) {
 				return emulate(ctx, tab, size, fmt.Sprintf("The viewport is now %d×%d.", size.Width, size.Height))
 			}),
 		}),
-		adjusts(tool.Tool{
+		adjusts(dispatch.Tool{
 			Name:        "browser_emulate_media",
 			Description: `Emulate media features in this tab. "default" resets one.`,
 			InputSchema: PageSchema(Properties{
@@ -73,14 +73,14 @@ type screenshotArgs struct {
 	Filename string `json:"filename"`
 }
 
-func (k *Kit) screenshot(ctx context.Context, tab *browser.Tab, args screenshotArgs) (tool.Result, error) {
+func (k *Kit) screenshot(ctx context.Context, tab *browser.Tab, args screenshotArgs) (dispatch.Result, error) {
 	if args.FullPage && args.Target != "" {
-		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "Give either target or fullPage, not both.")
+		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "Give either target or fullPage, not both.")
 	}
 	args.Device, args.Unbounded = args.Scale == "device", args.Filename != ""
 	if args.Filename != "" {
 		if _, err := k.outputPath(args.Filename); err != nil {
-			return tool.Result{}, err
+			return dispatch.Result{}, err
 		}
 		if args.Type == "" {
 			args.Type = imageTypes[strings.ToLower(filepath.Ext(args.Filename))]
@@ -88,16 +88,16 @@ func (k *Kit) screenshot(ctx context.Context, tab *browser.Tab, args screenshotA
 	}
 	picture, err := tab.Screenshot(ctx, args.ScreenshotRequest)
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
-	result := tool.Result{Outcome: &protocol.Outcome{}}
+	result := dispatch.Result{Outcome: &protocol.Outcome{}}
 	result.Text = fmt.Sprintf("Screenshot: %d×%d px, scale %.3g (image pixels per CSS pixel).", picture.Width, picture.Height, picture.Scale)
 	if picture.Cut {
 		result.Outcome.Warnings = []string{"the page goes on below the picture. Scroll, and take another."}
 		result.Text += "\n" + strings.Join(render.Problems(result.Outcome), "\n")
 	}
 	if args.Filename == "" {
-		result.Images = []tool.Image{{Mime: picture.Mime, Bytes: picture.Bytes}}
+		result.Images = []dispatch.Image{{Mime: picture.Mime, Bytes: picture.Bytes}}
 		return result, nil
 	}
 	result.Outcome.File, err = k.save(args.Filename, picture.Bytes)
@@ -109,21 +109,21 @@ type filenameArgs struct {
 	Filename string `json:"filename"`
 }
 
-func (k *Kit) savePDF(ctx context.Context, tab *browser.Tab, args filenameArgs) (tool.Result, error) {
+func (k *Kit) savePDF(ctx context.Context, tab *browser.Tab, args filenameArgs) (dispatch.Result, error) {
 	report, err := tab.PDF(ctx)
 	if err == nil {
 		err = k.savePrinted(report, args.Filename)
 	}
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	return render.Reply("", report), nil
 }
 
-func emulate(ctx context.Context, tab *browser.Tab, emulation protocol.Emulation, lead string) (tool.Result, error) {
+func emulate(ctx context.Context, tab *browser.Tab, emulation protocol.Emulation, lead string) (dispatch.Result, error) {
 	report, err := tab.Emulate(ctx, emulation)
 	if err != nil {
-		return tool.Result{}, err
+		return dispatch.Result{}, err
 	}
 	report.Compared = false // Only the tree is compared, and the look has surely changed.
 	return render.Reply(lead, report), nil
@@ -134,7 +134,7 @@ var mediaFeatures = [][2]string{
 	{"forcedColors", "forced-colors"}, {"contrast", "prefers-contrast"}, {"media", "media"},
 }
 
-func emulateMedia(ctx context.Context, tab *browser.Tab, args map[string]any) (tool.Result, error) {
+func emulateMedia(ctx context.Context, tab *browser.Tab, args map[string]any) (dispatch.Result, error) {
 	media := map[string]string{}
 	var told []string
 	for _, feature := range mediaFeatures {
@@ -144,7 +144,7 @@ func emulateMedia(ctx context.Context, tab *browser.Tab, args map[string]any) (t
 		}
 	}
 	if len(media) == 0 {
-		return tool.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_emulate_media needs at least one feature, such as colorScheme.")
+		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_emulate_media needs at least one feature, such as colorScheme.")
 	}
 	return emulate(ctx, tab, protocol.Emulation{Media: media}, "Emulating "+strings.Join(told, ", ")+".")
 }

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/net/idna"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/policy"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 )
 
 // The permissions. Those that end in a colon are followed by a name, a host or a folder.
@@ -208,7 +208,7 @@ func (a Access) AllowsFetch(host, port string) bool {
 
 // OnSites reports whether an address, as a browser reads it, is on one of the sites or a subdomain of one.
 func OnSites(sites []string, address string) bool {
-	return slices.ContainsFunc(sites, func(site string) bool { return policy.OnSite(address, origin(site)) })
+	return slices.ContainsFunc(sites, func(site string) bool { return gate.OnSite(address, origin(site)) })
 }
 
 func origin(host string) string { return "https://" + net.JoinHostPort(host, "443") }

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 )
 
 func (m *Manifest) checkSchema() error {
 	if len(m.Configuration.Schema) == 0 {
 		return nil
 	}
-	if _, err := tool.CompileSchema(m.Configuration.Schema); err != nil {
+	if _, err := dispatch.CompileSchema(m.Configuration.Schema); err != nil {
 		return fmt.Errorf("configuration.schema is not a JSON Schema: %s", SchemaFault(err))
 	}
 	return nil
@@ -51,7 +51,7 @@ func (m *Manifest) options(given map[string]any) (map[string]any, error) {
 	if len(m.Configuration.Schema) == 0 {
 		return options, nil
 	}
-	schema, err := tool.CompileSchema(m.Configuration.Schema)
+	schema, err := dispatch.CompileSchema(m.Configuration.Schema)
 	if err != nil {
 		return nil, err
 	}

@@ -17,8 +17,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/tool"
 	"github.com/pillion-mcp/pillion/internal/files"
 	"github.com/pillion-mcp/pillion/internal/printable"
 )
@@ -77,7 +77,7 @@ func Read(folder string) (plan Plan, err error) {
 }
 
 // Caller makes one call for the plan.
-type Caller func(ctx context.Context, name string, arguments map[string]any) (tool.Result, error)
+type Caller func(ctx context.Context, name string, arguments map[string]any) (dispatch.Result, error)
 
 // Run takes the steps in order, prints how each went, and counts those that failed.
 func (p Plan) Run(ctx context.Context, call Caller, out io.Writer) (failed int, err error) {
@@ -117,7 +117,7 @@ func (p Plan) servePage(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprint(w, "<!doctype html>", p.Steps[n].Page)
 }
 
-func (s Step) take(ctx context.Context, call Caller, address string) (result tool.Result, err error) {
+func (s Step) take(ctx context.Context, call Caller, address string) (result dispatch.Result, err error) {
 	if s.Page != "" {
 		if result, err = call(ctx, "browser_navigate", map[string]any{"url": address}); err != nil || s.Tool == "" {
 			return result, err
@@ -129,7 +129,7 @@ func (s Step) take(ctx context.Context, call Caller, address string) (result too
 	return call(ctx, s.Tool, s.Arguments)
 }
 
-func (s Step) judge(result tool.Result) string {
+func (s Step) judge(result dispatch.Result) string {
 	switch {
 	case result.IsError && !s.Fails:
 		return ": it failed"

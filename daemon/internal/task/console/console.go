@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/trajectory"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 	"github.com/pillion-mcp/pillion/internal/printable"
 	"github.com/pillion-mcp/pillion/protocol"
 )

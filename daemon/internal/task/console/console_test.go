@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/task/console"
-	"github.com/pillion-mcp/pillion/daemon/internal/trajectory"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 

@@ -1,0 +1,164 @@
+package render
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// Reply words a report, one fact a line: late changes, lead (which says what was done), the other
+// facts, and then the snapshot or the diff. The Result's Outcome holds the same facts.
+func Reply(lead string, report *protocol.Report) dispatch.Result {
+	outcome := report.Outcome
+	outcome.Success = true
+	outcome.Changes, outcome.LateChanges = Diff(report.Diff, report.Omitted), Diff(report.Late, 0)
+	outcome.Snapshot = Tree(report.Tree)
+	if report.Differs && outcome.Value != nil {
+		outcome.Warnings = append([]string{Differs(&outcome)}, outcome.Warnings...)
+	}
+	if outcome.Status >= http.StatusBadRequest {
+		outcome.Warnings = append(slices.Clip(outcome.Warnings), "the server answered HTTP "+status(outcome.Status)+".")
+	}
+
+	var lines []string
+	if len(outcome.LateChanges) > 0 {
+		lines = append(lines, "Since your last call:", Fence("diff", strings.Join(outcome.LateChanges, "\n")))
+	}
+	if lead != "" {
+		lines = append(lines, lead)
+	}
+	if outcome.Navigated && !strings.Contains(lead, Address(outcome.URL)) {
+		lines = append(lines, "Navigated to: "+Address(outcome.URL))
+	}
+	effects := Effects(&outcome)
+	lines = append(lines, effects...)
+	lines = append(lines, Problems(&outcome)...)
+	switch {
+	case len(report.Tree) > 0:
+		lines = append(lines, snapshot(&outcome, report.Tree)...)
+	case len(report.Diff) > 0:
+		lines = append(lines, "Changes:", Fence("diff", strings.Join(outcome.Changes, "\n")))
+	case report.Compared && !outcome.Navigated && len(effects) == 0 && outcome.Scrolled == nil && outcome.Focused == nil:
+		lines = append(lines, "No change on the page.")
+	}
+	return dispatch.Result{Text: strings.Join(lines, "\n"), Outcome: &outcome}
+}
+
+// Address writes a URL on one line, without the endless tail that some have.
+func Address(url string) string { return Clip(Line(url), 500) }
+
+func snapshot(outcome *protocol.Outcome, tree []protocol.Node) (lines []string) {
+	if outcome.Title != "" {
+		lines = append(lines, "Title: "+Quote(Clip(outcome.Title, 200)))
+	}
+	lines = append(lines, "", "Page Snapshot:", Fence("yaml", outcome.Snapshot))
+	if cursor := FirstCursor(tree); cursor != "" {
+		lines = append(lines, fmt.Sprintf("For folded items use browser_find, or browser_snapshot with cursor %q.", cursor))
+	}
+	return lines
+}
+
+// Differs words the warning for a field that does not hold what it was given.
+func Differs(outcome *protocol.Outcome) string {
+	if outcome.Sensitive {
+		return "the field does not hold what was typed. Its value is masked."
+	}
+	return fmt.Sprintf("the field holds %s, which differs from what was given.", Quote(*outcome.Value))
+}
+
+func status(code int) string {
+	return strings.TrimSpace(fmt.Sprintf("%d %s", code, http.StatusText(code)))
+}
+
+// Effects lists what happened besides changes to the page.
+func Effects(outcome *protocol.Outcome) (lines []string) {
+	if dialog := outcome.Dialog; dialog != nil {
+		lines = append(lines, fmt.Sprintf("Dialog: %s %s is open and blocks the page. Answer it with browser_handle_dialog.", Line(dialog.Type), Quote(Clip(dialog.Message, 1000))))
+	}
+	for _, tab := range outcome.NewTabs {
+		lines = append(lines, fmt.Sprintf("New tab: %s. To work there, pass tab %d or select it with browser_tabs.", Tab(tab), tab.ID))
+		if tab.Dialog != nil {
+			lines = append(lines, Effects(&protocol.Outcome{Dialog: tab.Dialog})[0]+fmt.Sprintf(" It is in tab %d.", tab.ID))
+		}
+	}
+	if outcome.Closed {
+		lines = append(lines, "The tab closed.")
+	}
+	if outcome.ReturnedTo != nil {
+		lines = append(lines, "Back in tab "+Tab(*outcome.ReturnedTo)+".")
+	}
+	for _, file := range outcome.Downloads {
+		lines = append(lines, download(file))
+	}
+	if outcome.FileChooser {
+		lines = append(lines, "File chooser: the page asks for files. Give them with browser_file_upload.")
+	}
+	if outcome.PDF != "" {
+		lines = append(lines, "Printed: the page is saved as a PDF at "+Line(outcome.PDF))
+	}
+	if len(outcome.Suggestions) > 0 {
+		lines = append(lines, fmt.Sprintf("Suggestions: %s opened. Click one to choose it.", Count(len(outcome.Suggestions), "option")))
+	}
+	return lines
+}
+
+// Problems lists what went wrong or is unfinished.
+func Problems(outcome *protocol.Outcome) (lines []string) {
+	for _, warning := range outcome.Warnings {
+		lines = append(lines, "Warning: "+Line(warning))
+	}
+	for _, field := range outcome.Invalid {
+		lines = append(lines, fmt.Sprintf("Invalid: %s: %s", Element(&field.Element), Line(field.Message)))
+	}
+	for _, message := range outcome.PageErrors {
+		lines = append(lines, "Error on the page: "+Quote(Clip(message, 300)))
+	}
+	for _, request := range outcome.FailedRequests {
+		cause := Line(request.Failure)
+		if request.Status >= http.StatusBadRequest {
+			cause = status(request.Status)
+		}
+		lines = append(lines, fmt.Sprintf("Request failed: %s, %s %s", cause, Line(request.Method), Clip(Line(request.URL), 200)))
+	}
+	if len(outcome.Busy) > 0 {
+		lines = append(lines, "Still busy: "+Line(strings.Join(outcome.Busy, ", ")))
+	}
+	if asked := needs[outcome.NeedsUser]; asked != "" {
+		lines = append(lines, "Needs the user: the page has "+asked+". If the task needs it, call browser_handover.")
+	}
+	return lines
+}
+
+var needs = map[string]string{"login": "a login form", "code": "a second factor code field", "captcha": "a CAPTCHA"}
+
+// Tab writes a tab as `ID: [title](url)`.
+func Tab(tab protocol.Tab) string {
+	if tab.URL == "" {
+		return fmt.Sprintf("%d: (hidden by the site rules)", tab.ID)
+	}
+	title := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(Clip(Line(tab.Title), 100))
+	return fmt.Sprintf("%d: [%s](%s)", tab.ID, title, Address(tab.URL))
+}
+
+func download(file protocol.Download) string {
+	text := "Download: " + Line(file.Name)
+	if file.Size > 0 || file.State == "complete" {
+		text += ", " + Size(file.Size)
+	}
+	if file.Mime != "" {
+		text += ", " + Line(file.Mime)
+	}
+	switch file.State {
+	case "complete":
+		return text + ", saved at " + Line(file.Path)
+	case "waiting_for_user":
+		return text + ", waiting for the user to answer the browser's prompt"
+	case "interrupted":
+		return text + ", failed or was cancelled, and is not saved"
+	}
+	return text + ", in progress. A later reply says when it ends"
+}

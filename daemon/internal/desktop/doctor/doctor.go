@@ -1,0 +1,249 @@
+// Package doctor checks each link between an MCP client and the browser, and names the fix for a broken one.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/mcp"
+	"github.com/pillion-mcp/pillion/installer"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+const (
+	patience = 3 * time.Second
+	install  = "Run `pillion install`."
+)
+
+// Healthy is the body of /healthz.
+const Healthy = "ok\n"
+
+// Doctor examines one home.
+type Doctor struct {
+	Home   config.Home
+	Client *control.Client
+	Setup  *installer.Installer
+	// Thorough adds the checks that are unfit to run unasked: a locked keyring may ask for its password,
+	// and the service manager and a large folder may be slow.
+	Thorough bool
+}
+
+// exam is one run of the checks.
+type exam struct {
+	Doctor
+	findings []protocol.Finding
+	settings *config.Config
+	record   installer.Record
+	// status is nil when the daemon does not answer.
+	status  *control.Status
+	links   control.Links
+	secrets []secrets.Entry
+}
+
+// Examine runs every check. It changes nothing, and does not start the daemon.
+func (d Doctor) Examine(ctx context.Context) []protocol.Finding {
+	e := &exam{Doctor: d}
+	e.secrets, _ = secrets.Open(d.Home).List()
+	e.config()
+	e.socket(ctx)
+	e.service()
+	e.port(ctx)
+	e.nativeHosts()
+	e.extension()
+	e.versions()
+	e.keyring(ctx)
+	e.clients()
+	e.plugins(ctx)
+	e.records()
+	return e.findings
+}
+
+// Broken keeps the findings that need fixing.
+func Broken(findings []protocol.Finding) []protocol.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f protocol.Finding) bool { return f.Health != protocol.HealthBroken })
+}
+
+func (e *exam) say(health protocol.Health, check, message, fix string) {
+	e.findings = append(e.findings, protocol.Finding{Check: check, Health: health, Message: message, Fix: fix})
+}
+
+func (e *exam) ok(check, message string) { e.say(protocol.HealthOK, check, message, "") }
+
+func (e *exam) note(check, message, fix string) { e.say(protocol.HealthNote, check, message, fix) }
+
+func (e *exam) broken(check, message, fix string) { e.say(protocol.HealthBroken, check, message, fix) }
+
+// lacking reports something that is broken only when it matters.
+func (e *exam) lacking(matters bool, check, message, fix string) {
+	if matters {
+		e.broken(check, message, fix)
+	} else {
+		e.note(check, message, fix)
+	}
+}
+
+func (e *exam) config() {
+	var err error
+	if e.settings, err = config.Load(e.Home); err != nil {
+		e.settings = config.Default()
+		e.broken("Config", err.Error(), "Mend "+e.Home.ConfigFile()+". A running daemon takes it up by itself.")
+	} else if _, err := os.Stat(e.Home.ConfigFile()); err != nil {
+		e.ok("Config", "the defaults, since there is no "+e.Home.ConfigFile())
+	} else {
+		e.ok("Config", e.Home.ConfigFile())
+	}
+	if e.record, err = e.Setup.Record(); err != nil {
+		e.broken("Install", err.Error(), "Move that file away, then run `pillion install`.")
+	}
+}
+
+func (e *exam) socket(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	status, err := control.GetStatus.Call(ctx, e.Client, control.None{})
+	switch {
+	case errors.Is(err, control.ErrNotRunning):
+		e.broken("Socket", "the daemon is not running, so the browser's link cannot be checked", "Run `pillion service start` or `pillion serve`. A client starts it too.")
+	case err != nil:
+		e.broken("Socket", "the daemon does not answer: "+err.Error(), "Run `pillion service restart`; `pillion logs` may say why.")
+	default:
+		e.status = &status
+		e.links, _ = control.GetLinks.Call(ctx, e.Client, control.None{})
+		e.ok("Socket", fmt.Sprintf("the daemon answers (process %d)", status.PID))
+		if status.Paused {
+			e.note("Pause", "every call is refused", "Run `pillion resume`, or press Resume in the tray or the popup.")
+		}
+	}
+}
+
+func (e *exam) service() {
+	switch {
+	case !e.Setup.HasServiceManager():
+		e.note("Service", "there is no service manager for this user, so clients start the daemon on demand", "")
+	case !e.Setup.HasService():
+		e.lacking(e.record.Service, "Service", "not installed, so clients start the daemon on demand", install)
+	case !e.Setup.ServiceIsIntact():
+		e.broken("Service", "its file was altered, or its program is gone", install)
+	case (e.Thorough || e.status == nil) && !e.Setup.ServiceRuns():
+		e.lacking(e.status == nil, "Service", "installed, but not running", "Run `pillion service restart`.")
+	default:
+		e.ok("Service", "running, and starts at login")
+	}
+}
+
+func (e *exam) port(ctx context.Context) {
+	wanted := e.settings.Port
+	move := fmt.Sprintf("Stop the program that has port %d or set another `port` in %s, then run `pillion service restart`.", wanted, e.Home.ConfigFile())
+	switch {
+	case e.status == nil && wanted == 0:
+		e.ok("Port", "a free one will be picked")
+	case e.status == nil && isFree(wanted):
+		e.ok("Port", fmt.Sprintf("%d is free", wanted))
+	case e.status == nil:
+		tokens, _ := mcp.ListTokens(e.Home)
+		e.lacking(len(tokens) > 0 || e.paired(), "Port", fmt.Sprintf("%d is taken by another program", wanted), move)
+	case !answers(ctx, e.status.Port):
+		e.broken("Port", fmt.Sprintf("the daemon cannot be reached on 127.0.0.1:%d", e.status.Port), "Allow loopback connections to pillion in your firewall.")
+	case wanted != 0 && wanted != e.status.Port:
+		e.note("Port", fmt.Sprintf("the daemon listens on %d, not on %d", e.status.Port, wanted), move)
+	default:
+		e.ok("Port", fmt.Sprintf("127.0.0.1:%d answers", e.status.Port))
+	}
+}
+
+func isFree(port int) bool {
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+	return err == nil && listener.Close() == nil
+}
+
+func answers(ctx context.Context, port int) bool {
+	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("http://127.0.0.1:%d/healthz", port), nil)
+	response, err := (&http.Client{Timeout: patience, Transport: &http.Transport{DisableKeepAlives: true}}).Do(request)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 64))
+	return string(body) == Healthy
+}
+
+func (e *exam) paired() bool {
+	return slices.ContainsFunc(e.secrets, func(entry secrets.Entry) bool { return entry.Namespace == secrets.Pairing })
+}
+
+func (e *exam) keyring(ctx context.Context) {
+	if !e.Thorough {
+		return
+	}
+	if err := secrets.Open(e.Home).Check(ctx); err != nil {
+		e.lacking(len(e.secrets) > 0, "Keyring", err.Error(), "Unlock or install a keyring. Only stored secrets, model keys and `pillion pair` need one.")
+		return
+	}
+	e.ok("Keyring", "available")
+}
+
+func (e *exam) clients() {
+	seen, _ := control.SeenClients(e.Home)
+	clients := e.Setup.Clients()
+	if len(clients) == 0 {
+		e.note("Clients", "none of Claude Desktop, Claude Code, Cursor, VS Code and Codex was found", fmt.Sprintf("Have your client run `%s mcp`.", e.Setup.Binary))
+	}
+	for _, client := range clients {
+		var last time.Time
+		for name, when := range seen {
+			if installer.Title(name) == client.Name && when.After(last) {
+				last = when
+			}
+		}
+		switch err := e.Setup.CheckClient(client); {
+		case errors.Is(err, installer.ErrNoEntry):
+			e.note(client.Name, client.File+" has no pillion entry", install)
+		case errors.Is(err, installer.ErrUnreadable):
+			e.broken(client.Name, err.Error(), "Mend that file, then run `pillion install`.")
+		case err != nil:
+			e.broken(client.Name, err.Error(), install)
+		case last.IsZero():
+			e.note(client.Name, "set up, but it has never connected", "Quit "+client.Name+" completely, and open it again.")
+		default:
+			e.ok(client.Name, "last connected "+last.Local().Format("2 Jan 2006 15:04"))
+		}
+	}
+}
+
+func (e *exam) plugins(ctx context.Context) {
+	if e.status == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	all, _ := plugin.RouteList.Call(ctx, e.Client, control.None{})
+	for _, one := range all {
+		if one.Error != "" {
+			e.broken("Plugin", one.Name+": "+one.Error, fmt.Sprintf("Mend it, or run `pillion plugin disable %s`.", one.Name))
+		}
+	}
+}
+
+// records points out a folder that only the user empties.
+func (e *exam) records() {
+	const large = 2e9
+	if !e.Thorough {
+		return
+	}
+	folder := e.Home.Path(trajectory.Folder)
+	if size := trajectory.Size(folder); size > large {
+		e.note("Records", fmt.Sprintf("they take %.1f GB, and Pillion never deletes those of tasks", float64(size)/1e9), "Delete the folders that you no longer need in "+folder)
+	}
+}

@@ -1,0 +1,197 @@
+// Package panel keeps the tray and the extension's pages up to date, and carries out what the user does in those pages.
+package panel
+
+import (
+	"context"
+	"crypto/rand"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/bridge"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
+	"github.com/pillion-mcp/pillion/installer"
+	"github.com/pillion-mcp/pillion/internal/version"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// pace is the least time between two updates.
+const pace = 100 * time.Millisecond
+
+// Gate is the user's side of the gate.
+type Gate interface {
+	Pending() []protocol.Approval
+	Answer(protocol.Answer) error
+	Paused() bool
+	SetPaused(bool) error
+}
+
+// Sources is where the panel's facts come from.
+type Sources struct {
+	Bus     *dispatch.Bus
+	Hub     *bridge.Hub
+	Gate    Gate
+	Clients func() []control.Session
+	// ProfileOf returns the id of the profile that a caller works in, or "".
+	ProfileOf func(caller string) string
+	// Problems reads files, so it is called only while somebody looks.
+	Problems func() []protocol.Finding
+}
+
+// Panel publishes the daemon's state.
+type Panel struct {
+	Sources
+	activity activity
+	problems problems
+	dirty    chan struct{}
+
+	mu      sync.Mutex
+	current protocol.Panel
+	// changed is closed and replaced with current.
+	changed chan struct{}
+	// popups holds the links whose popup is open.
+	popups map[bridge.Link]bool
+}
+
+// Start publishes until ctx ends.
+func Start(ctx context.Context, sources Sources) *Panel {
+	p := &Panel{
+		Sources: sources, activity: activity{running: map[string]bool{}},
+		dirty: make(chan struct{}, 1), changed: make(chan struct{}), popups: map[bridge.Link]bool{},
+	}
+	rest := time.AfterFunc(0, p.touch)
+	p.Bus.On(dispatch.EventToolBefore, func(event dispatch.Event) {
+		p.activity.begin(event)
+		p.touch()
+	})
+	for _, name := range []string{dispatch.EventToolAfter, dispatch.EventToolError} {
+		p.Bus.On(name, func(event dispatch.Event) {
+			p.activity.end(event)
+			p.touch()
+			rest.Reset(linger)
+		})
+	}
+	for _, name := range []string{dispatch.EventStateChanged, dispatch.EventConfigChanged} {
+		p.Bus.On(name, func(dispatch.Event) { p.recheck() })
+	}
+	p.Hub.OnNotice(protocol.NoticeCommand, p.receive)
+	go p.run(ctx)
+	return p
+}
+
+func (p *Panel) touch() {
+	select {
+	case p.dirty <- struct{}{}:
+	default:
+	}
+}
+
+func (p *Panel) run(ctx context.Context) {
+	var sent map[bridge.Link]protocol.Panel
+	for {
+		select {
+		case <-p.dirty:
+			sent = p.push(p.refresh(), sent)
+			time.Sleep(pace)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (p *Panel) refresh() protocol.Panel {
+	next := protocol.Panel{
+		Version: version.Version, Paused: p.Gate.Paused(), Browsers: p.Hub.Browsers(), Clients: []protocol.PanelClient{},
+		Approvals: append([]protocol.Approval{}, p.Gate.Pending()...), Problems: p.problems.last(),
+	}
+	next.Working, next.Actions = p.activity.read()
+	for _, session := range p.Clients() {
+		next.Clients = append(next.Clients, protocol.PanelClient{ID: session.ID, Name: installer.Title(session.Name)})
+	}
+	for i, approval := range next.Approvals {
+		next.Approvals[i].Client = installer.Title(approval.Client)
+	}
+	// The tray shows no actions, so they do not wake it.
+	forTray := next
+	forTray.Actions = nil
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if forTray.Revision = p.current.Revision; !reflect.DeepEqual(forTray, p.current) {
+		p.current = forTray
+		p.current.Revision = rand.Text()
+		close(p.changed)
+		p.changed = make(chan struct{})
+	}
+	return next
+}
+
+// push tells each profile what is new to it, and returns what they now know.
+func (p *Panel) push(state protocol.Panel, sent map[bridge.Link]protocol.Panel) map[bridge.Link]protocol.Panel {
+	known, popups := map[bridge.Link]protocol.Panel{}, map[bridge.Link]bool{}
+	p.mu.Lock()
+	for _, link := range p.Hub.Connected() {
+		popups[link] = p.popups[link]
+		known[link] = p.viewFor(link.ID(), state, popups[link])
+	}
+	p.popups = popups
+	p.mu.Unlock()
+	for link, view := range known {
+		if !reflect.DeepEqual(view, sent[link]) {
+			link.Notify(protocol.NoticePanel, view)
+		}
+	}
+	return known
+}
+
+func (p *Panel) viewFor(profile string, view protocol.Panel, popupOpen bool) protocol.Panel {
+	// workplace is the caller's profile, or "" when it has none that is connected.
+	workplace := func(caller string) string {
+		if id := p.ProfileOf(caller); slices.ContainsFunc(view.Browsers, func(b protocol.Browser) bool { return b.ID == id }) {
+			return id
+		}
+		return ""
+	}
+	for i, browser := range view.Browsers {
+		if browser.ID != profile {
+			continue
+		}
+		view.Profile = browser.Name
+		for _, approval := range view.Approvals {
+			if at := workplace(approval.Caller); at == profile || (at == "" && i == 0) {
+				view.Ask = append(view.Ask, approval.ID)
+			}
+		}
+	}
+	// A closed popup costs a call nothing.
+	if !popupOpen {
+		view.Working, view.Actions = false, []protocol.PanelAction{}
+	}
+	view.Clients = slices.Clone(view.Clients)
+	for i, client := range view.Clients {
+		at := workplace(client.ID)
+		view.Clients[i].Elsewhere = at != "" && at != profile
+	}
+	return view
+}
+
+// Watch returns the panel once its revision differs from the one given.
+func (p *Panel) Watch(ctx context.Context, revision string) (protocol.Panel, error) {
+	defer p.look()()
+	for {
+		p.mu.Lock()
+		current, changed := p.current, p.changed
+		p.mu.Unlock()
+		if current.Revision != "" && current.Revision != revision {
+			return current, nil
+		}
+		select {
+		case <-changed:
+		case <-time.After(problemsLife):
+			p.recheck()
+		case <-ctx.Done():
+			return current, ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,52 @@
+package gate
+
+import (
+	"cmp"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/history"
+)
+
+const (
+	theUser  = "user"
+	resultOK = "ok"
+	// maxRecordedURL keeps one long address from rotating the rest of the history away.
+	maxRecordedURL = 500
+)
+
+// clearance is what the gate knows about a call that its outcome does not say.
+type clearance struct{ action, url, approval, by string }
+
+// noteClearance keeps the last thing judged in a call, but lets nothing ordinary replace what was approved.
+func (g *Gate) noteClearance(call dispatch.Call, c clearance) {
+	if call.ID == "" {
+		return
+	}
+	if earlier, ok := g.cleared.Load(call.ID); !ok || earlier.(clearance).by == "" || c.by != "" || c.approval != "" {
+		g.cleared.Store(call.ID, c)
+	}
+}
+
+func (g *Gate) recordCall(event dispatch.Event) {
+	noted, _ := g.cleared.LoadAndDelete(event.Call.ID)
+	c, _ := noted.(clearance)
+	outcome := event.Result.Outcome
+	result := resultOK
+	if event.Result.IsError {
+		result = cmp.Or(string(outcome.Code), "failed")
+		if outcome.Approval != nil {
+			result = string(outcome.Approval.Status)
+		}
+	}
+	asked, _ := event.Call.Arguments["url"].(string)
+	g.record(history.Entry{
+		Client: event.Caller.Name, Caller: event.Caller.ID, Tool: render.Clip(event.Call.Tool, maxName),
+		Action: c.action, URL: cmp.Or(c.url, outcome.URL, asked), Result: result, Approval: c.approval, By: c.by,
+	})
+}
+
+func (g *Gate) record(entry history.Entry) {
+	entry.Action, entry.URL = g.Scrub(entry.Action), render.Clip(g.scrubAddress(entry.URL), maxRecordedURL)
+	g.History.Add(entry)
+}

@@ -1,0 +1,97 @@
+package gate
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// Rules returns the site rules that travel with the caller's requests.
+func (g *Gate) Rules(caller dispatch.Caller) protocol.SiteRules {
+	settings := g.Settings().Policy
+	rules := protocol.SiteRules{Allow: caller.Sites, Deny: settings.Deny, OwnPort: g.Port}
+	if len(settings.Allow) > 0 {
+		rules.Allow = slices.Concat([][]string{settings.Allow}, caller.Sites)
+	}
+	return rules
+}
+
+// Visible reports, without asking anybody, whether the caller may know of an address and its title.
+func (g *Gate) Visible(caller dispatch.Caller, address string) bool {
+	_, err := g.permitted(caller, address)
+	return err == nil
+}
+
+// permitted applies the rules that no answer can lift. A refusal never names the address, which
+// may be that of a tab or a redirect that the caller must not learn.
+func (g *Gate) permitted(caller dispatch.Caller, address string) (place, error) {
+	settings := g.Settings().Policy
+	p, ok := locatePage(address)
+	var why string
+	switch {
+	case !ok:
+		why = "Pillion works only on http and https pages, not on file:, data: or javascript: addresses or the browser's own pages. Use browser_navigate with a full web address."
+	case p.port != 0 && p.port == g.Port && p.loopback():
+		why = "this is Pillion's own port, which no agent may open."
+	case p.under(settings.Deny...):
+		why = "the site is denied by policy.deny in config.toml. Only the user can change that, so go elsewhere or tell them."
+	case len(settings.Allow) > 0 && !p.under(settings.Allow...):
+		why = "the site is not allowed by policy.allow in config.toml. Only the user can change that, so go elsewhere or tell them."
+	case slices.ContainsFunc(caller.Sites, func(hosts []string) bool { return !p.under(hosts...) }):
+		why = "the site is not among the sites that this caller is limited to."
+	default:
+		return p, nil
+	}
+	return p, protocol.Errorf(protocol.CodeRefused, "Refused: %s", why)
+}
+
+// Admit is asked before a page is read or opened, and again about where an action ended up.
+func (g *Gate) Admit(ctx context.Context, call dispatch.Call, address string) error {
+	if g.Paused() {
+		return errPaused()
+	}
+	p, err := g.permitted(call.Caller, address)
+	if err != nil {
+		return err
+	}
+	concerns := g.newSite(call.Caller, p)
+	if len(concerns) == 0 {
+		return nil
+	}
+	_, err = g.clear(ctx, call, concerns, Question{Key: "site " + p.site(), Action: "Open and read " + p.site(), URL: address})
+	return err
+}
+
+// newSite returns the concern, in "sites" mode, about a site that the user has not yet let the caller use.
+func (g *Gate) newSite(caller dispatch.Caller, p place) []concern {
+	if g.mode() != config.ApprovalsSites || p.under(g.Settings().Policy.Allow...) || g.grants.has(caller.ID, kindSite, p.site()) {
+		return nil
+	}
+	return []concern{{kind: kindSite, site: p.site(), incidental: true, reason: "The agent has not used " + p.site() + " before."}}
+}
+
+// reached lists the web addresses, other than the tab's own, that an action works in or leads to.
+func reached(request Request) (addresses []string) {
+	for _, facts := range []*protocol.Facts{request.Element, request.Destination} {
+		if facts != nil {
+			addresses = append(addresses, facts.URL)
+		}
+	}
+	if facts := request.Element; facts != nil {
+		how := gestureOf(request)
+		if how.presses {
+			addresses = append(addresses, facts.Href)
+		}
+		if facts.Form != nil && (how.enters || how.presses && facts.Submits) {
+			addresses = append(addresses, facts.Form.Action)
+		}
+	}
+	// Frames such as about:srcdoc count as the page around them, and javascript: links as buttons.
+	return slices.DeleteFunc(addresses, func(address string) bool {
+		return !strings.HasPrefix(strings.TrimPrefix(address, "blob:"), "http")
+	})
+}

@@ -1,0 +1,70 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// perform makes one call and records it. The error ends the run; a call that merely failed is a result.
+func (r *run) perform(ctx context.Context, kind trajectory.Kind, o *offer, arguments map[string]any) (dispatch.Result, error) {
+	started := time.Now()
+	call := r.call
+	if r.Foreign != "" {
+		call = r.callGuarded
+	}
+	result, err := call(ctx, o, arguments)
+	if !result.IsError {
+		r.tab = arguments["tab"]
+	}
+	if result.Outcome.Closed {
+		r.tab = nil
+	}
+	step, secrets := trajectory.Describe(kind, o.Name, arguments, result)
+	step.DurationMs = time.Since(started).Milliseconds()
+	r.record.Hide(secrets...)
+	if r.Foreign != "" {
+		result.Text = r.record.Scrub(result.Text)
+	}
+	var picture []byte
+	if err == nil && (kind != trajectory.KindRead || o.leavesMark(arguments)) && (!result.IsError || result.Outcome.Approval != nil) {
+		picture = r.picture(ctx)
+	}
+	r.need.observe(o, result)
+	return result, errors.Join(r.keep(step, picture), cmp.Or(err, stopsRun(result)))
+}
+
+func kindOf(o *offer, arguments map[string]any) trajectory.Kind {
+	if o.reads() || arguments["action"] == "list" {
+		return trajectory.KindRead
+	}
+	return trajectory.KindAction
+}
+
+// stopsRun returns the ending that a result forces, whatever the model would do next.
+func stopsRun(result dispatch.Result) error {
+	switch outcome := result.Outcome; {
+	case outcome.Code == protocol.CodePaused:
+		return end(trajectory.Cancelled, "Pillion is paused, so the task stopped. Run `pillion resume`, and start it again.")
+	case outcome.Code == protocol.CodeNoBrowser:
+		return fmt.Errorf("no browser can be used; run `pillion doctor`, or add --isolated for a throwaway one. The daemon says: %s", result.Text)
+	case outcome.Approval == nil:
+		return nil
+	}
+	switch action := result.Outcome.Approval.Action; result.Outcome.Approval.Status {
+	case protocol.ApprovalDenied:
+		return end(trajectory.HumanRejected, "You declined this, so it was not done: %s", action)
+	case protocol.ApprovalDryRun:
+		return end(trajectory.DryRun, "A real run would now ask you about this: %s", action)
+	case protocol.ApprovalExpired:
+		return end(trajectory.Cancelled, "Nobody answered in time, so this was not done: %s", action)
+	default:
+		return nil
+	}
+}

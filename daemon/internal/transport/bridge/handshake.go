@@ -1,0 +1,116 @@
+package bridge
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+const (
+	handshakeLimit    = 10 * time.Second
+	maxHandshakeBytes = 4 << 10
+	ticketLife        = 30 * time.Second
+)
+
+// passes holds the single-use values that admit a browser.
+type passes struct {
+	mu sync.Mutex
+	// tickets is keyed by the extension's proof.
+	tickets map[string]pass
+	code    pass
+	// paired is the id of the profile that used the code.
+	paired string
+}
+
+type pass struct {
+	secret  string
+	expires time.Time
+}
+
+func (p pass) valid() bool { return time.Now().Before(p.expires) }
+
+// Ticket makes the two values that let one connection in. Only the user's own processes can ask for it.
+func (h *Hub) Ticket() protocol.Ticket {
+	ticket := protocol.Ticket{Port: h.options.Port, ExtensionProof: rand.Text(), DaemonProof: rand.Text()}
+	h.passes.mu.Lock()
+	defer h.passes.mu.Unlock()
+	maps.DeleteFunc(h.passes.tickets, func(_ string, p pass) bool { return !p.valid() })
+	h.passes.tickets[ticket.ExtensionProof] = pass{ticket.DaemonProof, time.Now().Add(ticketLife)}
+	return ticket
+}
+
+func (p *passes) redeem(proof string) (daemonProof string, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	ticket := p.tickets[proof]
+	delete(p.tickets, proof)
+	if !ticket.valid() {
+		return "", errors.New("the ticket is unknown, used or too old")
+	}
+	return ticket.secret, nil
+}
+
+// ServeHTTP upgrades the extension's request, and returns when the link drops.
+func (h *Hub) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	upgrader := websocket.Upgrader{CheckOrigin: func(r *http.Request) bool { return r.Header.Get("Origin") == h.options.Origin }}
+	conn, err := upgrader.Upgrade(w, request, nil)
+	if err != nil {
+		return
+	}
+	l := newLink(conn)
+	defer close(l.done)
+	defer func() { _ = conn.Close() }()
+	conn.SetReadLimit(maxHandshakeBytes)
+	proof, err := h.admit(l)
+	if err != nil {
+		slog.Warn("browser refused", "cause", err)
+		l.Notify(protocol.NoticeWelcome, protocol.Welcome{Protocol: protocol.Version, Error: err.Error()})
+		return
+	}
+	conn.SetReadLimit(protocol.MaxMessageBytes)
+	h.serve(l, proof)
+}
+
+func (h *Hub) admit(l *link) (proof string, err error) {
+	if err := l.expect(protocol.NoticeHello, &l.hello); err != nil {
+		return "", err
+	}
+	if !isName(l.hello.ProfileID) || !isName(l.hello.Browser) || !isName(l.hello.Build) {
+		return "", errors.New("the hello lacks a profile id, a browser name or a build id")
+	}
+	if l.hello.Key == "" {
+		proof, err = h.passes.redeem(l.hello.Proof)
+	} else {
+		err = h.challenge(l)
+	}
+	if err != nil {
+		return "", err
+	}
+	return proof, h.checkVersion(l.hello.Protocol)
+}
+
+func (h *Hub) checkVersion(theirs int) error {
+	if theirs == protocol.Version {
+		return nil
+	}
+	advice := "Update the extension: run `pillion install`, then reload Pillion on the browser's extensions page."
+	if theirs > protocol.Version {
+		advice = "Update the pillion program, then run `pillion install`."
+	}
+	mismatch := fmt.Sprintf("The extension speaks protocol %d and the daemon speaks %d. %s", theirs, protocol.Version, advice)
+	h.mu.Lock()
+	h.mismatch = mismatch
+	h.mu.Unlock()
+	h.options.Bus.Emit(dispatch.Event{Name: dispatch.EventStateChanged})
+	return errors.New(mismatch)
+}

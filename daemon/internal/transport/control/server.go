@@ -1,0 +1,123 @@
+package control
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"runtime"
+	"runtime/metrics"
+	"sync"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/internal/tidy"
+	"github.com/pillion-mcp/pillion/internal/version"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// Server answers the daemon's own routes.
+type Server struct {
+	Dispatcher *dispatch.Dispatcher
+	Sessions   *Sessions
+	// Describe fills in what the features know: the port, the browsers, pause and the settings.
+	Describe  func(*Status)
+	ProfileOf func(callerID string) string
+	Stop      func()
+
+	started  time.Time
+	mu       sync.Mutex
+	revision Revision
+	// changed is closed and replaced at each new revision.
+	changed chan struct{}
+}
+
+// Mount puts the routes on mux.
+func (s *Server) Mount(mux *http.ServeMux) {
+	s.started = time.Now()
+	s.revision = Revision{State: s.started.UnixNano(), Tools: s.started.UnixNano()}
+	s.changed = make(chan struct{})
+	for _, name := range []string{dispatch.EventStateChanged, dispatch.EventConfigChanged, dispatch.EventToolsChanged} {
+		s.Dispatcher.Bus.On(name, s.revise)
+	}
+	GetStatus.Serve(mux, func(context.Context, None) (Status, error) { return s.status(), nil })
+	Watch.Serve(mux, s.watch)
+	Attend.Serve(mux, s.attend)
+	CallTool.Serve(mux, s.call)
+	ListTools.Serve(mux, func(_ context.Context, toolsets []string) ([]dispatch.Tool, error) {
+		return s.Dispatcher.Registry.Tools(toolsets), nil
+	})
+	Stop.Serve(mux, func(context.Context, None) (None, error) {
+		s.Stop()
+		return None{}, nil
+	})
+}
+
+func (s *Server) revise(event dispatch.Event) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if event.Name == dispatch.EventToolsChanged {
+		s.revision.Tools++
+	} else {
+		s.revision.State++
+	}
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+func (s *Server) current() (Revision, <-chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.revision, s.changed
+}
+
+func (s *Server) status() Status {
+	// The revision is read first, so that a change made meanwhile wakes the next watch.
+	revision, _ := s.current()
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(heap)
+	status := Status{
+		Version: version.Version, PID: os.Getpid(), Started: s.started, Revision: revision,
+		Clients: s.Sessions.List(), Goroutines: runtime.NumGoroutine(), HeapBytes: heap[0].Value.Uint64(),
+	}
+	s.Describe(&status)
+	if status.Browsers == nil {
+		status.Browsers = []protocol.Browser{}
+	}
+	return status
+}
+
+func (s *Server) watch(ctx context.Context, seen Revision) (Status, error) {
+	for {
+		now, changed := s.current()
+		if now.Tools != seen.Tools || seen.State != 0 && now.State != seen.State {
+			return s.status(), nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return Status{}, ErrLost
+		}
+	}
+}
+
+func (s *Server) attend(ctx context.Context, caller dispatch.Caller) (None, error) {
+	leave, err := s.Sessions.Join(caller, ViaStdio)
+	if err != nil {
+		return None{}, err
+	}
+	<-ctx.Done()
+	leave()
+	s.Sessions.End(caller.ID)
+	return None{}, nil
+}
+
+func (s *Server) call(ctx context.Context, call ToolCall) (ToolReply, error) {
+	leave, err := s.Sessions.Join(call.Caller, call.Via)
+	if err != nil {
+		return ToolReply{Result: dispatch.Failure(err)}, nil
+	}
+	defer leave()
+	defer tidy.WhenQuiet()
+	result := s.Dispatcher.Call(ctx, call.Call)
+	return ToolReply{Result: result, Profile: s.ProfileOf(call.Caller.ID)}, nil
+}
