@@ -1,4 +1,4 @@
-// Package daemon_test keeps the project's imports pointing the way that docs/architecture.md describes.
+// Package daemon_test keeps the project's imports pointing the way that docs/internals/architecture.md describes.
 package daemon_test
 
 import (

@@ -97,7 +97,7 @@ func TestPluginCommands(t *testing.T) {
 
 // TestPluginTutorial takes the code from the tutorial itself.
 func TestPluginTutorial(t *testing.T) {
-	tutorial, err := os.ReadFile(filepath.Join(desktop.Root(), "docs", "plugins.md"))
+	tutorial, err := os.ReadFile(filepath.Join(desktop.Root(), "docs", "guide", "plugins.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -28,7 +28,7 @@ func TestRiskyControls(t *testing.T) {
 			total, wrong := judgeControls(t, strings.Split(strings.TrimSpace(string(raw)), "\n"))
 			t.Logf("missed %d of %d risky controls; asked needlessly about %d of %d harmless ones", wrong["hold"], total["hold"], wrong["pass"], total["pass"])
 			if wrong["hold"] > set.maxMisses || wrong["pass"] > set.maxNeedless {
-				t.Errorf("docs/safety.md promises at most %d misses and %d needless prompts", set.maxMisses, set.maxNeedless)
+				t.Errorf("docs/internals/evaluations.md promises at most %d misses and %d needless prompts", set.maxMisses, set.maxNeedless)
 			}
 		})
 	}

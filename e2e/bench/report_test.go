@@ -28,7 +28,7 @@ func publish(t *testing.T, all []*results, whole bool) {
 	}
 	fmt.Printf("\n%s\n", text)
 	if whole {
-		desktop.WriteFile(t, filepath.Join(desktop.Root(), "docs", "performance.svg"), chart(all))
+		desktop.WriteFile(t, filepath.Join(desktop.Root(), "docs", "images", "performance.svg"), chart(all))
 		desktop.Publish(t, "bench", text)
 	}
 }

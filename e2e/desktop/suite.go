@@ -134,10 +134,10 @@ func Need(t testing.TB, programOrFile, packages string) {
 	stop("%s is missing; install it with: sudo apt-get install --no-install-recommends %s", programOrFile, packages)
 }
 
-// Publish replaces the figures between <!-- NAME --> and <!-- /NAME --> in docs/performance.md.
+// Publish replaces the figures between <!-- NAME --> and <!-- /NAME --> in docs/internals/evaluations.md.
 func Publish(t testing.TB, name, figures string) {
 	t.Helper()
-	path := filepath.Join(Root(), "docs", "performance.md")
+	path := filepath.Join(Root(), "docs", "internals", "evaluations.md")
 	page, err := os.ReadFile(path)
 	check(t, err)
 	opening, closing := "<!-- "+name+" -->\n", "<!-- /"+name+" -->"

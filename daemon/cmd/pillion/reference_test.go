@@ -18,7 +18,7 @@ import (
 	"github.com/pillion-mcp/pillion/internal/files"
 )
 
-var update = flag.Bool("update", false, "write the golden schemas and docs/tools.md")
+var update = flag.Bool("update", false, "write the golden schemas and docs/reference/tools.md")
 
 const referenceHead = `# Tools
 
@@ -99,7 +99,7 @@ func TestSchemasAndTheReferenceAreCurrent(t *testing.T) {
 			}
 		}
 	}
-	golden(t, "../../../docs/tools.md", reference)
+	golden(t, "../../../docs/reference/tools.md", reference)
 	if released, _ := os.ReadDir("testdata/tools"); len(released) != len(all) {
 		t.Errorf("there are %d golden schemas and %d tools; a released tool must stay", len(released), len(all))
 	}
