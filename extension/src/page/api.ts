@@ -1,23 +1,23 @@
 // Everything that the worker can ask of a frame.
 import type { Action, Change, Element as Named, Point, Query, SnapshotRequest } from '../shared/protocol';
 import { Refusal } from '../shared/refusal';
-import { ALIGNMENTS, covered, requireVisible, scrollTo, sight } from './aim';
-import { type Changes, dropBaseline, setBaseline, takeChanges } from './changes';
-import { collapse, elementAt, focusedElement } from './dom';
-import { contextOf } from './facts';
-import { find } from './find';
-import { expectGreetings, frameMatrix, hostsOf, mapPoint } from './frames';
-import { counts, flushMutations, setActing, stopObserving } from './mutations';
-import { needsUser } from './needs';
-import { cover, labels, uncover } from './picture';
+import { type Aim, aimAt, type Ending, Turn } from './actions/page-action';
+import { askTracker, type Before, finiteAnimations, nextFrame, type SettleRequest, settle } from './actions/settle';
+import { insertText, type KeyFacts, keyEvents, pointerEvents } from './actions/synthetic-input';
+import { type Changes, dropBaseline, setBaseline, takeChanges } from './changes/changes';
+import { counts, flushMutations, setActing, stopObserving } from './changes/mutations';
+import { collapse, elementAt, focusedElement } from './dom/flat-tree';
 import { queries, visibleText } from './queries';
-import { elementOf, knowsRef, named, nodeOf } from './refs';
-import { resolve } from './resolve';
-import { askTracker, type Before, finiteAnimations, nextFrame, type SettleRequest, settle } from './settle';
-import { pageRoot, snapshot } from './snapshot';
-import { insertText, type KeyFacts, keyEvents, pointerEvents } from './synthetic';
-import { locate } from './targets';
-import { type Aim, aimAt, type Ending, Turn } from './turn';
+import { find } from './snapshot/find';
+import { needsUser } from './snapshot/login';
+import { cover, labels, uncover } from './snapshot/screenshot';
+import { pageRoot, snapshot } from './snapshot/snapshot';
+import { contextOf } from './targets/facts';
+import { expectGreetings, frameMatrix, hostsOf, mapPoint } from './targets/frames';
+import { ALIGNMENTS, covered, requireVisible, scrollTo, sight } from './targets/hit-test';
+import { locate } from './targets/locate';
+import { elementOf, knowsRef, named, nodeOf } from './targets/refs';
+import { resolve } from './targets/resolve';
 
 /** Names the events between this script and the page's own world. The worker sets it with each call. */
 export const shared = { channel: '' };

@@ -2,13 +2,13 @@
 import type { Error as Failure, SiteRules } from '../shared/protocol';
 import { messageOf, Refusal } from '../shared/refusal';
 import { isAllowed } from '../shared/sites';
+import { setChooser } from './actions/files';
 import { api, type PageApi, rest, shared } from './api';
-import { markListener } from './clickable';
-import { inheritedOrigin } from './facts';
-import { setChooser } from './files';
-import { observe, queryObserved } from './mutations';
-import { elementOf, knowsRef, type Lease, takeLease } from './refs';
-import { noticeSecrets } from './secrets';
+import { observe, queryObserved } from './changes/mutations';
+import { markListener } from './dom/clickable';
+import { noticeSecrets } from './dom/secrets';
+import { inheritedOrigin } from './targets/facts';
+import { elementOf, knowsRef, type Lease, takeLease } from './targets/refs';
 
 export interface PageCall {
   name: keyof PageApi;

@@ -1,13 +1,14 @@
 // The read-only functions that the daemon may call by name.
-import { drawnText, isField, queryAll, rootsUnder } from './dom';
-import { fieldDrift } from './drift';
-import { linksTo } from './link-to';
-import { counts, flushMutations, observe } from './mutations';
-import { findChoice, shownChoice } from './options';
+
+import { findChoice, shownChoice } from './actions/custom-select';
+import { fieldDrift } from './changes/field-changes';
+import { counts, flushMutations, observe } from './changes/mutations';
+import { drawnText, isField, queryAll, rootsUnder } from './dom/flat-tree';
+import { mask } from './dom/secrets';
 import { readQueries } from './read/queries';
 import { searchQueries } from './search/queries';
-import { mask } from './secrets';
-import { pageRoot } from './snapshot';
+import { pageRoot } from './snapshot/snapshot';
+import { linksTo } from './targets/link-facts';
 
 /** The visible text, in shadow roots too. */
 export function visibleText(): string {

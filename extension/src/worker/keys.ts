@@ -1,5 +1,5 @@
 // Key names as Playwright writes them, on a US layout.
-import type { KeyFacts } from '../page/synthetic';
+import type { KeyFacts } from '../page/actions/synthetic-input';
 import { Refusal } from '../shared/refusal';
 
 const IS_MAC = /Mac/.test(navigator.userAgent);

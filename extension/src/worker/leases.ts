@@ -1,5 +1,5 @@
 // Ref numbers. Pages borrow them from here, so no two elements ever share one, across tabs and restarts.
-import type { Lease } from '../page/refs';
+import type { Lease } from '../page/targets/refs';
 
 const LANE = 10_000;
 /** More than the refs of the largest reply. */

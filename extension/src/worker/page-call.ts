@@ -1,7 +1,7 @@
 // Calls into a frame's page script, injecting it first where it is missing.
 import type { PageApi } from '../page/api';
 import type { PageAnswer, PageCall } from '../page/main';
-import type { Lease } from '../page/refs';
+import type { Lease } from '../page/targets/refs';
 import { messageOf, Refusal } from '../shared/refusal';
 import { type Job, PATIENCE_MS } from './job';
 import { withLease } from './leases';

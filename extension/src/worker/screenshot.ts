@@ -1,5 +1,5 @@
 // Screenshots, with secrets covered, in a size that every client accepts.
-import type { Label } from '../page/picture';
+import type { Label } from '../page/snapshot/screenshot';
 import type { Point, Screenshot, ScreenshotRequest } from '../shared/protocol';
 import { Refusal } from '../shared/refusal';
 import { allFrames, FRAME_MS, frameOfRef, resolve, toTop } from './frames';

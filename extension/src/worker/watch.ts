@@ -1,7 +1,8 @@
 // Settling: waits for the navigations and requests that an action caused, and for nothing else.
+
+import { installTracker } from '../main-world/tracker';
 import type { Report, Reporting } from '../shared/protocol';
 import { isRefusal } from '../shared/refusal';
-import { installTracker } from '../main-world/tracker';
 import { arm, disarmSoon } from './arming';
 import { noteFront } from './front';
 import { type Job, PATIENCE_MS } from './job';

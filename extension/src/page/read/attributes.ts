@@ -1,8 +1,8 @@
 // Which attributes leave the page. Everything else, tokens and handlers included, stays behind.
 
 import { Mask } from '../../shared/protocol';
-import { isField } from '../dom';
-import { mask, sensitivityOf } from '../secrets';
+import { isField } from '../dom/flat-tree';
+import { mask, sensitivityOf } from '../dom/secrets';
 
 export type Attributes = Record<string, string>;
 

@@ -1,7 +1,7 @@
 // Writes the flat tree as HTML, so that the daemon reads what is drawn and not what was sent.
-import { childrenOf, isElement, isFrame, isText } from '../dom';
-import { placeRef } from '../refs';
-import { mask, sensitivityOf, shownValueOf } from '../secrets';
+import { childrenOf, isElement, isFrame, isText } from '../dom/flat-tree';
+import { mask, sensitivityOf, shownValueOf } from '../dom/secrets';
+import { placeRef } from '../targets/refs';
 import { type Attributes, attributesOf, escaped, holdsToken, startTag } from './attributes';
 import { iconLabelOf, redrawsFormula, texOf } from './symbols';
 

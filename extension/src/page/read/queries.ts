@@ -8,9 +8,9 @@ import {
   Mask,
 } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { isDrawn, isElement, isField, queryAll } from '../dom';
-import { isRef, knowsRef, nodeOf } from '../refs';
-import { sensitivityOf, shownValueOf } from '../secrets';
+import { isDrawn, isElement, isField, queryAll } from '../dom/flat-tree';
+import { sensitivityOf, shownValueOf } from '../dom/secrets';
+import { isRef, knowsRef, nodeOf } from '../targets/refs';
 import { escaped, holdsToken, shownAttribute } from './attributes';
 import { MarkupWriter } from './markup';
 

@@ -1,8 +1,8 @@
 // Tells whether a page says that it is still at work.
-import { isVisible, queryAll } from '../dom';
-import type { Line } from './outline';
-import { attribute, hintsOf, plain, wordsIn } from './text';
-import { LOADING } from './words';
+import { isVisible, queryAll } from '../dom/flat-tree';
+import { attribute, hintsOf, plain, wordsIn } from '../dom/words';
+import type { Line } from './page-text';
+import { LOADING } from './vocabulary';
 
 /** "Searching…" is a status; "Loading docks for sale" and a link named "Loading" are not. */
 export function saysLoading({ text, part }: Line): boolean {

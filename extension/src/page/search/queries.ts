@@ -1,12 +1,12 @@
 // The page's half of auto-search. Each query only reads; daemon/internal/search acts on the answers.
-import { elementOf } from '../refs';
-import { formAddress } from './boxes';
-import { declaredTemplates } from './declared';
-import { planFilter } from './filters';
+import { elementOf } from '../targets/refs';
+import { formAddress } from './controls/boxes';
+import { suggestionFor } from './controls/suggestions';
+import { planFilter } from './filters/plan';
 import { nextChange } from './loading';
-import { look } from './look';
-import { suggestionFor } from './suggestions';
+import { look } from './observe';
 import { survey } from './survey';
+import { declaredTemplates } from './url-templates';
 
 export const searchQueries = {
   searchSurvey: survey,

@@ -1,14 +1,14 @@
 // Surveys what a frame offers to search with, and notes its text so that a response can be told from it.
 import type { SearchBaseline, SearchSurvey } from '../../shared/protocol';
-import { isDisabled, isEditable, isVisible } from '../dom';
-import { elementOf, named } from '../refs';
-import { type Box, buttonFor, describeBox, findBoxes, keyOf } from './boxes';
-import { linksDescription, searchActions } from './declared';
-import { isConcealed } from './evidence';
+import { isDisabled, isEditable, isVisible } from '../dom/flat-tree';
+import { elementOf, named } from '../targets/refs';
+import { type Box, buttonFor, describeBox, findBoxes, keyOf } from './controls/boxes';
+import { isConcealed } from './controls/evidence';
+import { findWaysIn } from './controls/openers';
+import { hasFrames } from './controls/surroundings';
 import { saysLoading, showsSpinner } from './loading';
-import { findWaysIn } from './openers';
-import { Outline } from './outline';
-import { hasFrames } from './surroundings';
+import { Outline } from './page-text';
+import { linksDescription, searchActions } from './url-templates';
 import { coverOver, findCover, pageWall } from './walls';
 
 const MOST_BOXES = 6;

@@ -1,12 +1,12 @@
 // Recognises what stands between the user and a page. Nothing here, or anywhere, accepts or gets around a wall.
 import type { Wall, WallKind } from '../../shared/protocol';
-import { closest, contains, DIALOGS, elementAt, isVisible, lineage, queryAll } from '../dom';
-import { authoredNameOf, contentOf } from '../names';
-import { tidy } from '../secrets';
-import type { Outline } from './outline';
-import { BUTTONS, captionOf, FIELDS, isUsableField } from './surroundings';
-import { attributes, hintsOf, plain, plainHints } from './text';
-import { AGREE, BOT_CHECK, CONSENT, MUST_SIGN_IN, SIGN_IN } from './words';
+import { closest, contains, DIALOGS, elementAt, isVisible, lineage, queryAll } from '../dom/flat-tree';
+import { authoredNameOf, contentOf } from '../dom/names';
+import { tidy } from '../dom/secrets';
+import { attributes, hintsOf, plain, plainHints } from '../dom/words';
+import { BUTTONS, captionOf, FIELDS, isUsableField } from './controls/surroundings';
+import type { Outline } from './page-text';
+import { AGREE, BOT_CHECK, CONSENT, MUST_SIGN_IN, SIGN_IN } from './vocabulary';
 
 /** A page with more text than this, outside its header and footer, is more than a wall. */
 const WALL_CHARS = 1500;

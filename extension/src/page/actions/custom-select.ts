@@ -1,0 +1,76 @@
+// The options of a select that the page draws itself.
+import { isDisabled, isEditable, isVisible, lineage, queryAll, referenced } from '../dom/flat-tree';
+import { nameOf } from '../dom/names';
+import { shownValueOf, tidy } from '../dom/secrets';
+import { elementOf, refOf } from '../targets/refs';
+import { controlWithin, pickChoices, takesText } from './fields';
+
+const OPTIONS = '[role=option],[role^=menuitem],[role=treeitem],[role=radio],input[type=radio]';
+
+function optionsOf(control: Element): Element[] {
+  const within = (roots: Element[]): Element[] => roots.flatMap((root) => queryAll(OPTIONS, root)).filter(isVisible);
+  const owned = within([control, ...referenced(control, 'aria-controls'), ...referenced(control, 'aria-owns')]);
+  if (owned.length > 0) return owned;
+  const root = control.getRootNode();
+  const ofHost = root instanceof ShadowRoot ? within([root.host]) : [];
+  if (ofHost.length > 0 || control.getAttribute('aria-expanded') === 'false') return ofHost;
+  // A list that names no owner is the one that floats over the page.
+  const floats = (option: Element): boolean =>
+    lineage(option).some((e) => /^(absolute|fixed)$/.test(getComputedStyle(e).position));
+  const all = queryAll('[role=option],[role^=menuitem]').filter(isVisible);
+  return all.some(floats) || !control.matches('[role=combobox],[aria-haspopup]') ? all.filter(floats) : all;
+}
+
+export interface Choice {
+  /** False when the list has to be opened first. */
+  isOpen: boolean;
+  /** The ref of the field that filters the list, if it has one. */
+  field?: string;
+  option?: string;
+  label?: string;
+  isSelected?: boolean;
+  /** True when the value is typed into the field, and nothing is clicked. */
+  isTyped?: boolean;
+}
+
+/** Looks for one option. With insist, a miss is an error that lists the choices. */
+export function findChoice({ ref, value, insist }: { ref: string; value: string; insist: boolean }): Choice {
+  const control = elementOf(ref);
+  const input = controlWithin(control, takesText);
+  const field = isEditable(input) && !input.hasAttribute('readonly') ? refOf(input) : undefined;
+  // The browser draws these suggestions outside the page, and the field takes any text.
+  if (input instanceof HTMLInputElement && input.list) return { isOpen: true, field, isTyped: true };
+  const options = optionsOf(control).filter((option) => !isDisabled(option));
+  const words = (option: Element): string[] => [
+    nameOf(option),
+    ...['data-value', 'value'].flatMap((name) => option.getAttribute(name) ?? []),
+  ];
+  try {
+    const [option] = pickChoices(control, options, words, [value]) as [Element];
+    const isMultiple = option.closest('[aria-multiselectable=true]') !== null;
+    const isSelected = isMultiple && option.getAttribute('aria-selected') === 'true';
+    return { isOpen: true, field, option: refOf(option), label: nameOf(option), isSelected };
+  } catch (error) {
+    if (insist) throw error;
+    return { isOpen: options.length > 0, field };
+  }
+}
+
+/** What a custom select shows as chosen: its field's value, its marked options, or the text in and beside it. */
+export function choiceIn(control: Element): string {
+  const input = controlWithin(control, takesText);
+  if (!isEditable(input)) {
+    const marked = queryAll('[aria-selected=true],[aria-checked=true],:checked', control).map(nameOf);
+    return tidy(marked.join(', ') || shownValueOf(control));
+  }
+  const chips = lineage(input)
+    .drop(1)
+    .take(3)
+    .map(shownValueOf)
+    .find((text) => text.trim() !== '');
+  return tidy(shownValueOf(input) || (chips ?? ''));
+}
+
+export function shownChoice({ ref }: { ref: string }): string {
+  return choiceIn(elementOf(ref));
+}

@@ -1,0 +1,141 @@
+// The page's half of settling: timers, promises and animations. The worker watches the network.
+import type { TrackerCommand, TrackerStatus } from '../../main-world/tracker';
+import { counts, flushMutations, isScrolling, observedRoots } from '../changes/mutations';
+
+/** Repeating work is waited for only while it keeps changing the page. */
+const PROGRESS_MS = 120;
+const LONGEST_ANIMATION_MS = 2000;
+const LONGEST_REPEAT_MS = 1500;
+const LOAD_EVENT_MS = 1000;
+/** How long changes from an unknown source, which may be endless, keep the wait open. */
+const MOST_STRAY_FRAMES = 10;
+const COSMETIC =
+  /color|shadow|^(background|outline|fill|stroke|filter|textDecoration|offset|computedOffset|easing|composite)|Radius/i;
+
+export function nextFrame(): Promise<void> {
+  return new Promise((resolve) => {
+    if (!document.hidden) {
+      requestAnimationFrame(() => resolve());
+      // Frames stop in a frame that is scrolled out of view.
+      setTimeout(resolve, 60);
+      return;
+    }
+    // With no debugger a background tab has no frames, and its timers tick once a second.
+    const { port1, port2 } = new MessageChannel();
+    const until = performance.now() + 8;
+    port1.onmessage = () => (performance.now() < until ? port2.postMessage(0) : resolve(port1.close()));
+    port2.postMessage(0);
+  });
+}
+
+/** Running animations that will end soon, and that move, size or fade something. */
+export function finiteAnimations(): Animation[] {
+  if (document.hidden) return [];
+  const matters = (animation: Animation): boolean => {
+    const { effect } = animation;
+    if (animation.playState !== 'running' || !(effect instanceof KeyframeEffect)) return false;
+    const { endTime } = effect.getComputedTiming();
+    if (typeof endTime !== 'number' || endTime > LONGEST_ANIMATION_MS) return false;
+    return effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => !COSMETIC.test(property)));
+  };
+  return observedRoots()
+    .slice(0, 300)
+    .flatMap((root) => root.getAnimations().filter(matters));
+}
+
+const UNTRACKED: TrackerStatus = {
+  waiting: 0,
+  repeating: 0,
+  finished: 0,
+  printed: false,
+  seesAll: false,
+  watchesLayout: false,
+  later: 0,
+};
+
+/** Talks to the tracker in the page's world, if it has one. The answer is a hint that the page could forge. */
+export function askTracker(channel: string, command: TrackerCommand): TrackerStatus | undefined {
+  let status: TrackerStatus | undefined;
+  const read = (event: Event): void => {
+    const numbers = String((event as CustomEvent).detail)
+      .split(',')
+      .map(Number);
+    const [waiting = 0, repeating = 0, finished = 0, printed, seesAll, watchesLayout, later = 0] = numbers;
+    status = {
+      waiting,
+      repeating,
+      finished,
+      printed: printed === 1,
+      seesAll: seesAll === 1,
+      watchesLayout: watchesLayout === 1,
+      later,
+    };
+  };
+  addEventListener(`${channel}:answer`, read);
+  dispatchEvent(new CustomEvent(channel, { detail: command }));
+  removeEventListener(`${channel}:answer`, read);
+  return status;
+}
+
+export interface Settled {
+  isBusy: boolean;
+  printed: boolean;
+  hasLongTimer: boolean;
+}
+
+export interface SettleRequest {
+  ms: number;
+  /** True for a document that has just loaded. */
+  isLoad: boolean;
+}
+
+/** The page as it was when the action began. */
+export interface Before {
+  counts: typeof counts;
+  animations: Set<Animation>;
+}
+
+/**
+ * True when waiting for a frame could show nothing more: the tracker has seen all the page's work and
+ * it is done, and either only text has changed or a loaded page does not watch its own layout.
+ */
+function isPlainlyDone(status: TrackerStatus, isLoad: boolean, before: Before): boolean {
+  if (!status.seesAll || status.waiting + status.repeating > 0) return false;
+  if (isLoad) return document.readyState === 'complete' && !status.watchesLayout;
+  const { meant, elements, attributes } = before.counts;
+  return counts.meant !== meant && counts.elements === elements && counts.attributes === attributes;
+}
+
+/** Resolves once the tracked work is done and the page has drawn its result. */
+export async function settle(channel: string, { ms, isLoad }: SettleRequest, before: Before): Promise<Settled> {
+  const start = performance.now();
+  const progress = (): number => {
+    flushMutations();
+    return isLoad ? counts.elements : counts.meant;
+  };
+  const isAnimating = (): boolean => !isLoad && finiteAnimations().some((each) => !before.animations.has(each));
+  let [seen, progressAt, strayFrames, calm, calmNeeded] = [progress(), start, 0, 0, 1];
+  let status = askTracker(channel, 'status') ?? UNTRACKED;
+  const settled = (isBusy: boolean): Settled => ({ isBusy, printed: status.printed, hasLongTimer: status.later > 0 });
+  let isDone = isPlainlyDone(status, isLoad, before) && !isAnimating();
+  while (!isDone && calm < calmNeeded) {
+    if (performance.now() - start >= ms) return settled(status.waiting > 0);
+    await nextFrame();
+    const [last, now] = [status, performance.now()];
+    status = askTracker(channel, 'status') ?? UNTRACKED;
+    const hasChanged = progress() !== seen;
+    if (hasChanged) [seen, progressAt] = [progress(), now];
+    const isWorking =
+      status.waiting > 0 ||
+      (status.repeating > 0 && now - progressAt < PROGRESS_MS && (isLoad || now - start < LONGEST_REPEAT_MS)) ||
+      (isLoad && document.readyState !== 'complete' && now - start < LOAD_EVENT_MS) ||
+      (isScrolling() && now - start < LONGEST_REPEAT_MS) ||
+      isAnimating();
+    const hasFinished = status.finished !== last.finished;
+    // A framework may draw the result of asynchronous work a frame or two after it ends.
+    if (isWorking || hasFinished || hasChanged) calmNeeded = hasChanged || isLoad ? 1 : 2;
+    calm = isWorking || hasFinished || (hasChanged && strayFrames++ < MOST_STRAY_FRAMES) ? 0 : calm + 1;
+    isDone = !isWorking && hasFinished && hasChanged && isPlainlyDone(status, isLoad, before);
+  }
+  return settled(false);
+}

@@ -1,0 +1,66 @@
+// Fields that the browser or the page rejected during an action.
+import type { InvalidField } from '../../shared/protocol';
+import { observedRoots } from '../changes/mutations';
+import { isElement, isVisible, referenced } from '../dom/flat-tree';
+import { contentOf } from '../dom/names';
+import { tidy } from '../dom/secrets';
+import { fieldsOf, formOf } from '../targets/facts';
+import { named } from '../targets/refs';
+
+const MARKED = '[aria-invalid]:not([aria-invalid=false],[aria-invalid=""]),.is-invalid:is(input,select,textarea)';
+const MOST_FIELDS = 20;
+
+function markedIn(element: Element): Element[] {
+  const form = formOf(element);
+  return (form ? fieldsOf(form) : [element]).filter((field) => field.matches(MARKED));
+}
+
+function messageOf(field: Element): string {
+  const told = [...referenced(field, 'aria-errormessage'), ...referenced(field, 'aria-describedby')];
+  const beside = field.parentElement?.querySelector(
+    '[role=alert],[class*=error i],[class*=invalid i]:not(input,select,textarea)',
+  );
+  const shown = (told.length > 0 ? told : [beside ?? []].flat()).filter(isVisible).map((message) => contentOf(message));
+  const native = (field as HTMLInputElement).validationMessage;
+  return tidy((field.matches(MARKED) && shown.join(' ')) || native || 'the page marks it as invalid');
+}
+
+export class Validation {
+  private readonly rejected = new Set<Element>();
+  private readonly markedBefore: Set<Element>;
+  private readonly stop = new AbortController();
+  private wasSubmitted = false;
+
+  constructor(private readonly element: Element) {
+    this.markedBefore = new Set(markedIn(element));
+    const options = { capture: true, signal: this.stop.signal };
+    // Neither event leaves a shadow root.
+    for (const root of observedRoots().slice(0, 300)) {
+      root.addEventListener(
+        'invalid',
+        ({ target }) => isElement(target as Node) && this.rejected.add(target as Element),
+        options,
+      );
+      root.addEventListener(
+        'submit',
+        () => {
+          this.wasSubmitted = true;
+        },
+        options,
+      );
+    }
+  }
+
+  /** While a form is being filled, only the field in hand is of interest. */
+  finish(onlyOwn: boolean): InvalidField[] {
+    this.stop.abort();
+    const { element } = this;
+    const isOwnInvalid = element.matches(`${MARKED},:is(input,textarea,select):invalid`);
+    const marked = markedIn(element).filter((field) => this.wasSubmitted || !this.markedBefore.has(field));
+    const fields = onlyOwn ? [element].filter(() => isOwnInvalid) : [...new Set([...this.rejected, ...marked])];
+    return fields
+      .filter((field) => field.isConnected)
+      .slice(0, MOST_FIELDS)
+      .map((field) => ({ ...named(field), message: messageOf(field) }));
+  }
+}

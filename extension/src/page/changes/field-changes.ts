@@ -1,0 +1,27 @@
+// Notices when the page changes a field after it was filled, as on leaving it or on a choice in another field.
+
+import { choiceIn } from '../actions/custom-select';
+import { isEditable, isElement } from '../dom/flat-tree';
+import { checkedOf } from '../dom/roles';
+import { rawValueOf, shownValueOf, tidy } from '../dom/secrets';
+import { nodeOf } from '../targets/refs';
+
+const lastSeen = new WeakMap<Element, string>();
+
+function stateOf(field: Element): { raw: string; shown: string } {
+  const checked = checkedOf(field);
+  if (checked === undefined && (isEditable(field) || field instanceof HTMLSelectElement))
+    return { raw: rawValueOf(field), shown: tidy(shownValueOf(field), 300) };
+  const shown = checked === undefined ? choiceIn(field) : String(checked);
+  return { raw: shown, shown };
+}
+
+/** Returns what the field shows now if that has changed since the last call, and otherwise null. */
+export function fieldDrift({ ref }: { ref: string }): string | null {
+  const field = nodeOf(ref);
+  if (!isElement(field)) return null;
+  const { raw, shown } = stateOf(field);
+  const before = lastSeen.get(field) ?? raw;
+  lastSeen.set(field, raw);
+  return raw === before ? null : shown;
+}

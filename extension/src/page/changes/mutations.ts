@@ -1,0 +1,176 @@
+// Watches the DOM of a page that the agent works in, until the tab goes idle.
+import { isElement, isText } from '../dom/flat-tree';
+import { markSensitive } from '../dom/secrets';
+import { dropFlashes, watchForFlash } from './transient-messages';
+
+const MOST_TOUCHED = 300;
+/** Something that changes by itself does so at least this often. */
+const TICK_MS = 6000;
+
+/** What has changed since the last look at the page. */
+export interface Touched {
+  added: Set<Node>;
+  /** Elements with a changed attribute, and text that was edited. */
+  edited: Set<Node>;
+  removed: Set<Node>;
+  /** Elements whose content changed, and which are no clocks. */
+  reworded: Set<Node>;
+  /** Elements with another source, such as a gallery's picture. */
+  redrawn: Set<Node>;
+}
+
+const nothingTouched = (): Touched => ({
+  added: new Set(),
+  edited: new Set(),
+  removed: new Set(),
+  reworded: new Set(),
+  redrawn: new Set(),
+});
+
+const observer = new MutationObserver(note);
+const roots = new Set<Document | ShadowRoot>();
+/** When each element last changed by itself, twice over: in any way, and in its text. */
+const stirs = new WeakMap<Node, [number, number]>();
+const ticks = new WeakMap<Node, [number, number]>();
+/** The answers of queryObserved, which hold until the DOM changes. */
+const matches = new Map<string, Element[]>();
+let touched = nothingTouched();
+let isActing = false;
+let scrollSteps = 0;
+let scrolledAt = Number.NEGATIVE_INFINITY;
+
+/** Counts that only grow: all changes, those that are no clock's, added elements, and changed attributes. */
+export const counts = { all: 0, meant: 0, elements: 0, attributes: 0 };
+
+function keep(set: Set<Node>, node: Node): void {
+  if (set.size < MOST_TOUCHED) set.add(node);
+}
+
+function note(records: MutationRecord[]): void {
+  if (records.length > 0) matches.clear();
+  // A list that recycles its rows while the user scrolls is no clock.
+  const mayTick = !isActing && performance.now() - scrolledAt > 500;
+  const [holders, textHolders] = [new Set<Node>(), new Set<Node>()];
+  for (const record of records) {
+    const { target } = record;
+    const holder = isText(target) ? (target.parentNode ?? target) : target;
+    const [isRestless, isClock] = [repeats(stirs, holder), isTicking(holder)];
+    holders.add(holder);
+    counts.all++;
+    if (record.type === 'attributes') counts.attributes++;
+    if (record.type !== 'attributes') textHolders.add(holder);
+    if (record.type !== 'attributes' && !isClock) keep(touched.reworded, holder);
+    if (!isRestless) counts.meant++;
+    if (record.type !== 'childList') keep(touched.edited, target);
+    if (record.type !== 'childList' && !isRestless) watchForFlash(target, isActing);
+    if (record.attributeName === 'src' && !isRestless) keep(touched.redrawn, target);
+    if (record.attributeName === 'type' && record.oldValue === 'password') markSensitive(target as Element, 'password');
+    for (const node of record.addedNodes) {
+      keep(touched.added, node);
+      if (!isClock) watchForFlash(node, isActing);
+      if (isElement(node)) counts.elements++;
+    }
+    for (const node of record.removedNodes) {
+      if (!touched.added.delete(node)) keep(touched.removed, node);
+    }
+  }
+  if (!mayTick) return;
+  for (const holder of holders) stamp(stirs, holder);
+  for (const holder of textHolders) stamp(ticks, holder);
+}
+
+function stamp(times: typeof ticks, holder: Node): void {
+  times.set(holder, [times.get(holder)?.[1] ?? Number.NEGATIVE_INFINITY, performance.now()]);
+}
+
+function repeats(times: typeof ticks, holder: Node): boolean {
+  const [before, last] = times.get(holder) ?? [];
+  return before !== undefined && last !== undefined && last - before < TICK_MS && performance.now() - last < TICK_MS;
+}
+
+function noteEvent(event: Event): void {
+  counts.all++;
+  if (event.type === 'scroll') [scrollSteps, scrolledAt] = [isScrolling() ? scrollSteps + 1 : 1, performance.now()];
+  if (event.type === 'scrollend') scrollSteps = 0;
+}
+
+/** True in the middle of a smooth scroll. A single step may be the browser keeping its place, which has no end event. */
+export function isScrolling(): boolean {
+  return scrollSteps > 0 && performance.now() - scrolledAt < (scrollSteps === 1 ? 50 : 250);
+}
+
+const EVENTS = [
+  'scroll',
+  'scrollend',
+  'input',
+  'change',
+  'focusin',
+  'toggle',
+  'resize',
+  'pointerover',
+  'transitionend',
+  'animationend',
+];
+
+export function observe(root: Document | ShadowRoot): void {
+  if (roots.has(root)) return;
+  if (roots.size === 0) {
+    for (const name of EVENTS) addEventListener(name, noteEvent, { capture: true, passive: true });
+    counts.all++;
+  }
+  roots.add(root);
+  matches.clear();
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributeOldValue: true });
+}
+
+export function stopObserving(): void {
+  observer.disconnect();
+  roots.clear();
+  matches.clear();
+  dropFlashes();
+  touched = nothingTouched();
+  for (const name of EVENTS) removeEventListener(name, noteEvent, true);
+}
+
+/** The document and the shadow roots that have been read. */
+export function observedRoots(): (Document | ShadowRoot)[] {
+  for (const root of roots) if (!root.isConnected) roots.delete(root);
+  return [...roots];
+}
+
+/** Searches those roots. The selector may test tags and attributes, but no state such as :checked. */
+export function queryObserved(selector: string): Element[] {
+  flushMutations();
+  const found = matches.get(selector) ?? observedRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+  matches.set(selector, found);
+  return found;
+}
+
+export function flushMutations(): void {
+  note(observer.takeRecords());
+}
+
+export function takeTouched(): Touched {
+  flushMutations();
+  const taken = touched;
+  touched = nothingTouched();
+  return taken;
+}
+
+export function setActing(acting: boolean): void {
+  flushMutations();
+  isActing = acting;
+}
+
+/** True for an element that keeps changing by itself, such as a clock. */
+export function isTicking(holder: Node): boolean {
+  return repeats(ticks, holder);
+}
+
+/** True when the element or something close under it keeps changing by itself. */
+export function holdsTicker(element: Element): boolean {
+  if (isTicking(element)) return true;
+  const inside = element.getElementsByTagName('*');
+  for (let index = 0; index < 30 && inside[index]; index++) if (isTicking(inside[index] as Element)) return true;
+  return false;
+}

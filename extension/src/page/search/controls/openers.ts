@@ -1,0 +1,129 @@
+// Finds the ways to a search box that is not on show: icons, fake fields and links to a search page.
+import { closest, contains, isDisabled, isField, isVisible, queryAll } from '../../dom/flat-tree';
+import { attribute, attributes, plain, plainHints, webAddress, wordsIn } from '../../dom/words';
+import { BESIDE, COMMITS, FIND, MAGNIFIER, SEARCH } from '../vocabulary';
+import { isConcealed } from './evidence';
+import { showsMagnifier } from './magnifier';
+import { BUTTONS, CHROME, captionOf, controlsOf, FIELDS, groupOf, iconHintsOf, isUsableField } from './surroundings';
+
+const MOST = 4;
+const NAMED = ['class', 'id', 'aria-label', 'title'].map((name) => `:is(div,span,i,svg,li,img)[${name}*=search i]`);
+const CANDIDATES = `${BUTTONS},a,summary,label,input[readonly],[onclick],[tabindex="0"],[role=searchbox],${NAMED.join()}`;
+const CLICKABLE = `${BUTTONS},a,summary,label,input,[onclick],[tabindex="0"]`;
+
+/** Words that are about searching without being a way in, such as "Search tips" and "Save this search". */
+function isAboutSearch(words: string): boolean {
+  return (
+    / (engines?|saved?|tips|help|history|recent|alerts?|results?|settings|seo) /.test(words) || COMMITS.test(words)
+  );
+}
+
+/** True for a button that shows a command palette's shortcut, or is dressed as a field, as in "Jump to…". */
+function opensPalette(control: Element, shown: string): boolean {
+  if (control.matches('a[href]') || COMMITS.test(plain(shown))) return false;
+  const hasShortcut = /(ctrl|control|cmd|meta|strg|⌘)[\s+]*k\b/i.test(
+    `${shown} ${attribute(control, 'aria-keyshortcuts')}`,
+  );
+  return control.matches(CLICKABLE) && (hasShortcut || (FIND.test(plain(shown)) && /…|\.\.\./.test(shown)));
+}
+
+/** Lower down, a bare magnifier zooms a picture. */
+function isInTopBar(control: Element): boolean {
+  return control.getBoundingClientRect().top + scrollY < 160;
+}
+
+/** How surely a control's words or icon say "search". Zero if they do not. */
+function grade(control: Element): number {
+  const shown = isField(control) ? attributes(control, 'placeholder', 'value') : control.textContent.slice(0, 200);
+  const caption = plain(shown).trim() ? plain(shown) : captionOf(control);
+  // A link with more words is a headline that happens to have the word in it.
+  const isShort = wordsIn(caption).length <= (control.matches('a[href]') ? 4 : 8);
+  if (isShort && (SEARCH.test(caption) || SEARCH.test(plain(attributes(control, 'aria-label', 'title'))))) {
+    return isAboutSearch(caption) ? 0 : 4 + (wordsIn(caption).length <= 3 ? 1 : 0) - (BESIDE.test(caption) ? 3 : 0);
+  }
+  if (isShort && opensPalette(control, shown)) return 3;
+  if (!caption.trim() && control.matches(CLICKABLE) && isInTopBar(control) && showsMagnifier(control)) return 2;
+  const hints = iconHintsOf(control);
+  const isIcon = wordsIn(caption).join('').length <= 2 || / (ctrl|cmd|k) $|looking for/.test(caption);
+  return isIcon && (SEARCH.test(hints) || MAGNIFIER.test(hints)) && !/ (close|clear|reset|zoom|plus|minus) /.test(hints)
+    ? 3
+    : 0;
+}
+
+/** The address of another page that a link leads to. */
+function destinationOf(control: Element): string | undefined {
+  const written = control.localName === 'a' ? attribute(control, 'href') : '';
+  const url = written && (!written.startsWith('#') || /^#[/!]/.test(written)) ? webAddress(written) : undefined;
+  return url && url.href !== location.href ? url.href : undefined;
+}
+
+/** True for a control that serves the fields beside it, such as the address look-up of a sign-up form. */
+function servesOtherFields(control: Element): boolean {
+  const group = groupOf(control);
+  const isOnShow = (field: Element): boolean => isVisible(field) && !isConcealed(field) && field !== control;
+  if (group instanceof HTMLFormElement)
+    return controlsOf(group, 'input:not([readonly]),textarea,select')
+      .filter((field) => !field.matches(BUTTONS))
+      .some(isOnShow);
+  return [control.previousElementSibling, control.nextElementSibling].some(
+    (next) => next && isUsableField(next) && isOnShow(next),
+  );
+}
+
+function mayOpen(control: Element): boolean {
+  if (!control.matches(CLICKABLE) && getComputedStyle(control).cursor !== 'pointer' && control.childElementCount > 1)
+    return false;
+  if (control.matches('[aria-expanded=true]') || queryAll(FIELDS, control).some(isUsableField)) return false;
+  const labelled = control instanceof HTMLLabelElement ? control.control : null;
+  // Only a hidden checkbox is the switch of a panel.
+  return !(labelled && isVisible(labelled) && !isConcealed(labelled)) && !servesOtherFields(control);
+}
+
+export interface WaysIn {
+  openers: Element[];
+  pages: string[];
+}
+
+/** Controls that may reveal a box, and linked search pages, the likeliest first. Buttons of visible boxes are no openers. */
+export function findWaysIn(boxButtons: Element[]): WaysIn {
+  const graded = queryAll(CANDIDATES)
+    .filter((control) => control.textContent.length < 200)
+    .slice(0, 2000)
+    .filter((control) => control.checkVisibility())
+    .map((control) => ({ control, own: grade(control) || gradeLink(control) }))
+    .filter(({ control, own }) => own > 0 && isVisible(control) && !isDisabled(control))
+    .map(({ control, own }) => ({
+      control,
+      score: own + (closest(control, CHROME) ? 1 : 0) + (control.matches(CLICKABLE) ? 2 : 0),
+    }))
+    .sort((a, b) => b.score - a.score);
+  const ways: WaysIn = { openers: [], pages: [] };
+  const taken = [...boxButtons];
+  for (const { control } of graded) {
+    if (taken.some((other) => contains(other, control) || contains(control, other))) continue;
+    taken.push(control);
+    const destination = destinationOf(closest(control, 'a[href]') ?? control);
+    if (destination) ways.pages.push(destination);
+    else if (mayOpen(closest(control, CLICKABLE) ?? control)) ways.openers.push(control);
+  }
+  const declared = webAddress(
+    attribute(document.querySelector('link[rel=search]:not([type*=opensearch])'), 'href') || 'about:blank',
+  );
+  const pages = new Set([...ways.pages, ...(declared && declared.href !== location.href ? [declared.href] : [])]);
+  return { openers: ways.openers.slice(0, MOST), pages: [...pages].slice(0, MOST) };
+}
+
+/** Grades a link that does not read "Search": by an address such as /search, or a caption such as "Find events". */
+function gradeLink(control: Element): number {
+  if (!destinationOf(control)) return 0;
+  const path = /([^/?#]+)\/?$/.exec(attribute(control, 'href'))?.[1] ?? '';
+  const words = plainHints(path.replace(/\.\w+$/, ''));
+  if (wordsIn(words).length === 1 && SEARCH.test(words)) return 2;
+  const caption = plain(control.textContent);
+  return wordsIn(caption).length <= 2 &&
+    FIND.test(caption) &&
+    !/ (us|more|out) /.test(caption) &&
+    closest(control, CHROME)
+    ? 0.5
+    : 0;
+}

@@ -1,0 +1,144 @@
+// Reports what a frame shows after a search. The daemon decides whether that is a response.
+import type { SearchList, SearchLook, SearchLookRequest, SearchSuggestions } from '../../shared/protocol';
+import { closest, contains, DIALOGS, isEditable, queryAll } from '../dom/flat-tree';
+import { rawValueOf } from '../dom/secrets';
+import { mentionOf, plain } from '../dom/words';
+import { elementOf, named, placeRef, refOf } from '../targets/refs';
+import { isHighlighted, offerAmong, optionsIn, suggestionsOf } from './controls/suggestions';
+import { FIELDS, hasFrames } from './controls/surroundings';
+import { describedRecords } from './json-ld';
+import { refreshesSoon, saysLoading, showsSpinner } from './loading';
+import { encloses, type Line, lengthOf, Outline } from './page-text';
+import { findItems, type Item, type ItemSearch, loneItem } from './results/items';
+import { blocksOf, labelsQuery, readNotices } from './results/notices';
+import { findNext } from './results/paging';
+import { recordsOf, tidyRecord } from './results/records';
+import { otherSections } from './results/sections';
+import { findCover, pageWall } from './walls';
+
+const MOST_RECORDS = 50;
+const MOST_LINES = 400;
+
+/** The elements to show: an item's parent where the items are most of it, else the item's own. */
+function holdersOf(items: Item[], outline: Outline): Element[] {
+  const holders = [...Map.groupBy(items, (item) => item.parts[0].parent)].flatMap(([parent, members]) => {
+    const size = members.reduce((sum, item) => sum + outline.sizeOf(item), 0);
+    return parent?.parent && size >= 0.8 * outline.sizeOf(parent) ? [parent] : members.flatMap((item) => item.parts);
+  });
+  return holders.slice(0, 2 * MOST_RECORDS).map((part) => part.element);
+}
+
+function listOf(items: Item[], search: ItemSearch): SearchList {
+  const described = items.length > 0 ? describedRecords() : [];
+  return {
+    records: recordsOf(items.slice(0, MOST_RECORDS), search, described),
+    count: items.length,
+    matching: items.filter((item) => item.mentions).length,
+    fresh: items.filter((item) => search.outline.isFresh(item)).length,
+    refs: holdersOf(items, search.outline).map(placeRef),
+  };
+}
+
+/** Results that only the JSON-LD sets apart, provided that the page shows them. */
+function describedList(lines: Line[], mentions: (text: string) => boolean): SearchList | undefined {
+  const records = describedRecords().filter(({ title }) => lines.some((line) => line.text.includes(title)));
+  if (records.length < 2) return undefined;
+  const matching = records.filter(({ title }) => mentions(title)).length;
+  return {
+    records: records.slice(0, MOST_RECORDS).map(tidyRecord),
+    count: records.length,
+    matching,
+    fresh: records.length,
+    refs: [],
+  };
+}
+
+function suggestionsIn(search: ItemSearch, query: string, holders: Element[]): SearchSuggestions | undefined {
+  const { outline } = search;
+  if (!outline.runs.some((run) => run.part.zone === 'suggestions' && run.fresh)) return undefined;
+  const options = optionsIn(outline);
+  const offer = offerAmong(options, outline, query);
+  const within: ItemSearch = { ...search, admits: (part) => part.zone === 'suggestions' };
+  const selected = options.some(isHighlighted);
+  // A command palette highlights its first hit and opens it by script. A completion waits for an arrow key.
+  const isPalette = selected && holders.some((field) => closest(field, DIALOGS));
+  const hits = findItems(within).filter(
+    ({ parts: [{ element }] }) => isPalette || element.closest('a[href]') || element.querySelector('a[href]'),
+  );
+  const lines = outline.linesOf().filter((line) => line.part.zone === 'suggestions');
+  return {
+    hits: listOf(hits, within),
+    empty: hits.length === 0 && readNotices(lines, query, search.mentions).empty,
+    selected,
+    offer: offer && refOf(offer.element),
+  };
+}
+
+/** With results on show, a spinner is likelier an advertisement's or that of the next page. */
+function isLoading(notices: Line[], isBare: boolean): boolean {
+  if (document.readyState === 'loading' || notices.some(saysLoading) || (isBare && refreshesSoon())) return true;
+  return (isBare || document.querySelector('[aria-busy=true]') !== null) && showsSpinner();
+}
+
+/** The page's results, and what its other new lines say about them. */
+function readResults(search: ItemSearch, fresh: Line[], query: string) {
+  const { outline, mentions } = search;
+  const found = findItems(search).filter((item) => !labelsQuery(outline.textOf(item), query));
+  const isListed = (line: Line): boolean =>
+    found.some((item) => encloses(item, line)) ||
+    (search.others.some((section) => encloses(section, line)) && line.part.element.closest('a,li,button') !== null);
+  const outside = fresh.filter((line) => !isListed(line)).slice(0, MOST_LINES);
+  const notices = readNotices(outside, query, mentions);
+  const matching = found.filter((item) => item.mentions && outline.isFresh(item)).length;
+  // Under "nothing found" a list is the site's other suggestions; in a long article it is part of the article.
+  const empty = notices.empty && matching * 2 <= found.length && !(notices.corrected && found.length > 0);
+  const listed = found.reduce((sum, item) => sum + outline.sizeOf(item), 0);
+  const isArticle = query !== '' && notices.prose > Math.max(1000, listed) && !notices.announces;
+  const isResultsPage = notices.announces || mentions(location.search);
+  const items = empty || isArticle ? [] : found.length === 0 && isResultsPage ? loneItem(search) : found;
+  const results = (items.length === 0 && !empty && describedList(fresh, mentions)) || listOf(items, search);
+  if (items.length > 0 || empty) results.refs.unshift(...blocksOf(notices.worthShowing, outline).map(placeRef));
+  return { items, results, outside, notices: { ...notices, empty, mentions: notices.mentions || matching > 0 } };
+}
+
+export function look({ query = '', baseline, scope }: SearchLookRequest): SearchLook {
+  const holdsQuery = (field: Element): boolean => isEditable(field) && plain(rawValueOf(field)) === plain(query);
+  const holders = query ? queryAll(FIELDS).filter(holdsQuery) : [];
+  const outline = new Outline({
+    root: scope ? elementOf(scope) : undefined,
+    seen: new Set(baseline?.seen),
+    isSuggestions: suggestionsOf(holders),
+  });
+  const namesQuery = mentionOf(query);
+  const search: ItemSearch = {
+    outline,
+    mentions: namesQuery,
+    admits: (part) => part.zone !== 'suggestions',
+    others: query ? otherSections(outline, namesQuery) : [],
+  };
+  const fresh = outline.linesOf().filter((line) => line.fresh && line.part.zone !== 'suggestions');
+  const { items, results, outside, notices } = readResults(search, fresh, query);
+  const { mentions, announces, empty, failed } = notices;
+  const next = results.count > 0 ? findNext(items.map((item) => item.parts[0].element)) : undefined;
+  const present = new Set(outline.runs.map((run) => run.hash));
+  const isBare = results.count === 0 && !empty;
+  // The dialog that holds the query is the search itself, whatever its results are about.
+  const cover = findCover(outline);
+  const isOwn = cover?.layers.some((layer) => holders.some((field) => contains(layer, field)));
+  const mayBeWall = results.matching === 0 && !empty;
+  return {
+    fresh: lengthOf(fresh),
+    lost: baseline?.content?.filter((sum) => !present.has(sum)).length ?? 0,
+    mentions,
+    announces,
+    empty,
+    failed,
+    loading: isLoading(outside, isBare),
+    holds: holders.length > 0,
+    framed: hasFrames(),
+    wall: (isOwn ? undefined : cover?.wall) ?? (mayBeWall ? pageWall(outline, mentions || !isBare) : undefined),
+    results,
+    suggestions: suggestionsIn(search, query, holders),
+    next: next && named(next),
+  };
+}

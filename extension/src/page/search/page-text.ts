@@ -1,0 +1,162 @@
+// One walk over the drawn page, giving its text in order and the elements around each piece of it.
+import { childrenOf, collapse, DIALOGS, isDrawn, isElement, isText, UNDRAWN } from '../dom/flat-tree';
+import { hash } from '../dom/words';
+import { CHROME } from './controls/surroundings';
+
+/** Bounds the walk on endless pages. */
+const MOST_RUNS = 8000;
+
+/** What the user typed or may pick is no part of what the page says. */
+const UNSAID = 'select,textarea,svg,iframe,[contenteditable]:not([contenteditable=false])';
+
+export type Zone = 'content' | 'chrome' | 'dialog' | 'suggestions';
+
+/** A text node. Runs with one line number are drawn as one line or paragraph. */
+export interface Run {
+  text: string;
+  hash: number;
+  line: number;
+  part: Part;
+  /** True unless the baseline had the same text. */
+  fresh: boolean;
+}
+
+/** A range of runs. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Part extends Span {
+  element: Element;
+  parent?: Part;
+  children: Part[];
+  zone: Zone;
+  isBlock: boolean;
+}
+
+export interface Line extends Span {
+  text: string;
+  part: Part;
+  fresh: boolean;
+}
+
+export interface OutlineOptions {
+  root?: Element;
+  seen?: ReadonlySet<number>;
+  isSuggestions?: (element: Element, style: CSSStyleDeclaration) => boolean;
+}
+
+/** True where only a margin parts two labels, as in <span>Town Hall</span><span>Oslo</span>. */
+function standsApart(previous: Run | undefined, text: string, part: Part): boolean {
+  if (!previous || previous.part === part || !/[\p{Ll}\d]$/u.test(previous.text) || !/^[\p{Lu}$£]/u.test(text))
+    return false;
+  return ![previous.part, part].some(({ element }) => element.matches('mark,b,em,[class*=highlight]'));
+}
+
+export class Outline {
+  readonly runs: Run[] = [];
+  /** In document order, the root first. */
+  readonly parts: Part[] = [];
+  /** sizes[n] is the number of characters before run n. */
+  private readonly sizes = [0];
+  private line = 0;
+  private space = '';
+
+  constructor(private readonly options: OutlineOptions = {}) {
+    const root = options.root ?? document.body;
+    if (root) this.walk(root);
+  }
+
+  private walk(element: Element, parent?: Part): void {
+    const style = getComputedStyle(element);
+    const isBlock = !/^(inline|contents|ruby)/.test(style.display) || element.localName === 'br';
+    const start = this.runs.length;
+    const part: Part = {
+      element,
+      parent,
+      children: [],
+      zone: this.zoneOf(element, style, parent),
+      isBlock,
+      start,
+      end: start,
+    };
+    this.parts.push(part);
+    parent?.children.push(part);
+    if (isBlock) this.line++;
+    for (const child of childrenOf(element)) {
+      if (this.runs.length >= MOST_RUNS) break;
+      if (isText(child)) this.read(child.data, part);
+      else if (isElement(child) && !UNDRAWN.has(child.localName) && !child.matches(UNSAID) && isDrawn(child))
+        this.walk(child, part);
+    }
+    if (isBlock) this.line++;
+    part.end = this.runs.length;
+  }
+
+  private read(data: string, part: Part): void {
+    const text = collapse(data);
+    if (text) {
+      const sum = hash(text);
+      const before = /^\s/.test(data) || standsApart(this.runs.at(-1), text, part) ? ' ' : this.space;
+      this.runs.push({ text: before + text, hash: sum, line: this.line, part, fresh: !this.options.seen?.has(sum) });
+      this.sizes.push((this.sizes.at(-1) ?? 0) + text.length);
+    }
+    if (data) this.space = /\s$/.test(data) ? ' ' : '';
+  }
+
+  private zoneOf(element: Element, style: CSSStyleDeclaration, parent?: Part): Zone {
+    if (!parent) return 'content';
+    if (parent.zone === 'suggestions' || this.options.isSuggestions?.(element, style)) return 'suggestions';
+    if (parent.zone === 'dialog' || element.matches(DIALOGS)) return 'dialog';
+    const isChrome = element.matches(`${CHROME},aside`) && !element.parentElement?.closest('article,li');
+    return isChrome ? 'chrome' : parent.zone;
+  }
+
+  sizeOf({ start, end }: Span): number {
+    return (this.sizes[end] ?? 0) - (this.sizes[start] ?? 0);
+  }
+
+  isFresh({ start, end }: Span): boolean {
+    return this.runs.slice(start, end).some((run) => run.fresh);
+  }
+
+  /** The lines of a span, without the runs that omit picks. */
+  linesOf({ start, end }: Span = { start: 0, end: this.runs.length }, omit?: (index: number) => boolean): Line[] {
+    const lines: Line[] = [];
+    let open: Line | undefined;
+    for (let index = start; index < end; index++) {
+      const run = this.runs[index] as Run;
+      if (omit?.(index)) continue;
+      if (open && this.runs[open.start]?.line === run.line) {
+        open.text += run.text;
+        open.end = index + 1;
+        open.fresh ||= run.fresh;
+      } else {
+        open = { text: run.text.trimStart(), start: index, end: index + 1, part: run.part, fresh: run.fresh };
+        lines.push(open);
+      }
+    }
+    return lines;
+  }
+
+  /** The text of a span's first runs. */
+  textOf({ start, end }: Span): string {
+    const lines = this.linesOf({ start, end: Math.min(end, start + 80) });
+    return lines.map((line) => line.text).join(' ');
+  }
+}
+
+/** A part and those inside it, in document order. */
+export function* partsUnder(part: Part): Generator<Part> {
+  yield part;
+  for (const child of part.children) yield* partsUnder(child);
+}
+
+export function encloses(outer: Span, inner: Span): boolean {
+  return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+export function lengthOf(lines: Line[]): number {
+  return lines.reduce((sum, line) => sum + line.text.length, 0);
+}

@@ -1,0 +1,91 @@
+// Reads what a page says about a search besides its results: "12 results", "Nothing found", "Something went wrong".
+
+import { plain } from '../../dom/words';
+import { saysLoading } from '../loading';
+import { type Line, lengthOf, type Outline, type Part } from '../page-text';
+import {
+  CORRECTED,
+  DID_YOU_MEAN,
+  FAILURE,
+  NO_THINGS_FOUND,
+  NOTHING_FOUND,
+  PROMPT,
+  RESULTS,
+  ZERO_COUNT,
+} from '../vocabulary';
+
+/** A longer line is prose, and no notice. */
+const NOTICE_CHARS = 220;
+/** New text beside the results is shown whole while there is no more of it than this. */
+const SHOWN_CHARS = 400;
+/** A line that only repeats what was typed. */
+const ECHO = /^ ((you )?typ\w+ |(your )?search (for |terms? )?|(query|keywords?|filter) )?query ((x|clear|remove) )?$/;
+const SOME_RESULTS = / [1-9]\d* (search )?(result|match|hit)/;
+
+export interface Notices {
+  mentions: boolean;
+  announces: boolean;
+  empty: boolean;
+  /** The site says that it shows the results of another spelling. */
+  corrected: boolean;
+  failed: boolean;
+  /** The number of characters in long lines. */
+  prose: number;
+  worthShowing: Line[];
+}
+
+/** True for a chip or a caption that only labels the query, such as "Keyword: cello ×". */
+export function labelsQuery(text: string, query: string): boolean {
+  const words = plain(text).replace(plain(query), ' query ');
+  return words !== ' query ' && ECHO.test(words);
+}
+
+function saysNothingFound({ line, words }: { line: Line; words: string }): boolean {
+  if (NOTHING_FOUND.test(words) || NO_THINGS_FOUND.test(words)) return true;
+  // A basket and a facet count to zero too.
+  return ZERO_COUNT.test(words) && line.part.zone === 'content' && !line.part.element.closest('a,button,label,li');
+}
+
+export function readNotices(lines: Line[], query: string, mentions: (text: string) => boolean): Notices {
+  const prose = lines.filter((line) => line.text.length > NOTICE_CHARS);
+  // The query itself may be "no results" or "loading".
+  const said = lines
+    .filter((line) => line.text.length <= NOTICE_CHARS)
+    .map((line) => ({ line, words: query ? plain(line.text).replace(plain(query), ' query ') : plain(line.text) }));
+  const telling = said.filter(({ words }) => !PROMPT.test(words) && !ECHO.test(words));
+  const naming = telling.filter(({ line }) => mentions(line.text));
+  const announcing = telling.filter(
+    ({ line, words }) => RESULTS.test(words) && (words.length < 40 || /\d| query /.test(words)) && !saysLoading(line),
+  );
+  // One tab may have "0 results" while another has some.
+  const hasSome = said.some(({ words }) => SOME_RESULTS.test(words));
+  const empty = hasSome ? [] : said.filter(saysNothingFound);
+  const correcting = said.filter(({ words }) => CORRECTED.test(words));
+  const proposing = said.filter(({ words }) => DID_YOU_MEAN.test(words));
+  const isContent = (line: Line): boolean => line.part.zone !== 'chrome';
+  const chief = [...new Set([...empty, ...correcting, ...proposing, ...announcing, ...naming])]
+    .map(({ line }) => line)
+    .filter(isContent);
+  const all = lines.filter(isContent);
+  return {
+    mentions: naming.length > 0 || prose.some((line) => mentions(line.text)),
+    announces: announcing.length > 0,
+    empty: empty.length > 0,
+    corrected: correcting.length > 0,
+    failed: said.some(({ words }) => FAILURE.test(words)),
+    prose: lengthOf(prose.filter(isContent)),
+    worthShowing: lengthOf(all) <= SHOWN_CHARS && all.length <= 8 ? all : chief.slice(0, 3),
+  };
+}
+
+function blockOf(part: Part): Part {
+  return part.isBlock || !part.parent ? part : blockOf(part.parent);
+}
+
+/** The small elements that hold the lines. */
+export function blocksOf(lines: Line[], outline: Outline): Element[] {
+  const blocks = new Set(lines.map((line) => blockOf(line.part)));
+  return [...blocks]
+    .filter((block) => block.parent && outline.sizeOf(block) <= SHOWN_CHARS)
+    .map((block) => block.element);
+}

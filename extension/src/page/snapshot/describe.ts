@@ -1,0 +1,152 @@
+// One element as one line of the tree.
+import { isClickable } from '../dom/clickable';
+import { isDisabled, isDrawn, isEditable, isField, isFrame } from '../dom/flat-tree';
+import { authoredNameOf, contentOf, NAME_LIMIT, nameOf } from '../dom/names';
+import { checkedOf, isEditorRoot, NAMED_BY_CONTENT, roleOf, WIDGET_ROLES } from '../dom/roles';
+import { shownValueOf, tidy } from '../dom/secrets';
+
+/** A line of the tree before it has a ref. */
+export interface Item {
+  role: string;
+  name: string;
+  states: string[];
+  text: string;
+  children: Item[];
+  source: Node;
+  /** A control's ref stands for a record; a place's only points at a part of the page. */
+  ref?: 'control' | 'place';
+  /** The name already says all the text inside. */
+  saysAll?: boolean;
+  /** Nothing inside is listed. */
+  isLeaf?: boolean;
+  more?: number;
+}
+
+const set = (list: string): Set<string> => new Set(list.split(' '));
+
+const UNLISTED = set(
+  'generic none paragraph rowgroup strong emphasis code time mark subscript superscript insertion term definition ' +
+    'sectionheader sectionfooter document separator caption',
+);
+const PLACES = set(
+  'list table grid treegrid tree form search dialog alertdialog main navigation banner contentinfo complementary ' +
+    'region article tabpanel menu feed iframe img canvas video audio',
+);
+const TABLE_PARTS = set('row cell gridcell columnheader rowheader');
+const ARIA_STATES = ['expanded', 'selected', 'pressed', 'current', 'invalid', 'busy'];
+const PLAIN_INPUT_TYPES = set('text search checkbox radio button submit reset image range number');
+const MOST_OPTIONS = 10;
+const VALUE_LIMIT = 400;
+
+export function textItem(source: Node, text: string, role = 'text'): Item {
+  return { role, name: '', states: [], text, children: [], source };
+}
+
+function statesOf(element: Element, role: string): string[] {
+  const states: string[] = [];
+  if (role === 'heading') {
+    const level = Number(element.getAttribute('aria-level')) || Number(element.localName[1]) || 2;
+    states.push(`level=${level}`);
+  }
+  const checked = checkedOf(element);
+  if (checked) states.push(checked === true ? 'checked' : 'checked=mixed');
+  if (element.hasAttributes()) {
+    for (const state of ARIA_STATES) {
+      const value = element.getAttribute(`aria-${state}`);
+      if (value && value !== 'false') states.push(state);
+    }
+  }
+  if (element.matches('details[open] > summary')) states.push('expanded');
+  if (element instanceof HTMLMediaElement && !element.paused) states.push('playing');
+  if (!WIDGET_ROLES.has(role)) return states;
+  if (isDisabled(element)) states.push('disabled');
+  if (element.matches('[required],[aria-required=true]')) states.push('required');
+  if (element.matches('[readonly],[aria-readonly=true]')) states.push('readonly');
+  if (element instanceof HTMLInputElement && !PLAIN_INPUT_TYPES.has(element.type)) states.push(`type=${element.type}`);
+  return states;
+}
+
+function optionsOf(select: HTMLSelectElement, most: number): Item[] {
+  const all = [...select.options];
+  const shown = all.filter((option, index) => index < most || option.selected);
+  const items = shown.map((option): Item => {
+    const states = [option.selected && 'selected', option.disabled && 'disabled'].filter((state) => state !== false);
+    return { ...textItem(option, '', 'option'), name: tidy(option.label), states };
+  });
+  return all.length > shown.length ? [...items, { ...textItem(select, ''), more: all.length - shown.length }] : items;
+}
+
+function valueText(element: Element, role: string, limit: number): string {
+  if (element instanceof HTMLInputElement && element.type === 'file') {
+    return tidy([...(element.files ?? [])].map((file) => file.name).join(', '));
+  }
+  if (isEditable(element) && (isField(element) || isEditorRoot(element))) return tidy(shownValueOf(element), limit);
+  if (!/^(slider|spinbutton|progressbar|meter)$/.test(role)) return '';
+  const stated = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow');
+  return tidy(stated ?? element.getAttribute('value') ?? '');
+}
+
+function scrolls(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.overflowY !== 'auto' && style.overflowY !== 'scroll') return false;
+  return element !== document.body && element.scrollHeight > element.clientHeight + 40;
+}
+
+/** A styled label often stands in for a checkbox or a file input that is not drawn. */
+function hiddenControlOf(element: Element): HTMLInputElement | undefined {
+  const control = element instanceof HTMLLabelElement ? element.control : null;
+  const standsIn = control instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(control.type);
+  return standsIn && !isDrawn(control) ? control : undefined;
+}
+
+export interface Surroundings {
+  /** An element around this one has a name that says all the text. */
+  isMuted: boolean;
+  /** The element was asked for by itself, so it is listed in full whatever it is. */
+  isTarget: boolean;
+}
+
+/** Returns nothing for an element that gets no line of its own. */
+export function describe(element: Element, style: CSSStyleDeclaration, around: Surroundings): Item | undefined {
+  const standIn = hiddenControlOf(element);
+  const role = roleOf(standIn ?? element);
+  const isWidget = WIDGET_ROLES.has(role) || isEditorRoot(element);
+  const extras: string[] = [];
+  if (!isWidget) {
+    if (!around.isMuted && isClickable(element, style)) extras.push('clickable');
+    if (element.getAttribute('draggable') === 'true' || /^(grab|move)$/.test(ownCursor(element, style)))
+      extras.push('draggable');
+  }
+  const isControl = isWidget || extras.length > 0;
+  if (around.isMuted && !isControl && !isFrame(element)) return undefined;
+  const isScroller = !isWidget && scrolls(element, style);
+  const isListed = isControl || isScroller || around.isTarget || !UNLISTED.has(role);
+  if (!isListed && !element.hasAttribute('aria-label') && !element.hasAttribute('aria-labelledby')) return undefined;
+
+  const item = textItem(element, valueText(element, role, around.isTarget ? 20_000 : VALUE_LIMIT), role);
+  item.states = [...statesOf(element, role), ...extras, ...(isScroller ? ['scrollable'] : [])];
+  item.isLeaf =
+    isField(element) || isEditorRoot(element) || element.matches('select,iframe,frame,img,video,audio,canvas');
+  if (element instanceof HTMLSelectElement) item.children = optionsOf(element, around.isTarget ? 1000 : MOST_OPTIONS);
+  if (isControl || (role === 'row' && element.hasAttribute('aria-selected'))) item.ref = 'control';
+  else if (isScroller || around.isTarget || PLACES.has(role)) item.ref = 'place';
+  giveName(item, element, around, standIn !== undefined || (!isWidget && isControl && UNLISTED.has(role)));
+  return item.role === 'img' && !item.name && !isControl && !around.isTarget ? undefined : item;
+}
+
+function ownCursor(element: Element, style: CSSStyleDeclaration): string {
+  const { cursor } = style;
+  if (cursor === 'auto' || !element.parentElement) return cursor;
+  return getComputedStyle(element.parentElement).cursor === cursor ? 'auto' : cursor;
+}
+
+function giveName(item: Item, element: Element, around: Surroundings, knownByText: boolean): void {
+  const byContent =
+    knownByText || (NAMED_BY_CONTENT.has(item.role) && (around.isTarget || !TABLE_PARTS.has(item.role)));
+  item.name = byContent || TABLE_PARTS.has(item.role) ? authoredNameOf(element) : nameOf(element);
+  if (item.name || !byContent) return;
+  const content = contentOf(element);
+  item.name = content || tidy(element.getAttribute('title') ?? '');
+  item.saysAll = content !== '' && content.length <= NAME_LIMIT;
+  // A long card is listed part by part, so its name need only tell it apart.
+  if (content.length > NAME_LIMIT && !around.isTarget) item.name = tidy(content, 50);
+}

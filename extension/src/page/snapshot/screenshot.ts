@@ -1,0 +1,83 @@
+// Readies a document for a screenshot. The covers are animations: they follow the layout, and the DOM stays as it is.
+import type { Point } from '../../shared/protocol';
+import { isElement, isField, isPdf, queryAll, rootsUnder } from '../dom/flat-tree';
+import { mask, rememberSecret, sensitivityOf } from '../dom/secrets';
+import { frameElements } from '../targets/frames';
+import { sight } from '../targets/hit-test';
+import { elementOf, nodeOf, refOf } from '../targets/refs';
+import type { Item } from './describe';
+import { pageRoot } from './snapshot';
+import { Outline } from './tree-builder';
+
+const COVER: Keyframe = { backgroundColor: '#888', filter: 'contrast(0)' };
+const OUTLINE: Keyframe = { outline: '4px solid #e8005a', outlineOffset: '2px' };
+/** Covers end by themselves if the worker never comes back. */
+const LONGEST_MS = 20_000;
+
+let effects: Animation[] = [];
+
+function apply(element: Element, look: Keyframe): void {
+  effects.push(element.animate([look, look], LONGEST_MS));
+}
+
+function hasCardNumber(text: string): boolean {
+  return (text.match(/\b[2-6]\d{3}(?:[ -]?\d){10,15}\b/g) ?? []).some((number) => {
+    const digits = [...number.replace(/\D/g, '')].reverse().map(Number);
+    return (
+      digits.reduce((sum, digit, index) => sum + (index % 2 ? ((digit * 2) % 10) + Number(digit > 4) : digit), 0) %
+        10 ===
+      0
+    );
+  });
+}
+
+const showsSecret = (text: string): boolean => mask(text) !== text || hasCardNumber(text);
+
+export interface CoverRequest {
+  /** The refs of the frames that cover their own secrets. All others are covered whole. */
+  cleanFrames: string[];
+  secrets: string[];
+  outline?: string;
+}
+
+export function cover(request: CoverRequest): void {
+  uncover();
+  if (isPdf()) return; // Its one frame is the browser's viewer.
+  request.secrets.forEach(rememberSecret);
+  const fields = queryAll('input,textarea,[contenteditable]');
+  const sensitive = fields.filter((field) => sensitivityOf(field) && (!isField(field) || field.value));
+  const echoes = fields.filter((field) => isField(field) && showsSecret(field.value));
+  for (const root of rootsUnder()) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    for (let text = walker.nextNode(); text; text = walker.nextNode()) {
+      if (text.parentElement && showsSecret(text.nodeValue ?? '')) echoes.push(text.parentElement);
+    }
+  }
+  const clean = new Set(request.cleanFrames.map(nodeOf));
+  for (const element of new Set([...sensitive, ...echoes, ...frameElements().filter((frame) => !clean.has(frame))]))
+    apply(element, COVER);
+  if (request.outline) apply(elementOf(request.outline), OUTLINE);
+}
+
+export function uncover(): void {
+  for (const effect of effects) effect.cancel();
+  effects = [];
+}
+
+export interface Label extends Point {
+  ref: string;
+  width: number;
+  height: number;
+}
+
+/** The controls to label, with their boxes in this frame's viewport. */
+export function labels(onlyInView: boolean): Label[] {
+  const outline = new Outline(pageRoot(), { chars: 30_000, nodes: 20_000 });
+  outline.add(outline.root, 1, onlyInView);
+  const all = (items: Item[]): Item[] => items.flatMap((item) => [item, ...all(item.children)]);
+  return all(outline.items(false)).flatMap(({ ref, source }) => {
+    if (ref !== 'control' || !isElement(source) || (onlyInView && !sight(source).point)) return [];
+    const { x, y, width, height } = source.getBoundingClientRect();
+    return width > 0 ? [{ ref: refOf(source), x, y, width, height }] : [];
+  });
+}

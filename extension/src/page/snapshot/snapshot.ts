@@ -1,0 +1,100 @@
+import { SnapshotChars, type SnapshotRequest, type Node as TreeNode } from '../../shared/protocol';
+import { queryObserved } from '../changes/mutations';
+import { DIALOGS, isElement, isPdf, isVisible } from '../dom/flat-tree';
+import { tidy } from '../dom/secrets';
+import { knowsRef, nodeOf, placeRef, refOf } from '../targets/refs';
+import { compress } from './compress';
+import type { Item } from './describe';
+import { type Budget, Outline } from './tree-builder';
+
+/** Bounds the time spent on a page of endless wrappers with nothing in them. */
+const MOST_NODES = 20_000;
+
+export function pageRoot(): Element {
+  return document.body ?? document.documentElement;
+}
+
+export function openDialogs(): Element[] {
+  return queryObserved(`${DIALOGS},[popover]`)
+    .filter((each) => each.matches('[open],[role$=dialog],[aria-modal=true],:popover-open') && isVisible(each))
+    .reverse();
+}
+
+function addressOf(item: Item): string | undefined {
+  const href = item.role === 'link' && isElement(item.source) ? item.source.getAttribute('href') : null;
+  const url = href === null ? null : URL.parse(href, document.baseURI);
+  if (!url) return undefined;
+  return tidy(url.origin === location.origin ? url.href.slice(url.origin.length) : url.href, 500);
+}
+
+/** Gives an item its ref, as the caller is about to see it. */
+export function publish(item: Item, options: Pick<SnapshotRequest, 'boxes' | 'urls'> = {}): TreeNode {
+  const { source } = item;
+  const node: TreeNode = { role: item.role };
+  const states = [...item.states];
+  if (options.boxes && isElement(source) && !item.more) {
+    const box = source.getBoundingClientRect();
+    states.push(`box=${[box.x, box.y, box.width, box.height].map(Math.round).join(',')}`);
+  }
+  if (item.name) node.name = item.name;
+  if (item.text) node.text = item.text;
+  if (states.length > 0) node.states = states;
+  if (item.more) node.more = item.more;
+  if (item.ref) node.ref = item.ref === 'control' ? refOf(source as Element) : placeRef(source);
+  if (options.urls) node.url = addressOf(item);
+  if (item.children.length > 0) node.children = item.children.map((child) => publish(child, options));
+  return node;
+}
+
+/** Spends the budget on open dialogs, then the viewport, then the main content, then the rest in order. */
+function prioritise(outline: Outline, request: SnapshotRequest): void {
+  const preferred = (request.prefer ?? []).filter(knowsRef).flatMap((ref) => {
+    try {
+      return [nodeOf(ref)];
+    } catch {
+      return []; // A preference is no promise: the page may have dropped it since.
+    }
+  });
+  outline.add(outline.root, 0.001);
+  for (const dialog of openDialogs()) outline.add(dialog, 0.7);
+  for (const node of preferred) outline.add(node);
+  if (preferred.length > 0 && request.only) return;
+  outline.add(outline.root, 0.6, true);
+  const main = document.querySelector('main,[role=main]');
+  if (main) outline.add(main);
+  outline.add(outline.root);
+}
+
+/** Drops the folds that stand for what came before a cursor. */
+function fromCursor(items: Item[], cursor: Node): Item[] {
+  const isEarlier = (item: Item): boolean =>
+    Boolean(item.more) && Boolean(cursor.compareDocumentPosition(item.source) & Node.DOCUMENT_POSITION_PRECEDING);
+  return items
+    .filter((item) => !isEarlier(item))
+    .map((item) => ({ ...item, children: fromCursor(item.children, cursor) }));
+}
+
+export function snapshot(request: SnapshotRequest, target?: Element): { tree: TreeNode[]; spent: number } {
+  if (isPdf()) return { tree: [{ role: 'document', name: 'PDF', text: 'browser_read has its text' }], spent: 0 };
+  const budget: Budget = {
+    chars: (request.maxChars ?? SnapshotChars) * 0.92,
+    nodes: MOST_NODES,
+    depth: request.depth,
+    extra: (item) =>
+      (request.boxes ? 24 : 0) + (request.urls && item.role === 'link' ? 16 + (addressOf(item)?.length ?? 0) : 0),
+  };
+  const start = (): Outline => new Outline(target ?? pageRoot(), budget, target !== undefined);
+  let outline = start();
+  const cursor = request.cursor ? nodeOf(request.cursor) : undefined;
+  if (cursor) outline.addFrom(cursor);
+  else if (!request.only) outline.add(outline.root);
+  if (!cursor && !target && (outline.isCut || request.only)) {
+    outline = start();
+    prioritise(outline, request);
+  }
+  const items = cursor ? fromCursor(outline.items(true), cursor) : outline.items(true);
+  const [first] = items;
+  // A target keeps its own line, whatever it is.
+  const compressed = target && first ? [{ ...first, children: compress(first.children, first) }] : compress(items);
+  return { tree: compressed.map((item) => publish(item, request)), spent: outline.spent };
+}

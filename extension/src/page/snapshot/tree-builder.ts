@@ -1,0 +1,275 @@
+// Chooses the part of a page that fits a budget. The page is read lazily, so its size hardly matters.
+
+import { observe } from '../changes/mutations';
+import {
+  CONTROLS,
+  childrenOf,
+  isDrawn,
+  isElement,
+  isText,
+  isVisible,
+  lineage,
+  parentOf,
+  shadowOf,
+  UNDRAWN,
+} from '../dom/flat-tree';
+import { mask } from '../dom/secrets';
+import { describe, type Item } from './describe';
+import { Lines } from './item-list';
+
+interface Entry {
+  item?: Item;
+  depth: number;
+  isHidden?: boolean;
+  isBlock?: boolean;
+  /** Its text is not listed: the name of an element around it says it, or it is invisible. */
+  isMuted?: boolean;
+  isInvisible?: boolean;
+}
+
+export interface Budget {
+  chars: number;
+  nodes: number;
+  depth?: number;
+  /** What each line costs besides its own text, for boxes and addresses. */
+  extra?: (item: Item) => number;
+}
+
+const HIDDEN: Entry = { depth: 0, isHidden: true };
+const LONG_LIST = 100;
+/** Folds cost characters too, and are known only afterwards. */
+const FOLD_COST = 36;
+
+/** A closed dialog, drawer or toast that is only made transparent, or moved out of the window. */
+function isParked(element: Element, { position, opacity, pointerEvents }: CSSStyleDeclaration): boolean {
+  if (!element.firstChild || element.matches(`${CONTROLS},label`)) return false;
+  const isOutOfUse = (): boolean =>
+    pointerEvents === 'none' || (position === 'fixed' && !element.querySelector(CONTROLS));
+  if (opacity === '0' && isOutOfUse()) return true;
+  if (position !== 'fixed' || (element as HTMLElement).offsetParent || placeOf(element) === 0) return false;
+  // Its handle may stick out.
+  return !nearDescendants(element).some((inner) => placeOf(inner) === 0 && isVisible(inner));
+}
+
+function nearDescendants(element: Element): IteratorObject<Element> {
+  return Iterator.from(element.querySelectorAll(':scope > *, :scope > * > *')).take(20);
+}
+
+function isCollapsed(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.contentVisibility === 'hidden') return true;
+  if (/^(fixed|absolute)$/.test(style.position) && element !== document.body && isParked(element, style)) return true;
+  if (style.overflowY === 'visible' || element === document.body || /^(inline|contents)$/.test(style.display))
+    return false;
+  if (element.clientHeight > 0 && element.clientWidth > 0) return false;
+  return !nearDescendants(element).some((inner) => getComputedStyle(inner).position === 'fixed');
+}
+
+function drawnChildren(element: Element): Node[] {
+  const children = childrenOf(element);
+  const isClosed = element instanceof HTMLDetailsElement && !element.open;
+  return isClosed ? children.filter((child) => child.nodeName === 'SUMMARY') : children;
+}
+
+/** Below zero when the element is above the viewport, above zero when below or beside it. */
+function placeOf(element: Element): number {
+  const box = element.getBoundingClientRect();
+  if (box.width === 0 || box.height === 0) return 0;
+  if (box.bottom <= 0) return -1;
+  return box.top >= innerHeight || box.left >= innerWidth || box.right <= 0 ? 1 : 0;
+}
+
+function childrenInView(element: Element): Node[] {
+  const inView = (node: Node): boolean => !isElement(node) || placeOf(node) === 0;
+  const all = element.children;
+  if (!(all instanceof HTMLCollection) || all.length < LONG_LIST || shadowOf(element))
+    return drawnChildren(element).filter(inView);
+  let [low, high] = [0, all.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (placeOf(all[middle] as Element) < 0) low = middle + 1;
+    else high = middle;
+  }
+  const found = new Set<Node>();
+  for (let node: Node | null = all[low] ?? null, misses = 0; node && misses < 10; node = node.nextSibling) {
+    if (inView(node)) found.add(node);
+    else misses++;
+  }
+  // Banners and toasts are fixed to the viewport from either end of a list.
+  for (const index of [0, 1, 2, -3, -2, -1]) {
+    const edge = all[index < 0 ? all.length + index : index] as Element;
+    if (inView(edge)) found.add(edge);
+  }
+  return [...found];
+}
+
+export class Outline {
+  /** True once something did not fit. */
+  isCut = false;
+  private readonly entries = new Map<Node, Entry>();
+  private readonly texts = new Map<Node, string>();
+  private chars = 0;
+  private ceiling: number;
+
+  constructor(
+    readonly root: Element,
+    private readonly budget: Budget,
+    private readonly isTarget = false,
+  ) {
+    this.ceiling = budget.chars;
+  }
+
+  get spent(): number {
+    return this.chars;
+  }
+
+  private get isFull(): boolean {
+    const isFull = this.chars >= this.ceiling || this.entries.size >= this.budget.nodes;
+    this.isCut ||= isFull;
+    return isFull;
+  }
+
+  /** Adds a node and what is under it, spending at most a share of the whole budget. */
+  add(node: Node, share = 1, onlyInView = false): void {
+    this.ceiling = Math.min(this.budget.chars, this.chars + this.budget.chars * share);
+    const around = this.enterAround(node);
+    if (around) this.visit(node, around, onlyInView);
+  }
+
+  /** Adds a node and all that follows it. */
+  addFrom(start: Node): void {
+    this.add(start);
+    for (
+      let node = start, parent = parentOf(node);
+      parent && node !== this.root;
+      node = parent, parent = parentOf(node)
+    ) {
+      const around = this.entries.get(parent);
+      if (!around || around.isHidden) continue;
+      const siblings = drawnChildren(parent);
+      for (let index = siblings.indexOf(node) + 1; index < siblings.length && !this.isFull; index++) {
+        this.visit(siblings[index] as Node, around, false);
+      }
+    }
+  }
+
+  private enterAround(node: Node): Entry | undefined {
+    let around: Entry | undefined = { depth: 0 };
+    if (node === this.root) return around;
+    const path = lineage(node)
+      .filter((element) => element !== node)
+      .toArray();
+    const top = path.indexOf(this.root);
+    if (top < 0 || this.isFull) return undefined;
+    for (const element of path.slice(0, top + 1).reverse()) {
+      const isNew = !this.entries.has(element);
+      around = this.enter(element, around);
+      if (!around || around.isHidden || around.item?.isLeaf) return undefined;
+      if (isNew && around.item) this.chars += FOLD_COST;
+      if (element.matches('details:not([open])') && !path.concat(node as Element).some((e) => e.nodeName === 'SUMMARY'))
+        return undefined;
+    }
+    return around;
+  }
+
+  private visit(node: Node, around: Entry, onlyInView: boolean): void {
+    if (isText(node)) this.enterText(node, around);
+    if (!isElement(node)) return;
+    const entry = this.enter(node, around);
+    if (!entry || entry.isHidden || entry.item?.isLeaf) return;
+    for (const child of onlyInView ? childrenInView(node) : drawnChildren(node)) {
+      // The rest of a control's label is free, and would otherwise leave a fold inside it.
+      if (!entry.isMuted && this.isFull) return;
+      this.visit(child, entry, onlyInView && !entry.isMuted);
+    }
+  }
+
+  private enterText(node: Text, around: Entry): void {
+    if (around.isMuted || around.isInvisible || this.texts.has(node) || !/\S/.test(node.data)) return;
+    const room = Math.max(300, this.ceiling - this.chars);
+    // Run together, 17<sup>99</sup> would read as another price.
+    const raised = node.parentElement?.localName === 'sup' && /^\d/.test(node.data) ? '^' : '';
+    const whole = raised + mask(node.data).replace(/\s+/g, ' ');
+    const text = whole.length > room ? `${whole.slice(0, room)}… (cut; browser_read has all of it)` : whole;
+    this.texts.set(node, text);
+    this.chars += text.length + (around.isBlock ? around.depth * 2 + 9 : 2);
+  }
+
+  private enter(element: Element, around: Entry): Entry | undefined {
+    let entry = this.entries.get(element);
+    if (entry) return entry;
+    entry = this.read(element, around);
+    if (entry.item && entry.depth > (this.budget.depth ?? Number.POSITIVE_INFINITY)) return undefined;
+    this.entries.set(element, entry);
+    for (const item of entry.item ? [entry.item, ...entry.item.children] : []) {
+      const states = item.states.reduce((sum, state) => sum + state.length + 3, 0);
+      this.chars += entry.depth * 2 + item.role.length + item.name.length + item.text.length + states + 6;
+      this.chars += (item.ref ? 13 : 0) + (this.budget.extra?.(item) ?? 0);
+    }
+    return entry;
+  }
+
+  private read(element: Element, around: Entry): Entry {
+    const isTarget = this.isTarget && element === this.root;
+    if (UNDRAWN.has(element.localName)) return HIDDEN;
+    const style = getComputedStyle(element);
+    const { display } = style;
+    const isUnspoken = element.getAttribute('aria-hidden') === 'true' && element !== document.body;
+    const isUndrawn = element instanceof HTMLAreaElement ? !isDrawn(element) : display === 'none';
+    if (!isTarget && (isUndrawn || isUnspoken || isCollapsed(element, style))) return HIDDEN;
+    const shadow = shadowOf(element);
+    if (shadow) observe(shadow);
+    const isInvisible = style.visibility !== 'visible';
+    const isMuted = around.isMuted ?? false;
+    const item = isInvisible && !isTarget ? undefined : describe(element, style, { isMuted, isTarget });
+    const isBlock = (display !== 'inline' && display !== 'contents') || element.localName === 'br';
+    return { item, depth: around.depth + (item ? 1 : 0), isBlock, isInvisible, isMuted: isMuted || item?.saysAll };
+  }
+
+  /** True if the outline looked at the node, or found it inside something hidden. */
+  covers(node: Node): boolean {
+    if (this.entries.has(node) || this.texts.has(node)) return true;
+    const nearest = lineage(node).find((element) => this.entries.has(element));
+    const entry = nearest && this.entries.get(nearest);
+    if (!entry) return false;
+    const isUnlistedText = isText(node) && (entry.isMuted || entry.isInvisible);
+    return Boolean(entry.isHidden || entry.item?.isLeaf || isUnlistedText || nearest.matches('details:not([open])'));
+  }
+
+  /** The chosen part as a tree, in the page's order. With folds, the rest is counted where it would stand. */
+  items(withFolds: boolean): Item[] {
+    const lines = new Lines();
+    this.emit(this.root, lines, withFolds);
+    return lines.finish();
+  }
+
+  private emit(element: Element, lines: Lines, withFolds: boolean): void {
+    const entry = this.entries.get(element);
+    if (!entry || entry.isHidden) return;
+    const { item } = entry;
+    if (item?.isLeaf) {
+      lines.push({ ...item });
+      return;
+    }
+    const inner = item ? new Lines() : lines;
+    if (entry.isBlock) lines.breakText();
+    const isLong = element.childElementCount >= LONG_LIST;
+    for (const child of drawnChildren(element)) {
+      if (this.entries.has(child)) this.emit(child as Element, inner, withFolds);
+      else if (this.texts.has(child)) inner.addText(child, this.texts.get(child) ?? '');
+      else if (isLong && !withFolds) inner.addSpace();
+      else if (isText(child) && !/\S/.test(child.data)) inner.addSpace();
+      else if (withFolds && !entry.isMuted && hasContent(child, entry, isLong)) inner.fold(child);
+    }
+    if (entry.isBlock) lines.breakText();
+    if (item) lines.push({ ...item, children: inner.finish() });
+  }
+}
+
+function hasContent(node: Node, around: Entry, isLong: boolean): boolean {
+  if (!isElement(node)) return isText(node) && !around.isInvisible;
+  if (UNDRAWN.has(node.localName)) return false;
+  if (isLong) return true;
+  const isEmpty = !node.firstChild && !shadowOf(node) && !node.matches('input,textarea,button,iframe,img[alt],slot');
+  if (isEmpty || node.getAttribute('aria-hidden') === 'true') return false;
+  return getComputedStyle(node).display !== 'none';
+}

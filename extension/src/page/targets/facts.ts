@@ -1,0 +1,272 @@
+// What the gate is told about an element. All of it is read from the page, and none from the caller.
+import type { Facts, Field, Form } from '../../shared/protocol';
+import { holdsTicker } from '../changes/mutations';
+import {
+  CONTROLS,
+  childrenOf,
+  closest,
+  DIALOGS,
+  drawnText,
+  isDrawn,
+  isEditable,
+  isElement,
+  isField,
+  isText,
+  isVisible,
+  labelsOf,
+  lineage,
+  parentOf,
+  queryAll,
+} from '../dom/flat-tree';
+import { authoredNameOf, contentOf, nameOf } from '../dom/names';
+import { checkedOf } from '../dom/roles';
+import { rawValueOf, sensitivityOf, tidy } from '../dom/secrets';
+import { displayName, named } from './refs';
+import { rowOf, rowText, steady } from './rows';
+
+const FIELDS = 'input,select,textarea,[contenteditable]:not([contenteditable=false])';
+const BUTTONS = 'button,input:is([type=submit],[type=button],[type=image]),[role=button]';
+const HINTS = ['id', 'name', 'class', 'data-testid', 'data-action', 'data-icon', 'data-variant', 'variant', 'color'];
+const MOST_FIELDS = 60;
+const MOST_PROSE = 500;
+
+const DOCUMENT_ID = [...crypto.getRandomValues(new Uint32Array(2))].map((part) => part.toString(36)).join('');
+/** Never leaves the page, so a digest says nothing about the password that went into it. */
+const SALT = crypto.getRandomValues(new Uint32Array(2));
+
+function hash(text: string): string {
+  let [low = 0, high = 0] = SALT;
+  for (let index = 0; index < text.length; index++) {
+    low = Math.imul(low ^ text.charCodeAt(index), 0x01000193);
+    high = Math.imul((high << 5) | (high >>> 27), 0x2c1b3c6d) ^ low;
+  }
+  return (low >>> 0).toString(36) + (high >>> 0).toString(36);
+}
+
+function submits(element: Element): boolean {
+  const isButton = element instanceof HTMLButtonElement || element instanceof HTMLInputElement;
+  return isButton && (element.type === 'submit' || element.type === 'image') && element.form !== null;
+}
+
+/** The form element or, without one, the nearest small group that has both fields and buttons. */
+export function formOf(element: Element): Element | undefined {
+  const own = (element as HTMLInputElement).form;
+  const form = own instanceof HTMLFormElement ? own : closest(element, 'form');
+  if (form) return form;
+  for (const around of lineage(element).drop(1).take(7)) {
+    if (around.getElementsByTagName('*').item(400)) break;
+    if (around.querySelector(FIELDS) && around.querySelector(BUTTONS)) return around;
+  }
+  return undefined;
+}
+
+/** Fields named "elements" or "action" hide those properties of their form. */
+function formProperty<Name extends 'elements' | 'action' | 'method'>(
+  form: HTMLFormElement,
+  name: Name,
+): HTMLFormElement[Name] {
+  return Reflect.get(HTMLFormElement.prototype, name, form);
+}
+
+function partsOf(form: Element, selector: string): Element[] {
+  const inside = form.getElementsByTagName('*').item(3000)
+    ? [...form.querySelectorAll(selector)]
+    : queryAll(selector, form);
+  const attached = form instanceof HTMLFormElement ? [...formProperty(form, 'elements')] : [];
+  return [...new Set([...attached.filter((element) => element.matches(selector)), ...inside])];
+}
+
+export function fieldsOf(form: Element): Element[] {
+  return partsOf(form, FIELDS).filter((field) => !field.matches(BUTTONS));
+}
+
+function describeField(field: Element): Field {
+  const checked = checkedOf(field);
+  return {
+    name: tidy(`${field.matches('[type=hidden]') ? '' : nameOf(field)} ${field.getAttribute('name') ?? ''}`),
+    type: isField(field) || field instanceof HTMLSelectElement ? field.type : 'editor',
+    autocomplete: field.getAttribute('autocomplete') ?? undefined,
+    sensitive: sensitivityOf(field),
+    filled: checked === undefined ? rawValueOf(field) !== '' : checked !== false,
+    chosen: field instanceof HTMLSelectElement ? tidy(rawValueOf(field)) : undefined,
+  };
+}
+
+function describeForm(form: Element, element: Element): Form {
+  const buttons = partsOf(form, BUTTONS).slice(0, MOST_FIELDS);
+  const submitters = buttons.filter(submits);
+  const pressed = submits(element) ? element : submitters[0];
+  const isReal = form instanceof HTMLFormElement;
+  const ownAction = pressed?.hasAttribute('formaction') ? (pressed as HTMLButtonElement).formAction : undefined;
+  return {
+    implied: !isReal,
+    action: isReal ? tidy(ownAction ?? formProperty(form, 'action'), 2000) : undefined,
+    method: isReal ? (pressed?.getAttribute('formmethod')?.toLowerCase() ?? formProperty(form, 'method')) : undefined,
+    search: closest(element, 'search,[role=search]') !== undefined,
+    buttons: (submitters.length > 0 ? submitters : buttons.filter(isVisible)).slice(0, 8).map(displayName),
+    fields: fieldsOf(form).slice(0, MOST_FIELDS).map(describeField),
+  };
+}
+
+/** The controls that a click on the element would reach. */
+function reached(element: Element, hit: Element | undefined): Element[] {
+  const around = [element, hit ?? element].flatMap((start) =>
+    lineage(start)
+      .filter((each) => each.matches(`${CONTROLS},label,[onclick]`) && each !== document.body)
+      .take(3)
+      .toArray(),
+  );
+  const controls = around.flatMap((each) => (each instanceof HTMLLabelElement ? (each.control ?? []) : []));
+  return [...new Set([element, ...around, ...controls])];
+}
+
+function wordsOn(control: Element): string[] {
+  const isSmall = !control.getElementsByTagName('*').item(80);
+  const text = isSmall && !isEditable(control) && !control.matches('select,body') ? drawnText(control) : '';
+  const labels = labelsOf(control).map((label) => contentOf(label));
+  const caption = control.matches('input:is([type=submit],[type=button])') ? rawValueOf(control) : text;
+  return [displayName(control), tidy(caption ?? ''), tidy(control.getAttribute('title') ?? ''), ...labels];
+}
+
+function hintsOf(element: Element): string {
+  const icons = Iterator.from(element.querySelectorAll('i,svg,use,img,span:empty')).take(3);
+  const words = [element, ...icons].flatMap((each) => HINTS.map((name) => each.getAttribute(name) ?? ''));
+  const sprite = element.querySelector('use')?.href.baseVal.split('#')[1] ?? '';
+  // A class such as "aria-invalid:ring-destructive" styles a state that the control is not in.
+  return tidy(
+    [sprite, ...words.flatMap((each) => each.split(' ')).filter((word) => !word.includes(':'))].join(' '),
+    300,
+  );
+}
+
+function groupOf(element: Element): string {
+  const around = lineage(element)
+    .drop(1)
+    .take(4)
+    .filter((each) => !each.matches('main,body,html'));
+  const words = around.flatMap((each) => ['id', 'class', 'aria-label'].map((name) => each.getAttribute(name) ?? ''));
+  return tidy(words.toArray().join(' '), 300);
+}
+
+function methodOf(controls: Element[], form: Element | undefined): string | undefined {
+  for (const each of form ? [...controls, form] : controls) {
+    const method = each.getAttribute('data-turbo-method') ?? each.getAttribute('data-method');
+    if (method) return tidy(method, 10).toUpperCase();
+    if (each.hasAttribute('hx-delete')) return 'DELETE';
+  }
+  return form?.querySelector('input[name=_method][value=delete i]') ? 'DELETE' : undefined;
+}
+
+function opensOf(controls: Element[]): string | undefined {
+  const all = (selector: string): boolean => controls.every((control) => control.matches(selector));
+  if (all('[aria-haspopup=true],[aria-haspopup=menu],[aria-haspopup=listbox]')) return 'menu';
+  if (all('[aria-pressed],[aria-current],th:not([scope=row]) *,[role=columnheader] *')) return 'view';
+  return all('[aria-expanded]:not([aria-haspopup])') ? 'section' : undefined;
+}
+
+/** The start of what a group says, leaving out its buttons, which name the other things that could be done. */
+function proseIn(group: Element): string {
+  let text = '';
+  let budget = 300;
+  const visit = (node: Node): void => {
+    for (const child of childrenOf(node)) {
+      if (text.length > MOST_PROSE || budget-- < 0) return;
+      if (isText(child)) text += child.data.replace(/\s+/g, ' ');
+      if (!isElement(child) || child.matches(`${BUTTONS},${FIELDS},a[href]`) || !isDrawn(child)) continue;
+      const gap = child.matches('b,i,em,strong') ? '' : ' ';
+      text += gap;
+      visit(child);
+      text += gap;
+    }
+  };
+  visit(group);
+  return tidy(text, MOST_PROSE);
+}
+
+function noticeOf(element: Element): string | undefined {
+  for (const around of lineage(element).drop(1).take(4)) {
+    if (around.matches('article') || around.getElementsByTagName('*').item(60)) break;
+    const prose = proseIn(around);
+    if (prose || around.matches(DIALOGS) || around.querySelector(FIELDS)) return prose;
+  }
+  return undefined;
+}
+
+function headingBefore(element: Element): string {
+  const HEADINGS = 'h1,h2,h3,h4,legend,[role=heading]';
+  for (const around of lineage(element).take(12)) {
+    let sibling = around.previousElementSibling;
+    for (let steps = 0; sibling && steps < 12; steps++, sibling = sibling.previousElementSibling) {
+      const isSmall = !sibling.getElementsByTagName('*').item(60);
+      const heading = sibling.matches(HEADINGS) ? sibling : isSmall && sibling.querySelector(HEADINGS);
+      if (heading && isVisible(heading)) return contentOf(heading);
+    }
+  }
+  return '';
+}
+
+export function contextOf(element: Element): string {
+  const row = rowOf(element);
+  return row ? rowText(row) : headingBefore(element);
+}
+
+function linkOf(controls: Element[]): string | undefined {
+  const href = controls.find((control) => control.matches('a[href],area[href]'))?.getAttribute('href');
+  return typeof href === 'string' ? URL.parse(href, document.baseURI)?.href : undefined;
+}
+
+export function digestOf(element: Element): string {
+  const form = formOf(element);
+  const row = rowOf(element);
+  const calm = (owner: Element, text: string): string => (holdsTicker(owner) ? steady(text, false) : text);
+  const values = (form ? fieldsOf(form) : [element].filter(isEditable)).map((field) => [
+    rawValueOf(field),
+    checkedOf(field),
+  ]);
+  const action = form instanceof HTMLFormElement ? formProperty(form, 'action') : '';
+  const record = row ? calm(row, rowText(row)) : '';
+  return hash(
+    JSON.stringify([calm(element, displayName(element)), record, linkOf(reached(element, undefined)), action, values]),
+  );
+}
+
+/** hit is what lies under the point where the click would land. */
+export function factsOf(element: Element, hit?: Element): Facts {
+  const controls = reached(element, hit);
+  const submitter = controls.find(submits);
+  const form = formOf(submitter ?? element);
+  const dialog = closest(parentOf(element) ?? element, DIALOGS);
+  const heading = headingBefore(element);
+  const checked = controls.map(checkedOf).find((state) => state !== undefined);
+  const own = named(element);
+  return {
+    ...own,
+    context: contextOf(element),
+    url: location.protocol === 'about:' || location.protocol === 'data:' ? inheritedOrigin() : location.href,
+    title: tidy(document.title),
+    document: DOCUMENT_ID,
+    tag: element.localName,
+    type: (element instanceof HTMLInputElement ? element.type : element.getAttribute('type')) ?? undefined,
+    labels: [...new Set(controls.flatMap(wordsOn))].filter((words) => words && words !== own.name),
+    hints: hintsOf(element),
+    href: linkOf(controls),
+    method: methodOf(controls, submitter || isEditable(element) ? form : undefined),
+    opens: opensOf(controls),
+    group: groupOf(element),
+    dialog: dialog && (tidy(`${authoredNameOf(dialog)} ${proseIn(dialog)}`, MOST_PROSE) || contentOf(dialog)),
+    heading,
+    notice: noticeOf(controls.find((control) => control.matches(CONTROLS)) ?? element),
+    editable: isEditable(element),
+    multiline: isEditable(element) && !(element instanceof HTMLInputElement),
+    sensitive: sensitivityOf(element),
+    checked: checked === undefined ? undefined : checked === true,
+    submits: submitter !== undefined,
+    form: form && describeForm(form, submitter ?? element),
+    digest: digestOf(element),
+  };
+}
+
+/** A frame with no address of its own belongs to the nearest site around it. */
+export function inheritedOrigin(): string {
+  return [self.origin, ...location.ancestorOrigins].find((origin) => origin !== 'null') ?? 'null';
+}

@@ -1,0 +1,189 @@
+// Finds a point where input would reach an element, or says what is in the way.
+import type { Point } from '../../shared/protocol';
+import { Refusal } from '../../shared/refusal';
+import { finiteAnimations, nextFrame } from '../actions/settle';
+import {
+  boxesOf,
+  CONTROLS,
+  closest,
+  contains,
+  DIALOGS,
+  elementAt,
+  imageOf,
+  isDrawn,
+  isVisible,
+  labelsOf,
+  lineage,
+} from '../dom/flat-tree';
+import { contentOf } from '../dom/names';
+import { roleOf } from '../dom/roles';
+import { displayName, label, mention, placeRef } from './refs';
+
+/** Where to scroll the element to, in turn. The edges get it out from under sticky bars. */
+export const ALIGNMENTS: ScrollLogicalPosition[] = ['center', 'end', 'start'];
+
+const SPOTS = [
+  [0.5, 0.5],
+  [0.2, 0.5],
+  [0.8, 0.5],
+  [0.5, 0.15],
+  [0.5, 0.85],
+  [0.06, 0.1],
+  [0.94, 0.9],
+] as const;
+/** A ring or a map's region fills little of its box, so that is searched point by point. */
+const FINE_STEPS = 20;
+const LONGEST_MOTION_MS = 1000;
+
+/** True when an event at hit would reach the element. */
+export function reaches(hit: Element, element: Element): boolean {
+  if (contains(element, hit)) return true;
+  const control = closest(hit, CONTROLS);
+  return labelsOf(element).some((own) => contains(own, hit) && !(control && control !== own && own.contains(control)));
+}
+
+/** A click on a card must not land on the Delete button in its middle. */
+function isOtherControl(hit: Element, element: Element): boolean {
+  const control = closest(hit, CONTROLS);
+  return control !== undefined && control !== element && contains(element, control);
+}
+
+/** Where to try within a box, as shares of its width and height. */
+function* sharesOf(element: Element): Generator<readonly [number, number]> {
+  yield* SPOTS;
+  if (!(element instanceof SVGElement || element instanceof HTMLAreaElement)) return;
+  for (let row = 0.5; row < FINE_STEPS; row++) {
+    for (let column = 0.5; column < FINE_STEPS; column++) yield [column / FINE_STEPS, row / FINE_STEPS];
+  }
+}
+
+function* spotsOn(element: Element): Generator<Point> {
+  for (const each of [element, ...labelsOf(element)].filter(isDrawn)) {
+    for (const box of boxesOf(each).slice(0, 4)) {
+      const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+      const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+      if (width < 1 || height < 1) continue;
+      for (const [across, down] of sharesOf(each)) yield { x: left + width * across, y: top + height * down };
+    }
+  }
+}
+
+export interface Sight {
+  point?: Point;
+  /** What lies under the point or, with no point, over the element. */
+  hit?: Element;
+}
+
+export function sight(element: Element): Sight {
+  let second: Sight = {};
+  for (const point of spotsOn(element)) {
+    const hit = elementAt(point.x, point.y) ?? undefined;
+    if (hit && reaches(hit, element)) {
+      if (!isOtherControl(hit, element)) return { point, hit };
+      if (!second.point) second = { point, hit };
+    } else if (!second.hit) {
+      second = { hit };
+    }
+  }
+  return second;
+}
+
+export function scrollTo(element: Element, block: ScrollLogicalPosition): void {
+  const drawn = imageOf(element) ?? [element, ...labelsOf(element)].find(isVisible) ?? element;
+  const boxed = drawn.getClientRects().length > 0 ? drawn : (drawn.firstElementChild ?? drawn);
+  boxed.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
+}
+
+function isPinned(element: Element): boolean {
+  return /^(fixed|sticky)$/.test(getComputedStyle(element).position);
+}
+
+function visibleDialog(): Element | undefined {
+  return [...document.querySelectorAll(DIALOGS)].find(isVisible);
+}
+
+function describeCover(hit: Element): string {
+  const modal = hit === document.documentElement || hit === document.body ? document.querySelector(':modal') : null;
+  const layer = lineage(hit).find(isPinned);
+  const cover =
+    modal ?? closest(hit, DIALOGS) ?? layer?.querySelector(DIALOGS) ?? layer ?? closest(hit, CONTROLS) ?? hit;
+  // A bare backdrop says nothing, but the dialog that it belongs to does.
+  const dialog = displayName(cover) || contentOf(cover) ? undefined : visibleDialog();
+  const told = dialog ?? cover;
+  const name =
+    displayName(told) ||
+    contentOf(told, 80) ||
+    [told.localName, told.id || told.classList[0]].filter(Boolean).join(' ');
+  return label({ role: roleOf(told), name, ref: placeRef(told) });
+}
+
+export function covered(element: Element, hit: Element | null | undefined): Refusal {
+  if (!hit)
+    return new Refusal(
+      'hidden',
+      `${mention(element)} cannot be scrolled into view, so nothing was done. It may be in a closed menu or panel: open that first.`,
+    );
+  if (closest(element, '[inert]') && !visibleDialog() && contains(hit, element)) {
+    return new Refusal(
+      'disabled',
+      `${mention(element)} is in a part of the page that is switched off (inert), so nothing was done. Something else on the page must enable it first.`,
+    );
+  }
+  if (getComputedStyle(element).pointerEvents === 'none') {
+    return new Refusal(
+      'disabled',
+      `${mention(element)} is disabled for the pointer (pointer-events: none), so nothing was done. Something else on the page must enable it first.`,
+    );
+  }
+  return new Refusal(
+    'covered',
+    `${mention(element)} is covered by ${describeCover(hit)}, so nothing was done. Deal with that first.`,
+  );
+}
+
+export function requireVisible(element: Element): void {
+  if (![element, ...labelsOf(element)].some(isVisible)) {
+    throw new Refusal(
+      'hidden',
+      `${mention(element)} is hidden, so nothing was done. Open the menu, tab or section that holds it.`,
+    );
+  }
+}
+
+async function awaitMotion(elements: (Element | undefined)[]): Promise<boolean> {
+  const moves = (animation: Animation): boolean => {
+    const { target } = animation.effect as KeyframeEffect;
+    return target !== null && elements.some((element) => element && contains(target, element));
+  };
+  const deadline = performance.now() + LONGEST_MOTION_MS;
+  let waited = false;
+  for (; finiteAnimations().some(moves) && performance.now() < deadline; waited = true) await nextFrame();
+  return waited;
+}
+
+/** Scrolls as little as it must. Returns no point if the element stays out of reach. */
+export async function approach(element: Element): Promise<Sight & { scrolled: boolean }> {
+  await awaitMotion([element]);
+  requireVisible(element);
+  let seen = sight(element);
+  if (!seen.point && (await awaitMotion([seen.hit]))) seen = sight(element);
+  let scrolled = false;
+  for (const alignment of ALIGNMENTS) {
+    if (seen.point) break;
+    scrollTo(element, alignment);
+    scrolled = true;
+    const now = sight(element);
+    seen = now.point || !seen.hit ? now : seen;
+  }
+  return { ...seen, scrolled };
+}
+
+/** Floating labels and drawn placeholders lie over their own field, and are no obstacle to typing. */
+export function isOwnDecoration(hit: Element, field: Element): boolean {
+  const wrapper = lineage(field)
+    .take(5)
+    .find((around) => contains(around, hit));
+  if (!wrapper || wrapper === document.body || wrapper === document.documentElement) return false;
+  const between = lineage(hit).toArray();
+  return !between.slice(0, between.indexOf(wrapper)).some((each) => isPinned(each) || each.matches(DIALOGS));
+}

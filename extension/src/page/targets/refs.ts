@@ -1,0 +1,161 @@
+// Refs. Each names one node in one document, as one record, and is never used again.
+import type { Element as Named } from '../../shared/protocol';
+import { Refusal } from '../../shared/refusal';
+import { holdsTicker } from '../changes/mutations';
+import { isElement } from '../dom/flat-tree';
+import { contentOf, nameOf } from '../dom/names';
+import { roleOf, WIDGET_ROLES } from '../dom/roles';
+import { rowOf, SeenRow, steady } from './rows';
+
+interface Entry {
+  ref: string;
+  node: WeakRef<Node>;
+  /** The name that the caller last saw, for a control. */
+  name?: string;
+  row?: SeenRow;
+}
+
+/** The numbers that the worker lent for this call. */
+export interface Lease {
+  next: number;
+  end: number;
+}
+
+const byRef = new Map<string, Entry>();
+const byNode = new WeakMap<Node, Entry>();
+const seenRows = new WeakMap<Element, SeenRow>();
+let lease: Lease = { next: 0, end: 0 };
+let sweepAt = 5000;
+
+export function takeLease(lent: Lease): void {
+  lease = lent;
+}
+
+export function isRef(target: string): boolean {
+  return /^e\d+$/.test(target);
+}
+
+function entryFor(node: Node): Entry {
+  if (lease.next >= lease.end) throw new Refusal('internal', 'This reply would need too many refs. Ask for less.');
+  if (byRef.size > sweepAt) sweep();
+  const entry = { ref: `e${lease.next++}`, node: new WeakRef(node) };
+  byRef.set(entry.ref, entry);
+  byNode.set(node, entry);
+  return entry;
+}
+
+function sweep(): void {
+  for (const [ref, entry] of byRef) {
+    const node = entry.node.deref();
+    if (node?.isConnected) continue;
+    byRef.delete(ref);
+    if (node) byNode.delete(node);
+  }
+  sweepAt = byRef.size * 2 + 5000;
+}
+
+function currentRow(element: Element): SeenRow | undefined {
+  const row = rowOf(element);
+  if (!row) return undefined;
+  const now = new SeenRow(row);
+  const seen = seenRows.get(row);
+  if (seen?.holds(now)) return seen;
+  seenRows.set(row, now);
+  return now;
+}
+
+function isSameRecord(entry: Entry, element: Element): boolean {
+  if (!entry.row) return true;
+  const row = entry.row.row.contains(element) ? entry.row.row : rowOf(element);
+  return row !== undefined && entry.row.holds(new SeenRow(row));
+}
+
+/** A ref for a place on the page, such as a cursor or a container, that stands for no record. */
+export function placeRef(node: Node): string {
+  return (byNode.get(node) ?? entryFor(node)).ref;
+}
+
+/** The ref under which the caller is about to see the element. Another record gets another ref. */
+export function refOf(element: Element): string {
+  let entry = byNode.get(element);
+  if (!entry || !isSameRecord(entry, element)) entry = entryFor(element);
+  entry.row ??= currentRow(element);
+  entry.name = identifyingName(element);
+  return entry.ref;
+}
+
+export function hasRef(node: Node): boolean {
+  return byNode.has(node);
+}
+
+/** The name in replies: an element with only a listener is known by its text. */
+export function displayName(element: Element): string {
+  const role = roleOf(element);
+  const isPlain = /^(generic|none|listitem|paragraph|article|strong|emphasis)$/.test(role);
+  return nameOf(element) || (isPlain && element !== document.body ? contentOf(element, 80) : '');
+}
+
+/** Fields are left out: their names often take in their values, hints and errors. */
+function identifyingName(element: Element): string | undefined {
+  const role = roleOf(element);
+  const isNamedThing =
+    role === 'generic' || (WIDGET_ROLES.has(role) && !/(text|search|combo|list)box|slider|spin/.test(role));
+  return isNamedThing && !element.getElementsByTagName('*').item(80) ? displayName(element) : undefined;
+}
+
+export function named(element: Element): Named {
+  return { role: roleOf(element), name: displayName(element), ref: refOf(element) };
+}
+
+export function label({ role, name, ref }: Named): string {
+  return `${role}${name ? ` ${JSON.stringify(name)}` : ''}${ref ? ` [ref=${ref}]` : ''}`;
+}
+
+/** How a message names an element, with a ref that can be used. */
+export function mention(element: Element): string {
+  return label(named(element));
+}
+
+export function knowsRef(ref: string): boolean {
+  return byRef.has(ref);
+}
+
+/** The node of a ref, whatever it stands for now. */
+export function nodeOf(ref: string): Node {
+  const entry = byRef.get(ref);
+  if (!entry) throw new Refusal('not_found', `The ref ${ref} is not on this page. Take a snapshot for current refs.`);
+  const node = entry.node.deref();
+  if (node?.isConnected) return node;
+  const what = entry.name ? `${ref} (${JSON.stringify(entry.name)})` : ref;
+  throw new Refusal(
+    'gone',
+    `The element ${what} is gone from the page, so nothing was done. Use browser_find or a snapshot for current refs.`,
+  );
+}
+
+/** The element of a ref, provided that it still stands for what the caller saw. */
+export function elementOf(ref: string): Element {
+  const node = nodeOf(ref);
+  const entry = byRef.get(ref) as Entry;
+  if (!isElement(node)) throw new Refusal('bad_argument', `${ref} is a cursor. Pass it to browser_snapshot as cursor.`);
+  const refuse = (before: string, now: string): Refusal => {
+    // The old ref stays refused, so that repeating the call cannot hit the new record.
+    if (byNode.get(node) === entry) byNode.delete(node);
+    const change = `it was ${JSON.stringify(before)} and is ${JSON.stringify(now)}`;
+    return new Refusal(
+      'changed',
+      `${ref} now stands for something else: ${change}. Nothing was done. If you mean the new one, use ${mention(node)}.`,
+    );
+  };
+  if (entry.row && !isSameRecord(entry, node)) throw refuse(entry.row.text, currentRow(node)?.text ?? '');
+  if (entry.name) {
+    const name = displayName(node);
+    const keepNumbers = name !== entry.name && !holdsTicker(node);
+    if (steady(name, keepNumbers) !== steady(entry.name, keepNumbers)) throw refuse(entry.name, name);
+  }
+  return node;
+}
+
+export function acceptOwnChange(element: Element): void {
+  byNode.get(element)?.row?.acceptOwnChange();
+}

@@ -1,0 +1,72 @@
+import { masksIn } from '../../shared/obscured';
+import type { Facts, Point, ResolveRequest } from '../../shared/protocol';
+import { Refusal } from '../../shared/refusal';
+import { controlWithin, optionsFor, takesText } from '../actions/fields';
+import { isFileInput, openChooser } from '../actions/files';
+import { CONTROLS, elementAt, focusedElement, isFrame, queryAll } from '../dom/flat-tree';
+import { masking, tidy } from '../dom/secrets';
+import { pageRoot } from '../snapshot/snapshot';
+import { factsOf } from './facts';
+import { frameMatrix, mapPoint } from './frames';
+import { sight } from './hit-test';
+import { locate, parsePoint } from './locate';
+import { placeRef } from './refs';
+
+/** Either the facts, or the frame in which to go on looking. */
+export type Resolution = { facts: Facts } | { host: string; point?: Point };
+
+function elementFor({ target, kind }: ResolveRequest): Element {
+  if (target) return locate(target);
+  if (kind !== 'upload') return focusedElement() ?? pageRoot();
+  const chooser = openChooser();
+  if (chooser) return chooser;
+  throw new Refusal(
+    'not_found',
+    'No file chooser is open. Click the button that opens one, or give the file input as target.',
+  );
+}
+
+/** The control that the action is really for, where the target only wraps it. */
+function narrow(element: Element, { kind }: ResolveRequest): Element {
+  if (kind === 'type') return controlWithin(element, takesText);
+  if (kind === 'upload') return controlWithin(element, isFileInput);
+  if (kind === 'select') return controlWithin(element, (candidate) => candidate instanceof HTMLSelectElement);
+  return element;
+}
+
+/** What a click would land on. For an element out of view, that is at worst the control that fills it. */
+function landing(element: Element): Element | undefined {
+  const { point, hit } = sight(element);
+  if (point || element.matches(CONTROLS) || element.getElementsByTagName('*').item(200)) return point && hit;
+  const inside = queryAll(CONTROLS, element);
+  return inside.length === 1 ? inside[0] : undefined;
+}
+
+export function resolve(request: ResolveRequest): Resolution {
+  const element = narrow(elementFor(request), request);
+  const point = request.target.startsWith('point:') ? parsePoint(request.target.slice('point:'.length)) : undefined;
+  if (isFrame(element) && (point || !request.target)) {
+    return { host: placeRef(element), point: point && mapPoint(frameMatrix(element).inverse(), point) };
+  }
+  if (isFrame(element) && /^(click|drag|drop)$/.test(request.kind ?? '')) {
+    throw new Refusal(
+      'bad_argument',
+      'The target is a frame, so there is no telling what it would hit. Use the ref of an element inside it.',
+    );
+  }
+  const hit = point
+    ? (elementAt(point.x, point.y) ?? undefined)
+    : request.kind === 'click'
+      ? landing(element)
+      : undefined;
+  const masked = masking.count;
+  const facts = factsOf(element, hit);
+  if (request.kind === 'select' && element instanceof HTMLSelectElement) {
+    facts.chosen = optionsFor(element, request.values ?? []).map((option) => tidy(option.label));
+  }
+  if (request.kind === 'key' && element instanceof HTMLSelectElement) {
+    // Arrow keys and type-ahead can pick any of them.
+    facts.chosen = [...element.options].slice(0, 100).map((option) => tidy(option.label));
+  }
+  return { facts: { ...facts, obscured: masking.count > masked && masksIn(facts) > 0 } };
+}

@@ -1,0 +1,119 @@
+// What an element stands for: its own name and its row. Lists reuse their nodes for other records,
+// so a node alone does not say what a click would hit.
+
+import { isTicking } from '../changes/mutations';
+import { childrenOf, isElement, isText, lineage, UNDRAWN } from '../dom/flat-tree';
+import { tidy } from '../dom/secrets';
+
+const ROWS = 'li,tr,article,[role=row],[role=listitem],[role=article],[role=treeitem]';
+const BOUNDARIES = 'body,main,form,dialog,[role=dialog],[role=main]';
+/** Parts of a row that change while it stays the same record. */
+const PASSING =
+  'button,select,textarea,time,output,progress,[contenteditable],[role=button],[role=combobox],[role=listbox],' +
+  '[role=menu],[role=status],[role=alert],[role=timer],[role=tooltip],[role=textbox]';
+const ID_ATTRIBUTES = ['data-id', 'data-key', 'data-row-key', 'data-item-id'];
+const MOST_PHRASES = 24;
+
+const NUMBER = String.raw`\d+(?:[.,:]\d+)*`;
+const MEASURES = new RegExp(
+  [
+    String.raw`\p{Sc}\s?${NUMBER}|${NUMBER}\s?(?:\p{Sc}|%|USD|EUR|GBP|CHF|kr|zł)|\(${NUMBER}\)|\d+:\d\d(?::\d\d)?`,
+    String.raw`\b(?:${NUMBER}|an?|a few)\s?(?:ms|s|m|h|d|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?)\b(?: ago)?`,
+    String.raw`just now|\d[\d.,]*k? (?:like|view|vote|comment|bid|point|item|unread|new|left|watcher|viewer|repl)\w*`,
+  ].join('|'),
+  'giu',
+);
+
+/** Text without the counters, prices and times in it. Where numbers may be a name, the others stay. */
+export function steady(text: string, keepNumbers: boolean): string {
+  const plain = text.replace(MEASURES, '');
+  const rest = keepNumbers ? plain : plain.replace(/(?<![\p{L}#\d]-?)\d+(?:[.,:]\d+)*/gu, '');
+  return /[\p{L}\p{N}]/u.test(rest) ? rest.replace(/\s+/g, ' ').trim() : '';
+}
+
+function isRepeatedCard(card: Element, control: Element): boolean {
+  const looksAlike = (other: Element | null): boolean =>
+    other?.localName === card.localName &&
+    other.classList[0] === card.classList[0] &&
+    other.firstElementChild?.localName === card.firstElementChild?.localName &&
+    Math.abs(other.childElementCount - card.childElementCount) <= 1 &&
+    other.getElementsByTagName(control.localName).length > 0;
+  if (card.getElementsByTagName('*').item(80)) return false;
+  const isTagged = ID_ATTRIBUTES.some((name) => card.hasAttribute(name));
+  return isTagged || looksAlike(card.previousElementSibling) || looksAlike(card.nextElementSibling);
+}
+
+/** The nearest list item, table row or repeated card that says something besides its buttons. */
+export function rowOf(element: Element): Element | undefined {
+  for (const around of lineage(element).take(12)) {
+    if (around.matches(BOUNDARIES)) break;
+    const isRow =
+      around.matches(ROWS) || (around !== element && !around.matches('td,th') && isRepeatedCard(around, element));
+    if (isRow && textsIn(around, 1).length > 0) return around;
+  }
+  return undefined;
+}
+
+function textsIn(row: Element, most: number): Text[] {
+  const texts: Text[] = [];
+  const visit = (node: Node): void => {
+    for (const child of childrenOf(node)) {
+      if (texts.length >= most) return;
+      if (isText(child) && /[\p{L}\p{N}]/u.test(child.data)) texts.push(child);
+      if (!isElement(child) || UNDRAWN.has(child.localName) || child.matches(PASSING)) continue;
+      // A nested list holds other records.
+      if (!child.matches('ul,ol,[role=group]') && !child.hasAttribute('hidden')) visit(child);
+    }
+  };
+  visit(row);
+  return texts;
+}
+
+/** The row's words, for a person or a model to read. */
+export function rowText(row: Element): string {
+  const shown = textsIn(row, MOST_PHRASES).filter((text) => text.parentElement?.checkVisibility() !== false);
+  return tidy(shown.map((text) => text.data).join(' '), 120);
+}
+
+/** A row as the caller saw it. */
+export class SeenRow {
+  text = '';
+  private phrases: { steady: string; holder: Node | null; plain: string }[] = [];
+  private key = '';
+  private siblings = 0;
+
+  constructor(readonly row: Element) {
+    this.look();
+  }
+
+  private look(): void {
+    const texts = textsIn(this.row, MOST_PHRASES);
+    this.phrases = texts.map((text, index) => {
+      // Frameworks split "Invoice 12" into two text nodes, so the title is the first text's whole element.
+      const follows = index === 1 && text.previousSibling === texts[0];
+      const isTitle = index === 0 || follows || Boolean(text.parentElement?.closest('a,th,h1,h2,h3,h4'));
+      return { steady: steady(text.data, isTitle), holder: text.parentNode, plain: steady(text.data, false) };
+    });
+    this.text = tidy(texts.map((text) => text.data).join(' '), 120);
+    this.key = ID_ATTRIBUTES.map((name) => this.row.getAttribute(name)).join();
+    // The browser keeps this length, but counts childElementCount anew each time.
+    this.siblings = this.row.parentElement?.children.length ?? 0;
+  }
+
+  /** True while every phrase is still there. New phrases, such as a badge, make no other record. */
+  holds(now: SeenRow): boolean {
+    const isThere = (old: SeenRow['phrases'][number]): boolean =>
+      old.steady === '' ||
+      now.phrases.some((fresh) => fresh.steady === old.steady) ||
+      (old.holder !== null && isTicking(old.holder) && now.phrases.some((fresh) => fresh.plain === old.plain));
+    return this.key === now.key && this.phrases.every(isThere);
+  }
+
+  /** Takes in what the caller's own action did to the row, unless the list moved under it. */
+  acceptOwnChange(): void {
+    const now = new SeenRow(this.row);
+    const keptTitle = now.phrases[0]?.steady === this.phrases[0]?.steady;
+    const changed = this.phrases.filter((old) => !now.phrases.some((fresh) => fresh.steady === old.steady));
+    if (keptTitle && changed.length <= 1 && now.key === this.key && now.siblings === this.siblings) this.look();
+  }
+}

@@ -1,0 +1,94 @@
+// All of a document's words in one string, so that a match may run across inline elements.
+import { isElement, isField, isText, parentOf, shadowOf, UNDRAWN } from '../dom/flat-tree';
+import { mask, shownValueOf } from '../dom/secrets';
+
+const INLINE = new Set('a abbr b bdi code em font i kbd mark q s small span strong sub sup time u wbr'.split(' '));
+const WORDED = '[aria-label],[placeholder],[title],[alt],input,textarea';
+const WORD_ATTRIBUTES = ['aria-label', 'placeholder', 'title', 'alt'];
+
+class TextIndex {
+  private readonly parts: string[] = [];
+  private readonly starts: number[] = [];
+  private readonly nodes: Node[] = [];
+  private length = 0;
+
+  add(node: Node, text: string): void {
+    this.starts.push(this.length);
+    this.nodes.push(node);
+    this.parts.push(text);
+    this.length += text.length;
+  }
+
+  separate(): void {
+    if (this.parts.at(-1) === '\n') return;
+    this.parts.push('\n');
+    this.length++;
+  }
+
+  addChildren(parent: Node): void {
+    for (let node = parent.firstChild; node; node = node.nextSibling) {
+      if (isText(node)) this.add(node, mask(node.data));
+      else if (isElement(node)) this.addElement(node);
+    }
+  }
+
+  private addElement(element: Element): void {
+    const tag = element.localName;
+    if (UNDRAWN.has(tag) || tag === 'textarea') return;
+    const isBlock = !INLINE.has(tag);
+    if (isBlock) this.separate();
+    const shadow = shadowOf(element);
+    if (shadow) this.addRoot(shadow);
+    this.addChildren(element);
+    if (isBlock) this.separate();
+  }
+
+  addRoot(root: Element | ShadowRoot): void {
+    this.addChildren(root);
+    for (const element of root.querySelectorAll(WORDED)) {
+      const value =
+        isField(element) && !element.matches('[type=hidden],[type=checkbox],[type=radio]') ? shownValueOf(element) : '';
+      for (const words of [...WORD_ATTRIBUTES.map((name) => element.getAttribute(name)), value]) {
+        if (!words) continue;
+        this.separate();
+        this.add(element, mask(words));
+      }
+    }
+    this.separate();
+  }
+
+  private nodeAt(offset: number): Node {
+    let [low, high] = [0, this.starts.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if ((this.starts[middle] ?? 0) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return this.nodes[low] as Node;
+  }
+
+  *search(pattern: RegExp): Generator<Element> {
+    for (const match of this.parts.join('').matchAll(pattern)) {
+      if (!match[0].trim()) continue;
+      const [first, last] = [this.nodeAt(match.index), this.nodeAt(match.index + match[0].trimEnd().length - 1)];
+      let element = isElement(first) ? first : parentOf(first);
+      // A match across nodes belongs to a near element around both, and not to half the page.
+      for (let steps = 0; element && steps < 2 && first !== last && !element.contains(last); steps++)
+        element = element.parentElement;
+      if (element && (first === last || element.contains(last))) yield element;
+    }
+  }
+}
+
+/** Matches text in any letter case and with any white space. */
+export function patternFor(text: string): RegExp {
+  const words = text.trim().split(/\s+/);
+  return new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('\\s+'), 'gi');
+}
+
+/** The innermost elements whose text, label or value matches, hidden ones too. */
+export function elementsMatching(pattern: RegExp, root: Element): Element[] {
+  const index = new TextIndex();
+  index.addRoot(root);
+  return [...new Set(index.search(pattern))];
+}
