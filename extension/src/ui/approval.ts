@@ -1,10 +1,10 @@
 // The approval window. It shows the oldest request, and closes when none is left.
 
 import { type Approval, AskHandover } from '../shared/protocol';
-import { answerButtons, guardAgainstTyping } from './answers';
+import { siteOf, type View } from '../shared/ui-messages';
+import { answerButtons, guardAgainstTyping } from './answer-buttons';
 import { byId, type Child, draw, el } from './dom';
-import { siteOf, type View } from './view';
-import { ask, follow } from './worker';
+import { ask, follow } from './worker-port';
 
 function show({ link, panel }: View): void {
   const approvals = panel?.approvals ?? [];

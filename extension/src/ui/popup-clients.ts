@@ -1,9 +1,9 @@
 // The popup's list of clients, with the tabs that each works in.
 
 import type { PanelClient } from '../shared/protocol';
-import type { Owner } from '../worker/owners';
+import type { Owner } from '../worker/tabs/owners';
 import { draw, el } from './dom';
-import { attempt } from './worker';
+import { attempt } from './worker-port';
 
 type Tab = { id: number; windowId: number; title: string };
 

@@ -1,12 +1,12 @@
 // The toolbar popup.
 
 import type { Approval, Finding, PanelAction } from '../shared/protocol';
-import type { LinkState } from '../worker/link-state';
-import { answerButtons, guardAgainstTyping } from './answers';
+import { siteOf, summarise, type View } from '../shared/ui-messages';
+import type { LinkState } from '../worker/link/state';
+import { answerButtons, guardAgainstTyping } from './answer-buttons';
 import { byId, type Child, draw, el, withCode } from './dom';
 import { drawClients } from './popup-clients';
-import { siteOf, summarise, type View } from './view';
-import { attempt, follow } from './worker';
+import { attempt, follow } from './worker-port';
 
 const profile = byId<HTMLInputElement>('profile');
 const failures: Record<string, string> = {

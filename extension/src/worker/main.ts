@@ -1,11 +1,11 @@
 // The service worker's entry. Listeners are added at once, so that their events can wake it.
 import { NoticeRelease } from '../shared/protocol';
-import { watchBrowser } from './events';
-import { watchFront } from './front';
-import { onNotice, startLink } from './link';
-import { handleRequest } from './requests';
-import { releaseCaller } from './tabs';
-import { startUi } from './ui';
+import { onNotice, startLink } from './link/link';
+import { handleRequest } from './router';
+import { watchBrowser } from './tabs/events';
+import { releaseCaller } from './tabs/tabs';
+import { watchFront } from './tabs/user-focus';
+import { startUi } from './ui/page-ports';
 
 watchBrowser();
 watchFront();

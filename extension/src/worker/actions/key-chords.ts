@@ -1,0 +1,135 @@
+// Key names as Playwright writes them, on a US layout.
+import type { KeyFacts } from '../../page/actions/synthetic-input';
+import { Refusal } from '../../shared/refusal';
+
+const IS_MAC = /Mac/.test(navigator.userAgent);
+
+const MODIFIERS: Record<string, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
+const SHIFT = 8;
+
+const KEY_CODES: Record<string, number> = {
+  Backspace: 8,
+  Tab: 9,
+  Enter: 13,
+  Shift: 16,
+  Control: 17,
+  Alt: 18,
+  CapsLock: 20,
+  Escape: 27,
+  PageUp: 33,
+  PageDown: 34,
+  End: 35,
+  Home: 36,
+  ArrowLeft: 37,
+  ArrowUp: 38,
+  ArrowRight: 39,
+  ArrowDown: 40,
+  Insert: 45,
+  Delete: 46,
+  Meta: 91,
+  ContextMenu: 93,
+  ...Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`F${index + 1}`, 112 + index])),
+};
+
+const ALIASES: Record<string, string> = {
+  return: 'Enter',
+  numpadenter: 'Enter',
+  esc: 'Escape',
+  del: 'Delete',
+  space: ' ',
+  spacebar: ' ',
+  up: 'ArrowUp',
+  down: 'ArrowDown',
+  left: 'ArrowLeft',
+  right: 'ArrowRight',
+  ctrl: 'Control',
+  cmd: 'Meta',
+  command: 'Meta',
+  option: 'Alt',
+  '\n': 'Enter',
+  '\r': 'Enter',
+  controlormeta: IS_MAC ? 'Meta' : 'Control',
+};
+
+/** Each key's code, key code, and the characters that it types without and with Shift. */
+const PRINTING: [string, number, string][] = [
+  ['Space', 32, '  '],
+  ['Semicolon', 186, ';:'],
+  ['Equal', 187, '=+'],
+  ['Comma', 188, ',<'],
+  ['Minus', 189, '-_'],
+  ['Period', 190, '.>'],
+  ['Slash', 191, '/?'],
+  ['Backquote', 192, '`~'],
+  ['BracketLeft', 219, '[{'],
+  ['Backslash', 220, '\\|'],
+  ['BracketRight', 221, ']}'],
+  ['Quote', 222, `'"`],
+  ...[...')!@#$%^&*('].map((shifted, digit): [string, number, string] => [
+    `Digit${digit}`,
+    48 + digit,
+    digit + shifted,
+  ]),
+  ...[...'ABCDEFGHIJKLMNOPQRSTUVWXYZ'].map((letter): [string, number, string] => [
+    `Key${letter}`,
+    letter.charCodeAt(0),
+    letter.toLowerCase() + letter,
+  ]),
+];
+
+/** On macOS these shortcuts belong to the menu bar, so the editing command has to be named. */
+const MAC_COMMANDS: Record<string, string> = { a: 'selectAll', c: 'copy', x: 'cut', v: 'paste', z: 'undo', Z: 'redo' };
+
+export interface Chord extends KeyFacts {
+  modifiers: number;
+  commands?: string[];
+}
+
+function canonical(name: string): string {
+  const lower = name.toLowerCase();
+  if (Object.hasOwn(ALIASES, lower)) return ALIASES[lower] ?? name;
+  const named = Object.keys(KEY_CODES).find((key) => key.toLowerCase() === lower);
+  return named ?? PRINTING.find(([code]) => code.toLowerCase() === lower)?.[2][0] ?? name;
+}
+
+export function characterKey(character: string): Chord {
+  const [code = '', keyCode = 0] = PRINTING.find(([, , typed]) => typed.includes(character)) ?? [];
+  return { key: character, code, keyCode, text: character, modifiers: 0 };
+}
+
+export function modifierBits(names: string[] = []): number {
+  return names.reduce((bits, name) => {
+    const bit = Object.hasOwn(MODIFIERS, canonical(name)) ? MODIFIERS[canonical(name)] : undefined;
+    if (!bit)
+      throw new Refusal(
+        'bad_argument',
+        `${JSON.stringify(name)} is no modifier. Use Alt, Control, Meta, Shift or ControlOrMeta.`,
+      );
+    return bits | bit;
+  }, 0);
+}
+
+export function parseChord(chord: string): Chord {
+  const parts = chord.split(/\+(?=.)/s).map((part) => part.trim() || part);
+  let key = canonical(parts.pop() ?? '');
+  const modifiers = modifierBits(parts);
+  if (Object.hasOwn(KEY_CODES, key)) {
+    const text = key === 'Enter' && (modifiers & ~SHIFT) === 0 ? '\r' : undefined;
+    return { key, code: key in MODIFIERS ? `${key}Left` : key, keyCode: KEY_CODES[key] ?? 0, text, modifiers };
+  }
+  if ([...key].length !== 1) {
+    throw new Refusal(
+      'bad_argument',
+      `${JSON.stringify(chord)} is no key. Give one key or chord, such as Enter, ArrowDown, a or Control+a; for text use browser_type.`,
+    );
+  }
+  if (modifiers & SHIFT) key = PRINTING.find(([, , typed]) => typed[0] === key)?.[2][1] ?? key;
+  else if (modifiers) key = key.toLowerCase();
+  const command = IS_MAC && modifiers & 4 ? MAC_COMMANDS[key] : undefined;
+  return {
+    ...characterKey(key),
+    text: modifiers & ~SHIFT ? undefined : key,
+    modifiers,
+    commands: command ? [command] : undefined,
+  };
+}

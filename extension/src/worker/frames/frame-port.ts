@@ -1,0 +1,43 @@
+// The line to one document's page script. It is a port because an executeScript that waits holds back
+// the page's load event.
+import type { PageAnswer, PageCall } from '../../page/main';
+
+/** The document has no page script, so the call was not delivered. */
+export class NobodyThere extends Error {}
+
+export class PageLine {
+  isOpen = true;
+  private readonly port: chrome.runtime.Port;
+  private readonly waiting = new Map<number, PromiseWithResolvers<PageAnswer>>();
+  private lastId = 0;
+
+  constructor(tabId: number, frameId: number) {
+    this.port = chrome.tabs.connect(tabId, { frameId });
+    this.port.onMessage.addListener(({ id, answer }: { id: number; answer: PageAnswer }) => {
+      this.waiting.get(id)?.resolve(answer);
+      this.waiting.delete(id);
+    });
+    this.port.onDisconnect.addListener(() => {
+      const wasNeverOpen = /Receiving end does not exist/.test(chrome.runtime.lastError?.message ?? '');
+      this.end(wasNeverOpen ? new NobodyThere('The frame was removed.') : undefined);
+    });
+  }
+
+  call(call: PageCall): Promise<PageAnswer> {
+    const answer = Promise.withResolvers<PageAnswer>();
+    this.port.postMessage({ id: ++this.lastId, call });
+    this.waiting.set(this.lastId, answer);
+    return answer.promise;
+  }
+
+  close(): void {
+    this.port.disconnect();
+    this.end();
+  }
+
+  private end(cause = new Error('The frame was removed.')): void {
+    this.isOpen = false;
+    for (const answer of this.waiting.values()) answer.reject(cause);
+    this.waiting.clear();
+  }
+}

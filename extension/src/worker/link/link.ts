@@ -1,0 +1,89 @@
+// The link to the daemon: carries requests to the handler, and their answers back.
+
+import {
+  MaxMessageBytes,
+  type Message,
+  NoticeAlive,
+  NoticeCancel,
+  type Scope,
+  type Error as WireError,
+} from '../../shared/protocol';
+import { messageOf, Refusal } from '../../shared/refusal';
+import { stayConnected } from './reconnect';
+
+type Handler = (method: string, scope: Scope, data: unknown, signal: AbortSignal) => Promise<unknown>;
+
+/** The daemon speaks every 20 s, so this much silence means that it hangs. */
+const stallMs = 60_000;
+const listeners = new Map<string, ((data: unknown) => void)[]>();
+let current: WebSocket | undefined;
+
+export function startLink(handler: Handler): void {
+  onNotice(NoticeAlive, () => notify(NoticeAlive));
+  stayConnected((socket) => serve(socket, handler));
+}
+
+/** Sends a notice, if the link is up. */
+export function notify(method: string, data?: unknown): void {
+  const frame = encode({ method, data });
+  if (current?.readyState === WebSocket.OPEN && fits(frame)) current.send(frame);
+}
+
+export function onNotice(method: string, listener: (data: unknown) => void): void {
+  listeners.set(method, [...(listeners.get(method) ?? []), listener]);
+}
+
+/** Resolves when the link has dropped. */
+function serve(socket: WebSocket, handler: Handler): Promise<void> {
+  const running = new Map<unknown, AbortController>();
+  const { promise: dropped, resolve: drop } = Promise.withResolvers<void>();
+  let heard = Date.now();
+  const watchdog = setInterval(() => Date.now() - heard > stallMs && drop(), stallMs / 3);
+  current = socket;
+  socket.onclose = () => drop();
+  socket.onmessage = async (event) => {
+    heard = Date.now();
+    const message: Message = JSON.parse(event.data);
+    if (message.method === NoticeCancel) {
+      running.get(message.data)?.abort(new Refusal('timeout', 'The call was cancelled.'));
+    } else if (message.id) {
+      const controller = new AbortController();
+      running.set(message.id, controller);
+      const frame = await answer(message, handler, controller.signal);
+      running.delete(message.id);
+      if (socket.readyState === WebSocket.OPEN) socket.send(frame);
+    } else {
+      for (const listener of listeners.get(message.method ?? '') ?? []) listener(message.data);
+    }
+  };
+  return dropped.then(() => {
+    clearInterval(watchdog);
+    socket.close();
+    current = undefined;
+    for (const controller of running.values()) controller.abort(new Refusal('outcome_unknown', 'The link dropped.'));
+  });
+}
+
+async function answer({ id, method, scope, data }: Message, handler: Handler, signal: AbortSignal): Promise<string> {
+  let error: WireError;
+  try {
+    const frame = encode({ id, data: await handler(method ?? '', scope as Scope, data, signal) });
+    if (fits(frame)) return frame;
+    const message = `The step ran, but its answer is over the limit of ${MaxMessageBytes >> 20} MiB. Ask for less at a time.`;
+    error = { code: 'unreadable', message };
+  } catch (thrown) {
+    error = { code: thrown instanceof Refusal ? thrown.code : 'internal', message: messageOf(thrown).slice(0, 20_000) };
+  }
+  return encode({ id, error });
+}
+
+/** JSON.stringify writes only unpaired surrogates as such escapes, and one can poison a whole conversation. */
+function encode(message: Message): string {
+  const frame = JSON.stringify(message);
+  if (!frame.includes('\\ud')) return frame;
+  return frame.replace(/\\(?:\\|ud[89a-f][0-9a-f]{2})/g, (found) => (found.length > 2 ? '\ufffd' : found));
+}
+
+function fits(frame: string): boolean {
+  return frame.length * 3 <= MaxMessageBytes || new Blob([frame]).size <= MaxMessageBytes;
+}

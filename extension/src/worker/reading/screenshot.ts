@@ -1,0 +1,169 @@
+// Screenshots, with secrets covered, in a size that every client accepts.
+import type { Label } from '../../page/snapshot/screenshot';
+import type { Point, Screenshot, ScreenshotRequest } from '../../shared/protocol';
+import { Refusal } from '../../shared/refusal';
+import { callPage } from '../frames/call-page';
+import { allFrames, FRAME_MS, frameOfRef, resolve, toTop } from '../frames/frame-tree';
+import { typedSecrets } from '../masking';
+import { ignore } from '../signal';
+import type { Job } from '../tabs/call-context';
+import { type Frame, TOP } from '../tabs/tab-state';
+
+/** One larger image can make every later request of a conversation fail. */
+const MOST_PIXELS = 2000;
+/** Under 700 KB even as base64. */
+const MOST_BYTES = 520_000;
+/** A longer page would be scaled down past reading. */
+const LONGEST_PAGE = { bounded: 8000, unbounded: 16_000 };
+
+interface Area extends Point {
+  width: number;
+  height: number;
+}
+
+type Viewport = Awaited<ReturnType<typeof callPage<'viewport'>>>;
+
+/** Children first, so that a parent knows which of its frames have covered their own secrets. */
+async function coverAll(job: Job, frames: Frame[], outline: string | undefined): Promise<void> {
+  const outlined = outline ? await frameOfRef(job, outline) : undefined;
+  const clean: Frame[] = [];
+  for (const frame of frames.toReversed()) {
+    const cleanFrames = clean.filter((child) => child.parent?.id === frame.id).map((child) => child.host ?? '');
+    const request = { cleanFrames, secrets: typedSecrets(), outline: outlined?.id === frame.id ? outline : undefined };
+    if (!frame.parent) await callPage(job, frame, 'cover', request);
+    else await callPage(job, frame, 'cover', request, { ms: FRAME_MS }).then(() => clean.push(frame), ignore);
+  }
+}
+
+async function areaOf(job: Job, ref: string): Promise<Area> {
+  const frame = await frameOfRef(job, ref);
+  const corners = await callPage(job, frame, 'corners', ref);
+  if (frame.parent) await callPage(job, TOP, 'awaitFrames', 3);
+  const [a, b] = (await toTop(job, frame, corners)) as [Point, Point];
+  return { x: Math.min(a.x, b.x), y: Math.min(a.y, b.y), width: Math.abs(a.x - b.x), height: Math.abs(a.y - b.y) };
+}
+
+async function labelsOf(job: Job, frames: Frame[], onlyInView: boolean): Promise<Label[]> {
+  const all: Label[] = [];
+  for (const frame of frames) {
+    const own = (await callPage(job, frame, 'labels', onlyInView, { ms: FRAME_MS }).catch(ignore)) ?? [];
+    const corners =
+      own.length > 0
+        ? await toTop(
+            job,
+            frame,
+            own.map(({ x, y }) => ({ x, y })),
+          )
+        : [];
+    all.push(...own.map((label, index) => ({ ...label, ...corners[index] })));
+  }
+  return all;
+}
+
+/** Returns a picture, and the area of the viewport's plane that it shows. */
+async function capture(job: Job, area: Area, view: Viewport, scale: number): Promise<[ImageBitmap, Area]> {
+  const isInView =
+    area.x >= -1 && area.y >= -1 && area.x + area.width <= view.width + 1 && area.y + area.height <= view.height + 1;
+  const zoom = isInView ? 1 : await chrome.tabs.getZoom(job.session.tabId);
+  const clip = {
+    x: (area.x + view.x) * zoom,
+    y: (area.y + view.y) * zoom,
+    width: area.width * zoom,
+    height: area.height * zoom,
+    scale: scale / view.ratio,
+  };
+  const { data } = await job.send<{ data: string }>('Page.captureScreenshot', {
+    format: 'png',
+    optimizeForSpeed: true,
+    ...(isInView ? {} : { clip, captureBeyondViewport: true }),
+  });
+  const bitmap = await createImageBitmap(await (await fetch(`data:image/png;base64,${data}`)).blob());
+  return [bitmap, isInView ? { x: 0, y: 0, width: view.width, height: view.height } : area];
+}
+
+function draw(bitmap: ImageBitmap, shown: Area, area: Area, scale: number, labels: Label[]): OffscreenCanvas {
+  const canvas = new OffscreenCanvas(
+    Math.max(1, Math.floor(area.width * scale)),
+    Math.max(1, Math.floor(area.height * scale)),
+  );
+  const pen = canvas.getContext('2d', { alpha: false, willReadFrequently: true }) as OffscreenCanvasRenderingContext2D;
+  pen.imageSmoothingQuality = 'high';
+  pen.drawImage(
+    bitmap,
+    (shown.x - area.x) * scale,
+    (shown.y - area.y) * scale,
+    shown.width * scale,
+    shown.height * scale,
+  );
+  pen.font = 'bold 11px sans-serif';
+  pen.strokeStyle = '#c2004b';
+  for (const label of labels) {
+    const [x, y] = [(label.x - area.x) * scale, (label.y - area.y) * scale];
+    const top = y >= 13 ? y - 13 : y;
+    pen.strokeRect(x, y, label.width * scale, label.height * scale);
+    pen.fillStyle = '#c2004b';
+    pen.fillRect(x, top, pen.measureText(label.ref).width + 4, 13);
+    pen.fillStyle = '#fff';
+    pen.fillText(label.ref, x + 2, top + 10);
+  }
+  return canvas;
+}
+
+function toBase64(blob: Blob): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split(',')[1] ?? '');
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(blob);
+  });
+}
+
+async function encode(
+  request: ScreenshotRequest,
+  first: number,
+  paint: (scale: number) => OffscreenCanvas,
+): Promise<Omit<Screenshot, 'ratio'>> {
+  let type = `image/${request.type ?? 'png'}`;
+  for (let scale = first; ; ) {
+    const canvas = paint(scale);
+    const blob = await canvas.convertToBlob({ type, quality: 0.8 });
+    if (request.unbounded || blob.size <= MOST_BYTES)
+      return { bytes: await toBase64(blob), mime: type, width: canvas.width, height: canvas.height, scale };
+    if (!request.type && type === 'image/png') type = 'image/jpeg';
+    else scale *= Math.sqrt(MOST_BYTES / blob.size) * 0.95;
+  }
+}
+
+export async function screenshot(job: Job, request: ScreenshotRequest): Promise<Screenshot> {
+  job.check();
+  await job.requireDebugger('A screenshot');
+  const ref = request.target && (await resolve(job, { target: request.target })).ref;
+  if (request.outline) await areaOf(job, request.outline).catch(ignore);
+  const target = ref ? await areaOf(job, ref) : undefined;
+  if (target && (target.width < 1 || target.height < 1))
+    throw new Refusal('hidden', 'The target is hidden or has no size, so there is nothing to picture.');
+  const [view, frames] = await Promise.all([callPage(job, TOP, 'viewport', null), allFrames(job)]);
+  const page = {
+    x: -view.x,
+    y: -view.y,
+    width: Math.max(view.scrollWidth, 1),
+    height: Math.max(view.scrollHeight, view.height),
+  };
+  const whole = target ?? (request.fullPage ? page : { x: 0, y: 0, width: view.width, height: view.height });
+  const longest = LONGEST_PAGE[request.unbounded ? 'unbounded' : 'bounded'];
+  const area = { ...whole, width: Math.min(whole.width, longest), height: Math.min(whole.height, longest) };
+  const limit = request.unbounded ? longest : MOST_PIXELS;
+  const scale = Math.min(request.device ? view.ratio : 1, limit / Math.max(area.width, area.height));
+  const labels = request.labels ? await labelsOf(job, frames, !request.fullPage) : [];
+  try {
+    await coverAll(job, frames, request.outline);
+    // A cross-site frame draws by itself, and must have drawn its covers.
+    await Promise.allSettled(frames.slice(1).map((frame) => callPage(job, frame, 'awaitFrames', 2, { ms: FRAME_MS })));
+    const [bitmap, shown] = await capture(job, area, view, scale);
+    const picture = await encode(request, scale, (tried) => draw(bitmap, shown, area, tried, labels));
+    bitmap.close();
+    return { ...picture, ratio: view.ratio, cut: area.height < whole.height };
+  } finally {
+    await Promise.allSettled(frames.map((frame) => callPage(job, frame, 'uncover', null, { ms: FRAME_MS })));
+  }
+}

@@ -1,0 +1,75 @@
+// A tab's console messages and uncaught exceptions.
+import type { ConsoleMessage } from '../../shared/protocol';
+import type { Events, ExceptionDetails, RemoteObject } from '../cdp/types';
+
+const MOST_MESSAGES = 500;
+const MOST_CHARS = 2000;
+const LEVELS: Record<string, string> = {
+  error: 'error',
+  assert: 'error',
+  warning: 'warning',
+  debug: 'debug',
+  trace: 'debug',
+};
+
+export interface Logged extends ConsoleMessage {
+  origin: string;
+  /** Milliseconds since 1970. Attaching replays old messages, which this tells apart. */
+  at: number;
+  isUncaught: boolean;
+  document: number;
+}
+
+function show(object: RemoteObject): string {
+  if (object.value !== undefined) return String(object.value);
+  const { preview } = object;
+  if (!preview || preview.subtype === 'error' || preview.subtype === 'node') return object.description ?? object.type;
+  if (preview.subtype === 'array') return `[${preview.properties.map(({ value }) => value).join(', ')}]`;
+  return `{${preview.properties.map(({ name, value }) => `${name}: ${value}`).join(', ')}}`;
+}
+
+export function describeException({ exception, text }: ExceptionDetails): string {
+  return exception ? (show(exception).split('\n    at ')[0] ?? text) : text;
+}
+
+export class ConsoleLog {
+  readonly entries: Logged[] = [];
+  document = 0;
+  private replayedUpTo = 0;
+
+  /** What the browser is about to replay is in the log already. */
+  expectReplay(): void {
+    this.replayedUpTo = this.entries.at(-1)?.at ?? 0;
+  }
+
+  called(event: Events['Runtime.consoleAPICalled'], origin: string): void {
+    const [frame] = event.stackTrace?.callFrames ?? [];
+    const source = frame?.url ? `${frame.url}:${frame.lineNumber + 1}` : undefined;
+    this.add({
+      level: LEVELS[event.type] ?? 'info',
+      text: event.args.map(show).join(' '),
+      source,
+      origin,
+      at: event.timestamp,
+      isUncaught: false,
+    });
+  }
+
+  thrown({ exceptionDetails, timestamp }: Events['Runtime.exceptionThrown'], origin: string): void {
+    const source = exceptionDetails.url ? `${exceptionDetails.url}:${exceptionDetails.lineNumber + 1}` : undefined;
+    this.add({
+      level: 'error',
+      text: describeException(exceptionDetails),
+      source,
+      origin,
+      at: timestamp,
+      isUncaught: true,
+    });
+  }
+
+  private add(message: Omit<Logged, 'document'>): void {
+    if (message.at <= this.replayedUpTo) return;
+    this.entries.push({ ...message, text: message.text.slice(0, MOST_CHARS), document: this.document });
+    if (this.entries.length > MOST_MESSAGES) this.entries.shift();
+  }
+}

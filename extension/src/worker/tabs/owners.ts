@@ -1,0 +1,110 @@
+// Who owns which tab. It is stored, so it outlasts the daemon, the worker and a reload of the extension.
+import { ignore } from '../signal';
+
+/** The name of the tab group that agents work in. */
+export const GROUP = 'Pillion';
+
+export interface Owner {
+  caller: string;
+  client: string;
+  /** The tabs that the caller opened or was given, oldest first. */
+  tabs: number[];
+  /** May also be one of the user's tabs, which the caller only reads. */
+  current?: number;
+  /** Says why there is no current tab. */
+  lost?: boolean;
+  /** Maps a popup to the tab that opened it. */
+  openers?: Record<number, number>;
+}
+
+interface Copy {
+  version: 1;
+  owners: Owner[];
+}
+
+/**
+ * A reload, which every upgrade brings, empties session storage. The copy on disk may also date from an
+ * earlier run of the browser, so it counts only for tabs that are still in the group.
+ */
+async function recover(): Promise<Owner[]> {
+  const { ownership } = await chrome.storage.local.get<{ ownership?: Copy }>('ownership');
+  if (ownership?.version !== 1) return [];
+  const groups = (await chrome.tabGroups.query({ title: GROUP })).map((group) => group.id);
+  const grouped = (await chrome.tabs.query({})).filter((tab) => groups.includes(tab.groupId)).map((tab) => tab.id);
+  for (const owner of ownership.owners) {
+    for (const id of [...owner.tabs, owner.current]) if (id !== undefined && !grouped.includes(id)) withdraw(owner, id);
+  }
+  return ownership.owners.filter((owner) => owner.tabs.length > 0);
+}
+
+const owners: Promise<Map<string, Owner>> = chrome.storage.session
+  .get<{ owners?: Owner[] }>('owners')
+  .then((stored) => stored.owners ?? recover().catch(() => []))
+  .then((all) => new Map(all.map((owner) => [owner.caller, owner])));
+
+export async function listOwners(): Promise<Owner[]> {
+  return [...(await owners).values()];
+}
+
+async function save(): Promise<void> {
+  const all = await listOwners();
+  chrome.storage.local.set({ ownership: { version: 1, owners: all } satisfies Copy }).catch(ignore);
+  await chrome.storage.session.set({ owners: all });
+}
+
+export async function ownerNamed(caller: string): Promise<Owner | undefined> {
+  return (await owners).get(caller);
+}
+
+export async function ownerOfTab(tabId: number): Promise<Owner | undefined> {
+  return (await listOwners()).find((owner) => owner.tabs.includes(tabId));
+}
+
+export async function changeOwner(caller: string, client: string, change: (owner: Owner) => void): Promise<void> {
+  const all = await owners;
+  const owner = all.get(caller) ?? { caller, client, tabs: [] };
+  all.set(caller, owner);
+  change(owner);
+  await save();
+}
+
+/** Makes a tab the caller's own, and its current one. */
+export async function giveTab(caller: string, client: string, tabId: number): Promise<void> {
+  for (const other of await listOwners()) {
+    if (other.caller !== caller) withdraw(other, tabId);
+  }
+  await changeOwner(caller, client, (owner) => {
+    if (!owner.tabs.includes(tabId)) owner.tabs.push(tabId);
+    owner.current = tabId;
+    owner.lost = false;
+  });
+}
+
+function withdraw(owner: Owner, tabId: number): void {
+  const opener = owner.openers?.[tabId];
+  delete owner.openers?.[tabId];
+  owner.tabs = owner.tabs.filter((id) => id !== tabId);
+  if (owner.current !== tabId) return;
+  // Only a popup hands control on. Any other tab would be a guess at where the next action belongs.
+  owner.current = opener !== undefined && owner.tabs.includes(opener) ? opener : undefined;
+  owner.lost = owner.current === undefined;
+}
+
+export async function forgetTab(tabId: number): Promise<void> {
+  const concerned = (await listOwners()).filter((owner) => owner.current === tabId || owner.tabs.includes(tabId));
+  for (const owner of concerned) withdraw(owner, tabId);
+  if (concerned.length > 0) await save();
+}
+
+/** Discarding a tab can give it a new id. */
+export async function replaceTab(newId: number, oldId: number): Promise<void> {
+  for (const owner of await listOwners()) {
+    owner.tabs = owner.tabs.map((id) => (id === oldId ? newId : id));
+    if (owner.current === oldId) owner.current = newId;
+  }
+  await save();
+}
+
+export async function forgetOwner(caller: string): Promise<void> {
+  if ((await owners).delete(caller)) await save();
+}

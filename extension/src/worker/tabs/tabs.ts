@@ -1,0 +1,192 @@
+// Opening, finding and listing tabs. The user's tab and focus are never taken.
+import type { Scope, Tab, TabRequest } from '../../shared/protocol';
+import { Refusal } from '../../shared/refusal';
+import { isAllowed } from '../../shared/sites';
+import { ignore } from '../signal';
+import { restLater } from './idle';
+import {
+  changeOwner,
+  forgetOwner,
+  forgetTab,
+  GROUP,
+  giveTab,
+  listOwners,
+  type Owner,
+  ownerNamed,
+  ownerOfTab,
+} from './owners';
+import { sessionOf, sessions } from './tab-state';
+import { restoreFront } from './user-focus';
+
+const MOST_TABS = 100;
+const RECENT_MS = 25;
+/** A tab that opens this soon after an action is that action's. */
+const LATE_POPUP_MS = 10_000;
+
+let grouping: Promise<unknown> = Promise.resolve();
+let opening: Promise<unknown> = Promise.resolve();
+
+/** One at a time, or two new tabs would each make a group. */
+function addToGroup(tabId: number, windowId: number): Promise<unknown> {
+  grouping = grouping
+    .then(async () => {
+      const [group] = await chrome.tabGroups.query({ title: GROUP, windowId });
+      if (group) return chrome.tabs.group({ tabIds: tabId, groupId: group.id });
+      const groupId = await chrome.tabs.group({ tabIds: tabId, createProperties: { windowId } });
+      return chrome.tabGroups.update(groupId, { title: GROUP, color: 'purple' });
+    })
+    // Popup windows and some browsers have no groups.
+    .catch(ignore);
+  return grouping;
+}
+
+async function createTab(): Promise<chrome.tabs.Tab> {
+  const [group] = (await chrome.tabGroups?.query({ title: GROUP }).catch(ignore)) ?? [];
+  const windowId =
+    group?.windowId ?? (await chrome.windows.getLastFocused({ windowTypes: ['normal'] }).catch(ignore))?.id;
+  if (windowId !== undefined) return chrome.tabs.create({ url: 'about:blank', active: false, windowId });
+  return (await chrome.windows.create({ url: 'about:blank', focused: false }))?.tabs?.[0] as chrome.tabs.Tab;
+}
+
+async function openTab(scope: Scope): Promise<number> {
+  if (((await ownerNamed(scope.caller))?.tabs.length ?? 0) >= MOST_TABS) {
+    throw new Refusal(
+      'refused',
+      `This client has reached the limit of ${MOST_TABS} tabs. Close some with browser_tabs.`,
+    );
+  }
+  const { id = 0, windowId } = await createTab();
+  const session = sessionOf(id);
+  await Promise.all([
+    giveTab(scope.caller, scope.client, id),
+    addToGroup(id, windowId),
+    chrome.tabs.update(id, { autoDiscardable: false }),
+  ]);
+  // The blank page's own load must not be mistaken for the first navigation.
+  for (let tries = 0; tries < 40 && (await chrome.tabs.get(id)).status !== 'complete'; tries++) {
+    await session.changed.until(() => session.commits.has(0) && session.loading.size === 0 && tries === 0, 25);
+  }
+  return id;
+}
+
+export function describeTab(tab: chrome.tabs.Tab, scope: Scope, owner: Owner | undefined): Tab {
+  const id = tab.id ?? 0;
+  const dialog = sessions.get(id)?.dialog;
+  return {
+    id,
+    url: tab.url || tab.pendingUrl || 'about:blank',
+    title: tab.title,
+    owned: owner?.tabs.includes(id),
+    current: owner?.current === id,
+    dialog: dialog && {
+      type: dialog.type,
+      id: dialog.id,
+      message: isAllowed(scope.sites, dialog.url) ? dialog.message : '',
+    },
+  };
+}
+
+/** One call's requests follow each other within moments, and asking the browser each time would double their cost. */
+let lastSeen: { tab: chrome.tabs.Tab; at: number } | undefined;
+
+export async function getTab(id: number, mayBeRecent = false): Promise<chrome.tabs.Tab | undefined> {
+  if (mayBeRecent && lastSeen?.tab.id === id && performance.now() - lastSeen.at < RECENT_MS) return lastSeen.tab;
+  const tab = await chrome.tabs.get(id).catch(ignore);
+  lastSeen = tab && !tab.discarded && !tab.frozen ? { tab, at: performance.now() } : undefined;
+  return tab;
+}
+
+/** The tab that a scope names, provided that no other caller has it. */
+export async function tabFor(scope: Scope, mayBeRecent = false): Promise<chrome.tabs.Tab> {
+  const owner = await ownerNamed(scope.caller);
+  const id = scope.tab || owner?.current;
+  if (id === undefined) {
+    const why = owner?.lost ? 'The tab that you worked in was closed.' : 'You have no tab yet.';
+    throw new Refusal('no_tab', `${why} Use browser_navigate to open a page, or browser_tabs to pick one.`);
+  }
+  const holder = await ownerOfTab(id);
+  if (holder && holder !== owner)
+    throw new Refusal('refused', `Tab ${id} belongs to another client. Use browser_navigate to work in your own.`);
+  const tab = await getTab(id, mayBeRecent && sessions.has(id));
+  if (tab) return tab;
+  await forgetTab(id);
+  throw new Refusal('no_tab', `Tab ${id} is closed or never existed. List the tabs with browser_tabs.`);
+}
+
+async function chooseTab(scope: Scope, request: TabRequest): Promise<chrome.tabs.Tab> {
+  if (request.new) return chrome.tabs.get(await openTab(scope));
+  if (!request.create || scope.tab) return tabFor(scope);
+  const current = await tabFor(scope).catch(ignore);
+  if (current) return current;
+  // Two first calls at once must share one new tab.
+  const opened = opening.then(async () => (await tabFor(scope).catch(ignore)) ?? chrome.tabs.get(await openTab(scope)));
+  opening = opened.catch(ignore);
+  return opened;
+}
+
+export async function findTab(scope: Scope, request: TabRequest): Promise<Tab> {
+  const tab = await chooseTab(scope, request);
+  if (request.adopt) {
+    const current = (await ownerNamed(scope.caller))?.current;
+    await giveTab(scope.caller, scope.client, tab.id ?? 0);
+    if (current !== undefined) await select(scope, current);
+  }
+  if (request.select) await select(scope, tab.id ?? 0);
+  return describeTab(tab, scope, await ownerNamed(scope.caller));
+}
+
+function select(scope: Scope, id: number): Promise<void> {
+  return changeOwner(scope.caller, scope.client, (owner) => Object.assign(owner, { current: id, lost: false }));
+}
+
+/** Listing never attaches: attaching to a sleeping tab can hang. */
+export async function listTabs(scope: Scope): Promise<Tab[]> {
+  const owners = await listOwners();
+  const owner = owners.find((each) => each.caller === scope.caller);
+  const others = new Set(owners.flatMap((each) => (each === owner ? [] : each.tabs)));
+  return (await chrome.tabs.query({}))
+    .filter((tab) => !others.has(tab.id ?? 0))
+    .map((tab) => describeTab(tab, scope, owner));
+}
+
+/** A tab's openerTabId names the user's tab here, so the opener comes from webNavigation. */
+export async function adoptPopup(openerId: number, tabId: number, url: string): Promise<void> {
+  const opener = sessions.get(openerId);
+  if (!opener || opener.isShown || !(opener.isActing || performance.now() - opener.actedAt < LATE_POPUP_MS)) return;
+  const popup = sessionOf(tabId);
+  popup.scope = opener.scope;
+  popup.opener = opener;
+  // At once, or a dialog that it opens as it loads could be neither seen nor answered.
+  void popup.debugger.attach();
+  restLater(popup, opener.scope?.idleDetachMs ?? 0);
+  if (/^https?:/.test(url)) popup.loading.set(0, { url, isCommitted: false, startedAt: performance.now() });
+  // A link that opens a tab only to download a file is the opener's download.
+  opener.downloads.push({ url, name: '', isGuess: true, noticedAt: Date.now() });
+  const owner = await ownerOfTab(openerId);
+  if (!owner) return;
+  await changeOwner(owner.caller, owner.client, (changed) => {
+    changed.tabs.push(tabId);
+    changed.openers = { ...changed.openers, [tabId]: openerId };
+  });
+  await restoreFront(opener);
+  opener.newTabs.push(tabId);
+  opener.expected.delete('tab');
+  opener.changed.fire();
+  const tab = await chrome.tabs.get(tabId).catch(ignore);
+  if (tab) await addToGroup(tabId, tab.windowId);
+}
+
+/** Closes a departed caller's tabs, but for those that the user is in, has taken out, or has a draft in. */
+export async function releaseCaller(caller: string): Promise<void> {
+  const owner = await ownerNamed(caller);
+  await forgetOwner(caller);
+  const groups = ((await chrome.tabGroups?.query({ title: GROUP }).catch(ignore)) ?? []).map((group) => group.id);
+  for (const id of owner?.tabs ?? []) {
+    const tab = await chrome.tabs.get(id).catch(ignore);
+    const session = sessions.get(id);
+    if (!tab || !groups.includes(tab.groupId)) continue;
+    // The browser keeps a group whose last tab closes, but not one that was emptied.
+    await chrome.tabs.ungroup(id).catch(ignore);
+    if (!tab.active && !session?.hasDraft && !session?.dialog) chrome.tabs.remove(id).catch(ignore);
+  }
+}
