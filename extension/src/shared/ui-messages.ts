@@ -11,37 +11,37 @@ export interface View {
   owners: Owner[];
 }
 
-export type Wish =
+export type UiRequest =
   { command: Command } | { pair: string } | { give: number; to: PanelClient } | { start: true } | { review: true };
 
-export interface Ask {
+export interface UiMessage {
   id: number;
-  wish: Wish;
+  request: UiRequest;
 }
 
-export interface Reply {
+export interface UiReply {
   id: number;
   error?: string;
   picture?: string;
 }
 
-export interface Update {
+export interface UiUpdate {
   view?: View;
-  reply?: Reply;
+  reply?: UiReply;
 }
 
 export interface Summary {
-  mood: 'waiting' | 'away' | 'paused' | 'asking' | 'working' | 'idle';
+  status: 'waiting' | 'away' | 'paused' | 'asking' | 'working' | 'idle';
   headline: string;
 }
 
 export function summarise(link: LinkState, panel: Panel | undefined): Summary {
-  if (link.phase === 'stopped') return { mood: 'away', headline: 'Not running' };
-  if (link.phase === 'unreachable' || link.phase === 'refused') return { mood: 'away', headline: 'Not connected' };
-  if (!panel) return { mood: 'waiting', headline: 'Connecting…' };
-  if (panel.paused) return { mood: 'paused', headline: 'Paused' };
-  if (panel.approvals.length > 0) return { mood: 'asking', headline: 'Needs you' };
-  return panel.working ? { mood: 'working', headline: 'Working' } : { mood: 'idle', headline: 'Connected' };
+  if (link.phase === 'stopped') return { status: 'away', headline: 'Not running' };
+  if (link.phase === 'unreachable' || link.phase === 'refused') return { status: 'away', headline: 'Not connected' };
+  if (!panel) return { status: 'waiting', headline: 'Connecting…' };
+  if (panel.paused) return { status: 'paused', headline: 'Paused' };
+  if (panel.approvals.length > 0) return { status: 'asking', headline: 'Needs you' };
+  return panel.working ? { status: 'working', headline: 'Working' } : { status: 'idle', headline: 'Connected' };
 }
 
 export function siteOf(url: string): string {

@@ -2,21 +2,21 @@
 
 import { type Approval, AskHandover } from '../shared/protocol';
 import { el } from './dom';
-import { attempt } from './worker-port';
+import { askOrAlert } from './worker-port';
 
-const armingMs = 600;
-const steering = ['Tab', 'Shift', 'Enter', ' '];
-let disturbed = 0;
+const ENABLE_DELAY_MS = 600;
+const NAVIGATION_KEYS = ['Tab', 'Shift', 'Enter', ' '];
+let lastDisturbedAt = 0;
 
 /** Call once in a page that shows answers. */
 export function guardAgainstTyping(): void {
   const disturb = () => {
-    disturbed = performance.now();
+    lastDisturbedAt = performance.now();
   };
   const guard = (event: KeyboardEvent) => {
-    if (!steering.includes(event.key) || event.repeat) disturb();
+    if (!NAVIGATION_KEYS.includes(event.key) || event.repeat) disturb();
     const onYes = event.target instanceof HTMLElement && 'yes' in event.target.dataset;
-    if (onYes && event.key !== 'Tab' && performance.now() - disturbed < armingMs) event.preventDefault();
+    if (onYes && event.key !== 'Tab' && performance.now() - lastDisturbedAt < ENABLE_DELAY_MS) event.preventDefault();
   };
   addEventListener('focus', disturb);
   addEventListener('keydown', guard, true);
@@ -26,10 +26,14 @@ export function guardAgainstTyping(): void {
 export function answerButtons(approval: Approval, offerAlways: boolean): HTMLElement {
   const button = (label: string, className: string, approve: boolean, always = false) => {
     const answer = { id: approval.id, approve, always, by: 'extension' };
-    const made = el('button', { className, disabled: approve, onclick: () => attempt({ command: { answer } }) }, label);
+    const made = el(
+      'button',
+      { className, disabled: approve, onclick: () => askOrAlert({ command: { answer } }) },
+      label,
+    );
     if (approve) {
       made.dataset.yes = '';
-      setTimeout(() => made.removeAttribute('disabled'), armingMs);
+      setTimeout(() => made.removeAttribute('disabled'), ENABLE_DELAY_MS);
     }
     return made;
   };

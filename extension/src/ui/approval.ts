@@ -4,7 +4,7 @@ import { type Approval, AskHandover } from '../shared/protocol';
 import { siteOf, type View } from '../shared/ui-messages';
 import { answerButtons, guardAgainstTyping } from './answer-buttons';
 import { byId, type Child, draw, el } from './dom';
-import { ask, follow } from './worker-port';
+import { ask, connectToWorker } from './worker-port';
 
 function show({ link, panel }: View): void {
   const approvals = panel?.approvals ?? [];
@@ -48,4 +48,4 @@ function screenshot(approval: Approval): HTMLElement {
 }
 
 guardAgainstTyping();
-follow('approval', show);
+connectToWorker('approval', show);

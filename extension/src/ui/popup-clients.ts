@@ -3,7 +3,7 @@
 import type { PanelClient } from '../shared/protocol';
 import type { Owner } from '../worker/tabs/owners';
 import { draw, el } from './dom';
-import { attempt } from './worker-port';
+import { askOrAlert } from './worker-port';
 
 type Tab = { id: number; windowId: number; title: string };
 
@@ -18,16 +18,16 @@ export async function drawClients(clients: PanelClient[], owners: Owner[]): Prom
     const tabs = open.flatMap(({ id = -1, windowId, title = '' }) =>
       owned.includes(id) ? [{ id, windowId, title }] : [],
     );
-    return { client, tabs, gift: client.elsewhere || owned.includes(givable ?? -1) ? undefined : givable };
+    return { client, tabs, tabToGive: client.elsewhere || owned.includes(givable ?? -1) ? undefined : givable };
   });
   draw('clients', rows, () =>
     rows.length > 0
-      ? rows.map(({ client, tabs, gift }) => clientRow(client, tabs, gift))
+      ? rows.map(({ client, tabs, tabToGive }) => clientRow(client, tabs, tabToGive))
       : [el('li', { className: 'muted' }, 'None is connected. Open Claude Desktop or another MCP client.')],
   );
 }
 
-function clientRow(client: PanelClient, tabs: Tab[], gift: number | undefined): HTMLElement {
+function clientRow(client: PanelClient, tabs: Tab[], tabToGive: number | undefined): HTMLElement {
   const idle = client.elsewhere ? 'Works in another profile' : 'No tab yet';
   const give = (tab: number) =>
     el(
@@ -35,7 +35,7 @@ function clientRow(client: PanelClient, tabs: Tab[], gift: number | undefined): 
       {
         className: 'small',
         ariaLabel: `Give this tab to ${client.name}`,
-        onclick: () => attempt({ give: tab, to: client }),
+        onclick: () => askOrAlert({ give: tab, to: client }),
       },
       'Give this tab',
     );
@@ -43,7 +43,7 @@ function clientRow(client: PanelClient, tabs: Tab[], gift: number | undefined): 
     'li',
     {},
     el('strong', { className: 'what' }, client.name),
-    gift !== undefined && give(gift),
+    tabToGive !== undefined && give(tabToGive),
     ...(tabs.length > 0 ? tabs.map(tabLink) : [el('span', { className: 'where' }, idle)]),
   );
 }

@@ -6,7 +6,7 @@ import type { LinkState } from '../worker/link/state';
 import { answerButtons, guardAgainstTyping } from './answer-buttons';
 import { byId, type Child, draw, el, withCode } from './dom';
 import { drawClients } from './popup-clients';
-import { attempt, follow } from './worker-port';
+import { askOrAlert, connectToWorker } from './worker-port';
 
 const profile = byId<HTMLInputElement>('profile');
 const failures: Record<string, string> = {
@@ -18,18 +18,18 @@ const failures: Record<string, string> = {
 
 function show(view: View): void {
   const { link, panel } = view;
-  const { mood, headline } = summarise(link, panel);
-  document.body.dataset.mood = mood;
+  const { status, headline } = summarise(link, panel);
+  document.body.dataset.status = status;
   draw('status', headline, () => [headline]);
   draw('help', link, () => help(link));
-  byId('pairing').hidden = mood !== 'away' || (link.phase === 'stopped' && !link.paired);
+  byId('pairing').hidden = status !== 'away' || (link.phase === 'stopped' && !link.paired);
   for (const id of ['pause', 'naming', 'work']) byId(id).hidden = !panel;
   const approvals = panel?.approvals ?? [];
   draw('approvals', approvals, () => approvals.map(approvalCard));
   draw('problems', panel?.problems ?? [], () => panel?.problems.map(problemCard) ?? []);
   if (!panel) return;
   byId('pause').textContent = panel.paused ? 'Resume' : 'Pause';
-  byId('pause').onclick = () => attempt({ command: { pause: !panel.paused } });
+  byId('pause').onclick = () => askOrAlert({ command: { pause: !panel.paused } });
   if (profile.defaultValue !== panel.profile) {
     profile.defaultValue = panel.profile ?? '';
     profile.value = profile.defaultValue;
@@ -55,7 +55,7 @@ function help({ phase, detail, paired }: LinkState): Child[] {
     say(detail ?? 'Pillion is not running. It starts when an MCP client needs it.'),
     paired
       ? say('To start it now, run `pillion service start`.')
-      : el('button', { className: 'primary', onclick: () => attempt({ start: true }) }, 'Start Pillion'),
+      : el('button', { className: 'primary', onclick: () => askOrAlert({ start: true }) }, 'Start Pillion'),
   ];
 }
 
@@ -67,7 +67,7 @@ function approvalCard(approval: Approval): HTMLElement {
     el('h2', {}, approval.action),
     approval.reason && el('p', {}, approval.reason),
     approval.detail && el('pre', { tabIndex: 0, ariaLabel: 'Details', role: 'group' }, approval.detail),
-    el('button', { className: 'link', onclick: () => attempt({ review: true }) }, 'Review in a window'),
+    el('button', { className: 'link', onclick: () => askOrAlert({ review: true }) }, 'Review in a window'),
     answerButtons(approval, false),
   );
 }
@@ -93,13 +93,13 @@ function actionRow({ time, client, text, site, code }: PanelAction): HTMLElement
 }
 
 profile.onchange = async () => {
-  const renamed = await attempt({ command: { rename: profile.value } });
+  const renamed = await askOrAlert({ command: { rename: profile.value } });
   profile.ariaInvalid = String(!renamed);
   byId('saved').textContent = renamed ? 'Saved' : '';
 };
 byId('pairing').onsubmit = (event) => {
   event.preventDefault();
-  void attempt({ pair: byId<HTMLInputElement>('code').value });
+  void askOrAlert({ pair: byId<HTMLInputElement>('code').value });
 };
 guardAgainstTyping();
-follow('popup', show);
+connectToWorker('popup', show);

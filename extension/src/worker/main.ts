@@ -4,11 +4,11 @@ import { onNotice, startLink } from './link/link';
 import { handleRequest } from './router';
 import { watchBrowser } from './tabs/events';
 import { releaseCaller } from './tabs/tabs';
-import { watchFront } from './tabs/user-focus';
+import { watchUserFocus } from './tabs/user-focus';
 import { startUi } from './ui/page-ports';
 
 watchBrowser();
-watchFront();
+watchUserFocus();
 onNotice(NoticeRelease, (caller) => void releaseCaller(String(caller)));
 startLink(handleRequest);
 startUi();

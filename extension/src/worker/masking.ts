@@ -4,7 +4,7 @@ import { masksIn } from '../shared/obscured';
 import { type Facts, Mask } from '../shared/protocol';
 
 const SHORTEST = 6;
-const MOST_REMEMBERED = 32;
+const MAX_REMEMBERED = 32;
 /** These hold no page text, and masking would break them. */
 const OPAQUE = /^(bytes|printed|ref|host|role|code|digest|document|state|type|tag|sensitive)$/;
 const ADDRESSES = /^(url|href|action)$/;
@@ -14,7 +14,7 @@ const typed = new Set<string>();
 export function rememberTyped(text: string): void {
   if (text.length < SHORTEST) return;
   typed.add(text);
-  if (typed.size > MOST_REMEMBERED) typed.delete(typed.values().next().value ?? '');
+  if (typed.size > MAX_REMEMBERED) typed.delete(typed.values().next().value ?? '');
 }
 
 export function typedSecrets(): string[] {

@@ -3,52 +3,52 @@ import type { Emulation, Report, Scope, Show, SnapshotRequest, TabRequest } from
 import { isRefusal, Refusal } from '../shared/refusal';
 import { act, observeWhile, waitFor } from './actions/act';
 import { close, navigate } from './actions/navigate';
-import { complete, printToPdf } from './actions/report';
+import { completeReport, printToPdf } from './actions/report';
 import { resolve } from './frames/frame-tree';
 import { maskFacts, maskSecrets } from './masking';
 import { consoleMessages, request, requests } from './reading/logs';
 import { find, query, snapshot } from './reading/read-page';
 import { screenshot } from './reading/screenshot';
-import { Job } from './tabs/call-context';
-import { restLater } from './tabs/idle';
-import { ownerNamed } from './tabs/owners';
-import { sessionOf, TOP } from './tabs/tab-state';
+import { CallContext } from './tabs/call-context';
+import { detachWhenIdle } from './tabs/idle';
+import { ownerOfCaller } from './tabs/owners';
+import { TOP, tabStateOf } from './tabs/tab-state';
 import { findTab, listTabs, tabFor } from './tabs/tabs';
 import { showTab } from './tabs/user-focus';
 
 const RELOAD_MS = 20_000;
 
-type Handler = (job: Job, data: never, url: string) => Promise<unknown>;
+type Handler = (ctx: CallContext, data: never, url: string) => Promise<unknown>;
 
 /** A read that meets a dialog reports the dialog. One that a navigation cuts short is simply made again. */
-async function read(job: Job, look: () => Promise<Partial<Report>>): Promise<Report> {
+async function read(ctx: CallContext, look: () => Promise<Partial<Report>>): Promise<Report> {
   for (let attempt = 0; ; attempt++) {
-    const commits = job.session.commitsOf(TOP);
+    const commits = ctx.tab.commitsOf(TOP);
     try {
-      return await complete(job, await look());
+      return await completeReport(ctx, await look());
     } catch (error) {
-      if (isRefusal(error, 'dialog_open')) return complete(job, {});
-      if (!isRefusal(error, 'gone') || attempt === 2 || commits === job.session.commitsOf(TOP)) throw error;
-      await job.until(() => !job.session.loading.has(0), 3000);
+      if (isRefusal(error, 'dialog_open')) return completeReport(ctx, {});
+      if (!isRefusal(error, 'gone') || attempt === 2 || commits === ctx.tab.commitsOf(TOP)) throw error;
+      await ctx.until(() => !ctx.tab.loading.has(0), 3000);
     }
   }
 }
 
-async function emulate(job: Job, { width, height, media }: Emulation, url: string): Promise<Report> {
-  await job.requireDebugger('Emulation');
-  const link = job.session.debugger;
+async function emulate(ctx: CallContext, { width, height, media }: Emulation, url: string): Promise<Report> {
+  await ctx.requireDebugger('Emulation');
+  const link = ctx.tab.debugger;
   if (width && height) Object.assign(link.emulation, { width, height });
   if (media) link.emulation.media = { ...link.emulation.media, ...media };
-  if (url !== 'about:blank') return observeWhile(job, url, () => job.guard(link.emulate()));
-  await job.guard(link.emulate());
-  return complete(job, {});
+  if (url !== 'about:blank') return observeWhile(ctx, url, () => ctx.guard(link.emulate()));
+  await ctx.guard(link.emulate());
+  return completeReport(ctx, {});
 }
 
 const IN_TAB: Record<string, Handler> = {
   act,
   navigate,
   close,
-  resolve: async (job, data) => maskFacts(await resolve(job, data)),
+  resolve: async (ctx, data) => maskFacts(await resolve(ctx, data)),
   query,
   screenshot,
   emulate,
@@ -56,19 +56,19 @@ const IN_TAB: Record<string, Handler> = {
   requests,
   console: consoleMessages,
   wait: waitFor,
-  snapshot: (job, data: SnapshotRequest) => read(job, () => snapshot(job, data)),
-  find: (job, data) => read(job, () => find(job, data)),
-  pdf: async (job) => complete(job, { printed: await printToPdf(job) }),
-  show: (job, { front }: Show) => showTab(job.session, front),
+  snapshot: (ctx, data: SnapshotRequest) => read(ctx, () => snapshot(ctx, data)),
+  find: (ctx, data) => read(ctx, () => find(ctx, data)),
+  pdf: async (ctx) => completeReport(ctx, { printed: await printToPdf(ctx) }),
+  show: (ctx, { front }: Show) => showTab(ctx.tab, front),
 };
 
 /** Attaching to a discarded tab would hang, so it is loaded again first. */
-async function wake(job: Job): Promise<void> {
-  const { session } = job;
-  const commits = session.commitsOf(TOP);
-  await chrome.tabs.reload(session.tabId);
-  await job.until(() => session.commitsOf(TOP) !== commits && !session.loading.has(0), RELOAD_MS);
-  job.warnings.push(
+async function wake(ctx: CallContext): Promise<void> {
+  const { tab: state } = ctx;
+  const commits = state.commitsOf(TOP);
+  await chrome.tabs.reload(state.tabId);
+  await ctx.until(() => state.commitsOf(TOP) !== commits && !state.loading.has(0), RELOAD_MS);
+  ctx.warnings.push(
     'the browser had put this tab to sleep, so it was loaded again. Earlier refs and unsaved input are gone.',
   );
 }
@@ -81,22 +81,22 @@ async function inTab(method: string, scope: Scope, data: unknown, signal: AbortS
       `The extension does not know the request ${method}. Run pillion install to update it.`,
     );
   const tab = await tabFor(scope, true);
-  const session = sessionOf(tab.id ?? 0);
-  const job = new Job(session, scope, signal);
-  session.scope = scope;
-  session.jobs++;
-  session.idleTimers.forEach(clearTimeout);
+  const state = tabStateOf(tab.id ?? 0);
+  const ctx = new CallContext(state, scope, signal);
+  state.scope = scope;
+  state.runningCalls++;
+  state.idleTimers.forEach(clearTimeout);
   try {
-    if (tab.discarded && method !== 'close') await wake(job);
+    if (tab.discarded && method !== 'close') await wake(ctx);
     // Reading the user's own tab needs no debugger, and so shows no bar.
-    const isOwned = (await ownerNamed(scope.caller))?.tabs.includes(session.tabId);
+    const isOwned = (await ownerOfCaller(scope.caller))?.tabs.includes(state.tabId);
     if ((isOwned || tab.frozen) && !(tab.discarded && method === 'close')) {
-      if (!session.debugger.isAttached) session.console.expectReplay();
-      await session.debugger.attach();
+      if (!state.debugger.isAttached) state.console.expectReplay();
+      await state.debugger.attach();
     }
-    return await handler(job, (data ?? {}) as never, tab.url ?? '');
+    return await handler(ctx, (data ?? {}) as never, tab.url ?? '');
   } finally {
-    if (--session.jobs === 0 && !session.isClosed) restLater(session, scope.idleDetachMs);
+    if (--state.runningCalls === 0 && !state.isClosed) detachWhenIdle(state, scope.idleDetachMs);
   }
 }
 

@@ -2,7 +2,7 @@
 import { Refusal } from '../../shared/refusal';
 import type { Evaluated, RemoteObject } from '../cdp/types';
 import { ignore } from '../signal';
-import type { Job } from '../tabs/call-context';
+import type { CallContext } from '../tabs/call-context';
 import { describeException } from '../tabs/console-log';
 
 const GROUP = 'pillion';
@@ -14,19 +14,19 @@ interface Handle {
 }
 
 /** Carries an element from the page script's world into the page's. */
-async function handleOf(job: Job, ref: string): Promise<Handle> {
-  for (const { id, sessionId } of job.session.debugger.ownContexts()) {
+async function handleOf(ctx: CallContext, ref: string): Promise<Handle> {
+  for (const { id, sessionId } of ctx.tab.debugger.pageScriptContexts()) {
     const expression = `globalThis.pillionPage?.element(${JSON.stringify(ref)})`;
-    const found = await job
+    const found = await ctx
       .send<Evaluated>('Runtime.evaluate', { expression, contextId: id, objectGroup: GROUP }, sessionId)
       .catch(ignore);
     if (!found?.result.objectId || found.exceptionDetails) continue;
-    const { node } = await job.send<{ node: { backendNodeId: number } }>(
+    const { node } = await ctx.send<{ node: { backendNodeId: number } }>(
       'DOM.describeNode',
       { objectId: found.result.objectId },
       sessionId,
     );
-    const { object } = await job.send<{ object: RemoteObject }>(
+    const { object } = await ctx.send<{ object: RemoteObject }>(
       'DOM.resolveNode',
       { backendNodeId: node.backendNodeId, objectGroup: GROUP },
       sessionId,
@@ -37,11 +37,11 @@ async function handleOf(job: Job, ref: string): Promise<Handle> {
 }
 
 /** The script may be a function or an expression. */
-export async function evaluate(job: Job, script: string, ref: string | undefined): Promise<unknown> {
-  const link = job.session.debugger;
+export async function evaluate(ctx: CallContext, script: string, ref: string | undefined): Promise<unknown> {
+  const link = ctx.tab.debugger;
   const call = `const value = (${script.trim().replace(/;+$/, '')}\n); return typeof value === 'function' ? value(arguments[0]) : value;`;
   const options = { awaitPromise: true, returnByValue: true, userGesture: true };
-  const { objectId, sessionId } = ref ? await handleOf(job, ref) : ({} as Handle);
+  const { objectId, sessionId } = ref ? await handleOf(ctx, ref) : ({} as Handle);
   const running = objectId
     ? link.send<Evaluated>(
         'Runtime.callFunctionOn',
@@ -54,7 +54,7 @@ export async function evaluate(job: Job, script: string, ref: string | undefined
         timeout: SCRIPT_MS,
       });
   try {
-    const { result, exceptionDetails } = await job.guard(running, SCRIPT_MS);
+    const { result, exceptionDetails } = await ctx.guard(running, SCRIPT_MS);
     if (exceptionDetails)
       throw new Refusal(
         'script',

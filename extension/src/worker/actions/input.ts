@@ -2,16 +2,16 @@
 import type { Action, Point, Report } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { callPage } from '../frames/call-page';
-import { frameOfRef, localTarget, reachInTab } from '../frames/frame-tree';
+import { frameOfRef, localTarget, pointInTab } from '../frames/frame-tree';
 import { rememberTyped } from '../masking';
 import { ignore } from '../signal';
-import { type Job, obstacle } from '../tabs/call-context';
+import { type CallContext, obstacle } from '../tabs/call-context';
 import type { Frame } from '../tabs/tab-state';
 import { type Chord, characterKey, modifierBits, parseChord } from './key-chords';
 
 const BUTTONS = ['left', 'middle', 'right'];
 const BUTTON_BITS = [1, 4, 2];
-const MOST_STEPS = 1000;
+const MAX_STEPS = 1000;
 const DRAG_STEPS = 6;
 /** Past this, typing a second time key by key would take too long. */
 const LONGEST_RETYPE = 200;
@@ -40,39 +40,39 @@ function character(text: string): Command[] {
 
 export class Input {
   constructor(
-    private readonly job: Job,
+    private readonly ctx: CallContext,
     private readonly frame: Frame,
     private readonly action: Action,
   ) {}
 
   /** Sends commands together, which is twice as fast as in turn. Returns false if the debugger is gone. */
   private async send(commands: Command[]): Promise<boolean> {
-    const { debugger: link } = this.job.session;
+    const { debugger: link } = this.ctx.tab;
     if (!link.isAttached) return false;
     try {
-      await this.job.guard(Promise.all(commands.map(([method, params]) => link.send(method, params))));
+      await this.ctx.guard(Promise.all(commands.map(([method, params]) => link.send(method, params))));
       return true;
     } catch (error) {
       if (error instanceof Refusal) throw error;
-      await this.job.until(() => !link.isAttached, 100);
-      this.job.check();
+      await this.ctx.until(() => !link.isAttached, 100);
+      this.ctx.check();
       if (link.isAttached) throw error;
       return false;
     }
   }
 
   private warnOfFallback(): void {
-    const warning = `the input was synthetic, which some pages ignore. Trusted input needs the debugger, which ${obstacle(this.job.session.debugger.obstacle)}.`;
-    if (!this.job.warnings.includes(warning)) this.job.warnings.push(warning);
+    const warning = `the input was synthetic, which some pages ignore. Trusted input needs the debugger, which ${obstacle(this.ctx.tab.debugger.obstacle)}.`;
+    if (!this.ctx.warnings.includes(warning)) this.ctx.warnings.push(warning);
   }
 
   /** Sends by script only those events that did not arrive before the debugger was lost. */
   private async fakePointer(types: string[], button = 0): Promise<void> {
-    const seen = await callPage(this.job, this.frame, 'eventsSeen', null);
+    const seen = await callPage(this.ctx, this.frame, 'eventsSeen', null);
     const left = types.slice(types.findLastIndex((type) => seen.includes(type)) + 1);
     if (left.length === 0) return;
     this.warnOfFallback();
-    await callPage(this.job, this.frame, 'fakePointer', {
+    await callPage(this.ctx, this.frame, 'fakePointer', {
       types: left,
       button,
       modifiers: modifierBits(this.action.modifiers),
@@ -102,38 +102,38 @@ export class Input {
    * count itself as edited, and ask whether to leave.
    */
   private async sendEnter(chord: Chord): Promise<boolean> {
-    const { job, frame } = this;
+    const { ctx, frame } = this;
     const [down, up] = keystroke(chord) as [Command, Command];
-    const commits = job.session.commitsOf(frame);
+    const commits = ctx.tab.commitsOf(frame);
     if (!(await this.send([down]))) return false;
-    await callPage(job, frame, 'awaitFrames', 1).catch(ignore);
-    if (!job.session.isBlocked && job.session.commitsOf(frame) === commits) await this.send([up]);
+    await callPage(ctx, frame, 'awaitFrames', 1).catch(ignore);
+    if (!ctx.tab.isBlocked && ctx.tab.commitsOf(frame) === commits) await this.send([up]);
     return true;
   }
 
   async press(chord: Chord): Promise<void> {
-    const wasAttached = this.job.session.debugger.isAttached;
+    const wasAttached = this.ctx.tab.debugger.isAttached;
     if (await (chord.key === 'Enter' ? this.sendEnter(chord) : this.send(keystroke(chord)))) return;
-    if (wasAttached && (await callPage(this.job, this.frame, 'eventsSeen', null)).includes('keydown')) return;
+    if (wasAttached && (await callPage(this.ctx, this.frame, 'eventsSeen', null)).includes('keydown')) return;
     this.warnOfFallback();
-    await callPage(this.job, this.frame, 'fakeKeys', { key: chord, modifiers: chord.modifiers });
+    await callPage(this.ctx, this.frame, 'fakeKeys', { key: chord, modifiers: chord.modifiers });
   }
 
   /** Presses an arrow key to learn the size of a step, and then as often as it takes. */
   private async stepTo(wanted: number): Promise<void> {
-    const read = async (): Promise<number> => Number((await callPage(this.job, this.frame, 'readBack', false))?.value);
+    const read = async (): Promise<number> => Number((await callPage(this.ctx, this.frame, 'readBack', false))?.value);
     const start = await read();
     if (start === wanted) return;
     const key = parseChord(start < wanted ? 'ArrowRight' : 'ArrowLeft');
     await this.press(key);
     const now = await read();
-    const left = Math.min(Math.round((wanted - now) / (now - start)), MOST_STEPS);
+    const left = Math.min(Math.round((wanted - now) / (now - start)), MAX_STEPS);
     for (let step = 0; step < left && now !== start; step++) await this.press(key);
   }
 
   private async fill(slowly: boolean): Promise<void> {
-    const { job, frame } = this;
-    const { mode, text } = await callPage(job, frame, 'startTyping', null);
+    const { ctx, frame } = this;
+    const { mode, text } = await callPage(ctx, frame, 'startTyping', null);
     if (mode === 'done') return;
     if (mode === 'steps') return this.stepTo(Number(text));
     const characters = [...text];
@@ -150,65 +150,64 @@ export class Input {
     if (isSent) return;
     // Typing replaces the value, so it is safe to start again.
     this.warnOfFallback();
-    if ((await callPage(job, frame, 'startTyping', null)).mode !== 'done')
-      await callPage(job, frame, 'fakeKeys', { text, modifiers: 0 });
+    if ((await callPage(ctx, frame, 'startTyping', null)).mode !== 'done')
+      await callPage(ctx, frame, 'fakeKeys', { text, modifiers: 0 });
   }
 
   /** Fills report with the value as it stood before any submit. */
   async type(report: Partial<Report>): Promise<void> {
-    const { job, frame, action } = this;
+    const { ctx, frame, action } = this;
     const text = action.text ?? '';
-    job.session.hasDraft = true;
+    ctx.tab.hasDraft = true;
     if (action.secret) rememberTyped(text);
     await this.fill(action.slowly ?? false);
-    let read = await callPage(job, frame, 'readBack', false);
+    let read = await callPage(ctx, frame, 'readBack', false);
     // A short plain word would be blanked out of every later page.
     if (read?.sensitive && !/^\p{L}{1,11}$/u.test(text)) rememberTyped(text);
     if (read?.fit === 'other' && read.mayTakeKeys && !action.slowly && text.length <= LONGEST_RETYPE) {
       // Some input masks understand only one key at a time.
       await this.fill(true);
-      read = await callPage(job, frame, 'readBack', false);
+      read = await callPage(ctx, frame, 'readBack', false);
     }
     if (read) Object.assign(report, { value: read.value, sensitive: read.sensitive, differs: read.fit !== 'same' });
     if (!action.submit) return;
-    const reason = await callPage(job, frame, 'startSubmit', null);
-    if (reason) job.warnings.push(`Enter was not pressed, because ${reason}.`);
+    const reason = await callPage(ctx, frame, 'startSubmit', null);
+    if (reason) ctx.warnings.push(`Enter was not pressed, because ${reason}.`);
     report.submitted = !reason;
     if (!reason) await this.press(parseChord('Enter'));
   }
 
   async drag(from: Point): Promise<Point> {
-    const { job, action } = this;
-    const { session } = job;
+    const { ctx, action } = this;
+    const { tab } = ctx;
     const destination = action.destination ?? '';
-    const frame = await frameOfRef(job, destination.split('@')[0] ?? '');
+    const frame = await frameOfRef(ctx, destination.split('@')[0] ?? '');
     const held = { button: 'left', buttons: 1, force: 0.5 };
     const move = async (point: Point): Promise<void> => {
-      const { dragData: data } = session;
-      if (data) await job.send('Input.dispatchDragEvent', { type: 'dragOver', ...point, data });
-      else await job.send(...mouse('mouseMoved', point, held));
-      await callPage(job, this.frame, 'awaitFrames', 1);
+      const { dragData: data } = tab;
+      if (data) await ctx.send('Input.dispatchDragEvent', { type: 'dragOver', ...point, data });
+      else await ctx.send(...mouse('mouseMoved', point, held));
+      await callPage(ctx, this.frame, 'awaitFrames', 1);
     };
-    const target = await localTarget(job, frame, destination);
-    await callPage(job, frame, 'checkDestination', target);
-    session.dragData = undefined;
-    await job.send('Input.setInterceptDrags', { enabled: true });
+    const target = await localTarget(ctx, frame, destination);
+    await callPage(ctx, frame, 'checkDestination', target);
+    tab.dragData = undefined;
+    await ctx.send('Input.setInterceptDrags', { enabled: true });
     let at = from;
     let isPlaced = false;
     try {
       await this.send([mouse('mouseMoved', from), mouse('mousePressed', from, { ...held, clickCount: 1 })]);
-      await callPage(job, this.frame, 'confirm', null);
+      await callPage(ctx, this.frame, 'confirm', null);
       // Aimed before the drag starts, for then a ghost may cover the destination.
-      const to = await reachInTab(job, frame, target, (await callPage(job, frame, 'aim', target)).point as Point);
-      await callPage(job, this.frame, 'awaitFrames', 1);
+      const to = await pointInTab(ctx, frame, target, (await callPage(ctx, frame, 'aim', target)).point as Point);
+      await callPage(ctx, this.frame, 'awaitFrames', 1);
       for (const nudge of [3, 8])
         await move({
           x: from.x + nudge * Math.sign(to.x - from.x),
           y: from.y + nudge * (Math.sign(to.y - from.y) || 1),
         });
-      await callPage(job, this.frame, 'awaitFrames', 2);
-      if (session.dragData)
-        await job.send('Input.dispatchDragEvent', { type: 'dragEnter', ...to, data: session.dragData });
+      await callPage(ctx, this.frame, 'awaitFrames', 2);
+      if (tab.dragData) await ctx.send('Input.dispatchDragEvent', { type: 'dragEnter', ...to, data: tab.dragData });
       // Sortable lists would swap with each item on the way, so only the last stretch is travelled.
       const distance = Math.hypot(to.x - from.x, to.y - from.y) || 1;
       for (let step = DRAG_STEPS; step >= 0; step--) {
@@ -219,7 +218,7 @@ export class Input {
       isPlaced = true;
       return to;
     } finally {
-      const { dragData: data, debugger: link } = session;
+      const { dragData: data, debugger: link } = tab;
       link.post('Input.setInterceptDrags', { enabled: false });
       await this.send([
         data

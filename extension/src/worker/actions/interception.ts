@@ -2,7 +2,7 @@
 import { installTracker } from '../../main-world/tracker';
 import { CHANNEL } from '../frames/call-page';
 import { ignore } from '../signal';
-import type { Session } from '../tabs/tab-state';
+import type { TabState } from '../tabs/tab-state';
 
 /** Actions come in runs, and a file chooser may open a moment after its click. */
 const LINGER_MS = 500;
@@ -14,36 +14,34 @@ interface Armed {
   key: string;
 }
 
-const armed = new WeakMap<Session, Armed>();
+const armed = new WeakMap<TabState, Armed>();
 
-function disarm(session: Session): void {
-  const link = session.debugger;
+function disarm(tab: TabState): void {
+  const link = tab.debugger;
   link.postEverywhere('Page.setInterceptFileChooserDialog', { enabled: false });
-  void armed
-    .get(session)
-    ?.script.then((script) => script && link.post('Page.removeScriptToEvaluateOnNewDocument', script));
-  armed.delete(session);
+  void armed.get(tab)?.script.then((script) => script && link.post('Page.removeScriptToEvaluateOnNewDocument', script));
+  armed.delete(tab);
 }
 
 /** Holds back file choosers, and has the next document tracked from its first script on. */
-export function arm(session: Session): void {
-  const link = session.debugger;
+export function arm(tab: TabState): void {
+  const link = tab.debugger;
   const key = [link.attachments, ...link.children].join();
-  const current = armed.get(session);
+  const current = armed.get(tab);
   clearTimeout(current?.timer);
   if (current?.key === key) return;
-  if (current?.key.split(',')[0] === String(link.attachments)) disarm(session);
-  armed.delete(session);
+  if (current?.key.split(',')[0] === String(link.attachments)) disarm(tab);
+  armed.delete(tab);
   if (!link.isAttached) return;
   link.postEverywhere('Page.setInterceptFileChooserDialog', { enabled: true });
   const source = `(${installTracker})(${JSON.stringify(CHANNEL)}, true)`;
-  armed.set(session, {
+  armed.set(tab, {
     key,
     script: link.send<{ identifier: string }>('Page.addScriptToEvaluateOnNewDocument', { source }).catch(ignore),
   });
 }
 
-export function disarmSoon(session: Session): void {
-  const current = armed.get(session);
-  if (current) current.timer = setTimeout(disarm, LINGER_MS, session);
+export function disarmSoon(tab: TabState): void {
+  const current = armed.get(tab);
+  if (current) current.timer = setTimeout(disarm, LINGER_MS, tab);
 }

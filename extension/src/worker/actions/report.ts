@@ -3,13 +3,13 @@ import type { Change, Report, Reporting, Tab } from '../../shared/protocol';
 import { isRefusal, messageOf } from '../../shared/refusal';
 import { callPage } from '../frames/call-page';
 import { FRAME_MS } from '../frames/frame-tree';
-import { markListeners } from '../reading/click-listeners';
+import { markClickListeners } from '../reading/click-listeners';
 import { fillFrames, snapshot } from '../reading/read-page';
 import { ignore } from '../signal';
-import type { Job } from '../tabs/call-context';
+import type { CallContext } from '../tabs/call-context';
 import { takeDownloads } from '../tabs/downloads';
-import { ownerNamed } from '../tabs/owners';
-import { type Frame, sessions, TOP } from '../tabs/tab-state';
+import { ownerOfCaller } from '../tabs/owners';
+import { type Frame, TOP, tabStates } from '../tabs/tab-state';
 import { describeTab, getTab } from '../tabs/tabs';
 import type { Watch } from './settler';
 
@@ -17,91 +17,96 @@ const NEW_TAB_MS = 2000;
 const DOWNLOAD_MS = 3000;
 const NEW_FRAME_CHARS = 3000;
 
-async function describeById(job: Job, id: number | undefined): Promise<Tab | undefined> {
+async function describeById(ctx: CallContext, id: number | undefined): Promise<Tab | undefined> {
   const tab = id === undefined ? undefined : await getTab(id);
-  return tab && describeTab(tab, job.scope, await ownerNamed(job.scope.caller));
+  return tab && describeTab(tab, ctx.scope, await ownerOfCaller(ctx.scope.caller));
 }
 
-async function takeNewTabs(job: Job): Promise<Tab[]> {
+async function takeNewTabs(ctx: CallContext): Promise<Tab[]> {
   const tabs: Tab[] = [];
-  for (const id of job.session.newTabs.splice(0)) {
-    const popup = sessions.get(id);
-    await popup?.changed.until(() => popup.isBlocked || !popup.loading.has(0), Math.min(NEW_TAB_MS, job.timeLeft));
+  for (const id of ctx.tab.newTabs.splice(0)) {
+    const popup = tabStates.get(id);
+    await popup?.changed.until(() => popup.isBlocked || !popup.loading.has(0), Math.min(NEW_TAB_MS, ctx.timeLeft));
     // A tab that never got a document was only the way to a download, and is about to close.
     if (popup && !popup.loading.has(0) && popup.expected.has('download'))
       await popup.changed.until(() => popup.isClosed, 500);
-    const tab = await describeById(job, id);
+    const tab = await describeById(ctx, id);
     if (tab) tabs.push(tab);
   }
   return tabs;
 }
 
 /** Adds what every reply says: where the tab is, and what has opened in it or from it. */
-export async function complete(job: Job, part: Partial<Report>, downloadMs = 0): Promise<Report> {
-  const { session } = job;
-  const newTabs = await takeNewTabs(job);
-  const downloads = await takeDownloads(job, downloadMs);
-  const tab = await describeById(job, session.tabId);
+export async function completeReport(ctx: CallContext, part: Partial<Report>, downloadMs = 0): Promise<Report> {
+  const { tab: state } = ctx;
+  const newTabs = await takeNewTabs(ctx);
+  const downloads = await takeDownloads(ctx, downloadMs);
+  const tab = await describeById(ctx, state.tabId);
   const late = part.late ?? [];
-  if (tab && !part.navigated && session.toldCommits !== undefined && session.toldCommits !== session.commitsOf(TOP)) {
+  if (tab && !part.navigated && state.reportedCommits !== undefined && state.reportedCommits !== state.commitsOf(TOP)) {
     late.unshift({ added: true, node: { role: 'page', text: `loaded anew at ${tab.url}` } });
   }
-  session.toldCommits = session.commitsOf(TOP);
-  if (session.isCrashed) job.warnings.push('the tab crashed. Use browser_navigate to load the page again.');
-  const current = tab ? undefined : (await ownerNamed(job.scope.caller))?.current;
+  state.reportedCommits = state.commitsOf(TOP);
+  if (state.isCrashed) ctx.warnings.push('the tab crashed. Use browser_navigate to load the page again.');
+  const current = tab ? undefined : (await ownerOfCaller(ctx.scope.caller))?.current;
   return {
     success: true,
     errors: [],
     ...part,
     url: tab?.url ?? '',
     title: tab?.title && !tab.url.includes(tab.title) ? tab.title : undefined,
-    tab: session.tabId,
-    warnings: job.warnings,
+    tab: state.tabId,
+    warnings: ctx.warnings,
     dialog: tab?.dialog,
     closed: !tab,
-    returnedTo: await describeById(job, current),
+    returnedTo: await describeById(ctx, current),
     late,
     newTabs,
     downloads,
   };
 }
 
-export async function printToPdf(job: Job): Promise<string> {
-  await job.requireDebugger('Printing');
-  return (await job.send<{ data: string }>('Page.printToPDF', { printBackground: true, preferCSSPageSize: true })).data;
+export async function printToPdf(ctx: CallContext): Promise<string> {
+  await ctx.requireDebugger('Printing');
+  return (await ctx.send<{ data: string }>('Page.printToPDF', { printBackground: true, preferCSSPageSize: true })).data;
 }
 
 /** The frames, other than the one in hand, whose changes the caller is told. */
-export function bystanders(job: Job, inHand: Frame): Frame[] {
-  return [TOP, ...job.session.watched.values()].filter((frame) => frame.id !== inHand.id);
+export function otherWatchedFrames(ctx: CallContext, current: Frame): Frame[] {
+  return [TOP, ...ctx.tab.watchedFrames.values()].filter((frame) => frame.id !== current.id);
 }
 
-async function changesIn(job: Job, watch: Watch, frame: Frame, quiet: boolean) {
-  const ending = await callPage(job, frame, 'end', quiet, { ms: frame === watch.frame ? undefined : FRAME_MS });
+async function changesIn(ctx: CallContext, watch: Watch, frame: Frame, quiet: boolean) {
+  const ending = await callPage(ctx, frame, 'end', quiet, { ms: frame === watch.frame ? undefined : FRAME_MS });
   const changes: Change[] = ending.changes ?? [];
   const added = changes.filter((change) => change.added).map((change) => change.node);
   if (!quiet && frame.parent && watch.hasLoaded(frame)) {
     const host = { role: 'iframe', ref: frame.host, states: ['loaded anew'] };
-    await fillFrames(job, frame.parent, [host], {}, NEW_FRAME_CHARS * 2);
+    await fillFrames(ctx, frame.parent, [host], {}, NEW_FRAME_CHARS * 2);
     return { ...ending, changes: [{ added: true, node: host }] };
   }
-  await fillFrames(job, frame, added, {}, NEW_FRAME_CHARS);
+  await fillFrames(ctx, frame, added, {}, NEW_FRAME_CHARS);
   return { ...ending, changes };
 }
 
-async function pageReport(job: Job, watch: Watch, quiet: boolean, wantsSnapshot: boolean): Promise<Partial<Report>> {
+async function pageReport(
+  ctx: CallContext,
+  watch: Watch,
+  quiet: boolean,
+  wantsSnapshot: boolean,
+): Promise<Partial<Report>> {
   const isNewPage = watch.hasLoaded(TOP);
-  if (watch.hasNewElements && !quiet && !isNewPage) await markListeners(job);
+  if (watch.hasNewElements && !quiet && !isNewPage) await markClickListeners(ctx);
   const ask = (frame: Frame) =>
-    changesIn(job, watch, frame, quiet || isNewPage).catch(() => void job.session.watched.delete(frame.id));
-  const inHand = changesIn(job, watch, watch.frame, quiet || isNewPage);
+    changesIn(ctx, watch, frame, quiet || isNewPage).catch(() => void ctx.tab.watchedFrames.delete(frame.id));
+  const current = changesIn(ctx, watch, watch.frame, quiet || isNewPage);
   const [own, ...others] = await Promise.all([
-    watch.frame.parent ? inHand.catch(ignore) : inHand,
-    ...bystanders(job, watch.frame).map(ask),
+    watch.frame.parent ? current.catch(ignore) : current,
+    ...otherWatchedFrames(ctx, watch.frame).map(ask),
   ]);
   const all = [own, ...others].filter((ending) => ending !== undefined);
   const report: Partial<Report> = { invalid: own?.invalid, scrolled: own?.scrolled, focused: own?.focused };
-  if (own?.warning) job.warnings.push(own.warning);
+  if (own?.warning) ctx.warnings.push(own.warning);
   if (own?.readBack)
     Object.assign(report, {
       value: own.readBack.value,
@@ -110,8 +115,8 @@ async function pageReport(job: Job, watch: Watch, quiet: boolean, wantsSnapshot:
     });
   if (quiet) return report;
   if (isNewPage || wantsSnapshot || all.some((ending) => ending.isLarge)) {
-    const { tree, needsUser } = await snapshot(job, {});
-    if (!tree?.length) job.warnings.push('the page shows nothing that can be read yet.');
+    const { tree, needsUser } = await snapshot(ctx, {});
+    if (!tree?.length) ctx.warnings.push('the page shows nothing that can be read yet.');
     return { ...report, tree, needsUser };
   }
   const diff = all.flatMap((ending) => ending.changes);
@@ -129,40 +134,40 @@ async function pageReport(job: Job, watch: Watch, quiet: boolean, wantsSnapshot:
 }
 
 /** Reports an action that has been sent and has settled. From here on, nothing may read as "not done". */
-export async function conclude(
-  job: Job,
+export async function reportAction(
+  ctx: CallContext,
   watch: Watch,
   start: Partial<Report>,
   options: Reporting & { wantsSnapshot?: boolean },
 ): Promise<Report> {
-  const { session } = job;
+  const { tab: state } = ctx;
   const report = { ...start, ...watch.troubles(), fileChooser: watch.hasChooser };
   const isNewPage = watch.hasLoaded(TOP);
-  const wantsSnapshot = options.wantsSnapshot || session.owesSnapshot;
-  session.owesSnapshot = session.dialog !== undefined && (isNewPage || session.owesSnapshot);
-  if (isNewPage) report.status = session.network.documentStatus;
-  if (isNewPage && session.loadError) {
-    job.warnings.push(
-      `the page failed to load (${session.loadError.error}), and the tab shows the browser's error page.`,
+  const wantsSnapshot = options.wantsSnapshot || state.hasUnreportedPage;
+  state.hasUnreportedPage = state.dialog !== undefined && (isNewPage || state.hasUnreportedPage);
+  if (isNewPage) report.status = state.network.documentStatus;
+  if (isNewPage && state.loadError) {
+    ctx.warnings.push(
+      `the page failed to load (${state.loadError.error}), and the tab shows the browser's error page.`,
     );
-  } else if (!session.isBlocked && !watch.isUnresponsive) {
+  } else if (!state.isBlocked && !watch.isUnresponsive) {
     try {
-      await session.chooser;
+      await state.chooser;
       const { value, sensitive, differs, ...rest } = await pageReport(
-        job,
+        ctx,
         watch,
         options.quiet ?? false,
         wantsSnapshot,
       );
       Object.assign(report, rest, value === undefined ? {} : { value, sensitive, differs });
-      if (watch.printed) report.printed = await printToPdf(job);
+      if (watch.printed) report.printed = await printToPdf(ctx);
     } catch (error) {
-      if (!session.isBlocked && !isRefusal(error, 'refused'))
-        job.warnings.push(`the page could not be read afterwards. ${messageOf(error)}`);
+      if (!state.isBlocked && !isRefusal(error, 'refused'))
+        ctx.warnings.push(`the page could not be read afterwards. ${messageOf(error)}`);
     }
   }
   if (watch.hasLongTimer && report.diff?.length === 0 && report.busy?.length === 0)
     report.busy = ['a timer of over 1 s, which the action set'];
-  const done = await complete(job, { ...report, navigated: isNewPage }, DOWNLOAD_MS);
+  const done = await completeReport(ctx, { ...report, navigated: isNewPage }, DOWNLOAD_MS);
   return { ...done, navigated: isNewPage || (!done.closed && start.url !== undefined && done.url !== start.url) };
 }

@@ -22,7 +22,7 @@ export class Debugger {
   contexts: Context[] = [];
   readonly children = new Set<string>();
   readonly emulation: Emulation = {};
-  private isCasting = false;
+  private isScreencasting = false;
   private attaching?: Promise<void>;
 
   constructor(private readonly tabId: number) {}
@@ -48,10 +48,10 @@ export class Debugger {
       });
       await Promise.race([this.attaching, new Promise((resolve) => setTimeout(resolve, ATTACH_MS))]);
     }
-    if (!this.isAttached || this.isCasting) return;
+    if (!this.isAttached || this.isScreencasting) return;
     // Without a screencast a background tab draws one frame a second, and screenshots hang.
     this.post('Page.startScreencast', { format: 'jpeg', quality: 0, maxWidth: 16, maxHeight: 16 });
-    this.isCasting = true;
+    this.isScreencasting = true;
   }
 
   private async connect(): Promise<void> {
@@ -101,9 +101,9 @@ export class Debugger {
     });
   }
 
-  stopCasting(): void {
-    if (this.isCasting) this.post('Page.stopScreencast');
-    this.isCasting = false;
+  stopScreencast(): void {
+    if (this.isScreencasting) this.post('Page.stopScreencast');
+    this.isScreencasting = false;
   }
 
   async detach(): Promise<void> {
@@ -114,13 +114,13 @@ export class Debugger {
 
   detached(): void {
     this.isAttached = false;
-    this.isCasting = false;
+    this.isScreencasting = false;
     this.contexts = [];
     this.children.clear();
   }
 
   /** The worlds in which the page script runs. */
-  ownContexts(): Context[] {
+  pageScriptContexts(): Context[] {
     return this.contexts.filter((context) => !context.isDefault && context.origin === location.origin);
   }
 }

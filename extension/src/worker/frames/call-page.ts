@@ -4,10 +4,10 @@ import type { PageAnswer, PageCall } from '../../page/main';
 import type { Lease } from '../../page/targets/refs';
 import { messageOf, Refusal } from '../../shared/refusal';
 import { ignore } from '../signal';
-import { type Job, PATIENCE_MS } from '../tabs/call-context';
-import { type Frame, type Session, TOP } from '../tabs/tab-state';
-import { NobodyThere, PageLine } from './frame-port';
-import { withLease } from './ref-ranges';
+import { type CallContext, PAGE_TIMEOUT_MS } from '../tabs/call-context';
+import { type Frame, type TabState, TOP } from '../tabs/tab-state';
+import { FramePort, NoReceiverError } from './frame-port';
+import { withRefRange } from './ref-ranges';
 
 /** Names the events between the two worlds of a page. */
 export const CHANNEL = `p${crypto.randomUUID().slice(0, 13)}`;
@@ -44,30 +44,30 @@ function explain(error: unknown): Refusal {
   );
 }
 
-function lineTo({ lines, tabId }: Session, frame: Frame): PageLine {
-  const known = lines.get(frame.id);
+function portTo({ ports, tabId }: TabState, frame: Frame): FramePort {
+  const known = ports.get(frame.id);
   if (known?.isOpen) return known;
-  const line = new PageLine(tabId, frame.id);
-  lines.set(frame.id, line);
-  return line;
+  const port = new FramePort(tabId, frame.id);
+  ports.set(frame.id, port);
+  return port;
 }
 
-function inject({ tabId }: Session, frame: Frame): Promise<unknown> {
+function inject({ tabId }: TabState, frame: Frame): Promise<unknown> {
   const target = { tabId, frameIds: [frame.id] };
   return chrome.scripting.executeScript({ target, injectImmediately: true, files: ['page.js'] });
 }
 
-async function run(session: Session, frame: Frame, call: PageCall): Promise<PageAnswer> {
-  const commits = session.commitsOf(frame);
+async function run(tab: TabState, frame: Frame, call: PageCall): Promise<PageAnswer> {
+  const commits = tab.commitsOf(frame);
   const attempt = (): Promise<PageAnswer> => {
-    if (session.commitsOf(frame) !== commits) throw new Error('The frame was removed.');
-    return lineTo(session, frame).call(call);
+    if (tab.commitsOf(frame) !== commits) throw new Error('The frame was removed.');
+    return portTo(tab, frame).call(call);
   };
   try {
-    if (!frame.parent) await session.injecting;
+    if (!frame.parent) await tab.injecting;
     return await attempt().catch(async (error) => {
-      if (!(error instanceof NobodyThere)) throw error;
-      await inject(session, frame);
+      if (!(error instanceof NoReceiverError)) throw error;
+      await inject(tab, frame);
       return attempt();
     });
   } catch (error) {
@@ -76,38 +76,38 @@ async function run(session: Session, frame: Frame, call: PageCall): Promise<Page
 }
 
 export async function callPage<Name extends keyof PageApi>(
-  job: Job,
+  ctx: CallContext,
   frame: Frame,
   name: Name,
   args: Args<Name>,
-  options: { ms?: number; isMoot?: () => boolean } = {},
+  options: { ms?: number; isObsolete?: () => boolean } = {},
 ): Promise<Value<Name>> {
-  job.check();
-  const { session } = job;
-  const ms = Math.min(options.ms ?? PATIENCE_MS, job.timeLeft);
-  const commits = session.commitsOf(frame);
+  ctx.check();
+  const { tab } = ctx;
+  const ms = Math.min(options.ms ?? PAGE_TIMEOUT_MS, ctx.timeLeft);
+  const commits = tab.commitsOf(frame);
   // A document that goes into the back-forward cache never answers.
-  const isMoot = (): boolean => session.commitsOf(frame) !== commits || Boolean(options.isMoot?.());
+  const isObsolete = (): boolean => tab.commitsOf(frame) !== commits || Boolean(options.isObsolete?.());
   const send = (lease?: Lease): Promise<PageAnswer> =>
-    job.guard(
-      run(session, frame, { name, args, lease, channel: CHANNEL, sites: job.scope.sites, deadline: Date.now() + ms }),
+    ctx.guard(
+      run(tab, frame, { name, args, lease, channel: CHANNEL, sites: ctx.scope.sites, deadline: Date.now() + ms }),
       ms,
-      isMoot,
+      isObsolete,
     );
-  const { value, error } = await (WITHOUT_REFS.has(name) ? send() : withLease(send));
+  const { value, error } = await (WITHOUT_REFS.has(name) ? send() : withRefRange(send));
   if (error) throw new Refusal(error.code, error.message);
   return value as Value<Name>;
 }
 
 /** Injects while the document that an action brought is still loading, which would otherwise come after. */
-export function injectEarly(session: Session): void {
-  session.injecting = inject(session, TOP).catch(ignore);
+export function injectEarly(tab: TabState): void {
+  tab.injecting = inject(tab, TOP).catch(ignore);
 }
 
 /** Tells the page script in every frame to stop watching. It injects nothing. */
-export function restPage(session: Session): void {
-  session.hangUp(TOP.id);
-  const target = { tabId: session.tabId, allFrames: true };
+export function stopPageScripts(tab: TabState): void {
+  tab.closePorts(TOP.id);
+  const target = { tabId: tab.tabId, allFrames: true };
   chrome.scripting
     .executeScript({ target, injectImmediately: true, func: () => globalThis.pillionPage?.rest?.() })
     .catch(ignore);

@@ -3,9 +3,9 @@
 import type { PageAnswer, PageCall } from '../../page/main';
 
 /** The document has no page script, so the call was not delivered. */
-export class NobodyThere extends Error {}
+export class NoReceiverError extends Error {}
 
-export class PageLine {
+export class FramePort {
   isOpen = true;
   private readonly port: chrome.runtime.Port;
   private readonly waiting = new Map<number, PromiseWithResolvers<PageAnswer>>();
@@ -19,7 +19,7 @@ export class PageLine {
     });
     this.port.onDisconnect.addListener(() => {
       const wasNeverOpen = /Receiving end does not exist/.test(chrome.runtime.lastError?.message ?? '');
-      this.end(wasNeverOpen ? new NobodyThere('The frame was removed.') : undefined);
+      this.end(wasNeverOpen ? new NoReceiverError('The frame was removed.') : undefined);
     });
   }
 

@@ -2,13 +2,13 @@
 import type { Facts, Point, ResolveRequest } from '../../shared/protocol';
 import { isRefusal, Refusal } from '../../shared/refusal';
 import { ignore } from '../signal';
-import type { Job } from '../tabs/call-context';
+import type { CallContext } from '../tabs/call-context';
 import { type Frame, TOP } from '../tabs/tab-state';
 import { CHANNEL, callPage } from './call-page';
 
 /** One hung advertisement must not hold up the whole page. */
 export const FRAME_MS = 2000;
-const MOST_FRAMES = 40;
+const MAX_FRAMES = 40;
 const SCROLL_ATTEMPTS = 3;
 
 type FrameDetails = chrome.webNavigation.GetAllFrameResultDetails;
@@ -20,58 +20,58 @@ function introduce(greeting: string, token: string): number | string {
   return token;
 }
 
-async function identify(job: Job, parent: Frame, strangers: FrameDetails[]): Promise<void> {
-  const { session } = job;
-  await callPage(job, parent, 'expectGreetings', null, { ms: FRAME_MS });
+async function identify(ctx: CallContext, parent: Frame, unmatched: FrameDetails[]): Promise<void> {
+  const { tab } = ctx;
+  await callPage(ctx, parent, 'expectGreetings', null, { ms: FRAME_MS });
   const ask = async ({ frameId }: FrameDetails): Promise<number | string> => {
-    const target = { tabId: session.tabId, frameIds: [frameId] };
+    const target = { tabId: tab.tabId, frameIds: [frameId] };
     const asking = chrome.scripting.executeScript({
       target,
       injectImmediately: true,
       func: introduce,
       args: [`${CHANNEL}:frame:`, crypto.randomUUID()],
     });
-    return (await job.guard(asking, FRAME_MS / 2).catch(ignore))?.[0]?.result ?? -1;
+    return (await ctx.guard(asking, FRAME_MS / 2).catch(ignore))?.[0]?.result ?? -1;
   };
-  const hosts = await callPage(job, parent, 'hostsOf', await Promise.all(strangers.map(ask)), { ms: FRAME_MS });
-  for (const [index, { documentId, frameId }] of strangers.entries()) {
+  const hosts = await callPage(ctx, parent, 'hostsOf', await Promise.all(unmatched.map(ask)), { ms: FRAME_MS });
+  for (const [index, { documentId, frameId }] of unmatched.entries()) {
     const host = hosts[index];
-    if (host) session.frames.set(documentId, { id: frameId, parent, host });
+    if (host) tab.frames.set(documentId, { id: frameId, parent, host });
   }
 }
 
-async function listFrames(job: Job): Promise<FrameDetails[]> {
-  const all = (await chrome.webNavigation.getAllFrames({ tabId: job.session.tabId })) ?? [];
+async function listFrames(ctx: CallContext): Promise<FrameDetails[]> {
+  const all = (await chrome.webNavigation.getAllFrames({ tabId: ctx.tab.tabId })) ?? [];
   const alive = new Set(all.map((frame) => frame.documentId));
-  for (const id of job.session.frames.keys()) if (!alive.has(id)) job.session.frames.delete(id);
-  const mayEnter = ({ url }: FrameDetails): boolean => /^(about|data):/.test(url) || job.allows(url);
+  for (const id of ctx.tab.frames.keys()) if (!alive.has(id)) ctx.tab.frames.delete(id);
+  const mayEnter = ({ url }: FrameDetails): boolean => /^(about|data):/.test(url) || ctx.allows(url);
   return all.filter((frame) => frame.documentLifecycle === 'active' && !frame.errorOccurred && mayEnter(frame));
 }
 
 /** The frames directly inside one, less those that the site rules refuse. */
-export async function childFrames(job: Job, parent: Frame, known?: FrameDetails[]): Promise<Frame[]> {
-  const { frames } = job.session;
-  const children = (known ?? (await listFrames(job)))
+export async function childFrames(ctx: CallContext, parent: Frame, known?: FrameDetails[]): Promise<Frame[]> {
+  const { frames } = ctx.tab;
+  const children = (known ?? (await listFrames(ctx)))
     .filter((frame) => frame.parentFrameId === parent.id)
-    .slice(0, MOST_FRAMES);
-  const strangers = children.filter((child) => !frames.has(child.documentId));
-  if (strangers.length > 0) await identify(job, parent, strangers).catch(ignore);
+    .slice(0, MAX_FRAMES);
+  const unmatched = children.filter((child) => !frames.has(child.documentId));
+  if (unmatched.length > 0) await identify(ctx, parent, unmatched).catch(ignore);
   return children.flatMap((child) => frames.get(child.documentId) ?? []);
 }
 
 /** The top frame, then the others level by level. */
-export async function allFrames(job: Job): Promise<Frame[]> {
-  const known = await listFrames(job);
+export async function allFrames(ctx: CallContext): Promise<Frame[]> {
+  const known = await listFrames(ctx);
   const frames = [TOP];
   for (const frame of frames) {
-    if (frames.length < MOST_FRAMES) frames.push(...(await childFrames(job, frame, known)));
+    if (frames.length < MAX_FRAMES) frames.push(...(await childFrames(ctx, frame, known)));
   }
   return frames;
 }
 
 /** Tries the top frame, and if the target is not there, all the others. */
 export async function inOwningFrame<Value>(
-  job: Job,
+  ctx: CallContext,
   ask: (frame: Frame, ms?: number) => Promise<Value>,
 ): Promise<[Value, Frame]> {
   try {
@@ -80,7 +80,7 @@ export async function inOwningFrame<Value>(
     if (!isRefusal(missing, 'not_found')) throw missing;
     const found: [Value, Frame][] = [];
     let refusal = missing;
-    for (const frame of (await allFrames(job)).slice(1)) {
+    for (const frame of (await allFrames(ctx)).slice(1)) {
       try {
         found.push([await ask(frame, FRAME_MS), frame]);
       } catch (error) {
@@ -99,41 +99,41 @@ export async function inOwningFrame<Value>(
   }
 }
 
-export async function frameOfRef(job: Job, ref: string): Promise<Frame> {
-  const known = job.session.lastResolved.get(ref);
+export async function frameOfRef(ctx: CallContext, ref: string): Promise<Frame> {
+  const known = ctx.tab.frameByRef.get(ref);
   if (known) return known;
-  const [, frame] = await inOwningFrame(job, async (frame, ms) => {
-    if (!(await callPage(job, frame, 'holds', ref, { ms })))
+  const [, frame] = await inOwningFrame(ctx, async (frame, ms) => {
+    if (!(await callPage(ctx, frame, 'holds', ref, { ms })))
       throw new Refusal('not_found', `The ref ${ref} is not on this page. Take a snapshot for current refs.`);
   });
   return frame;
 }
 
-export async function resolve(job: Job, request: ResolveRequest): Promise<Facts> {
-  let [answer, frame] = await inOwningFrame(job, (frame, ms) => callPage(job, frame, 'resolve', request, { ms }));
+export async function resolve(ctx: CallContext, request: ResolveRequest): Promise<Facts> {
+  let [answer, frame] = await inOwningFrame(ctx, (frame, ms) => callPage(ctx, frame, 'resolve', request, { ms }));
   while ('host' in answer) {
     const { host, point } = answer;
-    const child = (await childFrames(job, frame)).find((each) => each.host === host);
+    const child = (await childFrames(ctx, frame)).find((each) => each.host === host);
     if (!child)
       throw new Refusal('refused', 'The target is inside a frame that Pillion may not enter, so nothing was done.');
     frame = child;
-    answer = await callPage(job, frame, 'resolve', { ...request, target: point ? `point:${point.x},${point.y}` : '' });
+    answer = await callPage(ctx, frame, 'resolve', { ...request, target: point ? `point:${point.x},${point.y}` : '' });
   }
-  const { lastResolved } = job.session;
-  if (lastResolved.size > 20) lastResolved.clear();
-  lastResolved.set(answer.facts.ref ?? '', frame);
+  const { frameByRef } = ctx.tab;
+  if (frameByRef.size > 20) frameByRef.clear();
+  frameByRef.set(answer.facts.ref ?? '', frame);
   return answer.facts;
 }
 
 /** Maps a frame's points into the tab's viewport. With check, it refuses if the first is covered on the way. */
-export async function toTop(job: Job, frame: Frame, points: Point[], check = false): Promise<Point[]> {
+export async function toTop(ctx: CallContext, frame: Frame, points: Point[], check = false): Promise<Point[]> {
   if (!frame.parent) return points;
-  const mapped = await callPage(job, frame.parent, 'fromFrame', { host: frame.host ?? '', points, check });
-  return toTop(job, frame.parent, mapped, check);
+  const mapped = await callPage(ctx, frame.parent, 'fromFrame', { host: frame.host ?? '', points, check });
+  return toTop(ctx, frame.parent, mapped, check);
 }
 
 /** A point target is given in the tab's viewport, and its frame needs it in its own. */
-export async function localTarget(job: Job, frame: Frame, target: string): Promise<string> {
+export async function localTarget(ctx: CallContext, frame: Frame, target: string): Promise<string> {
   const [ref, place] = target.split('@');
   if (!place || !frame.parent) return target;
   const [x = 0, y = 0] = place.split(',').map(Number);
@@ -142,7 +142,7 @@ export async function localTarget(job: Job, frame: Frame, target: string): Promi
     { x: 1, y: 0 },
     { x: 0, y: 1 },
   ];
-  const [origin, right, down] = (await toTop(job, frame, corners)) as [Point, Point, Point];
+  const [origin, right, down] = (await toTop(ctx, frame, corners)) as [Point, Point, Point];
   const matrix = new DOMMatrix([
     right.x - origin.x,
     right.y - origin.y,
@@ -156,16 +156,16 @@ export async function localTarget(job: Job, frame: Frame, target: string): Promi
 }
 
 /** Where in the tab to send input for a point of a frame, scrolling the frames around it if need be. */
-export async function reachInTab(job: Job, frame: Frame, target: string, start: Point): Promise<Point> {
+export async function pointInTab(ctx: CallContext, frame: Frame, target: string, start: Point): Promise<Point> {
   if (!frame.parent) return start;
   for (let attempt = 0, point = start; ; attempt++) {
     // Scrolling crosses processes, and the browser routes input by the last frame that it drew.
-    await callPage(job, TOP, 'awaitFrames', 3);
+    await callPage(ctx, TOP, 'awaitFrames', 3);
     try {
-      return (await toTop(job, frame, [point], true))[0] as Point;
+      return (await toTop(ctx, frame, [point], true))[0] as Point;
     } catch (error) {
       if (!isRefusal(error, 'covered', 'hidden') || attempt === SCROLL_ATTEMPTS || target.includes('@')) throw error;
-      point = (await callPage(job, frame, 'realign', { target, attempt })) ?? point;
+      point = (await callPage(ctx, frame, 'realign', { target, attempt })) ?? point;
     }
   }
 }

@@ -35,7 +35,7 @@ async function openLane(): Promise<Lease> {
 }
 
 /** Lends numbers to one page call, which reports the first that it left unused. */
-export async function withLease<Answer extends { next?: number }>(
+export async function withRefRange<Answer extends { next?: number }>(
   use: (lease: Lease) => Promise<Answer>,
 ): Promise<Answer> {
   const lane = free.shift() ?? (await openLane());

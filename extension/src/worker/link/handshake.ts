@@ -14,18 +14,18 @@ import {
   Version,
   type Welcome,
 } from '../../shared/protocol';
-import { keepPairing, type Pairing, sign } from './pairing';
+import { type Pairing, sign, storePairing } from './pairing';
 
 export type Credentials = Ticket | Pairing;
 export type Serve = (socket: WebSocket) => Promise<void>;
 
-const handshakeMs = 15_000;
+const HANDSHAKE_MS = 15_000;
 
 /** Rejects if the daemon cannot be reached or trusted. Otherwise it resolves when `serve` does. */
 export async function handshake(credentials: Credentials, build: string, serve: Serve): Promise<void> {
   const hello: Hello = { protocol: Version, proof: '', profileId: await profileId(), browser: browserName(), build };
   const socket = new WebSocket(`ws://127.0.0.1:${credentials.port}/bridge`);
-  const timer = setTimeout(() => socket.close(), handshakeMs);
+  const timer = setTimeout(() => socket.close(), HANDSHAKE_MS);
   const exchange = (method: string, data: unknown) => {
     socket.send(JSON.stringify({ method, data }));
     return next(socket, 'onmessage').then(read);
@@ -63,7 +63,7 @@ async function proveKey(
   }
   const key = await proof('key');
   welcomed(await exchange(NoticeProof, await proof('extension')));
-  if (pairing.fresh) void keepPairing({ port: pairing.port, key });
+  if (pairing.fresh) void storePairing({ port: pairing.port, key });
 }
 
 function next(socket: WebSocket, event: 'onopen' | 'onmessage'): Promise<unknown> {

@@ -14,7 +14,7 @@ import { stayConnected } from './reconnect';
 type Handler = (method: string, scope: Scope, data: unknown, signal: AbortSignal) => Promise<unknown>;
 
 /** The daemon speaks every 20 s, so this much silence means that it hangs. */
-const stallMs = 60_000;
+const STALL_MS = 60_000;
 const listeners = new Map<string, ((data: unknown) => void)[]>();
 let current: WebSocket | undefined;
 
@@ -38,7 +38,7 @@ function serve(socket: WebSocket, handler: Handler): Promise<void> {
   const running = new Map<unknown, AbortController>();
   const { promise: dropped, resolve: drop } = Promise.withResolvers<void>();
   let heard = Date.now();
-  const watchdog = setInterval(() => Date.now() - heard > stallMs && drop(), stallMs / 3);
+  const watchdog = setInterval(() => Date.now() - heard > STALL_MS && drop(), STALL_MS / 3);
   current = socket;
   socket.onclose = () => drop();
   socket.onmessage = async (event) => {

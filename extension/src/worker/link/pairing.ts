@@ -52,6 +52,6 @@ export function storedPairing(): Promise<Pairing | undefined> {
   return inStore((store) => store.get('pairing'));
 }
 
-export async function keepPairing(pairing: Pairing): Promise<void> {
+export async function storePairing(pairing: Pairing): Promise<void> {
   await inStore((store) => store.put(pairing, 'pairing'));
 }

@@ -17,7 +17,7 @@ export function stayConnected(serve: Serve): void {
   chrome.runtime.onStartup.addListener(retryNow);
   chrome.alarms.onAlarm.addListener(retryNow);
   void chrome.alarms.create('link', { periodInMinutes: 0.5 });
-  void dialForever(serve);
+  void connectForever(serve);
 }
 
 export function retryNow(): void {
@@ -37,10 +37,10 @@ export function pairWithCode(code: string): Promise<void> {
   return typedCode.outcome.promise;
 }
 
-async function dialForever(serve: Serve): Promise<never> {
+async function connectForever(serve: Serve): Promise<never> {
   for (let failures = 0; ; failures++) {
     const began = Date.now();
-    const connected = await dial(serve);
+    const connected = await connect(serve);
     // A link that drops at once is retried a little later, or it would be a busy loop.
     if (connected) failures = Date.now() - began > 1000 ? 0 : Math.min(failures, 4);
     if (typedCode) continue;
@@ -51,7 +51,7 @@ async function dialForever(serve: Serve): Promise<never> {
   }
 }
 
-async function dial(serve: Serve): Promise<boolean> {
+async function connect(serve: Serve): Promise<boolean> {
   const typed = typedCode;
   typedCode = undefined;
   try {

@@ -2,11 +2,11 @@
 import { Mask, type Request, type RequestDetail } from '../../shared/protocol';
 import type { Events } from '../cdp/types';
 
-const MOST_REQUESTS = 1000;
-const MOST_BODY_CHARS = 64_000;
+const MAX_REQUESTS = 1000;
+const MAX_BODY_CHARS = 64_000;
 const CREDENTIALS = /cookie|authorization|token|secret|api-?key|csrf|xsrf|session/i;
 
-export interface Exchange extends RequestDetail {
+export interface LoggedRequest extends RequestDetail {
   requestId: string;
   sessionId?: string;
   /** The address of the document that asked. */
@@ -32,30 +32,34 @@ export function summary({ index, method, url, type, status, failure }: Request):
 }
 
 export class NetworkLog {
-  entries: Exchange[] = [];
+  entries: LoggedRequest[] = [];
   /** The index of the first request of the current document. */
-  documentStart = 0;
+  documentStartIndex = 0;
   documentStatus?: number;
-  private readonly open = new Map<string, Exchange>();
+  private readonly open = new Map<string, LoggedRequest>();
   private count = 0;
 
   get nextIndex(): number {
     return this.count + 1;
   }
 
-  started(event: Events['Network.requestWillBeSent'], isBackground: boolean, sessionId?: string): Exchange | undefined {
+  started(
+    event: Events['Network.requestWillBeSent'],
+    isBackground: boolean,
+    sessionId?: string,
+  ): LoggedRequest | undefined {
     const { requestId, request } = event;
     const redirected = this.open.get(requestId);
     if (redirected) redirected.status = event.redirectResponse?.status;
     this.ended(requestId);
     if (!/^https?:/.test(request.url)) return undefined;
-    const exchange: Exchange = {
+    const exchange: LoggedRequest = {
       index: ++this.count,
       method: request.method,
       url: request.url.slice(0, 4000),
       type: event.type,
       requestHeaders: masked(request.headers),
-      requestBody: request.postData?.slice(0, MOST_BODY_CHARS),
+      requestBody: request.postData?.slice(0, MAX_BODY_CHARS),
       requestId,
       sessionId,
       from: event.documentURL,
@@ -67,11 +71,11 @@ export class NetworkLog {
     this.entries.push(exchange);
     // A worker's script has no loader, and its end is told to the worker and not to the tab.
     if (event.loaderId === '') exchange.endedAt = exchange.startedAt;
-    if (this.entries.length > MOST_REQUESTS) this.ended(this.entries.shift()?.requestId ?? '');
+    if (this.entries.length > MAX_REQUESTS) this.ended(this.entries.shift()?.requestId ?? '');
     return exchange;
   }
 
-  answered({ requestId, response }: Events['Network.responseReceived']): Exchange | undefined {
+  answered({ requestId, response }: Events['Network.responseReceived']): LoggedRequest | undefined {
     const exchange = this.open.get(requestId);
     if (!exchange) return undefined;
     const headers = new Map(Object.entries(response.headers).map(([name, value]) => [name.toLowerCase(), value]));
@@ -106,18 +110,18 @@ export class NetworkLog {
   /** A new document has replaced the old one, whose requests will never be heard of again. */
   committed(loaderId: string): void {
     const own = this.entries.findLast((exchange) => exchange.requestId === loaderId);
-    this.documentStart = own?.index ?? this.nextIndex;
+    this.documentStartIndex = own?.index ?? this.nextIndex;
     this.documentStatus = own?.status;
     for (const exchange of [...this.open.values()]) if (exchange !== own) this.ended(exchange.requestId);
   }
 
   /** Ends the requests of one frame's session or, with none named, all. */
-  cutOff(sessionId?: string): void {
+  endAll(sessionId?: string): void {
     for (const exchange of [...this.open.values()])
       if (!sessionId || exchange.sessionId === sessionId) this.ended(exchange.requestId);
   }
 
-  since(index: number): Exchange[] {
+  since(index: number): LoggedRequest[] {
     return this.entries.slice(Math.max(0, index - (this.entries[0]?.index ?? 0)));
   }
 }

@@ -3,14 +3,14 @@
 import type { Context } from '../cdp/debugger';
 import type { Evaluated, RemoteObject } from '../cdp/types';
 import { ignore } from '../signal';
-import type { Job } from '../tabs/call-context';
+import type { CallContext } from '../tabs/call-context';
 
 const GROUP = 'listeners';
 const CLICKS = /^(click|dblclick|mousedown|mouseup|pointerdown)$/;
 /** The browser compiles every inline handler that it lists, so a huge page is left to the other evidence. */
-const MOST_ELEMENTS = 6000;
-const MOST_NEW = 150;
-const PATIENCE_MS = 1500;
+const MAX_ELEMENTS = 6000;
+const MAX_NEW = 150;
+const PAGE_TIMEOUT_MS = 1500;
 
 /** The nodes that have been handed to each world's page script. */
 const handedOver = new WeakMap<Context, Set<number>>();
@@ -23,11 +23,11 @@ function handOver(...nodes: Node[]): boolean[] {
   });
 }
 
-async function scan(job: Job, context: Context): Promise<void> {
-  const { debugger: link } = job.session;
+async function scan(ctx: CallContext, context: Context): Promise<void> {
+  const { debugger: link } = ctx.tab;
   const send = <Answer>(method: string, params: object): Promise<Answer> =>
     link.send<Answer>(method, params, context.sessionId);
-  const expression = `document.getElementsByTagName('*').item(${MOST_ELEMENTS}) ? null : document`;
+  const expression = `document.getElementsByTagName('*').item(${MAX_ELEMENTS}) ? null : document`;
   // In the page's own world: listing the listeners of an isolated world's document corrupts the
   // renderer's heap in Chromium 156, and the tab crashes at a later garbage collection.
   const { result } = await send<Evaluated>('Runtime.evaluate', { expression });
@@ -43,7 +43,7 @@ async function scan(job: Job, context: Context): Promise<void> {
   const ids = (await listing).listeners.flatMap(({ type, backendNodeId }) =>
     CLICKS.test(type) ? (backendNodeId ?? []) : [],
   );
-  const fresh = [...new Set(ids)].filter((id) => !known.has(id)).slice(0, MOST_NEW);
+  const fresh = [...new Set(ids)].filter((id) => !known.has(id)).slice(0, MAX_NEW);
   if (fresh.length === 0) return;
   const resolve = async (backendNodeId: number) => {
     const resolved = await send<{ object: RemoteObject }>('DOM.resolveNode', {
@@ -66,17 +66,17 @@ async function scan(job: Job, context: Context): Promise<void> {
 }
 
 /** The page script must be in the frames already. */
-export async function markListeners(job: Job): Promise<void> {
-  const { debugger: link, loading } = job.session;
+export async function markClickListeners(ctx: CallContext): Promise<void> {
+  const { debugger: link, loading } = ctx.tab;
   // A pending navigation holds commands back.
   if (!link.isAttached || loading.get(0)?.isCommitted === false) return;
   const firstOfEachProcess = new Map(
     link
-      .ownContexts()
+      .pageScriptContexts()
       .toReversed()
       .map((context) => [context.sessionId, context]),
   );
-  await job
-    .guard(Promise.allSettled([...firstOfEachProcess.values()].map((context) => scan(job, context))), PATIENCE_MS)
+  await ctx
+    .guard(Promise.allSettled([...firstOfEachProcess.values()].map((context) => scan(ctx, context))), PAGE_TIMEOUT_MS)
     .catch(ignore);
 }

@@ -13,14 +13,14 @@ import { isRefusal, Refusal } from '../../shared/refusal';
 import { callPage } from '../frames/call-page';
 import { allFrames, childFrames, FRAME_MS, frameOfRef, inOwningFrame } from '../frames/frame-tree';
 import { ignore } from '../signal';
-import type { Job } from '../tabs/call-context';
+import type { CallContext } from '../tabs/call-context';
 import { type Frame, TOP } from '../tabs/tab-state';
-import { markListeners } from './click-listeners';
+import { markClickListeners } from './click-listeners';
 
 /** What a page leaves to its frames when it could fill the budget alone. */
 const FRAMES_SHARE = 0.35;
-const LEAST_FRAME_CHARS = 300;
-const MOST_WATCHED = 8;
+const MIN_FRAME_CHARS = 300;
+const MAX_WATCHED = 8;
 const WAIT_MS = 30_000;
 
 function frameNodes(nodes: TreeNode[]): TreeNode[] {
@@ -29,7 +29,7 @@ function frameNodes(nodes: TreeNode[]): TreeNode[] {
 
 /** Puts each frame's own tree under its line. Returns the characters that this cost. */
 export async function fillFrames(
-  job: Job,
+  ctx: CallContext,
   parent: Frame,
   nodes: TreeNode[],
   request: SnapshotRequest,
@@ -37,66 +37,71 @@ export async function fillFrames(
 ): Promise<number> {
   const hosts = frameNodes(nodes);
   if (hosts.length === 0) return 0;
-  const children = await childFrames(job, parent);
-  await Promise.allSettled(children.map((child) => callPage(job, child, 'holds', '', { ms: FRAME_MS })));
-  if (children.length > 0) await markListeners(job);
+  const children = await childFrames(ctx, parent);
+  await Promise.allSettled(children.map((child) => callPage(ctx, child, 'holds', '', { ms: FRAME_MS })));
+  if (children.length > 0) await markClickListeners(ctx);
   let spent = 0;
   for (const [index, node] of hosts.entries()) {
     const child = children.find((frame) => frame.host === node.ref);
     const maxChars = Math.floor((chars - spent) / Math.min(hosts.length - index, 2));
-    if (child && maxChars < LEAST_FRAME_CHARS) {
+    if (child && maxChars < MIN_FRAME_CHARS) {
       node.states = [...(node.states ?? []), 'folded'];
       continue;
     }
     const inner =
-      child && (await treeOf(job, child, { boxes: request.boxes, urls: request.urls, maxChars }).catch(ignore));
+      child && (await treeOf(ctx, child, { boxes: request.boxes, urls: request.urls, maxChars }).catch(ignore));
     if (!child || !inner) {
       node.states = [...(node.states ?? []), 'not readable'];
       continue;
     }
     node.children = inner.tree;
     spent += inner.spent;
-    if (job.session.watched.size < MOST_WATCHED) job.session.watched.set(child.id, child);
+    if (ctx.tab.watchedFrames.size < MAX_WATCHED) ctx.tab.watchedFrames.set(child.id, child);
   }
   return spent;
 }
 
 type PageTree = Awaited<ReturnType<typeof callPage<'snapshot'>>>;
 
-async function withFrames(job: Job, frame: Frame, request: SnapshotRequest, first: PageTree): Promise<PageTree> {
+async function withFrames(
+  ctx: CallContext,
+  frame: Frame,
+  request: SnapshotRequest,
+  first: PageTree,
+): Promise<PageTree> {
   const chars = request.maxChars ?? SnapshotChars;
   const own = Math.floor(chars * (1 - FRAMES_SHARE));
   const isCrowded = first.spent > own && frameNodes(first.tree).length > 0;
   const page = isCrowded
-    ? { ...(await callPage(job, frame, 'snapshot', { ...request, maxChars: own })), late: first.late }
+    ? { ...(await callPage(ctx, frame, 'snapshot', { ...request, maxChars: own })), late: first.late }
     : first;
-  return { ...page, spent: page.spent + (await fillFrames(job, frame, page.tree, request, chars * 0.92 - page.spent)) };
+  return { ...page, spent: page.spent + (await fillFrames(ctx, frame, page.tree, request, chars * 0.92 - page.spent)) };
 }
 
-async function treeOf(job: Job, frame: Frame, request: SnapshotRequest): Promise<PageTree> {
+async function treeOf(ctx: CallContext, frame: Frame, request: SnapshotRequest): Promise<PageTree> {
   return withFrames(
-    job,
+    ctx,
     frame,
     request,
-    await callPage(job, frame, 'snapshot', request, { ms: frame.parent && FRAME_MS }),
+    await callPage(ctx, frame, 'snapshot', request, { ms: frame.parent && FRAME_MS }),
   );
 }
 
-export async function snapshot(job: Job, request: SnapshotRequest): Promise<Partial<Report>> {
-  if (job.session.debugger.ownContexts().length === 0) await callPage(job, TOP, 'holds', '');
-  await markListeners(job);
-  const [first, frame] = await inOwningFrame(job, (frame, ms) => callPage(job, frame, 'snapshot', request, { ms }));
-  const { tree, late, needsUser, element } = await withFrames(job, frame, request, first);
+export async function snapshot(ctx: CallContext, request: SnapshotRequest): Promise<Partial<Report>> {
+  if (ctx.tab.debugger.pageScriptContexts().length === 0) await callPage(ctx, TOP, 'holds', '');
+  await markClickListeners(ctx);
+  const [first, frame] = await inOwningFrame(ctx, (frame, ms) => callPage(ctx, frame, 'snapshot', request, { ms }));
+  const { tree, late, needsUser, element } = await withFrames(ctx, frame, request, first);
   return { tree, late, needsUser, element };
 }
 
-export async function find(job: Job, request: FindRequest): Promise<Partial<Report>> {
-  const late = await callPage(job, TOP, 'late', null);
-  const [frames] = await Promise.all([allFrames(job), markListeners(job)]);
-  const { tree, omitted } = await callPage(job, TOP, 'find', request);
+export async function find(ctx: CallContext, request: FindRequest): Promise<Partial<Report>> {
+  const late = await callPage(ctx, TOP, 'late', null);
+  const [frames] = await Promise.all([allFrames(ctx), markClickListeners(ctx)]);
+  const { tree, omitted } = await callPage(ctx, TOP, 'find', request);
   const report = { tree, late, omitted };
   for (const frame of frames.slice(1)) {
-    const found = await callPage(job, frame, 'find', request, { ms: FRAME_MS }).catch(ignore);
+    const found = await callPage(ctx, frame, 'find', request, { ms: FRAME_MS }).catch(ignore);
     if (!found?.tree.length) continue;
     tree.push({ role: 'iframe', ref: frame.host, children: found.tree });
     report.omitted += found.omitted;
@@ -104,14 +109,14 @@ export async function find(job: Job, request: FindRequest): Promise<Partial<Repo
   return report;
 }
 
-export async function query(job: Job, request: Query): Promise<FrameAnswer[]> {
+export async function query(ctx: CallContext, request: Query): Promise<FrameAnswer[]> {
   const ask = async (frame: Frame, ms?: number): Promise<FrameAnswer> => ({
-    ...(await callPage(job, frame, 'query', request, { ms })),
+    ...(await callPage(ctx, frame, 'query', request, { ms })),
     host: frame.host,
   });
-  const first = request.ref ? await frameOfRef(job, request.ref) : TOP;
-  const answers = [await ask(first, job.timeLeft)];
-  for (const frame of request.allFrames ? (await allFrames(job)).slice(1) : []) {
+  const first = request.ref ? await frameOfRef(ctx, request.ref) : TOP;
+  const answers = [await ask(first, ctx.timeLeft)];
+  for (const frame of request.allFrames ? (await allFrames(ctx)).slice(1) : []) {
     const answer = await ask(frame, FRAME_MS).catch(ignore);
     if (answer) answers.push(answer);
   }
@@ -119,18 +124,18 @@ export async function query(job: Job, request: Query): Promise<FrameAnswer[]> {
 }
 
 /** Looks in every frame, and goes on looking after a navigation. */
-async function awaitText(job: Job, text: string, gone: boolean): Promise<void> {
+async function awaitText(ctx: CallContext, text: string, gone: boolean): Promise<void> {
   const started = performance.now();
-  const left = (): number => Math.min(WAIT_MS - (performance.now() - started), job.timeLeft - 1500);
+  const left = (): number => Math.min(WAIT_MS - (performance.now() - started), ctx.timeLeft - 1500);
   do {
-    const frames = await allFrames(job);
+    const frames = await allFrames(ctx);
     // Frames come and go, so the list is made again now and then.
     const ms = Math.max(0, Math.min(left(), frames.length > 1 ? 200 : 1000));
     const ask = (frame: Frame): Promise<boolean> =>
-      callPage(job, frame, 'awaitText', { text, gone, ms }, { ms: ms + FRAME_MS }).catch(async (error) => {
+      callPage(ctx, frame, 'awaitText', { text, gone, ms }, { ms: ms + FRAME_MS }).catch(async (error) => {
         if (frame.parent) return gone;
         if (!isRefusal(error, 'gone', 'timeout')) throw error;
-        await job.until(() => !job.session.loading.has(0), 1000);
+        await ctx.until(() => !ctx.tab.loading.has(0), 1000);
         return false;
       });
     const answers = await Promise.all(frames.map(ask));
@@ -143,8 +148,8 @@ async function awaitText(job: Job, text: string, gone: boolean): Promise<void> {
   );
 }
 
-export async function wait(job: Job, { ms, text, textGone }: Wait): Promise<void> {
-  if (ms) await job.until(() => false, ms);
-  if (textGone) await awaitText(job, textGone, true);
-  if (text) await awaitText(job, text, false);
+export async function wait(ctx: CallContext, { ms, text, textGone }: Wait): Promise<void> {
+  if (ms) await ctx.until(() => false, ms);
+  if (textGone) await awaitText(ctx, textGone, true);
+  if (text) await awaitText(ctx, text, false);
 }

@@ -6,13 +6,13 @@ import { callPage } from '../frames/call-page';
 import { allFrames, FRAME_MS, frameOfRef, resolve, toTop } from '../frames/frame-tree';
 import { typedSecrets } from '../masking';
 import { ignore } from '../signal';
-import type { Job } from '../tabs/call-context';
+import type { CallContext } from '../tabs/call-context';
 import { type Frame, TOP } from '../tabs/tab-state';
 
 /** One larger image can make every later request of a conversation fail. */
-const MOST_PIXELS = 2000;
+const MAX_PIXELS = 2000;
 /** Under 700 KB even as base64. */
-const MOST_BYTES = 520_000;
+const MAX_BYTES = 520_000;
 /** A longer page would be scaled down past reading. */
 const LONGEST_PAGE = { bounded: 8000, unbounded: 16_000 };
 
@@ -24,33 +24,33 @@ interface Area extends Point {
 type Viewport = Awaited<ReturnType<typeof callPage<'viewport'>>>;
 
 /** Children first, so that a parent knows which of its frames have covered their own secrets. */
-async function coverAll(job: Job, frames: Frame[], outline: string | undefined): Promise<void> {
-  const outlined = outline ? await frameOfRef(job, outline) : undefined;
+async function coverAll(ctx: CallContext, frames: Frame[], outline: string | undefined): Promise<void> {
+  const outlined = outline ? await frameOfRef(ctx, outline) : undefined;
   const clean: Frame[] = [];
   for (const frame of frames.toReversed()) {
     const cleanFrames = clean.filter((child) => child.parent?.id === frame.id).map((child) => child.host ?? '');
     const request = { cleanFrames, secrets: typedSecrets(), outline: outlined?.id === frame.id ? outline : undefined };
-    if (!frame.parent) await callPage(job, frame, 'cover', request);
-    else await callPage(job, frame, 'cover', request, { ms: FRAME_MS }).then(() => clean.push(frame), ignore);
+    if (!frame.parent) await callPage(ctx, frame, 'cover', request);
+    else await callPage(ctx, frame, 'cover', request, { ms: FRAME_MS }).then(() => clean.push(frame), ignore);
   }
 }
 
-async function areaOf(job: Job, ref: string): Promise<Area> {
-  const frame = await frameOfRef(job, ref);
-  const corners = await callPage(job, frame, 'corners', ref);
-  if (frame.parent) await callPage(job, TOP, 'awaitFrames', 3);
-  const [a, b] = (await toTop(job, frame, corners)) as [Point, Point];
+async function areaOf(ctx: CallContext, ref: string): Promise<Area> {
+  const frame = await frameOfRef(ctx, ref);
+  const corners = await callPage(ctx, frame, 'corners', ref);
+  if (frame.parent) await callPage(ctx, TOP, 'awaitFrames', 3);
+  const [a, b] = (await toTop(ctx, frame, corners)) as [Point, Point];
   return { x: Math.min(a.x, b.x), y: Math.min(a.y, b.y), width: Math.abs(a.x - b.x), height: Math.abs(a.y - b.y) };
 }
 
-async function labelsOf(job: Job, frames: Frame[], onlyInView: boolean): Promise<Label[]> {
+async function labelsOf(ctx: CallContext, frames: Frame[], onlyInView: boolean): Promise<Label[]> {
   const all: Label[] = [];
   for (const frame of frames) {
-    const own = (await callPage(job, frame, 'labels', onlyInView, { ms: FRAME_MS }).catch(ignore)) ?? [];
+    const own = (await callPage(ctx, frame, 'labels', onlyInView, { ms: FRAME_MS }).catch(ignore)) ?? [];
     const corners =
       own.length > 0
         ? await toTop(
-            job,
+            ctx,
             frame,
             own.map(({ x, y }) => ({ x, y })),
           )
@@ -61,10 +61,10 @@ async function labelsOf(job: Job, frames: Frame[], onlyInView: boolean): Promise
 }
 
 /** Returns a picture, and the area of the viewport's plane that it shows. */
-async function capture(job: Job, area: Area, view: Viewport, scale: number): Promise<[ImageBitmap, Area]> {
+async function capture(ctx: CallContext, area: Area, view: Viewport, scale: number): Promise<[ImageBitmap, Area]> {
   const isInView =
     area.x >= -1 && area.y >= -1 && area.x + area.width <= view.width + 1 && area.y + area.height <= view.height + 1;
-  const zoom = isInView ? 1 : await chrome.tabs.getZoom(job.session.tabId);
+  const zoom = isInView ? 1 : await chrome.tabs.getZoom(ctx.tab.tabId);
   const clip = {
     x: (area.x + view.x) * zoom,
     y: (area.y + view.y) * zoom,
@@ -72,7 +72,7 @@ async function capture(job: Job, area: Area, view: Viewport, scale: number): Pro
     height: area.height * zoom,
     scale: scale / view.ratio,
   };
-  const { data } = await job.send<{ data: string }>('Page.captureScreenshot', {
+  const { data } = await ctx.send<{ data: string }>('Page.captureScreenshot', {
     format: 'png',
     optimizeForSpeed: true,
     ...(isInView ? {} : { clip, captureBeyondViewport: true }),
@@ -127,22 +127,22 @@ async function encode(
   for (let scale = first; ; ) {
     const canvas = paint(scale);
     const blob = await canvas.convertToBlob({ type, quality: 0.8 });
-    if (request.unbounded || blob.size <= MOST_BYTES)
+    if (request.unbounded || blob.size <= MAX_BYTES)
       return { bytes: await toBase64(blob), mime: type, width: canvas.width, height: canvas.height, scale };
     if (!request.type && type === 'image/png') type = 'image/jpeg';
-    else scale *= Math.sqrt(MOST_BYTES / blob.size) * 0.95;
+    else scale *= Math.sqrt(MAX_BYTES / blob.size) * 0.95;
   }
 }
 
-export async function screenshot(job: Job, request: ScreenshotRequest): Promise<Screenshot> {
-  job.check();
-  await job.requireDebugger('A screenshot');
-  const ref = request.target && (await resolve(job, { target: request.target })).ref;
-  if (request.outline) await areaOf(job, request.outline).catch(ignore);
-  const target = ref ? await areaOf(job, ref) : undefined;
+export async function screenshot(ctx: CallContext, request: ScreenshotRequest): Promise<Screenshot> {
+  ctx.check();
+  await ctx.requireDebugger('A screenshot');
+  const ref = request.target && (await resolve(ctx, { target: request.target })).ref;
+  if (request.outline) await areaOf(ctx, request.outline).catch(ignore);
+  const target = ref ? await areaOf(ctx, ref) : undefined;
   if (target && (target.width < 1 || target.height < 1))
     throw new Refusal('hidden', 'The target is hidden or has no size, so there is nothing to picture.');
-  const [view, frames] = await Promise.all([callPage(job, TOP, 'viewport', null), allFrames(job)]);
+  const [view, frames] = await Promise.all([callPage(ctx, TOP, 'viewport', null), allFrames(ctx)]);
   const page = {
     x: -view.x,
     y: -view.y,
@@ -152,18 +152,18 @@ export async function screenshot(job: Job, request: ScreenshotRequest): Promise<
   const whole = target ?? (request.fullPage ? page : { x: 0, y: 0, width: view.width, height: view.height });
   const longest = LONGEST_PAGE[request.unbounded ? 'unbounded' : 'bounded'];
   const area = { ...whole, width: Math.min(whole.width, longest), height: Math.min(whole.height, longest) };
-  const limit = request.unbounded ? longest : MOST_PIXELS;
+  const limit = request.unbounded ? longest : MAX_PIXELS;
   const scale = Math.min(request.device ? view.ratio : 1, limit / Math.max(area.width, area.height));
-  const labels = request.labels ? await labelsOf(job, frames, !request.fullPage) : [];
+  const labels = request.labels ? await labelsOf(ctx, frames, !request.fullPage) : [];
   try {
-    await coverAll(job, frames, request.outline);
+    await coverAll(ctx, frames, request.outline);
     // A cross-site frame draws by itself, and must have drawn its covers.
-    await Promise.allSettled(frames.slice(1).map((frame) => callPage(job, frame, 'awaitFrames', 2, { ms: FRAME_MS })));
-    const [bitmap, shown] = await capture(job, area, view, scale);
+    await Promise.allSettled(frames.slice(1).map((frame) => callPage(ctx, frame, 'awaitFrames', 2, { ms: FRAME_MS })));
+    const [bitmap, shown] = await capture(ctx, area, view, scale);
     const picture = await encode(request, scale, (tried) => draw(bitmap, shown, area, tried, labels));
     bitmap.close();
     return { ...picture, ratio: view.ratio, cut: area.height < whole.height };
   } finally {
-    await Promise.allSettled(frames.map((frame) => callPage(job, frame, 'uncover', null, { ms: FRAME_MS })));
+    await Promise.allSettled(frames.map((frame) => callPage(ctx, frame, 'uncover', null, { ms: FRAME_MS })));
   }
 }

@@ -2,25 +2,25 @@
 import type { Scope } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { isAllowed } from '../../shared/sites';
-import type { Session } from './tab-state';
+import type { TabState } from './tab-state';
 
 /** How long a page may block before it is given up on. */
-export const PATIENCE_MS = 20_000;
+export const PAGE_TIMEOUT_MS = 20_000;
 
 /** How long a page has to show that its popup's dialog does not block it. */
 const POPUP_MS = 1500;
 
-export class Job {
+export class CallContext {
   readonly warnings: string[] = [];
   private readonly deadline: number;
 
   constructor(
-    readonly session: Session,
+    readonly tab: TabState,
     readonly scope: Scope,
     readonly signal: AbortSignal,
   ) {
     this.deadline = performance.now() + scope.timeoutMs;
-    signal.addEventListener('abort', () => session.changed.fire(), { once: true });
+    signal.addEventListener('abort', () => tab.changed.fire(), { once: true });
   }
 
   get timeLeft(): number {
@@ -33,14 +33,14 @@ export class Job {
 
   /** Waits for a state of the tab. It gives up early when the page is blocked or the call is cancelled. */
   async until(test: () => unknown, ms: number): Promise<boolean> {
-    const { session, signal } = this;
-    await session.changed.until(() => test() || session.isBlocked || signal.aborted, Math.min(ms, this.timeLeft));
+    const { tab, signal } = this;
+    await tab.changed.until(() => test() || tab.isBlocked || signal.aborted, Math.min(ms, this.timeLeft));
     return Boolean(test());
   }
 
   /** Throws if the page cannot be worked in. */
   check(): void {
-    const { dialog, isClosed, isCrashed } = this.session;
+    const { dialog, isClosed, isCrashed } = this.tab;
     if (isClosed) throw new Refusal('no_tab', 'The tab was closed. Use browser_navigate to open a new one.');
     if (isCrashed) throw new Refusal('unreadable', 'The tab has crashed. Use browser_navigate to load the page again.');
     if (dialog) {
@@ -54,15 +54,15 @@ export class Job {
   }
 
   /** Awaits a call into the page, which a dialog, a crash or a busy script would leave hanging. */
-  async guard<Value>(work: Promise<Value>, ms = PATIENCE_MS, isMoot?: () => boolean): Promise<Value> {
+  async guard<Value>(work: Promise<Value>, ms = PAGE_TIMEOUT_MS, isObsolete?: () => boolean): Promise<Value> {
     let isDone = false;
     const done = (): void => {
       isDone = true;
-      this.session.changed.fire();
+      this.tab.changed.fire();
     };
     work.then(done, done);
-    await this.until(() => isDone || isMoot?.() || this.session.askingPopup, ms);
-    const popup = isDone ? undefined : this.session.askingPopup;
+    await this.until(() => isDone || isObsolete?.() || this.tab.popupWithDialog, ms);
+    const popup = isDone ? undefined : this.tab.popupWithDialog;
     if (popup) await this.until(() => isDone, POPUP_MS);
     if (isDone) return work;
     this.check();
@@ -71,7 +71,7 @@ export class Job {
         'dialog_open',
         `A dialog in its popup blocks this page. Answer it with browser_handle_dialog and tab ${popup.tabId}.`,
       );
-    if (isMoot?.()) throw new Refusal('gone', 'The page was replaced while it was being read. Take a snapshot.');
+    if (isObsolete?.()) throw new Refusal('gone', 'The page was replaced while it was being read. Take a snapshot.');
     throw new Refusal(
       'timeout',
       'The page is not responding: a script or a dialog blocks it. Try again later, or close the tab.',
@@ -79,12 +79,12 @@ export class Job {
   }
 
   send<Answer = unknown>(method: string, params: object = {}, sessionId?: string): Promise<Answer> {
-    return this.guard(this.session.debugger.send<Answer>(method, params, sessionId));
+    return this.guard(this.tab.debugger.send<Answer>(method, params, sessionId));
   }
 
   /** For what has no fallback. */
   async requireDebugger(what: string): Promise<void> {
-    const { debugger: link } = this.session;
+    const { debugger: link } = this.tab;
     await link.attach();
     if (!link.isAttached)
       throw new Refusal(

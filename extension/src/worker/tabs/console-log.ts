@@ -2,8 +2,8 @@
 import type { ConsoleMessage } from '../../shared/protocol';
 import type { Events, ExceptionDetails, RemoteObject } from '../cdp/types';
 
-const MOST_MESSAGES = 500;
-const MOST_CHARS = 2000;
+const MAX_MESSAGES = 500;
+const MAX_CHARS = 2000;
 const LEVELS: Record<string, string> = {
   error: 'error',
   assert: 'error',
@@ -12,7 +12,7 @@ const LEVELS: Record<string, string> = {
   trace: 'debug',
 };
 
-export interface Logged extends ConsoleMessage {
+export interface LoggedMessage extends ConsoleMessage {
   origin: string;
   /** Milliseconds since 1970. Attaching replays old messages, which this tells apart. */
   at: number;
@@ -33,7 +33,7 @@ export function describeException({ exception, text }: ExceptionDetails): string
 }
 
 export class ConsoleLog {
-  readonly entries: Logged[] = [];
+  readonly entries: LoggedMessage[] = [];
   document = 0;
   private replayedUpTo = 0;
 
@@ -67,9 +67,9 @@ export class ConsoleLog {
     });
   }
 
-  private add(message: Omit<Logged, 'document'>): void {
+  private add(message: Omit<LoggedMessage, 'document'>): void {
     if (message.at <= this.replayedUpTo) return;
-    this.entries.push({ ...message, text: message.text.slice(0, MOST_CHARS), document: this.document });
-    if (this.entries.length > MOST_MESSAGES) this.entries.shift();
+    this.entries.push({ ...message, text: message.text.slice(0, MAX_CHARS), document: this.document });
+    if (this.entries.length > MAX_MESSAGES) this.entries.shift();
   }
 }

@@ -1,6 +1,6 @@
 // The tab says that a download begins; chrome.downloads knows where it went.
 import type { Download } from '../../shared/protocol';
-import type { Job } from './call-context';
+import type { CallContext } from './call-context';
 
 /** A download with no file name after this long is waiting in a "Save as" box. */
 const PROMPT_MS = 1500;
@@ -55,28 +55,28 @@ export function noteDownloadChange(): void {
 }
 
 /** The downloads whose state the caller has not heard, after waiting up to ms for new ones to end. */
-export async function takeDownloads(job: Job, ms: number): Promise<Download[]> {
-  const { session } = job;
-  const deadline = performance.now() + Math.min(ms, job.timeLeft);
+export async function takeDownloads(ctx: CallContext, ms: number): Promise<Download[]> {
+  const { tab } = ctx;
+  const deadline = performance.now() + Math.min(ms, ctx.timeLeft);
   const news: Download[] = [];
-  for (const known of [...session.downloads]) {
+  for (const known of [...tab.downloads]) {
     let seen = changes;
     let download = await describe(known);
     while (
       download?.state === 'in_progress' &&
       !known.told &&
       performance.now() < deadline &&
-      !session.isBlocked &&
-      job.timeLeft > 0
+      !tab.isBlocked &&
+      ctx.timeLeft > 0
     ) {
-      await job.until(() => changes !== seen, Math.min(PROMPT_MS / 2, deadline - performance.now()));
+      await ctx.until(() => changes !== seen, Math.min(PROMPT_MS / 2, deadline - performance.now()));
       seen = changes;
       download = await describe(known);
     }
     if (download && download.state !== known.told) news.push(download);
     known.told = download?.state;
     const isOver = download ? /complete|interrupted/.test(download.state) : Date.now() - known.noticedAt > GUESS_MS;
-    if (isOver) session.downloads = session.downloads.filter((each) => each !== known);
+    if (isOver) tab.downloads = tab.downloads.filter((each) => each !== known);
   }
   return news;
 }

@@ -9,32 +9,31 @@ import { summary } from '../network/network-log';
 import { ignore } from '../signal';
 import { noteDownloadChange } from './downloads';
 import { forgetTab, replaceTab } from './owners';
-import { type Session, sessions, TOP } from './tab-state';
+import { type TabState, TOP, tabStates } from './tab-state';
 import { adoptPopup } from './tabs';
 
 /** How long the browser may take to start what the page has announced. */
 const ANNOUNCED_MS = 600;
 
-function tell(session: Session, name: string, url: string, more: Partial<PageEvent> = {}): void {
-  const { scope } = session;
+function tell(tab: TabState, name: string, url: string, more: Partial<PageEvent> = {}): void {
+  const { scope } = tab;
   if (scope?.events?.includes(name))
-    notify(NoticeEvent, maskSecrets({ name, caller: scope.caller, tab: session.tabId, url, ...more }));
+    notify(NoticeEvent, maskSecrets({ name, caller: scope.caller, tab: tab.tabId, url, ...more }));
 }
 
-function originOf(session: Session, contextId: number | undefined, sessionId?: string): string {
+function originOf(tab: TabState, contextId: number | undefined, sessionId?: string): string {
   return (
-    session.debugger.contexts.find((context) => context.id === contextId && context.sessionId === sessionId)?.origin ??
-    ''
+    tab.debugger.contexts.find((context) => context.id === contextId && context.sessionId === sessionId)?.origin ?? ''
   );
 }
 
 async function handOverChooser(
-  session: Session,
+  tab: TabState,
   { frameId, backendNodeId }: Events['Page.fileChooserOpened'],
   sessionId?: string,
 ): Promise<void> {
-  const link = session.debugger;
-  const executionContextId = link.ownContexts().find((context) => context.frameId === frameId)?.id;
+  const link = tab.debugger;
+  const executionContextId = link.pageScriptContexts().find((context) => context.frameId === frameId)?.id;
   const { object } = await link.send<{ object: RemoteObject }>(
     'DOM.resolveNode',
     { backendNodeId, executionContextId },
@@ -47,86 +46,86 @@ async function handOverChooser(
   );
 }
 
-function forgetContexts({ debugger: link }: Session, sessionId?: string, id?: number): void {
+function forgetContexts({ debugger: link }: TabState, sessionId?: string, id?: number): void {
   link.contexts = link.contexts.filter(
     (context) => context.sessionId !== sessionId || (id !== undefined && context.id !== id),
   );
 }
 
-const DEBUGGER_EVENTS: Handlers<Session> = {
-  'Target.attachedToTarget'(session, { sessionId }) {
-    session.debugger.children.add(sessionId);
-    void session.debugger.prepare(sessionId);
+const DEBUGGER_EVENTS: Handlers<TabState> = {
+  'Target.attachedToTarget'(tab, { sessionId }) {
+    tab.debugger.children.add(sessionId);
+    void tab.debugger.prepare(sessionId);
   },
-  'Target.detachedFromTarget'(session, { sessionId }) {
-    session.debugger.children.delete(sessionId);
-    session.network.cutOff(sessionId);
-    forgetContexts(session, sessionId);
+  'Target.detachedFromTarget'(tab, { sessionId }) {
+    tab.debugger.children.delete(sessionId);
+    tab.network.endAll(sessionId);
+    forgetContexts(tab, sessionId);
   },
-  'Inspector.targetCrashed'(session, _, sessionId) {
-    if (!sessionId) Object.assign(session, { isCrashed: true, dialog: undefined });
+  'Inspector.targetCrashed'(tab, _, sessionId) {
+    if (!sessionId) Object.assign(tab, { isCrashed: true, dialog: undefined });
   },
-  'Page.javascriptDialogOpening'(session, { type, message, url, defaultPrompt }) {
-    session.dialog = { type, message, url, defaultPrompt, id: crypto.randomUUID() };
+  'Page.javascriptDialogOpening'(tab, { type, message, url, defaultPrompt }) {
+    tab.dialog = { type, message, url, defaultPrompt, id: crypto.randomUUID() };
   },
-  'Page.javascriptDialogClosed'(session) {
-    session.dialog = undefined;
+  'Page.javascriptDialogClosed'(tab) {
+    tab.dialog = undefined;
   },
-  'Page.frameNavigated'(session, { frame }) {
+  'Page.frameNavigated'(tab, { frame }) {
     if (frame.parentId) return;
-    session.network.committed(frame.loaderId);
-    session.console.document++;
+    tab.network.committed(frame.loaderId);
+    tab.console.document++;
   },
-  'Page.frameRequestedNavigation'(session, { url, disposition }) {
-    if (/^https?:/.test(url)) session.expect(disposition === 'currentTab' ? 'navigation' : 'tab', ANNOUNCED_MS);
+  'Page.frameRequestedNavigation'(tab, { url, disposition }) {
+    if (/^https?:/.test(url)) tab.expect(disposition === 'currentTab' ? 'navigation' : 'tab', ANNOUNCED_MS);
   },
-  'Page.windowOpen': (session) => session.expect('tab', ANNOUNCED_MS * 2),
-  'Page.downloadWillBegin'(session, { url, suggestedFilename }) {
-    session.expected.delete('download');
-    session.downloads.push({ url, name: suggestedFilename, noticedAt: Date.now() });
+  'Page.windowOpen': (tab) => tab.expect('tab', ANNOUNCED_MS * 2),
+  'Page.downloadWillBegin'(tab, { url, suggestedFilename }) {
+    tab.expected.delete('download');
+    tab.downloads.push({ url, name: suggestedFilename, noticedAt: Date.now() });
   },
-  'Page.fileChooserOpened'(session, event, sessionId) {
-    session.chooser = handOverChooser(session, event, sessionId).catch(ignore);
-    session.chooserCount++;
+  'Page.fileChooserOpened'(tab, event, sessionId) {
+    tab.chooser = handOverChooser(tab, event, sessionId).catch(ignore);
+    tab.chooserCount++;
   },
-  'Input.dragIntercepted'(session, { data }) {
-    session.dragData = data;
+  'Input.dragIntercepted'(tab, { data }) {
+    tab.dragData = data;
   },
-  'Runtime.executionContextCreated'(session, { context: { id, origin, auxData } }, sessionId) {
+  'Runtime.executionContextCreated'(tab, { context: { id, origin, auxData } }, sessionId) {
     if (auxData)
-      session.debugger.contexts.push({ id, origin, sessionId, frameId: auxData.frameId, isDefault: auxData.isDefault });
+      tab.debugger.contexts.push({ id, origin, sessionId, frameId: auxData.frameId, isDefault: auxData.isDefault });
   },
-  'Runtime.executionContextDestroyed': (session, { executionContextId }, sessionId) =>
-    forgetContexts(session, sessionId, executionContextId),
-  'Runtime.executionContextsCleared': (session, _, sessionId) => forgetContexts(session, sessionId),
-  'Runtime.consoleAPICalled': (session, event, sessionId) =>
-    session.console.called(event, originOf(session, event.executionContextId, sessionId)),
-  'Runtime.exceptionThrown'(session, event, sessionId) {
+  'Runtime.executionContextDestroyed': (tab, { executionContextId }, sessionId) =>
+    forgetContexts(tab, sessionId, executionContextId),
+  'Runtime.executionContextsCleared': (tab, _, sessionId) => forgetContexts(tab, sessionId),
+  'Runtime.consoleAPICalled': (tab, event, sessionId) =>
+    tab.console.called(event, originOf(tab, event.executionContextId, sessionId)),
+  'Runtime.exceptionThrown'(tab, event, sessionId) {
     const origin =
-      originOf(session, event.exceptionDetails.executionContextId, sessionId) || (event.exceptionDetails.url ?? '');
-    session.console.thrown(event, origin);
-    tell(session, 'page:error', origin, { message: session.console.entries.at(-1)?.text });
+      originOf(tab, event.exceptionDetails.executionContextId, sessionId) || (event.exceptionDetails.url ?? '');
+    tab.console.thrown(event, origin);
+    tell(tab, 'page:error', origin, { message: tab.console.entries.at(-1)?.text });
   },
-  'Network.requestWillBeSent'(session, event, sessionId) {
-    const exchange = session.network.started(event, !session.isActing, sessionId);
-    if (exchange) tell(session, 'network:request', exchange.url, { request: summary(exchange) });
+  'Network.requestWillBeSent'(tab, event, sessionId) {
+    const exchange = tab.network.started(event, !tab.isActing, sessionId);
+    if (exchange) tell(tab, 'network:request', exchange.url, { request: summary(exchange) });
   },
-  'Network.responseReceived'(session, event) {
-    const exchange = session.network.answered(event);
-    if (exchange) tell(session, 'network:response', exchange.url, { request: summary(exchange) });
+  'Network.responseReceived'(tab, event) {
+    const exchange = tab.network.answered(event);
+    if (exchange) tell(tab, 'network:response', exchange.url, { request: summary(exchange) });
   },
-  'Network.dataReceived': (session, event) => session.network.received(event),
-  'Network.loadingFinished': (session, { requestId }) => session.network.ended(requestId),
-  'Network.loadingFailed': (session, { requestId, errorText, canceled }) =>
-    session.network.ended(requestId, canceled ? undefined : errorText),
+  'Network.dataReceived': (tab, event) => tab.network.received(event),
+  'Network.loadingFinished': (tab, { requestId }) => tab.network.ended(requestId),
+  'Network.loadingFailed': (tab, { requestId, errorText, canceled }) =>
+    tab.network.ended(requestId, canceled ? undefined : errorText),
 };
 
-function update(tabId: number | undefined, change: (session: Session) => void): void {
-  const session = sessions.get(tabId ?? -1);
-  if (!session) return;
-  change(session);
-  session.changed.fire();
-  if (session.dialog) session.opener?.changed.fire();
+function update(tabId: number | undefined, change: (tab: TabState) => void): void {
+  const tab = tabStates.get(tabId ?? -1);
+  if (!tab) return;
+  change(tab);
+  tab.changed.fire();
+  if (tab.dialog) tab.opener?.changed.fire();
 }
 
 interface NavigationDetails {
@@ -138,20 +137,20 @@ interface NavigationDetails {
 
 function onNavigation<Details extends NavigationDetails>(
   event: { addListener(listener: (details: Details) => void): void },
-  handle: (session: Session, details: Details) => void,
+  handle: (tab: TabState, details: Details) => void,
 ): void {
   event.addListener((details) => {
-    if (details.documentLifecycle !== 'prerender') update(details.tabId, (session) => handle(session, details));
+    if (details.documentLifecycle !== 'prerender') update(details.tabId, (tab) => handle(tab, details));
   });
 }
 
-function committed(session: Session, { frameId, url }: NavigationDetails): void {
-  session.expected.delete('navigation');
-  session.commits.set(frameId, (session.commits.get(frameId) ?? 0) + 1);
+function committed(tab: TabState, { frameId, url }: NavigationDetails): void {
+  tab.expected.delete('navigation');
+  tab.commits.set(frameId, (tab.commits.get(frameId) ?? 0) + 1);
   // The old document may live on for a moment, and must not answer for the new one.
-  session.hangUp(frameId);
+  tab.closePorts(frameId);
   if (frameId === 0) {
-    Object.assign(session, {
+    Object.assign(tab, {
       loadError: undefined,
       chooser: undefined,
       dialog: undefined,
@@ -159,61 +158,61 @@ function committed(session: Session, { frameId, url }: NavigationDetails): void 
       hasDraft: false,
       actedIn: TOP,
     });
-    for (const map of [session.loading, session.watched, session.lastResolved]) map.clear();
-    for (const id of session.commits.keys()) if (id !== 0) session.commits.delete(id);
+    for (const map of [tab.loading, tab.watchedFrames, tab.frameByRef]) map.clear();
+    for (const id of tab.commits.keys()) if (id !== 0) tab.commits.delete(id);
   }
-  session.loading.set(frameId, { url, isCommitted: true, startedAt: performance.now() });
+  tab.loading.set(frameId, { url, isCommitted: true, startedAt: performance.now() });
 }
 
-function loaded(session: Session, frameId: number): void {
-  if (session.loading.get(frameId)?.isCommitted) session.loading.delete(frameId);
+function loaded(tab: TabState, frameId: number): void {
+  if (tab.loading.get(frameId)?.isCommitted) tab.loading.delete(frameId);
 }
 
 async function failed(
-  session: Session,
+  tab: TabState,
   { tabId, frameId, url, error }: NavigationDetails & { error: string },
 ): Promise<void> {
-  const attempt = session.loading.get(frameId);
+  const attempt = tab.loading.get(frameId);
   if (error !== 'net::ERR_ABORTED') {
-    committed(session, { tabId, frameId, url });
-    if (frameId === 0) session.loadError = { url, error };
-    session.loading.delete(frameId);
+    committed(tab, { tabId, frameId, url });
+    if (frameId === 0) tab.loadError = { url, error };
+    tab.loading.delete(frameId);
     return;
   }
   // This may be the end of an older load, which the one in hand has replaced.
   const isReplaced =
     frameId === 0 && attempt?.url !== url && (await chrome.tabs.get(tabId).catch(ignore))?.status === 'loading';
-  if (isReplaced || session.loading.get(frameId) !== attempt) return;
-  if (frameId === 0 && !attempt?.isCommitted && !session.downloads.some((download) => !download.told))
-    session.expect('download', 200);
-  session.expected.delete('navigation');
-  session.loading.delete(frameId);
-  session.changed.fire();
+  if (isReplaced || tab.loading.get(frameId) !== attempt) return;
+  if (frameId === 0 && !attempt?.isCommitted && !tab.downloads.some((download) => !download.told))
+    tab.expect('download', 200);
+  tab.expected.delete('navigation');
+  tab.loading.delete(frameId);
+  tab.changed.fire();
 }
 
 function watchNavigations(): void {
   const { webNavigation } = chrome;
-  onNavigation(webNavigation.onBeforeNavigate, (session, { frameId, url }) => {
-    session.expected.delete('navigation');
-    session.loading.set(frameId, { url, isCommitted: false, startedAt: performance.now() });
+  onNavigation(webNavigation.onBeforeNavigate, (tab, { frameId, url }) => {
+    tab.expected.delete('navigation');
+    tab.loading.set(frameId, { url, isCommitted: false, startedAt: performance.now() });
   });
-  onNavigation(webNavigation.onCommitted, (session, details) => {
-    committed(session, details);
+  onNavigation(webNavigation.onCommitted, (tab, details) => {
+    committed(tab, details);
     if (details.frameId !== 0) return;
-    session.injecting = undefined;
-    if (session.isActing && session.scope && isAllowed(session.scope.sites, details.url)) injectEarly(session);
+    tab.injecting = undefined;
+    if (tab.isActing && tab.scope && isAllowed(tab.scope.sites, details.url)) injectEarly(tab);
   });
-  onNavigation(webNavigation.onDOMContentLoaded, (session, { frameId }) => loaded(session, frameId));
-  onNavigation(webNavigation.onCompleted, (session, { frameId, url }) => {
-    loaded(session, frameId);
-    if (frameId === 0) tell(session, 'page:load', url);
+  onNavigation(webNavigation.onDOMContentLoaded, (tab, { frameId }) => loaded(tab, frameId));
+  onNavigation(webNavigation.onCompleted, (tab, { frameId, url }) => {
+    loaded(tab, frameId);
+    if (frameId === 0) tell(tab, 'page:load', url);
   });
   onNavigation<NavigationDetails & { error: string }>(
     webNavigation.onErrorOccurred,
-    (session, details) => void failed(session, details),
+    (tab, details) => void failed(tab, details),
   );
   for (const event of [webNavigation.onReferenceFragmentUpdated, webNavigation.onHistoryStateUpdated]) {
-    onNavigation(event, (session) => session.expected.delete('navigation'));
+    onNavigation(event, (tab) => tab.expected.delete('navigation'));
   }
   webNavigation.onCreatedNavigationTarget.addListener(
     ({ sourceTabId, tabId, url }) => void adoptPopup(sourceTabId, tabId, url),
@@ -222,35 +221,35 @@ function watchNavigations(): void {
 
 async function removed(tabId: number): Promise<void> {
   await forgetTab(tabId);
-  update(tabId, (session) => {
-    session.isClosed = true;
-    session.idleTimers.forEach(clearTimeout);
+  update(tabId, (tab) => {
+    tab.isClosed = true;
+    tab.idleTimers.forEach(clearTimeout);
   });
-  sessions.delete(tabId);
+  tabStates.delete(tabId);
 }
 
 export function watchBrowser(): void {
   watchNavigations();
   chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, params) => {
     const handle = DEBUGGER_EVENTS[method as keyof Events];
-    if (handle) update(tabId, (session) => handle(session, params as never, sessionId));
+    if (handle) update(tabId, (tab) => handle(tab, params as never, sessionId));
   });
   chrome.debugger.onDetach.addListener(({ tabId }, reason) => {
-    update(tabId, (session) => {
-      session.debugger.detached();
-      session.network.cutOff();
+    update(tabId, (tab) => {
+      tab.debugger.detached();
+      tab.network.endAll();
     });
     if (reason === 'canceled_by_user') notify(NoticeCancelled);
   });
   chrome.tabs.onUpdated.addListener(
-    (tabId, { status }) => status === 'complete' && update(tabId, (session) => loaded(session, 0)),
+    (tabId, { status }) => status === 'complete' && update(tabId, (tab) => loaded(tab, 0)),
   );
   chrome.tabs.onRemoved.addListener((tabId) => void removed(tabId));
   chrome.tabs.onReplaced.addListener((newId, oldId) => void replaceTab(newId, oldId).then(() => removed(oldId)));
   for (const event of [chrome.downloads.onCreated, chrome.downloads.onChanged]) {
     event.addListener(() => {
       noteDownloadChange();
-      for (const session of sessions.values()) if (session.downloads.length > 0) session.changed.fire();
+      for (const tab of tabStates.values()) if (tab.downloads.length > 0) tab.changed.fire();
     });
   }
 }

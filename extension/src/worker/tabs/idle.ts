@@ -1,24 +1,24 @@
 // Lets go of a tab that is no longer worked in.
-import { restPage } from '../frames/call-page';
-import type { Session } from './tab-state';
+import { stopPageScripts } from '../frames/call-page';
+import type { TabState } from './tab-state';
 
 /** A background tab that draws at full rate costs CPU, so that stops well before the debugger goes. */
 const FULL_RATE_MS = 15_000;
 
-export function restLater(session: Session, idleMs: number): void {
-  session.idleTimers.forEach(clearTimeout);
+export function detachWhenIdle(tab: TabState, idleMs: number): void {
+  tab.idleTimers.forEach(clearTimeout);
   const rest = (): void => {
     // After a detach, a dialog can no longer be answered, and the tab hangs.
-    if (session.dialog || session.isShown) {
-      restLater(session, idleMs);
+    if (tab.dialog || tab.isShown) {
+      detachWhenIdle(tab, idleMs);
       return;
     }
-    restPage(session);
-    session.watched.clear();
-    void session.debugger.detach();
+    stopPageScripts(tab);
+    tab.watchedFrames.clear();
+    void tab.debugger.detach();
   };
-  session.idleTimers = [
-    setTimeout(() => session.debugger.stopCasting(), FULL_RATE_MS),
+  tab.idleTimers = [
+    setTimeout(() => tab.debugger.stopScreencast(), FULL_RATE_MS),
     setTimeout(rest, Math.max(idleMs, 100)),
   ];
 }

@@ -52,7 +52,7 @@ async function save(): Promise<void> {
   await chrome.storage.session.set({ owners: all });
 }
 
-export async function ownerNamed(caller: string): Promise<Owner | undefined> {
+export async function ownerOfCaller(caller: string): Promise<Owner | undefined> {
   return (await owners).get(caller);
 }
 

@@ -1,7 +1,7 @@
 // What the worker knows about one tab that an agent has touched.
 import type { Dialog, Scope } from '../../shared/protocol';
 import { Debugger } from '../cdp/debugger';
-import type { PageLine } from '../frames/frame-port';
+import type { FramePort } from '../frames/frame-port';
 import { NetworkLog } from '../network/network-log';
 import { Signal } from '../signal';
 import { ConsoleLog } from './console-log';
@@ -19,7 +19,7 @@ export const TOP: Frame = { id: 0 };
 /** Something that the page has announced, and the browser has yet to start. */
 export type Expected = 'navigation' | 'tab' | 'download';
 
-export class Session {
+export class TabState {
   readonly changed = new Signal();
   readonly debugger: Debugger;
   readonly network = new NetworkLog();
@@ -33,11 +33,11 @@ export class Session {
   chooserCount = 0;
   dragData?: object;
   /** True when a dialog stopped a new page before the caller had seen it. */
-  owesSnapshot = false;
+  hasUnreportedPage = false;
   isClosed = false;
   isCrashed = false;
   /** Set for a tab that a page opened, and which may therefore close itself. */
-  opener?: Session;
+  opener?: TabState;
   /** True while the user has been handed the tab. */
   isShown = false;
   /** True when the agent has typed into this document, so that closing it could lose something. */
@@ -49,19 +49,19 @@ export class Session {
   readonly commits = new Map<number, number>();
   loadError?: { url: string; error: string };
   /** The top frame's commit count when the caller last heard from this tab. */
-  toldCommits?: number;
+  reportedCommits?: number;
   readonly expected = new Map<Expected, number>();
 
   /** The page script on its way into a new top document. */
   injecting?: Promise<unknown>;
   /** The lines to the frames' page scripts, by frame id. */
-  readonly lines = new Map<number, PageLine>();
+  readonly ports = new Map<number, FramePort>();
   /** Child frames by document id. */
   readonly frames = new Map<string, Frame>();
   /** The child frames that the caller has seen, whose changes are therefore reported. */
-  readonly watched = new Map<number, Frame>();
+  readonly watchedFrames = new Map<number, Frame>();
   actedIn: Frame = TOP;
-  lastResolved = new Map<string, Frame>();
+  frameByRef = new Map<string, Frame>();
 
   /** Opened by the page, and not yet told to the caller. */
   newTabs: number[] = [];
@@ -71,7 +71,7 @@ export class Session {
 
   isActing = false;
   actedAt = Number.NEGATIVE_INFINITY;
-  jobs = 0;
+  runningCalls = 0;
   idleTimers: ReturnType<typeof setTimeout>[] = [];
 
   constructor(readonly tabId: number) {
@@ -83,11 +83,11 @@ export class Session {
   }
 
   /** Closes the line to one frame. The top frame takes all the others with it. */
-  hangUp(frameId: number): void {
-    for (const [id, line] of this.lines) {
+  closePorts(frameId: number): void {
+    for (const [id, port] of this.ports) {
       if (frameId !== 0 && id !== frameId) continue;
-      line.close();
-      this.lines.delete(id);
+      port.close();
+      this.ports.delete(id);
     }
   }
 
@@ -96,8 +96,8 @@ export class Session {
   }
 
   /** A popup often shares its opener's process, and its dialog then blocks both. */
-  get askingPopup(): Session | undefined {
-    return sessions.values().find((other) => other.dialog && other.opener === this);
+  get popupWithDialog(): TabState | undefined {
+    return tabStates.values().find((other) => other.dialog && other.opener === this);
   }
 
   /** True when nothing more can be asked of the page. */
@@ -106,10 +106,10 @@ export class Session {
   }
 }
 
-export const sessions = new Map<number, Session>();
+export const tabStates = new Map<number, TabState>();
 
-export function sessionOf(tabId: number): Session {
-  const session = sessions.get(tabId) ?? new Session(tabId);
-  sessions.set(tabId, session);
-  return session;
+export function tabStateOf(tabId: number): TabState {
+  const tab = tabStates.get(tabId) ?? new TabState(tabId);
+  tabStates.set(tabId, tab);
+  return tab;
 }

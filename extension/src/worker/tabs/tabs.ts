@@ -3,7 +3,7 @@ import type { Scope, Tab, TabRequest } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { isAllowed } from '../../shared/sites';
 import { ignore } from '../signal';
-import { restLater } from './idle';
+import { detachWhenIdle } from './idle';
 import {
   changeOwner,
   forgetOwner,
@@ -12,13 +12,13 @@ import {
   giveTab,
   listOwners,
   type Owner,
-  ownerNamed,
+  ownerOfCaller,
   ownerOfTab,
 } from './owners';
-import { sessionOf, sessions } from './tab-state';
+import { tabStateOf, tabStates } from './tab-state';
 import { restoreFront } from './user-focus';
 
-const MOST_TABS = 100;
+const MAX_TABS = 100;
 const RECENT_MS = 25;
 /** A tab that opens this soon after an action is that action's. */
 const LATE_POPUP_MS = 10_000;
@@ -49,14 +49,14 @@ async function createTab(): Promise<chrome.tabs.Tab> {
 }
 
 async function openTab(scope: Scope): Promise<number> {
-  if (((await ownerNamed(scope.caller))?.tabs.length ?? 0) >= MOST_TABS) {
+  if (((await ownerOfCaller(scope.caller))?.tabs.length ?? 0) >= MAX_TABS) {
     throw new Refusal(
       'refused',
-      `This client has reached the limit of ${MOST_TABS} tabs. Close some with browser_tabs.`,
+      `This client has reached the limit of ${MAX_TABS} tabs. Close some with browser_tabs.`,
     );
   }
   const { id = 0, windowId } = await createTab();
-  const session = sessionOf(id);
+  const state = tabStateOf(id);
   await Promise.all([
     giveTab(scope.caller, scope.client, id),
     addToGroup(id, windowId),
@@ -64,14 +64,14 @@ async function openTab(scope: Scope): Promise<number> {
   ]);
   // The blank page's own load must not be mistaken for the first navigation.
   for (let tries = 0; tries < 40 && (await chrome.tabs.get(id)).status !== 'complete'; tries++) {
-    await session.changed.until(() => session.commits.has(0) && session.loading.size === 0 && tries === 0, 25);
+    await state.changed.until(() => state.commits.has(0) && state.loading.size === 0 && tries === 0, 25);
   }
   return id;
 }
 
 export function describeTab(tab: chrome.tabs.Tab, scope: Scope, owner: Owner | undefined): Tab {
   const id = tab.id ?? 0;
-  const dialog = sessions.get(id)?.dialog;
+  const dialog = tabStates.get(id)?.dialog;
   return {
     id,
     url: tab.url || tab.pendingUrl || 'about:blank',
@@ -98,7 +98,7 @@ export async function getTab(id: number, mayBeRecent = false): Promise<chrome.ta
 
 /** The tab that a scope names, provided that no other caller has it. */
 export async function tabFor(scope: Scope, mayBeRecent = false): Promise<chrome.tabs.Tab> {
-  const owner = await ownerNamed(scope.caller);
+  const owner = await ownerOfCaller(scope.caller);
   const id = scope.tab || owner?.current;
   if (id === undefined) {
     const why = owner?.lost ? 'The tab that you worked in was closed.' : 'You have no tab yet.';
@@ -107,7 +107,7 @@ export async function tabFor(scope: Scope, mayBeRecent = false): Promise<chrome.
   const holder = await ownerOfTab(id);
   if (holder && holder !== owner)
     throw new Refusal('refused', `Tab ${id} belongs to another client. Use browser_navigate to work in your own.`);
-  const tab = await getTab(id, mayBeRecent && sessions.has(id));
+  const tab = await getTab(id, mayBeRecent && tabStates.has(id));
   if (tab) return tab;
   await forgetTab(id);
   throw new Refusal('no_tab', `Tab ${id} is closed or never existed. List the tabs with browser_tabs.`);
@@ -127,12 +127,12 @@ async function chooseTab(scope: Scope, request: TabRequest): Promise<chrome.tabs
 export async function findTab(scope: Scope, request: TabRequest): Promise<Tab> {
   const tab = await chooseTab(scope, request);
   if (request.adopt) {
-    const current = (await ownerNamed(scope.caller))?.current;
+    const current = (await ownerOfCaller(scope.caller))?.current;
     await giveTab(scope.caller, scope.client, tab.id ?? 0);
     if (current !== undefined) await select(scope, current);
   }
   if (request.select) await select(scope, tab.id ?? 0);
-  return describeTab(tab, scope, await ownerNamed(scope.caller));
+  return describeTab(tab, scope, await ownerOfCaller(scope.caller));
 }
 
 function select(scope: Scope, id: number): Promise<void> {
@@ -151,14 +151,14 @@ export async function listTabs(scope: Scope): Promise<Tab[]> {
 
 /** A tab's openerTabId names the user's tab here, so the opener comes from webNavigation. */
 export async function adoptPopup(openerId: number, tabId: number, url: string): Promise<void> {
-  const opener = sessions.get(openerId);
+  const opener = tabStates.get(openerId);
   if (!opener || opener.isShown || !(opener.isActing || performance.now() - opener.actedAt < LATE_POPUP_MS)) return;
-  const popup = sessionOf(tabId);
+  const popup = tabStateOf(tabId);
   popup.scope = opener.scope;
   popup.opener = opener;
   // At once, or a dialog that it opens as it loads could be neither seen nor answered.
   void popup.debugger.attach();
-  restLater(popup, opener.scope?.idleDetachMs ?? 0);
+  detachWhenIdle(popup, opener.scope?.idleDetachMs ?? 0);
   if (/^https?:/.test(url)) popup.loading.set(0, { url, isCommitted: false, startedAt: performance.now() });
   // A link that opens a tab only to download a file is the opener's download.
   opener.downloads.push({ url, name: '', isGuess: true, noticedAt: Date.now() });
@@ -178,15 +178,15 @@ export async function adoptPopup(openerId: number, tabId: number, url: string): 
 
 /** Closes a departed caller's tabs, but for those that the user is in, has taken out, or has a draft in. */
 export async function releaseCaller(caller: string): Promise<void> {
-  const owner = await ownerNamed(caller);
+  const owner = await ownerOfCaller(caller);
   await forgetOwner(caller);
   const groups = ((await chrome.tabGroups?.query({ title: GROUP }).catch(ignore)) ?? []).map((group) => group.id);
   for (const id of owner?.tabs ?? []) {
     const tab = await chrome.tabs.get(id).catch(ignore);
-    const session = sessions.get(id);
+    const state = tabStates.get(id);
     if (!tab || !groups.includes(tab.groupId)) continue;
     // The browser keeps a group whose last tab closes, but not one that was emptied.
     await chrome.tabs.ungroup(id).catch(ignore);
-    if (!tab.active && !session?.hasDraft && !session?.dialog) chrome.tabs.remove(id).catch(ignore);
+    if (!tab.active && !state?.hasDraft && !state?.dialog) chrome.tabs.remove(id).catch(ignore);
   }
 }

@@ -2,7 +2,7 @@
 
 import { type Command, NoticeCommand, NoticeObeyed, NoticePanel, type Obeyed, type Panel } from '../../shared/protocol';
 import { messageOf } from '../../shared/refusal';
-import type { Ask, Reply, Update, View, Wish } from '../../shared/ui-messages';
+import type { UiMessage, UiReply, UiRequest, UiUpdate, View } from '../../shared/ui-messages';
 import { notify, onNotice } from '../link/link';
 import { pairWithCode, retryNow, startDaemon } from '../link/reconnect';
 import { linkState, onLinkState } from '../link/state';
@@ -26,7 +26,7 @@ export function startUi(): void {
     if (popupIsOpen()) reportPopup();
     changed();
   });
-  chrome.runtime.onConnect.addListener(admit);
+  chrome.runtime.onConnect.addListener(acceptPage);
   listenForNotifications();
   changed();
 }
@@ -39,11 +39,11 @@ function changed(): void {
 async function publish(): Promise<void> {
   const owners = await listOwners();
   const view: View = { link: linkState(), panel, owners };
-  for (const page of pages) page.postMessage({ view } satisfies Update);
+  for (const page of pages) page.postMessage({ view } satisfies UiUpdate);
 }
 
 /** A script in a web page has the extension's id too, but never its origin. */
-function admit(page: chrome.runtime.Port): void {
+function acceptPage(page: chrome.runtime.Port): void {
   if (page.name !== 'popup' && page.name !== 'approval') return;
   if (page.sender?.origin !== location.origin || !page.sender.url?.startsWith(`${location.origin}/`)) {
     page.disconnect();
@@ -54,12 +54,12 @@ function admit(page: chrome.runtime.Port): void {
     pages.delete(page);
     reportPopup();
   });
-  page.onMessage.addListener(async ({ id, wish }: Ask) => {
-    const reply: Reply = await grant(wish).then(
+  page.onMessage.addListener(async ({ id, request }: UiMessage) => {
+    const reply: UiReply = await handle(request).then(
       (picture) => ({ id, picture }),
       (error) => ({ id, error: messageOf(error) }),
     );
-    if (pages.has(page)) page.postMessage({ reply } satisfies Update);
+    if (pages.has(page)) page.postMessage({ reply } satisfies UiUpdate);
   });
   reportPopup();
   retryNow();
@@ -74,11 +74,11 @@ function reportPopup(): void {
   notify(NoticeCommand, { watch: popupIsOpen() } satisfies Command);
 }
 
-async function grant(wish: Wish): Promise<string | undefined> {
-  if ('command' in wish) return command(wish.command);
-  if ('pair' in wish) await pairWithCode(wish.pair);
-  else if ('give' in wish) await giveTab(wish.to.id, wish.to.name, wish.give).then(publish);
-  else if ('start' in wish) startDaemon();
+async function handle(request: UiRequest): Promise<string | undefined> {
+  if ('command' in request) return command(request.command);
+  if ('pair' in request) await pairWithCode(request.pair);
+  else if ('give' in request) await giveTab(request.to.id, request.to.name, request.give).then(publish);
+  else if ('start' in request) startDaemon();
   else await showApprovalWindow(true);
   return undefined;
 }
