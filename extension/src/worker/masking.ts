@@ -1,39 +1,16 @@
-// What was typed into a sensitive field stays masked on later pages, in addresses, and in the logs.
+// Masks what was typed into sensitive fields in every answer to the daemon: on later pages, in URLs and in the logs.
+import type { Facts } from '../shared/protocol';
+import { masksIn, SecretStore } from '../shared/secrets';
 
-import { masksIn } from '../shared/obscured';
-import { type Facts, Mask } from '../shared/protocol';
-
-const SHORTEST = 6;
-const MAX_REMEMBERED = 32;
-/** These hold no page text, and masking would break them. */
+/** These keys hold no page text, and masking would break their values. */
 const OPAQUE = /^(bytes|printed|ref|host|role|code|digest|document|state|type|tag|sensitive)$/;
 const ADDRESSES = /^(url|href|action)$/;
 
-const typed = new Set<string>();
-
-export function rememberTyped(text: string): void {
-  if (text.length < SHORTEST) return;
-  typed.add(text);
-  if (typed.size > MAX_REMEMBERED) typed.delete(typed.values().next().value ?? '');
-}
-
-export function typedSecrets(): string[] {
-  return [...typed];
-}
-
-function spellings(secret: string): string[] {
-  return [
-    secret,
-    encodeURIComponent(secret.toWellFormed()),
-    new URLSearchParams({ s: secret }).toString().slice(2),
-    JSON.stringify(secret).slice(1, -1),
-  ];
-}
+export const typedSecrets = new SecretStore(32);
 
 export function maskSecrets(answer: unknown): unknown {
-  if (typed.size === 0) return answer;
-  const forms = [...new Set([...typed].flatMap(spellings))].sort((a, b) => b.length - a.length);
-  const maskText = (text: string): string => forms.reduce((masked, form) => masked.replaceAll(form, Mask), text);
+  if (typedSecrets.values.length === 0) return answer;
+  const maskText = (text: string): string => typedSecrets.mask(text);
   const walk = (value: unknown, key: string): unknown => {
     if (typeof value === 'string') {
       // The gate needs the real site, even if somebody's password is a part of its name.

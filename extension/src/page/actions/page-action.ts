@@ -3,7 +3,7 @@ import type { Action, InvalidField, Element as Named, Point, Scroll } from '../.
 import { Refusal } from '../../shared/refusal';
 import { Appearance } from '../changes/appearance';
 import { contains, elementAt, focusedElement, isDisabled, isEditable, isField } from '../dom/flat-tree';
-import { markSensitive, rawValueOf, rememberSecret, sensitivityOf, shownValueOf, tidy } from '../dom/secrets';
+import { markSensitive, rawValueOf, secrets, sensitivityOf, shownValueOf, tidy } from '../dom/secrets';
 import { digestOf } from '../targets/facts';
 import { approach, covered, isOwnDecoration, reaches, requireVisible } from '../targets/hit-test';
 import { parsePoint } from '../targets/locate';
@@ -165,7 +165,7 @@ export class Turn {
     if (this.action.secret) markSensitive(element, sensitivityOf(element) ?? 'password');
     const sensitivity = sensitivityOf(element);
     if (sensitivity) {
-      rememberSecret(text);
+      secrets.add(text);
       for (const box of boxesFor(element, text)) markSensitive(box, sensitivity);
     }
     focus(element);

@@ -1,5 +1,6 @@
 // Secrets are masked here, in the page, so that they never cross the wire.
 import { Mask } from '../../shared/protocol';
+import { SecretStore } from '../../shared/secrets';
 import { collapse, drawnText, isField, labelsOf } from './flat-tree';
 
 export type Sensitivity = 'password' | 'card' | 'code';
@@ -19,13 +20,10 @@ const BY_WORDS: [Sensitivity, RegExp][] = [
   ],
 ];
 
-/** Shorter values would mask ordinary words and numbers all over the page. */
-const SHORTEST_ECHO = 6;
-const MOST_REMEMBERED = 64;
-
 // A field stays sensitive after a "show password" button has changed its type.
 const sensitiveFields = new WeakMap<Element, Sensitivity>();
-const knownValues = new Set<string>();
+/** The values of this document's sensitive fields. */
+export const secrets = new SecretStore(64);
 
 function classify(field: HTMLInputElement | HTMLTextAreaElement): Sensitivity | undefined {
   if (!/^(text|textarea|password|tel|number|hidden)$/.test(field.type)) return undefined;
@@ -53,13 +51,7 @@ export function sensitivityOf(element: Element): Sensitivity | undefined {
 
 export function markSensitive(element: Element, kind: Sensitivity): void {
   sensitiveFields.set(element, kind);
-  if (isField(element)) rememberSecret(element.value);
-}
-
-export function rememberSecret(value: string): void {
-  if (value.length < SHORTEST_ECHO) return;
-  knownValues.add(value);
-  if (knownValues.size > MOST_REMEMBERED) knownValues.delete(knownValues.values().next().value ?? '');
+  if (isField(element)) secrets.add(element.value);
 }
 
 /** Learns the page's passwords before any text is read, so that an echo above the field is masked too. */
@@ -69,15 +61,9 @@ export function noticeSecrets(query: (selector: string) => Element[]): void {
   }
 }
 
-/** How often a secret has been hidden in text, as opposed to the page's own dots. */
-export const masking = { count: 0 };
-
 /** Hides the values of sensitive fields wherever the page repeats them. */
 export function mask(text: string): string {
-  if (knownValues.size === 0 || text.length < SHORTEST_ECHO) return text;
-  const present = [...knownValues].filter((value) => text.includes(value)).sort((a, b) => b.length - a.length);
-  masking.count += present.length;
-  return present.reduce((masked, value) => masked.replaceAll(value, Mask), text);
+  return secrets.mask(text);
 }
 
 /** One line of page text that is safe to send: masked before it is cut, and valid Unicode. */

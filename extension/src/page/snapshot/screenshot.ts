@@ -1,7 +1,7 @@
 // Readies a document for a screenshot. The covers are animations: they follow the layout, and the DOM stays as it is.
 import type { Point } from '../../shared/protocol';
 import { isElement, isField, isPdf, queryAll, rootsUnder } from '../dom/flat-tree';
-import { mask, rememberSecret, sensitivityOf } from '../dom/secrets';
+import { mask, secrets, sensitivityOf } from '../dom/secrets';
 import { frameElements } from '../targets/frames';
 import { sight } from '../targets/hit-test';
 import { elementOf, nodeOf, refOf } from '../targets/refs';
@@ -43,7 +43,7 @@ export interface CoverRequest {
 export function cover(request: CoverRequest): void {
   uncover();
   if (isPdf()) return; // Its one frame is the browser's viewer.
-  request.secrets.forEach(rememberSecret);
+  for (const secret of request.secrets) secrets.add(secret);
   const fields = queryAll('input,textarea,[contenteditable]');
   const sensitive = fields.filter((field) => sensitivityOf(field) && (!isField(field) || field.value));
   const echoes = fields.filter((field) => isField(field) && showsSecret(field.value));

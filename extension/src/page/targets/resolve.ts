@@ -1,10 +1,10 @@
-import { masksIn } from '../../shared/obscured';
 import type { Facts, Point, ResolveRequest } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
+import { masksIn } from '../../shared/secrets';
 import { controlWithin, optionsFor, takesText } from '../actions/fields';
 import { isFileInput, openChooser } from '../actions/files';
 import { CONTROLS, elementAt, focusedElement, isFrame, queryAll } from '../dom/flat-tree';
-import { masking, tidy } from '../dom/secrets';
+import { secrets, tidy } from '../dom/secrets';
 import { pageRoot } from '../snapshot/snapshot';
 import { factsOf } from './facts';
 import { frameMatrix, mapPoint } from './frames';
@@ -59,7 +59,7 @@ export function resolve(request: ResolveRequest): Resolution {
     : request.kind === 'click'
       ? landing(element)
       : undefined;
-  const masked = masking.count;
+  const masked = secrets.maskCount;
   const facts = factsOf(element, hit);
   if (request.kind === 'select' && element instanceof HTMLSelectElement) {
     facts.chosen = optionsFor(element, request.values ?? []).map((option) => tidy(option.label));
@@ -68,5 +68,5 @@ export function resolve(request: ResolveRequest): Resolution {
     // Arrow keys and type-ahead can pick any of them.
     facts.chosen = [...element.options].slice(0, 100).map((option) => tidy(option.label));
   }
-  return { facts: { ...facts, obscured: masking.count > masked && masksIn(facts) > 0 } };
+  return { facts: { ...facts, obscured: secrets.maskCount > masked && masksIn(facts) > 0 } };
 }

@@ -3,7 +3,7 @@ import type { Action, Point, Report } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { callPage } from '../frames/call-page';
 import { frameOfRef, localTarget, pointInTab } from '../frames/frame-tree';
-import { rememberTyped } from '../masking';
+import { typedSecrets } from '../masking';
 import { ignore } from '../signal';
 import { type CallContext, obstacle } from '../tabs/call-context';
 import type { Frame } from '../tabs/tab-state';
@@ -159,11 +159,11 @@ export class Input {
     const { ctx, frame, action } = this;
     const text = action.text ?? '';
     ctx.tab.hasDraft = true;
-    if (action.secret) rememberTyped(text);
+    if (action.secret) typedSecrets.add(text);
     await this.fill(action.slowly ?? false);
     let read = await callPage(ctx, frame, 'readBack', false);
     // A short plain word would be blanked out of every later page.
-    if (read?.sensitive && !/^\p{L}{1,11}$/u.test(text)) rememberTyped(text);
+    if (read?.sensitive && !/^\p{L}{1,11}$/u.test(text)) typedSecrets.add(text);
     if (read?.fit === 'other' && read.mayTakeKeys && !action.slowly && text.length <= LONGEST_RETYPE) {
       // Some input masks understand only one key at a time.
       await this.fill(true);

@@ -29,7 +29,11 @@ async function coverAll(ctx: CallContext, frames: Frame[], outline: string | und
   const clean: Frame[] = [];
   for (const frame of frames.toReversed()) {
     const cleanFrames = clean.filter((child) => child.parent?.id === frame.id).map((child) => child.host ?? '');
-    const request = { cleanFrames, secrets: typedSecrets(), outline: outlined?.id === frame.id ? outline : undefined };
+    const request = {
+      cleanFrames,
+      secrets: typedSecrets.values,
+      outline: outlined?.id === frame.id ? outline : undefined,
+    };
     if (!frame.parent) await callPage(ctx, frame, 'cover', request);
     else await callPage(ctx, frame, 'cover', request, { ms: FRAME_MS }).then(() => clean.push(frame), ignore);
   }
