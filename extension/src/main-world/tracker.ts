@@ -1,9 +1,9 @@
-// Runs in the page's own world. For the length of one action it counts the timers, requests and
-// frames that descend from the input, and leaves alone whatever was already running. Between actions
-// the page has its own functions back, and all that stays is one listener, until the tab is idle.
+// Runs in the page's main world. During one action it wraps timers, fetch and similar functions, to count the
+// asynchronous work that the input caused. Work that was already running is not counted. Between actions the
+// page has its original functions back, and only one event listener stays, until the tab is idle.
 
 export interface TrackerStatus {
-  /** Work that has an end. */
+  /** Unfinished work that will end, such as a timeout or a fetch. */
   waiting: number;
   /** Work that repeats, and may never end. */
   repeating: number;
@@ -11,13 +11,16 @@ export interface TrackerStatus {
   later: number;
   finished: number;
   printed: boolean;
-  /** True if the tracker was there before the page's scripts, so that it also sees functions which they saved. */
+  /** True if the tracker ran before the page's scripts, so that it also sees calls through references which they saved. */
   seesAll: boolean;
-  /** True if the page watches sizes or visibility, and so may act on what a frame draws. */
+  /** True if the page uses a ResizeObserver or an IntersectionObserver, and so may react to the next rendered frame. */
   watchesLayout: boolean;
 }
 
-/** "cause" counts what follows as caused, for an action that sends no trusted event. */
+/**
+ * 'arm' starts tracking an action, and 'disarm' stops. 'cause' treats the current task as caused by the input,
+ * for an action that sends no trusted event.
+ */
 export type TrackerCommand = 'arm' | 'cause' | 'status' | 'disarm' | 'remove';
 
 type Callable = (...args: unknown[]) => unknown;
@@ -25,7 +28,7 @@ type Around = (call: (args: unknown[]) => unknown, args: unknown[], self: unknow
 
 /**
  * This function is sent to the page as text, so it can use nothing from outside itself.
- * It starts armed. In a document that is loading, all work counts.
+ * It starts tracking at once. With atLoad, all of the loading document's work counts as caused.
  */
 export function installTracker(channel: string, atLoad: boolean): void {
   if (atLoad && window !== top) return;
@@ -43,40 +46,40 @@ export function installTracker(channel: string, atLoad: boolean): void {
   const proxies = new WeakMap<object, object>();
   const originals = new WeakMap<object, object>();
   const jobs = new Map<unknown, 'waiting' | 'repeating' | 'later'>();
-  const seen = new Set<string>();
+  const seenDuringLoad = new Set<string>();
   const responses = new WeakSet<object>();
-  /** The action that last gave work to each request, socket or worker. */
-  const askedIn = new WeakMap<object, unknown>();
+  /** For each request, socket or worker, the action that last used it. */
+  const lastUsedIn = new WeakMap<object, unknown>();
   /** The peers that did not answer the last message. */
-  const silent = new WeakSet<object>();
-  const marks = new MessageChannel();
-  const afterMarks: (() => void)[] = [];
-  /** Stands for the action in progress. */
-  let armed: AbortController | undefined;
+  const silentPeers = new WeakSet<object>();
+  const markerChannel = new MessageChannel();
+  const markerCallbacks: (() => void)[] = [];
+  /** Identifies the action in progress. Aborting it removes that action's listeners. */
+  let currentAction: AbortController | undefined;
   let watchesLayout = false;
-  let [isLoad, isCaused, finished, printed, relays, expiry] = [false, false, 0, false, 0, 0];
+  let [isLoad, isCaused, finished, printed, pendingMessages, expiry] = [false, false, 0, false, 0, 0];
 
   const afterQueuedMessages = (then: () => void): void => {
-    afterMarks.push(then);
-    nativePost.call(marks.port2, 0);
+    markerCallbacks.push(then);
+    nativePost.call(markerChannel.port2, 0);
   };
-  marks.port1.onmessage = () => afterMarks.shift()?.();
+  markerChannel.port1.onmessage = () => markerCallbacks.shift()?.();
   const endCause = (): void => {
-    isCaused = isLoad || relays > 0;
+    isCaused = isLoad || pendingMessages > 0;
   };
-  /** What runs from now to the end of this task, promise callbacks included, descends from the input. */
+  /** Treats what runs from now to the end of this task, promise callbacks included, as caused by the input. */
   const cause = (): void => {
-    if (isCaused || !armed) return;
+    if (isCaused || !currentAction) return;
     isCaused = true;
     const { scheduler } = globalThis as { scheduler?: { postTask?(task: () => void, options: object): void } };
     if (scheduler?.postTask) scheduler.postTask(endCause, { priority: 'user-blocking' });
     else afterQueuedMessages(endCause);
   };
   const start = (job: unknown, identity: string, alwaysRepeats = false): void => {
-    jobs.set(job, alwaysRepeats || (isLoad && seen.has(identity)) ? 'repeating' : 'waiting');
-    if (isLoad) seen.add(identity);
+    jobs.set(job, alwaysRepeats || (isLoad && seenDuringLoad.has(identity)) ? 'repeating' : 'waiting');
+    if (isLoad) seenDuringLoad.add(identity);
   };
-  /** Work that outlived its own action is nobody's. */
+  /** Returns false for work that an earlier action started, whose callbacks do not count as caused. */
   const finish = (job: unknown): boolean => {
     if (jobs.get(job) === 'waiting') finished++;
     if (jobs.has(job)) cause();
@@ -89,29 +92,29 @@ export function installTracker(channel: string, atLoad: boolean): void {
     return promise.finally(() => finish(job));
   };
 
-  /** Follows work that reports by events. Their handlers descend from the input too. */
+  /** Follows work that reports by events. Their handlers count as caused by the input too. */
   const followEvents = (work: EventTarget, steps: string[], ends: string[]): void => {
-    const listening = { capture: true, signal: armed?.signal };
+    const listening = { capture: true, signal: currentAction?.signal };
     for (const type of steps) work.addEventListener(type, cause, listening);
     for (const type of ends) work.addEventListener(type, () => finish(work), listening);
-    askedIn.set(work, armed);
+    lastUsedIn.set(work, currentAction);
     start(work, String(ends));
   };
   /** Many messages get no answer, so the wait is short, and is not repeated for a peer that kept silent. */
   const awaitAnswer = (peer: EventTarget): void => {
-    const action = armed;
-    if (askedIn.get(peer) === action) return;
-    askedIn.set(peer, action);
-    const hear = (): void => {
-      silent.delete(peer);
-      // More may follow, for as long as it keeps changing the page.
+    const action = currentAction;
+    if (lastUsedIn.get(peer) === action) return;
+    lastUsedIn.set(peer, action);
+    const onMessage = (): void => {
+      silentPeers.delete(peer);
+      // More messages may follow, and are waited for as long as they keep changing the page.
       if (finish(peer)) jobs.set(peer, 'repeating');
     };
-    peer.addEventListener('message', hear, { signal: action?.signal });
-    if (silent.has(peer)) return;
-    silent.add(peer);
+    peer.addEventListener('message', onMessage, { signal: action?.signal });
+    if (silentPeers.has(peer)) return;
+    silentPeers.add(peer);
     start(peer, '');
-    nativeSetTimeout(() => armed === action && jobs.get(peer) === 'waiting' && jobs.delete(peer), ANSWER_MS);
+    nativeSetTimeout(() => currentAction === action && jobs.get(peer) === 'waiting' && jobs.delete(peer), ANSWER_MS);
   };
 
   const wrap = (...wrapper: (typeof wrappers)[number]): number => wrappers.push(wrapper);
@@ -166,7 +169,7 @@ export function installTracker(channel: string, atLoad: boolean): void {
       isCaused && responses.has(self as object) ? follow(call(args) as Promise<unknown>, '') : call(args),
     );
   }
-  // The worker sees these requests too, and knows their addresses. Here only their callbacks matter.
+  // The extension's worker sees these requests too, and knows their addresses. Here only their callbacks matter.
   wrap(XMLHttpRequest.prototype, 'send', (call, args, self) => {
     const request = self as XMLHttpRequest;
     if (!isCaused || isLoad) return call(args);
@@ -175,7 +178,7 @@ export function installTracker(channel: string, atLoad: boolean): void {
       followEvents(request, ['readystatechange', 'load', 'error'], ['loadend']);
     return result;
   });
-  /** Some of these classes exist only on secure pages. */
+  /** Wraps methods of a class, if it exists: some do only on secure pages. */
   const afterCalls = (owner: string, names: string, then: (result: unknown, self: EventTarget) => unknown): void => {
     const prototype = Reflect.get(window, owner)?.prototype;
     for (const name of prototype ? names.split(' ') : []) {
@@ -198,7 +201,7 @@ export function installTracker(channel: string, atLoad: boolean): void {
   afterCalls('IDBDatabase', 'transaction', (transaction) =>
     followEvents(transaction as IDBTransaction, ['success', 'error'], ['complete', 'abort']),
   );
-  // It connects in a later task. From then on the worker sees its request.
+  // An EventSource connects in a later task. From then on the extension's worker sees its request.
   wrap(window, 'EventSource', (call, args) => {
     const stream = call(args) as EventSource;
     if (isCaused && !isLoad) followEvents(stream, ['message'], ['open', 'error']);
@@ -212,9 +215,9 @@ export function installTracker(channel: string, atLoad: boolean): void {
     if (!isCaused || isLoad) return result;
     const job = {};
     start(job, '', true);
-    relays++;
+    pendingMessages++;
     afterQueuedMessages(() => {
-      relays--;
+      pendingMessages--;
       jobs.delete(job);
       endCause();
     });
@@ -225,18 +228,18 @@ export function installTracker(channel: string, atLoad: boolean): void {
     printed = true;
   });
 
-  /** A proxy looks native. If the page saves it, it passes calls on, and counts them again in later actions. */
+  /** A Proxy still looks like a native function. One that the page saves keeps working, and counts in later actions. */
   const proxyFor = (original: Callable, around: Around): object => {
     const apply = (target: Callable, self: unknown, args: unknown[]): unknown => {
       const call = (given: unknown[]): unknown => Reflect.apply(target, self, given);
-      if (!armed) return call(args);
-      // The page's own listener hears an answer before ours does.
-      if (askedIn.get(window.event?.target ?? window) === armed) cause();
+      if (!currentAction) return call(args);
+      // The page's listener for a response runs before ours, so the cause is noted here.
+      if (lastUsedIn.get(window.event?.target ?? window) === currentAction) cause();
       return around(call, args, self);
     };
     const construct = (target: Callable, args: unknown[], kind: NewableFunction): object => {
       const call = (given: unknown[]): object => Reflect.construct(target, given, kind);
-      return armed ? (around(call, args, undefined) as object) : call(args);
+      return currentAction ? (around(call, args, undefined) as object) : call(args);
     };
     const proxy = proxies.get(original) ?? new Proxy(original, { apply, construct });
     proxies.set(original, proxy);
@@ -244,11 +247,11 @@ export function installTracker(channel: string, atLoad: boolean): void {
     return proxy;
   };
   const disarm = (): void => {
-    armed?.abort();
-    [armed, isLoad, isCaused, printed] = [undefined, false, false, false];
+    currentAction?.abort();
+    [currentAction, isLoad, isCaused, printed] = [undefined, false, false, false];
     nativeClearTimeout(expiry);
     jobs.clear();
-    seen.clear();
+    seenDuringLoad.clear();
     for (const [owner, name] of wrappers) {
       const original = originals.get(Reflect.get(owner, name));
       if (original) Reflect.set(owner, name, original);
@@ -256,18 +259,18 @@ export function installTracker(channel: string, atLoad: boolean): void {
   };
   const arm = (): void => {
     disarm();
-    armed = new AbortController();
+    currentAction = new AbortController();
     expiry = nativeSetTimeout(disarm, LIFETIME_MS);
     for (const [owner, name, around] of wrappers) {
       const original = Reflect.get(owner, name);
       if (typeof original === 'function') Reflect.set(owner, name, proxyFor(original, around));
     }
-    const listening = { capture: true, signal: armed.signal };
+    const listening = { capture: true, signal: currentAction.signal };
     for (const type of INPUT.split(/\s+/)) addEventListener(type, (event) => event.isTrusted && cause(), listening);
     for (const type of ['scroll', 'hashchange', 'popstate']) addEventListener(type, cause, listening);
   };
 
-  const obey = (event: Event): void => {
+  const onCommand = (event: Event): void => {
     const command: TrackerCommand = (event as CustomEvent).detail;
     if (command === 'arm') arm();
     if (command === 'cause') cause();
@@ -284,10 +287,10 @@ export function installTracker(channel: string, atLoad: boolean): void {
     ].join();
     dispatchEvent(new CustomEvent(`${channel}:answer`, { detail }));
     if (command !== 'remove') return;
-    removeEventListener(channel, obey);
-    marks.port1.close();
+    removeEventListener(channel, onCommand);
+    markerChannel.port1.close();
   };
-  addEventListener(channel, obey);
+  addEventListener(channel, onCommand);
   arm();
   [isLoad, isCaused] = [atLoad, atLoad];
 }

@@ -1,14 +1,27 @@
-// What the worker and the extension's pages say to each other.
+// The messages between the worker and the extension's own pages: the popup and the approval window.
 
-import type { LinkState } from '../worker/link/state';
-import type { Owner } from '../worker/tabs/owners';
 import type { Command, Panel, PanelClient } from './protocol';
 
+export interface LinkState {
+  /** 'stopped': no daemon runs. 'unreachable': the browser cannot start the native host. */
+  phase: 'connecting' | 'connected' | 'stopped' | 'unreachable' | 'refused';
+  detail?: string;
+  /** True for a profile that was paired by code, and so cannot start the daemon. */
+  paired?: boolean;
+}
+
+export interface CallerTabs {
+  caller: string;
+  /** The tabs that the caller opened or was given, oldest first. */
+  tabs: number[];
+}
+
+/** Everything that a page shows. The worker sends it whole after each change. */
 export interface View {
   link: LinkState;
   /** Absent while there is no link. */
   panel?: Panel;
-  owners: Owner[];
+  owners: CallerTabs[];
 }
 
 export type UiRequest =

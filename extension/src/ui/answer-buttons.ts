@@ -1,4 +1,5 @@
-// The buttons that answer a request. A yes must be meant: no click or key that was aimed elsewhere may give one.
+// The Approve and Deny buttons. They can appear while the user is clicking or typing elsewhere, and such stray
+// input must never approve anything.
 
 import { type Approval, AskHandover } from '../shared/protocol';
 import { el } from './dom';
@@ -8,7 +9,7 @@ const ENABLE_DELAY_MS = 600;
 const NAVIGATION_KEYS = ['Tab', 'Shift', 'Enter', ' '];
 let lastDisturbedAt = 0;
 
-/** Call once in a page that shows answers. */
+/** Ignores keys on an Approve button just after the window got focus or the user typed. Call it once in a page. */
 export function guardAgainstTyping(): void {
   const disturb = () => {
     lastDisturbedAt = performance.now();

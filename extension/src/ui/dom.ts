@@ -1,4 +1,4 @@
-// Builds elements. Text is only ever set as text.
+// Builds elements. Strings become text nodes, and are never parsed as HTML.
 
 export type Child = Node | string | false | undefined;
 
@@ -8,12 +8,12 @@ export function el<Tag extends keyof HTMLElementTagNameMap>(
   ...children: Child[]
 ): HTMLElementTagNameMap[Tag] {
   const element = Object.assign(document.createElement(tag), properties);
-  element.append(...present(children));
+  element.append(...cleaned(children));
   return element;
 }
 
-/** Marks that reorder text are dropped, so that a page cannot disguise what is asked. */
-function present(children: Child[]): (Node | string)[] {
+/** Drops empty children, and bidirectional control characters, with which a web page could disguise what is asked. */
+function cleaned(children: Child[]): (Node | string)[] {
   return children.flatMap((child) => {
     if (!child) return [];
     return [typeof child === 'string' ? child.replace(/\p{Bidi_Control}/gu, '') : child];
@@ -32,11 +32,11 @@ export function withCode(message: string): Child[] {
 const drawn = new Map<string, string>();
 
 /** Redraws a part only when its facts change, so that focus and a screen reader's place survive updates. */
-export function draw(id: string, facts: unknown, content: () => Child[]): void {
-  const key = JSON.stringify(facts);
+export function draw(id: string, data: unknown, content: () => Child[]): void {
+  const key = JSON.stringify(data);
   if (drawn.get(id) === key) return;
   drawn.set(id, key);
-  const children = present(content());
+  const children = cleaned(content());
   byId(id).replaceChildren(...children);
   byId(id).hidden = children.length === 0;
 }

@@ -1,13 +1,13 @@
 // The popup's list of clients, with the tabs that each works in.
 
 import type { PanelClient } from '../shared/protocol';
-import type { Owner } from '../worker/tabs/owners';
+import type { CallerTabs } from '../shared/ui-messages';
 import { draw, el } from './dom';
 import { askOrAlert } from './worker-port';
 
 type Tab = { id: number; windowId: number; title: string };
 
-export async function drawClients(clients: PanelClient[], owners: Owner[]): Promise<void> {
+export async function drawClients(clients: PanelClient[], owners: CallerTabs[]): Promise<void> {
   const [open, [front]] = await Promise.all([
     chrome.tabs.query({}),
     chrome.tabs.query({ active: true, currentWindow: true }),

@@ -1,15 +1,15 @@
 // The toolbar popup.
 
 import type { Approval, Finding, PanelAction } from '../shared/protocol';
+import type { LinkState } from '../shared/ui-messages';
 import { siteOf, summarise, type View } from '../shared/ui-messages';
-import type { LinkState } from '../worker/link/state';
 import { answerButtons, guardAgainstTyping } from './answer-buttons';
 import { byId, type Child, draw, el, withCode } from './dom';
 import { drawClients } from './popup-clients';
 import { askOrAlert, connectToWorker } from './worker-port';
 
 const profile = byId<HTMLInputElement>('profile');
-const failures: Record<string, string> = {
+const FAILURE_LABELS: Record<string, string> = {
   held: 'held',
   refused: 'refused',
   paused: 'paused',
@@ -86,7 +86,7 @@ function actionRow({ time, client, text, site, code }: PanelAction): HTMLElement
     'li',
     {},
     el('span', { className: 'what', title: text }, text),
-    code && el('span', { className: 'flag' }, failures[code] ?? 'failed'),
+    code && el('span', { className: 'flag' }, FAILURE_LABELS[code] ?? 'failed'),
     el('time', { dateTime: time }, new Date(time).toLocaleTimeString([], { timeStyle: 'short' })),
     el('span', { className: 'where' }, site ? `${client} on ${site}` : client),
   );

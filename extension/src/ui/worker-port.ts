@@ -1,4 +1,4 @@
-// A page's line to the worker.
+// The port from the popup or the approval window to the worker. It reconnects when the worker restarts.
 
 import type { UiMessage, UiReply, UiRequest, UiUpdate, View } from '../shared/ui-messages';
 
@@ -30,7 +30,7 @@ export async function ask(request: UiRequest): Promise<UiReply> {
   return reply;
 }
 
-/** Asks, and shows a refusal in the page's alert. Resolves to whether it worked. */
+/** Sends a request, and shows any error in the page's alert. Resolves to whether it worked. */
 export async function askOrAlert(request: UiRequest): Promise<boolean> {
   const { error = '' } = await ask(request);
   const alert = document.getElementById('alert');

@@ -24,6 +24,7 @@ export class Signal {
   }
 }
 
+/** For a promise's catch, where a failure needs no handling. */
 export function ignore(): undefined {
   return undefined;
 }

@@ -1,10 +1,11 @@
-// Key names as Playwright writes them, on a US layout.
+// Parses keys and chords such as "Control+a", named as in Playwright, into key events for a US layout.
 import type { KeyFacts } from '../../page/actions/synthetic-input';
 import { Refusal } from '../../shared/refusal';
 
 const IS_MAC = /Mac/.test(navigator.userAgent);
 
 const MODIFIERS: Record<string, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
+const META = 4;
 const SHIFT = 8;
 
 const KEY_CODES: Record<string, number> = {
@@ -52,7 +53,7 @@ const ALIASES: Record<string, string> = {
 };
 
 /** Each key's code, key code, and the characters that it types without and with Shift. */
-const PRINTING: [string, number, string][] = [
+const PRINTABLE: [string, number, string][] = [
   ['Space', 32, '  '],
   ['Semicolon', 186, ';:'],
   ['Equal', 187, '=+'],
@@ -89,11 +90,11 @@ function canonical(name: string): string {
   const lower = name.toLowerCase();
   if (Object.hasOwn(ALIASES, lower)) return ALIASES[lower] ?? name;
   const named = Object.keys(KEY_CODES).find((key) => key.toLowerCase() === lower);
-  return named ?? PRINTING.find(([code]) => code.toLowerCase() === lower)?.[2][0] ?? name;
+  return named ?? PRINTABLE.find(([code]) => code.toLowerCase() === lower)?.[2][0] ?? name;
 }
 
 export function characterKey(character: string): Chord {
-  const [code = '', keyCode = 0] = PRINTING.find(([, , typed]) => typed.includes(character)) ?? [];
+  const [code = '', keyCode = 0] = PRINTABLE.find(([, , typed]) => typed.includes(character)) ?? [];
   return { key: character, code, keyCode, text: character, modifiers: 0 };
 }
 
@@ -123,9 +124,9 @@ export function parseChord(chord: string): Chord {
       `${JSON.stringify(chord)} is no key. Give one key or chord, such as Enter, ArrowDown, a or Control+a; for text use browser_type.`,
     );
   }
-  if (modifiers & SHIFT) key = PRINTING.find(([, , typed]) => typed[0] === key)?.[2][1] ?? key;
+  if (modifiers & SHIFT) key = PRINTABLE.find(([, , typed]) => typed[0] === key)?.[2][1] ?? key;
   else if (modifiers) key = key.toLowerCase();
-  const command = IS_MAC && modifiers & 4 ? MAC_COMMANDS[key] : undefined;
+  const command = IS_MAC && modifiers & META ? MAC_COMMANDS[key] : undefined;
   return {
     ...characterKey(key),
     text: modifiers & ~SHIFT ? undefined : key,

@@ -1,4 +1,4 @@
-// Opens the WebSocket. Nothing is obeyed until the other end has proved that it is the daemon.
+// Opens the WebSocket. No request is served until the other end has proved that it is the daemon.
 
 import {
   type Challenge,
@@ -28,15 +28,15 @@ export async function handshake(credentials: Credentials, build: string, serve: 
   const timer = setTimeout(() => socket.close(), HANDSHAKE_MS);
   const exchange = (method: string, data: unknown) => {
     socket.send(JSON.stringify({ method, data }));
-    return next(socket, 'onmessage').then(read);
+    return nextEvent(socket, 'onmessage').then(parseReply);
   };
   try {
-    await next(socket, 'onopen');
+    await nextEvent(socket, 'onopen');
     if ('key' in credentials) {
       await proveKey(credentials, hello, exchange);
     } else {
       const welcome = await exchange(NoticeHello, { ...hello, proof: credentials.extensionProof });
-      if (welcomed(welcome).proof !== credentials.daemonProof) throw new Error('Another program holds the port.');
+      if (requireWelcome(welcome).proof !== credentials.daemonProof) throw new Error('Another program holds the port.');
     }
   } catch (error) {
     socket.close();
@@ -48,6 +48,7 @@ export async function handshake(credentials: Credentials, build: string, serve: 
   return serve(socket);
 }
 
+/** Each side proves that it has the pairing key. A one-time code is then replaced by a key derived from it. */
 async function proveKey(
   pairing: Pairing,
   hello: Hello,
@@ -62,18 +63,18 @@ async function proveKey(
     throw new Error('The code or key does not match. Run `pillion pair` for a new code.');
   }
   const key = await proof('key');
-  welcomed(await exchange(NoticeProof, await proof('extension')));
+  requireWelcome(await exchange(NoticeProof, await proof('extension')));
   if (pairing.fresh) void storePairing({ port: pairing.port, key });
 }
 
-function next(socket: WebSocket, event: 'onopen' | 'onmessage'): Promise<unknown> {
+function nextEvent(socket: WebSocket, event: 'onopen' | 'onmessage'): Promise<unknown> {
   return new Promise((resolve, reject) => {
     socket[event] = resolve;
     socket.onclose = () => reject(new Error('Pillion did not answer. Run `pillion doctor`.'));
   });
 }
 
-async function read(event: unknown): Promise<Message> {
+async function parseReply(event: unknown): Promise<Message> {
   const message: Message = JSON.parse((event as MessageEvent).data);
   if (message.method === NoticeTwin) {
     await chrome.storage.local.remove('profileId');
@@ -84,7 +85,7 @@ async function read(event: unknown): Promise<Message> {
   return message;
 }
 
-function welcomed(message: Message): Welcome {
+function requireWelcome(message: Message): Welcome {
   const welcome = message.data as Welcome | undefined;
   if (message.method !== NoticeWelcome || welcome?.protocol !== Version) {
     throw new Error('The daemon speaks another protocol. Update Pillion, then run `pillion install`.');

@@ -13,10 +13,10 @@ import { stayConnected } from './reconnect';
 
 type Handler = (method: string, scope: Scope, data: unknown, signal: AbortSignal) => Promise<unknown>;
 
-/** The daemon speaks every 20 s, so this much silence means that it hangs. */
+/** The daemon sends a message every 20 s, so this much silence means that it hangs. */
 const STALL_MS = 60_000;
 const listeners = new Map<string, ((data: unknown) => void)[]>();
-let current: WebSocket | undefined;
+let openSocket: WebSocket | undefined;
 
 export function startLink(handler: Handler): void {
   onNotice(NoticeAlive, () => notify(NoticeAlive));
@@ -26,7 +26,7 @@ export function startLink(handler: Handler): void {
 /** Sends a notice, if the link is up. */
 export function notify(method: string, data?: unknown): void {
   const frame = encode({ method, data });
-  if (current?.readyState === WebSocket.OPEN && fits(frame)) current.send(frame);
+  if (openSocket?.readyState === WebSocket.OPEN && isWithinLimit(frame)) openSocket.send(frame);
 }
 
 export function onNotice(method: string, listener: (data: unknown) => void): void {
@@ -37,12 +37,12 @@ export function onNotice(method: string, listener: (data: unknown) => void): voi
 function serve(socket: WebSocket, handler: Handler): Promise<void> {
   const running = new Map<unknown, AbortController>();
   const { promise: dropped, resolve: drop } = Promise.withResolvers<void>();
-  let heard = Date.now();
-  const watchdog = setInterval(() => Date.now() - heard > STALL_MS && drop(), STALL_MS / 3);
-  current = socket;
+  let lastMessageAt = Date.now();
+  const watchdog = setInterval(() => Date.now() - lastMessageAt > STALL_MS && drop(), STALL_MS / 3);
+  openSocket = socket;
   socket.onclose = () => drop();
   socket.onmessage = async (event) => {
-    heard = Date.now();
+    lastMessageAt = Date.now();
     const message: Message = JSON.parse(event.data);
     if (message.method === NoticeCancel) {
       running.get(message.data)?.abort(new Refusal('timeout', 'The call was cancelled.'));
@@ -59,7 +59,7 @@ function serve(socket: WebSocket, handler: Handler): Promise<void> {
   return dropped.then(() => {
     clearInterval(watchdog);
     socket.close();
-    current = undefined;
+    openSocket = undefined;
     for (const controller of running.values()) controller.abort(new Refusal('outcome_unknown', 'The link dropped.'));
   });
 }
@@ -68,7 +68,7 @@ async function answer({ id, method, scope, data }: Message, handler: Handler, si
   let error: WireError;
   try {
     const frame = encode({ id, data: await handler(method ?? '', scope as Scope, data, signal) });
-    if (fits(frame)) return frame;
+    if (isWithinLimit(frame)) return frame;
     const message = `The step ran, but its answer is over the limit of ${MaxMessageBytes >> 20} MiB. Ask for less at a time.`;
     error = { code: 'unreadable', message };
   } catch (thrown) {
@@ -77,13 +77,16 @@ async function answer({ id, method, scope, data }: Message, handler: Handler, si
   return encode({ id, error });
 }
 
-/** JSON.stringify writes only unpaired surrogates as such escapes, and one can poison a whole conversation. */
+/**
+ * Replaces unpaired surrogates, because one can make a model's API reject every later request of a conversation.
+ * They are the only characters that JSON.stringify writes as \udXXX.
+ */
 function encode(message: Message): string {
   const frame = JSON.stringify(message);
   if (!frame.includes('\\ud')) return frame;
   return frame.replace(/\\(?:\\|ud[89a-f][0-9a-f]{2})/g, (found) => (found.length > 2 ? '\ufffd' : found));
 }
 
-function fits(frame: string): boolean {
+function isWithinLimit(frame: string): boolean {
   return frame.length * 3 <= MaxMessageBytes || new Blob([frame]).size <= MaxMessageBytes;
 }

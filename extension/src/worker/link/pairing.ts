@@ -3,7 +3,7 @@
 export interface Pairing {
   port: number;
   key: string;
-  /** The key is still the one-time code. */
+  /** True while the key is still the one-time code. */
   fresh?: boolean;
 }
 
@@ -33,15 +33,15 @@ export async function sign(key: string, text: string): Promise<string> {
 async function inStore<T>(use: (store: IDBObjectStore) => IDBRequest<T>): Promise<T> {
   const opening = indexedDB.open('pillion', 1);
   opening.onupgradeneeded = () => opening.result.createObjectStore('link');
-  const database = await settled(opening);
+  const database = await resultOf(opening);
   try {
-    return await settled(use(database.transaction('link', 'readwrite').objectStore('link')));
+    return await resultOf(use(database.transaction('link', 'readwrite').objectStore('link')));
   } finally {
     database.close();
   }
 }
 
-function settled<T>(request: IDBRequest<T>): Promise<T> {
+function resultOf<T>(request: IDBRequest<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     request.onsuccess = () => resolve(request.result);
     request.onerror = () => reject(request.error);

@@ -9,11 +9,12 @@ import { setLinkState } from './state';
 declare const PILLION_BUILD: string;
 
 let host: chrome.runtime.Port | undefined;
+/** Ends the current wait between attempts. */
 let wake = () => {};
 let typedCode: { pairing: Pairing; outcome: PromiseWithResolvers<void> } | undefined;
 
 export function stayConnected(serve: Serve): void {
-  // A worker with no link and no native host is put to sleep, and these bring it back.
+  // The browser stops a worker that has no link and no native host. These events start it again.
   chrome.runtime.onStartup.addListener(retryNow);
   chrome.alarms.onAlarm.addListener(retryNow);
   void chrome.alarms.create('link', { periodInMinutes: 0.5 });
@@ -24,7 +25,7 @@ export function retryNow(): void {
   wake();
 }
 
-/** Has the waiting native host start the daemon. */
+/** Asks the native host to start the daemon. */
 export function startDaemon(): void {
   if (!host) throw new Error('Run `pillion service start` in a terminal.');
   host.postMessage({ start: true } satisfies HostRequest);
@@ -81,8 +82,8 @@ async function findDaemon(): Promise<Credentials | undefined> {
     setLinkState({ phase: 'unreachable', detail: ticket.error });
     return undefined;
   }
-  // The browser delays WebSockets that keep failing, so knock with a plain request.
-  while (!(await answers(pairing.port))) {
+  // The browser delays WebSockets that keep failing, so poll with a plain HTTP request.
+  while (!(await isListening(pairing.port))) {
     setLinkState({ phase: 'stopped', paired: true });
     await new Promise((resolve) => setTimeout(resolve, 1500));
     await chrome.runtime.getPlatformInfo(); // Any API call keeps the worker awake.
@@ -91,14 +92,14 @@ async function findDaemon(): Promise<Credentials | undefined> {
   return pairing;
 }
 
-function answers(port: number): Promise<boolean> {
+function isListening(port: number): Promise<boolean> {
   return fetch(`http://127.0.0.1:${port}/healthz`, { signal: AbortSignal.timeout(2000) }).then(
     () => true,
     () => false,
   );
 }
 
-/** The host waits for the daemon, so nothing runs here while that is away. */
+/** Asks the native host for a ticket. The host answers once the daemon runs, so the worker does not have to poll. */
 function askHost(): Promise<Ticket> {
   const port = chrome.runtime.connectNative(NativeHost);
   host = port;
@@ -115,7 +116,7 @@ function askHost(): Promise<Ticket> {
   });
 }
 
-/** An upgraded daemon rewrites the extension's folder before it listens. Each build is tried once. */
+/** An upgraded daemon rewrites the extension's folder before it listens. Reloads at most once for each build. */
 async function reloadIfReplaced(): Promise<void> {
   const { build } = await fetch('build.json', { cache: 'no-store' })
     .then((response) => response.json())

@@ -1,12 +1,5 @@
-// What the user is told about the link.
-
-export interface LinkState {
-  /** 'stopped': no daemon runs. 'unreachable': the browser cannot start the native host. */
-  phase: 'connecting' | 'connected' | 'stopped' | 'unreachable' | 'refused';
-  detail?: string;
-  /** True for a profile that was paired by code, and so cannot start the daemon. */
-  paired?: boolean;
-}
+// The state of the link to the daemon, as the popup and the badge show it.
+import type { LinkState } from '../../shared/ui-messages';
 
 let state: LinkState = { phase: 'connecting' };
 const watchers: (() => void)[] = [];

@@ -1,23 +1,21 @@
-// Who owns which tab. It is stored, so it outlasts the daemon, the worker and a reload of the extension.
+// Which caller owns which tab. This is stored, so it outlasts the daemon, the worker and a reload of the extension.
+import type { CallerTabs } from '../../shared/ui-messages';
 import { ignore } from '../signal';
 
 /** The name of the tab group that agents work in. */
 export const GROUP = 'Pillion';
 
-export interface Owner {
-  caller: string;
+export interface Owner extends CallerTabs {
   client: string;
-  /** The tabs that the caller opened or was given, oldest first. */
-  tabs: number[];
-  /** May also be one of the user's tabs, which the caller only reads. */
+  /** The tab that the caller's next call goes to. It may be one of the user's tabs, which the caller only reads. */
   current?: number;
-  /** Says why there is no current tab. */
+  /** True when there is no current tab because it was closed or given to another caller. */
   lost?: boolean;
   /** Maps a popup to the tab that opened it. */
   openers?: Record<number, number>;
 }
 
-interface Copy {
+interface StoredOwners {
   version: 1;
   owners: Owner[];
 }
@@ -27,12 +25,13 @@ interface Copy {
  * earlier run of the browser, so it counts only for tabs that are still in the group.
  */
 async function recover(): Promise<Owner[]> {
-  const { ownership } = await chrome.storage.local.get<{ ownership?: Copy }>('ownership');
+  const { ownership } = await chrome.storage.local.get<{ ownership?: StoredOwners }>('ownership');
   if (ownership?.version !== 1) return [];
   const groups = (await chrome.tabGroups.query({ title: GROUP })).map((group) => group.id);
   const grouped = (await chrome.tabs.query({})).filter((tab) => groups.includes(tab.groupId)).map((tab) => tab.id);
   for (const owner of ownership.owners) {
-    for (const id of [...owner.tabs, owner.current]) if (id !== undefined && !grouped.includes(id)) withdraw(owner, id);
+    for (const id of [...owner.tabs, owner.current])
+      if (id !== undefined && !grouped.includes(id)) removeTab(owner, id);
   }
   return ownership.owners.filter((owner) => owner.tabs.length > 0);
 }
@@ -48,7 +47,7 @@ export async function listOwners(): Promise<Owner[]> {
 
 async function save(): Promise<void> {
   const all = await listOwners();
-  chrome.storage.local.set({ ownership: { version: 1, owners: all } satisfies Copy }).catch(ignore);
+  chrome.storage.local.set({ ownership: { version: 1, owners: all } satisfies StoredOwners }).catch(ignore);
   await chrome.storage.session.set({ owners: all });
 }
 
@@ -71,7 +70,7 @@ export async function changeOwner(caller: string, client: string, change: (owner
 /** Makes a tab the caller's own, and its current one. */
 export async function giveTab(caller: string, client: string, tabId: number): Promise<void> {
   for (const other of await listOwners()) {
-    if (other.caller !== caller) withdraw(other, tabId);
+    if (other.caller !== caller) removeTab(other, tabId);
   }
   await changeOwner(caller, client, (owner) => {
     if (!owner.tabs.includes(tabId)) owner.tabs.push(tabId);
@@ -80,20 +79,20 @@ export async function giveTab(caller: string, client: string, tabId: number): Pr
   });
 }
 
-function withdraw(owner: Owner, tabId: number): void {
+function removeTab(owner: Owner, tabId: number): void {
   const opener = owner.openers?.[tabId];
   delete owner.openers?.[tabId];
   owner.tabs = owner.tabs.filter((id) => id !== tabId);
   if (owner.current !== tabId) return;
-  // Only a popup hands control on. Any other tab would be a guess at where the next action belongs.
+  // After a popup, its opener becomes current. Picking any other tab would be a guess at where the next action belongs.
   owner.current = opener !== undefined && owner.tabs.includes(opener) ? opener : undefined;
   owner.lost = owner.current === undefined;
 }
 
 export async function forgetTab(tabId: number): Promise<void> {
-  const concerned = (await listOwners()).filter((owner) => owner.current === tabId || owner.tabs.includes(tabId));
-  for (const owner of concerned) withdraw(owner, tabId);
-  if (concerned.length > 0) await save();
+  const affected = (await listOwners()).filter((owner) => owner.current === tabId || owner.tabs.includes(tabId));
+  for (const owner of affected) removeTab(owner, tabId);
+  if (affected.length > 0) await save();
 }
 
 /** Discarding a tab can give it a new id. */

@@ -1,14 +1,14 @@
 // Gets the user's attention without taking their focus: the badge, a notification and the approval window.
 
 import { type Approval, AskHandover, type Panel } from '../../shared/protocol';
+import type { LinkState } from '../../shared/ui-messages';
 import { siteOf, summarise } from '../../shared/ui-messages';
-import type { LinkState } from '../link/state';
 
 const approvalPage = chrome.runtime.getURL('approval.html');
-/** A window that the user closed is not opened again for the same request. */
+/** The approvals that were announced already, so that a window which the user closed does not open again. */
 const announced = new Set<string>();
 let shownBadge = '';
-let windowWork: Promise<unknown> = Promise.resolve();
+let windowQueue: Promise<unknown> = Promise.resolve();
 
 export function listenForNotifications(): void {
   chrome.notifications.onClicked.addListener(() => showApprovalWindow(true));
@@ -51,14 +51,14 @@ function announce(approval: Approval): void {
     .catch(() => {}); // Notifications may be switched off.
 }
 
-/** Takes the focus only when the user asked to see the window, or their typing would land in it. */
+/** Pass focused only when the user asked to see the window: otherwise their typing would land in it. */
 export function showApprovalWindow(focused: boolean): Promise<unknown> {
-  const shown = windowWork.then(async () => {
+  const shown = windowQueue.then(async () => {
     const popups = await chrome.tabs.query({ windowType: 'popup' });
     const open = popups.find((tab) => (tab.pendingUrl ?? tab.url) === approvalPage);
     if (open) return chrome.windows.update(open.windowId, focused ? { focused } : { drawAttention: true });
     return chrome.windows.create({ url: approvalPage, type: 'popup', width: 460, height: 660, focused });
   });
-  windowWork = shown.catch(() => {});
+  windowQueue = shown.catch(() => {});
   return shown;
 }

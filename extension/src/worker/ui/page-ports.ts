@@ -10,7 +10,7 @@ import { giveTab, listOwners } from '../tabs/owners';
 import { drawAttention, listenForNotifications, showApprovalWindow } from './attention';
 
 const pages = new Set<chrome.runtime.Port>();
-const waiting = new Map<number, (obeyed: Obeyed) => void>();
+const waiting = new Map<number, (result: Obeyed) => void>();
 let panel: Panel | undefined;
 let lastCommand = 0;
 
@@ -42,7 +42,7 @@ async function publish(): Promise<void> {
   for (const page of pages) page.postMessage({ view } satisfies UiUpdate);
 }
 
-/** A script in a web page has the extension's id too, but never its origin. */
+/** Checks the sender's origin, because a content script in a web page has the extension's id too. */
 function acceptPage(page: chrome.runtime.Port): void {
   if (page.name !== 'popup' && page.name !== 'approval') return;
   if (page.sender?.origin !== location.origin || !page.sender.url?.startsWith(`${location.origin}/`)) {
@@ -70,6 +70,7 @@ function popupIsOpen(): boolean {
   return [...pages].some((page) => page.name === 'popup');
 }
 
+/** Tells the daemon whether the popup is open, and so whether to keep its contents up to date. */
 function reportPopup(): void {
   notify(NoticeCommand, { watch: popupIsOpen() } satisfies Command);
 }
@@ -86,11 +87,11 @@ async function handle(request: UiRequest): Promise<string | undefined> {
 async function command(command: Command): Promise<string | undefined> {
   if (linkState().phase !== 'connected') throw new Error('Pillion is not connected.');
   const id = ++lastCommand;
-  const obeyed = await new Promise<Obeyed>((resolve) => {
+  const result = await new Promise<Obeyed>((resolve) => {
     waiting.set(id, resolve);
     notify(NoticeCommand, { ...command, id });
   });
   waiting.delete(id);
-  if (obeyed.error) throw new Error(obeyed.error);
-  return obeyed.picture;
+  if (result.error) throw new Error(result.error);
+  return result.picture;
 }
