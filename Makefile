@@ -14,7 +14,7 @@ demo: build
 
 generate:
 	go run ./protocol/gen
-	go test ./daemon/internal/cli -run SchemasAndTheReference -update
+	go test ./daemon/internal/server -run SchemasAndTheReference -update
 
 test: unit e2e
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/desktop/daemonctl"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
@@ -68,6 +69,13 @@ func (d Doctor) Examine(ctx context.Context) []protocol.Finding {
 	e.plugins(ctx)
 	e.records()
 	return e.findings
+}
+
+// Problems runs the quick checks and returns what is broken, for the tray and the popup.
+func Problems(ctx context.Context, home config.Home) []protocol.Finding {
+	client := control.NewClient(home)
+	defer client.Close()
+	return Broken(Doctor{Home: home, Client: client, Setup: daemonctl.Installer(home)}.Examine(ctx))
 }
 
 // Broken keeps the findings that need fixing.
@@ -179,9 +187,7 @@ func answers(ctx context.Context, port int) bool {
 	return string(body) == Healthy
 }
 
-func (e *exam) paired() bool {
-	return slices.ContainsFunc(e.secrets, func(entry secrets.Entry) bool { return entry.Namespace == secrets.Pairing })
-}
+func (e *exam) paired() bool { return len(secrets.Open(e.Home).Pairings().Profiles()) > 0 }
 
 func (e *exam) keyring(ctx context.Context) {
 	if !e.Thorough {

@@ -10,16 +10,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net"
 	"net/http"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
 	"github.com/pillion-mcp/pillion/internal/files"
+	"github.com/pillion-mcp/pillion/internal/loopback"
 	"github.com/pillion-mcp/pillion/internal/printable"
 )
 
@@ -81,16 +80,14 @@ type Caller func(ctx context.Context, name string, arguments map[string]any) (di
 
 // Run takes the steps in order, prints how each went, and counts those that failed.
 func (p Plan) Run(ctx context.Context, call Caller, out io.Writer) (failed int, err error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	origin, stop, err := loopback.Serve(http.HandlerFunc(p.servePage))
 	if err != nil {
 		return 0, err
 	}
-	server := &http.Server{Handler: http.HandlerFunc(p.servePage), ReadHeaderTimeout: time.Minute}
-	go func() { _ = server.Serve(listener) }()
-	defer func() { _ = server.Close() }()
+	defer stop()
 
 	for n, step := range p.Steps {
-		result, err := step.take(ctx, call, fmt.Sprintf("http://%s/%d", listener.Addr(), n))
+		result, err := step.take(ctx, call, fmt.Sprintf("%s/%d", origin, n))
 		if err != nil {
 			return failed, err
 		}

@@ -43,6 +43,9 @@ func NewClient(home config.Home) *Client {
 	return &Client{http: &http.Client{Transport: &http.Transport{DialContext: dial, MaxIdleConnsPerHost: 4}}}
 }
 
+// Close drops the connections that are kept for reuse.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
 func (c *Client) post(ctx context.Context, path string, in any) (*http.Response, error) {
 	body, err := json.Marshal(in)
 	if err != nil {

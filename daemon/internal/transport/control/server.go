@@ -15,15 +15,18 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// Server answers the daemon's own routes.
-type Server struct {
+// Deps are what the core routes need from the daemon.
+type Deps struct {
 	Dispatcher *dispatch.Dispatcher
 	Sessions   *Sessions
 	// Describe fills in what the features know: the port, the browsers, pause and the settings.
 	Describe  func(*Status)
 	ProfileOf func(callerID string) string
 	Stop      func()
+}
 
+type server struct {
+	Deps
 	started  time.Time
 	mu       sync.Mutex
 	revision Revision
@@ -31,11 +34,10 @@ type Server struct {
 	changed chan struct{}
 }
 
-// Mount puts the routes on mux.
-func (s *Server) Mount(mux *http.ServeMux) {
-	s.started = time.Now()
-	s.revision = Revision{State: s.started.UnixNano(), Tools: s.started.UnixNano()}
-	s.changed = make(chan struct{})
+// Serve answers the core routes on mux.
+func Serve(mux *http.ServeMux, deps Deps) {
+	now := time.Now()
+	s := &server{Deps: deps, started: now, revision: Revision{State: now.UnixNano(), Tools: now.UnixNano()}, changed: make(chan struct{})}
 	for _, name := range []string{dispatch.EventStateChanged, dispatch.EventConfigChanged, dispatch.EventToolsChanged} {
 		s.Dispatcher.Bus.On(name, s.revise)
 	}
@@ -52,7 +54,7 @@ func (s *Server) Mount(mux *http.ServeMux) {
 	})
 }
 
-func (s *Server) revise(event dispatch.Event) {
+func (s *server) revise(event dispatch.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if event.Name == dispatch.EventToolsChanged {
@@ -64,13 +66,13 @@ func (s *Server) revise(event dispatch.Event) {
 	s.changed = make(chan struct{})
 }
 
-func (s *Server) current() (Revision, <-chan struct{}) {
+func (s *server) current() (Revision, <-chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.revision, s.changed
 }
 
-func (s *Server) status() Status {
+func (s *server) status() Status {
 	// The revision is read first, so that a change made meanwhile wakes the next watch.
 	revision, _ := s.current()
 	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
@@ -86,7 +88,7 @@ func (s *Server) status() Status {
 	return status
 }
 
-func (s *Server) watch(ctx context.Context, seen Revision) (Status, error) {
+func (s *server) watch(ctx context.Context, seen Revision) (Status, error) {
 	for {
 		now, changed := s.current()
 		if now.Tools != seen.Tools || seen.State != 0 && now.State != seen.State {
@@ -100,7 +102,7 @@ func (s *Server) watch(ctx context.Context, seen Revision) (Status, error) {
 	}
 }
 
-func (s *Server) attend(ctx context.Context, caller dispatch.Caller) (None, error) {
+func (s *server) attend(ctx context.Context, caller dispatch.Caller) (None, error) {
 	leave, err := s.Sessions.Join(caller, ViaStdio)
 	if err != nil {
 		return None{}, err
@@ -111,7 +113,7 @@ func (s *Server) attend(ctx context.Context, caller dispatch.Caller) (None, erro
 	return None{}, nil
 }
 
-func (s *Server) call(ctx context.Context, call ToolCall) (ToolReply, error) {
+func (s *server) call(ctx context.Context, call ToolCall) (ToolReply, error) {
 	leave, err := s.Sessions.Join(call.Caller, call.Via)
 	if err != nil {
 		return ToolReply{Result: dispatch.Failure(err)}, nil

@@ -8,14 +8,15 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // pollInterval is how often a command looks for a daemon that is starting or stopping.
 const pollInterval = 10 * time.Millisecond
 
-// TakeTurnToStart keeps clients that miss the daemon together from each starting one.
-// It is only a saving, so a turn that cannot be had is no error: the daemon's own Lock decides.
-func TakeTurnToStart(ctx context.Context, home config.Home) (done func()) {
+// LockStart keeps several clients that find no daemon from each starting one. It only saves work, so failing
+// to get the lock is no error: the daemon's own Lock still lets just one run.
+func LockStart(ctx context.Context, home config.Home) (unlock func()) {
 	_ = os.MkdirAll(home.Data, 0o700)
 	lock := flock.New(home.Path("start.lock"))
 	_, _ = lock.TryLockContext(ctx, pollInterval)
@@ -38,6 +39,19 @@ func (c *Client) AwaitRunning(ctx context.Context) bool {
 		}
 	}
 	return true
+}
+
+// AwaitBrowser returns the first browser profile that is connected, or connects in time.
+func (c *Client) AwaitBrowser(ctx context.Context, timeout time.Duration) (_ protocol.Browser, err error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	var status Status
+	for len(status.Browsers) == 0 {
+		if status, err = Watch.Call(ctx, c, status.Revision); err != nil {
+			return protocol.Browser{}, err
+		}
+	}
+	return status.Browsers[0], nil
 }
 
 // Shutdown stops the daemon and waits until it has let go of its socket and its port.

@@ -1,0 +1,77 @@
+package safetycmd
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/cli/command"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+func approvalsCommand() *cobra.Command {
+	return command.List("approvals", "List what waits for your answer", "Nothing waits for an answer.", func(c *command.Context) ([]protocol.Approval, error) {
+		waiting, err := control.Approvals.Call(c, c.Daemon, control.None{})
+		if errors.Is(err, control.ErrNotRunning) {
+			return nil, nil
+		}
+		return waiting, err
+	}, showApproval)
+}
+
+func showApproval(table command.Table, approval protocol.Approval) {
+	field := func(label, value string) {
+		if value != "" {
+			table.Row("  "+label, value)
+		}
+	}
+	table.Row(approval.ID, approval.Action)
+	field("Client", approval.Client)
+	field("Page", approval.URL)
+	field("Why", approval.Reason)
+	for line := range strings.Lines(approval.Detail) {
+		field("|", strings.TrimRight(line, "\r\n"))
+	}
+	field("Picture", approval.Screenshot)
+	field("Expires", approval.Expires.Local().Format(time.TimeOnly))
+	field("Yes", "pillion approve "+approval.ID)
+	if approval.Always != "" {
+		field("Always", "pillion approve "+approval.ID+" --always  ("+approval.Always+")")
+	}
+	field("No", "pillion deny "+approval.ID)
+	fmt.Fprintln(table)
+}
+
+func approveCommand() *cobra.Command {
+	answer := &protocol.Answer{Approve: true}
+	cmd := answerCommand("approve ID", "Say yes to a waiting action, or that you are done with a handover", answer)
+	cmd.Flags().BoolVar(&answer.Always, "always", false, "also allow this kind of action on this site from now on")
+	return cmd
+}
+
+func denyCommand() *cobra.Command {
+	return answerCommand("deny ID", "Say no to a waiting action", &protocol.Answer{})
+}
+
+func answerCommand(use, short string, answer *protocol.Answer) *cobra.Command {
+	return command.New(use, short, cobra.ExactArgs(1), func(c *command.Context) error {
+		answer.ID, answer.By = c.Args[0], gate.ByCLI
+		if _, err := control.Answer.Call(c, c.Daemon, *answer); err != nil {
+			return err
+		}
+		switch {
+		case answer.Always:
+			fmt.Println("Approved, now and from now on. `pillion grants` lists and revokes such answers.")
+		case answer.Approve:
+			fmt.Println("Approved.")
+		default:
+			fmt.Println("Denied.")
+		}
+		return nil
+	})
+}

@@ -1,0 +1,130 @@
+package safetycmd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/cli/command"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
+)
+
+// modelKeyNames go in the models' namespace without --model.
+var modelKeyNames = []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY"}
+
+func secretCommand() *cobra.Command {
+	list := command.List("list", "List the secrets' names and sites, never their values", "There are no secrets. Store one with `pillion secret set NAME --site HOST`.",
+		func(c *command.Context) ([]secrets.Entry, error) { return secrets.Open(c.Home).List() },
+		func(table command.Table, entry secrets.Entry) { table.Row(entry.Name, useOf(entry)) })
+	return command.Group("secret", "Keep passwords and model keys in the system keyring", secretSetCommand(), list, secretDeleteCommand())
+}
+
+func secretSetCommand() *cobra.Command {
+	var cmd *cobra.Command
+	var site string
+	var model bool
+	oneName := func(_ *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return errors.New("give only the secret's name; its value comes from a prompt or standard input, so that it stays out of your shell's history")
+		}
+		return secrets.CheckName(args[0])
+	}
+	cmd = command.New("set NAME", "Store a secret, from a prompt or standard input", oneName, func(c *command.Context) error {
+		entry := secrets.Entry{Namespace: secrets.Site, Name: c.Args[0]}
+		switch host, ok := gate.Host(site); {
+		case ok:
+			entry.Site = host
+		case cmd.Flags().Changed("site"):
+			return fmt.Errorf("%.80q is not a host; write it like --site bank.example", site)
+		case model || slices.Contains(modelKeyNames, strings.ToUpper(entry.Name)):
+			entry.Namespace, entry.Name = secrets.Model, strings.ToUpper(entry.Name)
+		}
+		value, err := readSecret(c, entry.Name)
+		if err == nil {
+			err = secrets.Open(c.Home).Put(c, entry, value)
+		}
+		if err == nil {
+			fmt.Printf("Stored %s: %s.\n", entry.Name, useOf(entry))
+		}
+		return err
+	})
+	cmd.Example = "  pillion secret set bank --site bank.example   # typed there as {{secret:bank}}\n" +
+		"  pillion secret set ANTHROPIC_API_KEY          # for `pillion run`"
+	cmd.Flags().StringVar(&site, "site", "", "the only host, with its subdomains, on which it may be typed")
+	cmd.Flags().BoolVar(&model, "model", false, "store a model's API key, which no page and no plugin can get")
+	cmd.MarkFlagsMutuallyExclusive("site", "model")
+	return cmd
+}
+
+func useOf(entry secrets.Entry) string {
+	switch {
+	case entry.Namespace == secrets.Model:
+		return "a model's key"
+	case entry.Namespace == secrets.Pairing:
+		return "a paired browser's key"
+	case entry.Site == "":
+		return "bound to no site, so only a plugin can be given it"
+	}
+	return "typed on " + entry.Site + " as {{secret:" + entry.Name + "}}"
+}
+
+func readSecret(c *command.Context, name string) (string, error) {
+	if input := int(os.Stdin.Fd()); term.IsTerminal(input) {
+		return promptSecret(c, input, name)
+	}
+	// Windows PowerShell pipes and saves text with a byte order mark, or as UTF-16.
+	text := transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop))
+	value, err := io.ReadAll(io.LimitReader(text, 2*secrets.MaxBytes))
+	return strings.TrimRight(string(value), "\r\n"), err
+}
+
+// promptSecret reads without echo, and turns the echo back on if the user presses Ctrl-C.
+func promptSecret(c *command.Context, terminal int, name string) (string, error) {
+	before, err := term.GetState(terminal)
+	if err != nil {
+		return "", err
+	}
+	fmt.Fprintf(os.Stderr, "Value for %s (not shown): ", name)
+	defer fmt.Fprintln(os.Stderr)
+	var value []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = term.ReadPassword(terminal)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return string(value), err
+	case <-c.Done():
+		return "", cmp.Or(term.Restore(terminal, before), errors.New("nothing was stored"))
+	}
+}
+
+func secretDeleteCommand() *cobra.Command {
+	return command.New("delete NAME", "Remove a secret from the keyring", cobra.ExactArgs(1), func(c *command.Context) error {
+		store := secrets.Open(c.Home)
+		for _, entry := range []secrets.Entry{
+			{Namespace: secrets.Site, Name: c.Args[0]}, {Namespace: secrets.Model, Name: strings.ToUpper(c.Args[0])}, {Namespace: secrets.Pairing, Name: c.Args[0]},
+		} {
+			err := store.Delete(c, entry.Namespace, entry.Name)
+			if err == nil {
+				command.PrintLine("Deleted %s.", entry.Name)
+			}
+			if !errors.Is(err, secrets.ErrNotFound) {
+				return err
+			}
+		}
+		return fmt.Errorf("there is no secret named %.100q; `pillion secret list` shows their names", c.Args[0])
+	})
+}

@@ -1,0 +1,160 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/visual"
+	"github.com/pillion-mcp/pillion/daemon/internal/desktop/daemonctl"
+	"github.com/pillion-mcp/pillion/daemon/internal/desktop/doctor"
+	"github.com/pillion-mcp/pillion/daemon/internal/desktop/panel"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch/middleware"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/history"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
+	"github.com/pillion-mcp/pillion/daemon/internal/server/metrics"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
+	"github.com/pillion-mcp/pillion/daemon/internal/tools"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/bridge"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/mcp"
+	"github.com/pillion-mcp/pillion/extension"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// routes are what the daemon serves: control on the per-user socket, and web on the loopback port.
+type routes struct{ control, web *http.ServeMux }
+
+// BuiltInTools lists Pillion's own tools without a daemon. Their handlers must not be called.
+func BuiltInTools() []dispatch.Tool {
+	return append(tools.All(&tools.Kit{}), (&runner.Manager{}).Tools()...)
+}
+
+// wire makes every part of the daemon, each after those that it needs.
+func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
+	ctx, home, bus, settings, port := s.services, cfg.Home, s.bus, live.Current, s.portNumber()
+	r := routes{control: http.NewServeMux(), web: http.NewServeMux()}
+
+	// The link to the browser, and the gate that every call to it passes.
+	if err := refreshExtension(home); err != nil {
+		slog.Warn("the extension was not refreshed", "error", err)
+	}
+	keyring := secrets.Open(home)
+	hub := bridge.NewHub(ctx, bridge.Options{
+		Port: port, Origin: extension.Origin, ProfilesFile: home.Path("profiles.json"), ExtensionDir: home.Extension(), Bus: bus, Keys: keyring.Pairings(),
+	})
+	historyLog := history.Open(home)
+	context.AfterFunc(ctx, func() { _ = historyLog.Close() })
+	guard, err := gate.New(gate.Options{Home: home, Settings: settings, Bus: bus, Secrets: keyring, History: historyLog, Port: port, Isolated: cfg.Isolated})
+	if err != nil {
+		return r, err
+	}
+	pauseWhenDebuggingIsCancelled(hub, guard)
+	tabs := browser.New(hub, guard, bus, settings)
+
+	// The dispatcher, with the tools, the tasks and the plugins that it runs.
+	dispatcher := &dispatch.Dispatcher{Registry: dispatch.NewRegistry(bus), Bus: bus, Guard: guard}
+	deps := &tools.Kit{Home: home, Browser: tabs, Gate: guard, Dispatcher: dispatcher}
+	sessions := control.NewSessions(s.running, home, bus)
+	err = errors.Join(
+		dispatcher.Registry.Set("Pillion", dispatch.Group{Tools: tools.All(deps), Strategies: visual.Strategies(deps, settings)}),
+		dispatcher.Registry.Set("Pillion's tasks", startTasks(ctx, cfg, settings, deps, sessions, guard.Pending)),
+		dispatcher.Registry.Set("Pillion's middleware", dispatch.Group{Middleware: []dispatch.Middleware{
+			middleware.Logging(slog.Default()),
+			middleware.RateLimit(settings),
+			middleware.Cache(dispatcher.Registry, bus, settings, middleware.PageVersion(deps)),
+		}}),
+	)
+	if err != nil {
+		return r, err
+	}
+	plugins := plugin.Start(plugin.Services{
+		Kit: deps, Settings: settings, Port: port, Scrub: guard.Scrub,
+		Secret: func(ctx context.Context, name string) (string, error) { return keyring.Get(ctx, secrets.Site, name) },
+	})
+	bus.On(dispatch.EventServerStop, func(dispatch.Event) { plugins.Close() })
+
+	// The control socket, for the command line, the tray, the native host and `pillion mcp`.
+	control.Serve(r.control, control.Deps{
+		Dispatcher: dispatcher, Sessions: sessions, Stop: s.stop, ProfileOf: tabs.ProfileOf,
+		Describe: func(status *control.Status) {
+			status.Port, status.Paused, status.Browsers = port, guard.Paused(), hub.Browsers()
+			if problem := live.Problem(); problem != nil {
+				status.ConfigProblem = problem.Error()
+			}
+		},
+	})
+	serveBridge(r.control, hub, keyring)
+	serveSafety(r.control, guard)
+	plugins.ServeControl(r.control)
+	control.TrajectorySaved.Serve(r.control, func(_ context.Context, dir string) (control.None, error) {
+		return control.None{}, trajectory.Announce(bus, dir)
+	})
+	control.WatchPanel.Serve(r.control, panel.Start(ctx, panel.Sources{
+		Bus: bus, Hub: hub, Gate: guard, Clients: sessions.List, ProfileOf: tabs.ProfileOf,
+		Problems: func() []protocol.Finding {
+			if cfg.Isolated {
+				return nil
+			}
+			return doctor.Problems(ctx, home)
+		},
+	}).Watch)
+
+	// The loopback port, for the extension and for HTTP clients.
+	counters := metrics.New(bus, plugins.Metrics, gauges(hub, sessions, guard)...)
+	r.web.Handle("GET /bridge", hub)
+	r.web.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, doctor.Healthy) })
+	r.web.Handle("/mcp", mcp.Authenticated(home, mcp.NewHTTP(dispatcher, sessions).Serve))
+	r.web.Handle(plugin.RoutePrefix, mcp.Authenticated(home, plugins.ServeTransport))
+	r.web.Handle("GET /metrics", mcp.Authenticated(home, func(w http.ResponseWriter, r *http.Request, _ dispatch.Caller) { counters.ServeHTTP(w, r) }))
+	return r, nil
+}
+
+// refreshExtension runs before the daemon answers, so after an upgrade the extension finds the new files
+// when it reconnects, and reloads itself.
+func refreshExtension(home config.Home) error {
+	setup := daemonctl.Installer(home)
+	// A Claude Desktop bundle has no install step.
+	if os.Getenv("PILLION_BUNDLE") != "" {
+		return setup.InstallHost("")
+	}
+	if _, err := os.Stat(home.Extension()); err == nil {
+		return setup.WriteExtension()
+	}
+	return nil
+}
+
+// pauseWhenDebuggingIsCancelled makes Cancel on the browser's debugging bar work like Pause.
+func pauseWhenDebuggingIsCancelled(hub *bridge.Hub, guard *gate.Gate) {
+	hub.OnNotice(protocol.NoticeCancelled, func(bridge.Link, json.RawMessage) {
+		go func() {
+			if err := guard.SetPaused(true); err != nil {
+				slog.Error("cannot save the pause", "error", err)
+			}
+		}()
+	})
+}
+
+func gauges(hub *bridge.Hub, sessions *control.Sessions, guard *gate.Gate) []metrics.Gauge {
+	started := time.Now()
+	return []metrics.Gauge{
+		{Name: "pillion_browsers", Help: "Connected browser profiles.", Read: func() float64 { return float64(len(hub.Browsers())) }},
+		{Name: "pillion_clients", Help: "Connected clients.", Read: func() float64 { return float64(len(sessions.List())) }},
+		{Name: "pillion_approvals_pending", Help: "Questions that wait for the user.", Read: func() float64 { return float64(len(guard.Pending())) }},
+		{Name: "pillion_paused", Help: "1 while every call is refused.", Read: func() float64 { return map[bool]float64{true: 1}[guard.Paused()] }},
+		{Name: "process_start_time_seconds", Help: "When the daemon started.", Read: func() float64 { return float64(started.Unix()) }},
+		{Name: "go_goroutines", Help: "Goroutines that exist now.", Read: func() float64 { return float64(runtime.NumGoroutine()) }},
+	}
+}
