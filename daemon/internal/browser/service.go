@@ -16,7 +16,7 @@ import (
 // Service is the only way from a tool to a page.
 type Service struct {
 	links    bridge.Links
-	gate     gate.Keeper
+	gate     *gate.Gate
 	bus      *dispatch.Bus
 	settings func() *config.Config
 	queues   queues
@@ -25,7 +25,7 @@ type Service struct {
 }
 
 // New makes the service.
-func New(links bridge.Links, gate gate.Keeper, bus *dispatch.Bus, settings func() *config.Config) *Service {
+func New(links bridge.Links, gate *gate.Gate, bus *dispatch.Bus, settings func() *config.Config) *Service {
 	s := &Service{links: links, gate: gate, bus: bus, settings: settings}
 	links.OnNotice(protocol.NoticeEvent, s.relayEvent)
 	bus.On(dispatch.EventSessionDestroyed, func(event dispatch.Event) {

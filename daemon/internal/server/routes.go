@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/bridge"
@@ -37,13 +38,13 @@ func serveSafety(mux *http.ServeMux, guard *gate.Gate) {
 	control.Approvals.Serve(mux, func(context.Context, control.None) ([]protocol.Approval, error) { return guard.Pending(), nil })
 	control.Answer.Serve(mux, func(_ context.Context, answer protocol.Answer) (control.None, error) {
 		// The extension answers over its WebSocket, so a client of this socket cannot claim to be the extension.
-		if answer.By != gate.ByTray {
-			answer.By = gate.ByCLI
+		if answer.By != approvals.ByTray {
+			answer.By = approvals.ByCLI
 		}
 		return control.None{}, guard.Answer(answer)
 	})
 	control.Ask.Serve(mux, func(ctx context.Context, asked control.Question) (protocol.ApprovalState, error) {
-		return guard.Ask(ctx, dispatch.Call{Caller: asked.Caller}, gate.Question{
+		return guard.Ask(ctx, dispatch.Call{Caller: asked.Caller}, approvals.Question{
 			Key: "task " + asked.Key, Kind: asked.Kind, Action: asked.Action, Reason: asked.Reason, URL: asked.URL,
 			Screenshot: func(context.Context) ([]byte, error) { return asked.Screenshot, nil },
 		})

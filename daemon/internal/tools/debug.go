@@ -12,7 +12,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
-	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/redact"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -135,7 +135,7 @@ func (k *Kit) console(ctx context.Context, tab *browser.Tab, args consoleArgs) (
 		}
 		line := "[" + strings.ToUpper(message.Level) + "] " + message.Text
 		if message.Source != "" {
-			line += " @ " + render.Clip(gate.MaskURL(message.Source), 200)
+			line += " @ " + render.Clip(redact.URL(message.Source), 200)
 		}
 		lines = append(lines, render.Line(line))
 	}
@@ -155,7 +155,7 @@ func requestLine(request protocol.Request) string {
 	} else if request.Status > 0 {
 		end = fmt.Sprint(request.Status)
 	}
-	return render.Line(fmt.Sprintf("%d. [%s] %s => [%s]", request.Index, request.Method, render.Address(gate.MaskURL(request.URL)), end))
+	return render.Line(fmt.Sprintf("%d. [%s] %s => [%s]", request.Index, request.Method, render.Address(redact.URL(request.URL)), end))
 }
 
 func (k *Kit) requests(ctx context.Context, tab *browser.Tab, args requestsArgs) (dispatch.Result, error) {
@@ -172,7 +172,7 @@ func (k *Kit) requests(ctx context.Context, tab *browser.Tab, args requestsArgs)
 		isStatic := slices.Contains([]string{"Image", "Font", "Script", "Stylesheet", "Media", "Manifest"}, request.Type)
 		hasFailed := request.Failure != "" || request.Status >= 400
 		// The filter sees the masked address, or it could be used to guess a token.
-		if (args.Static || !isStatic || hasFailed) && filter.MatchString(gate.MaskURL(request.URL)) {
+		if (args.Static || !isStatic || hasFailed) && filter.MatchString(redact.URL(request.URL)) {
 			lines = append(lines, requestLine(request))
 		}
 	}
@@ -197,7 +197,7 @@ func (k *Kit) request(ctx context.Context, tab *browser.Tab, args requestArgs) (
 	if err != nil {
 		return dispatch.Result{}, err
 	}
-	gate.MaskRequest(&detail)
+	redact.Request(&detail)
 	sent, received := headerLines(detail.RequestHeaders), headerLines(detail.ResponseHeaders)
 	parts := map[string][]string{
 		"":                 slices.Concat([]string{"Request headers:"}, sent, []string{"", "Response headers:"}, received),

@@ -7,7 +7,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
-	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -31,8 +31,8 @@ func (k *Kit) handoverTools() []dispatch.Tool {
 }
 
 func (k *Kit) handOver(ctx context.Context, call dispatch.Call, tab *browser.Tab, reason string) (dispatch.Result, error) {
-	state, err := k.Gate.Ask(ctx, call, gate.Question{
-		Key:    gate.HandoverKey(tab.ID),
+	state, err := k.Gate.Ask(ctx, call, approvals.Question{
+		Key:    approvals.HandoverKey(tab.ID),
 		Kind:   protocol.AskHandover,
 		Action: "Take over: " + render.Quote(reason),
 		Reason: "These are the agent's words. Check the tab's address before you enter anything, and say when you are done.",

@@ -16,7 +16,7 @@ import (
 type Kit struct {
 	Home       config.Home
 	Browser    *browser.Service
-	Gate       gate.Keeper
+	Gate       *gate.Gate
 	Dispatcher *dispatch.Dispatcher
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/cli/command"
-	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -60,7 +60,7 @@ func denyCommand() *cobra.Command {
 
 func answerCommand(use, short string, answer *protocol.Answer) *cobra.Command {
 	return command.New(use, short, cobra.ExactArgs(1), func(c *command.Context) error {
-		answer.ID, answer.By = c.Args[0], gate.ByCLI
+		answer.ID, answer.By = c.Args[0], approvals.ByCLI
 		if _, err := control.Answer.Call(c, c.Daemon, *answer); err != nil {
 			return err
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/cli/command"
-	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -17,7 +17,7 @@ func grantsCommand() *cobra.Command {
 	var all bool
 	revoke := command.New("revoke {ID | SITE | --all}", "Take back a grant, those for a site, or all", cobra.MaximumNArgs(1), func(c *command.Context) error {
 		if all {
-			c.Args = append(c.Args, gate.AllGrants)
+			c.Args = append(c.Args, approvals.AllGrants)
 		}
 		if len(c.Args) != 1 {
 			return errors.New("give one of a grant's id, a site and --all; `pillion grants` lists them")

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/cli/command"
-	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/history"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
 )
 
 func historyCommand() *cobra.Command {
@@ -19,7 +19,7 @@ func historyCommand() *cobra.Command {
 	var since time.Duration
 	keep := func(entry history.Entry) bool {
 		return strings.Contains(strings.ToLower(entry.Client), strings.ToLower(client)) &&
-			(site == "" || gate.OnSite(entry.URL, site)) && (since == 0 || time.Since(entry.Time) <= since)
+			(site == "" || sites.OnSite(entry.URL, site)) && (since == 0 || time.Since(entry.Time) <= since)
 	}
 	cmd := command.List("history", "Show who did what, where, and who approved it", "The history has no such entries.", func(c *command.Context) ([]history.Entry, error) {
 		if limit < 0 || since < 0 {

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/cli/command"
-	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
 )
 
 // modelKeyNames go in the models' namespace without --model.
@@ -41,7 +41,7 @@ func secretSetCommand() *cobra.Command {
 	}
 	cmd = command.New("set NAME", "Store a secret, from a prompt or standard input", oneName, func(c *command.Context) error {
 		entry := secrets.Entry{Namespace: secrets.Site, Name: c.Args[0]}
-		switch host, ok := gate.Host(site); {
+		switch host, ok := sites.Host(site); {
 		case ok:
 			entry.Site = host
 		case cmd.Flags().Changed("site"):

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"os"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/bridge"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -36,7 +36,7 @@ func (p *Panel) receive(from bridge.Link, data json.RawMessage) {
 func (p *Panel) obey(profile string, command protocol.Command) (picture []byte, err error) {
 	switch {
 	case command.Answer != nil:
-		command.Answer.By = gate.ByExtension
+		command.Answer.By = approvals.ByExtension
 		return nil, p.Gate.Answer(*command.Answer)
 	case command.Pause != nil:
 		return nil, p.Gate.SetPaused(*command.Pause)

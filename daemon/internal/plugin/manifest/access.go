@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/net/idna"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
 )
 
 // The permissions. Those that end in a colon are followed by a name, a host or a folder.
@@ -206,9 +206,9 @@ func (a Access) AllowsFetch(host, port string) bool {
 	})
 }
 
-// OnSites reports whether an address, as a browser reads it, is on one of the sites or a subdomain of one.
-func OnSites(sites []string, address string) bool {
-	return slices.ContainsFunc(sites, func(site string) bool { return gate.OnSite(address, origin(site)) })
+// OnSites reports whether an address, as a browser reads it, is on one of the allowed or a subdomain of one.
+func OnSites(allowed []string, address string) bool {
+	return slices.ContainsFunc(allowed, func(site string) bool { return sites.OnSite(address, origin(site)) })
 }
 
 func origin(host string) string { return "https://" + net.JoinHostPort(host, "443") }

@@ -1,95 +1,70 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/history"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-const (
-	// timeToAct is the part of a call's time that waiting leaves for the action itself.
-	timeToAct = 4 * time.Second
-	// screenshotPatience keeps a page that will not paint from delaying the question.
-	screenshotPatience = 5 * time.Second
-)
-
-// Where an answer can come from.
-const (
-	ByCLI       = "cli"
-	ByTray      = "tray"
-	ByExtension = "extension"
-	byGrant     = "grant"
-)
-
-// Question is something to ask the user.
-type Question struct {
-	// Key names what is asked about. Asking again with the same Key and State waits on the same request.
-	Key string
-	// State is what the answer rests on. A question about another State voids the earlier one.
-	State string
-	// Kind is protocol.AskApproval, the default, or protocol.AskHandover.
-	Kind                        string
-	Action, Reason, Detail, URL string
-	// Show and Screenshot, if set, run once, before the user first sees the question.
-	// If Show fails, nobody is asked.
-	Show       func(ctx context.Context) error
-	Screenshot func(ctx context.Context) ([]byte, error)
-
-	concerns []concern
-	// tab is set when the question is about the page that a tab shows now.
-	tab int
-}
-
-// HandoverKey is the Key of a handover in a tab. It leaves out the reason, which a model rewords
-// when it calls again, and the address, which a login changes.
-func HandoverKey(tab int) string { return "handover " + strconv.Itoa(tab) }
+// timeToAct is the part of a call's time that waiting leaves for the action itself.
+const timeToAct = 4 * time.Second
 
 // Pending lists the questions that wait for the user, oldest first.
-func (g *Gate) Pending() []protocol.Approval { return g.desk.pending() }
+func (g *Gate) Pending() []protocol.Approval { return g.queue.Pending() }
 
 // Answer gives the user's reply to a pending question.
 func (g *Gate) Answer(answer protocol.Answer) error {
-	if answer.By != ByTray && answer.By != ByExtension {
-		answer.By = ByCLI
+	if answer.By != approvals.ByTray && answer.By != approvals.ByExtension {
+		answer.By = approvals.ByCLI
 		if !g.Settings().Policy.CLIApprovals {
 			return errors.New("answering from the command line is off (policy.cli_approvals in config.toml); answer in Pillion's window in the browser, or in the tray")
 		}
 	}
-	answer.ID = strings.ToLower(strings.TrimSpace(answer.ID))
-	return g.desk.answer(answer, func(t *ticket) error {
-		entry := history.Entry{Client: t.Client, Caller: t.Caller, Action: t.Action, URL: t.URL, Approval: t.ID, By: answer.By, Result: string(protocol.ApprovalDenied)}
-		if answer.Approve {
-			if answer.Always && t.Always == "" {
-				return fmt.Errorf("%s can be approved only once, not always; approve it without --always", t.ID)
-			}
-			if err := g.grants.add(t.Caller, t.concerns, answer); err != nil {
-				return err
-			}
-			entry.Result = string(protocol.ApprovalApproved)
-			if answer.Always {
-				entry.Result += " always"
-			}
+	result := string(protocol.ApprovalDenied)
+	if answer.Approve {
+		if result = string(protocol.ApprovalApproved); answer.Always {
+			result += " always"
 		}
-		g.record(entry)
-		return nil
+	}
+	answer.ID = strings.ToLower(strings.TrimSpace(answer.ID))
+	return g.queue.Answer(answer, func(asked protocol.Approval) {
+		g.record(history.Entry{Client: asked.Client, Caller: asked.Caller, Action: asked.Action, URL: asked.URL, Approval: asked.ID, By: answer.By, Result: result})
 	})
 }
 
+// Grants lists the "always" answers, oldest first.
+func (g *Gate) Grants() []protocol.Grant { return g.grants.List() }
+
+// Revoke removes the grant with that id, or those for that site, and returns them.
+func (g *Gate) Revoke(which string) ([]protocol.Grant, error) {
+	removed, err := g.grants.Revoke(which)
+	if err != nil {
+		return nil, err
+	}
+	g.queue.WithdrawAlways()
+	for _, grant := range removed {
+		g.record(history.Entry{Client: theUser, Action: "Revoke the grant for " + grant.Allows + " on " + grant.Site, Result: resultOK})
+	}
+	g.changed()
+	return removed, nil
+}
+
 // Ask puts a question to the user, and waits for policy.wait at most. The status is then "pending".
-func (g *Gate) Ask(ctx context.Context, call dispatch.Call, question Question) (protocol.ApprovalState, error) {
+func (g *Gate) Ask(ctx context.Context, call dispatch.Call, question approvals.Question) (protocol.ApprovalState, error) {
 	if g.Paused() {
 		return protocol.ApprovalState{}, errPaused()
 	}
-	t, err := g.raise(ctx, call.Caller, question)
+	// The detail is not scrubbed: the caller wrote it, and the user must see all of what would run.
+	question.Action, question.URL = g.Scrub(question.Action), g.redactor.ScrubAddress(question.URL)
+	t, err := g.queue.Raise(ctx, call.Caller, question)
 	if err != nil {
 		return protocol.ApprovalState{}, err
 	}
@@ -98,83 +73,33 @@ func (g *Gate) Ask(ctx context.Context, call dispatch.Call, question Question) (
 		wait = min(wait, time.Until(deadline)-timeToAct)
 	}
 	select {
-	case <-t.settled:
+	case <-t.Settled():
 	case <-time.After(wait):
 	case <-ctx.Done():
-	case <-g.spell.Load().ctx.Done():
+	case <-g.run.Load().ctx.Done():
 	}
 	state := protocol.ApprovalState{ID: t.ID, Status: protocol.ApprovalPending, Action: t.Action}
 	if g.Paused() {
 		return state, errPaused()
 	}
-	// A call that nobody waits for any more must leave the answer to its repeat.
+	// A cancelled call must not use up the answer, which its repeat will need.
 	if ctx.Err() == nil {
 		var by string
-		state.Status, by = g.desk.collect(t)
-		g.noteClearance(call, clearance{action: t.Action, url: t.URL, approval: t.ID, by: by})
+		state.Status, by = g.queue.Collect(t)
+		g.noteForHistory(call, historyNote{action: t.Action, url: t.URL, approval: t.ID, by: by})
 	}
 	return state, nil
 }
 
-// raise returns the question's ticket, and puts it before the user if it is new.
-func (g *Gate) raise(ctx context.Context, caller dispatch.Caller, question Question) (*ticket, error) {
-	if t := g.desk.find(caller.ID, question.Key, question.State); t != nil {
-		return t, nil
-	}
-	if question.Show != nil {
-		if err := question.Show(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return g.desk.file(g.ticketFor(caller, question), question.picture(ctx))
-}
-
-func (q Question) picture(ctx context.Context) []byte {
-	if q.Screenshot == nil {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, screenshotPatience)
-	defer cancel()
-	// A question without a picture is better than none: no picture can be taken while a dialog is open.
-	screenshot, _ := q.Screenshot(ctx)
-	return screenshot
-}
-
-func (g *Gate) ticketFor(caller dispatch.Caller, q Question) *ticket {
-	return &ticket{key: q.Key, state: q.State, concerns: q.concerns, tab: q.tab, Approval: protocol.Approval{
-		Kind:   cmp.Or(q.Kind, protocol.AskApproval),
-		Action: g.Scrub(q.Action),
-		Reason: q.Reason,
-		// The caller wrote the detail, and the user must see all of what would run.
-		Detail: q.Detail,
-		URL:    g.scrubAddress(q.URL),
-		Client: caller.Name,
-		Caller: caller.ID,
-		Always: alwaysOffer(q.concerns),
-	}}
-}
-
-// alwaysOffer words the grants that "always" would make, if every concern can have one.
-func alwaysOffer(concerns []concern) string {
-	if len(concerns) == 0 || slices.ContainsFunc(concerns, func(c concern) bool { return !c.grantable() }) {
-		return ""
-	}
-	var offers []string
-	for _, c := range concerns {
-		offers = append(offers, doing(c.kind)+" on "+c.site)
-	}
-	return "Always allow " + strings.Join(offers, " and ")
-}
-
-// clear asks one question about all the concerns, and turns anything but a yes into a refusal.
-func (g *Gate) clear(ctx context.Context, call dispatch.Call, concerns []concern, question Question) (*protocol.ApprovalState, error) {
+// requireApproval asks one question about all the concerns, and turns anything but a yes into a refusal.
+func (g *Gate) requireApproval(ctx context.Context, call dispatch.Call, concerns []approvals.Concern, question approvals.Question) (*protocol.ApprovalState, error) {
 	var reasons []string
 	for _, c := range concerns {
-		reasons = append(reasons, c.reason)
+		reasons = append(reasons, c.Reason)
 	}
-	question.Reason, question.concerns = strings.Join(reasons, " "), concerns
+	question.Reason, question.Concerns = strings.Join(reasons, " "), concerns
 	if call.Caller.DryRun {
-		return nil, held(protocol.ApprovalState{Status: protocol.ApprovalDryRun, Action: g.Scrub(question.Action)})
+		return nil, heldError(protocol.ApprovalState{Status: protocol.ApprovalDryRun, Action: g.Scrub(question.Action)})
 	}
 	state, err := g.Ask(ctx, call, question)
 	switch {
@@ -186,18 +111,14 @@ func (g *Gate) clear(ctx context.Context, call dispatch.Call, concerns []concern
 		// A parallel call collected the answer, and the answer stands for this one too.
 		return nil, nil
 	}
-	return nil, held(state)
+	return nil, heldError(state)
 }
 
-func (g *Gate) allGranted(caller dispatch.Caller, concerns []concern) bool {
-	return !slices.ContainsFunc(concerns, func(c concern) bool { return !g.covered(caller, c) })
+func (g *Gate) allGranted(caller dispatch.Caller, concerns []approvals.Concern) bool {
+	return !slices.ContainsFunc(concerns, func(c approvals.Concern) bool { return !g.grants.Cover(caller.ID, c) })
 }
 
-func (g *Gate) covered(caller dispatch.Caller, c concern) bool {
-	return c.grantable() && g.grants.has(caller.ID, c.kind, c.site)
-}
-
-func held(state protocol.ApprovalState) error {
+func heldError(state protocol.ApprovalState) error {
 	var format string
 	switch state.Status {
 	case protocol.ApprovalDenied:

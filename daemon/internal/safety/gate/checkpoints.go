@@ -7,11 +7,13 @@ import (
 	"sync"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// checkpoints returns the concern about a request that the user's rules or the caller's hold.
-func (g *Gate) checkpoints(ctx context.Context, request Request) (all []concern) {
+// checkpoints returns a concern for each checkpoint, of the user or of the caller, that matches a request.
+func (g *Gate) checkpoints(ctx context.Context, request Request) (all []approvals.Concern) {
 	own := request.Call.Caller.Checkpoints
 	rules := slices.Concat(own, g.Settings().Policy.Checkpoints)
 	if len(rules) == 0 {
@@ -29,31 +31,24 @@ func (g *Gate) checkpoints(ctx context.Context, request Request) (all []concern)
 			rule.Element = ""
 		}
 		switch {
-		case !holds(rule, request, text):
+		case !matchesCheckpoint(rule, request, text):
 		case mayPress && i >= len(own):
-			all = append(all, concern{kind: kindScript, site: siteOf(request.address()), reason: "A script can get round your checkpoints, and can read all that the page can."})
+			all = append(all, approvals.Concern{Kind: approvals.KindScript, Site: sites.Of(request.address()), Reason: "A script can get round your checkpoints, and can read all that the page can."})
 		default:
-			all = append(all, concern{kind: kindCheckpoint, incidental: rule.Element == "", reason: "This action is a checkpoint, which always needs your approval."})
+			all = append(all, approvals.Concern{Kind: approvals.KindCheckpoint, Incidental: rule.Element == "", Reason: "This action is a checkpoint, which always needs your approval."})
 		}
 	}
 	return all
 }
 
-// givesInput is false for moving about, which only a rule that names the tool holds.
-func givesInput(request Request) bool {
-	action := request.Action
-	return action != nil && action.Kind != protocol.ActHover && action.Kind != protocol.ActScroll &&
-		(action.Kind != protocol.ActDialog || action.Accept)
-}
-
-// holds errs on the side of asking: a rule that is broken, or whose text cannot be read, holds.
-func holds(rule config.Condition, request Request, text func() (string, error)) bool {
+// matchesCheckpoint errs on the side of asking: a rule matches if it is invalid, or if the page's text cannot be read.
+func matchesCheckpoint(rule config.Condition, request Request, text func() (string, error)) bool {
 	if rule.Check() != nil {
 		return true
 	}
 	onText := config.Condition{Text: rule.Text}
 	rule.Text = ""
-	subject := config.Subject{Element: touched(request), Tool: request.Call.Tool, URL: request.address(), Title: request.Tab.Title}
+	subject := config.Subject{Element: wordsOnTargets(request), Tool: request.Call.Tool, URL: request.address(), Title: request.Tab.Title}
 	// A model can mask any words by typing them into a password field.
 	if strings.Contains(request.Tab.URL+request.address(), protocol.Mask) {
 		rule.URL = ""
@@ -83,8 +78,8 @@ func pageText(ctx context.Context, request Request) (string, error) {
 	return request.PageText(ctx)
 }
 
-// touched lists the words on everything that a request would set off.
-func touched(request Request) (words []string) {
+// wordsOnTargets lists the words on everything that a request would activate.
+func wordsOnTargets(request Request) (words []string) {
 	for _, facts := range []*protocol.Facts{request.Element, request.Destination} {
 		if facts != nil {
 			words = slices.Concat(words, []string{facts.Name, facts.Role + " " + quote(facts.Name)}, facts.Labels, facts.Chosen)

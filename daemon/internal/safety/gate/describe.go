@@ -8,17 +8,16 @@ import (
 	"unicode/utf8"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 const maxName = 100
 
 // quote keeps page text on one line, with any control or direction characters spelt out.
-func quote(text string) string {
-	return strconv.Quote(render.Clip(strings.Join(strings.Fields(text), " "), maxName))
-}
+func quote(s string) string { return strconv.Quote(render.Clip(text.Squeeze(s), maxName)) }
 
-func name(facts *protocol.Facts) string {
+func describeElement(facts *protocol.Facts) string {
 	if facts == nil {
 		return "the page"
 	}
@@ -36,7 +35,7 @@ func name(facts *protocol.Facts) string {
 	return words
 }
 
-// describe words a request from the page's facts. It goes in the history, so it holds no typed text.
+// describe says what a request does, from the page's facts. It goes in the history, so it holds no typed text.
 func (g *Gate) describe(request Request) string {
 	switch {
 	case request.Close:
@@ -56,7 +55,7 @@ func (g *Gate) describe(request Request) string {
 }
 
 func describeAction(request Request) string {
-	action, element := request.Action, name(request.Element)
+	action, element := request.Action, describeElement(request.Element)
 	switch action.Kind {
 	case protocol.ActClick:
 		if action.Double {
@@ -80,7 +79,7 @@ func describeAction(request Request) string {
 		}
 		return "Select " + quote(strings.Join(request.Element.Chosen, ", ")) + " in " + element
 	case protocol.ActDrag:
-		return "Drag " + element + " to " + name(request.Destination)
+		return "Drag " + element + " to " + describeElement(request.Destination)
 	case protocol.ActDrop, protocol.ActUpload:
 		return describeFiles(action, element)
 	case protocol.ActDialog:

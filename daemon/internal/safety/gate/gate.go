@@ -1,15 +1,17 @@
+// Package gate decides what a caller may see and do, and asks the user when it must. Start at Judge.
 package gate
 
 import (
-	"context"
 	"sync"
 	"sync/atomic"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/history"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/redact"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
-	"github.com/pillion-mcp/pillion/protocol"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/uploads"
 )
 
 // Options is what a Gate works with.
@@ -25,65 +27,53 @@ type Options struct {
 	Isolated bool
 }
 
-// Gate is the Keeper below all middleware, and the dispatch.Guard above it.
+// Gate is asked by the browser layer before each read and effect, below all middleware. It is also the
+// dispatch.Guard around each call, above all middleware. Its refusals are *protocol.Error values.
 type Gate struct {
 	Options
-	desk   desk
-	grants grants
-	links  heldLinks
-	known  knownSecrets
-	// cleared maps the id of a running call to its clearance, until the history takes it.
-	cleared sync.Map
+	queue    *approvals.Queue
+	grants   *approvals.Grants
+	redactor *redact.Redactor
+	links    heldLinks
+	// notes maps the id of a running call to its historyNote.
+	notes sync.Map
 
 	pauseMu sync.Mutex
-	// spell is the time since the last resume. Pausing ends it.
-	spell atomic.Pointer[spell]
-}
-
-type spell struct {
-	ctx context.Context
-	end context.CancelFunc
+	run     atomic.Pointer[runContext]
 }
 
 // New makes the gate, with the grants and the pause that an earlier daemon left.
 func New(options Options) (*Gate, error) {
-	g := &Gate{Options: options}
-	g.desk.open(g.Home.Path("approvals"), g.changed)
-	if err := g.grants.load(g.Home.Path("grants.json")); err != nil {
+	grants, err := approvals.LoadGrants(options.Home.Path("grants.json"))
+	if err != nil {
 		return nil, err
 	}
+	g := &Gate{Options: options, grants: grants, redactor: redact.New()}
+	g.queue = approvals.NewQueue(g.Home.Path("approvals"), grants, g.changed)
 	if err := g.loadPause(); err != nil {
 		return nil, err
 	}
-	g.Secrets.OnRead = g.known.add
+	g.Secrets.OnRead = g.redactor.AddStored
 	for _, finished := range []string{dispatch.EventToolAfter, dispatch.EventToolError} {
 		g.Bus.On(finished, g.recordCall)
-		g.Bus.On(finished, g.dropOvertaken)
+		g.Bus.On(finished, func(event dispatch.Event) { g.queue.WithdrawStale(event.Caller.ID, event.Result.Outcome) })
 	}
-	g.Bus.On(dispatch.EventSessionDestroyed, func(event dispatch.Event) {
-		g.grants.forget(event.Caller.ID)
-		g.desk.withdraw(func(t *ticket) bool { return t.Caller == event.Caller.ID })
-	})
+	g.Bus.On(dispatch.EventSessionDestroyed, func(event dispatch.Event) { g.queue.ForgetCaller(event.Caller.ID) })
 	return g, nil
 }
 
-// dropOvertaken withdraws what a caller has moved on from: questions about a page that it has left,
-// and the answer to a handover that it never came back for, which must not end the next one.
-func (g *Gate) dropOvertaken(event dispatch.Event) {
-	outcome := event.Result.Outcome
-	if outcome.Approval != nil && outcome.Approval.Status != protocol.ApprovalApproved {
-		return
-	}
-	left, acted := outcome.Navigated || outcome.Closed, outcome.Element != nil
-	g.desk.withdraw(func(t *ticket) bool {
-		if t.Caller != event.Caller.ID || outcome.Tab == 0 {
-			return false
-		}
-		if t.key == HandoverKey(outcome.Tab) {
-			return (left || acted) && t.status != protocol.ApprovalPending
-		}
-		return left && t.tab == outcome.Tab && t.status != protocol.ApprovalDenied
-	})
+// After takes secrets out of a result's text and every part of its outcome.
+func (g *Gate) After(_ dispatch.Call, result dispatch.Result) dispatch.Result {
+	result.Text, result.Outcome = g.Scrub(result.Text), g.redactor.ScrubOutcome(result.Outcome)
+	return g.explainPause(result)
+}
+
+// Scrub takes secrets out of text that goes anywhere but into a reply, such as a file.
+func (g *Gate) Scrub(text string) string { return g.redactor.Scrub(text) }
+
+// Upload resolves a path that a caller wants to send to a page, or refuses it.
+func (g *Gate) Upload(path string) (string, error) {
+	return uploads.Resolve(path, g.Settings().Policy.UploadDirs, g.Home)
 }
 
 func (g *Gate) mode() string {

@@ -8,8 +8,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/zalando/go-keyring"
+
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/history"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -168,7 +171,7 @@ func TestQuestionsAndUnusedApprovalsExpire(t *testing.T) {
 			if approve {
 				r.say(true, false)
 			}
-			time.Sleep(lifetime + time.Second)
+			time.Sleep(approvals.Lifetime + time.Second)
 			if len(r.Pending()) != 0 {
 				t.Error("an expired question is still listed")
 			}
@@ -229,7 +232,7 @@ func TestAnAnswerThatMadeAGrantIsNotLeftOverAfterRevoking(t *testing.T) {
 	r.expect("pending", click("", script))
 	r.say(true, true)
 	r.expect("ok", click("", script))
-	_, err := r.Revoke(AllGrants)
+	_, err := r.Revoke(approvals.AllGrants)
 	must(t, err)
 	r.expect("pending", click("", script))
 }
@@ -280,7 +283,7 @@ func TestTheAddressBehindAHeldLinkIsHeld(t *testing.T) {
 	r.expect("ok", opening("https://shop.example/"))
 }
 
-func TestTheUsersTabNeedsLeaveUnlessApprovalsAreOff(t *testing.T) {
+func TestTheUsersTabNeedsPermissionUnlessApprovalsAreOff(t *testing.T) {
 	r := newRig(t)
 	theirs := func(r *Request) { r.Tab.Owned = false }
 	r.expect("pending", click("Pay", theirs))
@@ -318,23 +321,23 @@ func TestSitesModeAsksOnceForEachCallerAndSite(t *testing.T) {
 	admit("pending", "b", "https://files.shop.example/")
 }
 
-func TestOneCallerCannotBuryTheUserInQuestions(t *testing.T) {
+func TestOneCallerCannotFloodTheUserWithQuestions(t *testing.T) {
 	r := newRig(t)
-	for i := range maxPending {
+	for i := range approvals.MaxPending {
 		r.expect("pending", click("Delete", func(r *Request) { r.Tab.ID = i }))
 	}
-	r.expect("refused", click("Delete", func(r *Request) { r.Tab.ID = maxPending }))
+	r.expect("refused", click("Delete", func(r *Request) { r.Tab.ID = approvals.MaxPending }))
 	r.Bus.Emit(dispatch.Event{Name: dispatch.EventSessionDestroyed, Caller: dispatch.Caller{ID: "a"}})
 	if len(r.Pending()) != 0 {
 		t.Error("the questions outlived their caller")
 	}
 }
 
-func TestWhatACallerMovesOnFromIsWithdrawn(t *testing.T) {
+func TestQuestionsAboutAPageThatWasLeftAreWithdrawn(t *testing.T) {
 	r := newRig(t)
 	call := click("").Call
 	handover := func() protocol.ApprovalStatus {
-		state, err := r.Ask(t.Context(), call, Question{Key: HandoverKey(1), Kind: protocol.AskHandover})
+		state, err := r.Ask(t.Context(), call, approvals.Question{Key: approvals.HandoverKey(1), Kind: protocol.AskHandover})
 		must(t, err)
 		return state.Status
 	}
@@ -349,8 +352,8 @@ func TestWhatACallerMovesOnFromIsWithdrawn(t *testing.T) {
 
 func TestACallerCannotMaskWhatTheUserIsShown(t *testing.T) {
 	r := newRig(t)
-	r.known.addTyped("password", "shop.example")
-	r.known.addTyped("password", "() => 1")
+	r.redactor.AddTyped("password", "shop.example")
+	r.redactor.AddTyped("password", "() => 1")
 	r.expect("pending", click("", script))
 	if asked := r.only(); asked.URL != shop || asked.Detail != "() => 1" {
 		t.Errorf("got %+v", asked)
@@ -406,10 +409,25 @@ func BenchmarkOrdinaryClick(b *testing.B) {
 	}
 }
 
-func BenchmarkScrubSnapshot(b *testing.B) {
-	r := newRig(b)
-	text := strings.Repeat("  - link \"Kettle, 1.7 litres, $29.00\" [ref=e1234]\n", 240)
-	for b.Loop() {
-		r.Scrub(text)
+func TestASecretIsTypedOnlyOnItsSite(t *testing.T) {
+	keyring.MockInit()
+	t.Setenv("DBUS_SESSION_BUS_ADDRESS", "unused")
+	r := newRig(t)
+	must(t, r.Secrets.Put(t.Context(), secrets.Entry{Namespace: secrets.Site, Name: "shop", Site: "shop.example"}, "pw-{{secret:loose}}"))
+	must(t, r.Secrets.Set(t.Context(), secrets.Site, "loose", "unbound-1"))
+	must(t, r.Secrets.Set(t.Context(), secrets.Model, "KEY", "model-key-1"))
+	typing := func(text, frame string) Request {
+		return click("Password", func(r *Request) {
+			r.Action, r.Element.Editable, r.Element.URL = &protocol.Action{Kind: protocol.ActType, Text: text}, true, frame
+		})
 	}
+	verdict, err := r.Judge(t.Context(), typing("a{{secret:shop}}", "https://login.shop.example/"))
+	if err != nil || !verdict.Secret || verdict.Text != "apw-{{secret:loose}}" || r.Scrub(verdict.Text) != "a<shop>" {
+		t.Errorf("got %+v, %v", verdict, err)
+	}
+	for _, frame := range []string{"https://shop.example.evil.example/", "https://myshop.example/", "http://shop.example/", "about:srcdoc"} {
+		r.expect("refused", typing("{{secret:shop}}", frame))
+	}
+	r.expect("refused", typing("{{secret:shop}}{{secret:loose}}", shop))
+	r.expect("not_found", typing("{{secret:KEY}}", shop))
 }

@@ -9,20 +9,10 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/safety/risk"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
 	"github.com/pillion-mcp/pillion/protocol"
 )
-
-// concern is one reason to ask the user.
-type concern struct {
-	kind   risk.Kind
-	site   string
-	reason string
-	// incidental is true when the concern is about where the action is done, and not about its element.
-	incidental bool
-}
-
-func (c concern) grantable() bool { return c.kind != kindCheckpoint && c.site != "" }
 
 // Judge is asked before every effect. It may wait for the user.
 func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
@@ -30,7 +20,7 @@ func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
 		return Verdict{}, errPaused()
 	}
 	action := g.describe(request)
-	g.noteClearance(request.Call, clearance{action: action, url: g.where(request)})
+	g.noteForHistory(request.Call, historyNote{action: action, url: g.visibleAddress(request)})
 	concerns, err := g.concerns(ctx, request)
 	if err != nil {
 		return Verdict{}, err
@@ -46,18 +36,18 @@ func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
 	g.links.hold(request, concerns)
 	concerns = distinct(concerns)
 	if !request.Call.Caller.DryRun {
-		concerns = slices.DeleteFunc(concerns, func(c concern) bool { return g.covered(request.Call.Caller, c) })
+		concerns = slices.DeleteFunc(concerns, func(c approvals.Concern) bool { return g.grants.Cover(request.Call.Caller.ID, c) })
 	}
 	if len(concerns) == 0 {
-		g.noteClearance(request.Call, clearance{action: action, url: g.where(request), by: byGrant})
+		g.noteForHistory(request.Call, historyNote{action: action, url: g.visibleAddress(request), by: approvals.ByGrant})
 		return verdict, nil
 	}
-	question := Question{Action: action, Detail: detail(request), URL: g.where(request)}
-	question.Key, question.State = identify(request, concerns)
+	question := approvals.Question{Action: action, Detail: detail(request), URL: g.visibleAddress(request)}
+	question.Key, question.State = approvalKey(request, concerns)
 	if request.Navigate == "" {
-		question.Screenshot, question.tab = request.Screenshot, request.Tab.ID
+		question.Screenshot, question.Tab = request.Screenshot, request.Tab.ID
 	}
-	verdict.Approval, err = g.clear(ctx, request.Call, concerns, question)
+	verdict.Approval, err = g.requireApproval(ctx, request.Call, concerns, question)
 	if err != nil {
 		return Verdict{}, err
 	}
@@ -65,16 +55,16 @@ func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
 }
 
 // concerns lists every reason to ask about a request, or refuses it outright.
-func (g *Gate) concerns(ctx context.Context, request Request) ([]concern, error) {
+func (g *Gate) concerns(ctx context.Context, request Request) ([]approvals.Concern, error) {
 	caller := request.Call.Caller
-	var all []concern
+	var all []approvals.Concern
 	if !request.Tab.Owned && !isBlank(request.Tab.URL) && request.Action == nil {
 		// The browser layer admits a tab before an action, but not before leaving or closing it.
 		if _, err := g.permitted(caller, request.Tab.URL); err != nil {
 			return nil, err
 		}
 	}
-	for _, address := range reached(request) {
+	for _, address := range addressesReached(request) {
 		p, err := g.permitted(caller, address)
 		if err != nil {
 			return nil, err
@@ -83,24 +73,24 @@ func (g *Gate) concerns(ctx context.Context, request Request) ([]concern, error)
 	}
 	asking := g.mode() != config.ApprovalsOff
 	if asking && !request.Tab.Owned {
-		all = append(all, concern{
-			kind: kindTab, site: siteOf(request.Tab.URL), incidental: true,
-			reason: "This is one of your own tabs. If you approve, the agent can go on working in it.",
+		all = append(all, approvals.Concern{
+			Kind: approvals.KindTab, Site: sites.Of(request.Tab.URL), Incidental: true,
+			Reason: "This is one of your own tabs. If you approve, the agent can go on working in it.",
 		})
 	}
 	if asking || caller.DryRun {
-		all = append(all, dangers(request)...)
+		all = append(all, riskConcerns(request)...)
 	}
 	g.holdLinksTo(ctx, request, asking || caller.DryRun)
 	all = append(all, g.links.concerns(request, asking || caller.DryRun)...)
 	all = append(all, g.checkpoints(ctx, request)...)
 	if isObscured(request) && (asking || caller.DryRun || len(caller.Checkpoints)+len(g.Settings().Policy.Checkpoints) > 0) {
-		all = append(all, concern{kind: kindCheckpoint, reason: "The words on this control match a password, so they are masked and Pillion cannot tell what it does."})
+		all = append(all, approvals.Concern{Kind: approvals.KindCheckpoint, Reason: "The words on this control match a password, so they are masked and Pillion cannot tell what it does."})
 	}
 	return all, nil
 }
 
-// isObscured is true when a request would set off a control whose words are masked.
+// isObscured is true when a request would activate a control whose words are masked.
 func isObscured(request Request) bool {
 	how := gestureOf(request)
 	onlyTypes := request.Element != nil && request.Element.Editable && !how.enters
@@ -112,9 +102,9 @@ func isObscured(request Request) bool {
 	return givesInput(request) && (hidden(request.Element) && !onlyTypes || hidden(request.Destination))
 }
 
-func distinct(concerns []concern) (kept []concern) {
+func distinct(concerns []approvals.Concern) (kept []approvals.Concern) {
 	for _, c := range concerns {
-		if !slices.ContainsFunc(kept, func(k concern) bool { return k.kind == c.kind && k.site == c.site }) {
+		if !slices.ContainsFunc(kept, func(k approvals.Concern) bool { return k.Kind == c.Kind && k.Site == c.Site }) {
 			kept = append(kept, c)
 		}
 	}
@@ -123,26 +113,8 @@ func distinct(concerns []concern) (kept []concern) {
 
 func isBlank(address string) bool { return address == "about:blank" || address == "" }
 
-func siteOf(address string) string {
-	if p, ok := locatePage(address); ok {
-		return p.site()
-	}
-	return ""
-}
-
-// address is where a request has its effect: its destination, its element's frame, or its tab.
-func (r Request) address() string {
-	switch {
-	case r.Navigate != "" && r.Navigate != NavigateBack:
-		return r.Navigate
-	case r.Element != nil && siteOf(r.Element.URL) != "":
-		return r.Element.URL
-	}
-	return r.Tab.URL
-}
-
-// where is the request's address, if the caller may know it.
-func (g *Gate) where(request Request) string {
+// visibleAddress is the request's address, if the caller may know it.
+func (g *Gate) visibleAddress(request Request) string {
 	if address := request.address(); g.Visible(request.Call.Caller, address) {
 		return address
 	}
@@ -157,10 +129,10 @@ func elementKey(facts *protocol.Facts) string {
 	return facts.Ref
 }
 
-// identify returns what an approval covers: the key is one kind of action on one element in one
+// approvalKey returns what an approval covers: the key is one kind of action on one element in one
 // document, and the state is all that must stay the same. Typing with submit is held before the
 // first key, so its repeat meets the same values and must bring the same text.
-func identify(request Request, concerns []concern) (key, state string) {
+func approvalKey(request Request, concerns []approvals.Concern) (key, state string) {
 	key = fmt.Sprint(request.Tab.ID, request.Close, " ", request.Navigate)
 	var parts []any
 	if request.Action != nil {
@@ -181,8 +153,8 @@ func identify(request Request, concerns []concern) (key, state string) {
 	}
 	for _, c := range concerns {
 		// A yes settles these two by itself, so they are gone when the call is repeated.
-		if c.kind != kindSite && c.kind != kindTab {
-			parts = append(parts, c.kind)
+		if c.Kind != approvals.KindSite && c.Kind != approvals.KindTab {
+			parts = append(parts, c.Kind)
 		}
 	}
 	hash := sha256.New()

@@ -16,6 +16,12 @@ const (
 	pausedNote   = "Pillion is paused by the user. Stop and tell them; only they can resume it, from Pillion's popup or tray or with `pillion resume`."
 )
 
+// runContext lasts from one resume until the next pause, which cancels it.
+type runContext struct {
+	ctx context.Context
+	end context.CancelFunc
+}
+
 func errPaused() error { return protocol.Errorf(protocol.CodePaused, "%s", pausedNote) }
 
 func (g *Gate) pauseFile() string { return g.Home.Path("paused.json") }
@@ -25,19 +31,19 @@ func (g *Gate) loadPause() error {
 	err := files.Load(g.pauseFile(), pauseVersion, &paused)
 	g.resume()
 	if paused {
-		g.spell.Load().end()
+		g.run.Load().end()
 	}
 	return err
 }
 
 func (g *Gate) resume() {
-	var next spell
+	var next runContext
 	next.ctx, next.end = context.WithCancel(context.Background())
-	g.spell.Store(&next)
+	g.run.Store(&next)
 }
 
 // Paused reports whether the user has stopped all callers.
-func (g *Gate) Paused() bool { return g.spell.Load().ctx.Err() != nil }
+func (g *Gate) Paused() bool { return g.run.Load().ctx.Err() != nil }
 
 // SetPaused stops all callers, cancelling their calls in flight, or lets them go on.
 // It takes effect even if it cannot be saved for the next start.
@@ -51,7 +57,7 @@ func (g *Gate) SetPaused(paused bool) error {
 	action := "Resume"
 	if paused {
 		action = "Pause"
-		g.spell.Load().end()
+		g.run.Load().end()
 	} else {
 		g.resume()
 	}
@@ -64,7 +70,7 @@ func (g *Gate) SetPaused(paused bool) error {
 
 // Before refuses a call while Pillion is paused, and otherwise gives it a context that pausing cancels.
 func (g *Gate) Before(ctx context.Context, _ dispatch.Call) (context.Context, context.CancelFunc, error) {
-	current := g.spell.Load().ctx
+	current := g.run.Load().ctx
 	if current.Err() != nil {
 		return nil, nil, errPaused()
 	}

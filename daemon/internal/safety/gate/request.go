@@ -1,10 +1,10 @@
-// Package gate is the gate: it decides what a caller may see and do, and asks the user when it must.
 package gate
 
 import (
 	"context"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -30,7 +30,7 @@ type Request struct {
 // NavigateBack stands for the tab's previous page in Request.Navigate.
 const NavigateBack = "back"
 
-// Verdict is the gate's leave to go on.
+// Verdict is the gate's permission to go on.
 type Verdict struct {
 	// Approval is set when the user was asked.
 	Approval *protocol.ApprovalState
@@ -43,20 +43,13 @@ type Verdict struct {
 	Shown string
 }
 
-// Keeper is the gate as the browser layer sees it. Its refusals are *protocol.Error values.
-type Keeper interface {
-	// Rules returns the site rules that travel with the caller's requests.
-	Rules(caller dispatch.Caller) protocol.SiteRules
-	// Visible reports, without asking anybody, whether the caller may know of an address and its title.
-	Visible(caller dispatch.Caller, address string) bool
-	// Admit is asked before a page is read or opened, and again about where an action ended up.
-	Admit(ctx context.Context, call dispatch.Call, address string) error
-	// Judge is asked before every effect. It may wait for the user.
-	Judge(ctx context.Context, request Request) (Verdict, error)
-	// Upload resolves a path that a caller wants to send to a page, or refuses it.
-	Upload(path string) (string, error)
-	// Ask puts a question to the user, and waits for policy.wait at most.
-	Ask(ctx context.Context, call dispatch.Call, question Question) (protocol.ApprovalState, error)
-	// Scrub takes secrets out of text that goes anywhere but into a reply, such as a file.
-	Scrub(text string) string
+// address is where a request has its effect: its destination, its element's frame, or its tab.
+func (r Request) address() string {
+	switch {
+	case r.Navigate != "" && r.Navigate != NavigateBack:
+		return r.Navigate
+	case r.Element != nil && sites.Of(r.Element.URL) != "":
+		return r.Element.URL
+	}
+	return r.Tab.URL
 }

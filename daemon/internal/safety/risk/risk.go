@@ -211,3 +211,8 @@ func OfDeleteKey(facts *protocol.Facts) Kind {
 	}
 	return None
 }
+
+// OfName judges pressing a button from its name alone, for a caller that has none of the page's facts.
+func OfName(name string) Kind {
+	return OfPress(&protocol.Facts{Element: protocol.Element{Role: "button", Name: name}})
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
-	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/risk"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/thirdparty"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
@@ -156,7 +156,7 @@ func (r *run) objection(found reach, o *offer, arguments map[string]any) string 
 		switch {
 		case slices.ContainsFunc(r.Recipe.Checkpoints, func(c config.Condition) bool { return (input || c.Tool != "") && c.Holds(subject) }):
 			why = "is a checkpoint, which always needs your approval."
-		case holdsRisky && (found.unsure || !trajectory.Types(o.Name)) && gate.Risky("button", name):
+		case holdsRisky && (found.unsure || !trajectory.Types(o.Name)) && risk.OfName(name) != risk.None:
 			why = "looks hard to undo."
 		default:
 			continue

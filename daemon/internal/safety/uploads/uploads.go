@@ -1,4 +1,5 @@
-package gate
+// Package uploads decides which files a caller may send to a page.
+package uploads
 
 import (
 	"os"
@@ -6,16 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// Upload resolves a path that a caller wants to send to a page, or refuses it. A relative path is
+// Resolve returns the real path of a file in one of the upload folders, or refuses it. A relative path is
 // looked for in each upload folder. A refusal does not tell whether a file outside them exists.
-func (g *Gate) Upload(path string) (string, error) {
-	folders := g.Settings().Policy.UploadDirs
+func Resolve(path string, folders []string, home config.Home) (string, error) {
 	missing := false
 	for _, candidate := range candidates(path, folders) {
-		resolved, exists := resolve(candidate)
+		resolved, exists := followLinks(candidate)
 		if !inAny(resolved, folders...) {
 			continue
 		}
@@ -23,19 +24,19 @@ func (g *Gate) Upload(path string) (string, error) {
 			missing = true
 			continue
 		}
-		if g.ownFile(resolved, folders) {
-			return "", protocol.Errorf(protocol.CodeRefused, "Refused: %s is one of Pillion's own files, which are never uploaded, whatever policy.upload_dirs says.", quote(path))
+		if isPillionFile(resolved, folders, home) {
+			return "", protocol.Errorf(protocol.CodeRefused, "Refused: %.100q is one of Pillion's own files, which are never uploaded, whatever policy.upload_dirs says.", path)
 		}
 		if info, err := os.Stat(resolved); err != nil || !info.Mode().IsRegular() {
-			return "", protocol.Errorf(protocol.CodeBadArgument, "%s is not an ordinary file. Name each file to upload.", quote(path))
+			return "", protocol.Errorf(protocol.CodeBadArgument, "%.100q is not an ordinary file. Name each file to upload.", path)
 		}
 		return resolved, nil
 	}
 	if missing {
-		return "", protocol.Errorf(protocol.CodeNotFound, "There is no file %s in policy.upload_dirs %q. Check its name.", quote(path), folders)
+		return "", protocol.Errorf(protocol.CodeNotFound, "There is no file %.100q in policy.upload_dirs %q. Check its name.", path, folders)
 	}
 	return "", protocol.Errorf(protocol.CodeRefused,
-		"Refused: %s, with links resolved, is outside policy.upload_dirs %q. Ask the user to copy the file there, or to add its folder in config.toml.", quote(path), folders)
+		"Refused: %.100q, with links resolved, is outside policy.upload_dirs %q. Ask the user to copy the file there, or to add its folder in config.toml.", path, folders)
 }
 
 func candidates(path string, folders []string) (all []string) {
@@ -58,15 +59,15 @@ func candidates(path string, folders []string) (all []string) {
 	return all
 }
 
-// resolve follows the links in a path, as far as it exists. A link to nothing resolves to "".
-func resolve(path string) (resolved string, exists bool) {
+// followLinks follows the links in a path, as far as it exists. A link to nothing resolves to "".
+func followLinks(path string) (resolved string, exists bool) {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved, true
 	}
 	if _, err := os.Lstat(path); err == nil || filepath.Dir(path) == path {
 		return "", false
 	}
-	parent, _ := resolve(filepath.Dir(path))
+	parent, _ := followLinks(filepath.Dir(path))
 	if parent == "" {
 		return "", false
 	}
@@ -75,17 +76,17 @@ func resolve(path string) (resolved string, exists bool) {
 
 func inAny(path string, folders ...string) bool {
 	return path != "" && slices.ContainsFunc(folders, func(folder string) bool {
-		folder, _ = resolve(folder)
+		folder, _ = followLinks(folder)
 		relative, err := filepath.Rel(folder, path)
 		return folder != "" && err == nil && filepath.IsLocal(relative)
 	})
 }
 
-// ownFile reports a file of Pillion's that is in reach only because an upload folder holds the whole home.
-func (g *Gate) ownFile(path string, folders []string) bool {
-	homes := []string{g.Home.Data, g.Home.Settings}
-	return inAny(path, homes...) && !inAny(path, g.Home.Output()) && !slices.ContainsFunc(folders, func(folder string) bool {
-		folder, _ = resolve(folder)
+// isPillionFile reports a file of Pillion's that is in reach only because an upload folder holds the whole home.
+func isPillionFile(path string, folders []string, home config.Home) bool {
+	homes := []string{home.Data, home.Settings}
+	return inAny(path, homes...) && !inAny(path, home.Output()) && !slices.ContainsFunc(folders, func(folder string) bool {
+		folder, _ = followLinks(folder)
 		return inAny(path, folder) && inAny(filepath.Dir(folder), homes...)
 	})
 }

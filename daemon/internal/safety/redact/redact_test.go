@@ -1,4 +1,4 @@
-package gate
+package redact
 
 import (
 	"encoding/base64"
@@ -7,18 +7,15 @@ import (
 	"html"
 	"math/rand/v2"
 	"net/url"
+	"os"
 	"strings"
 	"testing"
 
-	"github.com/zalando/go-keyring"
-
-	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
-	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 func TestScrubHidesCardsAndCredentials(t *testing.T) {
-	r := newRig(t)
+	r := New()
 	for text, want := range map[string]string{
 		"Card 4111111111111111.":                      "Card <card ending 1111>.",
 		"5555 5555 5555 4444 12/29":                   "<card ending 4444> 12/29",
@@ -38,7 +35,7 @@ func TestScrubHidesCardsAndCredentials(t *testing.T) {
 }
 
 func TestScrubLeavesOrdinaryTextAlone(t *testing.T) {
-	r := newRig(t)
+	r := New()
 	texts := []string{
 		"4111111111111112", "Order #4111111111111111", "tracking number: 4111 1111 1111 1111", "0.4111111111111111", "/item/4111111111111111",
 		"a4111111111111111", "411-1111111-1111111", "Bearer bonds", "sam@example.com", "[ref=e12] [level=2]", "if password == x",
@@ -64,29 +61,29 @@ func TestAKnownSecretIsHiddenInItsCommonEncodings(t *testing.T) {
 		for range 10 + random.IntN(20) {
 			value += string(alphabet[random.IntN(len(alphabet))])
 		}
-		var known knownSecrets
-		known.add("bank", value)
+		r := New()
+		r.AddStored("bank", value)
 		asJSON, _ := json.Marshal(value)
 		basic := base64.StdEncoding.EncodeToString([]byte("sam"[:random.IntN(4)] + ":" + value))
 		for _, text := range []string{value, url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value), string(asJSON), basic, fmt.Sprintf("%x", value)} {
-			if got := known.hide("x " + text + " y"); !strings.Contains(got, "<bank>") || known.hide(got) != got {
+			if got := r.secrets.Hide("x " + text + " y"); !strings.Contains(got, "<bank>") || r.secrets.Hide(got) != got {
 				t.Fatalf("%q as %q became %q", value, text, got)
 			}
 		}
 	}
-	var known knownSecrets
-	known.add("pin", "123")
-	known.addTyped("password", "password")
-	known.addTyped("password", "hunter2!")
-	if got := known.hide("123 e123 1234 password hunter2!"); got != "<pin> e123 1234 password <password>" {
+	r := New()
+	r.AddStored("pin", "123")
+	r.AddTyped("password", "password")
+	r.AddTyped("password", "hunter2!")
+	if got := r.secrets.Hide("123 e123 1234 password hunter2!"); got != "<pin> e123 1234 password <password>" {
 		t.Errorf("got %q", got)
 	}
 }
 
-func TestAfterScrubsTheWholeOutcomeAndNotTheOriginal(t *testing.T) {
-	r := newRig(t)
+func TestScrubOutcomeCoversEveryFieldAndKeepsTheOriginal(t *testing.T) {
+	r := New()
 	value := "s3cret-value"
-	r.known.add("bank", value)
+	r.AddStored("bank", value)
 	original := &protocol.Outcome{
 		Value: &value, Changes: []string{"fine", value}, Invalid: []protocol.InvalidField{{Element: protocol.Element{Name: value}}},
 		Search: protocol.Search{Results: []protocol.Record{{Title: value}}},
@@ -94,8 +91,7 @@ func TestAfterScrubsTheWholeOutcomeAndNotTheOriginal(t *testing.T) {
 		Steps:  []protocol.Outcome{{Data: struct{ Text, hidden string }{Text: value}}},
 	}
 	before, _ := json.Marshal(original)
-	clean, err := json.Marshal(r.After(dispatch.Call{}, dispatch.Result{Text: value, Outcome: original}))
-	must(t, err)
+	clean, _ := json.Marshal(r.ScrubOutcome(original))
 	if text := string(clean); strings.Contains(text, value) || strings.Contains(text, "41111111") || !strings.Contains(text, `"none":null`) {
 		t.Errorf("got %s", clean)
 	}
@@ -104,7 +100,7 @@ func TestAfterScrubsTheWholeOutcomeAndNotTheOriginal(t *testing.T) {
 	}
 }
 
-func TestMaskRequest(t *testing.T) {
+func TestRequest(t *testing.T) {
 	for _, body := range []string{
 		"user=kept&user%5Bpassword%5D=LEAK", `{"user":"kept","newPassword":"LEAK \" LEAK","otp":917364}`, `{"user":"kept","refresh_token":"LEAK`,
 		`{"v":"{\"user\":\"kept\",\"api_key\":\"LEAK\"}"}`, "Content-Disposition: form-data; name=\"cvv\"\r\n\r\nLEAK\r\n--kept",
@@ -118,7 +114,7 @@ func TestMaskRequest(t *testing.T) {
 			ResponseHeaders: map[string]string{"Set-Cookie": "LEAK", "Location": "/cb?code=LEAK0123456789abcdef"},
 			RequestBody:     body, ResponseBody: body,
 		}
-		MaskRequest(&request)
+		Request(&request)
 		all := fmt.Sprint(request)
 		if strings.Contains(all, "LEAK") || strings.Contains(all, "917364") || strings.Contains(all, "4111") ||
 			!strings.Contains(request.RequestBody, "kept") || request.RequestHeaders[":authority"] != "a.example" {
@@ -139,25 +135,40 @@ func FuzzScrub(f *testing.F) {
 	})
 }
 
-func TestASecretIsTypedOnlyOnItsSite(t *testing.T) {
-	keyring.MockInit()
-	t.Setenv("DBUS_SESSION_BUS_ADDRESS", "unused")
-	r := newRig(t)
-	must(t, r.Secrets.Put(t.Context(), secrets.Entry{Namespace: secrets.Site, Name: "shop", Site: "shop.example"}, "pw-{{secret:loose}}"))
-	must(t, r.Secrets.Set(t.Context(), secrets.Site, "loose", "unbound-1"))
-	must(t, r.Secrets.Set(t.Context(), secrets.Model, "KEY", "model-key-1"))
-	typing := func(text, frame string) Request {
-		return click("Password", func(r *Request) {
-			r.Action, r.Element.Editable, r.Element.URL = &protocol.Action{Kind: protocol.ActType, Text: text}, true, frame
-		})
+func BenchmarkScrubSnapshot(b *testing.B) {
+	r := New()
+	text := strings.Repeat("  - link \"Kettle, 1.7 litres, $29.00\" [ref=e1234]\n", 240)
+	for b.Loop() {
+		r.Scrub(text)
 	}
-	verdict, err := r.Judge(t.Context(), typing("a{{secret:shop}}", "https://login.shop.example/"))
-	if err != nil || !verdict.Secret || verdict.Text != "apw-{{secret:loose}}" || r.Scrub(verdict.Text) != "a<shop>" {
-		t.Errorf("got %+v, %v", verdict, err)
+}
+
+func TestSharedMaskingCases(t *testing.T) {
+	var cases []struct {
+		Secrets      []string
+		Text, Masked string
 	}
-	for _, frame := range []string{"https://shop.example.evil.example/", "https://myshop.example/", "http://shop.example/", "about:srcdoc"} {
-		r.expect("refused", typing("{{secret:shop}}", frame))
+	raw, err := os.ReadFile("../../../../protocol/testdata/masking.json")
+	if err != nil || json.Unmarshal(raw, &cases) != nil || len(cases) == 0 {
+		t.Fatalf("cannot read the cases: %v", err)
 	}
-	r.expect("refused", typing("{{secret:shop}}{{secret:loose}}", shop))
-	r.expect("not_found", typing("{{secret:KEY}}", shop))
+	for _, c := range cases {
+		secrets := NewSecrets(shortSecret)
+		for _, value := range c.Secrets {
+			secrets.Add(value, protocol.Mask)
+		}
+		if got := secrets.Hide(c.Text); got != c.Masked {
+			t.Errorf("%q became %q, want %q", c.Text, got, c.Masked)
+		}
+	}
+}
+
+func TestShortAndOddSecrets(t *testing.T) {
+	secrets := NewSecrets(3)
+	for _, value := range []string{"123", "it's", "a[x]b"} {
+		secrets.Add(value, "[x]")
+	}
+	if got := secrets.Hide(`e1234 'it\'s' a[x]b`); got != "e[x]4 '[x]' [x]" {
+		t.Errorf("got %q", got)
+	}
 }

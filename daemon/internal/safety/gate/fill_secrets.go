@@ -3,16 +3,15 @@ package gate
 import (
 	"context"
 	"errors"
-	"net/netip"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\s*secret:\s*([^{}]*?)\s*\}\}`) })
+var placeholder = text.Regexp(`\{\{\s*secret:\s*([^{}]*?)\s*\}\}`)
 
 // fillSecrets returns the text to type, with each {{secret:NAME}} replaced, if it has any.
 func (g *Gate) fillSecrets(ctx context.Context, request Request) (verdict Verdict, err error) {
@@ -23,7 +22,7 @@ func (g *Gate) fillSecrets(ctx context.Context, request Request) (verdict Verdic
 	typing := action.Kind == protocol.ActType && request.Element != nil
 	if !strings.Contains(action.Text, "{{") || !placeholder().MatchString(action.Text) {
 		if typing && request.Element.Sensitive != "" {
-			g.known.addTyped(request.Element.Sensitive, action.Text)
+			g.redactor.AddTyped(request.Element.Sensitive, action.Text)
 		}
 		return verdict, nil
 	}
@@ -45,7 +44,7 @@ func (g *Gate) fillSecrets(ctx context.Context, request Request) (verdict Verdic
 // secretFor returns a secret, if the frame at that address is on its site.
 func (g *Gate) secretFor(ctx context.Context, name, frame string) (string, error) {
 	found, err := g.Secrets.Lookup(ctx, secrets.Site, name)
-	p, onWeb := locatePage(frame)
+	p, onWeb := sites.ParsePage(frame)
 	switch {
 	case errors.Is(err, secrets.ErrNotFound):
 		return "", protocol.Errorf(protocol.CodeNotFound, "There is no secret named %s, so nothing was typed. The user can store it with `pillion secret set NAME --site HOST`, or type it after browser_handover.", quote(name))
@@ -53,18 +52,10 @@ func (g *Gate) secretFor(ctx context.Context, name, frame string) (string, error
 		return "", protocol.Errorf(protocol.CodeRefused, "Nothing was typed, because %v.", err)
 	case found.Site == "":
 		return "", protocol.Errorf(protocol.CodeRefused, "Refused: the secret %s is bound to no site, so it is never typed. The user can store it again with --site.", quote(name))
-	case !onWeb || !p.under(found.Site):
+	case !onWeb || !p.Under(found.Site):
 		return "", protocol.Errorf(protocol.CodeRefused, "Refused: the secret %s is typed only on its own site, %s, and this field is not there. A page that asks for it elsewhere may be phishing: tell the user.", quote(name), found.Site)
-	case p.scheme != "https" && !p.nearby():
+	case p.Scheme != "https" && !p.IsLocal():
 		return "", protocol.Errorf(protocol.CodeRefused, "Refused: this page is not encrypted, so the secret %s was not typed. Open it with https.", quote(name))
 	}
 	return found.Value, nil
-}
-
-// nearby reports a host on this machine or its local network, where plain http is usual.
-func (p place) nearby() bool {
-	if ip, err := netip.ParseAddr(p.host); err == nil {
-		return ip.IsLoopback() || ip.IsPrivate()
-	}
-	return !strings.Contains(p.host, ".") || p.under("localhost", "local", "internal", "lan", "home.arpa", "test")
 }

@@ -1,4 +1,5 @@
-package gate
+// Package sites reads web addresses as a browser does, and tells which site they are on.
+package sites
 
 import (
 	"net"
@@ -11,13 +12,13 @@ import (
 	"golang.org/x/net/idna"
 )
 
-// place is where a web address leads.
-type place struct {
-	scheme, host string
-	// port is 0 for the scheme's own.
-	port int
-	// rest is the path, the query and the fragment.
-	rest string
+// Address is a parsed http or https address.
+type Address struct {
+	Scheme, Host string
+	// Port is 0 for the scheme's default.
+	Port int
+	// Rest is the path, the query and the fragment.
+	Rest string
 }
 
 var (
@@ -26,18 +27,18 @@ var (
 	defaultPorts = map[string]int{"http": 80, "https": 443}
 )
 
-// locate reads an http or https address as a browser does. net/url would not do: it disagrees with
+// Parse reads an http or https address as a browser does. net/url would not do: it disagrees with
 // browsers about backslashes, missing slashes and numeric hosts, and each disagreement is a way past the rules.
-func locate(address string) (p place, ok bool) {
+func Parse(address string) (p Address, ok bool) {
 	address = ignoredInURL.Replace(strings.TrimFunc(address, func(r rune) bool { return r <= ' ' }))
 	scheme, rest, _ := strings.Cut(address, ":")
-	p.scheme = strings.ToLower(scheme)
-	if defaultPorts[p.scheme] == 0 {
+	p.Scheme = strings.ToLower(scheme)
+	if defaultPorts[p.Scheme] == 0 {
 		return p, false
 	}
 	authority := strings.TrimLeft(rest, `/\`)
 	if end := strings.IndexAny(authority, `/\?#`); end >= 0 {
-		authority, p.rest = authority[:end], authority[end:]
+		authority, p.Rest = authority[:end], authority[end:]
 	}
 	host := authority[strings.LastIndexByte(authority, '@')+1:]
 	if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
@@ -45,16 +46,16 @@ func locate(address string) (p place, ok bool) {
 		if err != nil {
 			return p, false
 		}
-		if host = host[:colon]; int(port) != defaultPorts[p.scheme] {
-			p.port = int(port)
+		if host = host[:colon]; int(port) != defaultPorts[p.Scheme] {
+			p.Port = int(port)
 		}
 	}
-	p.host, ok = canonicalHost(host)
+	p.Host, ok = canonicalHost(host)
 	return p, ok
 }
 
-// locatePage is locate for the address of a loaded document, where a blob belongs to the site that made it.
-func locatePage(address string) (place, bool) { return locate(strings.TrimPrefix(address, "blob:")) }
+// ParsePage is Parse for the address of a loaded document, where a blob belongs to the site that made it.
+func ParsePage(address string) (Address, bool) { return Parse(strings.TrimPrefix(address, "blob:")) }
 
 func canonicalHost(host string) (string, bool) {
 	if ip, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
@@ -98,24 +99,26 @@ func numericHost(host string) (netip.Addr, bool) {
 	return netip.AddrFrom4([4]byte{byte(ip >> 24), byte(ip >> 16), byte(ip >> 8), byte(ip)}), true
 }
 
-// site is what a grant is for: the host without "www.", and any unusual port.
-func (p place) site() string { return strings.TrimPrefix(p.authority(), "www.") }
+// Site is the unit that a grant covers: the host without "www.", and any unusual port.
+func (p Address) Site() string { return strings.TrimPrefix(p.Authority(), "www.") }
 
-func (p place) authority() string {
-	return strings.TrimSuffix(net.JoinHostPort(p.host, strconv.Itoa(p.port)), ":0")
+// Authority is the host, with the port unless that is the default.
+func (p Address) Authority() string {
+	return strings.TrimSuffix(net.JoinHostPort(p.Host, strconv.Itoa(p.Port)), ":0")
 }
 
-// under reports whether the place is on one of the hosts or their subdomains.
-func (p place) under(hosts ...string) bool {
+// Under reports whether the address is on one of the hosts or their subdomains.
+func (p Address) Under(hosts ...string) bool {
 	return slices.ContainsFunc(hosts, func(host string) bool {
-		before, ok := strings.CutSuffix(p.host, strings.Trim(host, "[]"))
+		before, ok := strings.CutSuffix(p.Host, strings.Trim(host, "[]"))
 		return ok && (before == "" || strings.HasSuffix(before, "."))
 	})
 }
 
-func (p place) loopback() bool {
-	ip, err := netip.ParseAddr(p.host)
-	return p.under("localhost") || err == nil && (ip.IsLoopback() || ip.IsUnspecified())
+// IsLoopback reports a host on this machine.
+func (p Address) IsLoopback() bool {
+	ip, err := netip.ParseAddr(p.Host)
+	return p.Under("localhost") || err == nil && (ip.IsLoopback() || ip.IsUnspecified())
 }
 
 // Host returns the host in what a user wrote for a site, be it a bare name or a whole address.
@@ -124,13 +127,29 @@ func Host(site string) (string, bool) {
 	if !strings.Contains(site, "://") {
 		site = "https://" + site
 	}
-	p, ok := locate(site)
-	return p.host, ok && !strings.ContainsAny(p.host, "*,")
+	p, ok := Parse(site)
+	return p.Host, ok && !strings.ContainsAny(p.Host, "*,")
 }
 
 // OnSite reports whether an address is on a site, as a user wrote it, or on one of its subdomains.
 func OnSite(address, site string) bool {
-	p, onWeb := locatePage(address)
+	p, onWeb := ParsePage(address)
 	host, ok := Host(site)
-	return onWeb && ok && p.under(host)
+	return onWeb && ok && p.Under(host)
+}
+
+// IsLocal reports a host on this machine or its local network, where plain http is usual.
+func (p Address) IsLocal() bool {
+	if ip, err := netip.ParseAddr(p.Host); err == nil {
+		return ip.IsLoopback() || ip.IsPrivate()
+	}
+	return !strings.Contains(p.Host, ".") || p.Under("localhost", "local", "internal", "lan", "home.arpa", "test")
+}
+
+// Of returns the Site of a document's address, or "" if that is not on the web.
+func Of(address string) string {
+	if p, ok := ParsePage(address); ok {
+		return p.Site()
+	}
+	return ""
 }

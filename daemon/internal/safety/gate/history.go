@@ -15,22 +15,22 @@ const (
 	maxRecordedURL = 500
 )
 
-// clearance is what the gate knows about a call that its outcome does not say.
-type clearance struct{ action, url, approval, by string }
+// historyNote is what the gate knows about a call that its outcome does not say.
+type historyNote struct{ action, url, approval, by string }
 
-// noteClearance keeps the last thing judged in a call, but lets nothing ordinary replace what was approved.
-func (g *Gate) noteClearance(call dispatch.Call, c clearance) {
+// noteForHistory keeps the last thing judged in a call, except that an action that needed approval is replaced only by another such.
+func (g *Gate) noteForHistory(call dispatch.Call, c historyNote) {
 	if call.ID == "" {
 		return
 	}
-	if earlier, ok := g.cleared.Load(call.ID); !ok || earlier.(clearance).by == "" || c.by != "" || c.approval != "" {
-		g.cleared.Store(call.ID, c)
+	if earlier, ok := g.notes.Load(call.ID); !ok || earlier.(historyNote).by == "" || c.by != "" || c.approval != "" {
+		g.notes.Store(call.ID, c)
 	}
 }
 
 func (g *Gate) recordCall(event dispatch.Event) {
-	noted, _ := g.cleared.LoadAndDelete(event.Call.ID)
-	c, _ := noted.(clearance)
+	noted, _ := g.notes.LoadAndDelete(event.Call.ID)
+	c, _ := noted.(historyNote)
 	outcome := event.Result.Outcome
 	result := resultOK
 	if event.Result.IsError {
@@ -47,6 +47,6 @@ func (g *Gate) recordCall(event dispatch.Event) {
 }
 
 func (g *Gate) record(entry history.Entry) {
-	entry.Action, entry.URL = g.Scrub(entry.Action), render.Clip(g.scrubAddress(entry.URL), maxRecordedURL)
+	entry.Action, entry.URL = g.Scrub(entry.Action), render.Clip(g.redactor.ScrubAddress(entry.URL), maxRecordedURL)
 	g.History.Add(entry)
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -20,32 +22,32 @@ type heldLinks struct {
 }
 
 type heldLink struct {
-	target
-	concern concern
+	linkTarget
+	cause approvals.Concern
 	// caller is set for a checkpoint, which may be that caller's alone.
 	caller string
 }
 
-// target is an address without the differences that a server is likely to ignore.
-type target struct {
+// linkTarget is an address without the differences that a server is likely to ignore.
+type linkTarget struct {
 	site, path, fragment string
 	query                url.Values
 }
 
-func targetOf(address string) (target, bool) {
-	p, ok := locate(address)
-	rest, fragment, _ := strings.Cut(p.rest, "#")
+func linkTargetOf(address string) (linkTarget, bool) {
+	p, ok := sites.Parse(address)
+	rest, fragment, _ := strings.Cut(p.Rest, "#")
 	route, query, _ := strings.Cut(rest, "?")
 	if decoded, err := url.PathUnescape(route); err == nil {
 		route = decoded
 	}
 	values, _ := url.ParseQuery(query)
 	route = path.Clean("/" + strings.ToLower(strings.ReplaceAll(route, `\`, "/")))
-	return target{site: p.site(), path: route, fragment: fragment, query: values}, ok
+	return linkTarget{site: p.Site(), path: route, fragment: fragment, query: values}, ok
 }
 
 // within reports whether other is this target, perhaps with more parameters or a fragment added.
-func (t target) within(other target) bool {
+func (t linkTarget) within(other linkTarget) bool {
 	for name, values := range t.query {
 		if !slices.Contains(other.query[name], values[0]) {
 			return false
@@ -71,40 +73,40 @@ func destination(request Request) string {
 // holdLinksTo judges the links on the current page that lead where a navigation goes, as if they had been
 // clicked. Otherwise a model could read a link's address from the page and never click it at all.
 func (g *Gate) holdLinksTo(ctx context.Context, request Request, asking bool) {
-	caller, site := request.Call.Caller, siteOf(request.Navigate)
+	caller, site := request.Call.Caller, sites.Of(request.Navigate)
 	guarded := asking || len(caller.Checkpoints)+len(g.Settings().Policy.Checkpoints) > 0
-	if !guarded || request.LinksTo == nil || site == "" || site != siteOf(request.Tab.URL) || request.Tab.Dialog != nil {
+	if !guarded || request.LinksTo == nil || site == "" || site != sites.Of(request.Tab.URL) || request.Tab.Dialog != nil {
 		return
 	}
 	for _, link := range request.LinksTo(ctx, request.Navigate) {
 		click := request
 		click.Navigate, click.Action, click.Element = "", &protocol.Action{Kind: protocol.ActClick}, &link
-		g.links.hold(click, slices.Concat(dangers(click), g.checkpoints(ctx, click)))
+		g.links.hold(click, slices.Concat(riskConcerns(click), g.checkpoints(ctx, click)))
 	}
 }
 
-func (h *heldLinks) hold(request Request, concerns []concern) {
+func (h *heldLinks) hold(request Request, concerns []approvals.Concern) {
 	if request.Element == nil {
 		return
 	}
-	held, ok := targetOf(destination(request))
+	held, ok := linkTargetOf(destination(request))
 	// A link to "#", or a form without an action, says nothing about the page's own address.
-	if page, _ := targetOf(request.Element.URL); !ok || held.within(page) {
+	if page, _ := linkTargetOf(request.Element.URL); !ok || held.within(page) {
 		return
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, c := range concerns {
-		if c.incidental {
+		if c.Incidental {
 			continue
 		}
-		link := heldLink{target: held, concern: c}
-		link.concern.reason = "This is the address behind " + name(request.Element) + ", which needs your approval."
-		if c.kind == kindCheckpoint {
+		link := heldLink{linkTarget: held, cause: c}
+		link.cause.Reason = "This is the address behind " + describeElement(request.Element) + ", which needs your approval."
+		if c.Kind == approvals.KindCheckpoint {
 			link.caller = request.Call.Caller.ID
 		}
 		h.links = slices.DeleteFunc(h.links, func(old heldLink) bool {
-			return old.concern.kind == c.kind && old.caller == link.caller && held.within(old.target)
+			return old.cause.Kind == c.Kind && old.caller == link.caller && held.within(old.linkTarget)
 		})
 		h.links = append(h.links, link)
 	}
@@ -112,17 +114,17 @@ func (h *heldLinks) hold(request Request, concerns []concern) {
 }
 
 // concerns returns those of the held links that the request leads to. Unless asking, only checkpoints count.
-func (h *heldLinks) concerns(request Request, asking bool) (all []concern) {
+func (h *heldLinks) concerns(request Request, asking bool) (all []approvals.Concern) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if len(h.links) == 0 {
 		return nil
 	}
-	wanted, ok := targetOf(destination(request))
+	wanted, ok := linkTargetOf(destination(request))
 	for _, link := range h.links {
 		applies := link.caller == request.Call.Caller.ID || link.caller == "" && asking
 		if ok && applies && link.within(wanted) {
-			all = append(all, link.concern)
+			all = append(all, link.cause)
 		}
 	}
 	return all

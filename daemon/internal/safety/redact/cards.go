@@ -1,8 +1,10 @@
-package gate
+package redact
 
 import (
 	"slices"
 	"strings"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 )
 
 // issuers are the ranges of the first four digits of payment cards, with the lengths in use.
@@ -26,50 +28,48 @@ var issuers = []struct {
 // groupings are the ways in which a card number is spaced out.
 var groupings = [][]int{{4, 4, 4, 4, 3}, {4, 4, 4, 4}, {4, 6, 5}, {4, 6, 4}, {4, 4, 4, 3}}
 
-// otherNumbers are words that mark the number after them as something else.
-var otherNumbers = []string{
-	"order", "invoice", "tracking", "parcel", "shipment", "ticket", "booking", "reference", "ref", "transaction", "serial", "imei", "sku", "id",
-	"bestellung", "bestellnummer", "commande", "pedido", "ordine",
-}
+// otherNumbers are words that mark the number after them as something other than a card.
+var otherNumbers = text.NewList(`order, invoice, tracking, parcel, shipment, ticket, booking, reference, ref, transaction, serial, imei, sku, id,
+	bestellung, bestellnummer, commande, pedido, ordine`)
 
 // hideCards replaces payment card numbers with their last four digits. One in ten of all numbers
 // passes the Luhn check, so a number must also have an issuer's prefix, length and spacing.
-func hideCards(text string) string {
+func hideCards(s string) string {
 	var out strings.Builder
 	written := 0
-	for i := 0; i+14 <= len(text); i++ {
-		if !isDigit(text[i]) {
+	for i := 0; i+14 <= len(s); i++ {
+		if !text.DigitAt(s, i) {
 			continue
 		}
-		digits, end := cardAt(text, i)
-		if digits != "" && standsAlone(text, i, end) && !namedOtherwise(text[max(written, i-32):i]) {
-			out.WriteString(text[written:i] + "<card ending " + digits[len(digits)-4:] + ">")
+		digits, end := cardAt(s, i)
+		if digits != "" && standsAlone(s, i, end) && !isLabelledAsOther(s[max(written, i-32):i]) {
+			out.WriteString(s[written:i] + "<card ending " + digits[len(digits)-4:] + ">")
 			written, i = end, end
 		}
-		for i < len(text) && isDigit(text[i]) {
+		for text.DigitAt(s, i) {
 			i++
 		}
 	}
 	if written == 0 {
-		return text
+		return s
 	}
-	return out.String() + text[written:]
+	return out.String() + s[written:]
 }
 
 // cardAt returns the digits of a card number that starts at start, and where it ends.
-func cardAt(text string, start int) (digits string, end int) {
+func cardAt(s string, start int) (digits string, end int) {
 	var lengths, ends [5]int
 	groups := 0
-	for at := start; groups < len(lengths) && at < len(text) && isDigit(text[at]); groups++ {
+	for at := start; groups < len(lengths) && text.DigitAt(s, at); groups++ {
 		from := at
-		for at < len(text) && isDigit(text[at]) {
+		for text.DigitAt(s, at) {
 			at++
 		}
 		lengths[groups], ends[groups] = at-from, at
-		at += separatorAt(text[at:])
+		at += separatorAt(s[at:])
 	}
 	try := func(end int) bool {
-		digits = strings.Map(keepDigit, text[start:end])
+		digits = text.Digits(s[start:end])
 		return isCard(digits)
 	}
 	if lengths[0] >= 14 && try(ends[0]) {
@@ -83,20 +83,13 @@ func cardAt(text string, start int) (digits string, end int) {
 	return "", 0
 }
 
-func separatorAt(text string) int {
+func separatorAt(s string) int {
 	for _, separator := range []string{" ", "-", "+", "\u00a0", "\u2009", "\u202f", "\u2013"} {
-		if strings.HasPrefix(text, separator) {
+		if strings.HasPrefix(s, separator) {
 			return len(separator)
 		}
 	}
 	return 0
-}
-
-func keepDigit(r rune) rune {
-	if r < '0' || r > '9' {
-		return -1
-	}
-	return r
 }
 
 func isCard(digits string) bool {
@@ -117,17 +110,17 @@ func isCard(digits string) bool {
 }
 
 // standsAlone is false for part of a word, a path, a longer code or a decimal number.
-func standsAlone(text string, start, end int) bool {
+func standsAlone(s string, start, end int) bool {
 	joined := func(at, beyond int, joiners string) bool {
-		return wordByteAt(text, at) || at >= 0 && at < len(text) && strings.IndexByte(joiners, text[at]) >= 0 && wordByteAt(text, beyond)
+		return text.AlphanumericAt(s, at) || at >= 0 && at < len(s) && strings.IndexByte(joiners, s[at]) >= 0 && text.AlphanumericAt(s, beyond)
 	}
-	afterEscape := start >= 2 && text[start-2] == '\\'
+	afterEscape := start >= 2 && s[start-2] == '\\'
 	return (afterEscape || !joined(start-1, start-2, "./-_")) && !joined(end, end+1, ".-_")
 }
 
-func namedOtherwise(before string) bool {
+func isLabelledAsOther(before string) bool {
 	before = strings.ToLower(before[strings.LastIndexByte(before, '\n')+1:])
-	words := strings.FieldsFunc(before, func(r rune) bool { return r < 'a' || r > 'z' })
+	words := text.Split(before)
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "number" || word == "no" || word == "nr" || word == "is" })
-	return len(words) > 0 && !strings.Contains(before, "card") && slices.Contains(otherNumbers, words[len(words)-1])
+	return len(words) > 0 && !strings.Contains(before, "card") && otherNumbers.Matches(words[len(words)-1])
 }

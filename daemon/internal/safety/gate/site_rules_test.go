@@ -1,8 +1,6 @@
 package gate
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -50,47 +48,4 @@ func TestASiteMustBeOnEveryAllowList(t *testing.T) {
 		r.Element.Submits, r.Element.Form = true, &protocol.Form{Action: "https://other.example/collect"}
 	}))
 	r.expect("ok", click("Next", func(r *Request) { r.Element.URL, r.Element.Href = "about:srcdoc", "javascript:void(0)" }))
-}
-
-func FuzzLocate(f *testing.F) {
-	for _, seed := range []string{shop, `http:\\a@b:1\c`, "http://[::1]:80", "http://0x7f.1", "https://ü.example./", "http://[", "http://.:"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, address string) {
-		p, ok := locate(address)
-		if ok && !p.under(p.host) {
-			t.Errorf("%q is not under its own host %q", address, p.host)
-		}
-	})
-}
-
-func TestUploadsComeOnlyFromTheUploadFolders(t *testing.T) {
-	r := newRig(t)
-	root, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
-	at := func(name string) string { return filepath.Join(root, name) }
-	for _, name := range []string{"up/cv.pdf", "up/deep/a.txt", "up-not/b.txt", "diary.txt"} {
-		must(t, os.MkdirAll(filepath.Dir(at(name)), 0o700))
-		must(t, os.WriteFile(at(name), nil, 0o600))
-	}
-	for link, target := range map[string]string{"shortcut": "up", "up/out.txt": "diary.txt", "up/top": ".", "up/broken": "absent.txt"} {
-		if err := os.Symlink(at(target), at(link)); err != nil {
-			t.Skip("this account cannot make links:", err)
-		}
-	}
-	must(t, r.SetPaused(true))
-	r.settings.Policy.UploadDirs = []string{at("shortcut")}
-	for path, want := range map[string]protocol.Code{
-		at("up/cv.pdf"): "", "cv.pdf": "", at("shortcut/deep/a.txt"): "", at("up/absent"): protocol.CodeNotFound, at("up/deep"): protocol.CodeBadArgument,
-		at("diary.txt"): protocol.CodeRefused, at("absent.txt"): protocol.CodeRefused, at("up-not/b.txt"): protocol.CodeRefused, "../diary.txt": protocol.CodeRefused,
-		at("up/out.txt"): protocol.CodeRefused, at("up/top/diary.txt"): protocol.CodeRefused, at("up/top/absent"): protocol.CodeRefused, at("up/broken"): protocol.CodeRefused,
-	} {
-		if got, err := r.Upload(path); protocol.CodeOf(err) != want || err == nil && !strings.HasPrefix(got, at("up")) {
-			t.Errorf("%s: got %q, %v; want %q", path, got, err, want)
-		}
-	}
-	r.settings.Policy.UploadDirs = []string{filepath.Dir(r.Home.Data)}
-	if _, err := r.Upload(r.pauseFile()); err == nil || !strings.Contains(err.Error(), "own files") {
-		t.Errorf("Pillion's own file: got %v", err)
-	}
 }

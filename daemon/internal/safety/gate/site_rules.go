@@ -7,6 +7,8 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -26,22 +28,22 @@ func (g *Gate) Visible(caller dispatch.Caller, address string) bool {
 	return err == nil
 }
 
-// permitted applies the rules that no answer can lift. A refusal never names the address, which
+// permitted applies the rules that no approval can override. A refusal never names the address, which
 // may be that of a tab or a redirect that the caller must not learn.
-func (g *Gate) permitted(caller dispatch.Caller, address string) (place, error) {
+func (g *Gate) permitted(caller dispatch.Caller, address string) (sites.Address, error) {
 	settings := g.Settings().Policy
-	p, ok := locatePage(address)
+	p, ok := sites.ParsePage(address)
 	var why string
 	switch {
 	case !ok:
 		why = "Pillion works only on http and https pages, not on file:, data: or javascript: addresses or the browser's own pages. Use browser_navigate with a full web address."
-	case p.port != 0 && p.port == g.Port && p.loopback():
+	case p.Port != 0 && p.Port == g.Port && p.IsLoopback():
 		why = "this is Pillion's own port, which no agent may open."
-	case p.under(settings.Deny...):
+	case p.Under(settings.Deny...):
 		why = "the site is denied by policy.deny in config.toml. Only the user can change that, so go elsewhere or tell them."
-	case len(settings.Allow) > 0 && !p.under(settings.Allow...):
+	case len(settings.Allow) > 0 && !p.Under(settings.Allow...):
 		why = "the site is not allowed by policy.allow in config.toml. Only the user can change that, so go elsewhere or tell them."
-	case slices.ContainsFunc(caller.Sites, func(hosts []string) bool { return !p.under(hosts...) }):
+	case slices.ContainsFunc(caller.Sites, func(hosts []string) bool { return !p.Under(hosts...) }):
 		why = "the site is not among the sites that this caller is limited to."
 	default:
 		return p, nil
@@ -62,20 +64,21 @@ func (g *Gate) Admit(ctx context.Context, call dispatch.Call, address string) er
 	if len(concerns) == 0 {
 		return nil
 	}
-	_, err = g.clear(ctx, call, concerns, Question{Key: "site " + p.site(), Action: "Open and read " + p.site(), URL: address})
+	_, err = g.requireApproval(ctx, call, concerns, approvals.Question{Key: "site " + p.Site(), Action: "Open and read " + p.Site(), URL: address})
 	return err
 }
 
 // newSite returns the concern, in "sites" mode, about a site that the user has not yet let the caller use.
-func (g *Gate) newSite(caller dispatch.Caller, p place) []concern {
-	if g.mode() != config.ApprovalsSites || p.under(g.Settings().Policy.Allow...) || g.grants.has(caller.ID, kindSite, p.site()) {
+func (g *Gate) newSite(caller dispatch.Caller, p sites.Address) []approvals.Concern {
+	unvisited := approvals.Concern{Kind: approvals.KindSite, Site: p.Site(), Incidental: true, Reason: "The agent has not used " + p.Site() + " before."}
+	if g.mode() != config.ApprovalsSites || p.Under(g.Settings().Policy.Allow...) || g.grants.Cover(caller.ID, unvisited) {
 		return nil
 	}
-	return []concern{{kind: kindSite, site: p.site(), incidental: true, reason: "The agent has not used " + p.site() + " before."}}
+	return []approvals.Concern{unvisited}
 }
 
-// reached lists the web addresses, other than the tab's own, that an action works in or leads to.
-func reached(request Request) (addresses []string) {
+// addressesReached lists the web addresses, other than the tab's own, that an action works in or leads to.
+func addressesReached(request Request) (addresses []string) {
 	for _, facts := range []*protocol.Facts{request.Element, request.Destination} {
 		if facts != nil {
 			addresses = append(addresses, facts.URL)

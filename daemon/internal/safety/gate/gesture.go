@@ -1,0 +1,82 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// gesture is what an action does to its element, whichever tool or key it uses.
+type gesture struct {
+	// presses activates the element, as a click does.
+	presses bool
+	// enters is Enter in a field, which may submit its form.
+	enters bool
+	// key is the lower-case name of a key without its modifiers.
+	key                 string
+	command, alt, shift bool
+}
+
+func gestureOf(request Request) (how gesture) {
+	action, facts := request.Action, request.Element
+	if action == nil || facts == nil {
+		return how
+	}
+	switch action.Kind {
+	case protocol.ActClick:
+		how.presses = action.Button != "right"
+	case protocol.ActDrag, protocol.ActUpload:
+		// A drag that ends where it began is a click, and an upload may click to open the chooser.
+		how.presses = true
+	case protocol.ActType:
+		how.enters = action.Submit
+		how.presses = !facts.Editable
+	case protocol.ActKey:
+		how = parseKeys(action.Key, action.Modifiers)
+		how.enters = how.key == "enter" && (how.command || takesEnter(facts))
+		how.presses = !facts.Editable && (how.key == "enter" || how.key == "space")
+	}
+	return how
+}
+
+// takesEnter reports whether Enter on the element goes to its form and not to the element itself.
+func takesEnter(facts *protocol.Facts) bool {
+	isButton := slices.Contains([]string{"submit", "button", "reset", "image"}, facts.Type)
+	return facts.Editable || facts.Tag == "select" || facts.Tag == "input" && !isButton
+}
+
+func parseKeys(keys string, modifiers []string) (how gesture) {
+	parts := strings.Split(strings.ToLower(keys), "+")
+	how.key = parts[len(parts)-1]
+	if trimmed := strings.TrimSpace(how.key); trimmed != "" {
+		how.key = trimmed
+	}
+	switch how.key {
+	case "return", "numpadenter", "\n", "\r":
+		how.key = "enter"
+	case " ", "spacebar":
+		how.key = "space"
+	case "del":
+		how.key = "delete"
+	}
+	how.key = strings.TrimPrefix(strings.TrimPrefix(how.key, "key"), "digit")
+	for _, modifier := range slices.Concat(parts[:len(parts)-1], modifiers) {
+		switch modifier = strings.ToLower(strings.TrimSpace(modifier)); {
+		case strings.HasPrefix(modifier, "shift"):
+			how.shift = true
+		case strings.HasPrefix(modifier, "alt"), modifier == "option":
+			how.alt = true
+		case modifier != "":
+			how.command = true
+		}
+	}
+	return how
+}
+
+// givesInput is false for navigating, hovering, scrolling and dismissing a dialog.
+func givesInput(request Request) bool {
+	action := request.Action
+	return action != nil && action.Kind != protocol.ActHover && action.Kind != protocol.ActScroll &&
+		(action.Kind != protocol.ActDialog || action.Accept)
+}

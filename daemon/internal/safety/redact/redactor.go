@@ -1,0 +1,133 @@
+// Package redact takes secrets, credentials and card numbers out of what Pillion replies, logs and stores.
+package redact
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"unicode"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+// Redactor hides the secrets that it has been told of, and whatever looks like a credential or a card number.
+type Redactor struct{ secrets *Secrets }
+
+// New makes a Redactor that knows no secrets yet.
+func New() *Redactor { return &Redactor{NewSecrets(shortSecret)} }
+
+// AddStored hides a value from the keyring as <name>.
+func (r *Redactor) AddStored(name, value string) { r.secrets.Add(value, "<"+name+">") }
+
+// AddTyped hides what a caller put in a masked field as <kind>, in case the page or a request repeats it.
+// A plain word is left out: hiding "password" or "admin" everywhere would make the page unreadable.
+func (r *Redactor) AddTyped(kind, value string) {
+	plainWord := len(value) < 12 && !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
+	if len(value) >= shortSecret && len(value) <= 256 && !plainWord {
+		r.secrets.addTemporary(value, "<"+kind+">")
+	}
+}
+
+// Scrub takes known secrets, card numbers and the credentials in addresses out of text.
+func (r *Redactor) Scrub(text string) string {
+	return hideCards(hideCredentials(r.secrets.Hide(text)))
+}
+
+// ScrubAddress is Scrub for an address that the user will see. It never hides the host, which a
+// caller could otherwise make vanish by typing it into a password field.
+func (r *Redactor) ScrubAddress(address string) string {
+	p, ok := sites.Parse(address)
+	if !ok {
+		return r.Scrub(address)
+	}
+	return p.Scheme + "://" + p.Authority() + r.Scrub(URL(p.Rest))
+}
+
+// ScrubOutcome is Scrub for every string in an outcome. It leaves the original as it is.
+func (r *Redactor) ScrubOutcome(outcome *protocol.Outcome) *protocol.Outcome {
+	clean, _ := r.scrubValue(reflect.ValueOf(outcome))
+	return clean.Interface().(*protocol.Outcome)
+}
+
+// scrubValue scrubs every string within a value, so that a field added to Outcome is covered from the
+// start. It copies what it changes: the original may be in a cache, or in another caller's hands.
+func (r *Redactor) scrubValue(value reflect.Value) (clean reflect.Value, changed bool) {
+	switch value.Kind() {
+	case reflect.String:
+		if text := r.Scrub(value.String()); text != value.String() {
+			return reflect.ValueOf(text).Convert(value.Type()), true
+		}
+	case reflect.Interface:
+		return r.scrubValue(value.Elem())
+	case reflect.Pointer:
+		if inner, changed := r.scrubValue(value.Elem()); changed {
+			clean = reflect.New(value.Type().Elem())
+			clean.Elem().Set(inner)
+			return clean, true
+		}
+	case reflect.Struct:
+		return r.scrubStruct(value)
+	case reflect.Slice:
+		return r.scrubSlice(value)
+	case reflect.Map:
+		return r.scrubMap(value)
+	}
+	return value, false
+}
+
+func (r *Redactor) scrubStruct(value reflect.Value) (clean reflect.Value, changed bool) {
+	clean = value
+	for i := range value.NumField() {
+		if !value.Field(i).CanInterface() {
+			continue
+		}
+		if field, differs := r.scrubValue(value.Field(i)); differs {
+			if !changed {
+				clean, changed = reflect.New(value.Type()).Elem(), true
+				clean.Set(value)
+			}
+			clean.Field(i).Set(field)
+		}
+	}
+	return clean, changed
+}
+
+func (r *Redactor) scrubSlice(value reflect.Value) (clean reflect.Value, changed bool) {
+	if raw, ok := value.Interface().(json.RawMessage); ok {
+		text := r.Scrub(string(raw))
+		if text == string(raw) {
+			return value, false
+		}
+		// A card number that was a JSON number leaves text that is no longer JSON.
+		if raw = json.RawMessage(text); !json.Valid(raw) {
+			raw, _ = json.Marshal(text)
+		}
+		return reflect.ValueOf(raw), true
+	}
+	clean = value
+	for i := range value.Len() {
+		if item, differs := r.scrubValue(value.Index(i)); differs {
+			if !changed {
+				clean, changed = reflect.MakeSlice(value.Type(), value.Len(), value.Len()), true
+				reflect.Copy(clean, value)
+			}
+			clean.Index(i).Set(item)
+		}
+	}
+	return clean, changed
+}
+
+func (r *Redactor) scrubMap(value reflect.Value) (clean reflect.Value, changed bool) {
+	clean = reflect.MakeMapWithSize(value.Type(), value.Len())
+	for key, item := range value.Seq2() {
+		cleanKey, keyDiffers := r.scrubValue(key)
+		cleanItem, itemDiffers := r.scrubValue(item)
+		if !itemDiffers {
+			cleanItem = item
+		}
+		clean.SetMapIndex(cleanKey, cleanItem)
+		changed = changed || keyDiffers || itemDiffers
+	}
+	return clean, changed
+}

@@ -1,0 +1,54 @@
+package uploads
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/internal/files"
+	"github.com/pillion-mcp/pillion/protocol"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestUploadsComeOnlyFromTheUploadFolders(t *testing.T) {
+	home, err := config.HomeAt(t.TempDir())
+	must(t, err)
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	at := func(name string) string { return filepath.Join(root, name) }
+	for _, name := range []string{"up/cv.pdf", "up/deep/a.txt", "up-not/b.txt", "diary.txt"} {
+		must(t, os.MkdirAll(filepath.Dir(at(name)), 0o700))
+		must(t, os.WriteFile(at(name), nil, 0o600))
+	}
+	for link, target := range map[string]string{"shortcut": "up", "up/out.txt": "diary.txt", "up/top": ".", "up/broken": "absent.txt"} {
+		if err := os.Symlink(at(target), at(link)); err != nil && os.Getenv("PILLION_TEST_ALL") == "" {
+			t.Skip("this account cannot make links:", err)
+		} else {
+			must(t, err)
+		}
+	}
+	own := home.Path("paused.json")
+	must(t, files.Write(own, nil, 0o600))
+	folders := []string{at("shortcut")}
+	for path, want := range map[string]protocol.Code{
+		at("up/cv.pdf"): "", "cv.pdf": "", at("shortcut/deep/a.txt"): "", at("up/absent"): protocol.CodeNotFound, at("up/deep"): protocol.CodeBadArgument,
+		at("diary.txt"): protocol.CodeRefused, at("absent.txt"): protocol.CodeRefused, at("up-not/b.txt"): protocol.CodeRefused, "../diary.txt": protocol.CodeRefused,
+		at("up/out.txt"): protocol.CodeRefused, at("up/top/diary.txt"): protocol.CodeRefused, at("up/top/absent"): protocol.CodeRefused, at("up/broken"): protocol.CodeRefused,
+	} {
+		if got, err := Resolve(path, folders, home); protocol.CodeOf(err) != want || err == nil && !strings.HasPrefix(got, at("up")) {
+			t.Errorf("%s: got %q, %v; want %q", path, got, err, want)
+		}
+	}
+	folders = []string{filepath.Dir(home.Data)}
+	if _, err := Resolve(own, folders, home); err == nil || !strings.Contains(err.Error(), "own files") {
+		t.Errorf("Pillion's own file: got %v", err)
+	}
+}
