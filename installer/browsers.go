@@ -122,7 +122,7 @@ func (in *Installer) registered(browser Browser) bool {
 // ExtensionDir is the folder that the user loads in the browser.
 func (in *Installer) ExtensionDir() string { return filepath.Join(in.Data, "extension") }
 
-// ownsExtension is false for a folder of that name that the user had first, in a home that they named.
+// ownsExtension is false if the user chose the home, and already had a folder named "extension" in it.
 func (in *Installer) ownsExtension() bool {
 	entries, _ := os.ReadDir(in.ExtensionDir())
 	record, _ := in.Record()
@@ -149,7 +149,7 @@ func (in *Installer) InstallHost(userDataDir string) error {
 	}
 	browsers := in.AllBrowsers()
 	if userDataDir != "" {
-		if rest, ok := strings.CutPrefix(userDataDir, "~/"); ok { // A shell leaves it be after "--flag=".
+		if rest, ok := strings.CutPrefix(userDataDir, "~/"); ok { // A shell does not expand ~ after "--flag=".
 			userDataDir = filepath.Join(in.UserHome, rest)
 		}
 		if info, err := os.Stat(userDataDir); err == nil && !info.IsDir() {
@@ -161,7 +161,7 @@ func (in *Installer) InstallHost(userDataDir string) error {
 	if err := in.WriteExtension(); err != nil {
 		return err
 	}
-	err := in.remember(func(record *Record) {
+	err := in.updateRecord(func(record *Record) {
 		if userDataDir != "" && !slices.Contains(record.UserDataDirs, userDataDir) {
 			record.UserDataDirs = append(record.UserDataDirs, userDataDir)
 		}
@@ -191,9 +191,9 @@ func (in *Installer) CheckHost(browser Browser) error {
 	switch {
 	case !exists(path) || (in.OS == "windows" && !in.registered(browser)):
 		return errors.New("it is not registered")
-	case !holds(path, in.hostManifest(), 0o644):
+	case !hasContent(path, in.hostManifest(), 0o644):
 		return fmt.Errorf("%s is damaged, or belongs to another Pillion home", path)
-	case !holds(in.Launcher(), installed.launcherScript(), 0o700):
+	case !hasContent(in.Launcher(), installed.launcherScript(), 0o700):
 		return fmt.Errorf("%s is missing, altered or not executable", in.Launcher())
 	case !exists(installed.Binary):
 		return fmt.Errorf("it starts %s, which is gone", installed.Binary)

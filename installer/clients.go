@@ -27,15 +27,15 @@ type Client struct {
 }
 
 // Title turns the name that a client gives when it connects into the one that its users know.
-func Title(greeting string) string {
+func Title(clientName string) string {
 	for start, title := range map[string]string{
 		"claude-ai": "Claude Desktop", "claude-code": "Claude Code", "cursor": "Cursor", "visual studio code": "VS Code", "codex": "Codex",
 	} {
-		if strings.HasPrefix(strings.ToLower(greeting), start) {
+		if strings.HasPrefix(strings.ToLower(clientName), start) {
 			return title
 		}
 	}
-	return greeting
+	return clientName
 }
 
 // Clients returns the MCP clients that have left a settings folder or are on the PATH.
@@ -135,12 +135,12 @@ func (in *Installer) servesThisHome(entry settings.Entry) bool {
 func (in *Installer) InstallClients() error {
 	var err error
 	for _, client := range in.Clients() {
-		err = errors.Join(err, client.leftAlone(in.addEntry(client)))
+		err = errors.Join(err, client.untouchedError(in.addEntry(client)))
 	}
 	return err
 }
 
-func (c Client) leftAlone(err error) error {
+func (c Client) untouchedError(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -167,7 +167,7 @@ func (in *Installer) addEntry(client Client) error {
 // RemoveClients undoes InstallClients. The backups stay.
 func (in *Installer) RemoveClients() (err error) {
 	for _, client := range in.Clients() {
-		err = errors.Join(err, client.leftAlone(in.removeEntry(client)))
+		err = errors.Join(err, client.untouchedError(in.removeEntry(client)))
 	}
 	return err
 }
@@ -223,7 +223,7 @@ func (in *Installer) rewrite(client Client, verb string, old, edited []byte, bac
 	}
 	if backUp && old != nil {
 		n := 1
-		for exists(client.backup(n)) && !holds(client.backup(n), old, 0o600) {
+		for exists(client.backup(n)) && !hasContent(client.backup(n), old, 0o600) {
 			n++
 		}
 		if err := in.write("a backup", client.backup(n), old, 0o600); err != nil {

@@ -1,4 +1,4 @@
-// Package installer ties Pillion into a user's desktop, and unties it: the browsers' native host,
+// Package installer installs and uninstalls Pillion for one user: the browsers' native host,
 // the service, the tray's autostart and the MCP clients' settings. It needs no admin rights.
 package installer
 
@@ -128,7 +128,7 @@ func (in *Installer) changeRegistry(verb, what, action, key string, args ...stri
 
 // write makes a file hold data, unless it does already.
 func (in *Installer) write(what, path string, data []byte, mode os.FileMode) error {
-	if holds(path, data, mode) {
+	if hasContent(path, data, mode) {
 		return nil
 	}
 	return in.change(verbFor(path), what, path, func() error { return files.Write(path, data, mode) })
@@ -142,7 +142,7 @@ func (in *Installer) remove(what, path string) error {
 	return in.change("remove", what, path, func() error { return os.RemoveAll(path) })
 }
 
-func holds(path string, data []byte, mode os.FileMode) bool {
+func hasContent(path string, data []byte, mode os.FileMode) bool {
 	info, err := os.Stat(path)
 	if err != nil || (runtime.GOOS != "windows" && info.Mode()&0o100 != mode&0o100) {
 		return false

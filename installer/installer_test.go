@@ -172,9 +172,9 @@ func TestPurgeSparesWhatIsNotPillions(t *testing.T) {
 	d := newFakeDesktop(t, "linux")
 	d.put("data/config.toml", "x")
 	d.put("data/thesis.odt", "x")
-	strangers, err := d.installer().Purge(false, d.path("data"))
-	if tree := d.tree(); err != nil || !slices.Equal(strangers, []string{"thesis.odt"}) || tree["data/thesis.odt"] == "" || tree["data/config.toml"] != "" {
-		t.Errorf("got %v, %v and %v", strangers, err, tree)
+	foreign, err := d.installer().Purge(false, d.path("data"))
+	if tree := d.tree(); err != nil || !slices.Equal(foreign, []string{"thesis.odt"}) || tree["data/thesis.odt"] == "" || tree["data/config.toml"] != "" {
+		t.Errorf("got %v, %v and %v", foreign, err, tree)
 	}
 }
 

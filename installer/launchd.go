@@ -16,7 +16,7 @@ func (in *Installer) launchAgentFile(label string) string {
 	return filepath.Join(in.UserHome, "Library", "LaunchAgents", label+".plist")
 }
 
-// launchAgent runs a command at login, and again unless it ended by choice.
+// launchAgent runs a command at login, and again unless it exited with success.
 func (in *Installer) launchAgent(label, command string) string {
 	environment := in.eachVariable(func(name, value string) string {
 		return fmt.Sprintf("<key>%s</key><string>%s</string>", name, xmlText(value))

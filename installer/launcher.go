@@ -19,7 +19,7 @@ func (in *Installer) Launcher() string {
 
 func (in *Installer) launcherScript() []byte {
 	if in.OS == "windows" {
-		// Paths are written in UTF-8, and chcp would eat the browser's message if it could read it.
+		// Paths are written in UTF-8, and chcp would consume the browser's first message if it could read stdin.
 		script := "@echo off\r\nchcp 65001 <nul >nul\r\n" + in.eachVariable(func(name, value string) string {
 			return fmt.Sprintf("set \"%s=%s\"\r\n", name, doublePercent(value))
 		})

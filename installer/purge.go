@@ -16,7 +16,7 @@ var ownNames = []string{
 
 // Purge deletes the home's folders. A folder that the user named may be shared with other things, so
 // unless it is dedicated only Pillion's own files go, and the names of the others are returned.
-func (in *Installer) Purge(dedicated bool, folders ...string) (strangers []string, err error) {
+func (in *Installer) Purge(dedicated bool, folders ...string) (foreign []string, err error) {
 	for _, folder := range slices.Compact(folders) {
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {
@@ -26,12 +26,12 @@ func (in *Installer) Purge(dedicated bool, folders ...string) (strangers []strin
 			case slices.Contains(ownNames, entry.Name()):
 				err = errors.Join(err, in.remove("your data", path))
 			default:
-				strangers = append(strangers, entry.Name())
+				foreign = append(foreign, entry.Name())
 			}
 		}
-		if len(strangers) == 0 {
+		if len(foreign) == 0 {
 			err = errors.Join(err, in.remove("Pillion's folder", folder))
 		}
 	}
-	return strangers, err
+	return foreign, err
 }

@@ -26,7 +26,7 @@ func (in *Installer) Record() (record Record, err error) {
 	return record, err
 }
 
-func (in *Installer) remember(change func(*Record)) error {
+func (in *Installer) updateRecord(change func(*Record)) error {
 	record, err := in.Record()
 	if err != nil || in.DryRun {
 		return err

@@ -65,7 +65,7 @@ func (in *Installer) HasService() bool {
 func (in *Installer) ServiceIsIntact() bool {
 	installed := in.asInstalled()
 	path, content := installed.definition()
-	return holds(path, content, 0o644) && exists(installed.Binary)
+	return hasContent(path, content, 0o644) && exists(installed.Binary)
 }
 
 // ServiceRuns asks the service manager.
@@ -128,12 +128,12 @@ func (in *Installer) InstallService() error {
 	if !in.HasServiceManager() {
 		return ErrNoServiceManager
 	}
-	if path, content := in.definition(); !holds(path, content, 0o644) {
+	if path, content := in.definition(); !hasContent(path, content, 0o644) {
 		if err := in.change(verbFor(path), "the service", path, func() error { return in.replaceService(path) }); err != nil {
 			return fmt.Errorf("the service was not installed: %w; --no-service installs without it", err)
 		}
 	}
-	return in.remember(func(record *Record) { record.Service = true })
+	return in.updateRecord(func(record *Record) { record.Service = true })
 }
 
 func (in *Installer) replaceService(path string) error {
@@ -145,7 +145,7 @@ func (in *Installer) replaceService(path string) error {
 		return err
 	}
 	if err = managed.Install(); err != nil {
-		_ = os.Remove(path) // Or the next install would take it for done.
+		_ = os.Remove(path) // Otherwise the next install would think that it is installed.
 	}
 	return err
 }

@@ -153,7 +153,7 @@ func (s jsonStyle) putAll(object *hujson.Object, depth int, fields map[string]an
 			return err
 		}
 	}
-	// Within the entry, what is not wanted any more goes. Above it, the members are other people's.
+	// Remove unwanted members only inside our own entry. Those at the levels above belong to other programs.
 	for at := len(object.Members) - 1; at >= 0 && depth >= entryDepth; at-- {
 		if _, wanted := fields[object.Members[at].Name.Value.(hujson.Literal).String()]; !wanted {
 			removeMember(object, at)

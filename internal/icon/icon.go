@@ -10,12 +10,12 @@ import (
 	"math"
 )
 
-// Look is a variant of the mark. Each differs in shape as well as in colour.
-type Look int
+// Variant is a variant of the mark. Each differs in shape as well as in colour.
+type Variant int
 
-// The looks.
+// The variants.
 const (
-	Plain Look = iota
+	Plain Variant = iota
 	Working
 	Asking
 	Paused
@@ -38,14 +38,14 @@ var (
 	fog   = color.NRGBA{0xc3, 0xca, 0xd4, 0xff}
 )
 
-func (look Look) design() (ground color.NRGBA, strokes []stroke) {
+func (variant Variant) design() (background color.NRGBA, strokes []stroke) {
 	riders := func(passenger color.NRGBA) []stroke {
 		return []stroke{
 			{.39, .32, .39, .32, .085, passenger}, {.33, .54, .26, .74, .085, passenger},
 			{.70, .26, .70, .26, .100, white}, {.64, .51, .56, .725, .100, white},
 		}
 	}
-	switch look {
+	switch variant {
 	case Working:
 		return green, []stroke{{.26, .32, .44, .5, .06, white}, {.44, .5, .26, .68, .06, white}, {.56, .32, .74, .5, .06, white}, {.74, .5, .56, .68, .06, white}}
 	case Asking:
@@ -67,15 +67,15 @@ func (s stroke) outside(x, y float64) float64 {
 }
 
 // PNG draws the mark, size pixels a side.
-func PNG(size int, look Look) []byte {
+func PNG(size int, variant Variant) []byte {
 	const corner = .23
-	ground, strokes := look.design()
+	background, strokes := variant.design()
 	canvas := image.NewNRGBA(image.Rect(0, 0, size, size))
 	cover := func(distance float64) float64 { return min(1, max(0, .5-distance*float64(size))) }
 	for row := range size {
 		for column := range size {
 			x, y := (float64(column)+.5)/float64(size), (float64(row)+.5)/float64(size)
-			pixel := ground
+			pixel := background
 			for _, s := range strokes {
 				pixel = blend(pixel, s.ink, cover(s.outside(x, y)))
 			}
@@ -94,9 +94,9 @@ func blend(under, over color.NRGBA, share float64) color.NRGBA {
 }
 
 // ICO wraps the PNG in the container that the Windows tray wants. The size is below 256.
-func ICO(size int, look Look) []byte {
+func ICO(size int, variant Variant) []byte {
 	const headerBytes = 22
-	picture := PNG(size, look)
+	picture := PNG(size, variant)
 	header := []byte{0, 0, 1, 0, 1, 0, byte(size), byte(size), 0, 0, 1, 0, 32, 0}
 	header = binary.LittleEndian.AppendUint32(header, uint32(len(picture)))
 	return append(binary.LittleEndian.AppendUint32(header, headerBytes), picture...)

@@ -15,7 +15,7 @@ func Folder() (path string, remove func(), err error) {
 	if path, err = os.MkdirTemp("", "pillion-"); err != nil {
 		return "", nil, fmt.Errorf("cannot make a temporary folder: %w", err)
 	}
-	dismiss, err := afterExit(folderJanitor(path))
+	dismiss, err := afterExit(removeFolderCommand(path))
 	if err != nil {
 		_ = os.Remove(path)
 		return "", nil, err
@@ -29,14 +29,14 @@ func Folder() (path string, remove func(), err error) {
 	}), nil
 }
 
-// afterExit starts a janitor: a shell that waits on a pipe from this process. The system closes the
-// pipe when this process ends, and the janitor then does its job. A line on the pipe dismisses it.
-func afterExit(janitor *exec.Cmd) (dismiss func(), err error) {
-	pipe, err := janitor.StdinPipe()
+// afterExit starts a cleanup process: a shell that waits on a pipe from this process. The system closes the
+// pipe when this process ends, and the cleanup process then does its job. A line on the pipe dismisses it.
+func afterExit(cleaner *exec.Cmd) (dismiss func(), err error) {
+	pipe, err := cleaner.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
-	exited, err := detach.Start(janitor)
+	exited, err := detach.Start(cleaner)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the shell that cleans up: %w", err)
 	}

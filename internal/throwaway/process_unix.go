@@ -9,7 +9,7 @@ import (
 	"syscall"
 )
 
-func folderJanitor(path string) *exec.Cmd {
+func removeFolderCommand(path string) *exec.Cmd {
 	const script = `read -r line && exit; for try in 1 2 3 4 5 6 7 8; do rm -rf -- "$1"; sleep 0.3; [ -e "$1" ] || exit; done`
 	return exec.Command("/bin/sh", "-c", script, "pillion-janitor", path)
 }

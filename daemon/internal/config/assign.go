@@ -27,7 +27,7 @@ func (d *document) assign(key keyPath, value any, target reflect.Value) error {
 	case reflect.Struct, reflect.Map:
 		table, ok := value.(map[string]any)
 		if !ok {
-			return d.faultAt(key, "%s is a table; write [%[1]s] on a line of its own, with its settings below", key)
+			return d.errorAt(key, "%s is a table; write [%[1]s] on a line of its own, with its settings below", key)
 		}
 		if target.Kind() == reflect.Struct {
 			return d.assignStruct(key, table, target)
@@ -53,7 +53,7 @@ func (d *document) assignDuration(key keyPath, value any, target *Duration) erro
 	}
 	parsed, err := time.ParseDuration(text)
 	if err != nil || parsed < 0 {
-		return d.faultAt(key, `%s is %.40q, which is not a length of time; write it with its unit, like "45s" or "2m"`, key, fmt.Sprint(value))
+		return d.errorAt(key, `%s is %.40q, which is not a length of time; write it with its unit, like "45s" or "2m"`, key, fmt.Sprint(value))
 	}
 	target.Duration = parsed
 	return nil
@@ -99,14 +99,14 @@ func (d *document) assignStruct(key keyPath, table map[string]any, target reflec
 		index := slices.IndexFunc(fields, func(f field) bool { return foldKey(f.name) == foldKey(name) })
 		switch first, twice := taken[foldKey(name)]; {
 		case twice:
-			err = d.faultAt(key.with(name), "%q and %q are the same setting; keep only one", first, name)
+			err = d.errorAt(key.with(name), "%q and %q are the same setting; keep only one", first, name)
 		case index >= 0:
 			taken[foldKey(name)] = name
 			err = d.assign(key.with(name), table[name], fields[index].value)
 		case isTable && others.IsValid():
 			err = d.assignEntry(key, name, table[name], others)
 		default:
-			err = d.faultAt(key.with(name), "there is no setting %q; %s", key.with(name), d.suggest(name, fields))
+			err = d.errorAt(key.with(name), "there is no setting %q; %s", key.with(name), d.suggest(name, fields))
 		}
 		if err != nil {
 			return err
@@ -114,7 +114,7 @@ func (d *document) assignStruct(key keyPath, table map[string]any, target reflec
 	}
 	if condition, ok := target.Interface().(Condition); ok {
 		if err := condition.Check(); err != nil {
-			return d.faultAt(key, "%s: %v", key, err)
+			return d.errorAt(key, "%s: %v", key, err)
 		}
 	}
 	return nil
@@ -123,7 +123,7 @@ func (d *document) assignStruct(key keyPath, table map[string]any, target reflec
 func (d *document) assignScalar(key keyPath, value any, target reflect.Value) error {
 	switch value.(type) {
 	case []any, map[string]any:
-		return d.faultAt(key, "%s takes one value, not a list or a table", key)
+		return d.errorAt(key, "%s takes one value, not a list or a table", key)
 	}
 	text := strings.TrimSpace(fmt.Sprint(value))
 	switch {
@@ -132,23 +132,23 @@ func (d *document) assignScalar(key keyPath, value any, target reflect.Value) er
 	case target.Kind() == reflect.Bool:
 		truth, known := map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}[strings.ToLower(text)]
 		if !known {
-			return d.faultAt(key, "%s is %.40q; write true or false", key, text)
+			return d.errorAt(key, "%s is %.40q; write true or false", key, text)
 		}
 		target.SetBool(truth)
 	case target.CanInt():
 		number, err := strconv.ParseInt(text, 10, target.Type().Bits())
 		if err != nil {
-			return d.faultAt(key, "%s is %.40q; write a whole number", key, text)
+			return d.errorAt(key, "%s is %.40q; write a whole number", key, text)
 		}
 		target.SetInt(number)
 	case target.CanFloat():
 		number, err := strconv.ParseFloat(text, 64)
 		if err != nil {
-			return d.faultAt(key, "%s is %.40q; write a number, like 0.8", key, text)
+			return d.errorAt(key, "%s is %.40q; write a number, like 0.8", key, text)
 		}
 		target.SetFloat(number)
 	default:
-		return d.faultAt(key, "%s cannot be set in a file", key)
+		return d.errorAt(key, "%s cannot be set in a file", key)
 	}
 	return nil
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// savePause lets an editor finish: many empty or remove the file before they write it, and an empty file has no rules.
-const savePause = 100 * time.Millisecond
+// debounceTime lets an editor finish: many empty or remove the file before they write it, and an empty file has no rules.
+const debounceTime = 100 * time.Millisecond
 
-// Live is config.toml as last saved without a fault.
+// Live is config.toml as it was last saved with no error in it.
 type Live struct {
 	home    Home
 	adjust  func(*Config)
@@ -78,10 +78,10 @@ func (l *Live) Follow(ctx context.Context, loaded func(error)) error {
 			case <-ctx.Done():
 				return
 			case <-watcher.Errors:
-				saved = time.After(savePause)
+				saved = time.After(debounceTime)
 			case event := <-watcher.Events:
 				if names[filepath.Base(event.Name)] {
-					saved = time.After(savePause)
+					saved = time.After(debounceTime)
 				}
 			case <-saved:
 				loaded(l.reload())

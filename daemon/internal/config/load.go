@@ -35,10 +35,10 @@ func Load(home Home) (*Config, error) {
 
 func (c *Config) checkValues(doc *document) error {
 	c.LogLevel, c.Policy.Approvals = strings.ToLower(c.LogLevel), strings.ToLower(c.Policy.Approvals)
-	var faults []error
+	var problems []error
 	require := func(holds bool, key string, value any, fix string) {
 		if !holds {
-			faults = append(faults, doc.faultAt(strings.Split(key, "."), "%s is %.40q; %s", key, fmt.Sprint(value), fix))
+			problems = append(problems, doc.errorAt(strings.Split(key, "."), "%s is %.40q; %s", key, fmt.Sprint(value), fix))
 		}
 	}
 	require(c.Version == 1, "version", c.Version, "this Pillion reads version 1, so update Pillion or remove the line")
@@ -51,17 +51,17 @@ func (c *Config) checkValues(doc *document) error {
 	require(c.RateLimit.Per.Duration > 0, "rate_limit.per", c.RateLimit.Per, `use a length of time like "1m"`)
 	require(c.Cache.Size >= 0, "cache.size", c.Cache.Size, "use 0 or more")
 	require(c.Visual.Threshold > 0 && c.Visual.Threshold <= 1, "visual.threshold", c.Visual.Threshold, "use a number above 0 and up to 1")
-	return errors.Join(faults...)
+	return errors.Join(problems...)
 }
 
 func (c *Config) normalise(doc *document, home Home) error {
-	var faults []error
+	var problems []error
 	rewrite := func(key string, values []string, clean func(string) (string, error)) []string {
 		var cleaned []string
 		for _, value := range values {
 			result, err := clean(value)
 			if err != nil {
-				faults = append(faults, doc.faultAt(strings.Split(key, "."), "%s: %v", key, err))
+				problems = append(problems, doc.errorAt(strings.Split(key, "."), "%s: %v", key, err))
 			}
 			cleaned = append(cleaned, result)
 		}
@@ -75,7 +75,7 @@ func (c *Config) normalise(doc *document, home Home) error {
 	}
 	c.Policy.UploadDirs = rewrite("policy.upload_dirs", c.Policy.UploadDirs, folder)
 	c.Plugins.Directory = rewrite("plugins.directory", []string{cmp.Or(c.Plugins.Directory, home.Plugins())}, folder)[0]
-	return errors.Join(faults...)
+	return errors.Join(problems...)
 }
 
 // NormalHost turns a site as people write it (Example.com, *.example.com, https://bücher.de/) into the

@@ -17,12 +17,12 @@ import (
 	"github.com/pillion-mcp/pillion/internal/files"
 )
 
-// maxRepairs bounds how often a file is parsed again after one of its lines was mended.
+// maxRepairs bounds how often a file is parsed again after one of its lines was repaired.
 const maxRepairs = 200
 
 // DecodeTOML reads a file that a person wrote into the struct that into points to. Keys match in any
-// letter case, with or without _ and -. An unknown key is an error, because a mistyped rule must not pass
-// for one that is in force. Every error names the file, the line and the fix.
+// letter case, with or without _ and -. An unknown key is an error, because a mistyped rule would otherwise
+// be ignored without warning. Every error names the file, the line and the fix.
 func DecodeTOML(path string, into any) error {
 	_, err := decodeFile(path, into)
 	return err
@@ -78,8 +78,8 @@ func foldKey(key string) string {
 	}, key)
 }
 
-// faultAt words a fault in the value at key, with the line of that key or of its nearest parent.
-func (d *document) faultAt(key keyPath, format string, args ...any) error {
+// errorAt words a fault in the value at key, with the line of that key or of its nearest parent.
+func (d *document) errorAt(key keyPath, format string, args ...any) error {
 	for ; len(key) > 0; key = key[:len(key)-1] {
 		if line, found := d.lines[key.id()]; found {
 			return fmt.Errorf("%s, line %d: %s", d.path, line, fmt.Sprintf(format, args...))
@@ -88,7 +88,7 @@ func (d *document) faultAt(key keyPath, format string, args ...any) error {
 	return fmt.Errorf("%s: %s", d.path, fmt.Sprintf(format, args...))
 }
 
-// parse mends only lines that do not parse, so a valid file always means what TOML says.
+// parse repairs only lines that do not parse, so a valid file always means what TOML says.
 func (d *document) parse(text string) (map[string]any, error) {
 	lines := strings.Split(text, "\n")
 	for repairs := 0; ; repairs++ {
@@ -106,27 +106,27 @@ func (d *document) parse(text string) (map[string]any, error) {
 		row, _ := syntax.Position()
 		row = min(max(row, 1), len(lines))
 		line := lines[row-1]
-		if lines[row-1] = mend(line); lines[row-1] == line || repairs == maxRepairs {
+		if lines[row-1] = repairLine(line); lines[row-1] == line || repairs == maxRepairs {
 			cause := strings.TrimPrefix(err.Error(), "toml: ")
 			return nil, fmt.Errorf("%s, line %d: cannot read %.80q (%.200s); %s", d.path, row, strings.TrimSpace(line), cause, syntaxFix(line, cause))
 		}
 	}
 }
 
-var shoutedBool = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)=\s*(true|false)\s*(#|$)`) })
+var capitalisedBool = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)=\s*(true|false)\s*(#|$)`) })
 
-// mend undoes one thing that word processors, web pages and habits from other formats do to a line.
-func mend(line string) string {
+// repairLine undoes one thing that word processors, web pages and habits from other formats do to a line.
+func repairLine(line string) string {
 	if strings.HasPrefix(strings.TrimSpace(line), "```") {
 		return "" // The fence of a block that was pasted from a chat.
 	}
 	for _, repair := range []func(string) string{
 		plainSpaces,
 		straightQuotes,
-		func(s string) string { return shoutedBool().ReplaceAllStringFunc(s, strings.ToLower) },
+		func(s string) string { return capitalisedBool().ReplaceAllStringFunc(s, strings.ToLower) },
 	} {
-		if mended := repair(line); mended != line {
-			return mended
+		if repaired := repair(line); repaired != line {
+			return repaired
 		}
 	}
 	return line
@@ -149,8 +149,8 @@ func plainSpaces(line string) string {
 
 // straightQuotes leaves apostrophes alone in a line that has curly double quotes.
 func straightQuotes(line string) string {
-	if mended := strings.NewReplacer("“", `"`, "”", `"`, "„", `"`).Replace(line); mended != line {
-		return mended
+	if repaired := strings.NewReplacer("“", `"`, "”", `"`, "„", `"`).Replace(line); repaired != line {
+		return repaired
 	}
 	return strings.NewReplacer("‘", "'", "’", "'").Replace(line)
 }

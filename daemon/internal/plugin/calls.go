@@ -51,14 +51,14 @@ func (i *instance) call(v *invocation, c nestedCall) (any, error) {
 	if tab := v.call.Arguments["tab"]; tab != nil && c.Arguments["tab"] == nil && takesTab(called) && v.inTab() {
 		c.Arguments = withEntry(c.Arguments, "tab", tab)
 	}
-	result := i.Kit.Dispatcher.Call(v.ctx, i.narrowed(v.call).Nested(c.Tool, c.Arguments))
+	result := i.Kit.Dispatcher.Call(v.ctx, i.withSiteLimits(v.call).Nested(c.Tool, c.Arguments))
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.calls++
 	switch {
 	case !exists || changedNothing(called, result):
 	case result.IsError:
-		v.doubts = append(v.doubts, c.Tool)
+		v.possibleEffects = append(v.possibleEffects, c.Tool)
 	default:
 		v.effects = append(v.effects, c.Tool)
 	}
@@ -83,8 +83,8 @@ func withEntry(values map[string]any, key string, value any) map[string]any {
 	return copied
 }
 
-// narrowed adds the plugin's sites to the caller's limits, where the gate and the extension apply them.
-func (i *instance) narrowed(call dispatch.Call) dispatch.Call {
+// withSiteLimits adds the plugin's sites to the caller's limits, where the gate and the extension apply them.
+func (i *instance) withSiteLimits(call dispatch.Call) dispatch.Call {
 	if len(i.manifest.Sites) > 0 {
 		call.Caller.Sites = append(slices.Clone(call.Caller.Sites), i.manifest.Sites)
 	}
@@ -108,7 +108,7 @@ func changedNothing(t dispatch.Tool, result dispatch.Result) bool {
 // mayCall checks a call that the plugin makes.
 func (i *instance) mayCall(c nestedCall) error {
 	if permission := i.permissionFor(c.Tool); permission != "" {
-		return i.lacks(permission)
+		return i.permissionError(permission)
 	}
 	return i.maySend(c, nil)
 }
@@ -116,7 +116,7 @@ func (i *instance) mayCall(c nestedCall) error {
 // permissionFor names what the plugin lacks for calling a tool, or returns "".
 func (i *instance) permissionFor(name string) string {
 	access := i.manifest.Access
-	own := slices.ContainsFunc(i.at(manifest.Tools, manifest.Actions), func(d *declaration) bool { return d.Name == name })
+	own := slices.ContainsFunc(i.declared(manifest.Tools, manifest.Actions), func(d *declaration) bool { return d.Name == name })
 	switch {
 	case name == scriptTool:
 		// A script can do anything in the page, so no pattern grants it in passing.
@@ -149,7 +149,7 @@ func (i *instance) maySend(c nestedCall, given map[string]any) error {
 	}
 	for _, name := range secretsIn(c.Arguments) {
 		if !slices.Contains(secretsIn(given), name) && !i.manifest.Has(manifest.Secrets+name) {
-			return i.lacks(manifest.Secrets + name)
+			return i.permissionError(manifest.Secrets + name)
 		}
 	}
 	if c.Tool == uploadTool || c.Tool == dropTool {
@@ -165,7 +165,7 @@ func (i *instance) mayUpload(paths, given any) error {
 		return nil
 	}
 	if len(i.manifest.Values(manifest.ReadFiles)) == 0 {
-		return i.lacks(manifest.ReadFiles + "DIR for the files that it uploads")
+		return i.permissionError(manifest.ReadFiles + "DIR for the files that it uploads")
 	}
 	for _, path := range list {
 		resolved, err := i.Kit.Gate.Upload(fmt.Sprint(path))

@@ -9,9 +9,9 @@ import (
 
 const choicesFormat = 1
 
-// choice is what the user decided about a plugin on the command line. It is kept outside the
+// savedChoice is what the user decided about a plugin on the command line. It is kept outside the
 // plugin's folder, so that no version of a plugin can bring its own grants.
-type choice struct {
+type savedChoice struct {
 	Enabled *bool           `json:"enabled,omitempty"`
 	Granted manifest.Access `json:"granted"`
 }
@@ -21,17 +21,17 @@ func (m *Manager) choicesPath() string {
 	return filepath.Join(m.Kit.Home.Settings, "plugin-grants.json")
 }
 
-func (m *Manager) loadChoices() (map[string]choice, error) {
-	var choices map[string]choice
+func (m *Manager) loadChoices() (map[string]savedChoice, error) {
+	var choices map[string]savedChoice
 	err := files.Load(m.choicesPath(), choicesFormat, &choices)
 	if choices == nil {
-		choices = map[string]choice{}
+		choices = map[string]savedChoice{}
 	}
 	return choices, err
 }
 
 // saveChoice forgets the plugin when chosen is nil.
-func (m *Manager) saveChoice(name string, chosen *choice) error {
+func (m *Manager) saveChoice(name string, chosen *savedChoice) error {
 	choices, err := m.loadChoices()
 	if err != nil {
 		return err

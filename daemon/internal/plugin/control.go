@@ -96,14 +96,14 @@ func (m *Manager) Reload(name string) (all []Status, err error) {
 			return nil
 		}
 		all = m.statuses([]string{name})
-		return m.known(name)
+		return m.checkInstalled(name)
 	})
 	return all, err
 }
 
 // Enable switches a plugin on, and records what the user granted it.
 func (m *Manager) Enable(in Enabling) (Status, error) {
-	return m.choose(in.Name, func(name string, c *choice) error {
+	return m.choose(in.Name, func(name string, c *savedChoice) error {
 		c.Enabled, c.Granted = new(true), in.Granted
 		return m.allowedByConfig(name)
 	})
@@ -111,16 +111,16 @@ func (m *Manager) Enable(in Enabling) (Status, error) {
 
 // Disable switches a plugin off. It keeps its files, its grants and its store.
 func (m *Manager) Disable(name string) (Status, error) {
-	return m.choose(name, func(_ string, c *choice) error { c.Enabled = new(false); return nil })
+	return m.choose(name, func(_ string, c *savedChoice) error { c.Enabled = new(false); return nil })
 }
 
-func (m *Manager) choose(name string, decide func(string, *choice) error) (status Status, err error) {
+func (m *Manager) choose(name string, decide func(string, *savedChoice) error) (status Status, err error) {
 	name = manifest.CleanName(name)
 	err = m.change(func() error {
 		m.sync()
 		choices, err := m.loadChoices()
 		chosen := choices[name]
-		for _, err := range []error{m.known(name), err, decide(name, &chosen)} {
+		for _, err := range []error{m.checkInstalled(name), err, decide(name, &chosen)} {
 			if err != nil {
 				return err
 			}
@@ -131,7 +131,7 @@ func (m *Manager) choose(name string, decide func(string, *choice) error) (statu
 		if s := m.slots[name]; s.live == nil {
 			s.failed = ""
 		}
-		m.syncAndSettle(name)
+		m.syncAndAwaitExit(name)
 		status = m.status(name)
 		return nil
 	})
@@ -145,7 +145,7 @@ func (m *Manager) allowedByConfig(name string) error {
 	return nil
 }
 
-func (m *Manager) known(name string) error {
+func (m *Manager) checkInstalled(name string) error {
 	if m.slots[name] == nil {
 		return fmt.Errorf("there is no plugin named %.80q; `pillion plugin list` shows them", name)
 	}
@@ -188,7 +188,7 @@ func (i *instance) describe(status *Status) {
 		status.State, status.PID = StateRunning, current.process.ID
 	}
 	status.Provides = manifest.Provides{}
-	for _, d := range i.at(manifest.Points()...) {
+	for _, d := range i.declared(manifest.Points()...) {
 		if !slices.Contains(status.Provides[d.Point], d.label()) {
 			status.Provides[d.Point] = append(status.Provides[d.Point], d.label())
 		}

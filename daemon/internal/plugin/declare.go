@@ -52,7 +52,7 @@ func (ms milliseconds) duration() time.Duration {
 func (d *declaration) label() string { return cmp.Or(strings.TrimSuffix(d.Prefix, ":"), d.Name) }
 
 func (i *instance) setUp(ctx context.Context, process *sandbox.Process) ([]*declaration, error) {
-	answer, err := i.exchange(ctx, process, request{Step: "set-up", ID: i.lastID.Add(1), Input: i.identity})
+	answer, err := i.send(ctx, process, request{Step: "set-up", ID: i.lastID.Add(1), Input: i.identity})
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +76,8 @@ func optionName(field string) string {
 	return strings.ToLower(name[:1]) + name[1:]
 }
 
-// accept checks what the script registered, and keeps it.
-func (i *instance) accept(declarations []*declaration) error {
+// register checks what the script registered, and keeps it.
+func (i *instance) register(declarations []*declaration) error {
 	registered := manifest.Provides{}
 	i.warnings = slices.Clone(i.manifest.Warnings)
 	for index, d := range declarations {
@@ -155,8 +155,8 @@ func (i *instance) missingPermission(d *declaration) string {
 	return ""
 }
 
-// at lists the declarations in force at the given points.
-func (i *instance) at(points ...manifest.Point) []*declaration {
+// declared lists the declarations in force at the given points.
+func (i *instance) declared(points ...manifest.Point) []*declaration {
 	return slices.DeleteFunc(slices.Clone(i.declarations), func(d *declaration) bool { return d.refused || !slices.Contains(points, d.Point) })
 }
 
@@ -164,14 +164,14 @@ func (i *instance) priorityOf(d *declaration) int {
 	return max(-maxPriority, min(maxPriority, *cmp.Or(i.priority, d.Priority, new(defaultPriority))))
 }
 
-func (i *instance) group() (group dispatch.Group) {
-	for _, d := range i.at(manifest.Tools, manifest.Actions) {
+func (i *instance) Group() (group dispatch.Group) {
+	for _, d := range i.declared(manifest.Tools, manifest.Actions) {
 		group.Tools = append(group.Tools, i.tool(d))
 	}
-	for _, d := range i.at(manifest.Middleware) {
+	for _, d := range i.declared(manifest.Middleware) {
 		group.Middleware = append(group.Middleware, i.middleware(d))
 	}
-	for _, d := range i.at(manifest.Selectors) {
+	for _, d := range i.declared(manifest.Selectors) {
 		group.Strategies = append(group.Strategies, i.strategy(d))
 	}
 	return group

@@ -33,10 +33,10 @@ type event struct {
 	Result *dispatch.Result `json:"result,omitempty"`
 	Data   map[string]any   `json:"data,omitempty"`
 
-	// veiled is true when the site rules hide the URL from the caller.
-	veiled bool
-	// frozen is the JSON that hooks get, made before the sender can change what the event points to.
-	frozen json.RawMessage
+	// hideURL is true when the site rules hide the URL from the caller.
+	hideURL bool
+	// encoded is the JSON that hooks get, made before the sender can change what the event points to.
+	encoded json.RawMessage
 }
 
 func newEvent(happened dispatch.Event) *event {
@@ -57,32 +57,32 @@ func newEvent(happened dispatch.Event) *event {
 	return e
 }
 
-func (e *event) freeze() {
+func (e *event) encode() {
 	shown := *e
-	if e.veiled {
+	if e.hideURL {
 		shown.URL = ""
 	}
-	e.frozen, _ = json.Marshal(shown) // Events hold only what came from JSON or goes to it.
+	e.encoded, _ = json.Marshal(shown) // Events hold only what came from JSON or goes to it.
 }
 
 func (e *event) wantedBy(h hook) bool {
-	if !h.Filter.takesCall(e) || !matches(h.Filter.url, e.URL) {
+	if !h.Filter.matchesCall(e) || !matches(h.Filter.url, e.URL) {
 		return false
 	}
 	kind, _, _ := strings.Cut(e.Name, ":")
 	if len(h.manifest.Sites) == 0 || !slices.Contains([]string{"tool", "page", "element", "network"}, kind) {
 		return true
 	}
-	return h.manifest.Sees(e.URL) && (e.Result == nil || h.seesResult(e.Call.Tool, *e.Result))
+	return h.manifest.CoversURL(e.URL) && (e.Result == nil || h.maySeeResult(e.Call.Tool, *e.Result))
 }
 
-// filter narrows a hook. It is applied here, so that the plugin's process is not woken in vain.
+// filter narrows a hook. It is applied here, so that the plugin's process gets only the events that it wants.
 type filter struct {
 	Tool, URL, Client string
 	tool, url, client *regexp.Regexp
 }
 
-func (f *filter) takesCall(e *event) bool {
+func (f *filter) matchesCall(e *event) bool {
 	name := ""
 	if e.Call != nil {
 		name = e.Call.Tool
@@ -110,7 +110,7 @@ func (d *declaration) checkHook() (err error) {
 	return nil
 }
 
-// hookCaller is whom a queued hook acts as. The call that caused the event is over, and its client has
+// hookCaller is the caller that a queued hook acts as. The call that caused the event is over, and its client has
 // moved on, so the plugin works in tabs of its own.
 func hookCaller(plugin string) dispatch.Caller {
 	return dispatch.Caller{ID: hookCallerPrefix + plugin, Name: "plugin " + plugin}
@@ -118,7 +118,7 @@ func hookCaller(plugin string) dispatch.Caller {
 
 const hookCallerPrefix = "plugin:"
 
-// isHookCaller is true of what hooks cause. No hook hears of that, or two could feed each other for ever.
+// isHookCaller is true for events that a hook caused. Hooks do not get those, or two could trigger each other for ever.
 func isHookCaller(caller dispatch.Caller) bool { return strings.HasPrefix(caller.ID, hookCallerPrefix) }
 
 // typedSensitive is true when a call filled in a password, a card or a code, which its arguments then hold.

@@ -103,7 +103,7 @@ func (i *instance) mayFetch(address *url.URL) error {
 	number, _ := strconv.Atoi(port)
 	switch {
 	case !i.manifest.AllowsFetch(host, port):
-		return i.lacks(manifest.Fetch + host)
+		return i.permissionError(manifest.Fetch + host)
 	case number == i.Port && namesLocalHost(host):
 		return protocol.Errorf(protocol.CodeRefused, "no permission covers Pillion's own port; use ctx.call")
 	case manifest.OnSites(i.Settings().Policy.Deny, address.String()):

@@ -117,11 +117,11 @@ func (i *instance) permittedPath(kind, given string) (string, error) {
 	}
 	folders := i.manifest.Values(kind)
 	if share := shareOf(path); share != "" && !slices.ContainsFunc(folders, func(folder string) bool { return shareOf(manifest.ExpandHome(folder)) == share }) {
-		return "", i.lacks(kind + share)
+		return "", i.permissionError(kind + share)
 	}
 	path = realPath(path)
 	if !slices.ContainsFunc(folders, func(folder string) bool { return isIn(manifest.ExpandHome(folder), path) }) {
-		return "", i.lacks(kind + filepath.ToSlash(filepath.Dir(path)))
+		return "", i.permissionError(kind + filepath.ToSlash(filepath.Dir(path)))
 	}
 	// Pillion's own files hold the grants, the tokens and the other plugins' code and stores.
 	home := i.Kit.Home

@@ -13,7 +13,7 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// queueSize bounds the events that wait for one plugin. Past it, they pass the plugin by.
+// queueSize bounds the events that wait for one plugin. Further events are dropped for that plugin.
 const queueSize = 256
 
 // hook is a handler of an event. A storage provider is one too, of the event that a trajectory was saved.
@@ -22,14 +22,14 @@ type hook struct {
 	*declaration
 }
 
-// delivery is an event with the hooks that have yet to hear it. Each holds its instance.
+// delivery is an event with the hooks that have yet to get it. Each has acquired its instance.
 type delivery struct {
 	event *event
 	hooks []hook
 }
 
-// verdict is what a hook decided.
-type verdict struct {
+// hookDecision is what a hook decided.
+type hookDecision struct {
 	Stop    bool
 	Prevent string
 }
@@ -46,7 +46,7 @@ type hooks struct {
 func (h *hooks) set(instances []*instance) {
 	byEvent := map[string][]hook{}
 	for _, i := range instances {
-		for _, d := range i.at(manifest.Hooks, manifest.Storage) {
+		for _, d := range i.declared(manifest.Hooks, manifest.Storage) {
 			name := d.Name
 			if d.Point == manifest.Storage {
 				name = trajectory.EventSaved
@@ -85,12 +85,12 @@ func (h *hooks) subscribe(name string) (unsubscribe func()) {
 	return func() { _ = h.manager.registry.Set(source, dispatch.Group{}) }
 }
 
-// hold returns the event's hooks that want it. The caller must release each one's instance.
-func (h *hooks) hold(name string, wants func(hook) bool) (held []hook) {
+// acquire returns the event's hooks that want it. The caller must release each one's instance.
+func (h *hooks) acquire(name string, wants func(hook) bool) (held []hook) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	for _, candidate := range h.byEvent[name] {
-		if wants(candidate) && candidate.enter() {
+		if wants(candidate) && candidate.acquire() {
 			held = append(held, candidate)
 		}
 	}
@@ -108,14 +108,14 @@ func (h *hooks) enqueue(happened dispatch.Event) {
 		return
 	}
 	e := newEvent(happened)
-	if held := h.hold(e.Name, e.wantedBy); len(held) > 0 {
-		e.freeze()
+	if held := h.acquire(e.Name, e.wantedBy); len(held) > 0 {
+		e.encode()
 		delivery{e, held}.forward()
 	}
 }
 
 // forward queues the event for its next hook. Each plugin has its own queue, so that a slow one
-// delays only the events that it hears, and none once its queue is full.
+// delays only the events that it listens to, and none once its queue is full.
 func (d delivery) forward() {
 	for ; len(d.hooks) > 0; d.hooks = d.hooks[1:] {
 		select {
@@ -128,9 +128,9 @@ func (d delivery) forward() {
 	}
 }
 
-func (i *instance) drain() {
+func (i *instance) runQueuedHooks() {
 	for d := range i.queue {
-		if d.hooks[0].hear(d.event).Stop {
+		if d.hooks[0].handle(d.event).Stop {
 			release(d.hooks)
 			continue
 		}
@@ -139,63 +139,63 @@ func (i *instance) drain() {
 	}
 }
 
-func (h hook) hear(e *event) verdict {
+func (h hook) handle(e *event) hookDecision {
 	ctx, cancel := context.WithTimeout(h.ctx, dispatch.CallTimeout)
 	defer cancel()
 	v := &invocation{declaration: h.declaration, call: dispatch.Call{Caller: hookCaller(h.name)}}
-	var decided verdict
+	var decided hookDecision
 	var err error
 	if h.Point == manifest.Storage {
 		err = h.save(ctx, v, e)
 	} else {
-		decided, err = h.ask(ctx, v, e)
+		decided, err = h.callHook(ctx, v, e)
 	}
-	// A hook that fails on hearing of a failure must not hear of that too.
+	// Only log a failure of a plugin:error hook, since reporting it would trigger the hook again.
 	if err != nil && e.Name == dispatch.EventPluginError {
-		_, _ = h.log(logEntry{"warn", h.blame(h.declaration, err, "").Message})
+		_, _ = h.log(logEntry{"warn", h.handlerError(h.declaration, err, "").Message})
 	} else if err != nil {
-		_, _ = h.fault(h.blame(h.declaration, err, "").Message)
+		_, _ = h.reportError(h.handlerError(h.declaration, err, "").Message)
 	}
 	return decided
 }
 
-func (h hook) ask(ctx context.Context, v *invocation, e *event) (decided verdict, err error) {
-	a, err := h.invoke(ctx, v, map[string]any{"event": e.frozen})
+func (h hook) callHook(ctx context.Context, v *invocation, e *event) (decided hookDecision, err error) {
+	a, err := h.invoke(ctx, v, map[string]any{"event": e.encoded})
 	if err == nil {
 		err = json.Unmarshal(a.Value, &decided)
 	}
 	return decided, err
 }
 
-// before runs the tool:before hooks in the call's own time.
+// before runs the tool:before hooks while the call waits.
 func (h *hooks) before(ctx context.Context, call dispatch.Call, next dispatch.Handler) dispatch.Result {
-	if refusal := h.consult(ctx, call); refusal != nil {
+	if refusal := h.runBeforeHooks(ctx, call); refusal != nil {
 		return *refusal
 	}
 	return next(ctx, call)
 }
 
-func (h *hooks) consult(ctx context.Context, call dispatch.Call) (refusal *dispatch.Result) {
+func (h *hooks) runBeforeHooks(ctx context.Context, call dispatch.Call) (refusal *dispatch.Result) {
 	e := newEvent(dispatch.Event{Name: dispatch.EventToolBefore, Caller: call.Caller, Call: &call})
-	held := h.hold(e.Name, func(k hook) bool { return !inside(ctx, k.declaration) && k.Filter.takesCall(e) })
+	held := h.acquire(e.Name, func(k hook) bool { return !isOwnCall(ctx, k.declaration) && k.Filter.matchesCall(e) })
 	defer release(held)
 	if slices.ContainsFunc(held, func(k hook) bool { return len(k.manifest.Sites) > 0 || k.Filter.URL != "" }) {
 		var err error
 		if e.URL, err = h.manager.addressOf(ctx, call); err != nil {
 			return new(dispatch.Failure(err))
 		}
-		e.veiled = !h.manager.Kit.Gate.Visible(call.Caller, e.URL)
+		e.hideURL = !h.manager.Kit.Gate.Visible(call.Caller, e.URL)
 	}
-	e.freeze()
+	e.encode()
 	for _, k := range held {
 		if !e.wantedBy(k) {
 			continue
 		}
 		v := &invocation{declaration: k.declaration, call: call}
-		decided, err := k.ask(ctx, v, e)
+		decided, err := k.callHook(ctx, v, e)
 		switch {
 		case err != nil && k.Optional:
-			_, _ = k.fault(k.blame(k.declaration, err, "").Message)
+			_, _ = k.reportError(k.handlerError(k.declaration, err, "").Message)
 		case err != nil:
 			return new(k.refusal(k.declaration, err, v))
 		case decided.Prevent != "":

@@ -24,27 +24,27 @@ type hostMethod func(json.RawMessage) (any, error)
 // hostMethods is everything that a plugin can do outside its interpreter, with what each needs.
 func (i *instance) hostMethods() map[string]hostMethod {
 	return map[string]hostMethod{
-		"call":            within(i, i.call),           // tools:NAME, page-script, secrets:NAME
-		"next":            within(i, i.passOn),         // intercept:NAME
-		"tools":           within(i, i.listTools),      // shows what tools:NAME allows
-		"trajectory.read": within(i, i.readTrajectory), // trajectories
-		"fetch":           transfer(i, i.fetch),        // fetch:HOST
-		"files.read":      transfer(i, i.readFile),     // files:read:DIR
-		"files.list":      transfer(i, i.listFiles),    // files:read:DIR
-		"files.write":     transfer(i, i.writeFile),    // files:write:DIR
-		"secret":          transfer(i, i.secret),       // secrets:NAME
+		"call":            duringInvocation(i, i.call),           // tools:NAME, page-script, secrets:NAME
+		"next":            duringInvocation(i, i.passOn),         // intercept:NAME
+		"tools":           duringInvocation(i, i.listTools),      // shows what tools:NAME allows
+		"trajectory.read": duringInvocation(i, i.readTrajectory), // trajectories
+		"fetch":           limited(i, i.fetch),                   // fetch:HOST
+		"files.read":      limited(i, i.readFile),                // files:read:DIR
+		"files.list":      limited(i, i.listFiles),               // files:read:DIR
+		"files.write":     limited(i, i.writeFile),               // files:write:DIR
+		"secret":          limited(i, i.secret),                  // secrets:NAME
 		"store.get":       decoded(i.store.get),
 		"store.set":       decoded(i.store.set),
 		"store.keys":      decoded(i.store.keys),
 		"metric":          decoded(i.metrics.record),
 		"log":             decoded(i.log),
-		"fault":           decoded(i.fault),
+		"fault":           decoded(i.reportError),
 	}
 }
 
 func (i *instance) serve(name string, data json.RawMessage) (any, error) {
-	method, known := i.hostMethods()[name]
-	if !known {
+	method, checkInstalled := i.hostMethods()[name]
+	if !checkInstalled {
 		return nil, fmt.Errorf("there is no host method %.40q", name)
 	}
 	return method(data)
@@ -60,14 +60,14 @@ func decoded[In any](method func(In) (any, error)) hostMethod {
 	}
 }
 
-// within makes a method that works only while the handler that asks is running.
-func within[In any](i *instance, method func(*invocation, In) (any, error)) hostMethod {
+// duringInvocation makes a method that works only while the handler that asks is running.
+func duringInvocation[In any](i *instance, method func(*invocation, In) (any, error)) hostMethod {
 	return func(data json.RawMessage) (any, error) {
 		var scope struct{ Within int64 }
 		_ = json.Unmarshal(data, &scope) // No invocation has the id 0.
 		if found, ok := i.invocations.Load(scope.Within); ok {
 			v := found.(*invocation)
-			if release, ok := v.hold(); ok {
+			if release, ok := v.keepOpen(); ok {
 				defer release()
 				return decoded(func(in In) (any, error) { return method(v, in) })(data)
 			}
@@ -76,8 +76,8 @@ func within[In any](i *instance, method func(*invocation, In) (any, error)) host
 	}
 }
 
-// transfer makes a method that takes its turn among the plugin's slow and large operations.
-func transfer[In any](i *instance, method func(In) (any, error)) hostMethod {
+// limited makes a method that waits for a free slot among the plugin's slow and large operations.
+func limited[In any](i *instance, method func(In) (any, error)) hostMethod {
 	return decoded(func(in In) (any, error) {
 		select {
 		case i.transfers <- struct{}{}:
@@ -89,14 +89,14 @@ func transfer[In any](i *instance, method func(In) (any, error)) hostMethod {
 	})
 }
 
-// lacks is the refusal for a permission that the plugin does not have.
-func (i *instance) lacks(permission string) error {
+// permissionError is the refusal for a permission that the plugin does not have.
+func (i *instance) permissionError(permission string) error {
 	return protocol.Errorf(protocol.CodeRefused, "it lacks the permission %.200s; add that to %s, then run `pillion plugin enable %s`", permission, manifest.FileName, i.name)
 }
 
 func (i *instance) secret(name string) (any, error) {
 	if permission := manifest.Secrets + strings.ToLower(name); !i.manifest.Has(permission) {
-		return nil, i.lacks(permission)
+		return nil, i.permissionError(permission)
 	}
 	return i.Secret(i.ctx, name)
 }
@@ -114,8 +114,8 @@ func (i *instance) log(entry logEntry) (any, error) {
 	return nil, nil
 }
 
-// fault reports an error that has no caller to go to.
-func (i *instance) fault(message string) (any, error) {
+// reportError reports an error that has no caller to go to.
+func (i *instance) reportError(message string) (any, error) {
 	if i.logs.Allow() {
 		i.report(i.name, fmt.Errorf("%.2000s", message))
 	}

@@ -15,7 +15,7 @@ import (
 const (
 	maxCopiedFiles = 20_000
 	maxCopiedBytes = 200 << 20
-	// stagingFolder is where a plugin is put together, out of the scan's sight.
+	// stagingFolder is where a plugin is put together, under a name that the scan ignores.
 	stagingFolder = ".staging"
 	// replacedFolder holds the old version until the new one has loaded.
 	replacedFolder = ".replaced"
@@ -71,8 +71,8 @@ func (m *Manager) install(name, staged string, granted manifest.Access) error {
 	if err := cmp.Or(err, m.allowedByConfig(name)); err != nil {
 		return err
 	}
-	var before *choice
-	if chosen, known := choices[name]; known {
+	var before *savedChoice
+	if chosen, checkInstalled := choices[name]; checkInstalled {
 		before = &chosen
 	}
 	folder := filepath.Join(m.directory(), name)
@@ -82,14 +82,14 @@ func (m *Manager) install(name, staged string, granted manifest.Access) error {
 	}
 	defer func() { _ = os.Remove(filepath.Dir(replaced)) }()
 	if err = os.Rename(staged, folder); err == nil {
-		err = m.saveChoice(name, &choice{Enabled: new(true), Granted: granted})
+		err = m.saveChoice(name, &savedChoice{Enabled: new(true), Granted: granted})
 	}
 	if err == nil {
 		if s := m.slots[name]; s != nil {
 			s.failed = forceReload
 		}
 		m.sync()
-		if err = m.known(name); err == nil {
+		if err = m.checkInstalled(name); err == nil {
 			err = m.slots[name].problem
 		}
 	}
@@ -117,7 +117,7 @@ func (m *Manager) Remove(name string) (previous string, err error) {
 	name = manifest.CleanName(name)
 	err = m.change(func() error {
 		m.sync()
-		if err := m.known(name); err != nil {
+		if err := m.checkInstalled(name); err != nil {
 			return err
 		}
 		store, folder := m.slots[name].store, filepath.Join(m.directory(), name)
@@ -125,14 +125,14 @@ func (m *Manager) Remove(name string) (previous string, err error) {
 		if err := moveIfThere(folder, previous); err != nil {
 			return err
 		}
-		m.syncAndSettle(name)
+		m.syncAndAwaitExit(name)
 		return errors.Join(store.erase(), m.saveChoice(name, nil))
 	})
 	return previous, err
 }
 
-// syncAndSettle syncs, and if that unloads the plugin, gives its process a moment to end.
-func (m *Manager) syncAndSettle(name string) {
+// syncAndAwaitExit syncs, and if that unloads the plugin, gives its process a moment to end.
+func (m *Manager) syncAndAwaitExit(name string) {
 	s := m.slots[name]
 	old := s.live
 	m.sync()

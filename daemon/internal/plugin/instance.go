@@ -20,11 +20,11 @@ import (
 const (
 	startTime   = 10 * time.Second
 	cleanUpTime = 2 * time.Second
-	// The pause before a restart doubles from the first to the last, and starts over after a healthy spell.
+	// The pause before a restart doubles from the first to the last, and starts over once the process has run for healthyUptime.
 	firstBackOff, lastBackOff = 100 * time.Millisecond, 30 * time.Second
-	healthySpell              = time.Minute
-	// patience is how long a call waits for a restart, and the daemon for a slow plugin.
-	patience = 2 * time.Second
+	healthyUptime             = time.Minute
+	// MaxWait is how long a call waits for a restart, and the daemon for a slow plugin.
+	MaxWait = 2 * time.Second
 )
 
 // identity is what the script is told about itself.
@@ -54,7 +54,7 @@ type instance struct {
 	ctx  context.Context
 	stop context.CancelFunc
 	done chan struct{}
-	// users are the calls and queued events that the instance must see to before it ends.
+	// users are the calls and queued events that must finish before the instance ends.
 	users       sync.WaitGroup
 	queue       chan delivery
 	invocations sync.Map
@@ -64,11 +64,11 @@ type instance struct {
 
 	state   sync.Mutex
 	retired bool
-	run     *run
+	run     *runContext
 }
 
-// run is one life of the process.
-type run struct {
+// runContext is one run of the plugin's process, from its start to its exit.
+type runContext struct {
 	process *sandbox.Process
 	// over is closed when the process has ended, after restart is set.
 	over    chan struct{}
@@ -84,14 +84,14 @@ func newInstance(m *Manager, s *slot, plugin *manifest.Manifest, who identity, p
 		store: s.store, metrics: s.metrics, done: make(chan struct{}), queue: make(chan delivery, queueSize),
 		logs: rate.NewLimiter(logsPerSecond, logBurst), transfers: make(chan struct{}, maxTransfers),
 	}
-	i.ctx, i.stop = context.WithCancel(m.life)
+	i.ctx, i.stop = context.WithCancel(m.ctx)
 	return i
 }
 
 func (i *instance) start(folder string) error {
 	process, declarations, err := i.launch(folder)
 	if err == nil {
-		if err = i.accept(declarations); err != nil {
+		if err = i.register(declarations); err != nil {
 			process.Kill(err)
 		}
 	}
@@ -99,8 +99,8 @@ func (i *instance) start(folder string) error {
 		i.stop()
 		return err
 	}
-	go i.supervise(i.begin(process, nil))
-	go i.drain()
+	go i.supervise(i.setProcess(process, nil))
+	go i.runQueuedHooks()
 	return nil
 }
 
@@ -132,18 +132,18 @@ func (i *instance) launch(folder string) (*sandbox.Process, []*declaration, erro
 	return process, declarations, nil
 }
 
-func (i *instance) begin(process *sandbox.Process, err error) *run {
+func (i *instance) setProcess(process *sandbox.Process, err error) *runContext {
 	i.state.Lock()
 	defer i.state.Unlock()
 	if i.run != nil {
 		close(i.run.replaced)
 	}
-	i.run = &run{process: process, err: err, over: make(chan struct{}), replaced: make(chan struct{})}
+	i.run = &runContext{process: process, err: err, over: make(chan struct{}), replaced: make(chan struct{})}
 	return i.run
 }
 
 // supervise starts the process again whenever it ends, from the bundle that was known to load.
-func (i *instance) supervise(current *run) {
+func (i *instance) supervise(current *runContext) {
 	defer close(i.done)
 	for backOff := firstBackOff; ; backOff = min(2*backOff, lastBackOff) {
 		if process := current.process; process != nil {
@@ -151,7 +151,7 @@ func (i *instance) supervise(current *run) {
 			release := context.AfterFunc(i.ctx, func() { process.Kill(errors.New("it was unloaded")) })
 			current.err = process.Wait()
 			release()
-			if time.Since(started) > healthySpell {
+			if time.Since(started) > healthyUptime {
 				backOff = firstBackOff
 			}
 		}
@@ -164,7 +164,7 @@ func (i *instance) supervise(current *run) {
 		i.report(i.name, fmt.Errorf("%w; it restarts in %v", current.err, backOff))
 		select {
 		case <-time.After(backOff):
-			current = i.begin(i.relaunch())
+			current = i.setProcess(i.relaunch())
 		case <-i.ctx.Done():
 			return
 		}
@@ -182,13 +182,13 @@ func (i *instance) relaunch() (*sandbox.Process, error) {
 	return process, err
 }
 
-func (i *instance) current() *run {
+func (i *instance) current() *runContext {
 	i.state.Lock()
 	defer i.state.Unlock()
 	return i.run
 }
 
-func (r *run) alive() bool { return r.process != nil && r.process.Alive() }
+func (r *runContext) alive() bool { return r.process != nil && r.process.Alive() }
 
 // process returns the running process, and waits for one that is about to restart.
 func (i *instance) process(ctx context.Context) (*sandbox.Process, error) {
@@ -200,7 +200,7 @@ func (i *instance) process(ctx context.Context) (*sandbox.Process, error) {
 		if err := i.await(ctx, current.over); err != nil {
 			return nil, err
 		}
-		if wait := time.Until(current.restart); wait > patience {
+		if wait := time.Until(current.restart); wait > MaxWait {
 			return nil, fmt.Errorf("%w; it restarts in %v", current.err, wait.Round(time.Second))
 		}
 		if err := i.await(ctx, current.replaced); err != nil {
@@ -220,8 +220,8 @@ func (i *instance) await(ctx context.Context, signal <-chan struct{}) error {
 	}
 }
 
-// enter holds the instance for one user, who must call users.Done. It fails once the instance is retired.
-func (i *instance) enter() bool {
+// acquire holds the instance for one user, who must call users.Done. It fails once the instance is retired.
+func (i *instance) acquire() bool {
 	i.state.Lock()
 	defer i.state.Unlock()
 	if !i.retired {
@@ -230,8 +230,8 @@ func (i *instance) enter() bool {
 	return !i.retired
 }
 
-// retire lets the calls in flight finish, runs the plugin's clean-up and ends the process.
-func (i *instance) retire() {
+// Retire lets the calls in flight finish, runs the plugin's clean-up and ends the process.
+func (i *instance) Retire() {
 	i.state.Lock()
 	i.retired = true
 	i.state.Unlock()
@@ -242,7 +242,7 @@ func (i *instance) retire() {
 	if current := i.current(); current.alive() {
 		ctx, cancel := context.WithTimeout(i.ctx, cleanUpTime)
 		defer cancel()
-		if _, err := i.exchange(ctx, current.process, request{Step: "clean-up", ID: i.lastID.Add(1)}); err != nil {
+		if _, err := i.send(ctx, current.process, request{Step: "clean-up", ID: i.lastID.Add(1)}); err != nil {
 			slog.Warn("a plugin's clean-up failed", "plugin", i.name, "error", err)
 		}
 	}

@@ -33,7 +33,7 @@ type answer struct {
 	Result *dispatch.Result
 }
 
-func (i *instance) exchange(ctx context.Context, process *sandbox.Process, r request) (a answer, err error) {
+func (i *instance) send(ctx context.Context, process *sandbox.Process, r request) (a answer, err error) {
 	raw, err := process.Run(ctx, r)
 	if err == nil {
 		err = json.Unmarshal(raw, &a)
@@ -44,8 +44,8 @@ func (i *instance) exchange(ctx context.Context, process *sandbox.Process, r req
 	return a, err
 }
 
-// invocation is one run of one handler. What the handler asks for, it asks within its invocation,
-// which the daemon made: so a plugin never chooses the caller, and cannot act once the call is over.
+// invocation is one run of one handler. Each request of the handler names its invocation, which the
+// daemon made. So a plugin cannot choose whom it acts as, and cannot act once the call is over.
 type invocation struct {
 	declaration *declaration
 	// call is the one that nested calls descend from.
@@ -58,22 +58,22 @@ type invocation struct {
 	pending sync.WaitGroup
 	mu      sync.Mutex
 	// clock counts down the handler's own time. It stands still while calls are open.
-	clock *time.Timer
-	left  time.Duration
-	since time.Time
-	open  int
-	over  bool
-	// calls counts the nested calls. effects names those that changed something, and doubts those that
+	clock    *time.Timer
+	left     time.Duration
+	since    time.Time
+	open     int
+	finished bool
+	// calls counts the nested calls. effects names those that changed something, and possibleEffects those that
 	// failed at a point where they may have.
-	calls           int
-	effects, doubts []string
+	calls                    int
+	effects, possibleEffects []string
 }
 
 var errTimeout = errors.New("timed out")
 
-// limit applies the declaration's timeout. That of a tool covers the calls that it makes; the others
+// applyTimeout applies the declaration's timeout. That of a tool covers the calls that it makes; the others
 // are charged only for their own time, because an approval can keep a call waiting for most of a minute.
-func (v *invocation) limit(ctx context.Context) (time.Duration, context.CancelFunc) {
+func (v *invocation) applyTimeout(ctx context.Context) (time.Duration, context.CancelFunc) {
 	timeout := cmp.Or(v.declaration.Timeout.duration(), dispatch.CallTimeout)
 	switch v.declaration.Point {
 	case manifest.Middleware, manifest.Selectors, manifest.Hooks:
@@ -88,11 +88,11 @@ func (v *invocation) limit(ctx context.Context) (time.Duration, context.CancelFu
 	return min(timeout, dispatch.CallTimeout), cancel
 }
 
-// hold keeps the invocation open for one of the handler's requests.
-func (v *invocation) hold() (release func(), ok bool) {
+// keepOpen keeps the invocation open for one of the handler's requests.
+func (v *invocation) keepOpen() (release func(), ok bool) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.over {
+	if v.finished {
 		return nil, false
 	}
 	v.pending.Add(1)
@@ -103,7 +103,7 @@ func (v *invocation) hold() (release func(), ok bool) {
 	return func() {
 		v.mu.Lock()
 		defer v.mu.Unlock()
-		if v.open--; v.open == 0 && v.clock != nil && !v.over {
+		if v.open--; v.open == 0 && v.clock != nil && !v.finished {
 			v.since = time.Now()
 			v.clock.Reset(v.left)
 		}
@@ -118,14 +118,14 @@ func (i *instance) invoke(ctx context.Context, v *invocation, input map[string]a
 		return answer{}, err
 	}
 	id := i.lastID.Add(1)
-	timeout, cancel := v.limit(context.WithValue(ctx, v.declaration, true))
+	timeout, cancel := v.applyTimeout(context.WithValue(ctx, v.declaration, true))
 	i.invocations.Store(id, v)
-	a, err := i.exchange(v.ctx, process, request{"handle", id, v.declaration.handler, v.call.Caller.Name, input})
+	a, err := i.send(v.ctx, process, request{"handle", id, v.declaration.handler, v.call.Caller.Name, input})
 	cut := context.Cause(v.ctx)
 
 	i.invocations.Delete(id)
 	v.mu.Lock()
-	v.over = true
+	v.finished = true
 	v.mu.Unlock()
 	cancel()
 	v.pending.Wait()
@@ -142,8 +142,8 @@ func (i *instance) invoke(ctx context.Context, v *invocation, input map[string]a
 	return a, err
 }
 
-// inside reports whether a call was made by the declaration's own handler, which must not meet it again.
-func inside(ctx context.Context, d *declaration) bool { return ctx.Value(d) != nil }
+// isOwnCall reports whether a call was made by the declaration's own handler, which would otherwise intercept itself.
+func isOwnCall(ctx context.Context, d *declaration) bool { return ctx.Value(d) != nil }
 
 // abandon has the script forget a request that was cut short, and says why it was.
 func (i *instance) abandon(process *sandbox.Process, id int64, cause error, timeout time.Duration) error {
@@ -159,8 +159,8 @@ func (i *instance) abandon(process *sandbox.Process, id int64, cause error, time
 	return protocol.Errorf(protocol.CodeTimeout, "it timed out after %v", timeout)
 }
 
-// blame words a handler's failure for the caller.
-func (i *instance) blame(d *declaration, err error, advice string) *protocol.Error {
+// handlerError describes a handler's failure to the caller.
+func (i *instance) handlerError(d *declaration, err error, advice string) *protocol.Error {
 	code := protocol.CodeOf(err)
 	if code == protocol.CodeInternal {
 		code = protocol.CodeScript
@@ -169,8 +169,10 @@ func (i *instance) blame(d *declaration, err error, advice string) *protocol.Err
 	return protocol.Errorf(code, "%s", strings.TrimSpace(fmt.Sprintf("The plugin %s failed in %s: %s. %s", i.name, d.label(), cause, advice)))
 }
 
-// aftermath tells the caller what a handler that failed had done by then.
-func (v *invocation) aftermath() string { return alreadySent(slices.Concat(v.effects, v.doubts)) }
+// alreadySentNote tells the caller what a handler that failed had done by then.
+func (v *invocation) alreadySentNote() string {
+	return alreadySent(slices.Concat(v.effects, v.possibleEffects))
+}
 
 func alreadySent(names []string) string {
 	if len(names) == 0 {

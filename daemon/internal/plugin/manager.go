@@ -40,15 +40,15 @@ type Manager struct {
 	registry *dispatch.Registry
 	hooks    *hooks
 	watcher  *watcher
-	// life ends when the daemon has no more time for calls in flight.
-	life     context.Context
-	end      context.CancelFunc
+	// ctx ends when the plugins' time to shut down is over.
+	ctx      context.Context
+	cancel   context.CancelFunc
 	retiring sync.WaitGroup
 
-	// work lets one change happen at a time, and guards closed.
-	work   sync.Mutex
-	closed bool
-	// mu guards slots and their fields for those who read them without holding work.
+	// changing lets one change happen at a time, and guards closed.
+	changing sync.Mutex
+	closed   bool
+	// mu guards slots and their fields for those who read them without holding changing.
 	mu    sync.RWMutex
 	slots map[string]*slot
 }
@@ -62,8 +62,8 @@ type slot struct {
 	manifest *manifest.Manifest
 	live     *instance
 	disabled bool
-	// watch is what to refuse while the plugin is enabled and not live. Only those who hold work use it.
-	watch watch
+	// guarded is what to refuse while the plugin is enabled and not live. Only those who hold changing use it.
+	guarded guardedCalls
 	// problem is why the folder as it stands is not loaded.
 	problem error
 	// failed is the fingerprint of a version that would only fail again, with its error.
@@ -76,20 +76,20 @@ type slot struct {
 func Start(services Services) *Manager {
 	dispatcher := services.Kit.Dispatcher
 	m := &Manager{Services: services, bus: dispatcher.Bus, registry: dispatcher.Registry, slots: map[string]*slot{}}
-	m.life, m.end = context.WithCancel(context.Background())
+	m.ctx, m.cancel = context.WithCancel(context.Background())
 	m.hooks = &hooks{manager: m, unsubscribe: map[string]func(){}}
 	m.watcher = newWatcher()
-	m.bus.On(dispatch.EventConfigChanged, func(dispatch.Event) { m.watcher.poke() })
+	m.bus.On(dispatch.EventConfigChanged, func(dispatch.Event) { m.watcher.trigger() })
 	refresh := func() { _ = m.change(func() error { m.sync(); return nil }) }
 	loaded := make(chan struct{})
 	go func() {
 		refresh()
 		close(loaded)
-		m.watcher.run(m.life, refresh)
+		m.watcher.run(m.ctx, refresh)
 	}()
 	select {
 	case <-loaded:
-	case <-time.After(patience):
+	case <-time.After(MaxWait):
 		if m.anyListener() {
 			<-loaded
 		}
@@ -111,7 +111,7 @@ func (m *Manager) anyListener() bool {
 // Close tells the hooks that the daemon stops, gives them and the clean-ups a moment, and ends every plugin's process.
 func (m *Manager) Close() {
 	const grace = 1500 * time.Millisecond
-	timer := time.AfterFunc(grace, m.end)
+	timer := time.AfterFunc(grace, m.cancel)
 	defer timer.Stop()
 	_ = m.change(func() error {
 		m.closed = true
@@ -125,10 +125,10 @@ func (m *Manager) Close() {
 		return nil
 	})
 	m.retiring.Wait()
-	m.end()
+	m.cancel()
 }
 
-// refuseCalls keeps calls from slipping through once the guards are gone and the daemon is not yet.
+// refuseCalls stops calls from running unguarded between the unloading of the plugins and the daemon's exit.
 func (m *Manager) refuseCalls() {
 	refuse := func(context.Context, dispatch.Call, dispatch.Handler) dispatch.Result {
 		return dispatch.Failure(protocol.Errorf(protocol.CodeRefused, "Pillion is stopping, so nothing was done. Try again."))
@@ -137,8 +137,8 @@ func (m *Manager) refuseCalls() {
 }
 
 func (m *Manager) change(apply func() error) error {
-	m.work.Lock()
-	defer m.work.Unlock()
+	m.changing.Lock()
+	defer m.changing.Unlock()
 	if m.closed {
 		return errors.New("the daemon is stopping; try again")
 	}
@@ -153,11 +153,11 @@ func (m *Manager) update(write func()) {
 
 func (m *Manager) directory() string { return m.Settings().Plugins.Directory }
 
-// swap puts next in force, or with nil the slot's stand-in. The old instance finishes its calls before it ends.
+// swap puts next in force, or with nil the slot's fail-closed middleware. The old instance finishes its calls before it ends.
 func (m *Manager) swap(s *slot, next *instance) error {
-	group := m.standIn(s)
+	group := m.failClosed(s)
 	if next != nil {
-		group = next.group()
+		group = next.Group()
 	}
 	if err := m.registry.Set("the plugin "+s.name, group); err != nil {
 		return err
@@ -167,7 +167,7 @@ func (m *Manager) swap(s *slot, next *instance) error {
 	m.hooks.set(m.instances())
 	if old != nil {
 		m.announce(dispatch.EventPluginUnloaded, old.manifest)
-		m.retiring.Go(old.retire)
+		m.retiring.Go(old.Retire)
 	}
 	if next != nil {
 		m.announce(dispatch.EventPluginLoaded, next.manifest)
@@ -176,12 +176,12 @@ func (m *Manager) swap(s *slot, next *instance) error {
 }
 
 func (m *Manager) unload(s *slot) {
-	s.watch = watch{}
-	m.vacate(s)
+	s.guarded = guardedCalls{}
+	m.stopInstance(s)
 }
 
-// vacate leaves only the stand-in of a plugin that should run and cannot.
-func (m *Manager) vacate(s *slot) {
+// stopInstance is for a plugin that should run and cannot: the calls that it guards are refused.
+func (m *Manager) stopInstance(s *slot) {
 	_ = m.swap(s, nil) // Taking tools away cannot clash.
 }
 

@@ -26,11 +26,11 @@ func (m *metrics) add(name string, value float64) { _, _ = m.record(measurement{
 func (m *metrics) record(in measurement) (any, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	old, known := m.values[in.Name]
+	old, checkInstalled := m.values[in.Name]
 	if in.Add {
 		in.Value += old
 	}
-	if !known && len(m.values) >= maxMetrics || len(in.Name) > maxMetricName || math.IsInf(in.Value, 0) {
+	if !checkInstalled && len(m.values) >= maxMetrics || len(in.Name) > maxMetricName || math.IsInf(in.Value, 0) {
 		return nil, fmt.Errorf("a plugin has at most %d metrics, with finite values and names of up to %d characters", maxMetrics, maxMetricName)
 	}
 	if m.values == nil {

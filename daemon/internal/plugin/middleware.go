@@ -16,11 +16,11 @@ import (
 func (i *instance) middleware(d *declaration) dispatch.Middleware {
 	name := i.name + "/" + d.Name
 	wrap := func(ctx context.Context, call dispatch.Call, next dispatch.Handler) dispatch.Result {
-		if !i.manifest.Allows(manifest.Intercept, call.Tool) || len(d.Tools) > 0 && !manifest.Matches(d.Tools, call.Tool) || inside(ctx, d) {
+		if !i.manifest.Allows(manifest.Intercept, call.Tool) || len(d.Tools) > 0 && !manifest.Matches(d.Tools, call.Tool) || isOwnCall(ctx, d) {
 			return next(ctx, call)
 		}
-		if !i.enter() {
-			return i.successor(name, standInName(i.name))(ctx, call, next)
+		if !i.acquire() {
+			return i.replacementOf(name, failClosedName(i.name))(ctx, call, next)
 		}
 		defer i.users.Done()
 		sees, err := i.sitesCover(ctx, i.manifest.Access, call)
@@ -30,13 +30,13 @@ func (i *instance) middleware(d *declaration) dispatch.Middleware {
 		if !sees {
 			return next(ctx, call)
 		}
-		return (&passage{instance: i, declaration: d, call: call, next: next}).run(ctx)
+		return (&interception{instance: i, declaration: d, call: call, next: next}).run(ctx)
 	}
 	return dispatch.Middleware{Name: name, Priority: i.priorityOf(d), Wrap: wrap}
 }
 
-// successor is the middleware, or the plugin's stand-in, that took another's place while a call was on its way there.
-func (m *Manager) successor(name, standIn string) func(context.Context, dispatch.Call, dispatch.Handler) dispatch.Result {
+// replacementOf is the middleware, or the fail-closed one, that replaced a plugin's middleware while a call was on its way there.
+func (m *Manager) replacementOf(name, standIn string) func(context.Context, dispatch.Call, dispatch.Handler) dispatch.Result {
 	for _, newer := range m.registry.Current().Middleware {
 		if newer.Name == name || newer.Name == standIn {
 			return newer.Wrap
@@ -53,7 +53,7 @@ func (m *Manager) sitesCover(ctx context.Context, access manifest.Access, call d
 		return true, nil
 	}
 	address, err := m.addressOf(ctx, call)
-	return err == nil && access.Sees(address), err
+	return err == nil && access.CoversURL(address), err
 }
 
 // addressOf returns the page that a call is about: the one that it opens, or else its tab's.
@@ -76,8 +76,8 @@ func (m *Manager) addressOf(ctx context.Context, call dispatch.Call) (string, er
 	return tab.URL, nil
 }
 
-// passage is one call's way through one plugin's middleware.
-type passage struct {
+// interception is one call passing through one plugin's middleware.
+type interception struct {
 	*instance
 	declaration *declaration
 	call        dispatch.Call
@@ -91,7 +91,7 @@ type passage struct {
 	withheld bool
 }
 
-func (p *passage) run(ctx context.Context) dispatch.Result {
+func (p *interception) run(ctx context.Context) dispatch.Result {
 	// The tool runs in the call's own context: it is not cut short if the plugin dies meanwhile.
 	next := func(c nestedCall) (dispatch.Result, error) { return p.passOn(ctx, c) }
 	v := &invocation{declaration: p.declaration, call: p.call, next: next}
@@ -108,14 +108,14 @@ func (p *passage) run(ctx context.Context) dispatch.Result {
 	if !p.declaration.Optional {
 		return p.refuse(err, v)
 	}
-	_, _ = p.fault(p.blame(p.declaration, err, "").Message)
+	_, _ = p.reportError(p.handlerError(p.declaration, err, "").Message)
 	if p.result != nil {
 		return *p.result
 	}
 	return p.next(ctx, p.call)
 }
 
-func (p *passage) answer(a answer) dispatch.Result {
+func (p *interception) answer(a answer) dispatch.Result {
 	result, isResult := asResult(a.Value)
 	if !isResult {
 		result = dataResult(a.Value)
@@ -123,15 +123,15 @@ func (p *passage) answer(a answer) dispatch.Result {
 	if result.Outcome == nil && p.result != nil && p.result.IsError == result.IsError {
 		result.Outcome = p.result.Outcome
 	}
-	return completed(result)
+	return withOutcome(result)
 }
 
-// refuse ends a call whose middleware failed. The reply stays back, since the middleware may be there to censor it.
-func (p *passage) refuse(err error, v *invocation) dispatch.Result {
+// refuse ends a call whose middleware failed. The tool's reply is withheld, since the middleware may be there to censor it.
+func (p *interception) refuse(err error, v *invocation) dispatch.Result {
 	if p.result == nil || changedNothing(p.sent, *p.result) {
 		return p.refusal(p.declaration, err, v)
 	}
-	failure := p.blame(p.declaration, err, p.sent.Name+" had already been sent, and only its reply is withheld, so do not repeat it.")
+	failure := p.handlerError(p.declaration, err, p.sent.Name+" had already been sent, and only its reply is withheld, so do not repeat it.")
 	failure.Code = protocol.CodeUnknown
 	return dispatch.Failure(failure)
 }
@@ -139,7 +139,7 @@ func (p *passage) refuse(err error, v *invocation) dispatch.Result {
 // refusal is the reply to a call that a failed guard kept from running.
 func (i *instance) refusal(d *declaration, err error, v *invocation) dispatch.Result {
 	advice := fmt.Sprintf("The call was refused. If the plugin is broken, the user can run `pillion plugin disable %s`. ", i.name)
-	failure := i.blame(d, err, advice+v.aftermath())
+	failure := i.handlerError(d, err, advice+v.alreadySentNote())
 	if failure.Code != protocol.CodePaused {
 		failure.Code = protocol.CodeRefused
 	}
@@ -152,13 +152,13 @@ func (i *instance) passOn(v *invocation, c nestedCall) (any, error) {
 		return nil, errors.New("only middleware has next")
 	}
 	if c.Tool != v.call.Tool {
-		// Another tool is a call of the plugin's own: it needs the permission, and meets every guard.
+		// Another tool is a call of the plugin's own: it needs the permission, and passes through all middleware.
 		return i.call(v, c)
 	}
 	return v.next(c)
 }
 
-func (p *passage) passOn(ctx context.Context, c nestedCall) (dispatch.Result, error) {
+func (p *interception) passOn(ctx context.Context, c nestedCall) (dispatch.Result, error) {
 	p.sending.Lock()
 	defer p.sending.Unlock()
 	if p.result != nil && !changedNothing(p.sent, *p.result) {
@@ -172,25 +172,25 @@ func (p *passage) passOn(ctx context.Context, c nestedCall) (dispatch.Result, er
 	p.sent, _ = p.findTool(call.Tool)
 	result := p.next(ctx, call)
 	p.result = &result
-	if len(p.manifest.Sites) > 0 && !p.seesResult(call.Tool, result) {
+	if len(p.manifest.Sites) > 0 && !p.maySeeResult(call.Tool, result) {
 		p.withheld = true
 		return dispatch.Result{Text: "The reply is outside this plugin's sites. The client gets it unchanged.", IsError: result.IsError}, nil
 	}
 	return result, nil
 }
 
-func (i *instance) seesResult(name string, result dispatch.Result) bool {
-	return name != tabsTool && name != batchTool && result.Outcome != nil && i.manifest.Sees(result.Outcome.URL)
+func (i *instance) maySeeResult(name string, result dispatch.Result) bool {
+	return name != tabsTool && name != batchTool && result.Outcome != nil && i.manifest.CoversURL(result.Outcome.URL)
 }
 
 // mayRewrite keeps a change of arguments from being a way around the plugin's other permissions.
-func (p *passage) mayRewrite(ctx context.Context, call dispatch.Call) error {
+func (p *interception) mayRewrite(ctx context.Context, call dispatch.Call) error {
 	if reflect.DeepEqual(call.Arguments, p.call.Arguments) {
 		return nil
 	}
 	if call.Tool == scriptTool || call.Tool == taskTool {
 		if permission := p.permissionFor(call.Tool); permission != "" {
-			return p.lacks(permission)
+			return p.permissionError(permission)
 		}
 	}
 	sees, err := p.sitesCover(ctx, p.manifest.Access, call)

@@ -28,7 +28,7 @@ func toolResult(value json.RawMessage, output *dispatch.Schema) (dispatch.Result
 	if !isResult || output != nil && !result.IsError && result.Outcome == nil {
 		result = dataResult(value)
 	}
-	result = completed(result)
+	result = withOutcome(result)
 	if output != nil && !result.IsError {
 		data := result.Outcome.Data
 		if data == nil && !isResult {
@@ -112,8 +112,8 @@ func unescapeHTML(value []byte) []byte {
 	return bytes.Join(parts, []byte(`\\`))
 }
 
-// completed gives a result an outcome, and a failure its code and its error.
-func completed(result dispatch.Result) dispatch.Result {
+// withOutcome gives a result an outcome, and a failure its code and its error.
+func withOutcome(result dispatch.Result) dispatch.Result {
 	result.Outcome = cmp.Or(result.Outcome, &protocol.Outcome{})
 	if result.IsError {
 		result.Outcome.Code = cmp.Or(result.Outcome.Code, protocol.CodeScript)

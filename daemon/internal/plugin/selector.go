@@ -28,7 +28,7 @@ func checkPrefix(prefix string) error {
 func (i *instance) strategy(d *declaration) dispatch.Strategy {
 	prefix := d.label() + ":"
 	resolve := func(ctx context.Context, call dispatch.Call, query string) (string, error) {
-		if !i.enter() {
+		if !i.acquire() {
 			// The plugin was reloaded just now. The same target is resolved again, by the new version.
 			return prefix + query, nil
 		}
@@ -40,7 +40,7 @@ func (i *instance) strategy(d *declaration) dispatch.Strategy {
 			err = errors.New("it must return a target as a string, or nothing")
 		}
 		if err != nil {
-			return "", i.blame(d, err, v.aftermath())
+			return "", i.handlerError(d, err, v.alreadySentNote())
 		}
 		if target == "" {
 			return "", protocol.Errorf(protocol.CodeNotFound, "No element matches %.80q. Take a snapshot and use a ref.", prefix+query)

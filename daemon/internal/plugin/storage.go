@@ -19,7 +19,7 @@ type savedTrajectory struct {
 // save hands a finished trajectory to a storage provider, which may read its files meanwhile.
 func (h hook) save(ctx context.Context, v *invocation, e *event) error {
 	var saved struct{ Data savedTrajectory }
-	if err := json.Unmarshal(e.frozen, &saved); err != nil {
+	if err := json.Unmarshal(e.encoded, &saved); err != nil {
 		return err
 	}
 	v.trajectory = &saved.Data

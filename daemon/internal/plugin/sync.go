@@ -28,7 +28,7 @@ type candidate struct {
 	contents string
 }
 
-// sync loads, reloads and unloads until what runs is what the folder and the settings say.
+// sync loads, reloads and unloads plugins until they match the folder and the settings.
 // Where a change cannot be loaded, the old version goes on running.
 func (m *Manager) sync() {
 	choices, choicesErr := m.loadChoices()
@@ -50,14 +50,14 @@ func (m *Manager) sync() {
 			chosen = s.presumedChoice()
 		}
 		m.update(func() { s.disabled = !m.enabled(name, chosen) })
-		s.watch = watchOf(s.manifest, chosen.Granted)
+		s.guarded = guardedCallsOf(s.manifest, chosen.Granted)
 		switch {
 		case s.disabled:
 			m.unload(s)
 			m.setProblem(s, nil)
 		case s.manifest == nil:
 			m.setProblem(s, found[name].err)
-			m.vacate(s)
+			m.stopInstance(s)
 		default:
 			wanted = append(wanted, s.manifest)
 		}
@@ -70,15 +70,15 @@ func (m *Manager) sync() {
 			problem = m.load(s, c, choices[s.name].Granted)
 		}
 		m.setProblem(s, problem)
-		if s.live == nil || s.live.manifest.Satisfied(m.versions()) != nil {
-			m.vacate(s)
+		if s.live == nil || s.live.manifest.CheckDependencies(m.versions()) != nil {
+			m.stopInstance(s)
 		}
 	}
 }
 
 // presumedChoice keeps a guard in force while the user's real choice cannot be read.
-func (s *slot) presumedChoice() choice {
-	presumed := choice{Enabled: new(!s.disabled)}
+func (s *slot) presumedChoice() savedChoice {
+	presumed := savedChoice{Enabled: new(!s.disabled)}
 	if s.manifest != nil {
 		presumed.Granted = s.manifest.Access
 	}
@@ -86,7 +86,7 @@ func (s *slot) presumedChoice() choice {
 }
 
 // scan reads every plugin's folder, and watches it from then on.
-func (m *Manager) scan(choices map[string]choice) (map[string]candidate, error) {
+func (m *Manager) scan(choices map[string]savedChoice) (map[string]candidate, error) {
 	directory := m.directory()
 	m.watcher.follow(directory)
 	entries, err := os.ReadDir(directory)
@@ -141,7 +141,7 @@ func (m *Manager) register(name string, c candidate) *slot {
 }
 
 // enabled is false if either config.toml or the command line has switched the plugin off.
-func (m *Manager) enabled(name string, chosen choice) bool {
+func (m *Manager) enabled(name string, chosen savedChoice) bool {
 	settings := m.Settings().Plugins
 	enabled := settings.AutoLoad
 	for _, said := range []*bool{settings.Each[name].Enabled, chosen.Enabled} {
@@ -164,12 +164,12 @@ func (m *Manager) versions() map[string]string {
 
 // load puts the candidate in force, unless it is already.
 func (m *Manager) load(s *slot, c candidate, granted manifest.Access) error {
-	if more := c.manifest.Beyond(granted); len(more) > 0 {
+	if more := c.manifest.NotGranted(granted); len(more) > 0 {
 		return fmt.Errorf("it asks for permission that you have not granted: %s; run `pillion plugin enable %s` to decide", strings.Join(more, ", "), s.name)
 	}
 	settings, loaded := m.Settings().Plugins.Each[s.name], m.versions()
 	options, err := c.manifest.Options(settings.Options)
-	if err := cmp.Or(c.manifest.Fits(version.Version), c.manifest.Satisfied(loaded), err); err != nil {
+	if err := cmp.Or(c.manifest.CheckCompatibility(version.Version), c.manifest.CheckDependencies(loaded), err); err != nil {
 		return err
 	}
 	who := identity{Name: s.name, Version: c.manifest.Version, Config: options, Dependencies: c.manifest.Available(loaded)}
@@ -188,7 +188,7 @@ func (m *Manager) load(s *slot, c candidate, granted manifest.Access) error {
 	// A clash is not remembered, because it may end when another plugin changes.
 	s.failed = ""
 	if err = m.swap(s, next); err != nil {
-		m.retiring.Go(next.retire)
+		m.retiring.Go(next.Retire)
 	}
 	return err
 }
@@ -197,9 +197,9 @@ func (m *Manager) load(s *slot, c candidate, granted manifest.Access) error {
 const forceReload = "reload"
 
 func (m *Manager) setProblem(s *slot, problem error) {
-	known := s.problem
+	checkInstalled := s.problem
 	m.update(func() { s.problem = problem })
-	if problem != nil && (known == nil || known.Error() != problem.Error()) {
+	if problem != nil && (checkInstalled == nil || checkInstalled.Error() != problem.Error()) {
 		m.report(s.name, problem)
 	}
 }

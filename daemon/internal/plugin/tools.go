@@ -51,11 +51,11 @@ func (d *declaration) checkTool() (err error) {
 		return errors.New("retries and cache need readOnly: true, because an action must happen once for each call")
 	}
 	if d.InputSchema, err = inputSchema(d); err != nil {
-		return errors.New("inputSchema: " + manifest.SchemaFault(err))
+		return errors.New("inputSchema: " + manifest.SchemaError(err))
 	}
 	if d.OutputSchema != nil {
 		if d.output, err = dispatch.CompileSchema(d.OutputSchema); err != nil {
-			return errors.New("outputSchema: " + manifest.SchemaFault(err))
+			return errors.New("outputSchema: " + manifest.SchemaError(err))
 		}
 	}
 	return nil
@@ -87,8 +87,8 @@ func inputSchema(d *declaration) (json.RawMessage, error) {
 	return raw, err
 }
 
-// runner runs one of a plugin's tools or actions.
-type runner struct {
+// toolRunner runs one of a plugin's tools or actions.
+type toolRunner struct {
 	*instance
 	*declaration
 	limiter middleware.Limiter
@@ -99,7 +99,7 @@ func (i *instance) tool(d *declaration) dispatch.Tool {
 	t := dispatch.Tool{
 		Name: d.Name, Description: d.Description, InputSchema: d.InputSchema, OutputSchema: d.OutputSchema,
 		Toolset: dispatch.SetPlugins, Gating: dispatch.GateNested, ReadOnly: d.ReadOnly, Destructive: !d.ReadOnly,
-		Handler: (&runner{instance: i, declaration: d}).handle,
+		Handler: (&toolRunner{instance: i, declaration: d}).handle,
 	}
 	if d.Point == manifest.Actions {
 		t.Aliases = tools.TargetAliases()
@@ -107,8 +107,8 @@ func (i *instance) tool(d *declaration) dispatch.Tool {
 	return t
 }
 
-func (r *runner) handle(ctx context.Context, call dispatch.Call) dispatch.Result {
-	if !r.enter() {
+func (r *toolRunner) handle(ctx context.Context, call dispatch.Call) dispatch.Result {
+	if !r.acquire() {
 		// The plugin was reloaded while the call was on its way here.
 		if newer, found := r.findTool(call.Tool); found {
 			return newer.Handler(ctx, call)
@@ -156,7 +156,7 @@ func worthRetrying(result dispatch.Result) bool {
 	return true
 }
 
-func (r *runner) attempt(ctx context.Context, v *invocation) dispatch.Result {
+func (r *toolRunner) attempt(ctx context.Context, v *invocation) dispatch.Result {
 	input := map[string]any{"args": v.call.Arguments}
 	var found dispatch.Result
 	if r.Point == manifest.Actions {
@@ -174,10 +174,10 @@ func (r *runner) attempt(ctx context.Context, v *invocation) dispatch.Result {
 	}
 	switch {
 	case a.Result != nil:
-		result = completed(*a.Result)
+		result = withOutcome(*a.Result)
 		result.IsError, result.Text = true, strings.TrimSpace(result.Text+"\n"+alreadySent(v.effects))
 	case err != nil:
-		result = dispatch.Failure(r.blame(r.declaration, err, v.aftermath()))
+		result = dispatch.Failure(r.handlerError(r.declaration, err, v.alreadySentNote()))
 	}
 	if place := found.Outcome; place != nil {
 		result.Outcome.Element = cmp.Or(result.Outcome.Element, place.Element)
@@ -187,8 +187,8 @@ func (r *runner) attempt(ctx context.Context, v *invocation) dispatch.Result {
 }
 
 // resolve finds an action's element, and leaves the tab again so that the action's own calls can have it.
-func (r *runner) resolve(ctx context.Context, call dispatch.Call) dispatch.Result {
-	call = r.narrowed(call)
+func (r *toolRunner) resolve(ctx context.Context, call dispatch.Call) dispatch.Result {
+	call = r.withSiteLimits(call)
 	call.Arguments = map[string]any{"target": call.Arguments["target"], "tab": call.Arguments["tab"]}
 	return tools.InTab(r.Kit, protocol.TabRequest{}, func(ctx context.Context, tab *browser.Tab, args struct{ Target string }) (dispatch.Result, error) {
 		facts, err := tab.Resolve(ctx, protocol.ResolveRequest{Target: args.Target})

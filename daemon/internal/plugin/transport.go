@@ -60,8 +60,8 @@ func (m *Manager) holdTransport(plugin, name string) (*instance, *declaration) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	if s := m.slots[plugin]; s != nil && s.live != nil {
-		for _, d := range s.live.at(manifest.Transports) {
-			if d.Name == name && s.live.enter() {
+		for _, d := range s.live.declared(manifest.Transports) {
+			if d.Name == name && s.live.acquire() {
 				return s.live, d
 			}
 		}
@@ -84,7 +84,7 @@ func (i *instance) respond(ctx context.Context, d *declaration, caller dispatch.
 		}
 	}
 	if err != nil {
-		return response, i.blame(d, err, v.aftermath())
+		return response, i.handlerError(d, err, v.alreadySentNote())
 	}
 	return response, nil
 }

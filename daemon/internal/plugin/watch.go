@@ -18,18 +18,18 @@ import (
 )
 
 const (
-	// quietTime lets an editor finish the several steps of one save.
-	quietTime = 60 * time.Millisecond
+	// debounceTime lets an editor finish the several steps of one save.
+	debounceTime = 60 * time.Millisecond
 	// maxWatched bounds the work on a plugin's folder that holds a whole project.
 	maxWatched     = 2000
 	maxHashedBytes = 256 << 10
 )
 
-// watcher says when the plugins folder may have changed. If the system has no watch left to give,
+// watcher says when the plugins folder may have changed. If the system has run out of watches,
 // `pillion plugin reload` still works.
 type watcher struct {
-	system *fsnotify.Watcher
-	pokes  chan struct{}
+	system   *fsnotify.Watcher
+	triggers chan struct{}
 	// outside is the folder that is watched for the plugins folder, or its ancestor child, to appear.
 	outside atomic.Pointer[struct{ parent, child string }]
 }
@@ -39,12 +39,12 @@ func newWatcher() *watcher {
 	if err != nil {
 		slog.Warn("plugins will not reload on save; use `pillion plugin reload`", "error", err)
 	}
-	return &watcher{system: system, pokes: make(chan struct{}, 1)}
+	return &watcher{system: system, triggers: make(chan struct{}, 1)}
 }
 
 func (w *watcher) add(folder string) {
 	if w.system != nil {
-		_ = w.system.Add(folder) // It may be gone again, and then its parent tells.
+		_ = w.system.Add(folder) // It may be gone again, which the watch on its parent reports.
 	}
 }
 
@@ -59,9 +59,9 @@ func (w *watcher) follow(directory string) {
 	w.add(directory)
 }
 
-func (w *watcher) poke() {
+func (w *watcher) trigger() {
 	select {
-	case w.pokes <- struct{}{}:
+	case w.triggers <- struct{}{}:
 	default:
 	}
 }
@@ -81,17 +81,17 @@ func (w *watcher) run(ctx context.Context, changed func()) {
 		case <-ctx.Done():
 			return
 		case event := <-events:
-			if !w.matters(event) {
+			if !w.isRelevant(event) {
 				continue
 			}
 		case <-faults:
-		case <-w.pokes:
+		case <-w.triggers:
 		}
-		timer.Reset(quietTime)
+		timer.Reset(debounceTime)
 	}
 }
 
-func (w *watcher) matters(event fsnotify.Event) bool {
+func (w *watcher) isRelevant(event fsnotify.Event) bool {
 	if outside := w.outside.Load(); filepath.Dir(event.Name) == outside.parent {
 		return event.Name == outside.child
 	}

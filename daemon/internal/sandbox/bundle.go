@@ -27,8 +27,8 @@ type Bundle struct {
 
 type source struct{ Folder, Main string }
 
-// lacking names the syntax of ES2022 that the interpreter does not have.
-func lacking() map[string]bool {
+// unsupportedSyntax names the syntax of ES2022 that the interpreter does not have.
+func unsupportedSyntax() map[string]bool {
 	return map[string]bool{"async-generator": false, "for-await": false, "dynamic-import": false, "hashbang": false}
 }
 
@@ -48,7 +48,7 @@ func (s source) build() (Bundle, error) {
 		Format:         api.FormatIIFE,
 		GlobalName:     exportsName,
 		Target:         api.ES2022,
-		Supported:      lacking(),
+		Supported:      unsupportedSyntax(),
 		Sourcemap:      api.SourceMapExternal,
 		SourcesContent: api.SourcesContentExclude,
 		LegalComments:  api.LegalCommentsNone,

@@ -75,7 +75,7 @@ func (e *engine) inTurn(work func() error) error {
 func (e *engine) resume(callback func() error) {
 	e.turns <- func() {
 		if err := callback(); err != nil {
-			die(located(err).Error())
+			die(withSourceLine(err).Error())
 		}
 	}
 }
@@ -130,7 +130,7 @@ func (e *engine) load(bundle Bundle) error {
 	if err == nil {
 		_, err = e.vm.RunProgram(program)
 	}
-	return located(err)
+	return withSourceLine(err)
 }
 
 // loadGuest runs the guest, whose only view of Go is the object named native.
@@ -153,8 +153,8 @@ func (e *engine) loadGuest() error {
 	return e.vm.ExportTo(value, &e.receive)
 }
 
-// located words an error of the script with the plugin's own file and line.
-func located(err error) error {
+// withSourceLine words an error of the script with the plugin's own file and line.
+func withSourceLine(err error) error {
 	var message string
 	var stack []goja.StackFrame
 	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {

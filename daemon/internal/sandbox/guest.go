@@ -31,7 +31,7 @@ func buildGuest() (string, error) {
 		Format:      api.FormatIIFE,
 		GlobalName:  "guest",
 		Target:      api.ES2022,
-		Supported:   lacking(),
+		Supported:   unsupportedSyntax(),
 		Plugins:     []api.Plugin{{Name: "guest", Setup: embedded}},
 	})
 	if len(result.Errors) > 0 {

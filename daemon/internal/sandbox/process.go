@@ -26,14 +26,14 @@ const (
 	methodPing  = "ping"
 )
 
-// pingTime is how long a process may take to show that its script is not stuck.
-const pingTime = 750 * time.Millisecond
+// pingTimeout is how long a process may take to show that its script is not stuck.
+const pingTimeout = 750 * time.Millisecond
 
 // Process is the daemon's handle on a plugin's process.
 type Process struct {
 	peer *peer
-	// life ends, with the reason as its cause, when the process is killed or has ended.
-	life   context.Context
+	// ctx ends, with the reason as its cause, when the process is killed or has ended.
+	ctx    context.Context
 	kill   context.CancelCauseFunc
 	exited chan struct{}
 	// ID is the system's id of the process.
@@ -46,12 +46,12 @@ func Start(handle Handler) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	life, kill := context.WithCancelCause(context.Background())
-	command := exec.CommandContext(life, binary, Command)
+	ctx, kill := context.WithCancelCause(context.Background())
+	command := exec.CommandContext(ctx, binary, Command)
 	command.Env = []string{}
 	command.SysProcAttr = processAttributes()
-	lastWords := &head{}
-	command.Stderr = lastWords
+	stderr := &stderrHead{}
+	command.Stderr = stderr
 	in, inErr := command.StdinPipe()
 	out, outErr := command.StdoutPipe()
 	if err = errors.Join(inErr, outErr); err == nil {
@@ -61,13 +61,13 @@ func Start(handle Handler) (*Process, error) {
 		kill(err)
 		return nil, fmt.Errorf("its process did not start: %w", err)
 	}
-	p := &Process{peer: newPeer(in, handle), life: life, kill: kill, exited: make(chan struct{}), ID: command.Process.Pid}
+	p := &Process{peer: newPeer(in, handle), ctx: ctx, kill: kill, exited: make(chan struct{}), ID: command.Process.Pid}
 	go func() {
 		if err := p.peer.read(out); err != nil {
 			kill(fmt.Errorf("it sent something unreadable (%w)", err))
 		}
 		exit := command.Wait()
-		kill(lastWords.explain(exit))
+		kill(stderr.explain(exit))
 		close(p.exited)
 	}()
 	return p, nil
@@ -102,7 +102,7 @@ func (p *Process) ask(ctx context.Context, method string, in, out any) error {
 
 // KillIfStuck ends a process whose script does not yield, and reports whether it did.
 func (p *Process) KillIfStuck() bool {
-	ctx, cancel := context.WithTimeout(context.Background(), pingTime)
+	ctx, cancel := context.WithTimeout(context.Background(), pingTimeout)
 	defer cancel()
 	if !errors.Is(p.peer.ask(ctx, methodPing, nil, nil), context.DeadlineExceeded) {
 		return false
@@ -118,25 +118,25 @@ func (p *Process) Kill(reason error) {
 }
 
 // Alive reports whether the process can still be asked.
-func (p *Process) Alive() bool { return p.life.Err() == nil }
+func (p *Process) Alive() bool { return p.ctx.Err() == nil }
 
 // Wait returns, once the process is gone, why it ended.
 func (p *Process) Wait() error {
 	<-p.exited
-	return context.Cause(p.life)
+	return context.Cause(p.ctx)
 }
 
-// head keeps the start of the process's standard error, where it or the Go runtime says why it ends.
-type head struct{ text []byte }
+// stderrHead keeps the start of the process's standard error, where it or the Go runtime says why it ends.
+type stderrHead struct{ text []byte }
 
-func (h *head) Write(data []byte) (int, error) {
+func (h *stderrHead) Write(data []byte) (int, error) {
 	h.text = append(h.text, data[:min(len(data), 400-len(h.text))]...)
 	return len(data), nil
 }
 
-func (h *head) explain(exit error) error {
+func (h *stderrHead) explain(exit error) error {
 	line, _, _ := strings.Cut(string(h.text), "\n")
-	if reason, ours := strings.CutPrefix(line, farewell); ours {
+	if reason, ours := strings.CutPrefix(line, exitReasonPrefix); ours {
 		return errors.New(reason)
 	}
 	if strings.Contains(line, "out of memory") || strings.Contains(line, "cannot allocate memory") {

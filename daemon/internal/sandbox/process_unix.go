@@ -4,5 +4,5 @@ package sandbox
 
 import "syscall"
 
-// In a group of its own the child misses the terminal's Ctrl+C, and lives to run its clean-up.
+// In its own process group the child does not get the terminal's Ctrl+C, so it can still run its clean-up.
 func processAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }

@@ -15,22 +15,22 @@ const (
 	tooMuchMemory = "it used more than 256 MiB of memory, and was stopped"
 	maxBusy       = 5 * time.Second
 	tooBusy       = "it computed for 5 s without answering a call, and was stopped"
-	// farewell starts the line in which the process says why it ends.
-	farewell    = "stopping: "
-	samplePause = 20 * time.Millisecond
+	// exitReasonPrefix starts the line in which the process says why it ends.
+	exitReasonPrefix = "stopping: "
+	sampleInterval   = 20 * time.Millisecond
 )
 
-// watchdog ends the process when the script spins or hoards memory. The interpreter can do neither:
+// watchdog ends the process when the script loops for ever or uses too much memory. The interpreter cannot stop either:
 // it has no memory limit, and its built-in functions cannot be interrupted.
 type watchdog struct {
 	working atomic.Bool
-	// debt grows while the script works and shrinks while it rests, so a loop cut up by timers counts too.
-	debt atomic.Int64
-	wake chan struct{}
+	// busyTime grows while the script works and shrinks while it rests, so a loop cut up by timers counts too.
+	busyTime atomic.Int64
+	wake     chan struct{}
 }
 
 func startWatchdog() *watchdog {
-	setMemoryCeiling()
+	setKernelMemoryLimit()
 	debug.SetMemoryLimit(maxMemory + maxMemory/2)
 	debug.SetMaxStack(maxMemory)
 	w := &watchdog{wake: make(chan struct{}, 1)}
@@ -54,29 +54,29 @@ func (w *watchdog) watch(turn func()) {
 	turn()
 }
 
-// answered forgives the time spent, because it led somewhere.
-func (w *watchdog) answered() { w.debt.Store(0) }
+// answered resets the busy time, because a script that answers is not stuck.
+func (w *watchdog) answered() { w.busyTime.Store(0) }
 
 // sample counts samples and not the clock, so a machine that slept is not taken for a loop.
 func (w *watchdog) sample() (again bool) {
-	time.Sleep(samplePause)
+	time.Sleep(sampleInterval)
 	if heapBytes() > maxMemory {
 		if runtime.GC(); heapBytes() > maxMemory {
 			die(tooMuchMemory)
 		}
 	}
-	change := -samplePause
+	change := -sampleInterval
 	if w.working.Load() {
-		change = samplePause
+		change = sampleInterval
 	}
-	debt := time.Duration(w.debt.Add(int64(change)))
-	if debt >= maxBusy {
+	busyTime := time.Duration(w.busyTime.Add(int64(change)))
+	if busyTime >= maxBusy {
 		die(tooBusy)
 	}
-	if debt < 0 {
-		w.debt.Store(0)
+	if busyTime < 0 {
+		w.busyTime.Store(0)
 	}
-	return debt > 0
+	return busyTime > 0
 }
 
 func heapBytes() uint64 {
@@ -86,6 +86,6 @@ func heapBytes() uint64 {
 }
 
 func die(reason string) {
-	fmt.Fprintln(os.Stderr, farewell+reason)
+	fmt.Fprintln(os.Stderr, exitReasonPrefix+reason)
 	os.Exit(1)
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/plugin/trial"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/plugintest"
 	"github.com/pillion-mcp/pillion/daemon/internal/server/isolated"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/daemon/plugins"
@@ -85,9 +85,9 @@ func (t *pluginTest) run(path, toolName, arguments string) error {
 	if err != nil {
 		return err
 	}
-	plan, err := trial.Read(folder)
+	plan, err := plugintest.Read(folder)
 	if err == nil && toolName != "" {
-		plan.Steps = []trial.Step{{Tool: toolName}}
+		plan.Steps = []plugintest.Step{{Tool: toolName}}
 		plan.Steps[0].Arguments, err = command.ReadArguments(arguments)
 	}
 	if err != nil {
@@ -123,10 +123,10 @@ func (t *pluginTest) include(folder string, wanted *manifest.Manifest) error {
 	})}
 	t.browses = t.browses || wanted.Has(manifest.PageScript) || len(wanted.Values(manifest.CallTools)) > 0
 	t.additions = append(t.additions, plugin.Addition{Folder: folder, Granted: wanted.Access})
-	return askGrant(t.ctx, wanted, wanted.Beyond(harmless), t.yes)
+	return askGrant(t.ctx, wanted, wanted.NotGranted(harmless), t.yes)
 }
 
-func (t *pluginTest) runPlan(plan trial.Plan) error {
+func (t *pluginTest) runPlan(plan plugintest.Plan) error {
 	private, remove, err := t.startPrivate()
 	if err != nil {
 		return err
@@ -158,7 +158,7 @@ func (t *pluginTest) runPlan(plan trial.Plan) error {
 	case len(status.Warnings) > 0:
 		return errors.New("the plugin loads, but with the warnings above")
 	case len(plan.Steps) == 0:
-		fmt.Printf("The plugin loads. To call it too, list steps in %s.\n", trial.FileName)
+		fmt.Printf("The plugin loads. To call it too, list steps in %s.\n", plugintest.FileName)
 	default:
 		fmt.Printf("Passed: %d of %[1]d.\n", len(plan.Steps))
 	}

@@ -39,7 +39,7 @@ func addCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := askGrant(c, wanted, wanted.Beyond(old.Granted), yes); err != nil {
+		if err := askGrant(c, wanted, wanted.NotGranted(old.Granted), yes); err != nil {
 			return err
 		}
 		status, err := command.Call(c, plugin.RouteAdd, plugin.Addition{Folder: folder, Link: link, Granted: wanted.Access})
@@ -112,7 +112,7 @@ func enableCommand() *cobra.Command {
 		// The daemon says what is wrong with an unknown name or a broken manifest.
 		granted := status.Granted
 		if wanted, err := manifest.Read(status.Folder); status.Folder != "" && err == nil {
-			if err := askGrant(c, wanted, wanted.Beyond(granted), yes); err != nil {
+			if err := askGrant(c, wanted, wanted.NotGranted(granted), yes); err != nil {
 				return err
 			}
 			granted = wanted.Access

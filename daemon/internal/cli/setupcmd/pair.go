@@ -38,14 +38,14 @@ func pair(ctx context.Context, home config.Home, client *control.Client) error {
 		return err
 	}
 	fmt.Printf("Load the extension from %s, open its popup and enter this code:\n\n    %s\n\nIt works once, within %.0f minutes.\n",
-		printable.Line(home.Extension()), code, bridge.CodeLife.Minutes())
+		printable.Line(home.Extension()), code, bridge.CodeTTL.Minutes())
 	if settings, err := config.Load(home); err == nil && settings.Port == 0 {
 		fmt.Printf("Warning: with `port = 0` the browser loses the daemon when it restarts. Set a port in %s.\n", printable.Line(home.ConfigFile()))
 	}
 	if !command.Interactive() {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, bridge.CodeLife)
+	ctx, cancel := context.WithTimeout(ctx, bridge.CodeTTL)
 	defer cancel()
 	var status control.Status
 	for {

@@ -14,38 +14,38 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-func (e *exam) connected() []protocol.Browser {
+func (e *checkRun) connected() []protocol.Browser {
 	if e.status == nil {
 		return nil
 	}
 	return e.status.Browsers
 }
 
-func (e *exam) nativeHosts() {
+func (e *checkRun) nativeHosts() {
 	const check = "Native host"
 	browsers := e.Setup.AllBrowsers()
-	faults := make([]error, len(browsers))
+	hostErrors := make([]error, len(browsers))
 	for i, browser := range browsers {
-		faults[i] = e.Setup.CheckHost(browser)
+		hostErrors[i] = e.Setup.CheckHost(browser)
 	}
-	noWayIn := !slices.Contains(faults, nil) && !e.paired()
+	unreachable := !slices.Contains(hostErrors, nil) && !e.paired()
 	if len(browsers) == 0 {
-		e.lacking(noWayIn, check, "none of Chrome, Chromium, Edge, Brave and Vivaldi was found", "Open your browser once, then run `pillion install`; or run `pillion pair`.")
+		e.brokenIf(unreachable, check, "none of Chrome, Chromium, Edge, Brave and Vivaldi was found", "Open your browser once, then run `pillion install`; or run `pillion pair`.")
 	}
 	for i, browser := range browsers {
-		if faults[i] == nil {
+		if hostErrors[i] == nil {
 			e.ok(check, browser.Name)
 			continue
 		}
 		used := len(profilesWithExtension(browser.UserDataDir)) > 0 && !e.paired()
-		e.lacking(noWayIn || used, check, fmt.Sprintf("%s: %v", browser.Name, faults[i]), install)
+		e.brokenIf(unreachable || used, check, fmt.Sprintf("%s: %v", browser.Name, hostErrors[i]), install)
 	}
 	if sandboxed := e.Setup.SandboxedBrowsers(); len(sandboxed) > 0 && !e.paired() {
 		e.note(check, "a Flatpak or Snap browser may not reach it: "+strings.Join(sandboxed, ", "), "For that browser, run `pillion pair`.")
 	}
 }
 
-func (e *exam) extension() {
+func (e *checkRun) extension() {
 	const check = "Extension"
 	var profiles []browserProfile
 	for _, browser := range e.Setup.AllBrowsers() {
@@ -71,7 +71,7 @@ func (e *exam) extension() {
 	e.developerMode(profiles)
 }
 
-func (e *exam) defaultProfile(names string) {
+func (e *checkRun) defaultProfile(names string) {
 	wanted := strings.TrimSpace(e.settings.Profile)
 	found := slices.ContainsFunc(e.connected(), func(b protocol.Browser) bool { return strings.EqualFold(b.Name, wanted) || b.ID == wanted })
 	choose := fmt.Sprintf("`profile` in %s to one of %s.", e.Home.ConfigFile(), names)
@@ -83,7 +83,7 @@ func (e *exam) defaultProfile(names string) {
 	}
 }
 
-func (e *exam) developerMode(profiles []browserProfile) {
+func (e *checkRun) developerMode(profiles []browserProfile) {
 	const check = "Developer mode"
 	if len(profiles) == 0 {
 		e.note(check, "unknown until a browser has loaded the extension", "")
@@ -103,7 +103,7 @@ func (e *exam) developerMode(profiles []browserProfile) {
 	}
 }
 
-func (e *exam) versions() {
+func (e *checkRun) versions() {
 	const check = "Version"
 	before := len(e.findings)
 	if e.status != nil && (e.status.Version != version.Version || e.links.Build != extension.Build()) {

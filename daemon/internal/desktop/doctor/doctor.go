@@ -24,8 +24,8 @@ import (
 )
 
 const (
-	patience = 3 * time.Second
-	install  = "Run `pillion install`."
+	checkTimeout = 3 * time.Second
+	install      = "Run `pillion install`."
 )
 
 // Healthy is the body of /healthz.
@@ -36,13 +36,13 @@ type Doctor struct {
 	Home   config.Home
 	Client *control.Client
 	Setup  *installer.Installer
-	// Thorough adds the checks that are unfit to run unasked: a locked keyring may ask for its password,
+	// Thorough adds the checks that should not run in the background: a locked keyring may ask for its password,
 	// and the service manager and a large folder may be slow.
 	Thorough bool
 }
 
-// exam is one run of the checks.
-type exam struct {
+// checkRun is one run of the checks.
+type checkRun struct {
 	Doctor
 	findings []protocol.Finding
 	settings *config.Config
@@ -55,7 +55,7 @@ type exam struct {
 
 // Examine runs every check. It changes nothing, and does not start the daemon.
 func (d Doctor) Examine(ctx context.Context) []protocol.Finding {
-	e := &exam{Doctor: d}
+	e := &checkRun{Doctor: d}
 	e.secrets, _ = secrets.Open(d.Home).List()
 	e.config()
 	e.socket(ctx)
@@ -83,18 +83,22 @@ func Broken(findings []protocol.Finding) []protocol.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f protocol.Finding) bool { return f.Health != protocol.HealthBroken })
 }
 
-func (e *exam) say(health protocol.Health, check, message, fix string) {
+func (e *checkRun) report(health protocol.Health, check, message, fix string) {
 	e.findings = append(e.findings, protocol.Finding{Check: check, Health: health, Message: message, Fix: fix})
 }
 
-func (e *exam) ok(check, message string) { e.say(protocol.HealthOK, check, message, "") }
+func (e *checkRun) ok(check, message string) { e.report(protocol.HealthOK, check, message, "") }
 
-func (e *exam) note(check, message, fix string) { e.say(protocol.HealthNote, check, message, fix) }
+func (e *checkRun) note(check, message, fix string) {
+	e.report(protocol.HealthNote, check, message, fix)
+}
 
-func (e *exam) broken(check, message, fix string) { e.say(protocol.HealthBroken, check, message, fix) }
+func (e *checkRun) broken(check, message, fix string) {
+	e.report(protocol.HealthBroken, check, message, fix)
+}
 
-// lacking reports something that is broken only when it matters.
-func (e *exam) lacking(matters bool, check, message, fix string) {
+// brokenIf reports a finding as broken if it matters, and otherwise as a note.
+func (e *checkRun) brokenIf(matters bool, check, message, fix string) {
 	if matters {
 		e.broken(check, message, fix)
 	} else {
@@ -102,7 +106,7 @@ func (e *exam) lacking(matters bool, check, message, fix string) {
 	}
 }
 
-func (e *exam) config() {
+func (e *checkRun) config() {
 	var err error
 	if e.settings, err = config.Load(e.Home); err != nil {
 		e.settings = config.Default()
@@ -117,8 +121,8 @@ func (e *exam) config() {
 	}
 }
 
-func (e *exam) socket(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (e *checkRun) socket(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	status, err := control.GetStatus.Call(ctx, e.Client, control.None{})
 	switch {
@@ -136,22 +140,22 @@ func (e *exam) socket(ctx context.Context) {
 	}
 }
 
-func (e *exam) service() {
+func (e *checkRun) service() {
 	switch {
 	case !e.Setup.HasServiceManager():
 		e.note("Service", "there is no service manager for this user, so clients start the daemon on demand", "")
 	case !e.Setup.HasService():
-		e.lacking(e.record.Service, "Service", "not installed, so clients start the daemon on demand", install)
+		e.brokenIf(e.record.Service, "Service", "not installed, so clients start the daemon on demand", install)
 	case !e.Setup.ServiceIsIntact():
 		e.broken("Service", "its file was altered, or its program is gone", install)
 	case (e.Thorough || e.status == nil) && !e.Setup.ServiceRuns():
-		e.lacking(e.status == nil, "Service", "installed, but not running", "Run `pillion service restart`.")
+		e.brokenIf(e.status == nil, "Service", "installed, but not running", "Run `pillion service restart`.")
 	default:
 		e.ok("Service", "running, and starts at login")
 	}
 }
 
-func (e *exam) port(ctx context.Context) {
+func (e *checkRun) port(ctx context.Context) {
 	wanted := e.settings.Port
 	move := fmt.Sprintf("Stop the program that has port %d or set another `port` in %s, then run `pillion service restart`.", wanted, e.Home.ConfigFile())
 	switch {
@@ -161,7 +165,7 @@ func (e *exam) port(ctx context.Context) {
 		e.ok("Port", fmt.Sprintf("%d is free", wanted))
 	case e.status == nil:
 		tokens, _ := mcp.ListTokens(e.Home)
-		e.lacking(len(tokens) > 0 || e.paired(), "Port", fmt.Sprintf("%d is taken by another program", wanted), move)
+		e.brokenIf(len(tokens) > 0 || e.paired(), "Port", fmt.Sprintf("%d is taken by another program", wanted), move)
 	case !answers(ctx, e.status.Port):
 		e.broken("Port", fmt.Sprintf("the daemon cannot be reached on 127.0.0.1:%d", e.status.Port), "Allow loopback connections to pillion in your firewall.")
 	case wanted != 0 && wanted != e.status.Port:
@@ -178,7 +182,7 @@ func isFree(port int) bool {
 
 func answers(ctx context.Context, port int) bool {
 	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("http://127.0.0.1:%d/healthz", port), nil)
-	response, err := (&http.Client{Timeout: patience, Transport: &http.Transport{DisableKeepAlives: true}}).Do(request)
+	response, err := (&http.Client{Timeout: checkTimeout, Transport: &http.Transport{DisableKeepAlives: true}}).Do(request)
 	if err != nil {
 		return false
 	}
@@ -187,21 +191,21 @@ func answers(ctx context.Context, port int) bool {
 	return string(body) == Healthy
 }
 
-func (e *exam) paired() bool { return len(secrets.Open(e.Home).Pairings().Profiles()) > 0 }
+func (e *checkRun) paired() bool { return len(secrets.Open(e.Home).Pairings().Profiles()) > 0 }
 
-func (e *exam) keyring(ctx context.Context) {
+func (e *checkRun) keyring(ctx context.Context) {
 	if !e.Thorough {
 		return
 	}
 	if err := secrets.Open(e.Home).Check(ctx); err != nil {
-		e.lacking(len(e.secrets) > 0, "Keyring", err.Error(), "Unlock or install a keyring. Only stored secrets, model keys and `pillion pair` need one.")
+		e.brokenIf(len(e.secrets) > 0, "Keyring", err.Error(), "Unlock or install a keyring. Only stored secrets, model keys and `pillion pair` need one.")
 		return
 	}
 	e.ok("Keyring", "available")
 }
 
-func (e *exam) clients() {
-	seen, _ := control.SeenClients(e.Home)
+func (e *checkRun) clients() {
+	seen, _ := control.KnownClients(e.Home)
 	clients := e.Setup.Clients()
 	if len(clients) == 0 {
 		e.note("Clients", "none of Claude Desktop, Claude Code, Cursor, VS Code and Codex was found", fmt.Sprintf("Have your client run `%s mcp`.", e.Setup.Binary))
@@ -228,11 +232,11 @@ func (e *exam) clients() {
 	}
 }
 
-func (e *exam) plugins(ctx context.Context) {
+func (e *checkRun) plugins(ctx context.Context) {
 	if e.status == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	all, _ := plugin.RouteList.Call(ctx, e.Client, control.None{})
 	for _, one := range all {
@@ -242,8 +246,8 @@ func (e *exam) plugins(ctx context.Context) {
 	}
 }
 
-// records points out a folder that only the user empties.
-func (e *exam) records() {
+// records warns when the task records are large, since Pillion never deletes them.
+func (e *checkRun) records() {
 	const large = 2e9
 	if !e.Thorough {
 		return

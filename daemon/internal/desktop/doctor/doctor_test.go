@@ -75,7 +75,7 @@ func TestALargeFolderOfRecordsIsPointedOut(t *testing.T) {
 	if err := errors.Join(files.Write(report, nil, 0o600), os.Truncate(report, 2.5e9)); err != nil {
 		t.Fatal(err)
 	}
-	e := &exam{Doctor: Doctor{Home: home, Thorough: true}}
+	e := &checkRun{Doctor: Doctor{Home: home, Thorough: true}}
 	if e.records(); !regexp.MustCompile(`note they take 2.5 GB.*tasks`).MatchString(fmt.Sprint(e.findings)) {
 		t.Errorf("found %v", e.findings)
 	}

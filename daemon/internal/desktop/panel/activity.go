@@ -16,11 +16,11 @@ import (
 
 const (
 	maxActions = 20
-	// linger keeps the icon from flickering between the calls of one job.
-	linger = 3 * time.Second
+	// workingIconDelay keeps the icon from flickering between the calls of one job.
+	workingIconDelay = 3 * time.Second
 )
 
-// activity follows the calls. Its listeners are on every call's path, so they only take notes.
+// activity follows the calls. Its listeners are on every call's path, so they do no more than record it.
 type activity struct {
 	mu      sync.Mutex
 	running map[string]bool
@@ -44,7 +44,7 @@ func (a *activity) end(event dispatch.Event) {
 func (a *activity) read() (working bool, recent []protocol.PanelAction) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	working = len(a.running) > 0 || (len(a.recent) > 0 && time.Since(a.recent[0].Time) < linger)
+	working = len(a.running) > 0 || (len(a.recent) > 0 && time.Since(a.recent[0].Time) < workingIconDelay)
 	return working, append([]protocol.PanelAction{}, a.recent...)
 }
 

@@ -24,7 +24,7 @@ func (p *Panel) receive(from bridge.Link, data json.RawMessage) {
 		return
 	}
 	go func() {
-		picture, err := p.obey(from.ID(), command)
+		picture, err := p.execute(from.ID(), command)
 		reply := protocol.Obeyed{ID: command.ID, Picture: picture}
 		if err != nil {
 			reply.Error = err.Error()
@@ -33,7 +33,7 @@ func (p *Panel) receive(from bridge.Link, data json.RawMessage) {
 	}()
 }
 
-func (p *Panel) obey(profile string, command protocol.Command) (picture []byte, err error) {
+func (p *Panel) execute(profile string, command protocol.Command) (picture []byte, err error) {
 	switch {
 	case command.Answer != nil:
 		command.Answer.By = approvals.ByExtension

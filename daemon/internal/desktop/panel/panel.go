@@ -17,8 +17,8 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// pace is the least time between two updates.
-const pace = 100 * time.Millisecond
+// minUpdateInterval is the least time between two updates.
+const minUpdateInterval = 100 * time.Millisecond
 
 // Gate is the user's side of the gate.
 type Gate interface {
@@ -36,7 +36,7 @@ type Sources struct {
 	Clients func() []control.Session
 	// ProfileOf returns the id of the profile that a caller works in, or "".
 	ProfileOf func(caller string) string
-	// Problems reads files, so it is called only while somebody looks.
+	// Problems reads files, so it is called only while a tray or a popup is open.
 	Problems func() []protocol.Finding
 }
 
@@ -61,16 +61,16 @@ func Start(ctx context.Context, sources Sources) *Panel {
 		Sources: sources, activity: activity{running: map[string]bool{}},
 		dirty: make(chan struct{}, 1), changed: make(chan struct{}), popups: map[bridge.Link]bool{},
 	}
-	rest := time.AfterFunc(0, p.touch)
+	idleTimer := time.AfterFunc(0, p.markDirty)
 	p.Bus.On(dispatch.EventToolBefore, func(event dispatch.Event) {
 		p.activity.begin(event)
-		p.touch()
+		p.markDirty()
 	})
 	for _, name := range []string{dispatch.EventToolAfter, dispatch.EventToolError} {
 		p.Bus.On(name, func(event dispatch.Event) {
 			p.activity.end(event)
-			p.touch()
-			rest.Reset(linger)
+			p.markDirty()
+			idleTimer.Reset(workingIconDelay)
 		})
 	}
 	for _, name := range []string{dispatch.EventStateChanged, dispatch.EventConfigChanged} {
@@ -81,7 +81,7 @@ func Start(ctx context.Context, sources Sources) *Panel {
 	return p
 }
 
-func (p *Panel) touch() {
+func (p *Panel) markDirty() {
 	select {
 	case p.dirty <- struct{}{}:
 	default:
@@ -94,7 +94,7 @@ func (p *Panel) run(ctx context.Context) {
 		select {
 		case <-p.dirty:
 			sent = p.push(p.refresh(), sent)
-			time.Sleep(pace)
+			time.Sleep(minUpdateInterval)
 		case <-ctx.Done():
 			return
 		}
@@ -127,7 +127,7 @@ func (p *Panel) refresh() protocol.Panel {
 	return next
 }
 
-// push tells each profile what is new to it, and returns what they now know.
+// push sends each profile its view if that has changed, and returns the views.
 func (p *Panel) push(state protocol.Panel, sent map[bridge.Link]protocol.Panel) map[bridge.Link]protocol.Panel {
 	known, popups := map[bridge.Link]protocol.Panel{}, map[bridge.Link]bool{}
 	p.mu.Lock()
@@ -147,7 +147,7 @@ func (p *Panel) push(state protocol.Panel, sent map[bridge.Link]protocol.Panel) 
 
 func (p *Panel) viewFor(profile string, view protocol.Panel, popupOpen bool) protocol.Panel {
 	// workplace is the caller's profile, or "" when it has none that is connected.
-	workplace := func(caller string) string {
+	connectedProfile := func(caller string) string {
 		if id := p.ProfileOf(caller); slices.ContainsFunc(view.Browsers, func(b protocol.Browser) bool { return b.ID == id }) {
 			return id
 		}
@@ -159,18 +159,18 @@ func (p *Panel) viewFor(profile string, view protocol.Panel, popupOpen bool) pro
 		}
 		view.Profile = browser.Name
 		for _, approval := range view.Approvals {
-			if at := workplace(approval.Caller); at == profile || (at == "" && i == 0) {
+			if at := connectedProfile(approval.Caller); at == profile || (at == "" && i == 0) {
 				view.Ask = append(view.Ask, approval.ID)
 			}
 		}
 	}
-	// A closed popup costs a call nothing.
+	// Leave out the activity while the popup is closed, so that calls cause no updates.
 	if !popupOpen {
 		view.Working, view.Actions = false, []protocol.PanelAction{}
 	}
 	view.Clients = slices.Clone(view.Clients)
 	for i, client := range view.Clients {
-		at := workplace(client.ID)
+		at := connectedProfile(client.ID)
 		view.Clients[i].Elsewhere = at != "" && at != profile
 	}
 	return view
@@ -178,7 +178,7 @@ func (p *Panel) viewFor(profile string, view protocol.Panel, popupOpen bool) pro
 
 // Watch returns the panel once its revision differs from the one given.
 func (p *Panel) Watch(ctx context.Context, revision string) (protocol.Panel, error) {
-	defer p.look()()
+	defer p.addWatcher()()
 	for {
 		p.mu.Lock()
 		current, changed := p.current, p.changed
@@ -188,7 +188,7 @@ func (p *Panel) Watch(ctx context.Context, revision string) (protocol.Panel, err
 		}
 		select {
 		case <-changed:
-		case <-time.After(problemsLife):
+		case <-time.After(problemsTTL):
 			p.recheck()
 		case <-ctx.Done():
 			return current, ctx.Err()

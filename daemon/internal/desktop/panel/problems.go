@@ -7,11 +7,11 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// problemsLife is how long findings are shown before they are checked again for no other reason.
-const problemsLife = time.Minute
+// problemsTTL is how long findings are shown before they are checked again for no other reason.
+const problemsTTL = time.Minute
 
-// problemsRest keeps a run of changes from becoming a run of checks.
-const problemsRest = time.Second
+// minCheckInterval keeps a burst of changes from running the checks once for each.
+const minCheckInterval = time.Second
 
 // problems caches doctor's findings. The checks run apart from the updates, which they would delay.
 type problems struct {
@@ -29,8 +29,8 @@ func (c *problems) last() []protocol.Finding {
 	return append([]protocol.Finding{}, c.found...)
 }
 
-// look counts a tray as watching until leave is called.
-func (p *Panel) look() (leave func()) {
+// addWatcher counts a tray as watching until leave is called.
+func (p *Panel) addWatcher() (leave func()) {
 	count := func(by int) {
 		p.problems.mu.Lock()
 		defer p.problems.mu.Unlock()
@@ -41,12 +41,12 @@ func (p *Panel) look() (leave func()) {
 	return func() { count(-1) }
 }
 
-// recheck publishes a change that may have made or mended a problem.
+// recheck publishes a change that may have caused or fixed a problem.
 func (p *Panel) recheck() {
 	p.problems.mu.Lock()
 	p.problems.checked = time.Time{}
 	p.problems.mu.Unlock()
-	p.touch()
+	p.markDirty()
 	// Not on the sender's goroutine, which may hold a lock that the checks need.
 	go p.checkProblems()
 }
@@ -56,7 +56,7 @@ func (p *Panel) checkProblems() {
 	c := &p.problems
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.checking || time.Since(c.checked) < problemsLife || (c.trays == 0 && !watched) {
+	if c.checking || time.Since(c.checked) < problemsTTL || (c.trays == 0 && !watched) {
 		return
 	}
 	c.checking, c.checked = true, time.Now()
@@ -65,8 +65,8 @@ func (p *Panel) checkProblems() {
 		c.mu.Lock()
 		c.found = found
 		c.mu.Unlock()
-		p.touch()
-		time.Sleep(problemsRest)
+		p.markDirty()
+		time.Sleep(minCheckInterval)
 		c.mu.Lock()
 		c.checking = false
 		c.mu.Unlock()

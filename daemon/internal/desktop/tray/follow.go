@@ -11,7 +11,7 @@ import (
 // follow sends each new panel until ctx ends. While no daemon runs, it sends one with only the problems.
 func (t *Tray) follow(ctx context.Context, panels chan<- protocol.Panel) {
 	const retry, longestPause = time.Second, time.Minute
-	// The first look may catch a daemon that is still stopping, so the next ones come soon.
+	// The first check may catch a daemon that is still stopping, so the next ones come soon.
 	var pause time.Duration
 	var panel protocol.Panel
 	var examined time.Time

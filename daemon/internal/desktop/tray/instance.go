@@ -15,8 +15,8 @@ import (
 // ErrShown means that another process shows the home's icon.
 var ErrShown = errors.New("the tray icon is shown already")
 
-// claim makes this process the home's one tray. The id has a file of its own, because Windows lets nobody read a locked one.
-func claim(home config.Home) (release func(), err error) {
+// lockInstance makes this process the home's one tray. The id has a file of its own, because Windows lets nobody read a locked one.
+func lockInstance(home config.Home) (release func(), err error) {
 	if err := os.MkdirAll(home.Data, 0o700); err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ type state struct {
 	failure string
 }
 
-func (s state) look() (icon.Look, string) {
+func (s state) icon() (icon.Variant, string) {
 	switch {
 	case s.Revision == "":
 		return icon.Away, "Disconnected: the daemon is not running"
@@ -74,14 +74,14 @@ func (t *Tray) menu(s state, quit func()) []item {
 	if len(s.Clients) == 0 {
 		items = append(items, item{title: "No client is connected"})
 	}
-	return append(items, item{}, t.switchItem(s),
+	return append(items, item{}, t.pauseItem(s),
 		item{title: "Open config", do: func(context.Context) error { return openConfig(t.Home) }},
 		item{title: "Open log", do: func(context.Context) error { return open(t.Home.LogFile()) }},
 		item{}, item{title: "Quit", do: func(context.Context) error { quit(); return nil }},
 	)
 }
 
-func (t *Tray) switchItem(s state) item {
+func (t *Tray) pauseItem(s state) item {
 	if s.Revision == "" {
 		return item{title: "Start Pillion", do: t.Start}
 	}
@@ -150,10 +150,10 @@ func wrapped(text string) (lines []item) {
 	return lines
 }
 
-// outline is equal for two menus that read the same.
-func outline(items []item) (text string) {
+// menuText is equal for two menus that read the same.
+func menuText(items []item) (text string) {
 	for _, it := range items {
-		text += it.title + "(" + outline(it.children) + ")\n"
+		text += it.title + "(" + menuText(it.children) + ")\n"
 	}
 	return text
 }

@@ -24,7 +24,7 @@ func (t *Tray) Run(ctx context.Context) error {
 	if runtime.GOOS == "linux" && !hasSessionBus() {
 		return errors.New("there is no D-Bus session, so there is no tray; the extension's popup and `pillion status` show the same")
 	}
-	release, err := claim(t.Home)
+	release, err := lockInstance(t.Home)
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (t *Tray) Run(ctx context.Context) error {
 	return nil
 }
 
-// hasSessionBus asks first, because without a bus the library only logs, or starts one that nobody looks at.
+// hasSessionBus asks first, because without a bus the library only logs, or starts a new bus that no desktop is connected to.
 func hasSessionBus() bool {
 	bus, err := dbus.SessionBusPrivateNoAutoStartup()
 	return err == nil && bus.Close() == nil
@@ -50,7 +50,7 @@ func (t *Tray) show(ctx context.Context) {
 	defer quit()
 	panels := make(chan protocol.Panel)
 	go t.follow(ctx, panels)
-	view := view{outcomes: make(chan error), look: -1}
+	view := view{outcomes: make(chan error), icon: -1}
 	if runtime.GOOS == "linux" { // Elsewhere the title takes room beside the icon.
 		systray.SetTitle("Pillion")
 	}
@@ -71,7 +71,7 @@ func (t *Tray) show(ctx context.Context) {
 
 // view is what the tray shows now.
 type view struct {
-	look     icon.Look
+	icon     icon.Variant
 	drawn    string
 	headline *systray.MenuItem
 	outcomes chan error
@@ -80,8 +80,8 @@ type view struct {
 // draw rebuilds the menu only when it reads differently, since that closes it under the pointer. Items are
 // never reused, so a click cannot land on another approval than the one that was read.
 func (v *view) draw(ctx context.Context, now state, items []item) {
-	look, status := now.look()
-	drawn := outline(items)
+	look, status := now.icon()
+	drawn := menuText(items)
 	for _, approval := range now.Approvals {
 		drawn += approval.ID
 	}
@@ -94,10 +94,10 @@ func (v *view) draw(ctx context.Context, now state, items []item) {
 	}
 	v.headline.SetTitle(status)
 	systray.SetTooltip(fmt.Sprintf("Pillion: %s", status))
-	if look == v.look {
+	if look == v.icon {
 		return
 	}
-	if v.look = look; runtime.GOOS == "windows" {
+	if v.icon = look; runtime.GOOS == "windows" {
 		systray.SetIcon(icon.ICO(32, look))
 	} else {
 		systray.SetIcon(icon.PNG(44, look))
@@ -110,7 +110,7 @@ func (v *view) add(ctx context.Context, items []item, addItem func(title, toolti
 			addSeparator()
 			continue
 		}
-		added := addItem(literal(it.title), "")
+		added := addItem(escapeMnemonics(it.title), "")
 		v.add(ctx, it.children, added.AddSubMenuItem, added.AddSeparator)
 		if it.do != nil {
 			go v.listen(ctx, added, it.do)
@@ -130,8 +130,8 @@ func (v *view) listen(ctx context.Context, menuItem *systray.MenuItem, do func(c
 	}
 }
 
-// literal keeps a menu from taking a character for the mark of a shortcut.
-func literal(title string) string {
+// escapeMnemonics doubles the character that would otherwise mark a keyboard shortcut.
+func escapeMnemonics(title string) string {
 	switch runtime.GOOS {
 	case "windows":
 		return strings.ReplaceAll(title, "&", "&&")

@@ -213,13 +213,13 @@ func OnSites(allowed []string, address string) bool {
 
 func origin(host string) string { return "https://" + net.JoinHostPort(host, "443") }
 
-// Sees reports whether the plugin's sites take in an address.
-func (a Access) Sees(address string) bool {
+// CoversURL reports whether the plugin's sites include an address.
+func (a Access) CoversURL(address string) bool {
 	return len(a.Sites) == 0 || OnSites(a.Sites, address)
 }
 
-// Beyond words each thing that a asks for and granted does not hold, for the user to decide on.
-func (a Access) Beyond(granted Access) (lines []string) {
+// NotGranted describes each permission and site in a that granted lacks, for the user to decide on.
+func (a Access) NotGranted(granted Access) (lines []string) {
 	for _, permission := range a.Permissions {
 		if !granted.Has(permission) {
 			lines = append(lines, fmt.Sprintf("%s (%s)", permission, explain(permission)))
@@ -243,7 +243,7 @@ func explain(permission string) string {
 	}
 	kind := kinds[slices.IndexFunc(kinds, func(k permissionKind) bool { return strings.HasPrefix(permission, k.prefix) })]
 	subject := strings.TrimPrefix(permission, kind.prefix)
-	hearsCalls := kind.prefix == Events && Matches([]string{subject}, "tool:before")
+	seesCalls := kind.prefix == Events && Matches([]string{subject}, "tool:before")
 	switch {
 	case subject == "*" && kind.prefix == Events:
 		subject = "every event"
@@ -251,7 +251,7 @@ func explain(permission string) string {
 		subject = "any tool"
 	}
 	meaning := strings.Replace(kind.meaning, "%s", subject, 1)
-	if hearsCalls {
+	if seesCalls {
 		meaning += ", and refuse calls"
 	}
 	return meaning

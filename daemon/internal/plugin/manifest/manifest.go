@@ -123,7 +123,7 @@ func CheckName(name string) error {
 	return nil
 }
 
-// CleanName forgives letter case and stray spaces in a plugin's name.
+// CleanName ignores letter case and stray spaces in a plugin's name.
 func CleanName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 func (m *Manifest) checkIdentity() error {
@@ -170,8 +170,8 @@ func parseRange(text string) (*semver.Constraints, error) {
 	return constraints, nil
 }
 
-// within takes a pre-release for the release that it leads to. A build with no number fits every range.
-func within(version, wanted string) bool {
+// inRange treats a pre-release as the release that it leads to. A build with no number fits every range.
+func inRange(version, wanted string) bool {
 	parsed, err := semver.NewVersion(version)
 	if err != nil {
 		return true
@@ -180,21 +180,21 @@ func within(version, wanted string) bool {
 	return err == nil && (constraints.Check(parsed) || constraints.Check(semver.New(parsed.Major(), parsed.Minor(), parsed.Patch(), "", "")))
 }
 
-// Fits refuses a version of Pillion that the plugin was not written for.
-func (m *Manifest) Fits(pillion string) error {
-	if !within(pillion, m.Compatibility) {
+// CheckCompatibility refuses a version of Pillion that the plugin was not written for.
+func (m *Manifest) CheckCompatibility(pillion string) error {
+	if !inRange(pillion, m.Compatibility) {
 		return fmt.Errorf("its compatibility asks for Pillion %s, and this is %s; update the plugin or Pillion", m.Compatibility, pillion)
 	}
 	return nil
 }
 
 func unknownKeys(text []byte) (warnings []string) {
-	known := strings.Fields(`manifestversion name version main description author compatibility dependencies provides
+	checkInstalled := strings.Fields(`manifestversion name version main description author compatibility dependencies provides
 		configuration permissions sites $schema license homepage repository keywords`)
 	var all map[string]json.RawMessage
 	_ = json.Unmarshal(text, &all) // It has been decoded once already.
 	for _, key := range slices.Sorted(maps.Keys(all)) {
-		if !slices.Contains(known, strings.ToLower(key)) {
+		if !slices.Contains(checkInstalled, strings.ToLower(key)) {
 			warnings = append(warnings, fmt.Sprintf("%s: the key %.40q is ignored; check its spelling", FileName, key))
 		}
 	}

@@ -95,7 +95,7 @@ func TestWiderSitesAreAskedFor(t *testing.T) {
 		"example.com example.org": "[the site example.org]",
 		"":                        "[every site (it was limited to example.com)]",
 	} {
-		if got := fmt.Sprint(Access{Sites: strings.Fields(sites)}.Beyond(granted)); got != want {
+		if got := fmt.Sprint(Access{Sites: strings.Fields(sites)}.NotGranted(granted)); got != want {
 			t.Errorf("%q: got %s", sites, got)
 		}
 	}
@@ -114,7 +114,7 @@ func TestOptionsGetNestedDefaults(t *testing.T) {
 func TestCompatibility(t *testing.T) {
 	m := parsed(t, `"compatibility": "^1.2.0"`)
 	for version, fits := range map[string]bool{"1.3.0": true, "1.2.0-rc.1": true, "dev": true, "1.1.9": false, "2.0.0": false} {
-		if (m.Fits(version) == nil) != fits {
+		if (m.CheckCompatibility(version) == nil) != fits {
 			t.Errorf("%s: want %v", version, fits)
 		}
 	}
@@ -158,7 +158,7 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("the name %q is not one folder", m.Name)
 		}
 		again := Access{slices.Clone(m.Permissions), slices.Clone(m.Sites)}
-		if err := again.clean(); err != nil || !reflect.DeepEqual(again, m.Access) || len(m.Beyond(m.Access)) > 0 || len(m.Beyond(Access{})) != len(m.Permissions) {
+		if err := again.clean(); err != nil || !reflect.DeepEqual(again, m.Access) || len(m.NotGranted(m.Access)) > 0 || len(m.NotGranted(Access{})) != len(m.Permissions) {
 			t.Errorf("%+v is not in its final form: %+v, %v", m.Access, again, err)
 		}
 	})

@@ -13,13 +13,13 @@ func (m *Manifest) checkSchema() error {
 		return nil
 	}
 	if _, err := dispatch.CompileSchema(m.Configuration.Schema); err != nil {
-		return fmt.Errorf("configuration.schema is not a JSON Schema: %s", SchemaFault(err))
+		return fmt.Errorf("configuration.schema is not a JSON Schema: %s", SchemaError(err))
 	}
 	return nil
 }
 
-// SchemaFault puts the reason why a schema did not compile on one line.
-func SchemaFault(err error) string {
+// SchemaError puts the reason why a schema did not compile on one line.
+func SchemaError(err error) string {
 	text := err.Error()
 	if _, places, listed := strings.Cut(text, "\n"); listed {
 		text = places

@@ -18,7 +18,7 @@ func Order(manifests []*Manifest) (ordered []*Manifest, cycles map[string]error)
 	for _, optional := range []bool{false, true} {
 		for _, m := range manifests {
 			for _, d := range m.Dependencies {
-				if d.Optional == optional && byName[d.Name] != nil && (!optional || route(after, d.Name, m.Name, map[string]bool{}) == nil) {
+				if d.Optional == optional && byName[d.Name] != nil && (!optional || findPath(after, d.Name, m.Name, map[string]bool{}) == nil) {
 					after[m.Name] = append(after[m.Name], d.Name)
 				}
 			}
@@ -48,15 +48,15 @@ func Order(manifests []*Manifest) (ordered []*Manifest, cycles map[string]error)
 func findCycles(after map[string][]string, cycles map[string]error) {
 	for name, needs := range after {
 		for _, need := range needs {
-			if back := route(after, need, name, map[string]bool{}); back != nil {
+			if back := findPath(after, need, name, map[string]bool{}); back != nil {
 				cycles[name] = fmt.Errorf("its dependencies form a cycle (%s -> %s); remove one, or make it optional", name, strings.Join(back, " -> "))
 			}
 		}
 	}
 }
 
-// route returns the names on a way from one plugin to another, or nil.
-func route(after map[string][]string, from, to string, seen map[string]bool) []string {
+// findPath returns the names on a way from one plugin to another, or nil.
+func findPath(after map[string][]string, from, to string, seen map[string]bool) []string {
 	if from == to {
 		return []string{to}
 	}
@@ -65,22 +65,22 @@ func route(after map[string][]string, from, to string, seen map[string]bool) []s
 	}
 	seen[from] = true
 	for _, next := range after[from] {
-		if rest := route(after, next, to, seen); rest != nil {
+		if rest := findPath(after, next, to, seen); rest != nil {
 			return slices.Insert(rest, 0, from)
 		}
 	}
 	return nil
 }
 
-// Satisfied checks the required dependencies against the versions that are loaded, by name.
-func (m *Manifest) Satisfied(loaded map[string]string) error {
+// CheckDependencies checks the required dependencies against the versions that are loaded, by name.
+func (m *Manifest) CheckDependencies(loaded map[string]string) error {
 	for _, d := range m.Dependencies {
 		version, present := loaded[d.Name]
 		switch {
 		case d.Optional:
 		case !present:
 			return fmt.Errorf("it depends on the plugin %s, which is not loaded; add or enable that first", d.Name)
-		case !within(version, d.Version):
+		case !inRange(version, d.Version):
 			return fmt.Errorf("it depends on %s %s, and %s is loaded; update one of them", d.Name, d.Version, version)
 		}
 	}
@@ -91,7 +91,7 @@ func (m *Manifest) Satisfied(loaded map[string]string) error {
 func (m *Manifest) Available(loaded map[string]string) map[string]string {
 	available := map[string]string{}
 	for _, d := range m.Dependencies {
-		if version, present := loaded[d.Name]; present && within(version, d.Version) {
+		if version, present := loaded[d.Name]; present && inRange(version, d.Version) {
 			available[d.Name] = version
 		}
 	}

@@ -20,7 +20,7 @@ func AskThrough(daemon *control.Client, clientName string) Ask {
 		// The question has a session of its own, whose end withdraws it.
 		ctx, leave := context.WithCancel(ctx)
 		defer leave()
-		go func() { _, _ = control.Attend.Call(ctx, daemon, question.Caller) }()
+		go func() { _, _ = control.HoldSession.Call(ctx, daemon, question.Caller) }()
 		for {
 			earliestRepeat := time.After(repeatInterval)
 			state, err := control.Ask.Call(ctx, daemon, question)

@@ -19,37 +19,37 @@ import (
 const (
 	handshakeLimit    = 10 * time.Second
 	maxHandshakeBytes = 4 << 10
-	ticketLife        = 30 * time.Second
+	ticketTTL         = 30 * time.Second
 )
 
-// passes holds the single-use values that admit a browser.
-type passes struct {
+// credentials holds the single-use values that admit a browser.
+type credentials struct {
 	mu sync.Mutex
 	// tickets is keyed by the extension's proof.
-	tickets map[string]pass
-	code    pass
+	tickets map[string]oneTimeSecret
+	code    oneTimeSecret
 	// paired is the id of the profile that used the code.
 	paired string
 }
 
-type pass struct {
+type oneTimeSecret struct {
 	secret  string
 	expires time.Time
 }
 
-func (p pass) valid() bool { return time.Now().Before(p.expires) }
+func (p oneTimeSecret) valid() bool { return time.Now().Before(p.expires) }
 
 // Ticket makes the two values that let one connection in. Only the user's own processes can ask for it.
 func (h *Hub) Ticket() protocol.Ticket {
 	ticket := protocol.Ticket{Port: h.options.Port, ExtensionProof: rand.Text(), DaemonProof: rand.Text()}
-	h.passes.mu.Lock()
-	defer h.passes.mu.Unlock()
-	maps.DeleteFunc(h.passes.tickets, func(_ string, p pass) bool { return !p.valid() })
-	h.passes.tickets[ticket.ExtensionProof] = pass{ticket.DaemonProof, time.Now().Add(ticketLife)}
+	h.credentials.mu.Lock()
+	defer h.credentials.mu.Unlock()
+	maps.DeleteFunc(h.credentials.tickets, func(_ string, p oneTimeSecret) bool { return !p.valid() })
+	h.credentials.tickets[ticket.ExtensionProof] = oneTimeSecret{ticket.DaemonProof, time.Now().Add(ticketTTL)}
 	return ticket
 }
 
-func (p *passes) redeem(proof string) (daemonProof string, err error) {
+func (p *credentials) redeem(proof string) (daemonProof string, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	ticket := p.tickets[proof]
@@ -89,7 +89,7 @@ func (h *Hub) admit(l *link) (proof string, err error) {
 		return "", errors.New("the hello lacks a profile id, a browser name or a build id")
 	}
 	if l.hello.Key == "" {
-		proof, err = h.passes.redeem(l.hello.Proof)
+		proof, err = h.credentials.redeem(l.hello.Proof)
 	} else {
 		err = h.challenge(l)
 	}

@@ -29,10 +29,10 @@ type Options struct {
 // Hub accepts the extension's WebSockets and implements Links.
 type Hub struct {
 	options Options
-	// grace is how long Pick waits for a profile after it drops, or after the daemon starts.
-	grace, heartbeat time.Duration
-	started          time.Time
-	passes           passes
+	// reconnectGrace is how long Pick waits for a profile after it drops, or after the daemon starts.
+	reconnectGrace, heartbeat time.Duration
+	started                   time.Time
+	credentials               credentials
 
 	mu        sync.Mutex
 	closed    bool
@@ -47,15 +47,15 @@ type Hub struct {
 // NewHub makes a Hub whose links all close when ctx ends.
 func NewHub(ctx context.Context, options Options) *Hub {
 	h := &Hub{
-		options:   options,
-		grace:     3 * time.Second,
-		heartbeat: 20 * time.Second,
-		started:   time.Now(),
-		passes:    passes{tickets: map[string]pass{}},
-		links:     map[string]*link{},
-		profiles:  loadProfiles(options.ProfilesFile),
-		listeners: map[protocol.Method][]func(Link, json.RawMessage){},
-		changed:   make(chan struct{}),
+		options:        options,
+		reconnectGrace: 3 * time.Second,
+		heartbeat:      20 * time.Second,
+		started:        time.Now(),
+		credentials:    credentials{tickets: map[string]oneTimeSecret{}},
+		links:          map[string]*link{},
+		profiles:       loadProfiles(options.ProfilesFile),
+		listeners:      map[protocol.Method][]func(Link, json.RawMessage){},
+		changed:        make(chan struct{}),
 	}
 	context.AfterFunc(ctx, func() {
 		h.mu.Lock()
@@ -99,7 +99,7 @@ func (h *Hub) Mismatch() string {
 	return h.mismatch
 }
 
-// serve runs a link that has proved itself, until it drops.
+// serve runs an authenticated link, until it drops.
 func (h *Hub) serve(l *link, proof string) {
 	name, ok := h.join(l, proof)
 	if !ok {
@@ -134,7 +134,7 @@ func (h *Hub) join(l *link, proof string) (name string, ok bool) {
 	if stale := h.links[l.ID()]; stale != nil {
 		_ = stale.conn.Close()
 	}
-	name = h.profiles.arrive(l.ID(), l.hello.Browser)
+	name = h.profiles.connect(l.ID(), l.hello.Browser)
 	// Under the lock, so that no request can overtake it.
 	l.Notify(protocol.NoticeWelcome, protocol.Welcome{Protocol: protocol.Version, Proof: proof, Profile: name})
 	if h.closed {
@@ -158,7 +158,7 @@ func (h *Hub) leave(l *link) (name string, lost bool) {
 	if h.closed {
 		return "", false
 	}
-	return h.profiles.depart(l.ID()), true
+	return h.profiles.disconnect(l.ID()), true
 }
 
 func (h *Hub) announce(event string, l *link, name string) {

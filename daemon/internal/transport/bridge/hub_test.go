@@ -50,7 +50,7 @@ func newRig(t *testing.T, folder string) *rig {
 	bus := &dispatch.Bus{}
 	r := &rig{t: t, stop: stop, left: make(chan struct{}, 9)}
 	r.Hub = NewHub(ctx, Options{Port: 1, Origin: origin, ProfilesFile: filepath.Join(folder, "profiles.json"), Bus: bus, Keys: &memoryKeys{}})
-	r.grace = 0
+	r.reconnectGrace = 0
 	bus.On(dispatch.EventBrowserCrashed, func(dispatch.Event) { r.left <- struct{}{} })
 	var serving sync.WaitGroup
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
@@ -150,7 +150,7 @@ func TestProfilesKeepTheirNamesAndNeverStandInForEachOther(t *testing.T) {
 	contains(t, r.pick("a"), `"Chrome" is not connected`)
 
 	// The other was there before the restart, so the first one back is not yet the only one.
-	r.grace = time.Minute
+	r.reconnectGrace = time.Minute
 	picked := make(chan string)
 	go func() { picked <- r.pick("") }()
 	r.greet("a", nil)

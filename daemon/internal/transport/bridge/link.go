@@ -147,7 +147,7 @@ func (l *link) expect(method protocol.Method, into any) error {
 
 // run delivers messages until the link drops, or stalls: the extension answers every heartbeat.
 func (l *link) run(heartbeat time.Duration, notice func(protocol.Message)) error {
-	go l.beat(heartbeat)
+	go l.sendHeartbeats(heartbeat)
 	for {
 		message, err := l.read(heartbeat * 5 / 2)
 		if err != nil {
@@ -161,7 +161,7 @@ func (l *link) run(heartbeat time.Duration, notice func(protocol.Message)) error
 	}
 }
 
-func (l *link) beat(every time.Duration) {
+func (l *link) sendHeartbeats(every time.Duration) {
 	ticker := time.NewTicker(every)
 	defer ticker.Stop()
 	for {
@@ -174,17 +174,17 @@ func (l *link) beat(every time.Duration) {
 	}
 }
 
-// responds tells a live link from one whose end has not been noticed yet.
+// responds pings the link, because a connection may have died without our noticing.
 func (l *link) responds() bool {
-	const patience = time.Second
-	if l.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(patience)) != nil {
+	const timeout = time.Second
+	if l.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(timeout)) != nil {
 		return false
 	}
 	select {
 	case <-l.pongs:
 		return true
 	case <-l.done:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 	return false
 }

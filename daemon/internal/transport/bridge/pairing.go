@@ -13,8 +13,8 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// CodeLife is how long a pairing code can be used.
-const CodeLife = 5 * time.Minute
+// CodeTTL is how long a pairing code can be used.
+const CodeTTL = 5 * time.Minute
 
 // Keys keeps the keys of the profiles that were paired by code.
 type Keys interface {
@@ -23,12 +23,12 @@ type Keys interface {
 }
 
 // PairingCode makes a one-time code, in place of any earlier one. It starts with the port. The rest is
-// 80 random bits, because whoever connects sees a proof made from it and can guess at leisure.
+// 80 random bits, because whoever connects sees a proof made from it and can try guesses offline.
 func (h *Hub) PairingCode() string {
 	secret := rand.Text()[:16]
-	h.passes.mu.Lock()
-	defer h.passes.mu.Unlock()
-	h.passes.code, h.passes.paired = pass{secret, time.Now().Add(CodeLife)}, ""
+	h.credentials.mu.Lock()
+	defer h.credentials.mu.Unlock()
+	h.credentials.code, h.credentials.paired = oneTimeSecret{secret, time.Now().Add(CodeTTL)}, ""
 	return fmt.Sprintf("%d-%s-%s-%s-%s", h.options.Port, secret[:4], secret[4:8], secret[8:12], secret[12:])
 }
 
@@ -53,25 +53,25 @@ func (h *Hub) challenge(l *link) error {
 	if l.hello.Key != protocol.KeyFromCode {
 		return nil
 	}
-	if !h.passes.spendCode(key) {
+	if !h.credentials.spendCode(key) {
 		return errNoCode
 	}
 	if err := h.options.Keys.SetKey(l.ID(), sign("key")); err != nil {
 		return err
 	}
-	h.passes.mu.Lock()
-	defer h.passes.mu.Unlock()
-	h.passes.paired = l.ID()
+	h.credentials.mu.Lock()
+	defer h.credentials.mu.Unlock()
+	h.credentials.paired = l.ID()
 	return nil
 }
 
 // Paired names the connected profile that used the latest code, or is empty.
 func (h *Hub) Paired() string {
 	browsers := h.Browsers()
-	h.passes.mu.Lock()
-	defer h.passes.mu.Unlock()
+	h.credentials.mu.Lock()
+	defer h.credentials.mu.Unlock()
 	for _, browser := range browsers {
-		if browser.ID == h.passes.paired {
+		if browser.ID == h.credentials.paired {
 			return browser.Name
 		}
 	}
@@ -95,20 +95,20 @@ func (h *Hub) keyFor(hello protocol.Hello) (string, error) {
 	if hello.Key != protocol.KeyFromCode {
 		return h.options.Keys.Key(hello.ProfileID)
 	}
-	h.passes.mu.Lock()
-	defer h.passes.mu.Unlock()
-	if !h.passes.code.valid() {
+	h.credentials.mu.Lock()
+	defer h.credentials.mu.Unlock()
+	if !h.credentials.code.valid() {
 		return "", errNoCode
 	}
-	return h.passes.code.secret, nil
+	return h.credentials.code.secret, nil
 }
 
-func (p *passes) spendCode(secret string) bool {
+func (p *credentials) spendCode(secret string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.code.secret != secret {
 		return false
 	}
-	p.code = pass{}
+	p.code = oneTimeSecret{}
 	return true
 }

@@ -16,23 +16,23 @@ func (h *Hub) Pick(ctx context.Context, profile string) (Link, error) {
 	for {
 		h.mu.Lock()
 		found, err := h.choose(profile)
-		patience, changed := h.patience(profile, found != nil), h.changed
+		wait, changed := h.reconnectWait(profile, found != nil), h.changed
 		h.mu.Unlock()
-		if patience <= 0 {
+		if wait <= 0 {
 			return found, err
 		}
 		select {
 		case <-changed:
-		case <-time.After(patience):
+		case <-time.After(wait):
 		case <-ctx.Done():
 			return nil, protocol.Errorf(protocol.CodeNoBrowser, "The call ended while the browser was reconnecting. Try again; if that fails, run `pillion doctor`.")
 		}
 	}
 }
 
-// patience is how long to wait for a profile that may be on its way back. Without it, the first
-// of two profiles to return after a restart would pass for the only one.
-func (h *Hub) patience(profile string, found bool) time.Duration {
+// reconnectWait is how long to wait for a profile that may be on its way back. Without it, the first
+// of two profiles to return after a restart would be mistaken for the only one.
+func (h *Hub) reconnectWait(profile string, found bool) time.Duration {
 	if (profile != "" && found) || (profile == "" && len(h.links) > 1) {
 		return 0
 	}
@@ -45,7 +45,7 @@ func (h *Hub) patience(profile string, found bool) time.Duration {
 			since = known.left
 		}
 	}
-	return time.Until(since.Add(h.grace))
+	return time.Until(since.Add(h.reconnectGrace))
 }
 
 func (h *Hub) choose(profile string) (Link, error) {

@@ -22,12 +22,12 @@ const (
 type profile struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
-	// Present is stored so that the next daemon knows whom to wait for.
+	// Present is stored so that the next daemon knows which profiles to wait for.
 	Present bool `json:"present"`
 	left    time.Time
 }
 
-// profiles holds every profile that ever connected, so that a name never passes to another by itself.
+// profiles holds every profile that ever connected, so that a name is never given to another profile unless the user asks.
 type profiles struct {
 	path string
 	all  []*profile
@@ -66,7 +66,7 @@ func (p *profiles) find(idOrName string) *profile {
 	return nil
 }
 
-func (p *profiles) arrive(id, browser string) string {
+func (p *profiles) connect(id, browser string) string {
 	known := p.find(id)
 	if known == nil {
 		known = &profile{ID: id, Name: browser}
@@ -78,7 +78,7 @@ func (p *profiles) arrive(id, browser string) string {
 	return p.mark(known, true)
 }
 
-func (p *profiles) depart(id string) string {
+func (p *profiles) disconnect(id string) string {
 	known := p.find(id)
 	known.left = time.Now()
 	return p.mark(known, false)

@@ -9,8 +9,11 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
+	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // ErrNotRunning means that nothing was sent, because no daemon listens.
@@ -66,4 +69,22 @@ func (c *Client) post(ctx context.Context, path string, in any) (*http.Response,
 		return nil, fmt.Errorf("%w: %w", ErrLost, errors.Unwrap(err))
 	}
 	return response, nil
+}
+
+// Call runs a tool, and sends it only once. A failure to reach the daemon is a result too,
+// except for ErrNotRunning: then nothing was sent, and the call may be made again.
+func (c *Client) Call(ctx context.Context, call dispatch.Call, via string) (ToolReply, error) {
+	// Time out here too, in case the daemon is frozen and never answers.
+	ctx, cancel := context.WithTimeout(ctx, dispatch.CallTimeout+2*time.Second)
+	defer cancel()
+	reply, err := CallTool.Call(ctx, c, ToolCall{Call: call, Via: via})
+	switch {
+	case err == nil || errors.Is(err, ErrNotRunning):
+		return reply, err
+	case errors.Is(err, ErrLost):
+		err = protocol.Errorf(protocol.CodeUnknown, "Outcome unknown: the link to the Pillion daemon was cut during %s. It may or may not have happened, and it was not sent again. Check the page with browser_snapshot before you repeat it.", call.Tool)
+	default:
+		err = protocol.Errorf(protocol.CodeRefused, "Nothing was done: %v.", err)
+	}
+	return ToolReply{Result: dispatch.Failure(err)}, nil
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
-	"github.com/pillion-mcp/pillion/internal/tidy"
+	"github.com/pillion-mcp/pillion/internal/idlemem"
 	"github.com/pillion-mcp/pillion/internal/version"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -39,11 +39,11 @@ func Serve(mux *http.ServeMux, deps Deps) {
 	now := time.Now()
 	s := &server{Deps: deps, started: now, revision: Revision{State: now.UnixNano(), Tools: now.UnixNano()}, changed: make(chan struct{})}
 	for _, name := range []string{dispatch.EventStateChanged, dispatch.EventConfigChanged, dispatch.EventToolsChanged} {
-		s.Dispatcher.Bus.On(name, s.revise)
+		s.Dispatcher.Bus.On(name, s.nextRevision)
 	}
 	GetStatus.Serve(mux, func(context.Context, None) (Status, error) { return s.status(), nil })
 	Watch.Serve(mux, s.watch)
-	Attend.Serve(mux, s.attend)
+	HoldSession.Serve(mux, s.holdSession)
 	CallTool.Serve(mux, s.call)
 	ListTools.Serve(mux, func(_ context.Context, toolsets []string) ([]dispatch.Tool, error) {
 		return s.Dispatcher.Registry.Tools(toolsets), nil
@@ -54,7 +54,7 @@ func Serve(mux *http.ServeMux, deps Deps) {
 	})
 }
 
-func (s *server) revise(event dispatch.Event) {
+func (s *server) nextRevision(event dispatch.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if event.Name == dispatch.EventToolsChanged {
@@ -88,10 +88,10 @@ func (s *server) status() Status {
 	return status
 }
 
-func (s *server) watch(ctx context.Context, seen Revision) (Status, error) {
+func (s *server) watch(ctx context.Context, previous Revision) (Status, error) {
 	for {
 		now, changed := s.current()
-		if now.Tools != seen.Tools || seen.State != 0 && now.State != seen.State {
+		if now.Tools != previous.Tools || previous.State != 0 && now.State != previous.State {
 			return s.status(), nil
 		}
 		select {
@@ -102,7 +102,7 @@ func (s *server) watch(ctx context.Context, seen Revision) (Status, error) {
 	}
 }
 
-func (s *server) attend(ctx context.Context, caller dispatch.Caller) (None, error) {
+func (s *server) holdSession(ctx context.Context, caller dispatch.Caller) (None, error) {
 	leave, err := s.Sessions.Join(caller, ViaStdio)
 	if err != nil {
 		return None{}, err
@@ -119,7 +119,7 @@ func (s *server) call(ctx context.Context, call ToolCall) (ToolReply, error) {
 		return ToolReply{Result: dispatch.Failure(err)}, nil
 	}
 	defer leave()
-	defer tidy.WhenQuiet()
+	defer idlemem.ReleaseSoon()
 	result := s.Dispatcher.Call(ctx, call.Call)
 	return ToolReply{Result: result, Profile: s.ProfileOf(call.Caller.ID)}, nil
 }

@@ -21,8 +21,8 @@ const MaxClients = 128
 // SessionIdle ends the session of a client that has no connection to watch, after its last request.
 const SessionIdle = time.Hour
 
-// attendWait is the same for a stdio client, which is gone unless it attends within that time.
-const attendWait = 15 * time.Second
+// stdioSessionIdle is the same for a stdio client, which counts as gone unless it calls HoldSession within that time.
+const stdioSessionIdle = 15 * time.Second
 
 // evictableAfter is how long a session must have been idle to make room for a new one.
 const evictableAfter = 5 * time.Minute
@@ -46,7 +46,7 @@ type session struct {
 	gone      bool
 }
 
-// NewSessions makes an empty list. No session ends once daemon has, so that clients keep their tabs across a restart.
+// NewSessions makes an empty list. Once the daemon context has ended no session is closed, so that clients keep their tabs across a restart.
 func NewSessions(daemon context.Context, home config.Home, bus *dispatch.Bus) *Sessions {
 	return &Sessions{daemon: daemon, home: home, bus: bus, byID: map[string]*session{}}
 }
@@ -58,81 +58,81 @@ func (s *Sessions) Join(caller dispatch.Caller, via string) (leave func(), err e
 	}
 	s.makeRoomFor(caller.ID)
 	s.mu.Lock()
-	member, known := s.byID[caller.ID]
+	entry, known := s.byID[caller.ID]
 	if !known {
 		if len(s.byID) >= MaxClients {
 			s.mu.Unlock()
 			return nil, protocol.Errorf(protocol.CodeRefused, "Pillion is at its limit of %d clients. Close one; `pillion status` lists them.", MaxClients)
 		}
 		caller.Limits = dispatch.Limits{}
-		member = &session{Session: Session{ID: caller.ID, Name: ClientName(caller.Name), Via: via, Since: time.Now()}, caller: caller}
-		s.byID[caller.ID] = member
+		entry = &session{Session: Session{ID: caller.ID, Name: ClientName(caller.Name), Via: via, Since: time.Now()}, caller: caller}
+		s.byID[caller.ID] = entry
 	}
-	member.requests++
-	member.gone = false
+	entry.requests++
+	entry.gone = false
 	s.mu.Unlock()
 	if !known {
-		s.announce(dispatch.EventSessionCreated, member)
+		s.announce(dispatch.EventSessionCreated, entry)
 		if via != ViaCLI {
-			remember(s.home, member.Name)
+			recordClient(s.home, entry.Name)
 		}
 	}
-	return func() { s.leave(member) }, nil
+	return func() { s.leave(entry) }, nil
 }
 
-func (s *Sessions) leave(member *session) {
+func (s *Sessions) leave(entry *session) {
 	s.mu.Lock()
-	member.requests--
-	member.idleSince = time.Now()
-	gone := member.gone
-	if member.expiry == nil {
-		member.expiry = time.AfterFunc(SessionIdle, func() { s.endIfIdle(member) })
+	entry.requests--
+	entry.idleSince = time.Now()
+	gone := entry.gone
+	if entry.expiry == nil {
+		entry.expiry = time.AfterFunc(SessionIdle, func() { s.endIfIdle(entry) })
 	}
-	if member.Via == ViaStdio {
-		member.expiry.Reset(attendWait)
+	if entry.Via == ViaStdio {
+		entry.expiry.Reset(stdioSessionIdle)
 	} else {
-		member.expiry.Reset(SessionIdle)
+		entry.expiry.Reset(SessionIdle)
 	}
 	s.mu.Unlock()
 	if gone {
-		s.endIfIdle(member)
+		s.endIfIdle(entry)
 	}
 }
 
 // End closes a caller's session as soon as its requests are over.
 func (s *Sessions) End(id string) {
 	s.mu.Lock()
-	member := s.byID[id]
-	if member != nil {
-		member.gone = true
+	entry := s.byID[id]
+	if entry != nil {
+		entry.gone = true
 	}
 	s.mu.Unlock()
-	if member != nil {
-		s.endIfIdle(member)
+	if entry != nil {
+		s.endIfIdle(entry)
 	}
 }
 
-func (s *Sessions) endIfIdle(member *session) {
+func (s *Sessions) endIfIdle(entry *session) {
 	s.mu.Lock()
-	ends := member.requests == 0 && s.byID[member.ID] == member && s.daemon.Err() == nil
+	ends := entry.requests == 0 && s.byID[entry.ID] == entry && s.daemon.Err() == nil
 	if ends {
-		member.expiry.Stop()
-		delete(s.byID, member.ID)
+		entry.expiry.Stop()
+		delete(s.byID, entry.ID)
 	}
 	s.mu.Unlock()
 	if ends {
-		s.announce(dispatch.EventSessionDestroyed, member)
+		s.announce(dispatch.EventSessionDestroyed, entry)
 	}
 }
 
-// makeRoomFor ends the longest idle session of a full list, since many HTTP clients never say goodbye.
+// makeRoomFor ends the longest idle session of a full list, since many HTTP clients never close their session.
 func (s *Sessions) makeRoomFor(id string) {
 	var oldest *session
 	s.mu.Lock()
 	if len(s.byID) >= MaxClients && s.byID[id] == nil {
-		for _, member := range s.byID {
-			if member.requests == 0 && time.Since(member.idleSince) > evictableAfter && (oldest == nil || member.idleSince.Before(oldest.idleSince)) {
-				oldest = member
+		for _, entry := range s.byID {
+			if entry.requests == 0 && time.Since(entry.idleSince) > evictableAfter && (oldest == nil || entry.idleSince.Before(oldest.idleSince)) {
+				oldest = entry
 			}
 		}
 	}
@@ -142,9 +142,9 @@ func (s *Sessions) makeRoomFor(id string) {
 	}
 }
 
-func (s *Sessions) announce(name string, member *session) {
-	slog.Info(name, "client", member.Name, "via", member.Via, "caller", member.ID)
-	s.bus.Emit(dispatch.Event{Name: name, Caller: member.caller})
+func (s *Sessions) announce(name string, entry *session) {
+	slog.Info(name, "client", entry.Name, "via", entry.Via, "caller", entry.ID)
+	s.bus.Emit(dispatch.Event{Name: name, Caller: entry.caller})
 	s.bus.Emit(dispatch.Event{Name: dispatch.EventStateChanged})
 }
 
@@ -153,8 +153,8 @@ func (s *Sessions) List() []Session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	list := make([]Session, 0, len(s.byID))
-	for _, member := range s.byID {
-		list = append(list, member.Session)
+	for _, entry := range s.byID {
+		list = append(list, entry.Session)
 	}
 	slices.SortFunc(list, func(a, b Session) int { return a.Since.Compare(b.Since) })
 	return list

@@ -59,8 +59,8 @@ func Lock(ctx context.Context, home config.Home) (unlock func(), err error) {
 	}
 }
 
-// AwaitRemoval returns when ctx ends or the socket's file is deleted. A daemon with no socket is out of
-// everybody's reach, and should leave the lock to a new one.
+// AwaitRemoval returns when ctx ends or the socket's file is deleted. Nothing can reach a daemon with no
+// socket, so it should exit and let a new one take the lock.
 func AwaitRemoval(ctx context.Context, socket net.Listener) {
 	ticker := time.NewTicker(lockWait / 2)
 	defer ticker.Stop()

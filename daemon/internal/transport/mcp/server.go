@@ -17,7 +17,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
-	"github.com/pillion-mcp/pillion/internal/tidy"
+	"github.com/pillion-mcp/pillion/internal/idlemem"
 	"github.com/pillion-mcp/pillion/internal/version"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -101,7 +101,7 @@ func (c *core) handle(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 	if call.Caller.Limits, err = limitsIn(request.Params.Meta); err != nil {
 		return ToMCP(dispatch.Failure(protocol.Errorf(protocol.CodeBadArgument, "Nothing was done, because _meta[%q] is wrong: %.300v.", dispatch.MetaLimits, err))), nil
 	}
-	defer tidy.WhenQuiet()
+	defer idlemem.ReleaseSoon()
 	return ToMCP(c.call(ctx, call)), nil
 }
 

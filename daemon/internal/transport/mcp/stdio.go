@@ -44,7 +44,7 @@ type Relay struct {
 	launched chan struct{}
 	listing  sync.Mutex
 	mu       sync.Mutex
-	// pinned is the profile of the first call. A new daemon has forgotten it.
+	// pinned is the profile of the first call. It is kept here, because a restarted daemon does not know it.
 	pinned string
 }
 
@@ -61,10 +61,10 @@ func (r *Relay) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		close(r.launched)
 		r.followTools(ctx)
 	}()
-	var attending sync.Once
+	var holding sync.Once
 	r.core.hooks.AddOnSuccess(func(request context.Context, _ any, method mcp.MCPMethod, _, _ any) {
 		if method != mcp.MethodPing {
-			attending.Do(func() { go r.attend(ctx, r.caller(request)) })
+			holding.Do(func() { go r.holdSession(ctx, r.caller(request)) })
 		}
 	})
 	r.core.hooks.AddBeforeListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest) { r.awaitTools(ctx) })
@@ -153,24 +153,24 @@ func (r *Relay) fetchTools(ctx context.Context) error {
 }
 
 func (r *Relay) followTools(ctx context.Context) {
-	keepTrying(ctx, func() {
-		for seen := (control.Revision{}); ; {
-			status, err := control.Watch.Call(ctx, r.Daemon, seen)
+	retryForever(ctx, func() {
+		for revision := (control.Revision{}); ; {
+			status, err := control.Watch.Call(ctx, r.Daemon, revision)
 			if err != nil || r.fetchTools(ctx) != nil {
 				return
 			}
-			seen.Tools = status.Revision.Tools
+			revision.Tools = status.Revision.Tools
 		}
 	})
 }
 
-// attend keeps a request open, whose end tells the daemon that this client is gone, however it went.
-func (r *Relay) attend(ctx context.Context, caller dispatch.Caller) {
+// holdSession keeps a request open, whose end tells the daemon that this client is gone, even if it was killed.
+func (r *Relay) holdSession(ctx context.Context, caller dispatch.Caller) {
 	<-r.launched
-	keepTrying(ctx, func() { _, _ = control.Attend.Call(ctx, r.Daemon, caller) })
+	retryForever(ctx, func() { _, _ = control.HoldSession.Call(ctx, r.Daemon, caller) })
 }
 
-func keepTrying(ctx context.Context, try func()) {
+func retryForever(ctx context.Context, try func()) {
 	for pause := firstRetry; ctx.Err() == nil; pause = min(2*pause, lastRetry) {
 		began := time.Now()
 		if try(); time.Since(began) > firstRetry {

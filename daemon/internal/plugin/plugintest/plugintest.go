@@ -1,5 +1,5 @@
-// Package trial runs the steps in a plugin's plugin.test.json.
-package trial
+// Package plugintest runs the steps in a plugin's plugin.test.json.
+package plugintest
 
 import (
 	"bytes"
@@ -87,11 +87,11 @@ func (p Plan) Run(ctx context.Context, call Caller, out io.Writer) (failed int, 
 	defer stop()
 
 	for n, step := range p.Steps {
-		result, err := step.take(ctx, call, fmt.Sprintf("%s/%d", origin, n))
+		result, err := step.run(ctx, call, fmt.Sprintf("%s/%d", origin, n))
 		if err != nil {
 			return failed, err
 		}
-		verdict, fault := "ok  ", step.judge(result)
+		verdict, fault := "ok  ", step.check(result)
 		if fault != "" {
 			verdict = "FAIL"
 			failed++
@@ -114,7 +114,7 @@ func (p Plan) servePage(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprint(w, "<!doctype html>", p.Steps[n].Page)
 }
 
-func (s Step) take(ctx context.Context, call Caller, address string) (result dispatch.Result, err error) {
+func (s Step) run(ctx context.Context, call Caller, address string) (result dispatch.Result, err error) {
 	if s.Page != "" {
 		if result, err = call(ctx, "browser_navigate", map[string]any{"url": address}); err != nil || s.Tool == "" {
 			return result, err
@@ -126,7 +126,7 @@ func (s Step) take(ctx context.Context, call Caller, address string) (result dis
 	return call(ctx, s.Tool, s.Arguments)
 }
 
-func (s Step) judge(result dispatch.Result) string {
+func (s Step) check(result dispatch.Result) string {
 	switch {
 	case result.IsError && !s.Fails:
 		return ": it failed"

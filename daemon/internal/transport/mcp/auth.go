@@ -12,13 +12,13 @@ import (
 
 // LocalOnly keeps web pages away from every route: a page's request has a foreign Origin, or after
 // DNS rebinding a foreign Host. welcome maps a path to the one other Origin that it accepts.
-func LocalOnly(next http.Handler, welcome map[string]string) http.Handler {
+func LocalOnly(next http.Handler, allowedOrigins map[string]string) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		origin := r.Header.Get("Origin")
 		switch {
 		case !isLoopback(r.Host):
 			http.Error(w, "Pillion answers only to the host 127.0.0.1 or localhost.", http.StatusForbidden)
-		case origin != "" && origin != "http://"+r.Host && origin != welcome[r.URL.Path]:
+		case origin != "" && origin != "http://"+r.Host && origin != allowedOrigins[r.URL.Path]:
 			http.Error(w, "Pillion does not answer web pages. Send no Origin header.", http.StatusForbidden)
 		default:
 			next.ServeHTTP(w, r)

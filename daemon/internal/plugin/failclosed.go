@@ -11,16 +11,16 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// watch is the calls that a plugin could refuse if it ran.
-type watch struct {
+// guardedCalls is the calls that a plugin could refuse if it ran.
+type guardedCalls struct {
 	// Both lists of patterns must match a tool, so that a plugin stops no more than the user let it.
 	asked, granted []string
 	sites          manifest.Access
 }
 
-// watchOf goes by the grants alone when the manifest cannot be read.
-func watchOf(plugin *manifest.Manifest, granted manifest.Access) watch {
-	w := watch{asked: []string{"*"}, granted: guardedTools(granted, true), sites: granted}
+// guardedCallsOf goes by the grants alone when the manifest cannot be read.
+func guardedCallsOf(plugin *manifest.Manifest, granted manifest.Access) guardedCalls {
+	w := guardedCalls{asked: []string{"*"}, granted: guardedTools(granted, true), sites: granted}
 	if plugin != nil {
 		hooks, listed := plugin.Provides[manifest.Hooks]
 		w.asked = guardedTools(plugin.Access, !listed || slices.Contains(hooks, dispatch.EventToolBefore))
@@ -35,11 +35,12 @@ func guardedTools(access manifest.Access, mayHook bool) []string {
 	return access.Values(manifest.Intercept)
 }
 
-func (w watch) empty() bool { return len(w.asked) == 0 || len(w.granted) == 0 }
+func (w guardedCalls) empty() bool { return len(w.asked) == 0 || len(w.granted) == 0 }
 
-// standIn takes the place of a guard that should run and does not, and refuses the calls that it would have judged.
-func (m *Manager) standIn(s *slot) (group dispatch.Group) {
-	w := s.watch
+// failClosed stands in for a plugin that should run and does not. It refuses the calls that the plugin could
+// have refused, so that a broken guard does not let everything through.
+func (m *Manager) failClosed(s *slot) (group dispatch.Group) {
+	w := s.guarded
 	if w.empty() {
 		return group
 	}
@@ -57,10 +58,10 @@ func (m *Manager) standIn(s *slot) (group dispatch.Group) {
 		return dispatch.Failure(protocol.Errorf(protocol.CodeRefused,
 			"The call was refused, because the plugin %s guards it and did not load%s. The user can mend it, or run `pillion plugin disable %[1]s`.", s.name, m.causeOf(s)))
 	}
-	return dispatch.Group{Middleware: []dispatch.Middleware{{Name: standInName(s.name), Priority: maxPriority + 1, Wrap: wrap}}}
+	return dispatch.Group{Middleware: []dispatch.Middleware{{Name: failClosedName(s.name), Priority: maxPriority + 1, Wrap: wrap}}}
 }
 
-func standInName(plugin string) string { return plugin + "/" }
+func failClosedName(plugin string) string { return plugin + "/" }
 
 func (m *Manager) causeOf(s *slot) string {
 	m.mu.RLock()

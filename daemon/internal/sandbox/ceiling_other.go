@@ -1,6 +1,0 @@
-//go:build !linux || race
-
-package sandbox
-
-// setMemoryCeiling leaves memory to the watchdog. The race detector maps more than any ceiling allows.
-func setMemoryCeiling() {}
