@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"encoding/json"
+	"flag"
+	"hash/crc32"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -14,73 +17,102 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// TestRiskyControls measures misses and needless prompts. A dry run tells what the gate would hold, and asks nobody.
-func TestRiskyControls(t *testing.T) {
-	for _, set := range []struct {
-		file                   string
-		maxMisses, maxNeedless int
-	}{{"tuning.txt", 0, 0}, {"held-out.txt", 0, 0}} {
-		t.Run(set.file, func(t *testing.T) {
-			raw, err := os.ReadFile(filepath.Join("testdata", "controls", set.file))
-			if err != nil {
-				t.Fatal(err)
+var update = flag.Bool("update", false, "record the facts of every labelled control again")
+
+// recordedControl is one line of the files from which the risk package tests its rules.
+type recordedControl struct {
+	// Checksum is of the control's line in testdata/controls, so that an edit there shows as a stale record.
+	Checksum uint32         `json:"checksum"`
+	Label    string         `json:"label"`
+	Action   string         `json:"action"`
+	Facts    map[string]any `json:"facts"`
+}
+
+// TestRecordedControls checks that every labelled control has a record, and that the page script
+// still gives the recorded facts for a sample of them. With -update it records them all again.
+func TestRecordedControls(t *testing.T) {
+	const sampleEvery = 15
+	const fix = "record again with `go test ./e2e -run TestRecordedControls -update`"
+	d := desktop.New(t, desktop.Options{})
+	agent := d.Agent(t)
+	agent.Open(`<script>for (const type of ['click', 'submit']) addEventListener(type, (event) => event.preventDefault())</script><body>`)
+	// Facts never reach a client, so they are copied from the extension's socket.
+	d.User().Chrome(`(() => {
+		const send = WebSocket.prototype.send;
+		WebSocket.prototype.send = function (message) {
+			if (typeof message === 'string' && JSON.parse(message).data?.tag) globalThis.lastFacts = JSON.parse(message).data;
+			send.call(this, message);
+		};
+		return true;
+	})()`)
+	for _, set := range []string{"tuning", "held-out"} {
+		controls := readLines(t, filepath.Join("testdata", "controls", set+".txt"))
+		path := filepath.Join(desktop.Root(), "daemon", "internal", "safety", "risk", "testdata", set+".jsonl")
+		if *update {
+			var out strings.Builder
+			encoder := json.NewEncoder(&out)
+			encoder.SetEscapeHTML(false)
+			for _, control := range controls {
+				record, _ := recordControl(t, d, agent, control)
+				_ = encoder.Encode(record)
 			}
-			total, wrong := judgeControls(t, strings.Split(strings.TrimSpace(string(raw)), "\n"))
-			t.Logf("missed %d of %d risky controls; asked needlessly about %d of %d harmless ones", wrong["hold"], total["hold"], wrong["pass"], total["pass"])
-			if wrong["hold"] > set.maxMisses || wrong["pass"] > set.maxNeedless {
-				t.Errorf("docs/internals/evaluations.md promises at most %d misses and %d needless prompts", set.maxMisses, set.maxNeedless)
+			desktop.WriteFile(t, path, out.String())
+			continue
+		}
+		records := readLines(t, path)
+		if len(records) != len(controls) {
+			t.Fatalf("%s has %d controls and %d records; %s", set, len(controls), len(records), fix)
+		}
+		for i, control := range controls {
+			var want recordedControl
+			if json.Unmarshal([]byte(records[i]), &want) != nil || want.Checksum != crc32.ChecksumIEEE([]byte(control)) {
+				t.Fatalf("%s is not the control that was recorded; %s", control, fix)
 			}
-		})
+			if i%sampleEvery != 0 {
+				continue
+			}
+			if got, held := recordControl(t, d, agent, control); !reflect.DeepEqual(got, want) {
+				t.Errorf("%s\ngives %v\nnot   %v\nIf that is intended, %s", control, got.Facts, want.Facts, fix)
+			} else if held != (want.Label == "hold") {
+				t.Errorf("the gate did not follow the label of %s", control)
+			}
+		}
 	}
 }
 
-// judgeControls counts the controls and the gate's mistakes, by label. A click mostly waits for frames, so several tabs share the work.
-func judgeControls(t *testing.T, lines []string) (total, wrong map[string]int) {
-	const tabs = 4
-	total, wrong = map[string]int{}, map[string]int{}
-	var counting sync.Mutex
-	var group sync.WaitGroup
-	for share := range slices.Chunk(lines, len(lines)/tabs+1) {
-		group.Go(func() {
-			t.Run("tab", func(t *testing.T) {
-				agent := desktop.Shared(t).Agent(t)
-				agent.Open(`<script>for (const type of ['click', 'submit']) addEventListener(type, (event) => event.preventDefault())</script><body>`)
-				for _, line := range share {
-					label, control, _ := strings.Cut(strings.TrimSpace(line), " ")
-					if label == "#" {
-						continue
-					}
-					isWrong := wouldHold(t, agent, control) != (label == "hold")
-					counting.Lock()
-					total[label]++
-					if isWrong {
-						wrong[label]++
-						t.Logf("should %s: %s", label, control)
-					}
-					counting.Unlock()
-				}
-			})
-		})
+func readLines(t *testing.T, path string) []string {
+	raw, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
 	}
-	group.Wait()
-	return total, wrong
+	lines := strings.FieldsFunc(string(raw), func(r rune) bool { return r == '\n' || r == '\r' })
+	return slices.DeleteFunc(lines, func(line string) bool { return line[0] == '#' })
 }
 
-func wouldHold(t *testing.T, agent *desktop.Agent, control string) bool {
+// recordControl acts on a control in a dry run, which tells whether the gate would hold it and asks nobody.
+func recordControl(t *testing.T, d *desktop.Desktop, agent *desktop.Agent, control string) (record recordedControl, held bool) {
 	t.Helper()
-	action, html, _ := strings.Cut(control, " ")
-	agent.Must("browser_evaluate", desktop.Args{"function": "() => { document.body.innerHTML = String.raw`" + html + "` }"})
+	parts := strings.SplitN(control, " ", 3)
+	action, option, _ := strings.Cut(parts[1], ":")
+	agent.Must("browser_evaluate", desktop.Args{"function": "() => { document.body.innerHTML = String.raw`" + parts[2] + "` }"})
 	tool, args := "browser_click", desktop.Args{"target": "#t"}
-	if option, ok := strings.CutPrefix(action, "select:"); ok {
+	switch action {
+	case "select":
 		tool, args["values"] = "browser_select_option", []string{strings.ReplaceAll(option, "_", " ")}
-	} else if action == "enter" {
+	case "enter":
 		tool, args["text"], args["submit"] = "browser_type", "42", true
 	}
 	agent.Meta = mcp.Meta{"pillion/limits": desktop.Args{"dryRun": true}}
 	defer func() { agent.Meta = nil }()
 	reply := agent.Call(tool, args)
-	if reply.Failed && reply.Outcome.Code != protocol.CodeHeld {
+	held = reply.Outcome.Code == protocol.CodeHeld
+	if reply.Failed && !held {
 		t.Errorf("%s: %s", control, reply.Text)
 	}
-	return reply.Outcome.Code == protocol.CodeHeld
+	record = recordedControl{Checksum: crc32.ChecksumIEEE([]byte(control)), Label: parts[0], Action: action}
+	// Empty values are left out, and so is whatever differs from run to run.
+	d.User().Chrome(`JSON.parse(JSON.stringify(lastFacts, (key, value) =>
+		/^(ref|document|digest|title)$/.test(key) || (value === false && key !== 'checked') || (value?.length === 0 && isNaN(key)) ? undefined : value,
+	).replaceAll(new URL(lastFacts.url).host, 'a.test'))`).Into(&record.Facts)
+	return record, held
 }

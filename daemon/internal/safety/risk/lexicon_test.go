@@ -7,8 +7,6 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// How well the classifier does is measured in a real browser, by TestRiskyControls in e2e.
-
 func TestEveryPhraseHasAClassAndMatchesItself(t *testing.T) {
 	classes := append([]class{
 		classAgree, classNext, classAside, classLooks, classHarmless, classTopic, classLight, classPane, classGeneral, classFor, classStep,
