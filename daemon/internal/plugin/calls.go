@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -131,7 +130,7 @@ func (i *instance) permissionFor(name string) string {
 	return ""
 }
 
-var secretPlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\{\{\s*secret\s*:([^{}]*)\}\}`) })
+var secretPlaceholder = text.Regexp(`(?i)\{\{\s*secret\s*:([^{}]*)\}\}`)
 
 // maySend checks what arguments can carry: the steps of a batch, secrets to type and files to upload.
 // What the client itself put in given needs no permission.

@@ -4,9 +4,10 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
-	"unicode"
 
 	"golang.org/x/net/publicsuffix"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 )
 
 // placeholder stands for the query in a template, as the page script writes it.
@@ -58,14 +59,8 @@ func carries(address, query string) bool {
 	if decoded, err := url.QueryUnescape(rest); err == nil {
 		rest = decoded
 	}
-	wanted := spaced(query)
-	return wanted != "  " && strings.Contains(spaced(rest), wanted)
-}
-
-// spaced reduces text to its lower-case words, with a space on both sides of each.
-func spaced(text string) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsNumber(c) })
-	return " " + strings.Join(words, " ") + " "
+	wanted := text.Spaced(query)
+	return wanted != "  " && strings.Contains(text.Spaced(rest), wanted)
 }
 
 // samePath reports whether two addresses differ at most in their query strings and fragments.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -185,7 +186,7 @@ func (r *run) typeFilter(ctx context.Context, step protocol.FilterStep, reportin
 	if err := r.act(ctx, protocol.Action{Kind: protocol.ActType, Target: step.Ref, Text: value, Reporting: reporting}); err != nil {
 		return err
 	}
-	if r.last.Differs && r.last.Value != nil && !strings.Contains(spaced(*r.last.Value), spaced(value)) {
+	if r.last.Differs && r.last.Value != nil && !strings.Contains(text.Spaced(*r.last.Value), text.Spaced(value)) {
 		return protocol.Errorf(protocol.CodeChanged, "Its field holds %s.", render.Quote(*r.last.Value))
 	}
 	if !step.Suggests || r.last.Navigated {

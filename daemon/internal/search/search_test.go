@@ -11,6 +11,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -87,7 +88,7 @@ func checkFill(t *testing.T, query string) {
 		!reflect.DeepEqual(parsed.Query(), url.Values{"q": {query}, "page": {"1"}}) {
 		t.Fatalf("%q became %s (%v)", query, address, err)
 	}
-	if utf8.ValidString(query) && strings.TrimSpace(spaced(query)) != "" && !carries(address, query) {
+	if utf8.ValidString(query) && strings.TrimSpace(text.Spaced(query)) != "" && !carries(address, query) {
 		t.Fatalf("%s does not carry %q", address, query)
 	}
 }

@@ -2,17 +2,14 @@ package search
 
 import (
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-var searchPath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\w+://[^/]+/[^?#]*(search|result|suche|recherche|busca|cerca|zoek|find)`)
-})
+var searchPath = text.Regexp(`(?i)^\w+://[^/]+/[^?#]*(search|result|suche|recherche|busca|cerca|zoek|find)`)
 
 // evidence is what a verdict rests on besides the look.
 type evidence struct {
@@ -73,7 +70,7 @@ func (r *run) judge(t *trial, frame framed[protocol.SearchLook]) *response {
 		addressed:  carries(frame.url, t.query),
 		searchPath: searchPath().MatchString(frame.url),
 		foreign:    !top && !holdsBox,
-		titled:     top && r.tab.Title != t.title && strings.Contains(spaced(r.tab.Title), spaced(t.query)),
+		titled:     top && r.tab.Title != t.title && strings.Contains(text.Spaced(r.tab.Title), text.Spaced(t.query)),
 		broken:     r.broke(t, look),
 	}
 	facts.elsewhere = top && !samePath(frame.url, t.from) || !top && facts.addressed

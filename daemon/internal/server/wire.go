@@ -22,6 +22,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/history"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/redact"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
 	"github.com/pillion-mcp/pillion/daemon/internal/server/metrics"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
@@ -51,13 +52,14 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	if err := refreshExtension(home); err != nil {
 		slog.Warn("the extension was not refreshed", "error", err)
 	}
-	keyring := secrets.Open(home)
+	redactor := redact.New()
+	keyring := secrets.Open(home, redactor.AddStored)
 	hub := bridge.NewHub(ctx, bridge.Options{
 		Port: port, Origin: extension.Origin, ProfilesFile: home.Path("profiles.json"), ExtensionDir: home.Extension(), Bus: bus, Keys: keyring.Pairings(),
 	})
 	historyLog := history.Open(home)
 	context.AfterFunc(ctx, func() { _ = historyLog.Close() })
-	guard, err := gate.New(gate.Options{Home: home, Settings: settings, Bus: bus, Secrets: keyring, History: historyLog, Port: port, Isolated: cfg.Isolated})
+	guard, err := gate.New(gate.Options{Home: home, Settings: settings, Bus: bus, Secrets: keyring, Redactor: redactor, History: historyLog, Port: port, Isolated: cfg.Isolated})
 	if err != nil {
 		return r, err
 	}

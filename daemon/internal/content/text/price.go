@@ -32,6 +32,9 @@ var Number = Regexp(`\d{1,3}(?:(?:,\d\d)*,\d{3}|(?:[.'’ \x{a0}\x{202f}]\d{3}))
 // Prices returns the start and end of each sum of money in s: a Number with a currency before or after it.
 func Prices(s string) (found [][2]int) {
 	const longestSign = 16
+	if !strings.ContainsAny(s, "0123456789") {
+		return nil
+	}
 	taken := 0
 	for _, at := range Number().FindAllStringIndex(s, -1) {
 		from := max(taken, at[0]-longestSign)

@@ -63,7 +63,7 @@ func (g *Gate) Ask(ctx context.Context, call dispatch.Call, question approvals.Q
 		return protocol.ApprovalState{}, errPaused()
 	}
 	// The detail is not scrubbed: the caller wrote it, and the user must see all of what would run.
-	question.Action, question.URL = g.Scrub(question.Action), g.redactor.ScrubAddress(question.URL)
+	question.Action, question.URL = g.Scrub(question.Action), g.Redactor.ScrubAddress(question.URL)
 	t, err := g.queue.Raise(ctx, call.Caller, question)
 	if err != nil {
 		return protocol.ApprovalState{}, err

@@ -22,7 +22,7 @@ func (g *Gate) fillSecrets(ctx context.Context, request Request) (verdict Verdic
 	typing := action.Kind == protocol.ActType && request.Element != nil
 	if !strings.Contains(action.Text, "{{") || !placeholder().MatchString(action.Text) {
 		if typing && request.Element.Sensitive != "" {
-			g.redactor.AddTyped(request.Element.Sensitive, action.Text)
+			g.Redactor.AddTyped(request.Element.Sensitive, action.Text)
 		}
 		return verdict, nil
 	}

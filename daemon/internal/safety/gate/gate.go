@@ -20,6 +20,8 @@ type Options struct {
 	Settings func() *config.Config
 	Bus      *dispatch.Bus
 	Secrets  *secrets.Store
+	// Redactor must be told of each value that is read from Secrets, so that replies hide it.
+	Redactor *redact.Redactor
 	History  *history.Log
 	// Port is the daemon's own, which no page may be opened on.
 	Port int
@@ -31,10 +33,9 @@ type Options struct {
 // dispatch.Guard around each call, above all middleware. Its refusals are *protocol.Error values.
 type Gate struct {
 	Options
-	queue    *approvals.Queue
-	grants   *approvals.Grants
-	redactor *redact.Redactor
-	links    heldLinks
+	queue  *approvals.Queue
+	grants *approvals.Grants
+	links  heldLinks
 	// notes maps the id of a running call to its historyNote.
 	notes sync.Map
 
@@ -48,12 +49,11 @@ func New(options Options) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Gate{Options: options, grants: grants, redactor: redact.New()}
+	g := &Gate{Options: options, grants: grants}
 	g.queue = approvals.NewQueue(g.Home.Path("approvals"), grants, g.changed)
 	if err := g.loadPause(); err != nil {
 		return nil, err
 	}
-	g.Secrets.OnRead = g.redactor.AddStored
 	for _, finished := range []string{dispatch.EventToolAfter, dispatch.EventToolError} {
 		g.Bus.On(finished, g.recordCall)
 		g.Bus.On(finished, func(event dispatch.Event) { g.queue.WithdrawStale(event.Caller.ID, event.Result.Outcome) })
@@ -64,12 +64,12 @@ func New(options Options) (*Gate, error) {
 
 // After takes secrets out of a result's text and every part of its outcome.
 func (g *Gate) After(_ dispatch.Call, result dispatch.Result) dispatch.Result {
-	result.Text, result.Outcome = g.Scrub(result.Text), g.redactor.ScrubOutcome(result.Outcome)
+	result.Text, result.Outcome = g.Scrub(result.Text), g.Redactor.ScrubOutcome(result.Outcome)
 	return g.explainPause(result)
 }
 
 // Scrub takes secrets out of text that goes anywhere but into a reply, such as a file.
-func (g *Gate) Scrub(text string) string { return g.redactor.Scrub(text) }
+func (g *Gate) Scrub(text string) string { return g.Redactor.Scrub(text) }
 
 // Upload resolves a path that a caller wants to send to a page, or refuses it.
 func (g *Gate) Upload(path string) (string, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/history"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/redact"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -43,7 +44,8 @@ func newRig(t testing.TB) *rig {
 
 func (r *rig) restart() {
 	options := r.Options
-	options.Bus, options.Secrets = &dispatch.Bus{}, secrets.Open(options.Home)
+	options.Bus, options.Redactor = &dispatch.Bus{}, redact.New()
+	options.Secrets = secrets.Open(options.Home, options.Redactor.AddStored)
 	var err error
 	r.Gate, err = New(options)
 	must(r.t, err)
@@ -352,8 +354,8 @@ func TestQuestionsAboutAPageThatWasLeftAreWithdrawn(t *testing.T) {
 
 func TestACallerCannotMaskWhatTheUserIsShown(t *testing.T) {
 	r := newRig(t)
-	r.redactor.AddTyped("password", "shop.example")
-	r.redactor.AddTyped("password", "() => 1")
+	r.Redactor.AddTyped("password", "shop.example")
+	r.Redactor.AddTyped("password", "() => 1")
 	r.expect("pending", click("", script))
 	if asked := r.only(); asked.URL != shop || asked.Detail != "() => 1" {
 		t.Errorf("got %+v", asked)

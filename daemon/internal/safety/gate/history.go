@@ -47,6 +47,6 @@ func (g *Gate) recordCall(event dispatch.Event) {
 }
 
 func (g *Gate) record(entry history.Entry) {
-	entry.Action, entry.URL = g.Scrub(entry.Action), render.Clip(g.redactor.ScrubAddress(entry.URL), maxRecordedURL)
+	entry.Action, entry.URL = g.Scrub(entry.Action), render.Clip(g.Redactor.ScrubAddress(entry.URL), maxRecordedURL)
 	g.History.Add(entry)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -111,7 +112,7 @@ func contentsOf(form *protocol.Form) (held contents) {
 			continue
 		}
 		filled = append(filled, field.Name)
-		name := read(splitCamel(field.Name))
+		name := read(text.SplitCamel(field.Name))
 		if name.has(classArranges) && field.Chosen != "" {
 			continue
 		}
@@ -125,7 +126,7 @@ func contentsOf(form *protocol.Form) (held contents) {
 			held.passwords++
 		}
 	}
-	held.names, held.filled = read(splitCamel(strings.Join(names, " | "))), read(splitCamel(strings.Join(filled, " | ")))
+	held.names, held.filled = read(text.SplitCamel(strings.Join(names, " | "))), read(text.SplitCamel(strings.Join(filled, " | ")))
 	return held
 }
 

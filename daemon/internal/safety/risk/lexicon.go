@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"cmp"
 	"embed"
 	"io/fs"
 	"slices"
@@ -10,10 +11,12 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 )
 
 // The word lists, one file a language. All apply to every page, since pages mix and misdeclare languages.
-// A line is "class: phrase, phrase". A phrase matches whole words, or anywhere in a script without spaces.
+// A line is "class: " and a list as text.ParseList reads it. A phrase matches whole words, or anywhere in a script without spaces.
 //
 //	stem*   any ending
 //	^word   only at the start of a label, for a verb that is also a noun
@@ -113,10 +116,10 @@ var lexicon = sync.OnceValue(func() map[rune][]phrase {
 			if !ok {
 				continue
 			}
-			for written := range strings.SplitSeq(list, ", ") {
-				p := phrase{text: normalize(written), class: class(group), stem: strings.HasSuffix(written, "*")}
-				if strings.ContainsAny(written[:1], "^+=~$") {
-					p.mark = written[0]
+			for _, entry := range text.ParseList(list) {
+				p := phrase{text: normalize(entry.Phrase), class: class(group), stem: entry.OpenEnd}
+				if strings.ContainsAny(entry.Phrase[:1], "^+=~$") {
+					p.mark = entry.Phrase[0]
 				}
 				first, _ := utf8.DecodeRuneInString(p.text)
 				index[first] = append(index[first], p)
@@ -126,41 +129,33 @@ var lexicon = sync.OnceValue(func() map[rune][]phrase {
 	return index
 })
 
-const wastebasket = '🗑'
+// wastebasket is an otherwise unused numeral that stands for the emoji 🗑, which text.Split would drop.
+const wastebasket = '\U00010107'
 
 // variants are letters that sites write in more than one way. Greek capitals, for one, drop their accents.
 var variants = map[rune]rune{
 	'ı': 'i', 'ş': 'ș', 'ţ': 'ț', 'ё': 'е', 'أ': 'ا', 'إ': 'ا', 'آ': 'ا', '\u0901': '\u0902', '\u093c': -1,
-	'ά': 'α', 'έ': 'ε', 'ή': 'η', 'ί': 'ι', 'ό': 'ο', 'ύ': 'υ', 'ώ': 'ω', 'ς': 'σ',
+	'ά': 'α', 'έ': 'ε', 'ή': 'η', 'ί': 'ι', 'ό': 'ο', 'ύ': 'υ', 'ώ': 'ω', 'ς': 'σ', '🗑': wastebasket,
 }
 
-// normalize leaves lower-case words with one space between them.
-func normalize(text string) string {
-	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
-		r = unicode.ToLower(r)
-		if r >= utf8.RuneSelf {
-			if plain, ok := variants[r]; ok {
-				return plain
-			}
-		}
-		switch {
-		case unicode.IsLetter(r), unicode.IsDigit(r), r == wastebasket:
+// normalize leaves lower-case words with one space between them. Unlike text.Words it keeps accents,
+// which tell Vietnamese "bán" (sell) from "bạn" (you).
+func normalize(s string) string {
+	return strings.Join(text.Split(strings.Map(func(r rune) rune {
+		if r = unicode.ToLower(r); r < utf8.RuneSelf {
 			return r
-		case r < utf8.RuneSelf:
-			return ' '
-		case unicode.In(r, unicode.Cf, unicode.Inherited):
-			// Invisible characters, Arabic vowel signs and emoji selectors do not split a word.
+		}
+		// Invisible characters, Arabic vowel signs and emoji selectors do not split a word.
+		if unicode.In(r, unicode.Cf, unicode.Inherited) {
 			return -1
-		case unicode.IsMark(r):
-			return r
 		}
-		return ' '
-	}, norm.NFKC.String(text))), " ")
+		return cmp.Or(variants[r], r)
+	}, norm.NFKC.String(s))), " ")
 }
 
-// unspaced reports a script in which a word can begin or end without a space.
+// unspaced reports a script in which a word can begin or end without a space. Korean attaches particles to its words.
 func unspaced(r rune) bool {
-	return r >= 0x0E00 && (r == 'ー' || r == wastebasket || unicode.In(r, unicode.Thai, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul))
+	return r >= 0x0E00 && (text.Unspaced(r) || r == 'ー' || r == wastebasket || unicode.Is(unicode.Hangul, r))
 }
 
 // match is a phrase at a place in a text.
@@ -201,6 +196,19 @@ func read(raw string) reading {
 	r.matches = slices.DeleteFunc(slices.Clone(r.matches), r.overruled)
 	r.question = strings.ContainsAny(raw, "?？؟") || r.has(classQuestion)
 	return r
+}
+
+// threshold ends the text before a sum that bounds an offer or a filter.
+var threshold = text.Regexp(`(?i)\b(?:over|under|above|below|from|up to|save|ab|bis|dès|desde|hasta)\s$`)
+
+// cutPrice returns the text before the first sum of money that is neither a discount nor a threshold.
+func cutPrice(s string) (string, bool) {
+	for _, at := range text.Prices(s) {
+		if !strings.HasPrefix(strings.ToLower(s[at[1]:]), " off") && !threshold().MatchString(s[:at[0]]) {
+			return s[:at[0]], true
+		}
+	}
+	return "", false
 }
 
 func (r reading) overruled(m match) bool {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -131,7 +132,7 @@ func addressVerb(part string) Kind {
 	if part == "" {
 		return None
 	}
-	r := read(splitCamel(strings.TrimSuffix(part, path.Ext(part))))
+	r := read(text.SplitCamel(strings.TrimSuffix(part, path.Ext(part))))
 	words := strings.Fields(r.text)
 	if len(words) == 0 || len(words) > 2 || r.has(classLight) || r.has(classTopic) {
 		return None

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -63,17 +63,4 @@ func sendsMessage(facts *protocol.Facts, hints reading) bool {
 	return hints.has(classFinish) || form.Buttons[len(form.Buttons)-1] == facts.Name && facts.Name != "×"
 }
 
-func readHints(hints string) reading { return read(splitCamel(hints)) }
-
-func splitCamel(text string) string {
-	var out strings.Builder
-	var previous rune
-	for _, r := range text {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			out.WriteByte(' ')
-		}
-		out.WriteRune(r)
-		previous = r
-	}
-	return out.String()
-}
+func readHints(hints string) reading { return read(text.SplitCamel(hints)) }

@@ -6,10 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
-	"sync"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 )
 
 // Namespace keeps the kinds of secret apart, so that a model's key can never be typed into a page.
@@ -34,7 +33,7 @@ var ErrNotFound = errors.New("no such secret")
 // ErrUnavailable means that the keyring is missing or locked.
 var ErrUnavailable = errors.New("the system keyring is not available")
 
-var validName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]{0,99}$`) })
+var validName = text.Regexp(`^[\pL\pN_][\pL\pN_.-]{0,99}$`)
 
 // Entry describes a secret without its value.
 type Entry struct {
@@ -53,13 +52,14 @@ type Secret struct {
 
 // Store is the keyring, and the list of names that the keyring itself cannot give.
 type Store struct {
-	index string
-	// OnRead, if set before the first read, learns each value read from the Site namespace.
-	OnRead func(name, value string)
+	index  string
+	onRead []func(name, value string)
 }
 
-// Open returns the store of a home. It does no I/O.
-func Open(home config.Home) *Store { return &Store{index: home.Path("secrets.json")} }
+// Open returns the store of a home, and does no I/O. Each onRead is told of every value read from the Site namespace.
+func Open(home config.Home, onRead ...func(name, value string)) *Store {
+	return &Store{index: home.Path("secrets.json"), onRead: onRead}
+}
 
 // Get returns a value. The error wraps ErrNotFound or ErrUnavailable.
 func (s *Store) Get(ctx context.Context, namespace Namespace, name string) (string, error) {
@@ -77,8 +77,10 @@ func (s *Store) Lookup(ctx context.Context, namespace Namespace, name string) (S
 	if json.Unmarshal([]byte(raw), &found) != nil || found.Version != 1 {
 		return Secret{}, fmt.Errorf("the keyring's entry for %q is not one that this Pillion wrote; store it again with `pillion secret set`", name)
 	}
-	if namespace == Site && s.OnRead != nil {
-		s.OnRead(name, found.Value)
+	if namespace == Site {
+		for _, notify := range s.onRead {
+			notify(name, found.Value)
+		}
 	}
 	return found, nil
 }

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/llm"
 )
@@ -35,7 +35,7 @@ func newOffer(listed dispatch.Tool) *offer {
 
 // named reports whether one of the words is a word of the tool's name.
 func (o *offer) named(words ...string) bool {
-	own := strings.FieldsFunc(strings.ToLower(o.Name), func(r rune) bool { return r < 'a' || r > 'z' })
+	own := text.Words(o.Name)
 	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(own, word) })
 }
 

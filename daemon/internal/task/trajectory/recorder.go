@@ -2,7 +2,6 @@ package trajectory
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -11,13 +10,13 @@ import (
 	_ "image/jpeg" // Some servers take only JPEG screenshots.
 	"image/png"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/redact"
 	"github.com/pillion-mcp/pillion/internal/files"
 )
 
@@ -32,7 +31,7 @@ type Recorder struct {
 	// Result is the record so far. Until it is finished, it says that the run was cut off.
 	Result   Result
 	snapshot string
-	secrets  []string
+	secrets  *redact.Secrets
 }
 
 // Start begins a record in dir. A record that is there already moves to dir/earlier/ID.
@@ -47,7 +46,7 @@ func Start(dir string, result Result) (*Recorder, error) {
 	result.Version, result.Reason, result.Message = Version, Error, "The run is under way, or was cut off."
 	result.ActionHistory, result.Thoughts, result.Screenshots, result.Steps = []string{}, []string{}, []string{}, []Step{}
 	result.Metadata.Started = time.Now()
-	recorder := &Recorder{Dir: dir, Result: result}
+	recorder := &Recorder{Dir: dir, Result: result, secrets: redact.NewSecrets(shortestSecret)}
 	return recorder, recorder.saveResult()
 }
 
@@ -77,22 +76,14 @@ func makeRoom(dir string) error {
 // Hide keeps secrets out of everything that is written from now on, earlier steps included.
 func (r *Recorder) Hide(secrets ...string) {
 	for _, secret := range secrets {
-		if len(secret) < shortestSecret || strings.Trim(secret, "•*") == "" || strings.Contains(Masked, secret) || slices.Contains(r.secrets, secret) {
-			continue
+		if len(secret) >= shortestSecret && strings.Trim(secret, "•*") != "" && !strings.Contains(Masked, secret) {
+			r.secrets.Add(secret, Masked)
 		}
-		quoted := fmt.Sprintf("%q", secret)
-		r.secrets = append(r.secrets, secret, url.QueryEscape(secret), url.PathEscape(secret), quoted[1:len(quoted)-1], strings.ReplaceAll(secret, "'", `\'`))
 	}
-	slices.SortFunc(r.secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 }
 
 // Scrub masks the hidden secrets in text.
-func (r *Recorder) Scrub(text string) string {
-	for _, secret := range r.secrets {
-		text = strings.ReplaceAll(text, secret, Masked)
-	}
-	return text
-}
+func (r *Recorder) Scrub(text string) string { return r.secrets.Hide(text) }
 
 // scrubbed copies a value, with the secrets masked in each string. The names that Pillion itself chose stay.
 func scrubbed[T any](r *Recorder, value T) (clean T) {
