@@ -1,9 +1,10 @@
-// Routes the daemon's requests, and looks after each tab before and after its work.
+// Routes the daemon's requests to their handlers. It attaches the debugger first, and starts the idle timer afterwards.
 import type { Emulation, Report, Scope, Show, SnapshotRequest, TabRequest } from '../shared/protocol';
 import { isRefusal, Refusal } from '../shared/refusal';
 import { act, observeWhile, waitFor } from './actions/act';
 import { close, navigate } from './actions/navigate';
 import { completeReport, printToPdf } from './actions/report';
+import { TOP } from './frames/frame';
 import { resolve } from './frames/frame-tree';
 import { maskFacts, maskSecrets } from './masking';
 import { consoleMessages, request, requests } from './reading/logs';
@@ -12,7 +13,7 @@ import { screenshot } from './reading/screenshot';
 import { CallContext } from './tabs/call-context';
 import { detachWhenIdle } from './tabs/idle';
 import { ownerOfCaller } from './tabs/owners';
-import { TOP, tabStateOf } from './tabs/tab-state';
+import { tabStateOf } from './tabs/tab-state';
 import { findTab, listTabs, tabFor } from './tabs/tabs';
 import { showTab } from './tabs/user-focus';
 
@@ -21,11 +22,11 @@ const RELOAD_MS = 20_000;
 type Handler = (ctx: CallContext, data: never, url: string) => Promise<unknown>;
 
 /** A read that meets a dialog reports the dialog. One that a navigation cuts short is simply made again. */
-async function read(ctx: CallContext, look: () => Promise<Partial<Report>>): Promise<Report> {
+async function read(ctx: CallContext, readOnce: () => Promise<Partial<Report>>): Promise<Report> {
   for (let attempt = 0; ; attempt++) {
     const commits = ctx.tab.commitsOf(TOP);
     try {
-      return await completeReport(ctx, await look());
+      return await completeReport(ctx, await readOnce());
     } catch (error) {
       if (isRefusal(error, 'dialog_open')) return completeReport(ctx, {});
       if (!isRefusal(error, 'gone') || attempt === 2 || commits === ctx.tab.commitsOf(TOP)) throw error;
@@ -36,15 +37,15 @@ async function read(ctx: CallContext, look: () => Promise<Partial<Report>>): Pro
 
 async function emulate(ctx: CallContext, { width, height, media }: Emulation, url: string): Promise<Report> {
   await ctx.requireDebugger('Emulation');
-  const link = ctx.tab.debugger;
-  if (width && height) Object.assign(link.emulation, { width, height });
-  if (media) link.emulation.media = { ...link.emulation.media, ...media };
-  if (url !== 'about:blank') return observeWhile(ctx, url, () => ctx.guard(link.emulate()));
-  await ctx.guard(link.emulate());
+  const { cdp } = ctx;
+  if (width && height) Object.assign(cdp.emulation, { width, height });
+  if (media) cdp.emulation.media = { ...cdp.emulation.media, ...media };
+  if (url !== 'about:blank') return observeWhile(ctx, url, () => ctx.guard(cdp.emulate()));
+  await ctx.guard(cdp.emulate());
   return completeReport(ctx, {});
 }
 
-const IN_TAB: Record<string, Handler> = {
+const TAB_HANDLERS: Record<string, Handler> = {
   act,
   navigate,
   close,
@@ -63,7 +64,7 @@ const IN_TAB: Record<string, Handler> = {
 };
 
 /** Attaching to a discarded tab would hang, so it is loaded again first. */
-async function wake(ctx: CallContext): Promise<void> {
+async function reloadDiscarded(ctx: CallContext): Promise<void> {
   const { tab: state } = ctx;
   const commits = state.commitsOf(TOP);
   await chrome.tabs.reload(state.tabId);
@@ -73,8 +74,8 @@ async function wake(ctx: CallContext): Promise<void> {
   );
 }
 
-async function inTab(method: string, scope: Scope, data: unknown, signal: AbortSignal): Promise<unknown> {
-  const handler = Object.hasOwn(IN_TAB, method) ? IN_TAB[method] : undefined;
+async function handleInTab(method: string, scope: Scope, data: unknown, signal: AbortSignal): Promise<unknown> {
+  const handler = Object.hasOwn(TAB_HANDLERS, method) ? TAB_HANDLERS[method] : undefined;
   if (!handler)
     throw new Refusal(
       'internal',
@@ -87,7 +88,7 @@ async function inTab(method: string, scope: Scope, data: unknown, signal: AbortS
   state.runningCalls++;
   state.idleTimers.forEach(clearTimeout);
   try {
-    if (tab.discarded && method !== 'close') await wake(ctx);
+    if (tab.discarded && method !== 'close') await reloadDiscarded(ctx);
     // Reading the user's own tab needs no debugger, and so shows no bar.
     const isOwned = (await ownerOfCaller(scope.caller))?.tabs.includes(state.tabId);
     if ((isOwned || tab.frozen) && !(tab.discarded && method === 'close')) {
@@ -109,7 +110,7 @@ export async function handleRequest(
   if (method === 'tab') return maskSecrets(await findTab(scope, (data ?? {}) as TabRequest));
   if (method === 'tabs') return maskSecrets(await listTabs(scope));
   try {
-    return maskSecrets(await inTab(method, scope, data, signal));
+    return maskSecrets(await handleInTab(method, scope, data, signal));
   } catch (error) {
     throw error instanceof Refusal ? new Refusal(error.code, String(maskSecrets(error.message))) : error;
   }

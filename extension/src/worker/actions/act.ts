@@ -1,108 +1,107 @@
-// One action: arm, send once, settle, report.
-import type { Action, Change, Point, Report, Wait } from '../../shared/protocol';
+// The steps of one action: check the target, send the input once, settle, and report.
+import type { Action, Point, Report, Wait } from '../../shared/protocol';
 import { isRefusal, messageOf, Refusal } from '../../shared/refusal';
+import { parseChord } from '../cdp/key-chords';
+import { closeDialog } from '../cdp/page';
 import { callPage } from '../frames/call-page';
-import { FRAME_MS, frameOfRef, localTarget, pointInTab } from '../frames/frame-tree';
+import { type Frame, TOP } from '../frames/frame';
+import { FRAME_MS, frameOfTarget, localTarget, pointInTab } from '../frames/frame-tree';
 import { wait } from '../reading/read-page';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
-import { type Frame, TOP } from '../tabs/tab-state';
+import type { ActionState } from './action-state';
+import { click, hover } from './click';
+import { drag } from './drag';
 import { evaluate } from './evaluate';
-import { Input } from './input';
-import { parseChord } from './key-chords';
+import { press, typeText } from './keyboard';
+import { injectTracker, runAction } from './lifecycle';
 import { otherWatchedFrames, reportAction } from './report';
-import { Watch } from './settler';
+import { settle } from './settle';
 
-const PENDING_MS = 5000;
+const PENDING_NAVIGATION_MS = 5000;
 
-async function deliver(ctx: CallContext, frame: Frame, action: Action, report: Partial<Report>): Promise<void> {
-  const input = new Input(ctx, frame, action);
+async function perform(ctx: CallContext, action: ActionState): Promise<void> {
+  const { frame, request, report } = action;
   const point = report.point as Point;
-  switch (action.kind) {
+  switch (request.kind) {
     case 'click':
-      return input.click(point);
+      return click(ctx, action, point);
     case 'hover':
-      return input.hover(point);
+      return hover(ctx, action, point);
     case 'drag':
-      await input.drag(point);
-      return;
+      return drag(ctx, action, point);
     case 'type':
-      return input.type(report);
+      return typeText(ctx, action);
     case 'key':
-      return input.press(parseChord(action.key ?? ''));
+      return press(ctx, frame, request.key ?? '');
     case 'observe':
-      return;
-    case 'evaluate':
-      await callPage(ctx, frame, 'perform', null);
-      report.data = await evaluate(ctx, action.text ?? '', action.target);
       return;
     default:
       await callPage(ctx, frame, 'perform', null);
-      if (action.kind === 'upload') ctx.tab.chooser = undefined;
+      if (request.kind === 'evaluate') report.data = await evaluate(ctx, request.text ?? '', request.target);
   }
 }
 
-/** Takes each frame's baseline, and in the target's frame makes the last checks. */
-async function begin(ctx: CallContext, watch: Watch, action: Action | null): Promise<Partial<Report>> {
-  const { frame } = watch;
-  const target = action?.target && (await localTarget(ctx, frame, action.target));
+/** Has each watched frame start recording changes. The target's frame also checks the target and finds its point. */
+async function begin(ctx: CallContext, { frame, report }: ActionState, request: Action | null): Promise<void> {
+  const target = request?.target && (await localTarget(ctx, frame, request.target));
   const others = otherWatchedFrames(ctx, frame).map((other) =>
     callPage(ctx, other, 'begin', null, { ms: FRAME_MS }).catch(ignore),
   );
-  const own = callPage(ctx, frame, 'begin', action && { ...action, target });
-  const [{ point, late, isTracked }, ...rest] = await Promise.all([own, ...others]);
-  if (action && !isTracked) await watch.track();
-  const isPointed = point && /^(click|hover|drag)$/.test(action?.kind ?? '');
-  const inTab = isPointed ? await pointInTab(ctx, frame, target ?? '', point) : undefined;
-  // Other frames are often advertisements, whose changes are no news.
-  const fromTop: Change[] = frame.parent ? (rest[0]?.late ?? []) : [];
-  return { point: inTab, late: [...fromTop, ...late] };
+  const own = callPage(ctx, frame, 'begin', request && { ...request, target });
+  const [{ point, late, isTracked }, top] = await Promise.all([own, ...others]);
+  if (request && !isTracked) await injectTracker(ctx, frame);
+  if (point && /^(click|hover|drag)$/.test(request?.kind ?? ''))
+    report.point = await pointInTab(ctx, frame, target ?? '', point);
+  // Late changes come from this frame and the top one only. The others are often advertisements.
+  report.late = [...((frame.parent && top?.late) || []), ...late];
 }
 
+/** Tells the page scripts that the action failed, so that they stop recording it. */
 function abandon(ctx: CallContext, current: Frame): Promise<unknown> {
   const frames = [current, ...otherWatchedFrames(ctx, current)];
   return Promise.allSettled(frames.map((frame) => callPage(ctx, frame, 'abandon', null, { ms: 300 })));
 }
 
-async function answerDialog(ctx: CallContext, watch: Watch, action: Action): Promise<void> {
+async function answerDialog(ctx: CallContext, action: ActionState): Promise<void> {
+  const { digest, accept = false, keepText, text } = action.request;
   const { tab } = ctx;
   const { dialog } = tab;
-  if (!dialog || dialog.id !== action.digest)
+  if (!dialog || dialog.id !== digest)
     throw new Refusal('changed', 'That dialog has closed, so nothing was answered. Take a snapshot.');
   if (!tab.debugger.isAttached)
     throw new Refusal(
       'refused',
       'The debugger was detached while the dialog was open, so only the user can answer it. Use browser_handover.',
     );
-  const promptText = action.keepText ? dialog.defaultPrompt : action.text;
-  await tab.debugger.send('Page.handleJavaScriptDialog', { accept: action.accept ?? false, promptText }).catch(ignore);
+  await closeDialog(ctx.cdp, accept, keepText ? dialog.defaultPrompt : text).catch(ignore);
   if (tab.dialog === dialog) tab.dialog = undefined;
   if (dialog.type !== 'beforeunload') return;
-  if (action.accept) tab.expect('navigation', 1000);
-  else tab.loading.delete(watch.frame.id);
+  if (accept) action.expect('navigation', 1000);
+  else tab.loading.delete(action.frame.id);
 }
 
-/** Returns if the input was cut short by something that the report will tell, and otherwise throws. */
-async function explainInterruption(ctx: CallContext, watch: Watch, error: unknown): Promise<void> {
+/** Returns if a dialog, a navigation or a closed tab interrupted the input, since the report shows those. Otherwise throws. */
+async function explainInterruption(ctx: CallContext, action: ActionState, error: unknown): Promise<void> {
   const { tab } = ctx;
   if (error instanceof Refusal && !isRefusal(error, 'gone', 'no_tab', 'timeout', 'dialog_open', 'unreadable'))
     throw error;
-  // The browser's news of a closed tab or a new page can come after the error that it caused.
-  const isTold = (): boolean =>
+  // The event for a closed tab or a new page can arrive after the error that it caused.
+  const isExplained = (): boolean =>
     tab.isBlocked ||
     tab.popupWithDialog !== undefined ||
-    tab.loading.has(watch.frame.id) ||
-    watch.hasLoaded(watch.frame);
-  if (await ctx.until(isTold, 200)) return;
-  if (isRefusal(error, 'timeout')) throw unknown('the input was sent, and the page has not answered since');
-  throw unknown(`the page or its frame changed while the input was on its way (${messageOf(error)})`);
+    tab.loading.has(action.frame.id) ||
+    action.hasLoaded(action.frame);
+  if (await ctx.until(isExplained, 200)) return;
+  if (isRefusal(error, 'timeout')) throw outcomeUnknown('the input was sent, and the page has not answered since');
+  throw outcomeUnknown(`the page or its frame changed while the input was on its way (${messageOf(error)})`);
 }
 
-function unknown(why: string): Refusal {
+function outcomeUnknown(why: string): Refusal {
   return new Refusal('outcome_unknown', `Outcome unknown: ${why}. Do not repeat the action before you have checked.`);
 }
 
-function leaving(): Refusal {
+function navigatingAway(): Refusal {
   return new Refusal('gone', 'The tab is moving to another page, so nothing was done. Take a snapshot.');
 }
 
@@ -110,66 +109,61 @@ function leaving(): Refusal {
 async function requireNoNavigation(ctx: CallContext): Promise<void> {
   const { tab } = ctx;
   const commits = tab.commitsOf(TOP);
-  const isDecided = await ctx.until(() => tab.loading.get(0)?.isCommitted !== false, PENDING_MS);
+  const isDecided = await ctx.until(() => tab.loading.get(0)?.isCommitted !== false, PENDING_NAVIGATION_MS);
   ctx.check();
-  if (!isDecided || tab.commitsOf(TOP) !== commits) throw leaving();
+  if (!isDecided || tab.commitsOf(TOP) !== commits) throw navigatingAway();
 }
 
-export async function act(ctx: CallContext, action: Action, url: string): Promise<Report> {
+export async function act(ctx: CallContext, request: Action, url: string): Promise<Report> {
   const { tab } = ctx;
-  if (action.kind === 'key') parseChord(action.key ?? '');
-  if (action.kind === 'drag' || action.kind === 'evaluate')
-    await ctx.requireDebugger(action.kind === 'drag' ? 'Dragging' : 'A script');
-  if (action.kind !== 'dialog') ctx.check();
-  if (action.target) await requireNoNavigation(ctx);
-  const isFollowUp = action.kind === 'dialog' || action.kind === 'observe';
-  const frame = action.target
-    ? await frameOfRef(ctx, action.target.split('@')[0] ?? '')
-    : isFollowUp
-      ? tab.actedIn
-      : TOP;
-  const watch = new Watch(ctx, frame, action);
-  tab.actedIn = frame;
-  let report: Partial<Report> = { url };
-  try {
-    if (action.kind === 'dialog') {
-      await answerDialog(ctx, watch, action);
-    } else {
-      report = { url, ...(await begin(ctx, watch, action)) };
-      ctx.check();
-      if (watch.hasLoaded(frame) && !isFollowUp) throw leaving();
-      await deliver(ctx, frame, action, report).catch((error) => explainInterruption(ctx, watch, error));
+  const { kind, target } = request;
+  // A bad key is refused before anything is done.
+  if (kind === 'key') parseChord(request.key ?? '');
+  if (kind === 'drag' || kind === 'evaluate') await ctx.requireDebugger(kind === 'drag' ? 'Dragging' : 'A script');
+  if (kind !== 'dialog') ctx.check();
+  if (target) await requireNoNavigation(ctx);
+  // These two send no input of their own, and report what the previous action went on to do.
+  const isFollowUp = kind === 'dialog' || kind === 'observe';
+  const frame = target ? await frameOfTarget(ctx, target) : isFollowUp ? tab.action.inputFrame : TOP;
+  return runAction(ctx, request, async (action) => {
+    action.frame = frame;
+    action.inputFrame = frame;
+    try {
+      if (kind === 'dialog') {
+        await answerDialog(ctx, action);
+      } else {
+        await begin(ctx, action, request);
+        ctx.check();
+        if (action.hasLoaded(frame) && !isFollowUp) throw navigatingAway();
+        await perform(ctx, action).catch((error) => explainInterruption(ctx, action, error));
+      }
+      await settle(ctx, action, !isFollowUp);
+      const hasClosedItself = tab.isClosed && (tab.opener !== undefined || kind === 'evaluate');
+      if ((tab.isClosed || tab.isCrashed) && !isFollowUp && !action.page.hasAnswered && !hasClosedItself)
+        throw outcomeUnknown(`the tab ${tab.isClosed ? 'was closed' : 'crashed'} while the input was on its way`);
+      return await reportAction(ctx, action, url);
+    } catch (error) {
+      await abandon(ctx, frame);
+      throw error;
     }
-    await watch.settle(!isFollowUp);
-    const hasClosedItself = tab.isClosed && (tab.opener !== undefined || action.kind === 'evaluate');
-    if ((tab.isClosed || tab.isCrashed) && !isFollowUp && !watch.isConfirmed && !hasClosedItself) {
-      throw unknown(`the tab ${tab.isClosed ? 'was closed' : 'crashed'} while the input was on its way`);
-    }
-    return await reportAction(ctx, watch, report, action);
-  } catch (error) {
-    await abandon(ctx, frame);
-    throw error;
-  } finally {
-    watch.stop();
-  }
+  });
 }
 
 /** Waiting, or changing the viewport, is reported like an action with no input. */
-export async function observeWhile(ctx: CallContext, url: string, work: () => Promise<void>): Promise<Report> {
-  const watch = new Watch(ctx, TOP, { settleMs: 50 });
-  try {
-    const start = await begin(ctx, watch, null).catch((error) => {
-      if (!isRefusal(error, 'unreadable', 'gone')) throw error;
-    });
-    await work();
-    await watch.settle(false);
-    return { ...(await reportAction(ctx, watch, { url, ...start }, {})), busy: [] };
-  } catch (error) {
-    await abandon(ctx, TOP);
-    throw error;
-  } finally {
-    watch.stop();
-  }
+export function observeWhile(ctx: CallContext, url: string, work: () => Promise<void>): Promise<Report> {
+  return runAction(ctx, { settleMs: 50 }, async (action) => {
+    try {
+      await begin(ctx, action, null).catch((error) => {
+        if (!isRefusal(error, 'unreadable', 'gone')) throw error;
+      });
+      await work();
+      await settle(ctx, action);
+      return { ...(await reportAction(ctx, action, url)), busy: [] };
+    } catch (error) {
+      await abandon(ctx, TOP);
+      throw error;
+    }
+  });
 }
 
 export function waitFor(ctx: CallContext, request: Wait, url: string): Promise<Report> {

@@ -1,60 +1,26 @@
-// Runs a caller's script in the page's own world. Only the debugger may run outside code.
+// Runs a caller's script in the page's main world. Store policy lets only the debugger run outside code.
 import { Refusal } from '../../shared/refusal';
-import type { Evaluated, RemoteObject } from '../cdp/types';
+import { type ElementHandle, findElement, releaseHandles, runInMainWorld, toMainWorld } from '../cdp/runtime';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
 import { describeException } from '../tabs/console-log';
 
-const GROUP = 'pillion';
 const SCRIPT_MS = 30_000;
 
-interface Handle {
-  objectId?: string;
-  sessionId?: string;
-}
-
-/** Carries an element from the page script's world into the page's. */
-async function handleOf(ctx: CallContext, ref: string): Promise<Handle> {
-  for (const { id, sessionId } of ctx.tab.debugger.pageScriptContexts()) {
-    const expression = `globalThis.pillionPage?.element(${JSON.stringify(ref)})`;
-    const found = await ctx
-      .send<Evaluated>('Runtime.evaluate', { expression, contextId: id, objectGroup: GROUP }, sessionId)
-      .catch(ignore);
-    if (!found?.result.objectId || found.exceptionDetails) continue;
-    const { node } = await ctx.send<{ node: { backendNodeId: number } }>(
-      'DOM.describeNode',
-      { objectId: found.result.objectId },
-      sessionId,
-    );
-    const { object } = await ctx.send<{ object: RemoteObject }>(
-      'DOM.resolveNode',
-      { backendNodeId: node.backendNodeId, objectGroup: GROUP },
-      sessionId,
-    );
-    return { objectId: object.objectId, sessionId };
+async function handleOf(ctx: CallContext, ref: string): Promise<ElementHandle> {
+  for (const context of ctx.cdp.pageScriptContexts()) {
+    const found = await ctx.guard(findElement(ctx.cdp, context, ref)).catch(ignore);
+    if (found) return ctx.guard(toMainWorld(ctx.cdp, found));
   }
   throw new Refusal('gone', `The element ${ref} is gone from the page, so the script was not run. Take a snapshot.`);
 }
 
 /** The script may be a function or an expression. */
 export async function evaluate(ctx: CallContext, script: string, ref: string | undefined): Promise<unknown> {
-  const link = ctx.tab.debugger;
-  const call = `const value = (${script.trim().replace(/;+$/, '')}\n); return typeof value === 'function' ? value(arguments[0]) : value;`;
-  const options = { awaitPromise: true, returnByValue: true, userGesture: true };
-  const { objectId, sessionId } = ref ? await handleOf(ctx, ref) : ({} as Handle);
-  const running = objectId
-    ? link.send<Evaluated>(
-        'Runtime.callFunctionOn',
-        { ...options, objectId, arguments: [{ objectId }], functionDeclaration: `async function () { ${call} }` },
-        sessionId,
-      )
-    : link.send<Evaluated>('Runtime.evaluate', {
-        ...options,
-        expression: `(async function () { ${call} })()`,
-        timeout: SCRIPT_MS,
-      });
+  const body = `const value = (${script.trim().replace(/;+$/, '')}\n); return typeof value === 'function' ? value(arguments[0]) : value;`;
+  const element = ref ? await handleOf(ctx, ref) : {};
   try {
-    const { result, exceptionDetails } = await ctx.guard(running, SCRIPT_MS);
+    const { result, exceptionDetails } = await ctx.guard(runInMainWorld(ctx.cdp, body, element, SCRIPT_MS), SCRIPT_MS);
     if (exceptionDetails)
       throw new Refusal(
         'script',
@@ -69,6 +35,6 @@ export async function evaluate(ctx: CallContext, script: string, ref: string | u
       `The script ran, but its result cannot be returned (${String(error)}). Return plain JSON.`,
     );
   } finally {
-    link.post('Runtime.releaseObjectGroup', { objectGroup: GROUP }, sessionId);
+    releaseHandles(ctx.cdp, element.sessionId);
   }
 }

@@ -1,17 +1,19 @@
 // Gathers what happened into one Report.
-import type { Change, Report, Reporting, Tab } from '../../shared/protocol';
+import type { Change, Report, Tab } from '../../shared/protocol';
 import { isRefusal, messageOf } from '../../shared/refusal';
+import { capturePdf } from '../cdp/page';
 import { callPage } from '../frames/call-page';
+import { type Frame, TOP } from '../frames/frame';
 import { FRAME_MS } from '../frames/frame-tree';
-import { markClickListeners } from '../reading/click-listeners';
-import { fillFrames, snapshot } from '../reading/read-page';
+import { fillFrames, markClickListeners, snapshot } from '../reading/read-page';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
 import { takeDownloads } from '../tabs/downloads';
 import { ownerOfCaller } from '../tabs/owners';
-import { type Frame, TOP, tabStates } from '../tabs/tab-state';
+import { tabStates } from '../tabs/tab-state';
 import { describeTab, getTab } from '../tabs/tabs';
-import type { Watch } from './settler';
+import type { ActionState } from './action-state';
+import { isNavigating } from './settle';
 
 const NEW_TAB_MS = 2000;
 const DOWNLOAD_MS = 3000;
@@ -27,8 +29,8 @@ async function takeNewTabs(ctx: CallContext): Promise<Tab[]> {
   for (const id of ctx.tab.newTabs.splice(0)) {
     const popup = tabStates.get(id);
     await popup?.changed.until(() => popup.isBlocked || !popup.loading.has(0), Math.min(NEW_TAB_MS, ctx.timeLeft));
-    // A tab that never got a document was only the way to a download, and is about to close.
-    if (popup && !popup.loading.has(0) && popup.expected.has('download'))
+    // A tab that was opened only for a download gets no document, and is about to close.
+    if (popup && !popup.loading.has(0) && popup.action.expected.has('download'))
       await popup.changed.until(() => popup.isClosed, 500);
     const tab = await describeById(ctx, id);
     if (tab) tabs.push(tab);
@@ -68,19 +70,19 @@ export async function completeReport(ctx: CallContext, part: Partial<Report>, do
 
 export async function printToPdf(ctx: CallContext): Promise<string> {
   await ctx.requireDebugger('Printing');
-  return (await ctx.send<{ data: string }>('Page.printToPDF', { printBackground: true, preferCSSPageSize: true })).data;
+  return ctx.guard(capturePdf(ctx.cdp));
 }
 
-/** The frames, other than the one in hand, whose changes the caller is told. */
+/** The frames, apart from the current one, whose changes are reported. */
 export function otherWatchedFrames(ctx: CallContext, current: Frame): Frame[] {
   return [TOP, ...ctx.tab.watchedFrames.values()].filter((frame) => frame.id !== current.id);
 }
 
-async function changesIn(ctx: CallContext, watch: Watch, frame: Frame, quiet: boolean) {
-  const ending = await callPage(ctx, frame, 'end', quiet, { ms: frame === watch.frame ? undefined : FRAME_MS });
+async function changesIn(ctx: CallContext, action: ActionState, frame: Frame, quiet: boolean) {
+  const ending = await callPage(ctx, frame, 'end', quiet, { ms: frame === action.frame ? undefined : FRAME_MS });
   const changes: Change[] = ending.changes ?? [];
   const added = changes.filter((change) => change.added).map((change) => change.node);
-  if (!quiet && frame.parent && watch.hasLoaded(frame)) {
+  if (!quiet && frame.parent && action.hasLoaded(frame)) {
     const host = { role: 'iframe', ref: frame.host, states: ['loaded anew'] };
     await fillFrames(ctx, frame.parent, [host], {}, NEW_FRAME_CHARS * 2);
     return { ...ending, changes: [{ added: true, node: host }] };
@@ -89,20 +91,17 @@ async function changesIn(ctx: CallContext, watch: Watch, frame: Frame, quiet: bo
   return { ...ending, changes };
 }
 
-async function pageReport(
-  ctx: CallContext,
-  watch: Watch,
-  quiet: boolean,
-  wantsSnapshot: boolean,
-): Promise<Partial<Report>> {
-  const isNewPage = watch.hasLoaded(TOP);
-  if (watch.hasNewElements && !quiet && !isNewPage) await markClickListeners(ctx);
+/** What the page looks like now: a diff or, for a new or much changed page, a snapshot. A quiet action gets neither. */
+async function pageReport(ctx: CallContext, action: ActionState, wantsSnapshot: boolean): Promise<Partial<Report>> {
+  const { quiet = false } = action.request;
+  const isNewPage = action.hasLoaded(TOP);
+  if (action.page.hasNewElements && !quiet && !isNewPage) await markClickListeners(ctx);
   const ask = (frame: Frame) =>
-    changesIn(ctx, watch, frame, quiet || isNewPage).catch(() => void ctx.tab.watchedFrames.delete(frame.id));
-  const current = changesIn(ctx, watch, watch.frame, quiet || isNewPage);
+    changesIn(ctx, action, frame, quiet || isNewPage).catch(() => void ctx.tab.watchedFrames.delete(frame.id));
+  const current = changesIn(ctx, action, action.frame, quiet || isNewPage);
   const [own, ...others] = await Promise.all([
-    watch.frame.parent ? current.catch(ignore) : current,
-    ...otherWatchedFrames(ctx, watch.frame).map(ask),
+    action.frame.parent ? current.catch(ignore) : current,
+    ...otherWatchedFrames(ctx, action.frame).map(ask),
   ]);
   const all = [own, ...others].filter((ending) => ending !== undefined);
   const report: Partial<Report> = { invalid: own?.invalid, scrolled: own?.scrolled, focused: own?.focused };
@@ -133,41 +132,59 @@ async function pageReport(
   };
 }
 
-/** Reports an action that has been sent and has settled. From here on, nothing may read as "not done". */
+/** What the action had not finished when settling ended. */
+function unfinishedWork(ctx: CallContext, action: ActionState): string[] {
+  const load = ctx.tab.loading.get(0) ?? ctx.tab.loading.get(action.frame.id);
+  if (load && isNavigating(ctx, action)) return [ctx.allows(load.url) ? `loading ${load.url}` : 'loading a page'];
+  if (action.page.isUnresponsive) return ['a script that blocks the page'];
+  if ((action.request.settleMs ?? 0) < 0) return [];
+  const open = action.requests.open(ctx.scope.sites, action.page.isBusy);
+  return open.length === 0 && action.page.isBusy ? ["the page's timers"] : open;
+}
+
+function uncaughtErrors(ctx: CallContext, action: ActionState): string[] {
+  const thrown = ctx.tab.console.entries.filter(
+    (entry) => entry.isUncaught && entry.at >= action.startedOn && ctx.allows(entry.origin),
+  );
+  return [...new Set(thrown.map((entry) => entry.text))].slice(0, 3);
+}
+
+/**
+ * Reports an action that has been sent and has settled. A failure to read the page is only a warning here,
+ * because an error would suggest that the action was not done.
+ */
 export async function reportAction(
   ctx: CallContext,
-  watch: Watch,
-  start: Partial<Report>,
-  options: Reporting & { wantsSnapshot?: boolean },
+  action: ActionState,
+  urlBefore: string,
+  withSnapshot = false,
 ): Promise<Report> {
   const { tab: state } = ctx;
-  const report = { ...start, ...watch.troubles(), fileChooser: watch.hasChooser };
-  const isNewPage = watch.hasLoaded(TOP);
-  const wantsSnapshot = options.wantsSnapshot || state.hasUnreportedPage;
+  const { report } = action;
+  report.busy = state.isBlocked ? [] : unfinishedWork(ctx, action);
+  report.failedRequests = action.requests.failures(ctx.scope.sites);
+  report.pageErrors = uncaughtErrors(ctx, action);
+  const isNewPage = action.hasLoaded(TOP);
+  const wantsSnapshot = withSnapshot || state.hasUnreportedPage;
   state.hasUnreportedPage = state.dialog !== undefined && (isNewPage || state.hasUnreportedPage);
   if (isNewPage) report.status = state.network.documentStatus;
   if (isNewPage && state.loadError) {
     ctx.warnings.push(
       `the page failed to load (${state.loadError.error}), and the tab shows the browser's error page.`,
     );
-  } else if (!state.isBlocked && !watch.isUnresponsive) {
+  } else if (!state.isBlocked && !action.page.isUnresponsive) {
     try {
-      await state.chooser;
-      const { value, sensitive, differs, ...rest } = await pageReport(
-        ctx,
-        watch,
-        options.quiet ?? false,
-        wantsSnapshot,
-      );
+      await action.fileInputPassed;
+      const { value, sensitive, differs, ...rest } = await pageReport(ctx, action, wantsSnapshot);
       Object.assign(report, rest, value === undefined ? {} : { value, sensitive, differs });
-      if (watch.printed) report.printed = await printToPdf(ctx);
+      if (action.page.hasPrinted) report.printed = await printToPdf(ctx);
     } catch (error) {
       if (!state.isBlocked && !isRefusal(error, 'refused'))
         ctx.warnings.push(`the page could not be read afterwards. ${messageOf(error)}`);
     }
   }
-  if (watch.hasLongTimer && report.diff?.length === 0 && report.busy?.length === 0)
+  if (action.page.hasLongTimer && report.diff?.length === 0 && report.busy?.length === 0)
     report.busy = ['a timer of over 1 s, which the action set'];
   const done = await completeReport(ctx, { ...report, navigated: isNewPage }, DOWNLOAD_MS);
-  return { ...done, navigated: isNewPage || (!done.closed && start.url !== undefined && done.url !== start.url) };
+  return { ...done, navigated: isNewPage || (!done.closed && done.url !== urlBefore) };
 }

@@ -1,43 +1,58 @@
-// The debugger's attachment to one tab.
+// The debugger's attachment to one tab. Only this folder sends DevTools commands: other code calls its functions.
+import type { Protocol } from 'devtools-protocol';
+import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping';
 import type { Emulation } from '../../shared/protocol';
 import { messageOf } from '../../shared/refusal';
 import { ignore } from '../signal';
 
-export interface Context {
+type Method = keyof ProtocolMapping.Commands;
+export type Params<M extends Method> = ProtocolMapping.Commands[M]['paramsType'][0];
+type Result<M extends Method> = ProtocolMapping.Commands[M]['returnType'];
+
+/** A frame's isolated world, in which the page script runs, or any other execution context. */
+export interface ExecutionContext {
   id: number;
+  /** Names the DevTools session of a cross-site frame. Absent for the tab's own. */
   sessionId?: string;
   frameId: string;
   origin: string;
-  /** True for the page's own world. */
-  isDefault: boolean;
+  isMainWorld: boolean;
 }
 
 const ATTACH_MS = 4000;
 
 export class Debugger {
   isAttached = false;
-  attachments = 0;
-  /** Why the last attempt to attach failed. */
-  obstacle = '';
-  contexts: Context[] = [];
-  readonly children = new Set<string>();
+  attachCount = 0;
+  /** The browser's message from the last attempt to attach, if that failed. */
+  private attachError = '';
+  private contexts: ExecutionContext[] = [];
+  /** The DevTools sessions of the cross-site frames. */
+  readonly frameSessions = new Set<string>();
   readonly emulation: Emulation = {};
   private isScreencasting = false;
   private attaching?: Promise<void>;
 
   constructor(private readonly tabId: number) {}
 
-  send<Answer = unknown>(method: string, params: object = {}, sessionId?: string): Promise<Answer> {
-    return chrome.debugger.sendCommand({ tabId: this.tabId, sessionId }, method, { ...params }) as Promise<Answer>;
+  send<M extends Method>(method: M, params?: Params<M>, sessionId?: string): Promise<Result<M>> {
+    return chrome.debugger.sendCommand({ tabId: this.tabId, sessionId }, method, { ...params }) as Promise<Result<M>>;
   }
 
   /** Sends a command without waiting: a dialog or a pending navigation would hold its answer back. */
-  post(method: string, params: object = {}, sessionId?: string): void {
+  post<M extends Method>(method: M, params?: Params<M>, sessionId?: string): void {
     if (this.isAttached) this.send(method, params, sessionId).catch(ignore);
   }
 
-  postEverywhere(method: string, params: object): void {
-    for (const sessionId of [undefined, ...this.children]) this.post(method, params, sessionId);
+  postToAllFrames<M extends Method>(method: M, params: Params<M>): void {
+    for (const sessionId of [undefined, ...this.frameSessions]) this.post(method, params, sessionId);
+  }
+
+  /** Completes the sentence "… needs the debugger, which". */
+  get whyUnavailable(): string {
+    if (!this.attachError || /chrome-extension/.test(this.attachError))
+      return "another extension's frame (such as a password manager's menu) shuts out of this tab";
+    return `cannot attach to this tab (${this.attachError})`;
   }
 
   /** Never fails: without the debugger, pages are still read, and input is synthetic. */
@@ -58,34 +73,32 @@ export class Debugger {
     try {
       await chrome.debugger.attach({ tabId: this.tabId }, '1.3');
     } catch (error) {
-      this.obstacle = messageOf(error);
-      // An attachment outlives the worker that made it.
+      this.attachError = messageOf(error);
+      // An attachment outlives the worker that made it. If a command works, this one is ours.
       const isOurs =
-        /already attached/i.test(this.obstacle) && (await this.send('Runtime.disable').then(() => true, ignore));
+        /already attached/i.test(this.attachError) && (await this.send('Runtime.disable').then(() => true, ignore));
       if (!isOurs) return;
     }
     this.isAttached = true;
-    this.attachments++;
-    this.obstacle = '';
+    this.attachCount++;
+    this.attachError = '';
     this.post('Page.setWebLifecycleState', { state: 'active' });
     this.post('Inspector.enable');
     await Promise.all([this.prepare(), this.emulate()]).catch(ignore);
   }
 
-  /** Readies the tab's own session, or a cross-site frame's. */
-  prepare(sessionId?: string): Promise<unknown> {
-    const commands: [string, object?][] = [
-      ['Page.enable'],
-      ['Runtime.enable'],
-      ['Network.enable', { maxTotalBufferSize: 20e6, maxResourceBufferSize: 2e6, maxPostDataSize: 64_000 }],
+  /** Turns on the events that we need, in the tab's own session or in a cross-site frame's. */
+  private prepare(sessionId?: string): Promise<unknown> {
+    const buffers = { maxTotalBufferSize: 20e6, maxResourceBufferSize: 2e6, maxPostDataSize: 64_000 };
+    const frames = { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter: [{ type: 'iframe' }] };
+    return Promise.allSettled([
+      this.send('Page.enable', {}, sessionId),
+      this.send('Runtime.enable', undefined, sessionId),
+      this.send('Network.enable', buffers, sessionId),
       // Keeps timers and input at full speed in a background tab.
-      ['Emulation.setFocusEmulationEnabled', { enabled: true }],
-      [
-        'Target.setAutoAttach',
-        { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter: [{ type: 'iframe' }] },
-      ],
-    ];
-    return Promise.all(commands.map(([method, params]) => this.send(method, params, sessionId).catch(ignore)));
+      this.send('Emulation.setFocusEmulationEnabled', { enabled: true }, sessionId),
+      this.send('Target.setAutoAttach', frames, sessionId),
+    ]);
   }
 
   /** Detaching resets emulation, so every attachment applies it again. */
@@ -108,19 +121,44 @@ export class Debugger {
 
   async detach(): Promise<void> {
     if (!this.isAttached) return;
-    this.detached();
+    this.markDetached();
     await chrome.debugger.detach({ tabId: this.tabId }).catch(ignore);
   }
 
-  detached(): void {
+  markDetached(): void {
     this.isAttached = false;
     this.isScreencasting = false;
     this.contexts = [];
-    this.children.clear();
+    this.frameSessions.clear();
   }
 
-  /** The worlds in which the page script runs. */
-  pageScriptContexts(): Context[] {
-    return this.contexts.filter((context) => !context.isDefault && context.origin === location.origin);
+  addFrameSession(sessionId: string): void {
+    this.frameSessions.add(sessionId);
+    void this.prepare(sessionId);
+  }
+
+  removeFrameSession(sessionId: string): void {
+    this.frameSessions.delete(sessionId);
+    this.removeContexts(sessionId);
+  }
+
+  addContext({ id, origin, auxData }: Protocol.Runtime.ExecutionContextDescription, sessionId?: string): void {
+    if (auxData)
+      this.contexts.push({ id, origin, sessionId, frameId: auxData.frameId, isMainWorld: auxData.isDefault });
+  }
+
+  /** Removes one context of a session or, with no id, all of them. */
+  removeContexts(sessionId?: string, id?: number): void {
+    this.contexts = this.contexts.filter(
+      (each) => each.sessionId !== sessionId || (id !== undefined && each.id !== id),
+    );
+  }
+
+  originOf(contextId: number | undefined, sessionId?: string): string {
+    return this.contexts.find((each) => each.id === contextId && each.sessionId === sessionId)?.origin ?? '';
+  }
+
+  pageScriptContexts(): ExecutionContext[] {
+    return this.contexts.filter((context) => !context.isMainWorld && context.origin === location.origin);
   }
 }

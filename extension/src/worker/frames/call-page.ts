@@ -1,18 +1,19 @@
 // Calls into a frame's page script, injecting it first where it is missing.
 import type { PageApi } from '../../page/api';
 import type { PageAnswer, PageCall } from '../../page/main';
-import type { Lease } from '../../page/targets/refs';
+
 import { messageOf, Refusal } from '../../shared/refusal';
 import { ignore } from '../signal';
 import { type CallContext, PAGE_TIMEOUT_MS } from '../tabs/call-context';
-import { type Frame, type TabState, TOP } from '../tabs/tab-state';
+import type { TabState } from '../tabs/tab-state';
+import { type Frame, TOP } from './frame';
 import { FramePort, NoReceiverError } from './frame-port';
-import { withRefRange } from './ref-ranges';
+import { type RefRange, withRefRange } from './ref-ranges';
 
-/** Names the events between the two worlds of a page. */
+/** The name of the DOM events between the page script and the tracker in the page's main world. */
 export const CHANNEL = `p${crypto.randomUUID().slice(0, 13)}`;
 
-/** These give out no refs, and are often cut short, which would waste a loan. */
+/** These calls assign no refs. They are often interrupted, which would waste a whole range of numbers. */
 const WITHOUT_REFS = new Set<keyof PageApi>([
   'settle',
   'abandon',
@@ -25,10 +26,10 @@ const WITHOUT_REFS = new Set<keyof PageApi>([
   'expectGreetings',
 ]);
 
-type Args<Name extends keyof PageApi> = Parameters<PageApi[Name]> extends [infer First] ? First : null;
-type Value<Name extends keyof PageApi> = Awaited<ReturnType<PageApi[Name]>>;
+type PageArgs<Name extends keyof PageApi> = Parameters<PageApi[Name]> extends [infer First] ? First : null;
+export type PageResult<Name extends keyof PageApi> = Awaited<ReturnType<PageApi[Name]>>;
 
-function explain(error: unknown): Refusal {
+function toRefusal(error: unknown): Refusal {
   const message = messageOf(error);
   if (/error page/i.test(message))
     return new Refusal('unreadable', "The tab shows the browser's error page. Use browser_navigate to load a page.");
@@ -71,7 +72,7 @@ async function run(tab: TabState, frame: Frame, call: PageCall): Promise<PageAns
       return attempt();
     });
   } catch (error) {
-    throw explain(error);
+    throw toRefusal(error);
   }
 }
 
@@ -79,16 +80,16 @@ export async function callPage<Name extends keyof PageApi>(
   ctx: CallContext,
   frame: Frame,
   name: Name,
-  args: Args<Name>,
+  args: PageArgs<Name>,
   options: { ms?: number; isObsolete?: () => boolean } = {},
-): Promise<Value<Name>> {
+): Promise<PageResult<Name>> {
   ctx.check();
   const { tab } = ctx;
   const ms = Math.min(options.ms ?? PAGE_TIMEOUT_MS, ctx.timeLeft);
   const commits = tab.commitsOf(frame);
   // A document that goes into the back-forward cache never answers.
   const isObsolete = (): boolean => tab.commitsOf(frame) !== commits || Boolean(options.isObsolete?.());
-  const send = (lease?: Lease): Promise<PageAnswer> =>
+  const send = (lease?: RefRange): Promise<PageAnswer> =>
     ctx.guard(
       run(tab, frame, { name, args, lease, channel: CHANNEL, sites: ctx.scope.sites, deadline: Date.now() + ms }),
       ms,
@@ -96,10 +97,10 @@ export async function callPage<Name extends keyof PageApi>(
     );
   const { value, error } = await (WITHOUT_REFS.has(name) ? send() : withRefRange(send));
   if (error) throw new Refusal(error.code, error.message);
-  return value as Value<Name>;
+  return value as PageResult<Name>;
 }
 
-/** Injects while the document that an action brought is still loading, which would otherwise come after. */
+/** Injects the page script while an action's new document is still loading, so that the first call need not wait for it. */
 export function injectEarly(tab: TabState): void {
   tab.injecting = inject(tab, TOP).catch(ignore);
 }

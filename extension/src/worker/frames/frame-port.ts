@@ -1,4 +1,4 @@
-// The line to one document's page script. It is a port because an executeScript that waits holds back
+// The connection to one document's page script. It is a port because a pending executeScript call holds back
 // the page's load event.
 import type { PageAnswer, PageCall } from '../../page/main';
 

@@ -3,8 +3,8 @@ import type { Facts, Point, ResolveRequest } from '../../shared/protocol';
 import { isRefusal, Refusal } from '../../shared/refusal';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
-import { type Frame, TOP } from '../tabs/tab-state';
 import { CHANNEL, callPage } from './call-page';
+import { type Frame, TOP } from './frame';
 
 /** One hung advertisement must not hold up the whole page. */
 export const FRAME_MS = 2000;
@@ -13,14 +13,15 @@ const SCROLL_ATTEMPTS = 3;
 
 type FrameDetails = chrome.webNavigation.GetAllFrameResultDetails;
 
-/** Runs in a child frame. Frames in shadow roots have no index, and greet their parent in its place. */
-function introduce(greeting: string, token: string): number | string {
+/** Runs in a child frame, and returns its index. A frame in a shadow root has none, and posts a token to its parent. */
+function locateInParent(prefix: string, token: string): number | string {
   for (let index = 0; index < parent.length; index++) if (parent[index] === window) return index;
-  parent.postMessage(greeting + token, '*');
+  parent.postMessage(prefix + token, '*');
   return token;
 }
 
-async function identify(ctx: CallContext, parent: Frame, unmatched: FrameDetails[]): Promise<void> {
+/** Finds the iframe element in the parent for each of the browser's frames. */
+async function matchFrameElements(ctx: CallContext, parent: Frame, unmatched: FrameDetails[]): Promise<void> {
   const { tab } = ctx;
   await callPage(ctx, parent, 'expectGreetings', null, { ms: FRAME_MS });
   const ask = async ({ frameId }: FrameDetails): Promise<number | string> => {
@@ -28,7 +29,7 @@ async function identify(ctx: CallContext, parent: Frame, unmatched: FrameDetails
     const asking = chrome.scripting.executeScript({
       target,
       injectImmediately: true,
-      func: introduce,
+      func: locateInParent,
       args: [`${CHANNEL}:frame:`, crypto.randomUUID()],
     });
     return (await ctx.guard(asking, FRAME_MS / 2).catch(ignore))?.[0]?.result ?? -1;
@@ -48,14 +49,14 @@ async function listFrames(ctx: CallContext): Promise<FrameDetails[]> {
   return all.filter((frame) => frame.documentLifecycle === 'active' && !frame.errorOccurred && mayEnter(frame));
 }
 
-/** The frames directly inside one, less those that the site rules refuse. */
+/** The frames directly inside one, except those that the site rules refuse. */
 export async function childFrames(ctx: CallContext, parent: Frame, known?: FrameDetails[]): Promise<Frame[]> {
   const { frames } = ctx.tab;
   const children = (known ?? (await listFrames(ctx)))
     .filter((frame) => frame.parentFrameId === parent.id)
     .slice(0, MAX_FRAMES);
   const unmatched = children.filter((child) => !frames.has(child.documentId));
-  if (unmatched.length > 0) await identify(ctx, parent, unmatched).catch(ignore);
+  if (unmatched.length > 0) await matchFrameElements(ctx, parent, unmatched).catch(ignore);
   return children.flatMap((child) => frames.get(child.documentId) ?? []);
 }
 
@@ -84,9 +85,9 @@ export async function inOwningFrame<Value>(
       try {
         found.push([await ask(frame, FRAME_MS), frame]);
       } catch (error) {
-        // A frame that has the element says more than "not here".
-        const isTelling = isRefusal(error, 'gone', 'changed', 'ambiguous', 'disabled', 'bad_argument', 'not_found');
-        if (isTelling && error.message !== missing.message) refusal = error;
+        // A refusal from the frame that has the element is more useful than the top frame's "not found".
+        const isSpecific = isRefusal(error, 'gone', 'changed', 'ambiguous', 'disabled', 'bad_argument', 'not_found');
+        if (isSpecific && error.message !== missing.message) refusal = error;
       }
     }
     if (found.length > 1)
@@ -107,6 +108,11 @@ export async function frameOfRef(ctx: CallContext, ref: string): Promise<Frame> 
       throw new Refusal('not_found', `The ref ${ref} is not on this page. Take a snapshot for current refs.`);
   });
   return frame;
+}
+
+/** A target is a ref, or a ref and a point: "e12@40,80". */
+export function frameOfTarget(ctx: CallContext, target: string): Promise<Frame> {
+  return frameOfRef(ctx, target.split('@')[0] ?? '');
 }
 
 export async function resolve(ctx: CallContext, request: ResolveRequest): Promise<Facts> {

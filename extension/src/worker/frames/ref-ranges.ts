@@ -1,10 +1,13 @@
-// Ref numbers. Pages borrow them from here, so no two elements ever share one, across tabs and restarts.
-import type { Lease } from '../../page/targets/refs';
+// Gives each page call a range of ref numbers, so that no two elements share a ref, across frames, tabs and restarts.
+import type { PageCall } from '../../page/main';
 
-const LANE = 10_000;
+export type RefRange = NonNullable<PageCall['lease']>;
+
+/** Numbers are reserved in storage a block at a time. Calls that run at once take their ranges from different blocks. */
+const BLOCK_SIZE = 10_000;
 /** More than the refs of the largest reply. */
-const LOAN = 3000;
-/** No conversation is still holding refs after this long, so numbering starts again and refs stay short. */
+const RANGE_SIZE = 3000;
+/** No conversation still uses its refs after this long, so numbering starts again and refs stay short. */
 const FORGET_MS = 3 * 24 * 3600 * 1000;
 
 interface Stored {
@@ -13,9 +16,11 @@ interface Stored {
   at: number;
 }
 
-const free: Lease[] = [];
+/** The unused parts of the blocks, lowest first. */
+const free: RefRange[] = [];
 let numbering: Promise<Stored> | undefined;
 
+/** hasLent is set once refs have been given out in this run of the browser, when open pages may still have them. */
 async function load(): Promise<Stored> {
   const [{ refs }, { hasLent }] = await Promise.all([
     chrome.storage.local.get<{ refs?: Stored }>('refs'),
@@ -25,27 +30,27 @@ async function load(): Promise<Stored> {
   return refs && (hasLent || Date.now() - refs.at < FORGET_MS) ? refs : { version: 1, next: 0, at: 0 };
 }
 
-async function openLane(): Promise<Lease> {
+async function reserveBlock(): Promise<RefRange> {
   numbering ??= load();
   const stored = await numbering;
-  const lane = { next: stored.next + 1, end: stored.next + LANE };
-  Object.assign(stored, { next: lane.end, at: Date.now() });
+  const block = { next: stored.next + 1, end: stored.next + BLOCK_SIZE };
+  Object.assign(stored, { next: block.end, at: Date.now() });
   await chrome.storage.local.set({ refs: stored });
-  return lane;
+  return block;
 }
 
-/** Lends numbers to one page call, which reports the first that it left unused. */
+/** The call answers with the first number that it left unused. If it fails, its whole range counts as used. */
 export async function withRefRange<Answer extends { next?: number }>(
-  use: (lease: Lease) => Promise<Answer>,
+  call: (range: RefRange) => Promise<Answer>,
 ): Promise<Answer> {
-  const lane = free.shift() ?? (await openLane());
-  let next = lane.next + LOAN;
+  const block = free.shift() ?? (await reserveBlock());
+  let next = block.next + RANGE_SIZE;
   try {
-    const answer = await use({ next: lane.next, end: next });
+    const answer = await call({ next: block.next, end: next });
     next = answer.next ?? next;
     return answer;
   } finally {
-    if (next + LOAN <= lane.end) free.push({ next, end: lane.end });
+    if (next + RANGE_SIZE <= block.end) free.push({ next, end: block.end });
     free.sort((a, b) => a.next - b.next);
   }
 }

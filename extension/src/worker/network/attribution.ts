@@ -1,58 +1,63 @@
-// Tells the requests that an action caused from those that the page makes anyway.
-import type { Request } from '../../shared/protocol';
-import type { CallContext } from '../tabs/call-context';
-import { type LoggedRequest, summary } from './network-log';
+// Tells the requests that an action caused from those that the page makes anyway, such as polls.
+import type { Request, SiteRules } from '../../shared/protocol';
+import { isAllowed } from '../../shared/sites';
+import { type LoggedRequest, type NetworkLog, summary } from './network-log';
 
-const AWAITED = /^(XHR|Fetch|EventSource|Script|Stylesheet)$/;
+const AWAITED_TYPES = /^(XHR|Fetch|EventSource|Script|Stylesheet)$/;
 const MAX_REPORTED = 5;
 
 /** True unless the request comes from, or goes to, a site that the rules refuse. */
-export function isReportable(ctx: CallContext, { url, from }: LoggedRequest): boolean {
-  return ctx.allows(url) && (ctx.allows(from) || from.startsWith('about:'));
+export function isReportable(sites: SiteRules, { url, from }: LoggedRequest): boolean {
+  return isAllowed(sites, url) && (isAllowed(sites, from) || from.startsWith('about:'));
 }
 
 function hasFailed({ status = 0, failure }: LoggedRequest): boolean {
   return status >= 400 || (failure !== undefined && !/BLOCKED_BY_CLIENT/.test(failure));
 }
 
+/** One action's view of its tab's network log. Create it as the action starts. */
 export class RequestAttribution {
-  private readonly first: number;
+  private readonly firstIndex: number;
 
   constructor(
-    private readonly ctx: CallContext,
+    private readonly log: NetworkLog,
     private readonly isNewPage: () => boolean,
   ) {
-    this.first = ctx.tab.network.nextIndex;
+    this.firstIndex = log.nextIndex;
   }
 
+  /** The requests since the action began, of the types that settling waits for. */
   private recent(): LoggedRequest[] {
-    return this.ctx.tab.network.since(this.first).filter((exchange) => AWAITED.test(exchange.type ?? ''));
+    return this.log.since(this.firstIndex).filter((entry) => AWAITED_TYPES.test(entry.type ?? ''));
   }
 
+  /** The earlier requests that this document made by itself: while it loaded, or between actions. */
   private background(): LoggedRequest[] {
-    const { network } = this.ctx.tab;
-    return network.since(network.documentStartIndex).filter((each) => each.isBackground && each.index < this.first);
+    return this.log
+      .since(this.log.documentStartIndex)
+      .filter((entry) => (entry.actionId === undefined || entry.isPartOfLoad) && entry.index < this.firstIndex);
   }
 
-  /** The requests since the action began, less polls and, on a new page, streams. */
+  /** The requests since the action began, without polls and, on a new page, without streams. */
   caused(): LoggedRequest[] {
     const recent = this.recent();
     if (recent.length === 0) return recent;
     if (!this.isNewPage()) {
-      const rounds = Map.groupBy(this.background(), (exchange) => exchange.key);
-      return recent.filter((exchange) => (rounds.get(exchange.key)?.length ?? 0) < 2);
+      const rounds = Map.groupBy(this.background(), (entry) => entry.key);
+      return recent.filter((entry) => (rounds.get(entry.key)?.length ?? 0) < 2);
     }
-    const firsts = new Map(recent.toReversed().map((exchange) => [exchange.url, exchange]));
+    const firstByUrl = new Map(recent.toReversed().map((entry) => [entry.url, entry]));
     // What a page asks for as it loads shows which of its later requests are polls.
-    for (const exchange of recent) exchange.isBackground = true;
-    const { documentStartIndex } = this.ctx.tab.network;
-    return recent.filter((each) => firsts.get(each.url) === each && !each.isStream && each.index >= documentStartIndex);
+    for (const entry of recent) entry.isPartOfLoad = true;
+    return recent.filter(
+      (entry) => firstByUrl.get(entry.url) === entry && !entry.isStream && entry.index >= this.log.documentStartIndex,
+    );
   }
 
-  /** Names the requests that have not ended. The page may be waiting for one that looks like a poll. */
-  open(isPageWaiting: boolean): string[] {
+  /** The requests that have not ended. A page that is still waiting may be waiting for one that looks like a poll. */
+  open(sites: SiteRules, isPageWaiting: boolean): string[] {
     const candidates = isPageWaiting && !this.isNewPage() ? this.recent() : this.caused();
-    const open = candidates.filter((exchange) => exchange.endedAt === undefined && isReportable(this.ctx, exchange));
+    const open = candidates.filter((entry) => entry.endedAt === undefined && isReportable(sites, entry));
     const names = open.map(({ method, url, from }) => {
       const { origin, pathname } = new URL(url);
       return `${method} ${(from.startsWith(`${origin}/`) ? '' : origin) + pathname.slice(0, 120)}`;
@@ -60,24 +65,19 @@ export class RequestAttribution {
     return [...new Set(names)].slice(0, MAX_REPORTED);
   }
 
-  failures(): Request[] {
-    const isNewPage = this.isNewPage();
-    const failed = this.ctx.tab.network.since(this.first).filter(hasFailed);
-    const chronic = new Set(
-      failed.length > 0
-        ? this.background()
-            .filter(hasFailed)
-            .map(({ key }) => key)
-        : [],
-    );
-    const isNews = (exchange: LoggedRequest): boolean => {
-      const isData = exchange.type === 'XHR' || exchange.type === 'Fetch';
-      // A page that has just loaded is no news about its advertisers' servers.
-      if (isNewPage) return isData && URL.parse(exchange.url)?.origin === URL.parse(exchange.from)?.origin;
-      return (isData || exchange.type === 'Document') && !chronic.has(exchange.key);
+  /** The failed requests for data or documents, without those that were failing before the action. */
+  failures(sites: SiteRules): Request[] {
+    const failed = this.log.since(this.firstIndex).filter(hasFailed);
+    if (failed.length === 0) return [];
+    const failedBefore = new Set(this.background().flatMap((entry) => (hasFailed(entry) ? entry.key : [])));
+    const isRelevant = (entry: LoggedRequest): boolean => {
+      const isData = entry.type === 'XHR' || entry.type === 'Fetch';
+      // On a page that has just loaded, failures on other origins are mostly advertisements and analytics.
+      if (this.isNewPage()) return isData && URL.parse(entry.url)?.origin === URL.parse(entry.from)?.origin;
+      return (isData || entry.type === 'Document') && !failedBefore.has(entry.key);
     };
     return failed
-      .filter((exchange) => isNews(exchange) && isReportable(this.ctx, exchange))
+      .filter((entry) => isRelevant(entry) && isReportable(sites, entry))
       .slice(0, MAX_REPORTED)
       .map(summary);
   }

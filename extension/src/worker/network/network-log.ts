@@ -1,6 +1,7 @@
 // A tab's requests, for the log and for settling.
+
+import type { Protocol } from 'devtools-protocol';
 import { Mask, type Request, type RequestDetail } from '../../shared/protocol';
-import type { Events } from '../cdp/types';
 
 const MAX_REQUESTS = 1000;
 const MAX_BODY_CHARS = 64_000;
@@ -9,14 +10,16 @@ const CREDENTIALS = /cookie|authorization|token|secret|api-?key|csrf|xsrf|sessio
 export interface LoggedRequest extends RequestDetail {
   requestId: string;
   sessionId?: string;
-  /** The address of the document that asked. */
+  /** The URL of the document that made the request. */
   from: string;
   startedAt: number;
   endedAt?: number;
   /** The method and the address without its query: the same for every round of a poll. */
   key: string;
-  /** True when no action was in progress. */
-  isBackground: boolean;
+  /** The id of the action that was running when it started, if any. */
+  actionId?: number;
+  /** True if its page made it while loading. */
+  isPartOfLoad?: boolean;
   isStream?: boolean;
   bytesLeft?: number;
 }
@@ -44,8 +47,8 @@ export class NetworkLog {
   }
 
   started(
-    event: Events['Network.requestWillBeSent'],
-    isBackground: boolean,
+    event: Protocol.Network.RequestWillBeSentEvent,
+    actionId?: number,
     sessionId?: string,
   ): LoggedRequest | undefined {
     const { requestId, request } = event;
@@ -53,7 +56,7 @@ export class NetworkLog {
     if (redirected) redirected.status = event.redirectResponse?.status;
     this.ended(requestId);
     if (!/^https?:/.test(request.url)) return undefined;
-    const exchange: LoggedRequest = {
+    const entry: LoggedRequest = {
       index: ++this.count,
       method: request.method,
       url: request.url.slice(0, 4000),
@@ -65,60 +68,60 @@ export class NetworkLog {
       from: event.documentURL,
       startedAt: performance.now(),
       key: `${request.method} ${request.url.split(/[?#]/)[0]}`,
-      isBackground,
+      actionId,
     };
-    this.open.set(requestId, exchange);
-    this.entries.push(exchange);
-    // A worker's script has no loader, and its end is told to the worker and not to the tab.
-    if (event.loaderId === '') exchange.endedAt = exchange.startedAt;
+    this.open.set(requestId, entry);
+    this.entries.push(entry);
+    // A worker's script has no loader, and the event for its end goes to the worker's session, not the tab's.
+    if (event.loaderId === '') entry.endedAt = entry.startedAt;
     if (this.entries.length > MAX_REQUESTS) this.ended(this.entries.shift()?.requestId ?? '');
-    return exchange;
+    return entry;
   }
 
-  answered({ requestId, response }: Events['Network.responseReceived']): LoggedRequest | undefined {
-    const exchange = this.open.get(requestId);
-    if (!exchange) return undefined;
+  responded({ requestId, response }: Protocol.Network.ResponseReceivedEvent): LoggedRequest | undefined {
+    const entry = this.open.get(requestId);
+    if (!entry) return undefined;
     const headers = new Map(Object.entries(response.headers).map(([name, value]) => [name.toLowerCase(), value]));
-    Object.assign(exchange, {
+    Object.assign(entry, {
       status: response.status,
       mime: response.mimeType,
       responseHeaders: masked(response.headers),
     });
-    exchange.isStream = response.mimeType === 'text/event-stream';
+    entry.isStream = response.mimeType === 'text/event-stream';
     // The browser never says that a body has ended if the page does not read it.
     if (headers.has('content-length') && !headers.has('content-encoding'))
-      exchange.bytesLeft = Number(headers.get('content-length'));
-    if (response.status >= 400 || response.status === 204 || exchange.bytesLeft === 0) this.ended(requestId);
-    return exchange;
+      entry.bytesLeft = Number(headers.get('content-length'));
+    if (response.status >= 400 || response.status === 204 || entry.bytesLeft === 0) this.ended(requestId);
+    return entry;
   }
 
-  received({ requestId, dataLength }: Events['Network.dataReceived']): void {
-    const exchange = this.open.get(requestId);
-    if (exchange?.bytesLeft === undefined) return;
-    exchange.bytesLeft -= dataLength;
-    if (exchange.bytesLeft <= 0) this.ended(requestId);
+  received({ requestId, dataLength }: Protocol.Network.DataReceivedEvent): void {
+    const entry = this.open.get(requestId);
+    if (entry?.bytesLeft === undefined) return;
+    entry.bytesLeft -= dataLength;
+    if (entry.bytesLeft <= 0) this.ended(requestId);
   }
 
   ended(requestId: string, failure?: string): void {
-    const exchange = this.open.get(requestId);
-    if (!exchange) return;
-    exchange.endedAt = performance.now();
-    exchange.failure = failure;
+    const entry = this.open.get(requestId);
+    if (!entry) return;
+    entry.endedAt = performance.now();
+    entry.failure = failure;
     this.open.delete(requestId);
   }
 
-  /** A new document has replaced the old one, whose requests will never be heard of again. */
+  /** A new document has replaced the old one, for whose requests no more events will come. */
   committed(loaderId: string): void {
-    const own = this.entries.findLast((exchange) => exchange.requestId === loaderId);
+    const own = this.entries.findLast((entry) => entry.requestId === loaderId);
     this.documentStartIndex = own?.index ?? this.nextIndex;
     this.documentStatus = own?.status;
-    for (const exchange of [...this.open.values()]) if (exchange !== own) this.ended(exchange.requestId);
+    for (const entry of [...this.open.values()]) if (entry !== own) this.ended(entry.requestId);
   }
 
   /** Ends the requests of one frame's session or, with none named, all. */
   endAll(sessionId?: string): void {
-    for (const exchange of [...this.open.values()])
-      if (!sessionId || exchange.sessionId === sessionId) this.ended(exchange.requestId);
+    for (const entry of [...this.open.values()])
+      if (!sessionId || entry.sessionId === sessionId) this.ended(entry.requestId);
   }
 
   since(index: number): LoggedRequest[] {

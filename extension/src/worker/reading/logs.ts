@@ -1,6 +1,8 @@
-// The console and the network log, less what refused sites did.
+// Reads the console and the network log, leaving out the entries of sites that the rules refuse.
+
 import type { ConsoleMessage, LogRequest, Request, RequestDetail } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
+import { responseBody } from '../cdp/page';
 import { isReportable } from '../network/attribution';
 import { type LoggedRequest, summary } from '../network/network-log';
 import { ignore } from '../signal';
@@ -17,7 +19,7 @@ export async function consoleMessages(ctx: CallContext, { all }: LogRequest): Pr
 }
 
 function visible(ctx: CallContext, from: number): LoggedRequest[] {
-  return ctx.tab.network.since(from).filter((exchange) => isReportable(ctx, exchange));
+  return ctx.tab.network.since(from).filter((entry) => isReportable(ctx.scope.sites, entry));
 }
 
 export async function requests(ctx: CallContext, { all }: LogRequest): Promise<Request[]> {
@@ -26,15 +28,12 @@ export async function requests(ctx: CallContext, { all }: LogRequest): Promise<R
 }
 
 export async function request(ctx: CallContext, { index, body }: LogRequest): Promise<RequestDetail> {
-  const exchange = visible(ctx, 0).find((each) => each.index === index);
-  if (!exchange)
-    throw new Refusal('not_found', `There is no request ${index}. List them with browser_network_requests.`);
-  const { mime, requestHeaders, requestBody, responseHeaders, requestId, sessionId } = exchange;
-  const detail: RequestDetail = { ...summary(exchange), mime, requestHeaders, requestBody, responseHeaders };
+  const entry = visible(ctx, 0).find((each) => each.index === index);
+  if (!entry) throw new Refusal('not_found', `There is no request ${index}. List them with browser_network_requests.`);
+  const { mime, requestHeaders, requestBody, responseHeaders, requestId, sessionId } = entry;
+  const detail: RequestDetail = { ...summary(entry), mime, requestHeaders, requestBody, responseHeaders };
   if (!body) return detail;
-  const content = await ctx
-    .send<{ body: string; base64Encoded: boolean }>('Network.getResponseBody', { requestId }, sessionId)
-    .catch(ignore);
+  const content = await ctx.guard(responseBody(ctx.cdp, requestId, sessionId)).catch(ignore);
   if (!content) return { ...detail, responseBody: '(the browser no longer has this body)' };
   if (!content.base64Encoded) return { ...detail, responseBody: content.body.slice(0, MAX_BODY_CHARS) };
   const bytes = Uint8Array.from(atob(content.body), (character) => character.charCodeAt(0));

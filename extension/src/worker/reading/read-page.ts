@@ -10,24 +10,32 @@ import {
   type Wait,
 } from '../../shared/protocol';
 import { isRefusal, Refusal } from '../../shared/refusal';
-import { callPage } from '../frames/call-page';
+import { scanClickListeners } from '../cdp/click-listeners';
+import { callPage, type PageResult } from '../frames/call-page';
+import { type Frame, TOP } from '../frames/frame';
 import { allFrames, childFrames, FRAME_MS, frameOfRef, inOwningFrame } from '../frames/frame-tree';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
-import { type Frame, TOP } from '../tabs/tab-state';
-import { markClickListeners } from './click-listeners';
 
-/** What a page leaves to its frames when it could fill the budget alone. */
+/** The share of a snapshot's budget that is kept for frames, when the page alone could fill it. */
 const FRAMES_SHARE = 0.35;
 const MIN_FRAME_CHARS = 300;
 const MAX_WATCHED = 8;
 const WAIT_MS = 30_000;
+const LISTENER_SCAN_MS = 1500;
+
+/** Tells the page scripts, which must be in their frames already, which elements have click listeners. */
+export async function markClickListeners(ctx: CallContext): Promise<void> {
+  // The debugger's commands would hang while a navigation is pending.
+  if (!ctx.cdp.isAttached || ctx.tab.loading.get(0)?.isCommitted === false) return;
+  await ctx.guard(scanClickListeners(ctx.cdp), LISTENER_SCAN_MS).catch(ignore);
+}
 
 function frameNodes(nodes: TreeNode[]): TreeNode[] {
   return nodes.flatMap((node) => (node.role === 'iframe' ? node : frameNodes(node.children ?? [])));
 }
 
-/** Puts each frame's own tree under its line. Returns the characters that this cost. */
+/** Puts each child frame's tree under its iframe node. Returns the characters that this cost. */
 export async function fillFrames(
   ctx: CallContext,
   parent: Frame,
@@ -38,6 +46,7 @@ export async function fillFrames(
   const hosts = frameNodes(nodes);
   if (hosts.length === 0) return 0;
   const children = await childFrames(ctx, parent);
+  // Any call injects the page script, which the scan for listeners needs.
   await Promise.allSettled(children.map((child) => callPage(ctx, child, 'holds', '', { ms: FRAME_MS })));
   if (children.length > 0) await markClickListeners(ctx);
   let spent = 0;
@@ -61,7 +70,7 @@ export async function fillFrames(
   return spent;
 }
 
-type PageTree = Awaited<ReturnType<typeof callPage<'snapshot'>>>;
+type PageTree = PageResult<'snapshot'>;
 
 async function withFrames(
   ctx: CallContext,
@@ -88,7 +97,7 @@ async function treeOf(ctx: CallContext, frame: Frame, request: SnapshotRequest):
 }
 
 export async function snapshot(ctx: CallContext, request: SnapshotRequest): Promise<Partial<Report>> {
-  if (ctx.tab.debugger.pageScriptContexts().length === 0) await callPage(ctx, TOP, 'holds', '');
+  if (ctx.cdp.pageScriptContexts().length === 0) await callPage(ctx, TOP, 'holds', '');
   await markClickListeners(ctx);
   const [first, frame] = await inOwningFrame(ctx, (frame, ms) => callPage(ctx, frame, 'snapshot', request, { ms }));
   const { tree, late, needsUser, element } = await withFrames(ctx, frame, request, first);

@@ -1,19 +1,20 @@
 // Screenshots, with secrets covered, in a size that every client accepts.
-import type { Label } from '../../page/snapshot/screenshot';
+
 import type { Point, Screenshot, ScreenshotRequest } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { callPage } from '../frames/call-page';
+import { capturePng } from '../cdp/page';
+import { callPage, type PageResult } from '../frames/call-page';
+import { type Frame, TOP } from '../frames/frame';
 import { allFrames, FRAME_MS, frameOfRef, resolve, toTop } from '../frames/frame-tree';
 import { typedSecrets } from '../masking';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
-import { type Frame, TOP } from '../tabs/tab-state';
 
 /** One larger image can make every later request of a conversation fail. */
 const MAX_PIXELS = 2000;
 /** Under 700 KB even as base64. */
 const MAX_BYTES = 520_000;
-/** A longer page would be scaled down past reading. */
+/** A longer page would be scaled down until it is unreadable. */
 const LONGEST_PAGE = { bounded: 8000, unbounded: 16_000 };
 
 interface Area extends Point {
@@ -21,10 +22,11 @@ interface Area extends Point {
   height: number;
 }
 
-type Viewport = Awaited<ReturnType<typeof callPage<'viewport'>>>;
+type Viewport = PageResult<'viewport'>;
+type Label = PageResult<'labels'>[number];
 
 /** Children first, so that a parent knows which of its frames have covered their own secrets. */
-async function coverAll(ctx: CallContext, frames: Frame[], outline: string | undefined): Promise<void> {
+async function coverSecrets(ctx: CallContext, frames: Frame[], outline: string | undefined): Promise<void> {
   const outlined = outline ? await frameOfRef(ctx, outline) : undefined;
   const clean: Frame[] = [];
   for (const frame of frames.toReversed()) {
@@ -64,7 +66,7 @@ async function labelsOf(ctx: CallContext, frames: Frame[], onlyInView: boolean):
   return all;
 }
 
-/** Returns a picture, and the area of the viewport's plane that it shows. */
+/** Returns a picture, and the area that it shows, in viewport coordinates. */
 async function capture(ctx: CallContext, area: Area, view: Viewport, scale: number): Promise<[ImageBitmap, Area]> {
   const isInView =
     area.x >= -1 && area.y >= -1 && area.x + area.width <= view.width + 1 && area.y + area.height <= view.height + 1;
@@ -76,11 +78,7 @@ async function capture(ctx: CallContext, area: Area, view: Viewport, scale: numb
     height: area.height * zoom,
     scale: scale / view.ratio,
   };
-  const { data } = await ctx.send<{ data: string }>('Page.captureScreenshot', {
-    format: 'png',
-    optimizeForSpeed: true,
-    ...(isInView ? {} : { clip, captureBeyondViewport: true }),
-  });
+  const data = await ctx.guard(capturePng(ctx.cdp, isInView ? undefined : clip));
   const bitmap = await createImageBitmap(await (await fetch(`data:image/png;base64,${data}`)).blob());
   return [bitmap, isInView ? { x: 0, y: 0, width: view.width, height: view.height } : area];
 }
@@ -90,25 +88,28 @@ function draw(bitmap: ImageBitmap, shown: Area, area: Area, scale: number, label
     Math.max(1, Math.floor(area.width * scale)),
     Math.max(1, Math.floor(area.height * scale)),
   );
-  const pen = canvas.getContext('2d', { alpha: false, willReadFrequently: true }) as OffscreenCanvasRenderingContext2D;
-  pen.imageSmoothingQuality = 'high';
-  pen.drawImage(
+  const context2d = canvas.getContext('2d', {
+    alpha: false,
+    willReadFrequently: true,
+  }) as OffscreenCanvasRenderingContext2D;
+  context2d.imageSmoothingQuality = 'high';
+  context2d.drawImage(
     bitmap,
     (shown.x - area.x) * scale,
     (shown.y - area.y) * scale,
     shown.width * scale,
     shown.height * scale,
   );
-  pen.font = 'bold 11px sans-serif';
-  pen.strokeStyle = '#c2004b';
+  context2d.font = 'bold 11px sans-serif';
+  context2d.strokeStyle = '#c2004b';
   for (const label of labels) {
     const [x, y] = [(label.x - area.x) * scale, (label.y - area.y) * scale];
     const top = y >= 13 ? y - 13 : y;
-    pen.strokeRect(x, y, label.width * scale, label.height * scale);
-    pen.fillStyle = '#c2004b';
-    pen.fillRect(x, top, pen.measureText(label.ref).width + 4, 13);
-    pen.fillStyle = '#fff';
-    pen.fillText(label.ref, x + 2, top + 10);
+    context2d.strokeRect(x, y, label.width * scale, label.height * scale);
+    context2d.fillStyle = '#c2004b';
+    context2d.fillRect(x, top, context2d.measureText(label.ref).width + 4, 13);
+    context2d.fillStyle = '#fff';
+    context2d.fillText(label.ref, x + 2, top + 10);
   }
   return canvas;
 }
@@ -160,8 +161,8 @@ export async function screenshot(ctx: CallContext, request: ScreenshotRequest): 
   const scale = Math.min(request.device ? view.ratio : 1, limit / Math.max(area.width, area.height));
   const labels = request.labels ? await labelsOf(ctx, frames, !request.fullPage) : [];
   try {
-    await coverAll(ctx, frames, request.outline);
-    // A cross-site frame draws by itself, and must have drawn its covers.
+    await coverSecrets(ctx, frames, request.outline);
+    // A cross-site frame renders in its own process, so wait until it has painted the covers over its secrets.
     await Promise.allSettled(frames.slice(1).map((frame) => callPage(ctx, frame, 'awaitFrames', 2, { ms: FRAME_MS })));
     const [bitmap, shown] = await capture(ctx, area, view, scale);
     const picture = await encode(request, scale, (tried) => draw(bitmap, shown, area, tried, labels));

@@ -1,13 +1,14 @@
-// One request's work in one tab, with the deadline that all its waits share.
+// One call from the daemon to one tab: its site rules, its warnings, and the deadline that all its waits share.
 import type { Scope } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { isAllowed } from '../../shared/sites';
+import type { Debugger } from '../cdp/debugger';
 import type { TabState } from './tab-state';
 
 /** How long a page may block before it is given up on. */
 export const PAGE_TIMEOUT_MS = 20_000;
 
-/** How long a page has to show that its popup's dialog does not block it. */
+/** While its popup shows a dialog, a page that does not answer within this time counts as blocked by it. */
 const POPUP_MS = 1500;
 
 export class CallContext {
@@ -21,6 +22,10 @@ export class CallContext {
   ) {
     this.deadline = performance.now() + scope.timeoutMs;
     signal.addEventListener('abort', () => tab.changed.fire(), { once: true });
+  }
+
+  get cdp(): Debugger {
+    return this.tab.debugger;
   }
 
   get timeLeft(): number {
@@ -38,7 +43,7 @@ export class CallContext {
     return Boolean(test());
   }
 
-  /** Throws if the page cannot be worked in. */
+  /** Throws if the tab is closed, crashed or showing a dialog, or if the call was cancelled. */
   check(): void {
     const { dialog, isClosed, isCrashed } = this.tab;
     if (isClosed) throw new Refusal('no_tab', 'The tab was closed. Use browser_navigate to open a new one.');
@@ -53,7 +58,7 @@ export class CallContext {
     if (this.signal.aborted) throw new Refusal('timeout', 'The call was cancelled.');
   }
 
-  /** Awaits a call into the page, which a dialog, a crash or a busy script would leave hanging. */
+  /** Awaits work in the page, but throws where a dialog, a crash or a busy script would leave it hanging. */
   async guard<Value>(work: Promise<Value>, ms = PAGE_TIMEOUT_MS, isObsolete?: () => boolean): Promise<Value> {
     let isDone = false;
     const done = (): void => {
@@ -78,24 +83,13 @@ export class CallContext {
     );
   }
 
-  send<Answer = unknown>(method: string, params: object = {}, sessionId?: string): Promise<Answer> {
-    return this.guard(this.tab.debugger.send<Answer>(method, params, sessionId));
-  }
-
-  /** For what has no fallback. */
+  /** For work that has no fallback without the debugger. */
   async requireDebugger(what: string): Promise<void> {
-    const { debugger: link } = this.tab;
-    await link.attach();
-    if (!link.isAttached)
+    await this.cdp.attach();
+    if (!this.cdp.isAttached)
       throw new Refusal(
         'refused',
-        `${what} needs the browser's debugger, which ${obstacle(link.obstacle)}. Load the page again, or ask the user to close that menu.`,
+        `${what} needs the browser's debugger, which ${this.cdp.whyUnavailable}. Load the page again, or ask the user to close that menu.`,
       );
   }
-}
-
-export function obstacle(message: string): string {
-  if (!message || /chrome-extension/.test(message))
-    return "another extension's frame (such as a password manager's menu) shuts out of this tab";
-  return `cannot attach to this tab (${message})`;
 }

@@ -1,6 +1,7 @@
 // A tab's console messages and uncaught exceptions.
+
+import type { Protocol } from 'devtools-protocol';
 import type { ConsoleMessage } from '../../shared/protocol';
-import type { Events, ExceptionDetails, RemoteObject } from '../cdp/types';
 
 const MAX_MESSAGES = 500;
 const MAX_CHARS = 2000;
@@ -17,10 +18,11 @@ export interface LoggedMessage extends ConsoleMessage {
   /** Milliseconds since 1970. Attaching replays old messages, which this tells apart. */
   at: number;
   isUncaught: boolean;
+  /** Which of the tab's documents logged it, counting from 0. */
   document: number;
 }
 
-function show(object: RemoteObject): string {
+function describeValue(object: Protocol.Runtime.RemoteObject): string {
   if (object.value !== undefined) return String(object.value);
   const { preview } = object;
   if (!preview || preview.subtype === 'error' || preview.subtype === 'node') return object.description ?? object.type;
@@ -28,8 +30,8 @@ function show(object: RemoteObject): string {
   return `{${preview.properties.map(({ name, value }) => `${name}: ${value}`).join(', ')}}`;
 }
 
-export function describeException({ exception, text }: ExceptionDetails): string {
-  return exception ? (show(exception).split('\n    at ')[0] ?? text) : text;
+export function describeException({ exception, text }: Protocol.Runtime.ExceptionDetails): string {
+  return exception ? (describeValue(exception).split('\n    at ')[0] ?? text) : text;
 }
 
 export class ConsoleLog {
@@ -37,17 +39,17 @@ export class ConsoleLog {
   document = 0;
   private replayedUpTo = 0;
 
-  /** What the browser is about to replay is in the log already. */
+  /** Call before attaching: the browser then replays old messages, and those that are logged already must be skipped. */
   expectReplay(): void {
     this.replayedUpTo = this.entries.at(-1)?.at ?? 0;
   }
 
-  called(event: Events['Runtime.consoleAPICalled'], origin: string): void {
+  addCall(event: Protocol.Runtime.ConsoleAPICalledEvent, origin: string): void {
     const [frame] = event.stackTrace?.callFrames ?? [];
     const source = frame?.url ? `${frame.url}:${frame.lineNumber + 1}` : undefined;
     this.add({
       level: LEVELS[event.type] ?? 'info',
-      text: event.args.map(show).join(' '),
+      text: event.args.map(describeValue).join(' '),
       source,
       origin,
       at: event.timestamp,
@@ -55,7 +57,7 @@ export class ConsoleLog {
     });
   }
 
-  thrown({ exceptionDetails, timestamp }: Events['Runtime.exceptionThrown'], origin: string): void {
+  addException({ exceptionDetails, timestamp }: Protocol.Runtime.ExceptionThrownEvent, origin: string): void {
     const source = exceptionDetails.url ? `${exceptionDetails.url}:${exceptionDetails.lineNumber + 1}` : undefined;
     this.add({
       level: 'error',

@@ -1,46 +1,40 @@
-// The tab says that a download begins; chrome.downloads knows where it went.
+// Matches the downloads that a tab began with the items in chrome.downloads, which have the path and the progress.
+
 import type { Download } from '../../shared/protocol';
 import type { CallContext } from './call-context';
+import type { TrackedDownload } from './tab-state';
 
 /** A download with no file name after this long is waiting in a "Save as" box. */
 const PROMPT_MS = 1500;
+/** A new tab's URL that has not become a download after this long was a page. */
 const GUESS_MS = 15_000;
 
-export interface KnownDownload {
-  url: string;
-  name: string;
-  noticedAt: number;
-  /** Only the address of a new tab, which may well be a page. */
-  isGuess?: boolean;
-  id?: number;
-  told?: string;
-}
-
+/** The items that are matched already, so that two downloads of one URL get one each. */
 const claimed = new Set<number>();
 
-async function itemOf(known: KnownDownload): Promise<chrome.downloads.DownloadItem | undefined> {
-  if (known.id !== undefined) return (await chrome.downloads.search({ id: known.id }))[0];
+async function itemOf(tracked: TrackedDownload): Promise<chrome.downloads.DownloadItem | undefined> {
+  if (tracked.id !== undefined) return (await chrome.downloads.search({ id: tracked.id }))[0];
   const recent = await chrome.downloads.search({
-    startedAfter: new Date(known.noticedAt - 35_000).toISOString(),
+    startedAfter: new Date(tracked.noticedAt - 35_000).toISOString(),
     orderBy: ['-startTime'],
   });
-  const isSame = (url: string): boolean => url.slice(0, 1000) === known.url.slice(0, 1000);
+  const isSame = (url: string): boolean => url.slice(0, 1000) === tracked.url.slice(0, 1000);
   const item = recent.find((each) => !claimed.has(each.id) && (isSame(each.finalUrl) || isSame(each.url)));
   if (!item) return undefined;
-  known.id = item.id;
+  tracked.id = item.id;
   claimed.add(item.id);
   if (claimed.size > 200) claimed.delete(claimed.values().next().value ?? 0);
   return item;
 }
 
-async function describe(known: KnownDownload): Promise<Download | undefined> {
-  const item = await itemOf(known);
-  if (!item) return known.isGuess ? undefined : { name: known.name, size: 0, state: 'in_progress' };
-  const isHeld = item.danger !== 'safe' && item.danger !== 'accepted';
+async function describe(tracked: TrackedDownload): Promise<Download | undefined> {
+  const item = await itemOf(tracked);
+  if (!item) return tracked.isGuess ? undefined : { name: tracked.name, size: 0, state: 'in_progress' };
+  const isFlaggedUnsafe = item.danger !== 'safe' && item.danger !== 'accepted';
   const isWaiting =
-    item.state === 'in_progress' && (isHeld || (!item.filename && Date.now() - known.noticedAt > PROMPT_MS));
+    item.state === 'in_progress' && (isFlaggedUnsafe || (!item.filename && Date.now() - tracked.noticedAt > PROMPT_MS));
   return {
-    name: item.filename.split(/[\\/]/).at(-1) || known.name,
+    name: item.filename.split(/[\\/]/).at(-1) || tracked.name,
     path: item.state === 'complete' ? item.filename : undefined,
     size: Math.max(item.fileSize, item.totalBytes, item.bytesReceived),
     mime: item.mime,
@@ -54,29 +48,29 @@ export function noteDownloadChange(): void {
   changes++;
 }
 
-/** The downloads whose state the caller has not heard, after waiting up to ms for new ones to end. */
+/** The downloads whose state has changed since the last report, after waiting up to ms for new ones to end. */
 export async function takeDownloads(ctx: CallContext, ms: number): Promise<Download[]> {
   const { tab } = ctx;
   const deadline = performance.now() + Math.min(ms, ctx.timeLeft);
-  const news: Download[] = [];
-  for (const known of [...tab.downloads]) {
+  const changed: Download[] = [];
+  for (const tracked of [...tab.downloads]) {
     let seen = changes;
-    let download = await describe(known);
+    let download = await describe(tracked);
     while (
       download?.state === 'in_progress' &&
-      !known.told &&
+      !tracked.reportedState &&
       performance.now() < deadline &&
       !tab.isBlocked &&
       ctx.timeLeft > 0
     ) {
       await ctx.until(() => changes !== seen, Math.min(PROMPT_MS / 2, deadline - performance.now()));
       seen = changes;
-      download = await describe(known);
+      download = await describe(tracked);
     }
-    if (download && download.state !== known.told) news.push(download);
-    known.told = download?.state;
-    const isOver = download ? /complete|interrupted/.test(download.state) : Date.now() - known.noticedAt > GUESS_MS;
-    if (isOver) tab.downloads = tab.downloads.filter((each) => each !== known);
+    if (download && download.state !== tracked.reportedState) changed.push(download);
+    tracked.reportedState = download?.state;
+    const isOver = download ? /complete|interrupted/.test(download.state) : Date.now() - tracked.noticedAt > GUESS_MS;
+    if (isOver) tab.downloads = tab.downloads.filter((each) => each !== tracked);
   }
-  return news;
+  return changed;
 }

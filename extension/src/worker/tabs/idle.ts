@@ -1,15 +1,15 @@
-// Lets go of a tab that is no longer worked in.
+// Stops the screencast, the page scripts and the debugger in a tab that the agent has not used for a while.
 import { stopPageScripts } from '../frames/call-page';
 import type { TabState } from './tab-state';
 
-/** A background tab that draws at full rate costs CPU, so that stops well before the debugger goes. */
+/** A background tab that draws at full rate costs CPU, so the screencast stops well before the debugger detaches. */
 const FULL_RATE_MS = 15_000;
 
 export function detachWhenIdle(tab: TabState, idleMs: number): void {
   tab.idleTimers.forEach(clearTimeout);
-  const rest = (): void => {
+  const detach = (): void => {
     // After a detach, a dialog can no longer be answered, and the tab hangs.
-    if (tab.dialog || tab.isShown) {
+    if (tab.dialog || tab.handover) {
       detachWhenIdle(tab, idleMs);
       return;
     }
@@ -19,6 +19,6 @@ export function detachWhenIdle(tab: TabState, idleMs: number): void {
   };
   tab.idleTimers = [
     setTimeout(() => tab.debugger.stopScreencast(), FULL_RATE_MS),
-    setTimeout(rest, Math.max(idleMs, 100)),
+    setTimeout(detach, Math.max(idleMs, 100)),
   ];
 }

@@ -1,98 +1,92 @@
-// What the worker knows about one tab that an agent has touched.
+// What the worker knows about one tab that an agent has used, beyond any single action.
 import type { Dialog, Scope } from '../../shared/protocol';
+import { ActionState } from '../actions/action-state';
 import { Debugger } from '../cdp/debugger';
+import { Interception } from '../cdp/interception';
+import type { Frame } from '../frames/frame';
 import type { FramePort } from '../frames/frame-port';
 import { NetworkLog } from '../network/network-log';
 import { Signal } from '../signal';
 import { ConsoleLog } from './console-log';
-import type { KnownDownload } from './downloads';
+import type { Handover } from './user-focus';
 
-export interface Frame {
-  id: number;
-  parent?: Frame;
-  /** The ref of the frame's element in its parent. */
-  host?: string;
+export interface TrackedDownload {
+  url: string;
+  name: string;
+  noticedAt: number;
+  /** True if this is only the URL of a new tab, which may turn out to be a page. */
+  isGuess?: boolean;
+  /** The id in chrome.downloads, once it has been found there. */
+  id?: number;
+  reportedState?: string;
 }
 
-export const TOP: Frame = { id: 0 };
-
-/** Something that the page has announced, and the browser has yet to start. */
-export type Expected = 'navigation' | 'tab' | 'download';
-
 export class TabState {
+  /** Fires after each event that changes this state. */
   readonly changed = new Signal();
   readonly debugger: Debugger;
+  readonly interception: Interception;
   readonly network = new NetworkLog();
   readonly console = new ConsoleLog();
-  /** The last request's scope: whose events these are, and under which rules. */
+  /** The last call's scope, which says who gets this tab's events, and under which site rules. */
   scope?: Scope;
 
   dialog?: Dialog & { url: string; defaultPrompt?: string };
-  /** Resolves once the page script holds the input whose file chooser is open. */
-  chooser?: Promise<unknown>;
-  chooserCount = 0;
-  dragData?: object;
-  /** True when a dialog stopped a new page before the caller had seen it. */
-  hasUnreportedPage = false;
   isClosed = false;
   isCrashed = false;
   /** Set for a tab that a page opened, and which may therefore close itself. */
   opener?: TabState;
-  /** True while the user has been handed the tab. */
-  isShown = false;
+  /** Set while the tab is handed over to the user. */
+  handover?: Handover;
   /** True when the agent has typed into this document, so that closing it could lose something. */
   hasDraft = false;
 
-  /** The frames that are loading a document, and whether it has arrived. */
+  /** The frames that are loading a document, by frame id. */
   readonly loading = new Map<number, { url: string; isCommitted: boolean; startedAt: number }>();
   /** How many documents each frame has had. */
   readonly commits = new Map<number, number>();
   loadError?: { url: string; error: string };
-  /** The top frame's commit count when the caller last heard from this tab. */
+  /** The top frame's commit count at the last report. */
   reportedCommits?: number;
-  readonly expected = new Map<Expected, number>();
+  /** True when a dialog kept a new page's snapshot out of a report, so that the next report must have it. */
+  hasUnreportedPage = false;
 
-  /** The page script on its way into a new top document. */
+  /** Pending while the page script is being injected into a new top document. */
   injecting?: Promise<unknown>;
-  /** The lines to the frames' page scripts, by frame id. */
+  /** The ports to the frames' page scripts, by frame id. */
   readonly ports = new Map<number, FramePort>();
   /** Child frames by document id. */
   readonly frames = new Map<string, Frame>();
   /** The child frames that the caller has seen, whose changes are therefore reported. */
   readonly watchedFrames = new Map<number, Frame>();
-  actedIn: Frame = TOP;
-  frameByRef = new Map<string, Frame>();
+  /** The frames of the targets that were resolved lately. */
+  readonly frameByRef = new Map<string, Frame>();
 
-  /** Opened by the page, and not yet told to the caller. */
+  /** Opened by the page, and not yet reported. */
   newTabs: number[] = [];
-  downloads: KnownDownload[] = [];
-  /** Where the user was when the last action began. */
-  front?: Promise<{ tabId?: number; windowId?: number; wasFocused: boolean }>;
+  downloads: TrackedDownload[] = [];
 
-  isActing = false;
-  actedAt = Number.NEGATIVE_INFINITY;
+  /** The running action, or else the last one. Before the first, it is one that never ran. */
+  action = new ActionState({}, this.commits, this.network);
   runningCalls = 0;
   idleTimers: ReturnType<typeof setTimeout>[] = [];
 
   constructor(readonly tabId: number) {
     this.debugger = new Debugger(tabId);
+    this.interception = new Interception(this.debugger);
   }
 
   commitsOf(frame: Frame): number {
     return this.commits.get(frame.id) ?? 0;
   }
 
-  /** Closes the line to one frame. The top frame takes all the others with it. */
+  /** Closes the port to one frame or, for the top frame, to all of them. */
   closePorts(frameId: number): void {
     for (const [id, port] of this.ports) {
       if (frameId !== 0 && id !== frameId) continue;
       port.close();
       this.ports.delete(id);
     }
-  }
-
-  expect(what: Expected, ms: number): void {
-    this.expected.set(what, performance.now() + ms);
   }
 
   /** A popup often shares its opener's process, and its dialog then blocks both. */

@@ -16,11 +16,11 @@ import {
   ownerOfTab,
 } from './owners';
 import { tabStateOf, tabStates } from './tab-state';
-import { restoreFront } from './user-focus';
+import { restoreUserFocus } from './user-focus';
 
 const MAX_TABS = 100;
-const RECENT_MS = 25;
-/** A tab that opens this soon after an action is that action's. */
+const CACHE_MS = 25;
+/** A tab that opens this soon after an action counts as opened by it. */
 const LATE_POPUP_MS = 10_000;
 
 let grouping: Promise<unknown> = Promise.resolve();
@@ -86,18 +86,18 @@ export function describeTab(tab: chrome.tabs.Tab, scope: Scope, owner: Owner | u
   };
 }
 
-/** One call's requests follow each other within moments, and asking the browser each time would double their cost. */
-let lastSeen: { tab: chrome.tabs.Tab; at: number } | undefined;
+/** One tool call makes several requests within milliseconds, and asking the browser for each would double their cost. */
+let cachedTab: { tab: chrome.tabs.Tab; at: number } | undefined;
 
-export async function getTab(id: number, mayBeRecent = false): Promise<chrome.tabs.Tab | undefined> {
-  if (mayBeRecent && lastSeen?.tab.id === id && performance.now() - lastSeen.at < RECENT_MS) return lastSeen.tab;
+export async function getTab(id: number, mayBeCached = false): Promise<chrome.tabs.Tab | undefined> {
+  if (mayBeCached && cachedTab?.tab.id === id && performance.now() - cachedTab.at < CACHE_MS) return cachedTab.tab;
   const tab = await chrome.tabs.get(id).catch(ignore);
-  lastSeen = tab && !tab.discarded && !tab.frozen ? { tab, at: performance.now() } : undefined;
+  cachedTab = tab && !tab.discarded && !tab.frozen ? { tab, at: performance.now() } : undefined;
   return tab;
 }
 
 /** The tab that a scope names, provided that no other caller has it. */
-export async function tabFor(scope: Scope, mayBeRecent = false): Promise<chrome.tabs.Tab> {
+export async function tabFor(scope: Scope, mayBeCached = false): Promise<chrome.tabs.Tab> {
   const owner = await ownerOfCaller(scope.caller);
   const id = scope.tab || owner?.current;
   if (id === undefined) {
@@ -107,7 +107,7 @@ export async function tabFor(scope: Scope, mayBeRecent = false): Promise<chrome.
   const holder = await ownerOfTab(id);
   if (holder && holder !== owner)
     throw new Refusal('refused', `Tab ${id} belongs to another client. Use browser_navigate to work in your own.`);
-  const tab = await getTab(id, mayBeRecent && tabStates.has(id));
+  const tab = await getTab(id, mayBeCached && tabStates.has(id));
   if (tab) return tab;
   await forgetTab(id);
   throw new Refusal('no_tab', `Tab ${id} is closed or never existed. List the tabs with browser_tabs.`);
@@ -149,14 +149,18 @@ export async function listTabs(scope: Scope): Promise<Tab[]> {
     .map((tab) => describeTab(tab, scope, owner));
 }
 
-/** A tab's openerTabId names the user's tab here, so the opener comes from webNavigation. */
+/**
+ * Gives a tab that an action opened to the opener's owner, and returns the user to where they were.
+ * openerId must come from webNavigation: the new tab's own openerTabId names the user's active tab.
+ */
 export async function adoptPopup(openerId: number, tabId: number, url: string): Promise<void> {
   const opener = tabStates.get(openerId);
-  if (!opener || opener.isShown || !(opener.isActing || performance.now() - opener.actedAt < LATE_POPUP_MS)) return;
+  if (!opener || opener.handover) return;
+  if (!opener.action.isRunning && performance.now() - opener.action.endedAt >= LATE_POPUP_MS) return;
   const popup = tabStateOf(tabId);
   popup.scope = opener.scope;
   popup.opener = opener;
-  // At once, or a dialog that it opens as it loads could be neither seen nor answered.
+  // Attach at once, or a dialog that the popup opens while loading could be neither seen nor answered.
   void popup.debugger.attach();
   detachWhenIdle(popup, opener.scope?.idleDetachMs ?? 0);
   if (/^https?:/.test(url)) popup.loading.set(0, { url, isCommitted: false, startedAt: performance.now() });
@@ -168,15 +172,15 @@ export async function adoptPopup(openerId: number, tabId: number, url: string): 
     changed.tabs.push(tabId);
     changed.openers = { ...changed.openers, [tabId]: openerId };
   });
-  await restoreFront(opener);
+  await restoreUserFocus(opener.action.userFocus);
   opener.newTabs.push(tabId);
-  opener.expected.delete('tab');
+  opener.action.expected.delete('tab');
   opener.changed.fire();
   const tab = await chrome.tabs.get(tabId).catch(ignore);
   if (tab) await addToGroup(tabId, tab.windowId);
 }
 
-/** Closes a departed caller's tabs, but for those that the user is in, has taken out, or has a draft in. */
+/** Closes the tabs of a caller that has left, except any that is active, out of the group, or has a draft or a dialog. */
 export async function releaseCaller(caller: string): Promise<void> {
   const owner = await ownerOfCaller(caller);
   await forgetOwner(caller);

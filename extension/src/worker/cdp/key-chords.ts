@@ -1,5 +1,5 @@
 // Parses keys and chords such as "Control+a", named as in Playwright, into key events for a US layout.
-import type { KeyFacts } from '../../page/actions/synthetic-input';
+
 import { Refusal } from '../../shared/refusal';
 
 const IS_MAC = /Mac/.test(navigator.userAgent);
@@ -81,7 +81,12 @@ const PRINTABLE: [string, number, string][] = [
 /** On macOS these shortcuts belong to the menu bar, so the editing command has to be named. */
 const MAC_COMMANDS: Record<string, string> = { a: 'selectAll', c: 'copy', x: 'cut', v: 'paste', z: 'undo', Z: 'redo' };
 
-export interface Chord extends KeyFacts {
+export interface Chord {
+  key: string;
+  code: string;
+  keyCode: number;
+  /** What the key types, if anything. */
+  text?: string;
   modifiers: number;
   commands?: string[];
 }

@@ -1,0 +1,98 @@
+// Presses keys and types text.
+import { type InputCommand, insertText, keystroke } from '../cdp/input';
+import { type Chord, characterKey, parseChord } from '../cdp/key-chords';
+import { callPage } from '../frames/call-page';
+import type { Frame } from '../frames/frame';
+import { typedSecrets } from '../masking';
+import { ignore } from '../signal';
+import type { CallContext } from '../tabs/call-context';
+import type { ActionState } from './action-state';
+import { sendInput, warnOfSyntheticInput } from './send-input';
+
+const MAX_SLIDER_STEPS = 1000;
+/** Past this, typing a second time key by key would take too long. */
+const MAX_RETYPE_CHARS = 200;
+
+/** Text never becomes an Enter or a Tab key, which could submit or move the focus without the gate having judged it. */
+function character(text: string): InputCommand[] {
+  return text.length > 1 || /\p{Cc}/u.test(text) ? [insertText(text)] : keystroke(characterKey(text));
+}
+
+/**
+ * Releases Enter a frame later, as a person would, after the page has begun to submit. An earlier release makes
+ * a form that watches keyup count itself as edited, and ask whether to leave.
+ */
+async function sendEnter(ctx: CallContext, frame: Frame, chord: Chord): Promise<boolean> {
+  const [down, up] = keystroke(chord);
+  const commits = ctx.tab.commitsOf(frame);
+  if (!(await sendInput(ctx, down))) return false;
+  await callPage(ctx, frame, 'awaitFrames', 1).catch(ignore);
+  if (!ctx.tab.isBlocked && ctx.tab.commitsOf(frame) === commits) await sendInput(ctx, up);
+  return true;
+}
+
+export async function press(ctx: CallContext, frame: Frame, key: string): Promise<void> {
+  const chord = parseChord(key);
+  const wasAttached = ctx.cdp.isAttached;
+  if (await (chord.key === 'Enter' ? sendEnter(ctx, frame, chord) : sendInput(ctx, ...keystroke(chord)))) return;
+  if (wasAttached && (await callPage(ctx, frame, 'eventsSeen', null)).includes('keydown')) return;
+  warnOfSyntheticInput(ctx);
+  await callPage(ctx, frame, 'fakeKeys', { key: chord, modifiers: chord.modifiers });
+}
+
+/** Presses an arrow key once to learn the size of a step, and then as often as it takes. */
+async function moveSlider(ctx: CallContext, frame: Frame, wanted: number): Promise<void> {
+  const read = async (): Promise<number> => Number((await callPage(ctx, frame, 'readBack', false))?.value);
+  const start = await read();
+  if (start === wanted) return;
+  const key = start < wanted ? 'ArrowRight' : 'ArrowLeft';
+  await press(ctx, frame, key);
+  const now = await read();
+  const steps = Math.min(Math.round((wanted - now) / (now - start)), MAX_SLIDER_STEPS);
+  for (let step = 0; step < steps && now !== start; step++) await press(ctx, frame, key);
+}
+
+/** The batches of events that replace the selection with text. */
+function typingBatches(text: string, keyByKey: boolean): InputCommand[][] {
+  const characters = [...text];
+  if (text === '') return [keystroke(parseChord('Delete'))];
+  if (keyByKey) return characters.map(character);
+  // The last character is a real key, for pages that listen for keyup.
+  const last = character(characters.pop() ?? '');
+  return [characters.length > 0 ? [insertText(characters.join('')), ...last] : last];
+}
+
+async function fill(ctx: CallContext, frame: Frame, slowly: boolean): Promise<void> {
+  const { mode, text } = await callPage(ctx, frame, 'startTyping', null);
+  if (mode === 'done') return;
+  if (mode === 'steps') return moveSlider(ctx, frame, Number(text));
+  let isSent = true;
+  for (const batch of typingBatches(text, slowly || mode === 'keys')) isSent &&= await sendInput(ctx, ...batch);
+  if (isSent) return;
+  // Typing replaces the value, so it is safe to start again.
+  warnOfSyntheticInput(ctx);
+  if ((await callPage(ctx, frame, 'startTyping', null)).mode !== 'done')
+    await callPage(ctx, frame, 'fakeKeys', { text, modifiers: 0 });
+}
+
+/** Reports the field's value as it stood before any submit. */
+export async function typeText(ctx: CallContext, { frame, request, report }: ActionState): Promise<void> {
+  const { text = '', slowly = false } = request;
+  ctx.tab.hasDraft = true;
+  if (request.secret) typedSecrets.add(text);
+  await fill(ctx, frame, slowly);
+  let read = await callPage(ctx, frame, 'readBack', false);
+  // A short plain word is not remembered, because it would be masked on every later page.
+  if (read?.sensitive && !/^\p{L}{1,11}$/u.test(text)) typedSecrets.add(text);
+  if (read?.fit === 'other' && read.mayTakeKeys && !slowly && text.length <= MAX_RETYPE_CHARS) {
+    // Some input masks understand only one key at a time.
+    await fill(ctx, frame, true);
+    read = await callPage(ctx, frame, 'readBack', false);
+  }
+  if (read) Object.assign(report, { value: read.value, sensitive: read.sensitive, differs: read.fit !== 'same' });
+  if (!request.submit) return;
+  const reason = await callPage(ctx, frame, 'startSubmit', null);
+  report.submitted = !reason;
+  if (reason) ctx.warnings.push(`Enter was not pressed, because ${reason}.`);
+  else await press(ctx, frame, 'Enter');
+}

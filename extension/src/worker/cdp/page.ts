@@ -1,0 +1,46 @@
+// Navigation, dialogs, pictures and response bodies.
+import type { Protocol } from 'devtools-protocol';
+import type { Debugger } from './debugger';
+
+/** Resolves to whether a new document began to load. The answer waits for any leave-page prompt. */
+export async function loadUrl(cdp: Debugger, url: string): Promise<boolean> {
+  const { loaderId, errorText } = await cdp.send('Page.navigate', { url });
+  // A navigation within the document has no loader.
+  return Boolean(loaderId) && errorText !== 'net::ERR_ABORTED';
+}
+
+export function stopLoading(cdp: Debugger): void {
+  cdp.post('Page.stopLoading');
+}
+
+export async function previousHistoryEntry(cdp: Debugger): Promise<Protocol.Page.NavigationEntry | undefined> {
+  const { currentIndex, entries } = await cdp.send('Page.getNavigationHistory');
+  return entries[currentIndex - 1];
+}
+
+export function goToHistoryEntry(cdp: Debugger, entryId: number): void {
+  cdp.post('Page.navigateToHistoryEntry', { entryId });
+}
+
+export function closeDialog(cdp: Debugger, accept: boolean, promptText?: string): Promise<void> {
+  return cdp.send('Page.handleJavaScriptDialog', { accept, promptText });
+}
+
+/** Returns the PDF as base64. */
+export async function capturePdf(cdp: Debugger): Promise<string> {
+  return (await cdp.send('Page.printToPDF', { printBackground: true, preferCSSPageSize: true })).data;
+}
+
+/** Returns a PNG of the viewport as base64 or, with clip, of any part of the page. */
+export async function capturePng(cdp: Debugger, clip?: Protocol.Page.Viewport): Promise<string> {
+  const area = clip && { clip, captureBeyondViewport: true };
+  return (await cdp.send('Page.captureScreenshot', { format: 'png', optimizeForSpeed: true, ...area })).data;
+}
+
+export function responseBody(
+  cdp: Debugger,
+  requestId: string,
+  sessionId?: string,
+): Promise<Protocol.Network.GetResponseBodyResponse> {
+  return cdp.send('Network.getResponseBody', { requestId }, sessionId);
+}
