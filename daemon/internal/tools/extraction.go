@@ -9,7 +9,11 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/dom"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/extract"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/metadata"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/product"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/records"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/search"
@@ -106,26 +110,26 @@ func (e *extraction) semantic(ctx context.Context, key string, field dataField) 
 	case s.pdf != nil && field.Semantic == "article":
 		return extract.Article{Title: e.tab.Title, Content: strings.TrimSpace(strings.Join(s.pdf.Pages, "\n\n"))}, nil
 	case s.pdf != nil && field.Semantic == "metadata":
-		return extract.Metadata{Title: e.tab.Title, URL: e.tab.URL}, nil
+		return metadata.Metadata{Title: e.tab.Title, URL: e.tab.URL}, nil
 	case s.pdf != nil:
 		return e.note(key, "a PDF has no %s to extract. Use browser_read.", field.Semantic), nil
 	case field.Semantic == "metadata":
-		return s.page.Metadata(), nil
+		return metadata.Read(s.page), nil
 	case field.Semantic == "table":
-		return e.tables(key, s.page.Tables(), field.All), nil
+		return e.tables(key, records.Tables(s.page), field.All), nil
 	case field.Semantic == "article":
-		if article := s.page.Article(); article != nil {
+		if article := extract.ReadArticle(s.page); article != nil {
 			return article, nil
 		}
 	default:
-		if product := s.page.Product(); product != nil {
-			return product, nil
+		if found := product.Read(s.page); found != nil {
+			return found, nil
 		}
 	}
 	return e.note(key, "no %s was found.", field.Semantic), nil
 }
 
-func (e *extraction) tables(key string, tables []extract.Table, all bool) any {
+func (e *extraction) tables(key string, tables []records.Table, all bool) any {
 	switch {
 	case len(tables) == 0:
 		return e.note(key, "no table was found.")
@@ -134,7 +138,7 @@ func (e *extraction) tables(key string, tables []extract.Table, all bool) any {
 	case len(tables) > 1:
 		e.note(key, "this is the largest of %d tables. Add a selector, or all.", len(tables))
 	}
-	return slices.MaxFunc(tables, func(a, b extract.Table) int { return a.Cells() - b.Cells() })
+	return slices.MaxFunc(tables, func(a, b records.Table) int { return a.Cells() - b.Cells() })
 }
 
 func (e *extraction) results(ctx context.Context, key, selector string) (any, error) {
@@ -198,7 +202,7 @@ func mergeMatches(a, b protocol.FieldMatches) protocol.FieldMatches {
 func (e *extraction) fieldValue(key string, matches protocol.FieldMatches, all bool) any {
 	texts := make([]string, len(matches.Values))
 	for i, markup := range matches.Values {
-		texts[i] = extract.Text(markup)
+		texts[i] = dom.Text(markup)
 	}
 	switch {
 	case len(texts) == 0:

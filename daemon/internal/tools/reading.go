@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/dom"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/extract"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/pdf"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
@@ -104,7 +105,7 @@ func shareOf(part extract.Part, size int) string {
 
 // source is what there is to read in a tab: a page, one of its elements, or a PDF.
 type source struct {
-	page     *extract.Page
+	page     *dom.Page
 	element  *protocol.Element
 	pdf      *pdf.Document
 	warnings []string
@@ -128,7 +129,7 @@ func openSource(ctx context.Context, tab *browser.Tab, target string, forData bo
 	if err != nil {
 		return nil, err
 	}
-	var frames []extract.Frame
+	var frames []dom.Frame
 	root, cut := -1, false
 	for _, answer := range answers {
 		var markup protocol.Markup
@@ -144,13 +145,13 @@ func openSource(ctx context.Context, tab *browser.Tab, target string, forData bo
 		if markup.Scoped || target == "" && answer.Host == "" && root < 0 {
 			root = len(frames)
 		}
-		frames, cut = append(frames, extract.Frame{Host: answer.Host, HTML: markup.HTML}), cut || markup.Cut
+		frames, cut = append(frames, dom.Frame{Host: answer.Host, HTML: markup.HTML}), cut || markup.Cut
 	}
 	if root < 0 {
 		return nil, protocol.Errorf(protocol.CodeUnreadable, "The page changed or did not answer while it was being read. Try again.")
 	}
 	frames[0], frames[root] = frames[root], frames[0]
-	if s.page = extract.NewPage(tab.URL, frames); s.page.Unread > 0 {
+	if s.page = dom.NewPage(tab.URL, frames); s.page.Unread > 0 {
 		s.warn("%s left out: blocked by the site rules, still loading, or a PDF.", render.Count(s.page.Unread, "frame"))
 	}
 	if cut {
@@ -183,7 +184,7 @@ func (s *source) readPDF(ctx context.Context, tab *browser.Tab) error {
 
 func (s *source) markdown(ctx context.Context) (string, error) {
 	if s.pdf == nil {
-		return s.page.Markdown(ctx)
+		return extract.Markdown(ctx, s.page)
 	}
 	var pages []string
 	for i, text := range s.pdf.Pages {

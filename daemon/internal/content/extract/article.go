@@ -1,3 +1,4 @@
+// Package extract turns a page into Markdown or into its main article, and cuts long results to size.
 package extract
 
 import (
@@ -5,6 +6,10 @@ import (
 
 	readability "codeberg.org/readeck/go-readability/v2"
 	"golang.org/x/net/html"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/content/dom"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/metadata"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 )
 
 // Article is the main text of a page.
@@ -17,64 +22,64 @@ type Article struct {
 	Content string `json:"content"`
 }
 
-// Article finds the page's main text, without its menus, captions, teasers and comments.
+// ReadArticle finds the page's main text, without its menus, captions, teasers and comments.
 // It returns nil if the page has no text.
-func (p *Page) Article() *Article {
-	meta := p.Metadata()
+func ReadArticle(p *dom.Page) *Article {
+	meta := metadata.Read(p)
 	declared := ""
-	if found := subjects(meta.Items, articleKinds); len(found) > 0 {
-		declared = found[0].text("headline", "name")
+	if found := metadata.Subjects(meta.Items, metadata.ArticleKinds); len(found) > 0 {
+		declared = found[0].Text("headline", "name")
 	}
-	body := copyShown(p.shown)
-	headline := p.headline(body, declared)
+	body := dom.CopyShown(p.Shown)
+	headline := metadata.Headline(p, body, declared)
 	credits := linesAfter(body, headline)
 	article := &Article{
-		Title:  cmp.Or(line(headline), declared, meta.OpenGraph["title"], meta.Title),
+		Title:  cmp.Or(dom.Line(headline), declared, meta.OpenGraph["title"], meta.Title),
 		Author: bylineStart().ReplaceAllString(cmp.Or(meta.Author, byline(body), authorIn(credits)), ""),
 		Date:   cmp.Or(meta.Published, dateline(body), dateIn(credits)),
 	}
-	dropFollowers(body, headline)
-	forgetMisleadingNames(body)
-	if draft := p.mainText(copyShown(body)); draft != nil {
-		dropFurniture(body, draft)
+	dropTrailingPosts(body, headline)
+	dropMisleadingNames(body)
+	if draft := mainText(p, dom.CopyShown(body)); draft != nil {
+		dropBoilerplate(body, draft)
 	}
-	if content := p.mainText(body); content != nil {
+	if content := mainText(p, body); content != nil {
 		trimArticle(content, article.Title)
-		article.Content = paragraphs(content)
+		article.Content = dom.Paragraphs(content)
 	}
-	if article.Content = cmp.Or(article.Content, paragraphs(p.shown)); article.Content == "" {
+	if article.Content = cmp.Or(article.Content, dom.Paragraphs(p.Shown)); article.Content == "" {
 		return nil
 	}
 	return article
 }
 
-// forgetMisleadingNames removes the names that come from the text and not from the layout: an id made
+// dropMisleadingNames removes the names that come from the text and not from the layout: an id made
 // from a heading such as "Related work", or the class "comment" in highlighted code.
-func forgetMisleadingNames(body *html.Node) {
-	for _, heading := range all(body, isHeading) {
-		for _, n := range append(all(heading, tagged("a", "span")), heading, heading.Parent) {
-			if id := attr(n, "id"); n != heading.Parent || is(n, "section") && overlap(id, line(heading)) == 1 {
-				dropAttr(n, "id")
+func dropMisleadingNames(body *html.Node) {
+	for _, heading := range dom.All(body, dom.IsHeading) {
+		for _, n := range append(dom.All(heading, dom.Tagged("a", "span")), heading, heading.Parent) {
+			if id := dom.Attr(n, "id"); n != heading.Parent || dom.Is(n, "section") && text.Overlap(id, dom.Line(heading)) == 1 {
+				dom.DropAttr(n, "id")
 			}
 		}
 	}
-	for _, listing := range all(body, tagged("pre")) {
+	for _, listing := range dom.All(body, dom.Tagged("pre")) {
 		for n := range listing.Descendants() {
-			dropAttr(n, "class")
+			dom.DropAttr(n, "class")
 		}
 	}
 }
 
 // mainText lets Readability choose the elements that hold the text. It takes body apart.
-func (p *Page) mainText(body *html.Node) *html.Node {
-	document, root := &html.Node{Type: html.DocumentNode}, element("html")
+func mainText(p *dom.Page, body *html.Node) *html.Node {
+	document, root := &html.Node{Type: html.DocumentNode}, dom.Element("html")
 	document.AppendChild(root)
-	root.AppendChild(element("head"))
-	rename(body, "body")
+	root.AppendChild(dom.Element("head"))
+	dom.Rename(body, "body")
 	root.AppendChild(body)
 	parser := readability.NewParser()
 	parser.KeepClasses = true
-	found, err := parser.ParseAndMutate(document, p.address)
+	found, err := parser.ParseAndMutate(document, p.Address)
 	if err != nil {
 		return nil
 	}

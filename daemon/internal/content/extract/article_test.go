@@ -29,7 +29,7 @@ func TestArticleIsTheTextAlone(t *testing.T) {
 		"a misleading class": `<article>` + headline + named + `</article>`,
 		"a hidden variant":   `<article>` + headline + body + `<div hidden="">` + other + `</div></article>`,
 	} {
-		got := pageOf("<title>The river rises | Valley Post</title>" + markup).Article()
+		got := ReadArticle(pageOf("<title>The river rises | Valley Post</title>" + markup))
 		if got.Title != "The river rises" || got.Content != text {
 			t.Errorf("%s: got %q with %q", name, got.Title, got.Content)
 		}
@@ -38,7 +38,7 @@ func TestArticleIsTheTextAlone(t *testing.T) {
 
 func TestArticleKeepsListsAndCode(t *testing.T) {
 	body, text := story("river", "", 4)
-	got := pageOf(`<article><h1>Gauges</h1>` + body + "<h2 id=\"related-work\">Related work</h2><pre>if high:\n    <span class=\"comment\"># warn</span></pre><ul><li>Sandbags</li><li>Pumps</li></ul></article>").Article()
+	got := ReadArticle(pageOf(`<article><h1>Gauges</h1>` + body + "<h2 id=\"related-work\">Related work</h2><pre>if high:\n    <span class=\"comment\"># warn</span></pre><ul><li>Sandbags</li><li>Pumps</li></ul></article>"))
 	if want := text + "\n\nRelated work\n\nif high:\n    # warn\n\nSandbags\n\nPumps"; got.Content != want {
 		t.Errorf("got %q", got.Content)
 	}
@@ -52,11 +52,11 @@ func TestArticleAuthorAndDate(t *testing.T) {
 		"plain text": `<h1>Floods</h1><div>By <a href="/kim">Kim Lee</a> · 2024-05-03, 10:15</div>`,
 		"shown":      `<p class="byline">By <a rel="author">Kim Lee</a> <time datetime="2024-05-03">Friday</time></p>`,
 	} {
-		if got := pageOf(markup + "<p>Short news.</p>").Article(); got.Author != "Kim Lee" || got.Date != "2024-05-03" {
+		if got := ReadArticle(pageOf(markup + "<p>Short news.</p>")); got.Author != "Kim Lee" || got.Date != "2024-05-03" {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
-	if got := pageOf("<p hidden>Nothing</p>").Article(); got != nil {
+	if got := ReadArticle(pageOf("<p hidden>Nothing</p>")); got != nil {
 		t.Errorf("an empty page gave %+v", got)
 	}
 }

@@ -6,17 +6,20 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/content/dom"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 )
 
 var (
-	bylineNames = terms("byline author autor auteur")
-	bylineStart = pattern(`(?i)^((written|posted) )?(by|von|par|por|door|di):? `)
+	bylineNames = dom.NewNameList("byline, author, autor, auteur")
+	bylineStart = text.Regexp(`(?i)^((written|posted) )?(by|von|par|por|door|di):? `)
 )
 
 func byline(root *html.Node) string {
-	masses := weigh(root)
-	named := all(root, func(n *html.Node) bool {
-		return (attr(n, "rel") == "author" || bylineNames.names(n)) && masses[n].text > 2 && masses[n].text < 80 && closest(n, commentNames.names) == nil
+	sizes := dom.MeasureText(root)
+	named := dom.All(root, func(n *html.Node) bool {
+		return (dom.Attr(n, "rel") == "author" || bylineNames.On(n)) && sizes[n].Total > 2 && sizes[n].Total < 80 && dom.Closest(n, commentNames.On) == nil
 	})
 	if len(named) == 0 {
 		return ""
@@ -24,19 +27,19 @@ func byline(root *html.Node) string {
 	// The innermost element has the name without the date beside it.
 	innermost := named[0]
 	for _, n := range named[1:] {
-		if within(n, innermost) {
+		if dom.Within(n, innermost) {
 			innermost = n
 		}
 	}
-	return line(innermost)
+	return dom.Line(innermost)
 }
 
 func dateline(root *html.Node) string {
-	times := slices.DeleteFunc(all(root, tagged("time")), func(n *html.Node) bool { return closest(n, tagged("aside", "nav")) != nil })
+	times := slices.DeleteFunc(dom.All(root, dom.Tagged("time")), func(n *html.Node) bool { return dom.Closest(n, dom.Tagged("aside", "nav")) != nil })
 	if len(times) == 0 {
 		return ""
 	}
-	return cmp.Or(strings.TrimSpace(attr(times[0], "datetime")), line(times[0]))
+	return cmp.Or(strings.TrimSpace(dom.Attr(times[0], "datetime")), dom.Line(times[0]))
 }
 
 // linesAfter returns the short lines between the headline and the text, where a byline with no markup stands.
@@ -44,23 +47,23 @@ func linesAfter(root, headline *html.Node) (lines []string) {
 	const mostLines, longest = 3, 120
 	passed := false
 	for n := range root.Descendants() {
-		if passed = passed || n == headline; !passed || n.Type != html.TextNode || squeeze(n.Data) == "" || within(n, headline) {
+		if passed = passed || n == headline; !passed || n.Type != html.TextNode || text.Squeeze(n.Data) == "" || dom.Within(n, headline) {
 			continue
 		}
-		text := line(closest(n, isBlock))
-		if len(text) > longest || len(lines) == mostLines {
+		s := dom.Line(dom.Closest(n, dom.IsBlock))
+		if len(s) > longest || len(lines) == mostLines {
 			break
 		}
-		if !slices.Contains(lines, text) {
-			lines = append(lines, text)
+		if !slices.Contains(lines, s) {
+			lines = append(lines, s)
 		}
 	}
 	return lines
 }
 
 var (
-	creditedName = pattern(`^(?i:(?:written |posted )?(?:by|von|par|por|door|di)):? (\p{Lu}[\pL.'’-]*(?: (?:and |und |et |van |de )?\p{Lu}[\pL.'’-]*){1,4})(?:$|,| [·•|–—-] | on | am | le )`)
-	shownDate    = pattern(`\b(?:\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]20\d\d|\d\d?\.? (?:de )?` + monthName + ` (?:de )?\d{4}|` + monthName + ` \d\d?, \d{4})\b`)
+	creditedName = text.Regexp(`^(?i:(?:written |posted )?(?:by|von|par|por|door|di)):? (\p{Lu}[\pL.'’-]*(?: (?:and |und |et |van |de )?\p{Lu}[\pL.'’-]*){1,4})(?:$|,| [·•|–—-] | on | am | le )`)
+	shownDate    = text.Regexp(`\b(?:\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]20\d\d|\d\d?\.? (?:de )?` + monthName + ` (?:de )?\d{4}|` + monthName + ` \d\d?, \d{4})\b`)
 )
 
 const monthName = `(?i:jan|ene|f[eé][bv]|m[aä]r|a[pbv]r|ma[iy]|ju[nli]|a[ou][gû]|ago|sep|o[ck]t|nov|d[eéi][cz])\pL{0,7}\.?`

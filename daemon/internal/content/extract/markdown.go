@@ -13,6 +13,10 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
 	"golang.org/x/net/html"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/content/dom"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/records"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 )
 
 // longPreamble is how much text may stand before the main content until that is moved to the front.
@@ -22,15 +26,15 @@ const longPreamble = 500
 const maxAddress = 500
 
 // Markdown writes what the page shows. When long menus come before the main content, they follow it instead.
-func (p *Page) Markdown(ctx context.Context) (string, error) {
-	root := copyShown(p.shown)
+func Markdown(ctx context.Context, p *dom.Page) (string, error) {
+	root := dom.CopyShown(p.Shown)
 	mainFirst(root)
-	for _, n := range slices.Backward(all(root, func(*html.Node) bool { return true })) {
-		p.simplify(n)
+	for _, n := range slices.Backward(dom.All(root, func(*html.Node) bool { return true })) {
+		simplify(p, n)
 	}
 	for n := range root.Descendants() {
 		if n.Type == html.TextNode {
-			n.Data = shield(n.Data)
+			n.Data = protectFromEscaping(n.Data)
 		}
 	}
 	conv := converter.NewConverter(converter.WithPlugins(
@@ -44,33 +48,30 @@ func (p *Page) Markdown(ctx context.Context) (string, error) {
 	}
 	conv.Register.RendererFor(verbatimTag, converter.TagTypeInline, renderVerbatim, converter.PriorityEarly)
 	markdown, err := conv.ConvertNode(root, converter.WithContext(ctx))
-	return strings.NewReplacer(standIns['_'], "_", standIns['<'], "<", standIns['>'], ">").Replace(string(markdown)), err
+	return strings.NewReplacer(placeholders['_'], "_", placeholders['<'], "<", placeholders['>'], ">").Replace(string(markdown)), err
 }
 
-// standIns are code points that Unicode keeps for a program's own use.
-var standIns = map[byte]string{'_': "\uFDD0", '<': "\uFDD1", '>': "\uFDD2"}
+// placeholders are code points that Unicode keeps for a program's own use.
+var placeholders = map[byte]string{'_': "\uFDD0", '<': "\uFDD1", '>': "\uFDD2"}
 
-// shield hides from the converter the characters that it would escape though they mean nothing to
+// protectFromEscaping hides from the converter the characters that it would escape though they mean nothing to
 // Markdown where they stand. A model copies user_name or "a < b" wrongly once they are escaped.
-func shield(text string) string {
-	text = strings.Map(func(r rune) rune {
+func protectFromEscaping(s string) string {
+	s = strings.Map(func(r rune) rune {
 		if r >= 0xFDD0 && r <= 0xFDD2 {
 			return -1
 		}
 		return r
-	}, text)
-	if !strings.ContainsAny(text, "_<>") {
-		return text
-	}
-	inWord := func(at int) bool {
-		return at >= 0 && at < len(text) && (isDigit(text[at]) || text[at]|0x20 >= 'a' && text[at]|0x20 <= 'z')
+	}, s)
+	if !strings.ContainsAny(s, "_<>") {
+		return s
 	}
 	var out strings.Builder
-	opening := len(text) - len(strings.TrimLeft(text, " \n>-+*.)0123456789"))
-	for i, c := range []byte(text) {
-		if c == '_' && inWord(i-1) && inWord(i+1) || c == '>' && i > opening ||
-			c == '<' && i+1 < len(text) && (text[i+1] == ' ' || text[i+1] == '=' || isDigit(text[i+1])) {
-			out.WriteString(standIns[c])
+	opening := len(s) - len(strings.TrimLeft(s, " \n>-+*.)0123456789"))
+	for i, c := range []byte(s) {
+		if c == '_' && text.AlphanumericAt(s, i-1) && text.AlphanumericAt(s, i+1) || c == '>' && i > opening ||
+			c == '<' && i+1 < len(s) && (s[i+1] == ' ' || s[i+1] == '=' || text.DigitAt(s, i+1)) {
+			out.WriteString(placeholders[c])
 		} else {
 			out.WriteByte(c)
 		}
@@ -78,15 +79,15 @@ func shield(text string) string {
 	return out.String()
 }
 
-func isMain(n *html.Node) bool { return is(n, "main") || attr(n, "role") == "main" }
+func isMain(n *html.Node) bool { return dom.Is(n, "main") || dom.Attr(n, "role") == "main" }
 
 func isDialog(n *html.Node) bool {
-	return is(n, "dialog") || strings.HasSuffix(attr(n, "role"), "dialog")
+	return dom.Is(n, "dialog") || strings.HasSuffix(dom.Attr(n, "role"), "dialog")
 }
 
-// mainFirst puts open dialogs and the main content first, if the reader would have to wade to them.
+// mainFirst puts open dialogs and the main content first, if much text comes before them.
 func mainFirst(root *html.Node) {
-	main := first(root, isMain)
+	main := dom.First(root, isMain)
 	if main == nil {
 		return
 	}
@@ -96,81 +97,72 @@ func mainFirst(root *html.Node) {
 			break
 		}
 		if n.Type == html.TextNode {
-			before += textWeight(n.Data)
+			before += dom.TextLength(n.Data)
 		}
 	}
 	if before < longPreamble {
 		return
 	}
-	rest := element("hr")
+	rest := dom.Element("hr")
 	root.InsertBefore(rest, root.FirstChild)
-	for _, n := range append(all(root, func(n *html.Node) bool { return isDialog(n) && closest(n.Parent, isDialog) == nil }), main) {
-		detach(n)
+	for _, n := range append(dom.All(root, func(n *html.Node) bool { return isDialog(n) && dom.Closest(n.Parent, isDialog) == nil }), main) {
+		dom.Detach(n)
 		root.InsertBefore(n, rest)
 	}
 }
 
-// verbatimTag holds a mark of ours that must not be escaped. No element of a page has such a name.
+// verbatimTag holds text that we add and that must not be escaped. No element of a page has such a name.
 const verbatimTag = "#verbatim"
 
 // simplify drops what would cost tokens and say nothing, and turns fields into text.
-func (p *Page) simplify(n *html.Node) {
-	dropAttr(n, "title")
+func simplify(p *dom.Page, n *html.Node) {
+	dom.DropAttr(n, "title")
 	switch n.Data {
 	case "a":
-		href := attr(n, "href")
-		here, _, _ := strings.Cut(p.address.String(), "#")
-		if strings.TrimSpace(line(n)) == "" && first(n, tagged("img")) == nil {
-			n.AppendChild(textNode(attr(n, "aria-label")))
+		href := dom.Attr(n, "href")
+		here, _, _ := strings.Cut(p.Address.String(), "#")
+		if strings.TrimSpace(dom.Line(n)) == "" && dom.First(n, dom.Tagged("img")) == nil {
+			n.AppendChild(dom.TextNode(dom.Attr(n, "aria-label")))
 		}
 		inPage := strings.HasPrefix(href, here+"#") && !strings.ContainsAny(href[len(here):], "/!")
-		if inPage && textWeight(line(n)) <= 1 && closest(n, isHeading) != nil {
-			detach(n)
-		} else if href == "" || inPage || len(href) > maxAddress || cellText(n) == "" {
-			rename(n, "span")
+		if inPage && dom.TextLength(dom.Line(n)) <= 1 && dom.Closest(n, dom.IsHeading) != nil {
+			dom.Detach(n)
+		} else if href == "" || inPage || len(href) > maxAddress || records.CellText(n) == "" {
+			dom.Rename(n, "span")
 		}
 	case "img":
-		alt, src := attr(n, "alt"), attr(n, "src")
-		if src == "" || len(src) > maxAddress || alt == "" || closest(n, tagged("a")) != nil {
-			rename(n, "span")
-			n.AppendChild(textNode(" " + alt + " "))
+		alt, src := dom.Attr(n, "alt"), dom.Attr(n, "src")
+		if src == "" || len(src) > maxAddress || alt == "" || dom.Closest(n, dom.Tagged("a")) != nil {
+			dom.Rename(n, "span")
+			n.AppendChild(dom.TextNode(" " + alt + " "))
 		}
 	case "sup":
-		markPower(n)
+		records.MarkPower(n)
 	case "pre":
 		if isGutter(n) {
-			detach(n)
+			dom.Detach(n)
 		}
 	case "input":
-		if value := attr(n, "value"); value != "" {
-			rename(n, verbatimTag)
-			n.AppendChild(textNode(" [" + cmp.Or(squeeze(value), " ") + "] "))
+		if value := dom.Attr(n, "value"); value != "" {
+			dom.Rename(n, verbatimTag)
+			n.AppendChild(dom.TextNode(" [" + cmp.Or(text.Squeeze(value), " ") + "] "))
 		}
 	}
 }
-
-// markPower keeps a raised number apart from what it follows, so that 10⁶ does not read as 106.
-func markPower(sup *html.Node) {
-	if raisedNumber().MatchString(line(sup)) && first(sup, tagged("a")) == nil {
-		sup.InsertBefore(textNode("^"), sup.FirstChild)
-	}
-}
-
-var raisedNumber = pattern(`^[-−+]?\d`)
 
 // isGutter recognises the line numbers that stand in a cell beside a listing.
 func isGutter(pre *html.Node) bool {
-	cell := closest(pre, tagged("td"))
-	if cell == nil || cell.NextSibling == nil || len(all(cell.Parent, tagged("pre"))) != 2 {
+	cell := dom.Closest(pre, dom.Tagged("td"))
+	if cell == nil || cell.NextSibling == nil || len(dom.All(cell.Parent, dom.Tagged("pre"))) != 2 {
 		return false
 	}
-	numbers := strings.Fields(line(pre))
+	numbers := strings.Fields(dom.Line(pre))
 	for i, number := range numbers {
 		if number != strconv.Itoa(i+1) {
 			return false
 		}
 	}
-	return first(cell.Parent, tagged("pre")) == pre
+	return dom.First(cell.Parent, dom.Tagged("pre")) == pre
 }
 
 func renderVerbatim(_ converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
@@ -189,16 +181,16 @@ func renderBlock(ctx converter.Context, w converter.Writer, n *html.Node) conver
 
 // renderTable keeps a row on one line whatever its cells hold, where the library's plugin gives up.
 func renderTable(ctx converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
-	if !isDataTable(n) {
+	if !records.IsDataTable(n) {
 		return renderBlock(ctx, w, n)
 	}
-	table := readTable(n, func(cell *html.Node) string {
-		var text bytes.Buffer
-		ctx.RenderChildNodes(ctx, &text, cell)
-		flat := squeeze(string(ctx.UnEscapeContent(text.Bytes())))
+	table := records.ReadTable(n, func(cell *html.Node) string {
+		var s bytes.Buffer
+		ctx.RenderChildNodes(ctx, &s, cell)
+		flat := text.Squeeze(string(ctx.UnEscapeContent(s.Bytes())))
 		return strings.ReplaceAll(strings.ReplaceAll(flat, `\|`, "|"), "|", `\|`)
 	})
-	for _, caption := range parts(n, "caption") {
+	for _, caption := range records.Parts(n, "caption") {
 		renderBlock(ctx, w, caption)
 	}
 	if table.Headers == nil && len(table.Rows) > 0 {

@@ -1,11 +1,17 @@
-package extract
+package product
 
 import (
 	"strings"
 	"testing"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/content/dom"
 )
 
 const deskPage = "<title>Oak desk | Shop</title><h1>Oak desk</h1>"
+
+func pageOf(markup string) *dom.Page {
+	return dom.NewPage("https://shop.example/items/desk", []dom.Frame{{HTML: markup}})
+}
 
 func TestProductFromEachKindOfMarkup(t *testing.T) {
 	want := Product{Name: "Oak desk", Price: "249.00", Currency: "EUR", SKU: "OD-1", Availability: OutOfStock, Image: "https://shop.example/desk.png"}
@@ -19,7 +25,7 @@ func TestProductFromEachKindOfMarkup(t *testing.T) {
 		"OpenGraph":            `<meta property="product:price:amount" content="249.00"><meta property="product:price:currency" content="EUR"><meta property="product:availability" content="oos"><meta property="product:retailer_item_id" content="OD-1"><meta property="og:image" content="/desk.png">`,
 		"only what is shown":   `<img alt="Oak desk" src="/desk.png"><p>Art.-Nr.: OD-1</p><p>249,00 €</p><p>Leider ausverkauft</p>`,
 	} {
-		if got := pageOf(deskPage + markup).Product(); got == nil || *got != want {
+		if got := Read(pageOf(deskPage + markup)); got == nil || *got != want {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
@@ -50,7 +56,7 @@ func TestShownPrice(t *testing.T) {
 		`<script>{"@type":"Product","offers":{"price":30,"priceCurrency":"CAD"}}</script><p class="price"><del>$30</del> <b>$20</b></p>`: "20 CAD",
 		`<script>{"@type":"Product","offers":{"price":"1.249","priceCurrency":"CLP"}}</script><p>$1.249</p>`:                             "1249 CLP",
 	} {
-		if got := pageOf(deskPage + markup).Product(); got == nil || got.Price+" "+got.Currency != want {
+		if got := Read(pageOf(deskPage + markup)); got == nil || got.Price+" "+got.Currency != want {
 			t.Errorf("%s: got %+v, want %s", markup, got, want)
 		}
 	}
@@ -66,16 +72,16 @@ func TestShownAvailability(t *testing.T) {
 		`<ul class="sizes"><li>XL sold out</li></ul><button>Add to bag</button>`: InStock,
 		`<p>Solid oak.</p>`: "",
 	} {
-		if got := pageOf(deskPage + "<p>$20</p>" + markup).Product(); got.Availability != want {
+		if got := Read(pageOf(deskPage + "<p>$20</p>" + markup)); got.Availability != want {
 			t.Errorf("%s: got %q, want %q", markup, got.Availability, want)
 		}
 	}
 }
 
 func TestPageThatSellsNothing(t *testing.T) {
-	body, _ := story("river", "", 3)
+	body := strings.Repeat("<p>On day 3 the river rose again, slowly at first, and the people of the valley moved their animals, their tools and their stores to higher ground.</p>", 3)
 	for _, markup := range []string{body, body + "<p>The council says that the new wall will cost $12,000 and take two years to build, if the weather holds.</p>"} {
-		if got := pageOf("<h1>The river rises</h1>" + markup).Product(); got != nil {
+		if got := Read(pageOf("<h1>The river rises</h1>" + markup)); got != nil {
 			t.Errorf("got %+v", got)
 		}
 	}

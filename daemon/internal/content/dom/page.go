@@ -1,6 +1,5 @@
-// Package extract turns a page, as the extension wrote it down, into Markdown and into data.
-// It knows nothing of tabs and makes no requests.
-package extract
+// Package dom rebuilds a page from the HTML that the extension serialised, and has the helpers for reading it.
+package dom
 
 import (
 	"net/url"
@@ -9,12 +8,12 @@ import (
 	"golang.org/x/net/html"
 )
 
-// The marks that the page script adds. A page's own attributes of these names do not get through.
+// The attributes that the page script adds. A page's own attributes of these names do not get through.
 const (
 	// markFrame holds the ref of a frame's element.
 	markFrame = "data-frame"
-	// markSize holds the font size, in pixels, of a short text with a digit in it.
-	markSize = "data-px"
+	// FontSizeAttr holds the font size, in pixels, of a short text with a digit in it.
+	FontSizeAttr = "data-px"
 )
 
 // maxDepth bounds every recursion over a Page. Deeper elements become siblings.
@@ -27,31 +26,31 @@ type Frame struct {
 	HTML string
 }
 
-// Page is a document with its frames in place. Its methods do not change it.
+// Page is a document with its frames in place. Readers must not change it: they work on a CopyShown.
 type Page struct {
-	address *url.URL
-	// whole has the head and what is hidden. shown has only what is rendered.
-	whole, shown *html.Node
+	Address *url.URL
+	// Whole has the head and what is hidden. Shown has only what is rendered.
+	Whole, Shown *html.Node
 	// Unread counts the visible frames that gave no answer.
 	Unread int
 }
 
 // NewPage puts each frame after the first into the place of its element.
 func NewPage(address string, frames []Frame) *Page {
-	page := &Page{address: &url.URL{}, whole: &html.Node{Type: html.DocumentNode}}
+	page := &Page{Address: &url.URL{}, Whole: &html.Node{Type: html.DocumentNode}}
 	if parsed, err := url.Parse(address); err == nil {
-		page.address = parsed
+		page.Address = parsed
 	}
 	if len(frames) > 0 {
 		waiting := map[string]string{}
 		for _, frame := range frames[1:] {
 			waiting[frame.Host] = frame.HTML
 		}
-		build(page.whole, frames[0].HTML, 0, waiting)
+		build(page.Whole, frames[0].HTML, 0, waiting)
 	}
-	page.shown = element("body")
-	page.shown.AppendChild(copyShown(page.whole))
-	page.Unread = len(all(page.shown, func(n *html.Node) bool { return hasAttr(n, markFrame) && n.FirstChild == nil }))
+	page.Shown = Element("body")
+	page.Shown.AppendChild(CopyShown(page.Whole))
+	page.Unread = len(All(page.Shown, func(n *html.Node) bool { return HasAttr(n, markFrame) && n.FirstChild == nil }))
 	return page
 }
 
@@ -65,17 +64,17 @@ func build(parent *html.Node, source string, depth int, waiting map[string]strin
 		parent = open[max(0, min(len(open)-1, maxDepth-depth))]
 		switch token.Type {
 		case html.TextToken:
-			parent.AppendChild(textNode(token.Data))
+			parent.AppendChild(TextNode(token.Data))
 		case html.StartTagToken, html.SelfClosingTagToken:
 			tokens.NextIsNotRawText()
 			node := &html.Node{Type: html.ElementNode, Data: token.Data, DataAtom: token.DataAtom, Attr: token.Attr}
 			parent.AppendChild(node)
-			if host := attr(node, markFrame); host != "" && waiting[host] != "" {
+			if host := Attr(node, markFrame); host != "" && waiting[host] != "" {
 				inner := waiting[host]
 				delete(waiting, host)
 				build(node, inner, depth+len(open), waiting)
 			}
-			if !is(node, "br", "hr", "img", "input", "link", "meta") {
+			if !Is(node, "br", "hr", "img", "input", "link", "meta") {
 				open = append(open, node)
 			}
 		case html.EndTagToken:
@@ -88,29 +87,29 @@ func build(parent *html.Node, source string, depth int, waiting map[string]strin
 }
 
 func unseen(n *html.Node) bool {
-	return hasAttr(n, "hidden") || is(n, "head", "title", "script", "meta", "link") || is(n, "input") && attr(n, "type") == "hidden"
+	return HasAttr(n, "hidden") || Is(n, "head", "title", "script", "meta", "link") || Is(n, "input") && Attr(n, "type") == "hidden"
 }
 
-// copyShown copies the rendered part of a tree, or returns nil if there is none.
-func copyShown(n *html.Node) *html.Node {
+// CopyShown copies the rendered part of a tree, or returns nil if there is none.
+func CopyShown(n *html.Node) *html.Node {
 	if unseen(n) {
 		return nil
 	}
 	copied := &html.Node{Type: n.Type, Data: n.Data, DataAtom: n.DataAtom, Attr: append([]html.Attribute(nil), n.Attr...)}
-	if n.Type == html.DocumentNode || is(n, "html") || is(n, "body") && n.Parent != nil {
-		copied = element("div")
+	if n.Type == html.DocumentNode || Is(n, "html") || Is(n, "body") && n.Parent != nil {
+		copied = Element("div")
 	}
 	for child := range n.ChildNodes() {
-		if shown := copyShown(child); shown != nil {
+		if shown := CopyShown(child); shown != nil {
 			copied.AppendChild(shown)
 		}
 	}
 	return copied
 }
 
-// absolute resolves an address from markup. It returns "" for anything but a web address.
-func (p *Page) absolute(address string) string {
-	resolved, err := p.address.Parse(strings.TrimSpace(address))
+// Absolute resolves an address from markup. It returns "" for anything but a web address.
+func (p *Page) Absolute(address string) string {
+	resolved, err := p.Address.Parse(strings.TrimSpace(address))
 	if address == "" || err != nil || resolved.Scheme != "http" && resolved.Scheme != "https" {
 		return ""
 	}
@@ -119,7 +118,7 @@ func (p *Page) absolute(address string) string {
 
 // Text returns the plain text of a piece of HTML from the page script, hidden parts included.
 func Text(markup string) string {
-	root := element("body")
+	root := Element("body")
 	build(root, markup, 0, nil)
-	return paragraphs(root)
+	return Paragraphs(root)
 }
