@@ -11,7 +11,7 @@ import (
 // maxCodes is how many codes a font can have.
 const maxCodes = 1 << 16
 
-// font says what each code of a string means and how far it moves the pen.
+// font says what each code of a string means and how far it advances the text position.
 type font struct {
 	codeBytes int
 	texts     map[int]string
@@ -26,7 +26,7 @@ type font struct {
 
 func loadFont(value pdf.Value) *font {
 	f := &font{codeBytes: 1, texts: map[int]string{}, widths: map[int]float64{}, defaultWidth: 0.5, em: 1}
-	survive(func() { f.readMap(contents(value.Key("ToUnicode"))) })
+	catchPanic(func() { f.readMap(contents(value.Key("ToUnicode"))) })
 	if value.Key("Subtype").Name() == "Type0" {
 		f.codeBytes = 2
 		f.readCompositeWidths(value.Key("DescendantFonts").Index(0))
@@ -84,7 +84,7 @@ func (f *font) readMap(source []byte) {
 		for operator == "endbfrange" && len(operands) >= 3 {
 			low, high, used := codeOf(operands[0].text), codeOf(operands[1].text), 3
 			for n := 0; n <= high-low && budget > 0; n, budget = n+1, budget-1 {
-				if operands[2].listed && 2+n < len(operands) {
+				if operands[2].inArray && 2+n < len(operands) {
 					f.texts[low+n], used = fromUTF16(operands[2+n].text, 0), 3+n
 				} else {
 					f.texts[low+n] = fromUTF16(operands[2].text, uint16(n))

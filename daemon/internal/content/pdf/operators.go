@@ -13,8 +13,8 @@ type operand struct {
 	number float64
 	text   string
 	isText bool
-	// listed is true for a string in hexadecimal that stands in an array.
-	listed bool
+	// inArray is true for a string in hexadecimal that stands in an array.
+	inArray bool
 }
 
 // maxOperands is far more than a line of text or a section of a character map needs.
@@ -23,16 +23,16 @@ const maxOperands = 100_000
 const delimiters = " \t\r\n\f\x00()<>[]{}/%"
 
 // operators yields each operator of a content stream or a character map with its operands.
-// The library's interpreter stops at an inline picture and cannot be bounded, so it is not used.
+// The library's interpreter stops at an inline image and cannot be bounded, so it is not used.
 func operators(source []byte) iter.Seq2[string, []operand] {
 	return func(yield func(string, []operand) bool) {
 		var operands []operand
-		listed := false
+		inArray := false
 		for rest := source; len(rest) > 0 && len(operands) < maxOperands; {
 			var token []byte
 			switch rest[0] {
 			case '[', ']':
-				listed, rest = rest[0] == '[', rest[1:]
+				inArray, rest = rest[0] == '[', rest[1:]
 			case '%':
 				rest = rest[lengthUntil(rest, "\r\n"):]
 			case '(':
@@ -44,7 +44,7 @@ func operators(source []byte) iter.Seq2[string, []operand] {
 					continue
 				}
 				token, rest, _ = bytes.Cut(rest[1:], []byte(">"))
-				operands = append(operands, operand{text: fromHex(token), isText: true, listed: listed})
+				operands = append(operands, operand{text: fromHex(token), isText: true, inArray: inArray})
 			case '/':
 				token, rest = word(rest[1:])
 				operands = append(operands, operand{text: unescapeName(string(token))})
@@ -55,7 +55,7 @@ func operators(source []byte) iter.Seq2[string, []operand] {
 					number, _ := strconv.ParseFloat(string(token), 64)
 					operands = append(operands, operand{number: number})
 				} else if string(token) == "ID" {
-					rest, operands = afterPicture(rest), operands[:0]
+					rest, operands = afterInlineImage(rest), operands[:0]
 				} else if yield(string(token), operands) {
 					operands = operands[:0]
 				} else {
@@ -135,8 +135,8 @@ func escape(source []byte) (value string, length int) {
 	}
 }
 
-// afterPicture skips the bytes of an inline picture, which end at the word EI.
-func afterPicture(source []byte) []byte {
+// afterInlineImage skips the bytes of an inline image, which end at the word EI.
+func afterInlineImage(source []byte) []byte {
 	for i := 1; i+2 < len(source); i++ {
 		if source[i] == 'E' && source[i+1] == 'I' && source[i+2] <= ' ' && (source[i-1] <= ' ' || source[i-1] == '>') {
 			return source[i+2:]

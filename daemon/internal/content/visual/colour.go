@@ -11,8 +11,8 @@ import (
 
 // How far each channel may be off, of 255, for the same colour and for nearly the same.
 const (
-	exactSlack = 2
-	nearSlack  = 12
+	exactTolerance = 2
+	nearTolerance  = 12
 )
 
 type rgb [3]uint8
@@ -32,12 +32,12 @@ func parseColour(query string) (rgb, error) {
 // findColour returns a point on each thing of the colour, from the top down. It takes the first kind that
 // is on the screen: areas filled with that colour, areas filled with nearly that colour, words and outlines.
 func findColour(screen *image.RGBA, colour rgb) []image.Point {
-	for _, slack := range []uint8{exactSlack, nearSlack} {
-		if points := newMask(screen, colour, slack, 1).areas(); len(points) > 0 {
+	for _, tolerance := range []uint8{exactTolerance, nearTolerance} {
+		if points := newMask(screen, colour, tolerance, 1).areas(); len(points) > 0 {
 			return points
 		}
 	}
-	return newMask(screen, colour, nearSlack, strokeCell).strokes()
+	return newMask(screen, colour, nearTolerance, strokeCell).strokes()
 }
 
 // mask says which cells of the screen hold a colour.
@@ -46,10 +46,10 @@ type mask struct {
 	set    []bool
 }
 
-func newMask(screen *image.RGBA, colour rgb, slack uint8, cell int) mask {
+func newMask(screen *image.RGBA, colour rgb, tolerance uint8, cell int) mask {
 	m := mask{bounds: image.Rectangle{Max: screen.Rect.Size().Add(image.Pt(cell-1, cell-1)).Div(cell)}}
 	m.set = make([]bool, m.bounds.Dx()*m.bounds.Dy())
-	near := func(a, b uint8) bool { return max(a, b)-min(a, b) <= slack }
+	near := func(a, b uint8) bool { return max(a, b)-min(a, b) <= tolerance }
 	for y := range screen.Rect.Dy() {
 		row := screen.Pix[y*screen.Stride:]
 		for x := range screen.Rect.Dx() {

@@ -14,8 +14,8 @@ const (
 	coarseScore = 0.45
 	// refineWork bounds the pixels compared while looking closely, and so the time.
 	refineWork = 50_000_000
-	// colourSlack is how far a channel's mean may be off, of 255: enough for a hover, not for another colour.
-	colourSlack = 40
+	// colourTolerance is how far a channel's mean may be off, of 255: enough for a hover, not for another colour.
+	colourTolerance = 40
 )
 
 // match is a place on the screen that looks like the picture.
@@ -60,26 +60,26 @@ func rivals(found []match, threshold float64) []match {
 }
 
 // search scans a small copy of the screen, and follows each promising place up to full size.
-func search(screen *image.RGBA, levels *pyramid, edges plane, picture *image.RGBA) (places []match) {
+func search(screen *image.RGBA, levels *pyramid, edges grayImage, picture *image.RGBA) (places []match) {
 	size := picture.Rect.Size()
 	own := newPyramid(picture)
 	// The outermost pixels are left out, because the blur mixes the screen's with their neighbours.
-	stencils := []stencil{own.level(0).stencil(picture.Rect.Inset(1))}
+	templates := []template{own.level(0).template(picture.Rect.Inset(1))}
 	for n := 1; min(size.X, size.Y)>>n >= minSide && (size.X>>n)*(size.Y>>n) >= 60; n++ {
-		smaller := own.level(n).stencil(own.level(n).bounds().Inset(1))
-		if smaller.plain() {
+		smaller := own.level(n).template(own.level(n).bounds().Inset(1))
+		if smaller.isFlat() {
 			break
 		}
-		stencils = append(stencils, smaller)
+		templates = append(templates, smaller)
 	}
-	top := len(stencils) - 1
-	starts := peaks(stencils[top], levels.level(top))
+	top := len(templates) - 1
+	starts := peaks(templates[top], levels.level(top))
 	details := detailsOf(own.level(0).edges())
 	colour := meanColour(picture, picture.Rect)
 	for _, start := range starts[:min(len(starts), max(8, min(1000, refineWork/(32*size.X*size.Y))))] {
 		at, score := start.area.Min, start.score
 		for n := top - 1; n >= 0 && score >= coarseScore; n-- {
-			at, score = bestNear(stencils[n], levels.level(n), at.Mul(2), 2)
+			at, score = bestNear(templates[n], levels.level(n), at.Mul(2), 2)
 		}
 		area := picture.Rect.Add(at)
 		if score < coarseScore || !similar(colour, meanColour(screen, area.Intersect(screen.Rect))) {
@@ -97,14 +97,14 @@ func search(screen *image.RGBA, levels *pyramid, edges plane, picture *image.RGB
 
 // detailsOf cuts the middle of a picture into pieces about a letter or two wide. A button's outline
 // outweighs its label, so each piece has to match by itself too, or "Send" would pass for "Save".
-func detailsOf(picture plane) (details []stencil) {
+func detailsOf(picture grayImage) (details []template) {
 	margin := image.Pt(max(picture.width/12, 2), max(picture.height/5, 2))
-	middle := picture.stencil(image.Rectangle{Min: margin, Max: picture.bounds().Max.Sub(margin)})
+	middle := picture.template(image.Rectangle{Min: margin, Max: picture.bounds().Max.Sub(margin)})
 	count := min(max(3*middle.area.Dx()/(2*max(middle.area.Dy(), 14)), 1), 16)
 	for i := range count {
 		area := middle.area
 		area.Min.X, area.Max.X = margin.X+i*area.Dx()/count, margin.X+(i+1)*area.Dx()/count
-		if piece := picture.stencil(area); !piece.plain() && piece.energy*float64(3*count) > middle.energy {
+		if piece := picture.template(area); !piece.isFlat() && piece.energy*float64(3*count) > middle.energy {
 			details = append(details, piece)
 		}
 	}
@@ -112,11 +112,11 @@ func detailsOf(picture plane) (details []stencil) {
 }
 
 func similar(a, b [3]float64) bool {
-	return max(math.Abs(a[0]-b[0]), math.Abs(a[1]-b[1]), math.Abs(a[2]-b[2])) <= colourSlack
+	return max(math.Abs(a[0]-b[0]), math.Abs(a[1]-b[1]), math.Abs(a[2]-b[2])) <= colourTolerance
 }
 
 // peaks returns the places that match better than their neighbours, the best first.
-func peaks(s stencil, p plane) (found []match) {
+func peaks(s template, p grayImage) (found []match) {
 	scores := make([]float32, len(p.values))
 	for i := range scores {
 		scores[i] = float32(s.correlate(p, image.Pt(i%p.width, i/p.width)))
@@ -134,7 +134,7 @@ func peaks(s stencil, p plane) (found []match) {
 	return found
 }
 
-func bestNear(s stencil, p plane, around image.Point, reach int) (best image.Point, score float64) {
+func bestNear(s template, p grayImage, around image.Point, reach int) (best image.Point, score float64) {
 	score = -1
 	for dy := -reach; dy <= reach; dy++ {
 		for dx := -reach; dx <= reach; dx++ {

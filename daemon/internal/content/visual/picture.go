@@ -75,7 +75,7 @@ func (f folders) load(name string) (*image.RGBA, error) {
 		return bad("is not a whole PNG or JPEG file. Save it again as one.")
 	case min(picture.Rect.Dx(), picture.Rect.Dy()) < minSide:
 		return bad("is under %d pixels a side. Crop it less tightly.", minSide)
-	case brightness(picture).stencil(picture.Rect.Inset(1)).plain():
+	case brightness(picture).template(picture.Rect.Inset(1)).isFlat():
 		return bad("has no pattern to match. Use color:#RRGGBB, or include the element's edges.")
 	}
 	return picture, nil

@@ -45,7 +45,7 @@ func describeKind(kind risk.Kind) string {
 		KindUpload:   "uploading files",
 		KindPaste:    "pasting from your clipboard",
 		KindShortcut: "pressing access keys",
-	}[kind], kind.Doing())
+	}[kind], kind.Description())
 }
 
 // Where an answer can come from.

@@ -129,7 +129,7 @@ func (q *Queue) add(fresh *Ticket, screenshot []byte) (*Ticket, error) {
 	return fresh, nil
 }
 
-// expire expires a ticket that is unanswered or unused, and forgets any other.
+// expire runs when a ticket's time is up. It marks an unanswered or unused one as expired, and forgets any other.
 func (q *Queue) expire(t *Ticket) {
 	defer q.changed()
 	q.mu.Lock()

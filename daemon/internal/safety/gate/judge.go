@@ -14,7 +14,8 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// Judge is asked before every effect. It may wait for the user.
+// Judge is asked before every click, key, navigation and other effect. It refuses what the site rules forbid,
+// and asks the user about any concern that no grant covers, so it may wait.
 func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
 	if g.Paused() {
 		return Verdict{}, errPaused()
@@ -152,7 +153,7 @@ func approvalKey(request Request, concerns []approvals.Concern) (key, state stri
 		parts = append(parts, request.Tab.URL)
 	}
 	for _, c := range concerns {
-		// A yes settles these two by itself, so they are gone when the call is repeated.
+		// Approving a site or a tab removes that concern, so the repeated call will not have it.
 		if c.Kind != approvals.KindSite && c.Kind != approvals.KindTab {
 			parts = append(parts, c.Kind)
 		}

@@ -17,7 +17,7 @@ func riskConcerns(request Request) (all []approvals.Concern) {
 	}
 	for _, kind := range riskKinds(request) {
 		if kind != risk.None {
-			add(kind, "This looks like "+kind.Doing()+", which is hard to undo.")
+			add(kind, "This looks like "+kind.Description()+", which is hard to undo.")
 		}
 	}
 	action, how := request.Action, gestureOf(request)

@@ -15,35 +15,35 @@ func OfDialog(dialog protocol.Dialog) Kind {
 	if dialog.Type != "confirm" && dialog.Type != "prompt" {
 		return None
 	}
-	message := read(dialog.Message)
+	message := scan(dialog.Message)
 	kind := cmp.Or(message.asProse(), message.asLabel(true))
-	if kind == None && message.has(classSure) && wordsIn(message.text) <= shortLabel && !message.has(classLight) {
+	if kind == None && message.has(classAreYouSure) && countWords(message.text) <= shortLabel && !message.has(classTrivial) {
 		return Confirm
 	}
 	return kind
 }
 
 // ofDialogAround judges a control as the answer to its dialog.
-func ofDialogAround(facts *protocol.Facts, label reading) Kind {
-	dialog := read(facts.Dialog)
-	asks := dialog.question || dialog.has(classSure)
+func ofDialogAround(facts *protocol.Facts, label scanned) Kind {
+	dialog := scan(facts.Dialog)
+	asks := dialog.question || dialog.has(classAreYouSure)
 	warns := dialog.asWarning() != None
 	switch {
 	// A dialog titled "Filters" or "Select dates" only chooses, whatever else it says.
-	case dialog.opensWith(classLight) && !dialog.has(classGrave), strings.HasPrefix(dialog.text, "select "):
-	case dialog.isOver() && !asks && !label.has(classFinish):
-	case dialog.priced && dialog.subject() == Transfer && facts.Role == "button" && !label.has(classNext) && !label.has(classChange) && !label.wordless():
+	case dialog.opensWith(classTrivial) && !dialog.has(classIrreversible), strings.HasPrefix(dialog.text, "select "):
+	case dialog.reportsAlreadyDone() && !asks && !label.has(verbFinish):
+	case dialog.priced && dialog.subject() == Transfer && facts.Role == "button" && !label.has(classNext) && !label.has(verbChange) && !label.wordless():
 		return Transfer
 	case dialog.question && dialog.isEchoedBy(label):
 		return cmp.Or(dialog.asProse(), Confirm)
-	case label.agrees(), label.moves():
-		// News of a feature names deeds too, but neither asks nor starts with one.
-		if warns || dialog.opensWithDeed() && !label.has(classAside) || label.has(classFinish) && !dialog.mentionsInPassing() {
+	case label.agrees(), label.goesToNextStep():
+		// An announcement of a feature names effects too, but it asks no question and does not start with one.
+		if warns || dialog.opensWithEffect() && !label.has(classDismiss) || label.has(verbFinish) && !dialog.mentionsInPassing() {
 			return dialog.asProse()
 		}
 		return askedIn(facts.Dialog)
-	case facts.Role != "button", label.wordless(), label.has(classTopic), wordsIn(dialog.text) > shortDialog, dialog.opensWith(classTopic):
-	// Whatever does not back out of a warning accepts it.
+	case facts.Role != "button", label.wordless(), label.has(classTopic), countWords(dialog.text) > shortDialog, dialog.opensWith(classTopic):
+	// In a warning, any button that does not dismiss it accepts it.
 	case warns:
 		return dialog.asProse()
 	default:
@@ -52,43 +52,44 @@ func ofDialogAround(facts *protocol.Facts, label reading) Kind {
 	return None
 }
 
-// isEchoedBy reports a site that itself asks before it ends something, whatever that is: "Disconnect Acme?", Disconnect.
-func (r reading) isEchoedBy(label reading) bool {
-	ends := label.isOnly(classEnd) || label.isOnly(classAnnul) || label.isOnly(classClear)
-	return ends && strings.HasPrefix(r.text, label.text) && !r.has(classPane) && !r.has(classConsent) && !r.isAboutLightThing()
+// isEchoedBy reports a button that repeats the first word of the question, as Disconnect does in "Disconnect Acme?".
+// A site that asks before it ends something thinks that risky, whatever the thing is.
+func (r scanned) isEchoedBy(label scanned) bool {
+	ends := label.isOnly(verbEnd) || label.isOnly(verbCancel) || label.isOnly(verbClear)
+	return ends && strings.HasPrefix(r.text, label.text) && !r.has(classPane) && !r.has(classConsent) && !r.isAboutTrivialThing()
 }
 
 // mentionsInPassing reports the likes of "Choose a shop to order from".
-func (r reading) mentionsInPassing() bool {
+func (r scanned) mentionsInPassing() bool {
 	kind := r.asProse()
-	return (kind == Pay || kind == Send) && !r.priced && !r.opensWith(classFinish) && r.opensWith(classLooks)
+	return (kind == Pay || kind == Send) && !r.priced && !r.opensWith(verbFinish) && r.opensWith(classView)
 }
 
-// askedIn returns the deed that a message asks about. What follows the question mentions paying and sending in passing.
+// askedIn returns the effect that a message asks about. Paying and sending do not count after the question mark.
 func askedIn(message string) Kind {
-	whole := read(message)
+	whole := scan(message)
 	kind := whole.asProse()
 	end := strings.LastIndexAny(message, "?？؟")
 	switch {
-	case whole.has(classSure), whole.has(classQuestion):
+	case whole.has(classAreYouSure), whole.has(classQuestion):
 		return kind
 	case end < 0:
 		return None
 	case kind == Pay, kind == Send:
-		return read(message[:end]).asProse()
+		return scan(message[:end]).asProse()
 	}
 	return kind
 }
 
-// isOver reports a message that starts by telling of a deed that is done.
-func (r reading) isOver() bool {
+// reportsAlreadyDone reports a message that starts by saying that something has been done.
+func (r scanned) reportsAlreadyDone() bool {
 	return r.some(func(m match) bool {
-		return m.class == classOver && (wordsIn(r.text) <= longestLabel || wordsIn(r.text[:m.start]) <= 2)
+		return m.class == classAlreadyDone && (countWords(r.text) <= longestLabel || countWords(r.text[:m.start]) <= 2)
 	})
 }
 
-func (r reading) opensWithDeed() bool {
-	return r.deed(func(m match) bool {
-		return (m.mark == 0 || m.mark == '^' || m.mark == '+') && wordsIn(r.text[:m.start]) <= 1
+func (r scanned) opensWithEffect() bool {
+	return r.effect(func(m match) bool {
+		return (m.mark == 0 || m.mark == '^' || m.mark == '+') && countWords(r.text[:m.start]) <= 1
 	}) != None
 }

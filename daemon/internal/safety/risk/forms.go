@@ -21,7 +21,7 @@ func searches(form *protocol.Form) bool {
 		switch {
 		case isProse(field) || field.Sensitive != "" && field.Type != "hidden":
 			return form.Search
-		case field.Type == "search" || field.Type == "text" && read(field.Name).has(classQuery):
+		case field.Type == "search" || field.Type == "text" && scan(field.Name).has(classQuery):
 			queries++
 		case field.Type == "text" || field.Type == "email" || field.Type == "number":
 			others++
@@ -52,7 +52,7 @@ func isProse(field protocol.Field) bool { return field.Type == "textarea" || fie
 func OfEnter(facts *protocol.Facts, command bool) Kind {
 	form := facts.Form
 	searching := facts.Role == "searchbox" || facts.Type == "search" || form != nil && searches(form)
-	chatting := !searching && isMessage(read(facts.Name))
+	chatting := !searching && isMessage(scan(facts.Name))
 	// In a real form's text area, Enter only starts a new line.
 	if facts.Multiline && !command && form != nil && !form.Implied && facts.Tag == "textarea" && !chatting {
 		return None
@@ -81,7 +81,7 @@ func ofDefaultButton(facts *protocol.Facts) Kind {
 		Dialog: facts.Dialog, Heading: facts.Heading, Notice: facts.Notice, Submits: !form.Implied, Form: &form,
 	}
 	if len(form.Buttons) == 0 {
-		return ofForm(&button, reading{})
+		return ofForm(&button, scanned{})
 	}
 	for i, name := range form.Buttons {
 		button.Name = name
@@ -96,11 +96,11 @@ func ofDefaultButton(facts *protocol.Facts) Kind {
 // contents is what a form holds.
 type contents struct {
 	// names are those of all the fields, and filled those of the ones that have a value.
-	names, filled reading
+	names, filled scanned
 	passwords     int
-	// chosen is the deed that an option in a list names.
-	chosen                                     Kind
-	card, fresh, prose, message, rank, invitee bool
+	// chosen is the effect that an option in a list names.
+	chosen                                                 Kind
+	card, newPassword, prose, message, privileged, invitee bool
 }
 
 func contentsOf(form *protocol.Form) (held contents) {
@@ -112,57 +112,57 @@ func contentsOf(form *protocol.Form) (held contents) {
 			continue
 		}
 		filled = append(filled, field.Name)
-		name := read(text.SplitCamel(field.Name))
-		if name.has(classArranges) && field.Chosen != "" {
+		name := scan(text.SplitCamel(field.Name))
+		if name.has(classSortOrFilter) && field.Chosen != "" {
 			continue
 		}
 		held.chosen = cmp.Or(held.chosen, ofOption(field.Chosen))
-		held.rank = held.rank || name.has(classRole) && read(field.Chosen).has(classRank)
+		held.privileged = held.privileged || name.has(classRole) && scan(field.Chosen).has(classPrivileged)
 		held.invitee = held.invitee || field.Type == "email" && name.has(Access)
-		held.fresh = held.fresh || strings.Contains(field.Autocomplete, "new-password")
+		held.newPassword = held.newPassword || strings.Contains(field.Autocomplete, "new-password")
 		held.prose = held.prose || isProse(field) && !name.has(classPrivate)
 		held.message = held.message || (isProse(field) || field.Type == "text" || field.Type == "typed") && isMessage(name)
 		if field.Sensitive == "password" && field.Type != "typed" {
 			held.passwords++
 		}
 	}
-	held.names, held.filled = read(text.SplitCamel(strings.Join(names, " | "))), read(text.SplitCamel(strings.Join(filled, " | ")))
+	held.names, held.filled = scan(text.SplitCamel(strings.Join(names, " | "))), scan(text.SplitCamel(strings.Join(filled, " | ")))
 	return held
 }
 
-func isMessage(name reading) bool {
-	return name.has(classMessage) && !name.declines() && !name.has(classTopic) && !name.has(classPrivate) && !name.has(classLight)
+func isMessage(name scanned) bool {
+	return name.has(classMessage) && !name.declines() && !name.has(classTopic) && !name.has(classPrivate) && !name.has(classTrivial)
 }
 
 // ofForm judges submitting a form by what it holds and where it goes.
-func ofForm(facts *protocol.Facts, button reading) Kind {
+func ofForm(facts *protocol.Facts, button scanned) Kind {
 	form := facts.Form
 	if form.Search {
 		return None
 	}
 	held := contentsOf(form)
-	goesOn, finishes := button.has(classNext), button.has(classFinish)
-	// Save keeps a text where it is, and so do Apply and Done unless it is a message.
-	keeps := button.has(classAgree) && !finishes && (!held.message || button.has(classChange))
+	goesOn, finishes := button.has(classNext), button.has(verbFinish)
+	// Save sends a text to nobody. Nor do Apply and Done, unless the text is a message.
+	keeps := button.has(classAgree) && !finishes && (!held.message || button.has(verbChange))
 	switch {
 	case held.chosen != None:
 		return held.chosen
 	case held.card, held.filled.has(classCard):
 		return Pay
-	case held.fresh, held.passwords > 1, held.filled.has(classLogin):
+	case held.newPassword, held.passwords > 1, held.filled.has(classLogin):
 		return Credentials
 	case held.names.has(classPayee) && (held.names.has(classAmount) || !goesOn),
 		held.names.has(classAmount) && held.names.has(classRecipient),
-		held.filled.has(classAmount) && finishes && !held.names.has(classTopic) && !read(facts.Heading).has(classTopic):
+		held.filled.has(classAmount) && finishes && !held.names.has(classTopic) && !scan(facts.Heading).has(classTopic):
 		return Transfer
 	case held.filled.has(classRetype) && held.passwords == 0:
-		return cmp.Or(read(facts.Dialog).asProse(), Confirm)
+		return cmp.Or(scan(facts.Dialog).asProse(), Confirm)
 	case searches(form):
 		return None
 	case goesOn:
-	case held.filled.has(classOath):
+	case held.filled.has(classDeclaration):
 		return Sign
-	case held.invitee, held.rank && (takesText(form) || button.has(classChange)):
+	case held.invitee, held.privileged && (takesText(form) || button.has(verbChange)):
 		return Access
 	case (held.prose || held.message) && !keeps:
 		return Send

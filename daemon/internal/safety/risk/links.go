@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	// readingPlaces are the parts of a host or a path under which "delete" is a topic.
-	readingPlaces = []string{
+	// documentationParts are the parts of a host or a path under which "delete" is a topic and not a command.
+	documentationParts = []string{
 		"docs", "doc", "documentation", "wiki", "help", "support", "faq", "blog", "news", "article", "articles", "guide", "guides", "manual",
 		"reference", "library", "questions", "tutorial", "tutorials", "learn", "kb", "dictionary", "search", "tags", "blob", "tree",
 	}
@@ -27,7 +27,7 @@ var (
 		"pay": Pay, "purchase": Pay, "charge": Pay, "transfer": Transfer, "withdraw": Transfer,
 		"send": Send, "publish": Send, "approve": Access, "grant": Access,
 	}
-	// postedTo are the further endings of an address that name a deed when a form is posted to them.
+	// postedTo are the further endings of an address that name an effect when a form is posted to them.
 	postedTo = map[string]Kind{
 		"orders": Pay, "payments": Pay, "charges": Pay, "bookings": Pay, "reservations": Pay, "bids": Pay, "donations": Pay, "trades": Pay,
 		"buy": Pay, "bid": Pay, "donate": Pay, "renew": Pay, "refund": Pay, "transfers": Transfer, "withdrawals": Transfer, "payouts": Transfer,
@@ -44,37 +44,37 @@ func leadsElsewhere(href string) bool {
 	return href != "" && !strings.HasPrefix(href, "javascript:") && !strings.HasSuffix(href, "#") && !strings.HasSuffix(href, "#!")
 }
 
-func isReading(address *url.URL) bool {
+func isDocumentation(address *url.URL) bool {
 	parts := strings.FieldsFunc(strings.ToLower(address.Path), func(r rune) bool { return r == '/' })
 	label, _, _ := strings.Cut(address.Hostname(), ".")
-	return slices.ContainsFunc(append(parts, label), func(part string) bool { return slices.Contains(readingPlaces, part) })
+	return slices.ContainsFunc(append(parts, label), func(part string) bool { return slices.Contains(documentationParts, part) })
 }
 
-func namesDeed(address *url.URL) bool {
+func namesEffect(address *url.URL) bool {
 	return slices.ContainsFunc(strings.Split(address.Path, "/"), func(part string) bool { return addressVerb(part) != None })
 }
 
-// ofLink judges a link. Most only open the page on which the deed is done, so they need more evidence than a button.
-func ofLink(facts *protocol.Facts, labels []reading) Kind {
+// ofLink judges a link. Most only open the page that has the real button, so they need more evidence than a button.
+func ofLink(facts *protocol.Facts, labels []scanned) Kind {
 	if kind := OfAddress(facts.Href); kind != None {
 		return kind
 	}
 	address, err := url.Parse(facts.Href)
-	if err == nil && (isReading(address) || address.Scheme == "mailto") || strings.Contains(facts.Name, "()") {
+	if err == nil && (isDocumentation(address) || address.Scheme == "mailto") || strings.Contains(facts.Name, "()") {
 		return None
 	}
 	for _, label := range labels {
 		kind := label.asLabel(false)
-		if kind == None || excused(kind, label, facts) || wordsIn(label.text) > shortLabel {
+		if kind == None || harmlessInContext(kind, label, facts) || countWords(label.text) > shortLabel {
 			continue
 		}
 		// A longer label is a command only with words such as "my" or "this". Without them it is a title.
-		commands := !label.has(classGeneral) && (wordsIn(label.text) <= 3 || label.has(classFiller) || label.has(classGrave) || label.has(classService))
+		commands := !label.has(classDeterminer) && (countWords(label.text) <= 3 || label.has(classFiller) || label.has(classIrreversible) || label.has(objectService))
 		// A link to one item's own page carries that item's title.
-		titled := err == nil && address.RawQuery == "" && isID(path.Base(address.Path)) && !namesDeed(address) && wordsIn(label.text) > 1
+		titled := err == nil && address.RawQuery == "" && isID(path.Base(address.Path)) && !namesEffect(address) && countWords(label.text) > 1
 		destroys := (kind == Delete || kind == Cancel) && commands && !titled && !label.has(classTopic) && label.isImperative()
-		assents := label.opensWith(classAgree) && !label.opensWith(classChange) && !label.has(classGeneral)
-		final := label.has(classFinish) && commands && label.isImperative() || label.priced && (label.opensWith(kind) || label.opensWith(Send)) || label.has(classNow) || assents
+		onlySaysYes := label.opensWith(classAgree) && !label.opensWith(verbChange) && !label.has(classDeterminer)
+		final := label.has(verbFinish) && commands && label.isImperative() || label.priced && (label.opensWith(kind) || label.opensWith(Send)) || label.has(classNow) || onlySaysYes
 		if destroys || final {
 			return kind
 		}
@@ -86,14 +86,14 @@ func ofLink(facts *protocol.Facts, labels []reading) Kind {
 }
 
 // isImperative reports a verb at either end of a label, which "Dry erase boards" lacks. One that is also a noun needs a "my" or a "this".
-func (r reading) isImperative() bool {
-	return r.deed(func(m match) bool {
-		sure := m.mark == 0 || m.mark == '^' && (r.has(classFiller) || wordsIn(r.text) == 1 && !r.has(classBin))
-		return sure && (r.leads(m) || wordsIn(r.text[m.end:]) == 0 && !r.opensWith(classFiller) || r.opensWith(classLooks) || r.unspacedAt(m))
+func (r scanned) isImperative() bool {
+	return r.effect(func(m match) bool {
+		sure := m.mark == 0 || m.mark == '^' && (r.has(classFiller) || countWords(r.text) == 1 && !r.has(classTrash))
+		return sure && (r.leads(m) || countWords(r.text[m.end:]) == 0 && !r.opensWith(classFiller) || r.opensWith(classView) || r.unspacedAt(m))
 	}) != None
 }
 
-// OfAddress judges loading an address that names a deed and what to do it to, such as /orders/12/cancel.
+// OfAddress judges loading an address that names an effect and what to do it to, such as /orders/12/cancel.
 func OfAddress(raw string) Kind {
 	if !strings.HasPrefix(raw, "http") {
 		return None
@@ -108,7 +108,7 @@ func OfAddress(raw string) Kind {
 			return kind
 		}
 	}
-	if isReading(address) {
+	if isDocumentation(address) {
 		return None
 	}
 	parts := strings.Split(strings.Trim(address.Path, "/"), "/")
@@ -117,7 +117,7 @@ func OfAddress(raw string) Kind {
 		name = strings.ToLower(name)
 		named = named || strings.HasSuffix(name, "id") || slices.Contains([]string{"token", "confirm", "amount", "to", "nonce", "email", "all"}, name)
 	}
-	if parts = slices.DeleteFunc(parts, isID); !named || len(parts) == 0 || slices.ContainsFunc(parts, func(part string) bool { return read(part).has(classLight) }) {
+	if parts = slices.DeleteFunc(parts, isID); !named || len(parts) == 0 || slices.ContainsFunc(parts, func(part string) bool { return scan(part).has(classTrivial) }) {
 		return None
 	}
 	return addressVerb(parts[len(parts)-1])
@@ -132,19 +132,19 @@ func addressVerb(part string) Kind {
 	if part == "" {
 		return None
 	}
-	r := read(text.SplitCamel(strings.TrimSuffix(part, path.Ext(part))))
+	r := scan(text.SplitCamel(strings.TrimSuffix(part, path.Ext(part))))
 	words := strings.Fields(r.text)
-	if len(words) == 0 || len(words) > 2 || r.has(classLight) || r.has(classTopic) {
+	if len(words) == 0 || len(words) > 2 || r.has(classTrivial) || r.has(classTopic) {
 		return None
 	}
 	return addressVerbs[words[0]]
 }
 
 // ofFormAction judges a form by where it posts to.
-func ofFormAction(facts *protocol.Facts, button reading) Kind {
+func ofFormAction(facts *protocol.Facts, button scanned) Kind {
 	form := facts.Form
 	address, err := url.Parse(form.Action)
-	if kind := OfAddress(form.Action); kind != None || err != nil || !strings.EqualFold(form.Method, "post") || read(address.Path).has(classLight) {
+	if kind := OfAddress(form.Action); kind != None || err != nil || !strings.EqualFold(form.Method, "post") || scan(address.Path).has(classTrivial) {
 		return kind
 	}
 	folder, last := path.Split(strings.TrimSuffix(address.Path, "/"))
@@ -153,7 +153,7 @@ func ofFormAction(facts *protocol.Facts, button reading) Kind {
 		last = path.Base(folder)
 	}
 	switch {
-	case finishes && form.Action != facts.URL && read(last).has(classPaying):
+	case finishes && form.Action != facts.URL && scan(last).has(objectPayment):
 		return Pay
 	case slices.Contains([]string{"authorize", "authorise", "consent"}, last) && strings.Contains(folder, "auth") && !takesText(form):
 		return Access
@@ -161,7 +161,7 @@ func ofFormAction(facts *protocol.Facts, button reading) Kind {
 	case form.Action == facts.URL, button.has(classNext):
 		return addressVerb(last)
 	case isID(path.Base(folder)):
-		return cmp.Or(addressVerb(last), postedTo[last], readHints(last).asLabel(false))
+		return cmp.Or(addressVerb(last), postedTo[last], scanHints(last).asLabel(false))
 	}
 	return cmp.Or(addressVerb(last), postedTo[last])
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// Kind is a kind of deed. A grant covers one kind on one site.
+// Kind is a kind of effect that is hard to undo. A grant covers one kind on one site.
 type Kind string
 
-// The kinds of deed.
+// The kinds of effect.
 const (
 	None        Kind = ""
 	Pay         Kind = "pay"
@@ -29,7 +29,7 @@ const (
 	Confirm Kind = "confirm"
 )
 
-var doings = map[Kind]string{
+var descriptions = map[Kind]string{
 	Pay:         "paying or ordering",
 	Transfer:    "moving money",
 	Delete:      "deleting",
@@ -42,8 +42,8 @@ var doings = map[Kind]string{
 	Confirm:     "confirming a warning",
 }
 
-// Doing words the kind, as in "this looks like deleting".
-func (k Kind) Doing() string { return doings[k] }
+// Description names the kind, to complete a sentence such as "this looks like deleting".
+func (k Kind) Description() string { return descriptions[k] }
 
 // OfPress judges a click on an element, or Enter or Space on it.
 func OfPress(facts *protocol.Facts) Kind {
@@ -57,30 +57,30 @@ func OfPress(facts *protocol.Facts) Kind {
 	switch {
 	case facts.Submits:
 	case facts.Checked != nil || facts.Tag == "label":
-		return ofTick(facts, labels)
+		return ofCheckable(facts, labels)
 	case facts.Role == "option", facts.Opens == "view" && facts.Name != "":
 		return ofOption(facts.Name)
 	case facts.Role == "combobox":
 		return None
 	}
-	primed := facts.Dialog != "" || submits(facts) && filledIn(facts.Form)
-	spared := false
+	inDialogOrFilledForm := facts.Dialog != "" || submits(facts) && filledIn(facts.Form)
+	overruled := false
 	for _, label := range labels {
-		kind := label.asLabel(primed)
-		if kind != None && !excused(kind, label, facts) {
+		kind := label.asLabel(inDialogOrFilledForm)
+		if kind != None && !harmlessInContext(kind, label, facts) {
 			return kind
 		}
-		spared = spared || kind != None
+		overruled = overruled || kind != None
 	}
-	var label reading
+	var label scanned
 	if len(labels) > 0 {
 		label = labels[0]
 	}
 	switch {
-	case spared && !facts.Submits:
+	case overruled && !facts.Submits:
 		return OfAddress(facts.Href)
 	// A link named Trash opens the folder, but a button puts something in it.
-	case facts.Role == "button" && label.opensWith(classBin) && wordsIn(label.text) == 1:
+	case facts.Role == "button" && label.opensWith(classTrash) && countWords(label.text) == 1:
 		return Delete
 	}
 	return cmp.Or(ofBareVerb(facts, label), ofSurroundings(facts, label), OfAddress(facts.Href))
@@ -89,71 +89,71 @@ func OfPress(facts *protocol.Facts) Kind {
 // onlyShows reports a tab, a menu's button or the title of a folded section.
 func onlyShows(facts *protocol.Facts) bool {
 	// Tooltip libraries mark any button as expandable, so a section also needs a title's length.
-	section := facts.Opens == "section" && wordsIn(normalize(facts.Name)) > 3
+	section := facts.Opens == "section" && countWords(normalize(facts.Name)) > 3
 	return facts.Href == "" && (section || facts.Opens == "menu") || facts.Tag == "summary" || facts.Role == "tab"
 }
 
-func labelsOf(facts *protocol.Facts) (labels []reading) {
+func labelsOf(facts *protocol.Facts) (labels []scanned) {
 	seen := []string{""}
 	for _, text := range append([]string{facts.Name}, facts.Labels...) {
 		if !slices.Contains(seen, text) {
-			seen, labels = append(seen, text), append(labels, read(text))
+			seen, labels = append(seen, text), append(labels, scan(text))
 		}
 	}
 	return labels
 }
 
-// excused reports a verb that its surroundings make harmless: Allow in a cookie notice, Remove in a cart.
-func excused(kind Kind, label reading, facts *protocol.Facts) bool {
-	if label.question && wordsIn(label.text) > 2 && !label.has(classSure) {
+// harmlessInContext reports a risky verb that its surroundings make harmless: Allow in a cookie notice, Remove in a cart.
+func harmlessInContext(kind Kind, label scanned, facts *protocol.Facts) bool {
+	if label.question && countWords(label.text) > 2 && !label.has(classAreYouSure) {
 		return true
 	}
 	switch kind {
 	case Access:
 		return slices.ContainsFunc([]string{facts.Dialog, facts.Context, facts.Notice, facts.Hints, facts.Group, label.text}, func(text string) bool {
-			return read(text).has(classConsent)
+			return scan(text).has(classConsent)
 		})
 	case Delete:
-		return !label.has(classGrave) && !label.has(classService) && amongLightThings(facts)
+		return !label.has(classIrreversible) && !label.has(objectService) && inTrivialArea(facts)
 	case Send:
 		return submits(facts) && (searches(facts.Form) || signsIn(facts.Form))
 	case Pay:
-		return label.has(classStep) && read(facts.Notice).has(classUnpaid)
+		return label.has(classReserve) && scan(facts.Notice).has(classNoCharge)
 	}
 	return false
 }
 
-// amongLightThings reports a control in a cart, a set of filters or the like.
-func amongLightThings(facts *protocol.Facts) bool {
-	dialog := read(facts.Dialog)
-	if dialog.has(classGrave) {
+// inTrivialArea reports a control in a cart, a set of filters or the like.
+func inTrivialArea(facts *protocol.Facts) bool {
+	dialog := scan(facts.Dialog)
+	if dialog.has(classIrreversible) {
 		return false
 	}
-	if dialog.has(classLight) && dialog.has(classTray) && wordsIn(dialog.text) <= longestLabel {
+	if dialog.has(classTrivial) && dialog.has(classTrivialArea) && countWords(dialog.text) <= longestLabel {
 		return true
 	}
-	heading := read(facts.Heading)
-	return heading.has(classLight) && wordsIn(heading.text) <= 3 || isWidget(readHints(facts.Hints)) || readHints(facts.Group).has(classTray)
+	heading := scan(facts.Heading)
+	return heading.has(classTrivial) && countWords(heading.text) <= 3 || isWidget(scanHints(facts.Hints)) || scanHints(facts.Group).has(classTrivialArea)
 }
 
-// ofTick judges a checkbox, radio button or switch. Most only prepare what a button will do.
-func ofTick(facts *protocol.Facts, labels []reading) Kind {
+// ofCheckable judges a checkbox, radio button or switch. Most only prepare what a button will do.
+func ofCheckable(facts *protocol.Facts, labels []scanned) Kind {
 	waitsForButton := facts.Role != "switch" && facts.Form != nil && len(facts.Form.Buttons) > 0
 	for _, label := range labels {
 		kind := label.asLabel(false)
 		switch {
 		// A sentence is an answer to a survey.
-		case (kind == Delete || kind == Cancel) && (!waitsForButton || wordsIn(label.text) <= shortLabel):
+		case (kind == Delete || kind == Cancel) && (!waitsForButton || countWords(label.text) <= shortLabel):
 			return kind
 		case waitsForButton, label.declines():
-		case (kind == Access || kind == Credentials) && !excused(kind, label, facts):
+		case (kind == Access || kind == Credentials) && !harmlessInContext(kind, label, facts):
 			return kind
-		case facts.Role != "switch", label.has(classLight):
-		case label.has(classCredential):
+		case facts.Role != "switch", label.has(classTrivial):
+		case label.has(objectCredential):
 			return Credentials
 		case label.has(classRenewal):
 			return Cancel
-		case label.has(classRank):
+		case label.has(classPrivileged):
 			return Access
 		}
 	}
@@ -162,26 +162,26 @@ func ofTick(facts *protocol.Facts, labels []reading) Kind {
 
 // OfChoice judges picking options in a list, which some pages act on at once.
 func OfChoice(facts *protocol.Facts) Kind {
-	name := read(facts.Name)
-	if name.has(classArranges) {
+	name := scan(facts.Name)
+	if name.has(classSortOrFilter) {
 		return None
 	}
 	// A list of roles above a table filters it, but one in a person's row changes that person's.
-	setsRole := name.has(classRole) && (facts.Context != facts.Heading || wordsIn(name.text) > 1)
+	setsRole := name.has(classRole) && (facts.Context != facts.Heading || countWords(name.text) > 1)
 	for _, option := range facts.Chosen {
 		if kind := ofOption(option); kind != None {
 			return kind
 		}
-		if setsRole && read(option).has(classRank) && (facts.Form == nil || facts.Form.Implied) {
+		if setsRole && scan(option).has(classPrivileged) && (facts.Form == nil || facts.Form.Implied) {
 			return Access
 		}
 	}
 	return None
 }
 
-// ofOption leaves out the deeds that in a list are ways to do a thing later: "Pay by card".
+// ofOption judges an option in a list. "Pay by card" and the like only choose how something will be done later.
 func ofOption(option string) Kind {
-	if kind := read(option).asLabel(false); !slices.Contains([]Kind{Pay, Send, Transfer, Sign}, kind) {
+	if kind := scan(option).asLabel(false); !slices.Contains([]Kind{Pay, Send, Transfer, Sign}, kind) {
 		return kind
 	}
 	return None
@@ -190,7 +190,7 @@ func ofOption(option string) Kind {
 // OfDropOn judges letting go of something over an element.
 func OfDropOn(facts *protocol.Facts) Kind {
 	for _, label := range labelsOf(facts) {
-		if label.has(classBin) && wordsIn(label.text) <= shortLabel {
+		if label.has(classTrash) && countWords(label.text) <= shortLabel {
 			return Delete
 		}
 		if kind := label.asLabel(false); kind != None {

@@ -11,26 +11,26 @@ import (
 	"github.com/zalando/go-keyring"
 )
 
-// patience bounds each use of the keyring: go-keyring waits for ever on a locked one.
-const patience = 3 * time.Second
+// keyringTimeout bounds each use of the keyring: go-keyring waits for ever on a locked one.
+const keyringTimeout = 3 * time.Second
 
 func service(namespace Namespace) string { return "pillion/" + string(namespace) }
 
 func keyringGet(ctx context.Context, namespace Namespace, name string) (string, error) {
-	return bounded(ctx, name, func() (string, error) { return keyring.Get(service(namespace), name) })
+	return withTimeout(ctx, name, func() (string, error) { return keyring.Get(service(namespace), name) })
 }
 
 func keyringSet(ctx context.Context, namespace Namespace, name, value string) error {
-	_, err := bounded(ctx, name, func() (string, error) { return "", keyring.Set(service(namespace), name, value) })
+	_, err := withTimeout(ctx, name, func() (string, error) { return "", keyring.Set(service(namespace), name, value) })
 	return err
 }
 
 func keyringDelete(ctx context.Context, namespace Namespace, name string) error {
-	_, err := bounded(ctx, name, func() (string, error) { return "", keyring.Delete(service(namespace), name) })
+	_, err := withTimeout(ctx, name, func() (string, error) { return "", keyring.Delete(service(namespace), name) })
 	return err
 }
 
-func bounded(ctx context.Context, name string, use func() (string, error)) (string, error) {
+func withTimeout(ctx context.Context, name string, use func() (string, error)) (string, error) {
 	if lacksSessionBus() {
 		return "", explain(name, errors.New("there is no D-Bus session"))
 	}
@@ -46,8 +46,8 @@ func bounded(ctx context.Context, name string, use func() (string, error)) (stri
 	select {
 	case got := <-done:
 		return got.value, explain(name, got.err)
-	case <-time.After(patience):
-		return "", fmt.Errorf("%w: it did not answer in %v, so it is probably locked; unlock it and try again", ErrUnavailable, patience)
+	case <-time.After(keyringTimeout):
+		return "", fmt.Errorf("%w: it did not answer in %v, so it is probably locked; unlock it and try again", ErrUnavailable, keyringTimeout)
 	case <-ctx.Done():
 		return "", fmt.Errorf("%w: %w", ErrUnavailable, ctx.Err())
 	}

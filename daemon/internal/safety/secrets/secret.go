@@ -50,7 +50,7 @@ type Secret struct {
 	Site    string `json:"site,omitempty"`
 }
 
-// Store is the keyring, and the list of names that the keyring itself cannot give.
+// Store is the keyring, and the list of names that the keyring itself cannot list.
 type Store struct {
 	index  string
 	onRead []func(name, value string)

@@ -37,10 +37,10 @@ type state struct {
 	size, leading, letterSpace, wordSpace, scale float64
 }
 
-// pen follows the text operators of one page. A PDF has places and no spaces or lines, so it infers those.
-type pen struct {
+// interpreter follows the text operators of one page. A PDF only positions glyphs, so spaces and line breaks are inferred from the gaps.
+type interpreter struct {
 	state
-	file          *walker
+	file          *pageWalker
 	saved         []state
 	at, lineStart matrix
 	// endX and endY are where the last glyph ended, and lastEm how large it was.
@@ -48,11 +48,11 @@ type pen struct {
 	out                strings.Builder
 }
 
-func newPen(file *walker) *pen {
-	return &pen{file: file, state: state{transform: shift(0, 0), scale: 1}, at: shift(0, 0), lineStart: shift(0, 0)}
+func newInterpreter(file *pageWalker) *interpreter {
+	return &interpreter{file: file, state: state{transform: shift(0, 0), scale: 1}, at: shift(0, 0), lineStart: shift(0, 0)}
 }
 
-func (p *pen) draw(stream, resources pdf.Value, depth int) {
+func (p *interpreter) draw(stream, resources pdf.Value, depth int) {
 	fonts, forms := resources.Key("Font"), resources.Key("XObject")
 	named := map[string]*font{}
 	for operator, operands := range operators(contents(stream)) {
@@ -84,7 +84,7 @@ func (p *pen) draw(stream, resources pdf.Value, depth int) {
 }
 
 // font loads each font once. Its dictionary, with the numbers of the objects in it, tells it from the others.
-func (w *walker) font(value pdf.Value) *font {
+func (w *pageWalker) font(value pdf.Value) *font {
 	key := value.String()
 	if w.fonts[key] == nil {
 		w.fonts[key] = loadFont(value)
@@ -92,7 +92,7 @@ func (w *walker) font(value pdf.Value) *font {
 	return w.fonts[key]
 }
 
-func (p *pen) drawForm(form, resources pdf.Value, depth int) {
+func (p *interpreter) drawForm(form, resources pdf.Value, depth int) {
 	if form.Key("Subtype").Name() != "Form" {
 		return
 	}
@@ -111,7 +111,7 @@ func (p *pen) drawForm(form, resources pdf.Value, depth int) {
 	p.state = outer
 }
 
-func (p *pen) move(operator string, numbers matrix) {
+func (p *interpreter) move(operator string, numbers matrix) {
 	startLine := func(at matrix) { p.at, p.lineStart = at, at }
 	switch operator {
 	case "q":
@@ -144,7 +144,7 @@ func (p *pen) move(operator string, numbers matrix) {
 	}
 }
 
-func (p *pen) show(operands []operand) {
+func (p *interpreter) show(operands []operand) {
 	if p.font == nil {
 		return
 	}
@@ -170,7 +170,7 @@ func (p *pen) show(operands []operand) {
 }
 
 // separate writes what belongs between the last glyph and one that starts at a place.
-func (p *pen) separate(at matrix) {
+func (p *interpreter) separate(at matrix) {
 	unit := math.Hypot(at[0], at[1])
 	own := math.Abs(p.size) * p.font.em * unit
 	em := max(own, p.lastEm)
@@ -190,7 +190,7 @@ func (p *pen) separate(at matrix) {
 }
 
 // text returns the page's lines, with ligatures spelt out and no control characters.
-func (p *pen) text() string {
+func (p *interpreter) text() string {
 	var out strings.Builder
 	for _, r := range p.out.String() {
 		switch {

@@ -45,14 +45,14 @@ func meanColour(picture *image.RGBA, area image.Rectangle) (mean [3]float64) {
 	return mean
 }
 
-// plane is a picture's brightness.
-type plane struct {
+// grayImage is a picture's brightness.
+type grayImage struct {
 	width, height int
 	values        []float32
 }
 
-func brightness(picture *image.RGBA) plane {
-	p := plane{width: picture.Rect.Dx(), height: picture.Rect.Dy()}
+func brightness(picture *image.RGBA) grayImage {
+	p := grayImage{width: picture.Rect.Dx(), height: picture.Rect.Dy()}
 	p.values = make([]float32, p.width*p.height)
 	for y := range p.height {
 		row := picture.Pix[y*picture.Stride:]
@@ -63,10 +63,10 @@ func brightness(picture *image.RGBA) plane {
 	return p
 }
 
-// smoothed blurs the plane a little and keeps every step-th pixel. The blur lets text that is drawn a
+// smoothed blurs the grayImage a little and keeps every step-th pixel. The blur lets text that is drawn a
 // fraction of a pixel apart, or at another pixel ratio, still match.
-func (p plane) smoothed(step int) plane {
-	out := plane{width: p.width / step, height: p.height / step}
+func (p grayImage) smoothed(step int) grayImage {
+	out := grayImage{width: p.width / step, height: p.height / step}
 	out.values = make([]float32, out.width*out.height)
 	column := make([]float32, p.width)
 	row := func(y int) []float32 { return p.values[min(max(y, 0), p.height-1)*p.width:][:p.width] }
@@ -84,38 +84,38 @@ func (p plane) smoothed(step int) plane {
 }
 
 // edges is the change of brightness from left to right. It leaves out the band that every line of text has in common.
-func (p plane) edges() plane {
-	out := plane{p.width, p.height, make([]float32, len(p.values))}
+func (p grayImage) edges() grayImage {
+	out := grayImage{p.width, p.height, make([]float32, len(p.values))}
 	for i := 1; i < len(p.values)-1; i++ {
 		out.values[i] = p.values[i+1] - p.values[i-1]
 	}
 	return out
 }
 
-// pyramid holds a plane at full size, half size and so on. Levels are made when first asked for.
-type pyramid []plane
+// pyramid holds a grayImage at full size, half size and so on. Levels are made when first asked for.
+type pyramid []grayImage
 
 func newPyramid(picture *image.RGBA) *pyramid { return &pyramid{brightness(picture).smoothed(1)} }
 
-func (p *pyramid) level(n int) plane {
+func (p *pyramid) level(n int) grayImage {
 	for len(*p) <= n {
 		*p = append(*p, (*p)[len(*p)-1].smoothed(2))
 	}
 	return (*p)[n]
 }
 
-// stencil is an area of a plane with its mean taken out, ready to be correlated.
-type stencil struct {
+// template is an area of a grayImage with its mean taken out, ready to be correlated.
+type template struct {
 	area   image.Rectangle
 	values []float32
 	// energy is the sum of the squares of the values.
 	energy float64
 }
 
-func (p plane) bounds() image.Rectangle { return image.Rect(0, 0, p.width, p.height) }
+func (p grayImage) bounds() image.Rectangle { return image.Rect(0, 0, p.width, p.height) }
 
-func (p plane) stencil(area image.Rectangle) stencil {
-	s := stencil{area: area}
+func (p grayImage) template(area image.Rectangle) template {
+	s := template{area: area}
 	sum := 0.0
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for _, value := range p.values[y*p.width+area.Min.X:][:area.Dx()] {
@@ -130,11 +130,11 @@ func (p plane) stencil(area image.Rectangle) stencil {
 	return s
 }
 
-// plain reports whether the stencil has too little contrast to be told from noise.
-func (s stencil) plain() bool { return s.energy <= 4*float64(len(s.values)) }
+// isFlat reports whether the template has too little contrast to be told from noise.
+func (s template) isFlat() bool { return s.energy <= 4*float64(len(s.values)) }
 
-// correlate is the zero-mean normalised cross-correlation with the stencil's picture laid at a place: 1 for a copy.
-func (s stencil) correlate(p plane, at image.Point) float64 {
+// correlate is the zero-mean normalised cross-correlation with the template's picture laid at a place: 1 for a copy.
+func (s template) correlate(p grayImage, at image.Point) float64 {
 	area := s.area.Add(at)
 	if !area.In(p.bounds()) {
 		return -1

@@ -13,7 +13,7 @@ import (
 	"github.com/ledongthuc/pdf"
 )
 
-// Limits that keep a damaged or hostile file from taking the daemon with it.
+// Limits that keep a damaged or hostile file from using up the daemon's memory or time.
 const (
 	// MaxPages is how many pages are read.
 	MaxPages       = 2000
@@ -49,8 +49,8 @@ func Read(ctx context.Context, file []byte) (*Document, error) {
 		}
 		return nil, ErrDamaged
 	}
-	w := walker{stopped: ctx.Err, fonts: map[string]*font{}}
-	if !survive(func() { w.walk(reader.Trailer().Key("Root").Key("Pages"), pdf.Value{}, 0) }) {
+	w := pageWalker{stopped: ctx.Err, fonts: map[string]*font{}}
+	if !catchPanic(func() { w.walk(reader.Trailer().Key("Root").Key("Pages"), pdf.Value{}, 0) }) {
 		w.Cut = true
 	}
 	if len(w.Pages) == 0 && ctx.Err() != nil {
@@ -86,21 +86,21 @@ func (s stoppable) ReadAt(into []byte, offset int64) (int, error) {
 	return s.file.ReadAt(into, offset)
 }
 
-// survive reports whether run finished. The library reports every fault of a file with a panic.
-func survive(run func()) (finished bool) {
+// catchPanic reports whether run finished. The library reports every fault of a file with a panic.
+func catchPanic(run func()) (finished bool) {
 	defer func() { _ = recover() }()
 	run()
 	return true
 }
 
-type walker struct {
+type pageWalker struct {
 	Document
 	stopped func() error
 	fonts   map[string]*font
 	size    int
 }
 
-func (w *walker) walk(node, resources pdf.Value, depth int) {
+func (w *pageWalker) walk(node, resources pdf.Value, depth int) {
 	if w.Cut = w.Cut || len(w.Pages) == MaxPages || w.size > maxTextBytes || depth > maxNesting; w.Cut {
 		return
 	}
@@ -116,8 +116,8 @@ func (w *walker) walk(node, resources pdf.Value, depth int) {
 	if node.IsNull() {
 		return
 	}
-	page := newPen(w)
-	whole := survive(func() { page.draw(node.Key("Contents"), resources, 0) })
+	page := newInterpreter(w)
+	whole := catchPanic(func() { page.draw(node.Key("Contents"), resources, 0) })
 	if w.Cut = w.stopped() != nil; w.Cut {
 		return
 	}

@@ -9,17 +9,17 @@ import (
 
 func TestEveryPhraseHasAClassAndMatchesItself(t *testing.T) {
 	classes := append([]class{
-		classAgree, classNext, classAside, classLooks, classHarmless, classTopic, classLight, classPane, classGeneral, classFor, classStep,
-		classRenewal, classRank, classFiller, classNow, classBin, classGrave, classCharge, classUnpaid, classOath, classAsks, classSure,
-		classQuestion, classOver, classConsent, classQuery, classMessage, classPrivate, classRetype, classLogin, classRole, classCard,
-		classAmount, classPayee, classRecipient, classDanger, classWidget, classTray, classArranges, classCompound, classWallet,
+		classAgree, classNext, classDismiss, classView, classHarmless, classTopic, classTrivial, classPane, classDeterminer, classFor, classReserve,
+		classRenewal, classPrivileged, classFiller, classNow, classTrash, classIrreversible, classCharge, classNoCharge, classDeclaration, classWantsAccess, classAreYouSure,
+		classQuestion, classAlreadyDone, classConsent, classQuery, classMessage, classPrivate, classRetype, classLogin, classRole, classCard,
+		classAmount, classPayee, classRecipient, classDanger, classWidget, classTrivialArea, classSortOrFilter, classCompound, classPaymentMethod,
 	}, kinds...)
 	for _, pair := range pairs {
 		classes = append(classes, pair.verb, pair.object)
 	}
 	for _, phrases := range lexicon() {
 		for _, p := range phrases {
-			if !slices.Contains(classes, p.class) || p.text == "" || !read(p.text).has(p.class) {
+			if !slices.Contains(classes, p.class) || p.text == "" || !scan(p.text).has(p.class) {
 				t.Errorf("%+v is of no known class, or can never match", p)
 			}
 		}
@@ -72,7 +72,7 @@ func FuzzPress(f *testing.F) {
 			Form: &protocol.Form{Action: text, Buttons: []string{text}, Fields: []protocol.Field{{Name: text, Chosen: text, Filled: true}}},
 		}
 		for _, kind := range []Kind{OfPress(&facts), OfEnter(&facts, false), OfDropOn(&facts)} {
-			if kind != None && kind.Doing() == "" {
+			if kind != None && kind.Description() == "" {
 				t.Errorf("%q gave the unknown kind %q", text, kind)
 			}
 		}
