@@ -23,7 +23,7 @@ import (
 
 // Services are the parts of the daemon that plugins are joined to.
 type Services struct {
-	Kit      *tools.Kit
+	Kit      *tools.Deps
 	Settings func() *config.Config
 	// Port is the daemon's own, which no plugin may fetch.
 	Port int

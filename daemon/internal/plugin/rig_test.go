@@ -69,7 +69,7 @@ func rigAt(t testing.TB, home config.Home) *rig {
 	r.settings.Store(settings)
 	bus := &dispatch.Bus{}
 	bus.On(dispatch.EventPluginError, func(e dispatch.Event) { r.record(func() { r.problems = append(r.problems, e.Data["error"].(string)) }) })
-	dispatcher := &dispatch.Dispatcher{Registry: dispatch.NewRegistry(bus), Bus: bus, Guard: openGuard{}}
+	dispatcher := dispatch.New(bus, openGuard{})
 	var builtIn []dispatch.Tool
 	for _, name := range []string{"click", "look", "missing", "wait", scriptTool, batchTool, taskTool} {
 		builtIn = append(builtIn, dispatch.Tool{
@@ -78,7 +78,7 @@ func rigAt(t testing.TB, home config.Home) *rig {
 	}
 	must(t, dispatcher.Registry.Set("Pillion", dispatch.Group{Tools: builtIn}))
 	r.Manager = Start(Services{
-		Kit: &tools.Kit{Home: home, Dispatcher: dispatcher}, Settings: r.settings.Load,
+		Kit: &tools.Deps{Home: home, Dispatcher: dispatcher}, Settings: r.settings.Load,
 		Secret: func(_ context.Context, name string) (string, error) { return "value of " + name, nil },
 		Scrub:  func(text string) string { return text },
 	})

@@ -106,7 +106,7 @@ func TestSchemasAndTheReferenceAreCurrent(t *testing.T) {
 
 func TestTheDefaultToolListIsSmall(t *testing.T) {
 	size := 0
-	for _, each := range tools.All(&tools.Kit{}) {
+	for _, each := range tools.All(&tools.Deps{}) {
 		listed, _ := json.Marshal(mcp.Describe(each))
 		size += len(listed) + 1
 	}

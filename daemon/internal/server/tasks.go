@@ -7,6 +7,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/manager"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/prepare"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
@@ -16,7 +17,7 @@ import (
 )
 
 // startTasks returns the task tools, and the middleware that records the work of MCP clients.
-func startTasks(ctx context.Context, cfg Config, settings func() *config.Config, deps *tools.Kit, sessions *control.Sessions, pending func() []protocol.Approval) dispatch.Group {
+func startTasks(ctx context.Context, cfg Config, settings func() *config.Config, deps *tools.Deps, sessions *control.Sessions, pending func() []protocol.Approval) dispatch.Group {
 	bus := deps.Dispatcher.Bus
 	announce := func(dir string) {
 		if err := trajectory.Announce(bus, dir); err != nil {
@@ -25,7 +26,7 @@ func startTasks(ctx context.Context, cfg Config, settings func() *config.Config,
 	}
 	ctx, stop := context.WithCancel(ctx)
 	preparer := prepare.InDaemon{Home: cfg.Home, Settings: settings, Dispatcher: deps.Dispatcher, Sessions: sessions, Saved: announce}
-	manager := &runner.Manager{Life: ctx, Prepare: preparer.Prepare, Pending: pending}
+	tasks := manager.New(ctx, preparer.Prepare, pending)
 	recorder := &runner.ClientRecorder{
 		Dir: cfg.Home.Path(trajectory.Folder), Registry: deps.Dispatcher.Registry, Picture: screenshotter(deps.Browser), Saved: announce,
 		Enabled: func() bool { return settings().Tasks.Record && !cfg.Isolated },
@@ -34,10 +35,10 @@ func startTasks(ctx context.Context, cfg Config, settings func() *config.Config,
 	bus.On(dispatch.EventSessionDestroyed, func(event dispatch.Event) { go recorder.End(event.Caller.ID) })
 	bus.On(dispatch.EventServerStop, func(dispatch.Event) {
 		stop()
-		manager.Wait()
+		tasks.Wait()
 		recorder.EndAll()
 	})
-	return dispatch.Group{Tools: manager.Tools(), Middleware: []dispatch.Middleware{recorder.Middleware()}}
+	return dispatch.Group{Tools: tasks.Tools(), Middleware: []dispatch.Middleware{recorder.Middleware()}}
 }
 
 // screenshotter bypasses the dispatcher, so that recording adds nothing to the history or the rate limit.

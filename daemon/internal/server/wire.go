@@ -13,7 +13,6 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/content/visual"
 	"github.com/pillion-mcp/pillion/daemon/internal/desktop/daemonctl"
 	"github.com/pillion-mcp/pillion/daemon/internal/desktop/doctor"
 	"github.com/pillion-mcp/pillion/daemon/internal/desktop/panel"
@@ -25,7 +24,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/redact"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
 	"github.com/pillion-mcp/pillion/daemon/internal/server/metrics"
-	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/manager"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 	"github.com/pillion-mcp/pillion/daemon/internal/tools"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/bridge"
@@ -40,7 +39,7 @@ type routes struct{ control, web *http.ServeMux }
 
 // BuiltInTools lists Pillion's own tools without a daemon. Their handlers must not be called.
 func BuiltInTools() []dispatch.Tool {
-	return append(tools.All(&tools.Kit{}), (&runner.Manager{}).Tools()...)
+	return append(tools.All(&tools.Deps{}), (&manager.Manager{}).Tools()...)
 }
 
 // wire makes every part of the daemon, each after those that it needs.
@@ -67,16 +66,16 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	tabs := browser.New(hub, guard, bus, settings)
 
 	// The dispatcher, with the tools, the tasks and the plugins that it runs.
-	dispatcher := &dispatch.Dispatcher{Registry: dispatch.NewRegistry(bus), Bus: bus, Guard: guard}
-	deps := &tools.Kit{Home: home, Browser: tabs, Gate: guard, Dispatcher: dispatcher}
+	dispatcher := dispatch.New(bus, guard)
+	deps := &tools.Deps{Home: home, Settings: settings, Browser: tabs, Gate: guard, Dispatcher: dispatcher}
 	sessions := control.NewSessions(s.running, home, bus)
 	err = errors.Join(
-		dispatcher.Registry.Set("Pillion", dispatch.Group{Tools: tools.All(deps), Strategies: visual.Strategies(deps, settings)}),
+		dispatcher.Registry.Set("Pillion", dispatch.Group{Tools: tools.All(deps), Strategies: tools.Strategies(deps)}),
 		dispatcher.Registry.Set("Pillion's tasks", startTasks(ctx, cfg, settings, deps, sessions, guard.Pending)),
 		dispatcher.Registry.Set("Pillion's middleware", dispatch.Group{Middleware: []dispatch.Middleware{
 			middleware.Logging(slog.Default()),
 			middleware.RateLimit(settings),
-			middleware.Cache(dispatcher.Registry, bus, settings, middleware.PageVersion(deps)),
+			middleware.Cache(dispatcher.Registry, bus, settings, deps.PageVersion),
 		}}),
 	)
 	if err != nil {

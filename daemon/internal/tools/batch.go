@@ -18,7 +18,7 @@ const (
 	snapshotHeading    = "\n\nPage Snapshot:"
 )
 
-func (k *Kit) batchTool() dispatch.Tool {
+func (d *Deps) batchTool() dispatch.Tool {
 	return dispatch.Tool{
 		Name:        batchName,
 		Description: "Run up to 50 tool calls in order, in one call. Stops at the first failure and names the step.",
@@ -29,12 +29,12 @@ func (k *Kit) batchTool() dispatch.Tool {
 		Toolset:     dispatch.SetAct,
 		Gating:      dispatch.GateNested,
 		Destructive: true,
-		Handler:     k.batch,
+		Handler:     d.batch,
 	}
 }
 
 // batchCalls checks every step before the first runs, so that a slip leaves nothing half done.
-func (k *Kit) batchCalls(call dispatch.Call) ([]dispatch.Call, error) {
+func (d *Deps) batchCalls(call dispatch.Call) ([]dispatch.Call, error) {
 	var args struct {
 		Steps []dispatch.Call `json:"steps"`
 	}
@@ -46,7 +46,7 @@ func (k *Kit) batchCalls(call dispatch.Call) ([]dispatch.Call, error) {
 			step.Arguments = map[string]any{}
 		}
 		args.Steps[i] = call.Nested(step.Tool, step.Arguments)
-		err := k.Dispatcher.Check(args.Steps[i])
+		err := d.Dispatcher.Check(args.Steps[i])
 		if step.Tool == batchName {
 			err = protocol.Errorf(protocol.CodeBadArgument, "A batch cannot hold a batch. List its steps here.")
 		}
@@ -60,14 +60,14 @@ func (k *Kit) batchCalls(call dispatch.Call) ([]dispatch.Call, error) {
 	return args.Steps, nil
 }
 
-func (k *Kit) batch(ctx context.Context, call dispatch.Call) dispatch.Result {
-	calls, err := k.batchCalls(call)
+func (d *Deps) batch(ctx context.Context, call dispatch.Call) dispatch.Result {
+	calls, err := d.batchCalls(call)
 	if err != nil {
 		return dispatch.Failure(err)
 	}
 	var results []dispatch.Result
 	for _, step := range calls {
-		results = append(results, k.Dispatcher.Call(ctx, step))
+		results = append(results, d.Dispatcher.Call(ctx, step))
 		if results[len(results)-1].IsError {
 			break
 		}

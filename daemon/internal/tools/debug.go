@@ -19,14 +19,14 @@ import (
 // maxListingChars bounds a log or a script's result in a reply. A file gets all of it.
 const maxListingChars = 20_000
 
-func (k *Kit) debugTools() []dispatch.Tool {
+func (d *Deps) debugTools() []dispatch.Tool {
 	return []dispatch.Tool{
 		acts(dispatch.Tool{
 			Name:        "browser_evaluate",
 			Description: "Run JavaScript in the page: () => … or, with a target, (element) => …. The user must grant it for the site.",
 			InputSchema: PageSchema(Properties{"function": `{"type":"string","minLength":1,"maxLength":100000}`, "target": TargetSchema, "filename": filenameSchema}, "function"),
 			Toolset:     dispatch.SetDebug,
-			Handler:     InTab(k, current, k.evaluate),
+			Handler:     InTab(d, currentTab, d.evaluate),
 		}),
 		reads(dispatch.Tool{
 			Name:        "browser_console_messages",
@@ -37,7 +37,7 @@ func (k *Kit) debugTools() []dispatch.Tool {
 				"filename": filenameSchema,
 			}),
 			Toolset: dispatch.SetDebug,
-			Handler: InTab(k, current, k.console),
+			Handler: InTab(d, currentTab, d.console),
 		}),
 		reads(dispatch.Tool{
 			Name:        "browser_network_requests",
@@ -48,7 +48,7 @@ func (k *Kit) debugTools() []dispatch.Tool {
 				"filename": filenameSchema,
 			}),
 			Toolset: dispatch.SetDebug,
-			Handler: InTab(k, current, k.requests),
+			Handler: InTab(d, currentTab, d.requests),
 		}),
 		reads(dispatch.Tool{
 			Name:        "browser_network_request",
@@ -59,7 +59,7 @@ func (k *Kit) debugTools() []dispatch.Tool {
 				"filename": filenameSchema,
 			}, "index"),
 			Toolset: dispatch.SetDebug,
-			Handler: InTab(k, current, k.request),
+			Handler: InTab(d, currentTab, d.request),
 		}),
 	}
 }
@@ -70,8 +70,8 @@ type evaluateArgs struct {
 	Filename string `json:"filename"`
 }
 
-func (k *Kit) evaluate(ctx context.Context, tab *browser.Tab, args evaluateArgs) (dispatch.Result, error) {
-	if _, err := k.outputPath(args.Filename); err != nil && args.Filename != "" {
+func (d *Deps) evaluate(ctx context.Context, tab *browser.Tab, args evaluateArgs) (dispatch.Result, error) {
+	if _, err := d.outputPath(args.Filename); err != nil && args.Filename != "" {
 		return dispatch.Result{}, err
 	}
 	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActEvaluate, Target: args.Target, Text: args.Function})
@@ -79,7 +79,7 @@ func (k *Kit) evaluate(ctx context.Context, tab *browser.Tab, args evaluateArgs)
 		return dispatch.Result{}, err
 	}
 	if report.Data == nil && (report.Dialog != nil || report.Navigated) {
-		return k.reply("Ran the script. It returned nothing before the page moved on.", report), nil
+		return d.reply("Ran the script. It returned nothing before the page moved on.", report), nil
 	}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
@@ -91,16 +91,16 @@ func (k *Kit) evaluate(ctx context.Context, tab *browser.Tab, args evaluateArgs)
 	if report.Compared = false; len(value) > maxListingChars {
 		report.Data = nil
 	}
-	lead, err := k.listing("Ran the script. Result:", args.Filename, "json", []string{value})
+	lead, err := d.listing("Ran the script. Result:", args.Filename, "json", []string{value})
 	if err != nil {
 		return dispatch.Result{}, fmt.Errorf("the script ran, but its result was not saved: %w", err)
 	}
 	report.File = lead.Outcome.File
-	return k.reply(lead.Text, report), nil
+	return d.reply(lead.Text, report), nil
 }
 
 // listing delivers lines under a heading. In a reply, the latest ones that fit are kept.
-func (k *Kit) listing(heading, filename, language string, lines []string) (dispatch.Result, error) {
+func (d *Deps) listing(heading, filename, language string, lines []string) (dispatch.Result, error) {
 	if filename == "" && len(lines) == 0 {
 		return dispatch.Result{Text: heading + " none."}, nil
 	}
@@ -112,7 +112,7 @@ func (k *Kit) listing(heading, filename, language string, lines []string) (dispa
 		lines = []string{render.Clip(strings.Join(lines[first:], "\n"), maxListingChars)}
 		heading += " (cut to fit; a filename gets all of it)"
 	}
-	return k.deliver(dispatch.Result{Text: heading}, filename, language, strings.Join(lines, "\n"))
+	return d.deliver(dispatch.Result{Text: heading}, filename, language, strings.Join(lines, "\n"))
 }
 
 type consoleArgs struct {
@@ -123,7 +123,7 @@ type consoleArgs struct {
 
 var levels = map[string]int{"error": 2, "warning": 1, "debug": -1}
 
-func (k *Kit) console(ctx context.Context, tab *browser.Tab, args consoleArgs) (dispatch.Result, error) {
+func (d *Deps) console(ctx context.Context, tab *browser.Tab, args consoleArgs) (dispatch.Result, error) {
 	messages, err := tab.Console(ctx, protocol.LogRequest{All: args.All})
 	if err != nil {
 		return dispatch.Result{}, err
@@ -139,7 +139,7 @@ func (k *Kit) console(ctx context.Context, tab *browser.Tab, args consoleArgs) (
 		}
 		lines = append(lines, render.Line(line))
 	}
-	return k.listing("Console messages:", args.Filename, "text", lines)
+	return d.listing("Console messages:", args.Filename, "text", lines)
 }
 
 type requestsArgs struct {
@@ -158,7 +158,7 @@ func requestLine(request protocol.Request) string {
 	return render.Line(fmt.Sprintf("%d. [%s] %s => [%s]", request.Index, request.Method, render.Address(redact.URL(request.URL)), end))
 }
 
-func (k *Kit) requests(ctx context.Context, tab *browser.Tab, args requestsArgs) (dispatch.Result, error) {
+func (d *Deps) requests(ctx context.Context, tab *browser.Tab, args requestsArgs) (dispatch.Result, error) {
 	filter, err := regexp.Compile(args.Filter)
 	if err != nil {
 		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "filter is not a regular expression (%v). Put \\ before a literal ( [ + * or ?.", err)
@@ -176,7 +176,7 @@ func (k *Kit) requests(ctx context.Context, tab *browser.Tab, args requestsArgs)
 			lines = append(lines, requestLine(request))
 		}
 	}
-	return k.listing("Requests:", args.Filename, "text", lines)
+	return d.listing("Requests:", args.Filename, "text", lines)
 }
 
 type requestArgs struct {
@@ -192,7 +192,7 @@ func headerLines(headers map[string]string) (lines []string) {
 	return lines
 }
 
-func (k *Kit) request(ctx context.Context, tab *browser.Tab, args requestArgs) (dispatch.Result, error) {
+func (d *Deps) request(ctx context.Context, tab *browser.Tab, args requestArgs) (dispatch.Result, error) {
 	detail, err := tab.Request(ctx, protocol.LogRequest{Index: args.Index, Body: args.Part == "response-body"})
 	if err != nil {
 		return dispatch.Result{}, err
@@ -206,5 +206,5 @@ func (k *Kit) request(ctx context.Context, tab *browser.Tab, args requestArgs) (
 		"request-body":     {detail.RequestBody},
 		"response-body":    {detail.ResponseBody},
 	}
-	return k.listing(requestLine(detail.Request), args.Filename, "text", parts[args.Part])
+	return d.listing(requestLine(detail.Request), args.Filename, "text", parts[args.Part])
 }

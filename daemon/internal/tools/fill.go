@@ -49,7 +49,7 @@ func (f formField) fill(ctx context.Context, tab *browser.Tab) (*protocol.Report
 	return tab.Act(ctx, protocol.Action{Kind: protocol.ActType, Target: facts.Ref, Text: value, Reporting: quiet})
 }
 
-func (k *Kit) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (dispatch.Result, error) {
+func (d *Deps) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (dispatch.Result, error) {
 	for i, field := range args.Fields {
 		if field.Target == "" && field.Ref == "" {
 			return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "Field %d has no target, so nothing was filled. Give each field a ref or a selector.", i+1)
@@ -65,7 +65,7 @@ func (k *Kit) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (di
 		}
 		sequence.Add(step)
 		filled = append(filled, step)
-		_, _ = drift(ctx, tab, step) // Later changes are measured from here.
+		_, _ = fieldChange(ctx, tab, step) // Later changes are measured from here.
 	}
 	if len(filled) == 0 {
 		return dispatch.Result{}, fmt.Errorf("Stopped at field 1, with nothing filled. %w", failure)
@@ -83,21 +83,21 @@ func (k *Kit) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (di
 	}
 	report.Element, report.Value, report.Differs, report.Sensitive, report.Steps = nil, nil, false, false, steps
 	if failure == nil {
-		return k.reply(strings.Join(lines, "\n"), report), nil
+		return d.reply(strings.Join(lines, "\n"), report), nil
 	}
 	lines = append(lines, fmt.Sprintf("Stopped at field %d of %d; send only the fields from there on. %v", len(steps)+1, len(args.Fields), failure))
-	return failed(k.reply(strings.Join(lines, "\n"), report), dispatch.Failure(failure)), nil
+	return failed(d.reply(strings.Join(lines, "\n"), report), dispatch.Failure(failure)), nil
 }
 
-// drift returns what a filled field shows, if the page has changed it since the last time of asking.
-func drift(ctx context.Context, tab *browser.Tab, step *protocol.Report) (*string, error) {
+// fieldChange returns what a filled field shows, if the page has changed it since the last time of asking.
+func fieldChange(ctx context.Context, tab *browser.Tab, step *protocol.Report) (*string, error) {
 	ref := step.Element.Ref
 	return browser.Ask[*string](ctx, tab, protocol.Query{Name: "fieldDrift", Ref: ref, Args: map[string]string{"ref": ref}})
 }
 
 // recheck brings a step's value up to date, because leaving a field or filling another may change it. It returns a warning, or "".
 func recheck(ctx context.Context, tab *browser.Tab, step *protocol.Report) string {
-	now, err := drift(ctx, tab, step)
+	now, err := fieldChange(ctx, tab, step)
 	code := protocol.CodeOf(err)
 	switch {
 	case now != nil:

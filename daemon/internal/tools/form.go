@@ -10,7 +10,7 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-func (k *Kit) formTools() []dispatch.Tool {
+func (d *Deps) formTools() []dispatch.Tool {
 	return []dispatch.Tool{
 		acts(dispatch.Tool{
 			Name:        "browser_type",
@@ -21,7 +21,7 @@ func (k *Kit) formTools() []dispatch.Tool {
 				"submit": `{"type":"boolean","description":"Then press Enter"}`,
 				"slowly": `{"type":"boolean","description":"One key at a time"}`,
 			}, "target", "text"),
-			Handler: InTab(k, current, k.typeText),
+			Handler: InTab(d, currentTab, d.typeText),
 		}),
 		acts(dispatch.Tool{
 			Name:        "browser_fill_form",
@@ -31,25 +31,25 @@ func (k *Kit) formTools() []dispatch.Tool {
 					`"target":{"type":"string"},"name":{"type":"string"},"type":{"type":"string","enum":["textbox","checkbox","radio","combobox","slider"]},` +
 					`"value":{"anyOf":[{"type":"string","maxLength":100000},{"type":"number"},{"type":"boolean"}]}}}}`,
 			}, "fields"),
-			Handler: InTab(k, current, k.fillForm),
+			Handler: InTab(d, currentTab, d.fillForm),
 		}),
 		acts(dispatch.Tool{
 			Name:        "browser_select_option",
 			Description: "Choose options by label or value, in a native or custom select or combobox.",
 			InputSchema: PageSchema(Properties{"target": TargetSchema, "values": `{"type":"array","maxItems":100,"items":{"type":"string"}}`}, "target", "values"),
-			Handler:     InTab(k, current, k.selectOption),
+			Handler:     InTab(d, currentTab, d.selectOption),
 		}),
 		acts(dispatch.Tool{
 			Name:        "browser_press_key",
 			Description: "Press one key or chord on the focused element, such as Enter, ArrowDown or Control+a.",
 			InputSchema: PageSchema(Properties{"key": `{"type":"string","minLength":1,"maxLength":60}`}, "key"),
-			Handler:     InTab(k, current, k.pressKey),
+			Handler:     InTab(d, currentTab, d.pressKey),
 		}),
 		acts(dispatch.Tool{
 			Name:        "browser_handle_dialog",
 			Description: "Answer the open alert, confirm, prompt or leave-page dialog.",
 			InputSchema: PageSchema(Properties{"accept": `{"type":"boolean"}`, "promptText": `{"type":"string"}`}, "accept"),
-			Handler:     InTab(k, current, k.handleDialog),
+			Handler:     InTab(d, currentTab, d.handleDialog),
 		}),
 	}
 }
@@ -69,7 +69,7 @@ func holds(report *protocol.Report) string {
 	return " It holds " + render.Quote(*report.Value) + "."
 }
 
-func (k *Kit) typeText(ctx context.Context, tab *browser.Tab, args typeArgs) (dispatch.Result, error) {
+func (d *Deps) typeText(ctx context.Context, tab *browser.Tab, args typeArgs) (dispatch.Result, error) {
 	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActType, Target: args.Target, Text: args.Text, Submit: args.Submit, Slowly: args.Slowly})
 	if err != nil {
 		return dispatch.Result{}, err
@@ -78,7 +78,7 @@ func (k *Kit) typeText(ctx context.Context, tab *browser.Tab, args typeArgs) (di
 	if report.Submitted {
 		lead += " Then pressed Enter."
 	}
-	return k.reply(lead, report), nil
+	return d.reply(lead, report), nil
 }
 
 type selectArgs struct {
@@ -86,19 +86,19 @@ type selectArgs struct {
 	Values []string `json:"values"`
 }
 
-func (k *Kit) selectOption(ctx context.Context, tab *browser.Tab, args selectArgs) (dispatch.Result, error) {
+func (d *Deps) selectOption(ctx context.Context, tab *browser.Tab, args selectArgs) (dispatch.Result, error) {
 	report, err := tab.Choose(ctx, args.Target, args.Values, protocol.Reporting{})
 	if err != nil {
 		return dispatch.Result{}, err
 	}
-	return k.reply("Selected in "+render.Element(report.Element)+"."+holds(report), report), nil
+	return d.reply("Selected in "+render.Element(report.Element)+"."+holds(report), report), nil
 }
 
 type keyArgs struct {
 	Key string `json:"key"`
 }
 
-func (k *Kit) pressKey(ctx context.Context, tab *browser.Tab, args keyArgs) (dispatch.Result, error) {
+func (d *Deps) pressKey(ctx context.Context, tab *browser.Tab, args keyArgs) (dispatch.Result, error) {
 	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActKey, Key: args.Key})
 	if err != nil {
 		return dispatch.Result{}, err
@@ -114,7 +114,7 @@ func (k *Kit) pressKey(ctx context.Context, tab *browser.Tab, args keyArgs) (dis
 	if report.Focused != nil {
 		lead += " The focus is now on " + render.Element(report.Focused) + "."
 	}
-	return k.reply(lead, report), nil
+	return d.reply(lead, report), nil
 }
 
 type dialogArgs struct {
@@ -122,7 +122,7 @@ type dialogArgs struct {
 	PromptText *string `json:"promptText"`
 }
 
-func (k *Kit) handleDialog(ctx context.Context, tab *browser.Tab, args dialogArgs) (dispatch.Result, error) {
+func (d *Deps) handleDialog(ctx context.Context, tab *browser.Tab, args dialogArgs) (dispatch.Result, error) {
 	dialog := tab.Dialog
 	action := protocol.Action{Kind: protocol.ActDialog, Accept: args.Accept, KeepText: args.PromptText == nil}
 	if !action.KeepText {
@@ -136,5 +136,5 @@ func (k *Kit) handleDialog(ctx context.Context, tab *browser.Tab, args dialogArg
 	if args.Accept {
 		verb = "Accepted"
 	}
-	return k.reply(fmt.Sprintf("%s the %s dialog.", verb, dialog.Type), report), nil
+	return d.reply(fmt.Sprintf("%s the %s dialog.", verb, dialog.Type), report), nil
 }

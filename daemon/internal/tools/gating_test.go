@@ -11,7 +11,7 @@ func TestEveryToolDeclaresHowItIsGated(t *testing.T) {
 	register := func(tools ...dispatch.Tool) error {
 		return dispatch.NewRegistry(&dispatch.Bus{}).Set("test", dispatch.Group{Tools: tools})
 	}
-	for _, each := range All(&Kit{}) {
+	for _, each := range All(&Deps{}) {
 		if err := register(each); err != nil {
 			t.Error(err)
 		}

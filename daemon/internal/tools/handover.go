@@ -15,7 +15,7 @@ type handoverArgs struct {
 	Reason string `json:"reason"`
 }
 
-func (k *Kit) handoverTools() []dispatch.Tool {
+func (d *Deps) handoverTools() []dispatch.Tool {
 	return []dispatch.Tool{{
 		Name:        "browser_handover",
 		Description: "Show the tab to the user and wait while they do a login, code or CAPTCHA.",
@@ -23,15 +23,15 @@ func (k *Kit) handoverTools() []dispatch.Tool {
 		Toolset:     dispatch.SetAct,
 		Gating:      dispatch.GateSites,
 		Handler: func(ctx context.Context, call dispatch.Call) dispatch.Result {
-			return InTab(k, protocol.TabRequest{}, func(ctx context.Context, tab *browser.Tab, args handoverArgs) (dispatch.Result, error) {
-				return k.handOver(ctx, call, tab, args.Reason)
+			return InTab(d, currentTab, func(ctx context.Context, tab *browser.Tab, args handoverArgs) (dispatch.Result, error) {
+				return d.handOver(ctx, call, tab, args.Reason)
 			})(ctx, call)
 		},
 	}}
 }
 
-func (k *Kit) handOver(ctx context.Context, call dispatch.Call, tab *browser.Tab, reason string) (dispatch.Result, error) {
-	state, err := k.Gate.Ask(ctx, call, approvals.Question{
+func (d *Deps) handOver(ctx context.Context, call dispatch.Call, tab *browser.Tab, reason string) (dispatch.Result, error) {
+	state, err := d.Gate.Ask(ctx, call, approvals.Question{
 		Key:    approvals.HandoverKey(tab.ID),
 		Kind:   protocol.AskHandover,
 		Action: "Take over: " + render.Quote(reason),

@@ -28,9 +28,9 @@ type navigateArgs struct {
 	MinResults     int            `json:"minResults"`
 }
 
-func (k *Kit) navigateTool() dispatch.Tool {
-	memory := search.NewMemory(k.Home.Path("search-sites.json"))
-	navigate := InTab(k, protocol.TabRequest{Create: true}, func(ctx context.Context, tab *browser.Tab, args navigateArgs) (dispatch.Result, error) {
+func (d *Deps) navigateTool() dispatch.Tool {
+	memory := search.NewMemory(d.Home.Path("search-sites.json"))
+	navigate := InTab(d, protocol.TabRequest{Create: true}, func(ctx context.Context, tab *browser.Tab, args navigateArgs) (dispatch.Result, error) {
 		if args.searches() {
 			return openAndSearch(ctx, tab, memory, args.request())
 		}

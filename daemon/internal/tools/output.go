@@ -17,8 +17,8 @@ import (
 const filenameSchema = `{"type":"string","maxLength":200,"description":"Save to this file in Pillion's output folder"}`
 
 // outputPath places a file name in the output folder, or refuses it.
-func (k *Kit) outputPath(name string) (string, error) {
-	folder := k.Home.Output()
+func (d *Deps) outputPath(name string) (string, error) {
+	folder := d.Home.Output()
 	name = strings.TrimPrefix(strings.TrimSpace(name), folder+string(filepath.Separator))
 	refusal := protocol.Errorf(protocol.CodeRefused, "The filename %s is not a plain name inside Pillion's output folder, %s. Use a name such as page.png.", render.Quote(name), folder)
 	if !filepath.IsLocal(name) || filepath.Clean(name) == "." || render.Line(name) != name || strings.ContainsAny(name, `\:`) {
@@ -32,15 +32,15 @@ func (k *Kit) outputPath(name string) (string, error) {
 	return filepath.Join(folder, name), nil
 }
 
-func (k *Kit) save(name string, data []byte) (path string, err error) {
-	if path, err = k.outputPath(name); err == nil {
+func (d *Deps) save(name string, data []byte) (path string, err error) {
+	if path, err = d.outputPath(name); err == nil {
 		err = files.Write(path, data, 0o600)
 	}
 	return path, err
 }
 
 // deliver adds text to a reply in a fence or, given a file name, saves it there.
-func (k *Kit) deliver(result dispatch.Result, filename, language, text string) (dispatch.Result, error) {
+func (d *Deps) deliver(result dispatch.Result, filename, language, text string) (dispatch.Result, error) {
 	if result.Outcome == nil {
 		result.Outcome = &protocol.Outcome{}
 	}
@@ -48,14 +48,14 @@ func (k *Kit) deliver(result dispatch.Result, filename, language, text string) (
 		result.Text += "\n" + render.Fence(language, text)
 		return result, nil
 	}
-	path, err := k.save(filename, []byte(k.Gate.Scrub(text)+"\n"))
+	path, err := d.save(filename, []byte(d.Gate.Scrub(text)+"\n"))
 	result.Outcome.File = path
 	result.Text += "\nSaved at " + path
 	return result, err
 }
 
 // savePrinted stores a report's PDF under the given name, or a fresh one.
-func (k *Kit) savePrinted(report *protocol.Report, name string) error {
+func (d *Deps) savePrinted(report *protocol.Report, name string) error {
 	if name == "" {
 		name = "page-" + time.Now().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4]) + ".pdf"
 	}
@@ -63,7 +63,7 @@ func (k *Kit) savePrinted(report *protocol.Report, name string) error {
 	if err != nil {
 		return err
 	}
-	path, err := k.save(name, pdf)
+	path, err := d.save(name, pdf)
 	if err == nil {
 		report.PDF = path
 	}
@@ -71,9 +71,9 @@ func (k *Kit) savePrinted(report *protocol.Report, name string) error {
 }
 
 // reply words the report of an action that has been done.
-func (k *Kit) reply(lead string, report *protocol.Report) dispatch.Result {
+func (d *Deps) reply(lead string, report *protocol.Report) dispatch.Result {
 	if report.Printed != "" {
-		if err := k.savePrinted(report, ""); err != nil {
+		if err := d.savePrinted(report, ""); err != nil {
 			report.Warnings = append(report.Warnings, "the page asked to be printed, but its PDF was not saved: "+err.Error())
 		}
 	}

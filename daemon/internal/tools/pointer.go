@@ -14,13 +14,13 @@ type targetArgs struct {
 	Target string `json:"target"`
 }
 
-func (k *Kit) pointerTools() []dispatch.Tool {
+func (d *Deps) pointerTools() []dispatch.Tool {
 	hover := acts(dispatch.Tool{
 		Name:        "browser_hover",
 		Description: "Move the pointer over an element, and report what that shows.",
 		InputSchema: PageSchema(Properties{"target": TargetSchema}, "target"),
-		Handler: InTab(k, current, func(ctx context.Context, tab *browser.Tab, args targetArgs) (dispatch.Result, error) {
-			return k.act(ctx, tab, "Hovered over", protocol.Action{Kind: protocol.ActHover, Target: args.Target})
+		Handler: InTab(d, currentTab, func(ctx context.Context, tab *browser.Tab, args targetArgs) (dispatch.Result, error) {
+			return d.act(ctx, tab, "Hovered over", protocol.Action{Kind: protocol.ActHover, Target: args.Target})
 		}),
 	})
 	hover.Destructive, hover.Idempotent = false, true
@@ -34,7 +34,7 @@ func (k *Kit) pointerTools() []dispatch.Tool {
 				"button":      `{"type":"string","enum":["left","right","middle"]}`,
 				"modifiers":   `{"type":"array","items":{"type":"string","enum":["Alt","Control","ControlOrMeta","Meta","Shift"]}}`,
 			}, "target"),
-			Handler: InTab(k, current, k.click),
+			Handler: InTab(d, currentTab, d.click),
 		}),
 		hover,
 		acts(dispatch.Tool{
@@ -42,7 +42,7 @@ func (k *Kit) pointerTools() []dispatch.Tool {
 			Description: "Drag one element onto another.",
 			InputSchema: PageSchema(Properties{"startTarget": TargetSchema, "endTarget": TargetSchema}, "startTarget", "endTarget"),
 			Aliases:     map[string]string{"startRef": "startTarget", "endRef": "endTarget", "startElement": "", "endElement": "", "element": ""},
-			Handler:     InTab(k, current, k.drag),
+			Handler:     InTab(d, currentTab, d.drag),
 		}),
 		{
 			Name:        "browser_scroll",
@@ -55,18 +55,18 @@ func (k *Kit) pointerTools() []dispatch.Tool {
 			Aliases: TargetAliases(),
 			Toolset: dispatch.SetRead,
 			Gating:  dispatch.GateEffect,
-			Handler: InTab(k, current, k.scroll),
+			Handler: InTab(d, currentTab, d.scroll),
 		},
 	}
 }
 
 // act does an action and words it as the verb and the element.
-func (k *Kit) act(ctx context.Context, tab *browser.Tab, verb string, action protocol.Action) (dispatch.Result, error) {
+func (d *Deps) act(ctx context.Context, tab *browser.Tab, verb string, action protocol.Action) (dispatch.Result, error) {
 	report, err := tab.Act(ctx, action)
 	if err != nil {
 		return dispatch.Result{}, err
 	}
-	return k.reply(verb+" "+render.Element(report.Element)+".", report), nil
+	return d.reply(verb+" "+render.Element(report.Element)+".", report), nil
 }
 
 type clickArgs struct {
@@ -76,7 +76,7 @@ type clickArgs struct {
 	Modifiers   []string `json:"modifiers"`
 }
 
-func (k *Kit) click(ctx context.Context, tab *browser.Tab, args clickArgs) (dispatch.Result, error) {
+func (d *Deps) click(ctx context.Context, tab *browser.Tab, args clickArgs) (dispatch.Result, error) {
 	verb := "Clicked"
 	switch {
 	case args.DoubleClick:
@@ -86,7 +86,7 @@ func (k *Kit) click(ctx context.Context, tab *browser.Tab, args clickArgs) (disp
 	case args.Button == "middle":
 		verb = "Middle-clicked"
 	}
-	return k.act(ctx, tab, verb, protocol.Action{Kind: protocol.ActClick, Target: args.Target, Double: args.DoubleClick, Button: args.Button, Modifiers: args.Modifiers})
+	return d.act(ctx, tab, verb, protocol.Action{Kind: protocol.ActClick, Target: args.Target, Double: args.DoubleClick, Button: args.Button, Modifiers: args.Modifiers})
 }
 
 type dragArgs struct {
@@ -94,12 +94,12 @@ type dragArgs struct {
 	End   string `json:"endTarget"`
 }
 
-func (k *Kit) drag(ctx context.Context, tab *browser.Tab, args dragArgs) (dispatch.Result, error) {
+func (d *Deps) drag(ctx context.Context, tab *browser.Tab, args dragArgs) (dispatch.Result, error) {
 	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActDrag, Target: args.Start, Destination: args.End})
 	if err != nil {
 		return dispatch.Result{}, err
 	}
-	return k.reply(fmt.Sprintf("Dragged %s to %s.", render.Element(report.Element), render.Element(report.Destination)), report), nil
+	return d.reply(fmt.Sprintf("Dragged %s to %s.", render.Element(report.Element), render.Element(report.Destination)), report), nil
 }
 
 type scrollArgs struct {
@@ -108,7 +108,7 @@ type scrollArgs struct {
 	Amount    int    `json:"amount"`
 }
 
-func (k *Kit) scroll(ctx context.Context, tab *browser.Tab, args scrollArgs) (dispatch.Result, error) {
+func (d *Deps) scroll(ctx context.Context, tab *browser.Tab, args scrollArgs) (dispatch.Result, error) {
 	if args.Direction == "" && (args.Target == "" || args.Amount > 0) {
 		args.Direction = "down"
 	}
@@ -128,5 +128,5 @@ func (k *Kit) scroll(ctx context.Context, tab *browser.Tab, args scrollArgs) (di
 	default:
 		lead = fmt.Sprintf("Scrolled %s to y=%d of %d.", args.Direction, at.Y, at.MaxY)
 	}
-	return k.reply(lead, report), nil
+	return d.reply(lead, report), nil
 }

@@ -24,20 +24,20 @@ const (
 	pdfTime   = 15 * time.Second
 )
 
-func (k *Kit) readingTools() []dispatch.Tool {
+func (d *Deps) readingTools() []dispatch.Tool {
 	return []dispatch.Tool{{
 		Name:        "browser_read",
 		Description: "Read the page, one element or a PDF as Markdown. Long text comes in parts: pass the reply's cursor for the next.",
 		InputSchema: PageSchema(Properties{"target": TargetSchema, "cursor": `{"type":"string"}`}),
 		Aliases:     TargetAliases(),
 		Toolset:     dispatch.SetRead, Gating: dispatch.GateSites, ReadOnly: true, Idempotent: true,
-		Handler: InTab(k, protocol.TabRequest{}, readPage),
+		Handler: InTab(d, currentTab, readPage),
 	}, {
 		Name:        "extract_semantic_data",
 		Description: "Get the page's data as JSON. Give each key of schema a semantic, a CSS selector, or both to look inside one element. all: every match or table.",
 		InputSchema: PageSchema(Properties{"schema": fieldsSchema, "includeMetadata": `{"type":"boolean"}`}, "schema"),
 		Toolset:     dispatch.SetRead, Gating: dispatch.GateSites, ReadOnly: true, Idempotent: true,
-		Handler: InTab(k, protocol.TabRequest{}, extractData),
+		Handler: InTab(d, currentTab, extractData),
 	}}
 }
 

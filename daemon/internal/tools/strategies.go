@@ -11,10 +11,10 @@ import (
 var targetArguments = []string{"target", "startTarget", "endTarget", "searchBoxSelector", "searchButtonSelector"}
 
 // applyStrategies rewrites, in place, each target whose prefix belongs to a registered strategy.
-func (k *Kit) applyStrategies(ctx context.Context, call dispatch.Call, arguments map[string]any) (err error) {
+func (d *Deps) applyStrategies(ctx context.Context, call dispatch.Call, arguments map[string]any) (err error) {
 	for _, name := range targetArguments {
 		if target, ok := arguments[name].(string); ok {
-			if arguments[name], err = k.builtInTarget(ctx, call, target); err != nil {
+			if arguments[name], err = d.builtInTarget(ctx, call, target); err != nil {
 				return err
 			}
 		}
@@ -22,7 +22,7 @@ func (k *Kit) applyStrategies(ctx context.Context, call dispatch.Call, arguments
 	fields, _ := arguments["fields"].([]any)
 	for _, field := range fields {
 		if nested, ok := field.(map[string]any); ok {
-			if err := k.applyStrategies(ctx, call, nested); err != nil {
+			if err := d.applyStrategies(ctx, call, nested); err != nil {
 				return err
 			}
 		}
@@ -30,9 +30,9 @@ func (k *Kit) applyStrategies(ctx context.Context, call dispatch.Call, arguments
 	return nil
 }
 
-func (k *Kit) builtInTarget(ctx context.Context, call dispatch.Call, target string) (string, error) {
+func (d *Deps) builtInTarget(ctx context.Context, call dispatch.Call, target string) (string, error) {
 	for range dispatch.MaxDepth {
-		next, matched, err := k.tryStrategies(ctx, call, strings.TrimSpace(target))
+		next, matched, err := d.tryStrategies(ctx, call, strings.TrimSpace(target))
 		if !matched || err != nil {
 			return strings.TrimSpace(target), err
 		}
@@ -41,8 +41,8 @@ func (k *Kit) builtInTarget(ctx context.Context, call dispatch.Call, target stri
 	return "", protocol.Errorf(protocol.CodeBadArgument, "Selector strategies keep passing %.80q to each other. Use a ref.", target)
 }
 
-func (k *Kit) tryStrategies(ctx context.Context, call dispatch.Call, target string) (next string, matched bool, err error) {
-	for _, strategy := range k.Dispatcher.Registry.Current().Strategies {
+func (d *Deps) tryStrategies(ctx context.Context, call dispatch.Call, target string) (next string, matched bool, err error) {
+	for _, strategy := range d.Dispatcher.Registry.Current().Strategies {
 		if query, ok := strings.CutPrefix(target, strategy.Prefix); ok {
 			matched = true
 			if next, err = strategy.Resolve(ctx, call, query); protocol.CodeOf(err) != protocol.CodeNotFound {

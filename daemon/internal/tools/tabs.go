@@ -12,7 +12,7 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-func (k *Kit) tabTools() []dispatch.Tool {
+func (d *Deps) tabTools() []dispatch.Tool {
 	return []dispatch.Tool{
 		{
 			Name:        "browser_navigate_back",
@@ -20,7 +20,7 @@ func (k *Kit) tabTools() []dispatch.Tool {
 			InputSchema: PageSchema(nil),
 			Toolset:     dispatch.SetRead,
 			Gating:      dispatch.GateEffect,
-			Handler:     InTab(k, current, k.back),
+			Handler:     InTab(d, currentTab, d.back),
 		},
 		acts(dispatch.Tool{
 			Name:        "browser_tabs",
@@ -31,27 +31,27 @@ func (k *Kit) tabTools() []dispatch.Tool {
 				"url":    `{"type":"string"}`,
 			}, "action"),
 			Toolset: dispatch.SetRead,
-			Handler: k.tabs,
+			Handler: d.tabs,
 		}),
 		acts(dispatch.Tool{
 			Name:        "browser_close",
 			Description: "Close the current tab.",
 			InputSchema: PageSchema(nil),
 			Toolset:     dispatch.SetRead,
-			Handler:     InTab(k, current, closeTab),
+			Handler:     InTab(d, currentTab, closeTab),
 		}),
 	}
 }
 
-func (k *Kit) back(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Result, error) {
+func (d *Deps) back(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Result, error) {
 	report, err := tab.Navigate(ctx, protocol.Navigation{Back: true})
 	if err != nil {
 		return dispatch.Result{}, err
 	}
 	if !report.Navigated {
-		return k.reply("The tab stays at "+render.Address(report.URL)+".", report), nil
+		return d.reply("The tab stays at "+render.Address(report.URL)+".", report), nil
 	}
-	return k.reply("Went back to "+render.Address(report.URL), report), nil
+	return d.reply("Went back to "+render.Address(report.URL), report), nil
 }
 
 func closeTab(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Result, error) {
@@ -65,7 +65,7 @@ func closeTab(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Resul
 	return render.Reply("", report), nil
 }
 
-func (k *Kit) tabs(ctx context.Context, call dispatch.Call) dispatch.Result {
+func (d *Deps) tabs(ctx context.Context, call dispatch.Call) dispatch.Result {
 	call.Arguments = maps.Clone(call.Arguments)
 	if index, ok := call.Arguments["index"]; ok {
 		call.Arguments["tab"] = index
@@ -77,13 +77,13 @@ func (k *Kit) tabs(ctx context.Context, call dispatch.Call) dispatch.Result {
 	}
 	switch action {
 	case "new":
-		return k.newTab(ctx, call)
+		return d.newTab(ctx, call)
 	case "select":
-		return InTab(k, current, selectTab)(ctx, call)
+		return InTab(d, currentTab, selectTab)(ctx, call)
 	case "close":
-		return InTab(k, current, closeTab)(ctx, call)
+		return InTab(d, currentTab, closeTab)(ctx, call)
 	}
-	tabs, err := k.Browser.List(ctx, call)
+	tabs, err := d.Browser.List(ctx, call)
 	if err != nil {
 		return dispatch.Failure(err)
 	}
@@ -105,18 +105,18 @@ func listTabs(tabs []protocol.Tab) dispatch.Result {
 	return dispatch.Result{Text: strings.Join(lines, "\n"), Outcome: &protocol.Outcome{Data: tabs}}
 }
 
-func (k *Kit) newTab(ctx context.Context, call dispatch.Call) dispatch.Result {
+func (d *Deps) newTab(ctx context.Context, call dispatch.Call) dispatch.Result {
 	address := browser.Blank
 	if written, _ := call.Arguments["url"].(string); written != "" {
 		var err error
 		if address, err = browser.ParseAddress(written); err == nil && address != browser.Blank {
-			err = k.Gate.Admit(ctx, call, address)
+			err = d.Gate.Admit(ctx, call, address)
 		}
 		if err != nil {
 			return dispatch.Failure(err)
 		}
 	}
-	return InTab(k, protocol.TabRequest{New: true}, func(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Result, error) {
+	return InTab(d, protocol.TabRequest{New: true}, func(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Result, error) {
 		lead := fmt.Sprintf("Opened tab %d, which is now current.", tab.ID)
 		if address == browser.Blank {
 			return dispatch.Result{Text: lead}, nil
@@ -125,7 +125,7 @@ func (k *Kit) newTab(ctx context.Context, call dispatch.Call) dispatch.Result {
 		if err != nil {
 			return dispatch.Result{}, fmt.Errorf("%s %w", lead, err)
 		}
-		return k.reply(lead, report), nil
+		return d.reply(lead, report), nil
 	})(ctx, call)
 }
 

@@ -19,13 +19,13 @@ const maxUploadBytes = 32 << 20
 
 const pathsSchema = `{"type":"array","maxItems":50,"items":{"type":"string"},"description":"Absolute paths inside upload_dirs"}`
 
-func (k *Kit) fileTools() []dispatch.Tool {
+func (d *Deps) fileTools() []dispatch.Tool {
 	return []dispatch.Tool{
 		acts(dispatch.Tool{
 			Name:        "browser_file_upload",
 			Description: "Give files to the open file chooser, or to a target that is a file input or opens one. No paths cancels the chooser.",
 			InputSchema: PageSchema(Properties{"paths": pathsSchema, "target": TargetSchema}),
-			Handler:     InTab(k, current, k.upload),
+			Handler:     InTab(d, currentTab, d.upload),
 		}),
 		acts(dispatch.Tool{
 			Name:        "browser_drop",
@@ -35,7 +35,7 @@ func (k *Kit) fileTools() []dispatch.Tool {
 				"paths":  pathsSchema,
 				"data":   `{"type":"object","additionalProperties":{"type":"string"},"description":"MIME type to text"}`,
 			}, "target"),
-			Handler: InTab(k, current, k.drop),
+			Handler: InTab(d, currentTab, d.drop),
 		}),
 	}
 }
@@ -47,10 +47,10 @@ type filesArgs struct {
 }
 
 // load reads the files that the gate lets out, and names them for the reply.
-func (k *Kit) load(paths []string) (files []protocol.File, names []string, err error) {
+func (d *Deps) load(paths []string) (files []protocol.File, names []string, err error) {
 	var total int64
 	for _, path := range paths {
-		real, err := k.Gate.Upload(path)
+		real, err := d.Gate.Upload(path)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -76,8 +76,8 @@ func (k *Kit) load(paths []string) (files []protocol.File, names []string, err e
 	return files, names, nil
 }
 
-func (k *Kit) upload(ctx context.Context, tab *browser.Tab, args filesArgs) (dispatch.Result, error) {
-	files, names, err := k.load(args.Paths)
+func (d *Deps) upload(ctx context.Context, tab *browser.Tab, args filesArgs) (dispatch.Result, error) {
+	files, names, err := d.load(args.Paths)
 	if err != nil {
 		return dispatch.Result{}, err
 	}
@@ -88,9 +88,9 @@ func (k *Kit) upload(ctx context.Context, tab *browser.Tab, args filesArgs) (dis
 	}
 	action := protocol.Action{Kind: protocol.ActUpload, Target: args.Target, Files: files}
 	if len(files) == 0 {
-		return k.act(ctx, tab, "Cancelled the file chooser of", action)
+		return d.act(ctx, tab, "Cancelled the file chooser of", action)
 	}
-	return k.act(ctx, tab, "Gave "+strings.Join(names, ", ")+" to", action)
+	return d.act(ctx, tab, "Gave "+strings.Join(names, ", ")+" to", action)
 }
 
 // fileInputOf returns the target's file input or, having clicked the target, "" for the chooser that this opened.
@@ -109,16 +109,16 @@ func fileInputOf(ctx context.Context, tab *browser.Tab, target string) (string, 
 	return "", err
 }
 
-func (k *Kit) drop(ctx context.Context, tab *browser.Tab, args filesArgs) (dispatch.Result, error) {
+func (d *Deps) drop(ctx context.Context, tab *browser.Tab, args filesArgs) (dispatch.Result, error) {
 	if len(args.Paths)+len(args.Data) == 0 {
 		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_drop needs paths or data.")
 	}
-	files, names, err := k.load(args.Paths)
+	files, names, err := d.load(args.Paths)
 	if err != nil {
 		return dispatch.Result{}, err
 	}
 	if len(args.Data) > 0 {
 		names = append(names, "data")
 	}
-	return k.act(ctx, tab, "Dropped "+strings.Join(names, ", ")+" on", protocol.Action{Kind: protocol.ActDrop, Target: args.Target, Files: files, Data: args.Data})
+	return d.act(ctx, tab, "Dropped "+strings.Join(names, ", ")+" on", protocol.Action{Kind: protocol.ActDrop, Target: args.Target, Files: files, Data: args.Data})
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-func (k *Kit) viewTools() []dispatch.Tool {
+func (d *Deps) viewTools() []dispatch.Tool {
 	adjusts := func(t dispatch.Tool) dispatch.Tool {
 		t.Toolset, t.Gating, t.Idempotent = dispatch.SetAct, dispatch.GateSites, true
 		return t
@@ -30,13 +30,13 @@ func (k *Kit) viewTools() []dispatch.Tool {
 				"filename": filenameSchema,
 			}),
 			Aliases: TargetAliases(),
-			Handler: InTab(k, current, k.screenshot),
+			Handler: InTab(d, currentTab, d.screenshot),
 		}),
 		reads(dispatch.Tool{
 			Name:        "browser_pdf_save",
 			Description: "Save the page as a PDF.",
 			InputSchema: PageSchema(Properties{"filename": filenameSchema}),
-			Handler:     InTab(k, current, k.savePDF),
+			Handler:     InTab(d, currentTab, d.savePDF),
 		}),
 		adjusts(dispatch.Tool{
 			Name:        "browser_resize",
@@ -45,7 +45,7 @@ func (k *Kit) viewTools() []dispatch.Tool {
 				"width":  `{"type":"integer","minimum":50,"maximum":8000}`,
 				"height": `{"type":"integer","minimum":50,"maximum":8000}`,
 			}, "width", "height"),
-			Handler: InTab(k, protocol.TabRequest{Create: true}, func(ctx context.Context, tab *browser.Tab, size protocol.Emulation) (dispatch.Result, error) {
+			Handler: InTab(d, protocol.TabRequest{Create: true}, func(ctx context.Context, tab *browser.Tab, size protocol.Emulation) (dispatch.Result, error) {
 				return emulate(ctx, tab, size, fmt.Sprintf("The viewport is now %d×%d.", size.Width, size.Height))
 			}),
 		}),
@@ -60,7 +60,7 @@ func (k *Kit) viewTools() []dispatch.Tool {
 				"media":         `{"type":"string","enum":["screen","print","default"]}`,
 			}),
 			NullMeans: "default",
-			Handler:   InTab(k, protocol.TabRequest{Create: true}, emulateMedia),
+			Handler:   InTab(d, protocol.TabRequest{Create: true}, emulateMedia),
 		}),
 	}
 }
@@ -73,13 +73,13 @@ type screenshotArgs struct {
 	Filename string `json:"filename"`
 }
 
-func (k *Kit) screenshot(ctx context.Context, tab *browser.Tab, args screenshotArgs) (dispatch.Result, error) {
+func (d *Deps) screenshot(ctx context.Context, tab *browser.Tab, args screenshotArgs) (dispatch.Result, error) {
 	if args.FullPage && args.Target != "" {
 		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "Give either target or fullPage, not both.")
 	}
 	args.Device, args.Unbounded = args.Scale == "device", args.Filename != ""
 	if args.Filename != "" {
-		if _, err := k.outputPath(args.Filename); err != nil {
+		if _, err := d.outputPath(args.Filename); err != nil {
 			return dispatch.Result{}, err
 		}
 		if args.Type == "" {
@@ -100,7 +100,7 @@ func (k *Kit) screenshot(ctx context.Context, tab *browser.Tab, args screenshotA
 		result.Images = []dispatch.Image{{Mime: picture.Mime, Bytes: picture.Bytes}}
 		return result, nil
 	}
-	result.Outcome.File, err = k.save(args.Filename, picture.Bytes)
+	result.Outcome.File, err = d.save(args.Filename, picture.Bytes)
 	result.Text += "\nSaved at " + result.Outcome.File
 	return result, err
 }
@@ -109,10 +109,10 @@ type filenameArgs struct {
 	Filename string `json:"filename"`
 }
 
-func (k *Kit) savePDF(ctx context.Context, tab *browser.Tab, args filenameArgs) (dispatch.Result, error) {
+func (d *Deps) savePDF(ctx context.Context, tab *browser.Tab, args filenameArgs) (dispatch.Result, error) {
 	report, err := tab.PDF(ctx)
 	if err == nil {
-		err = k.savePrinted(report, args.Filename)
+		err = d.savePrinted(report, args.Filename)
 	}
 	if err != nil {
 		return dispatch.Result{}, err

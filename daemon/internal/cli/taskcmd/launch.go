@@ -16,6 +16,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/desktop/daemonctl"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/console"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/mcpclient"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/prepare"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
@@ -37,7 +38,7 @@ type launcher struct {
 	startedDaemon bool
 	// scratch holds a private daemon's home, and the screenshots of questions.
 	scratch  string
-	child    *runner.Child
+	child    *mcpclient.Child
 	watchers sync.WaitGroup
 }
 
@@ -80,7 +81,7 @@ func (f *taskFlags) launch(c *command.Context, job runner.Task) error {
 
 func (l *launcher) serverCommand() ([]string, error) {
 	if l.server != "" {
-		return runner.SplitCommand(l.server)
+		return mcpclient.SplitCommand(l.server)
 	}
 	self, err := os.Executable()
 	argv := []string{self, "mcp"}
@@ -106,13 +107,13 @@ func (l *launcher) run(ctx context.Context, argv []string) error {
 	l.job.Unattended = l.isolated && (l.headless || !throwaway.HasDisplay())
 	l.job.Ask, l.job.Progress = l.ask, l.console.Step
 	l.job.Connect = func(ctx context.Context) (_ runner.Server, err error) {
-		launch := runner.Launch{Command: argv, ClientName: l.job.ClientName(), Timeout: l.timeout, Shared: l.server == "" && !l.isolated}
+		launch := mcpclient.Launch{Command: argv, ClientName: l.job.ClientName(), Timeout: l.timeout, Shared: l.server == "" && !l.isolated}
 		if launch.Shared {
 			if err := daemonctl.Start(ctx, l.home); err != nil {
 				return nil, err
 			}
 		}
-		l.child, err = runner.Spawn(ctx, launch)
+		l.child, err = mcpclient.Spawn(ctx, launch)
 		return l.child, err
 	}
 	l.announce()

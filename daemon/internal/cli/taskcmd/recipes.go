@@ -12,6 +12,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/cli/command"
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/pageview"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/recipe"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/thirdparty"
 	"github.com/pillion-mcp/pillion/internal/files"
@@ -112,10 +113,10 @@ func (c recipeCheck) run(entry recipe.Entry) error {
 	return nil
 }
 
-func (c recipeCheck) readPage() (thirdparty.Page, error) {
+func (c recipeCheck) readPage() (pageview.Page, error) {
 	text, err := files.ReadText(c.snapshot)
 	if err != nil {
-		return thirdparty.Page{}, err
+		return pageview.Page{}, err
 	}
 	page := thirdparty.Parse(string(text))
 	if len(page.Nodes) == 0 && page.URL == "" {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/cli/command"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/manager"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/prepare"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/recipe"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
@@ -17,7 +18,7 @@ import (
 
 // taskFlags are those of every command that runs a task.
 type taskFlags struct {
-	runner.Request
+	manager.Request
 	set                         []string
 	out, server, profile        string
 	isolated, headless, verbose bool

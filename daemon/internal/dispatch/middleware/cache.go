@@ -2,7 +2,6 @@ package middleware
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -10,8 +9,6 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
-	"github.com/pillion-mcp/pillion/daemon/internal/tools"
-	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // Versioner names the state of the page that a call would read. An empty version vouches for nothing.
@@ -61,25 +58,4 @@ func cacheable(registry *dispatch.Registry, call dispatch.Call) bool {
 	return !slices.ContainsFunc(registry.Current().Strategies, func(s dispatch.Strategy) bool {
 		return strings.HasPrefix(strings.TrimSpace(target), s.Prefix)
 	})
-}
-
-// PageVersion asks every frame of the call's tab, through the gate, so a cached answer skips no site rule.
-func PageVersion(kit *tools.Kit) Versioner {
-	return func(ctx context.Context, call dispatch.Call) (int, string) {
-		tab, err := kit.Browser.Open(ctx, call, protocol.TabRequest{})
-		if err != nil {
-			return 0, ""
-		}
-		defer tab.Release()
-		if tab.Dialog != nil || !kit.Gate.Visible(call.Caller, tab.URL) {
-			return tab.ID, ""
-		}
-		frames, err := tab.Query(ctx, protocol.Query{Name: "version", AllFrames: true})
-		unsure := slices.ContainsFunc(frames, func(frame protocol.FrameAnswer) bool { return len(frame.Value) <= len(`""`) || frame.Value[0] != '"' })
-		if err != nil || len(frames) == 0 || unsure {
-			return tab.ID, ""
-		}
-		version, _ := json.Marshal([]any{tab.URL, tab.Title, frames}) // The frames' answers came from JSON.
-		return tab.ID, string(version)
-	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/llm"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/manager"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/recipe"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
@@ -21,7 +22,7 @@ import (
 )
 
 // Recipe turns a goal, or a recipe's name, into a recipe that is ready to run.
-func Recipe(request runner.Request, find func(name string) (recipe.Entry, error)) (recipe.Recipe, error) {
+func Recipe(request manager.Request, find func(name string) (recipe.Entry, error)) (recipe.Recipe, error) {
 	plan := recipe.Recipe{Goal: strings.TrimSpace(request.Goal)}
 	if (plan.Goal == "") == (request.Recipe == "") {
 		return plan, errors.New("a task needs either a goal in words or a recipe, and not both")
@@ -52,7 +53,7 @@ func StartingAt(plan recipe.Recipe, address string) (_ recipe.Recipe, err error)
 }
 
 // Task gives a task its id, its folder, its limits and, unless it needs none or has one, its model.
-func Task(ctx context.Context, job runner.Task, request runner.Request, home config.Home, settings *config.Config) (_ runner.Task, err error) {
+func Task(ctx context.Context, job runner.Task, request manager.Request, home config.Home, settings *config.Config) (_ runner.Task, err error) {
 	job.ID, job.DryRun, job.MaxTurns = trajectory.NewID(), request.DryRun, cmp.Or(request.MaxTurns, settings.Tasks.MaxTurns)
 	job.Dir = home.Path(trajectory.Folder, job.ID)
 	if job.Model == nil && (job.Replay == nil || request.Model != "") {
@@ -75,7 +76,7 @@ type InDaemon struct {
 }
 
 // Prepare makes a task with tabs of its own, which may do no more than the client that starts it.
-func (d InDaemon) Prepare(ctx context.Context, client dispatch.Caller, request runner.Request) (runner.Task, func(), error) {
+func (d InDaemon) Prepare(ctx context.Context, client dispatch.Caller, request manager.Request) (runner.Task, func(), error) {
 	plan, err := Recipe(request, func(name string) (recipe.Entry, error) { return recipe.Find(d.Home.Recipes(), name) })
 	if err != nil {
 		return runner.Task{}, nil, err
@@ -91,7 +92,7 @@ func (d InDaemon) Prepare(ctx context.Context, client dispatch.Caller, request r
 	leave, err := d.Sessions.Join(caller, control.ViaCLI)
 	job.Ask = runner.AskThrough(control.NewClient(d.Home), job.ClientName())
 	job.Connect = func(context.Context) (runner.Server, error) {
-		return runner.Local{Dispatcher: d.Dispatcher, Caller: caller}, nil
+		return manager.Local{Dispatcher: d.Dispatcher, Caller: caller}, nil
 	}
 	return job, func() {
 		leave()

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/pageview"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/thirdparty"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -20,7 +21,7 @@ const (
 	readAttempts = 3
 	// repeatInterval keeps a held call from spinning when policy.wait is very short.
 	repeatInterval = 100 * time.Millisecond
-	// wholePage is the snapshot budget for the runner's own looks, which cost no tokens.
+	// wholePage is the snapshot budget for the runner's own reads, which cost no tokens.
 	wholePage = 40_000
 )
 
@@ -31,7 +32,7 @@ type driver struct {
 	limits dispatch.Limits
 	// page is the id of the page in use, for servers that want it in every call.
 	page any
-	// tab is the tab that the last call named, if it named one. Pictures and proof come from there.
+	// tab is the tab that the last call named, if it named one. Pictures and verification come from there.
 	tab any
 }
 
@@ -45,7 +46,7 @@ func newDriver(ctx context.Context, server Server) (*driver, error) {
 
 // call makes a call, and repeats it while it waits for the user. A read that gets no answer is tried
 // again; anything else may have happened, and is never sent twice. The result always has an outcome.
-func (d *driver) call(ctx context.Context, o *offer, arguments map[string]any) (dispatch.Result, error) {
+func (d *driver) call(ctx context.Context, o *serverTool, arguments map[string]any) (dispatch.Result, error) {
 	for attempt := 1; ; {
 		earliestRepeat := time.After(repeatInterval)
 		result, err := d.server.Call(ctx, o.Name, arguments, d.limits)
@@ -67,7 +68,7 @@ func (d *driver) call(ctx context.Context, o *offer, arguments map[string]any) (
 	}
 }
 
-func unanswered(o *offer) dispatch.Result {
+func unanswered(o *serverTool) dispatch.Result {
 	if o.reads() {
 		return dispatch.Failure(protocol.Errorf(protocol.CodeTimeout, "The browser server did not answer."))
 	}
@@ -75,7 +76,7 @@ func unanswered(o *offer) dispatch.Result {
 }
 
 // pageArgument names the required argument that says which page a call is for.
-func (o *offer) pageArgument() string {
+func (o *serverTool) pageArgument() string {
 	for _, name := range o.declared.Required {
 		if plain := strings.ToLower(strings.ReplaceAll(name, "_", "")); plain == "pageid" || plain == "tabid" {
 			return name
@@ -84,7 +85,7 @@ func (o *offer) pageArgument() string {
 	return ""
 }
 
-func (d *driver) notePage(o *offer, arguments map[string]any, result dispatch.Result) {
+func (d *driver) notePage(o *serverTool, arguments map[string]any, result dispatch.Result) {
 	if result.IsError || d.snapshotTool == nil || d.snapshotTool.pageArgument() == "" {
 		return
 	}
@@ -97,9 +98,9 @@ func (d *driver) notePage(o *offer, arguments map[string]any, result dispatch.Re
 
 // complete fits the arguments of the runner's own call to the tool: it drops those that the tool lacks,
 // and adds those that it requires.
-func (d *driver) complete(o *offer, wishes map[string]any) map[string]any {
+func (d *driver) complete(o *serverTool, wanted map[string]any) map[string]any {
 	arguments := map[string]any{}
-	for name, value := range wishes {
+	for name, value := range wanted {
 		choices, limited := o.declared.Properties[name]["enum"].([]any)
 		if o.takes(name) && (!limited || slices.Contains(choices, value)) {
 			arguments[name] = value
@@ -115,11 +116,11 @@ func (d *driver) complete(o *offer, wishes map[string]any) map[string]any {
 }
 
 // use makes one of the runner's own reads.
-func (d *driver) use(ctx context.Context, o *offer, wishes map[string]any) (dispatch.Result, error) {
+func (d *driver) use(ctx context.Context, o *serverTool, wanted map[string]any) (dispatch.Result, error) {
 	if o == nil {
 		return dispatch.Failure(errors.New("the browser server has no tool for this")), nil
 	}
-	return d.call(ctx, o, d.complete(o, wishes))
+	return d.call(ctx, o, d.complete(o, wanted))
 }
 
 // picture returns a screenshot, or nil: none can be taken while a dialog is open.
@@ -133,17 +134,17 @@ func (d *driver) picture(ctx context.Context) []byte {
 
 // view is the page as it stands. If it cannot be read, the result is an error and says why.
 type view struct {
-	thirdparty.Page
+	pageview.Page
 	result dispatch.Result
 }
 
-// look reads the live page. Where the snapshot leaves parts out, it searches those for the patterns.
-func (d *driver) look(ctx context.Context, patterns ...string) (view, error) {
-	wishes := map[string]any{}
+// readPage reads the live page. Where the snapshot leaves parts out, it searches those for the patterns.
+func (d *driver) readPage(ctx context.Context, patterns ...string) (view, error) {
+	wanted := map[string]any{}
 	if len(patterns) > 0 {
-		wishes["maxChars"] = wholePage
+		wanted["maxChars"] = wholePage
 	}
-	result, err := d.use(ctx, d.snapshotTool, wishes)
+	result, err := d.use(ctx, d.snapshotTool, wanted)
 	if err != nil || result.IsError {
 		return view{result: result}, err
 	}

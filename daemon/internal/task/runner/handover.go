@@ -22,7 +22,7 @@ type need struct {
 	met bool
 }
 
-func (n *need) observe(o *offer, result dispatch.Result) {
+func (n *need) observe(o *serverTool, result dispatch.Result) {
 	switch outcome := result.Outcome; {
 	case outcome.URL != "" && outcome.URL != n.url, outcome.Navigated, outcome.NeedsUser != "" && outcome.NeedsUser != n.kind:
 		*n = need{kind: outcome.NeedsUser, url: outcome.URL}
@@ -33,9 +33,9 @@ func (n *need) observe(o *offer, result dispatch.Result) {
 
 func (r *run) userIsNeeded() bool { return r.need.kind != "" && !r.need.met && !r.Unattended }
 
-// meetNeeds hands over for as long as the page asks for something new, such as a code after a login.
+// handOverIfNeeded hands over for as long as the page asks for something new, such as a code after a login.
 // It returns what the model must know, or "".
-func (r *run) meetNeeds(ctx context.Context) (news string, err error) {
+func (r *run) handOverIfNeeded(ctx context.Context) (news string, err error) {
 	for err == nil && r.userIsNeeded() {
 		var result dispatch.Result
 		result, err = r.handOver(ctx, cmp.Or(requests[r.need.kind], "Do what the page asks")+", so that the task can go on.")
@@ -53,17 +53,17 @@ func (r *run) handOver(ctx context.Context, reason string) (dispatch.Result, err
 	result, err := r.waitForUser(ctx, reason)
 	if err = cmp.Or(err, stopsRun(result)); err == nil && !result.IsError {
 		var now view
-		now, err = r.look(ctx)
+		now, err = r.readPage(ctx)
 		result.Text = "The user had the tab and is done. This is the page now.\n" + now.result.Text
 		result.Outcome.URL, result.Outcome.Title = now.URL, now.Title
 		if r.Foreign != "" {
-			r.see(now.Page, now.result.Outcome)
+			r.notePageState(now.Page, now.result.Outcome)
 			result.Text = r.record.Scrub(result.Text)
 		}
 		r.need = need{kind: now.result.Outcome.NeedsUser, url: now.URL}
 	}
 	r.need.met = r.need.kind == asked.kind && r.need.url == asked.url
-	return result, errors.Join(r.keepQuestion(ctx, trajectory.KindHandover, map[string]any{"reason": reason}, result, started), err)
+	return result, errors.Join(r.addQuestionStep(ctx, trajectory.KindHandover, map[string]any{"reason": reason}, result, started), err)
 }
 
 func (r *run) waitForUser(ctx context.Context, reason string) (dispatch.Result, error) {
@@ -79,7 +79,7 @@ func (r *run) requestApproval(ctx context.Context, arguments map[string]any) (di
 	result, err := r.askAsResult(ctx, control.Question{
 		Kind: protocol.AskApproval, Action: fmt.Sprint(arguments["action"]), Reason: fmt.Sprint("The model asks: ", arguments["reason"]),
 	})
-	return result, errors.Join(r.keepQuestion(ctx, trajectory.KindApproval, arguments, result, started), cmp.Or(err, stopsRun(result)))
+	return result, errors.Join(r.addQuestionStep(ctx, trajectory.KindApproval, arguments, result, started), cmp.Or(err, stopsRun(result)))
 }
 
 func (r *run) askAsResult(ctx context.Context, question control.Question) (dispatch.Result, error) {
@@ -107,8 +107,8 @@ func (r *run) ask(ctx context.Context, question control.Question) (*protocol.App
 	return state, err
 }
 
-func (r *run) keepQuestion(ctx context.Context, kind trajectory.Kind, arguments map[string]any, result dispatch.Result, started time.Time) error {
+func (r *run) addQuestionStep(ctx context.Context, kind trajectory.Kind, arguments map[string]any, result dispatch.Result, started time.Time) error {
 	step, _ := trajectory.Describe(kind, string(kind), arguments, result)
 	step.DurationMs = time.Since(started).Milliseconds()
-	return r.keep(step, r.picture(ctx))
+	return r.addStep(step, r.picture(ctx))
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // perform makes one call and records it. The error ends the run; a call that merely failed is a result.
-func (r *run) perform(ctx context.Context, kind trajectory.Kind, o *offer, arguments map[string]any) (dispatch.Result, error) {
+func (r *run) perform(ctx context.Context, kind trajectory.Kind, o *serverTool, arguments map[string]any) (dispatch.Result, error) {
 	started := time.Now()
 	call := r.call
 	if r.Foreign != "" {
@@ -33,14 +33,14 @@ func (r *run) perform(ctx context.Context, kind trajectory.Kind, o *offer, argum
 		result.Text = r.record.Scrub(result.Text)
 	}
 	var picture []byte
-	if err == nil && (kind != trajectory.KindRead || o.leavesMark(arguments)) && (!result.IsError || result.Outcome.Approval != nil) {
+	if err == nil && (kind != trajectory.KindRead || o.hasLastingEffect(arguments)) && (!result.IsError || result.Outcome.Approval != nil) {
 		picture = r.picture(ctx)
 	}
 	r.need.observe(o, result)
-	return result, errors.Join(r.keep(step, picture), cmp.Or(err, stopsRun(result)))
+	return result, errors.Join(r.addStep(step, picture), cmp.Or(err, stopsRun(result)))
 }
 
-func kindOf(o *offer, arguments map[string]any) trajectory.Kind {
+func kindOf(o *serverTool, arguments map[string]any) trajectory.Kind {
 	if o.reads() || arguments["action"] == "list" {
 		return trajectory.KindRead
 	}

@@ -35,12 +35,12 @@ func isOwnTool(name string) bool {
 	return slices.Contains([]string{completeTool, approvalTool, handoverTool}, name)
 }
 
-func ownTools(needsHandover bool) []*offer {
-	define := func(name, description, properties, required string) *offer {
+func ownTools(needsHandover bool) []*serverTool {
+	define := func(name, description, properties, required string) *serverTool {
 		schema := fmt.Sprintf(`{"type":"object","properties":{%s},"required":[%s]}`, properties, required)
-		return newOffer(dispatch.Tool{Name: name, Description: description, InputSchema: json.RawMessage(schema)})
+		return newServerTool(dispatch.Tool{Name: name, Description: description, InputSchema: json.RawMessage(schema)})
 	}
-	own := []*offer{
+	own := []*serverTool{
 		define(completeTool, "End the task. A claim of success is checked against the page.",
 			`"status":{"type":"string","enum":["success","failed"]},"reason":{"type":"string","description":"The result or the obstacle, for the user"}`,
 			`"status","reason"`),

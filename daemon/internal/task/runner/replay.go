@@ -14,10 +14,10 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 )
 
-// astray says why a recorded step cannot be repeated on the page as it is.
-type astray struct{ error }
+// divergence says why a recorded step cannot be repeated on the page as it is.
+type divergence struct{ error }
 
-func strayed(format string, args ...any) error { return astray{fmt.Errorf(format, args...)} }
+func diverged(format string, args ...any) error { return divergence{fmt.Errorf(format, args...)} }
 
 // replayer repeats a recorded run.
 type replayer struct {
@@ -32,8 +32,8 @@ func (r *run) replay(ctx context.Context) error {
 	p := &replayer{run: r, tabs: map[int]int{}}
 	for number, step := range r.Replay.Steps {
 		err := p.repeat(ctx, step)
-		if why, isAstray := errors.AsType[astray](err); isAstray {
-			return p.goneAstray(ctx, fmt.Sprintf("step %d (%s): %v", number, strings.Join(step.Actions, "; "), why))
+		if why, hasDiverged := errors.AsType[divergence](err); hasDiverged {
+			return p.stopOrHandToModel(ctx, fmt.Sprintf("step %d (%s): %v", number, strings.Join(step.Actions, "; "), why))
 		}
 		if err != nil {
 			return err
@@ -57,14 +57,14 @@ func pathOf(address string) string {
 	return address
 }
 
-func (p *replayer) goneAstray(ctx context.Context, where string) error {
+func (p *replayer) stopOrHandToModel(ctx context.Context, where string) error {
 	if _, err := p.note("replay stopped", "At "+where+".", true); err != nil {
 		return err
 	}
 	if p.Model == nil {
 		return end(trajectory.Failed, "The replay stopped at %s. Pass --model to let a model go on from there.", where)
 	}
-	now, err := p.look(ctx)
+	now, err := p.readPage(ctx)
 	if err != nil {
 		return err
 	}
@@ -85,10 +85,10 @@ func (p *replayer) repeat(ctx context.Context, step trajectory.Step) error {
 	case step.Kind == trajectory.KindApproval:
 		_, err := p.requestApproval(ctx, step.Arguments)
 		return err
-	case step.Kind != trajectory.KindAction && (o == nil || !o.leavesMark(step.Arguments)):
+	case step.Kind != trajectory.KindAction && (o == nil || !o.hasLastingEffect(step.Arguments)):
 		return nil
 	case o == nil:
-		return strayed("this browser server has no tool %s; pass the --server that the run used", step.Tool)
+		return diverged("this browser server has no tool %s; pass the --server that the run used", step.Tool)
 	}
 	arguments, err := p.fit(ctx, o, step)
 	if err != nil {
@@ -96,7 +96,7 @@ func (p *replayer) repeat(ctx context.Context, step trajectory.Step) error {
 	}
 	result, err := p.perform(ctx, step.Kind, o, arguments)
 	if err == nil && result.IsError {
-		return strayed("%s", strings.TrimSuffix(render.Line(render.Clip(result.Text, 300)), "."))
+		return diverged("%s", strings.TrimSuffix(render.Line(render.Clip(result.Text, 300)), "."))
 	}
 	p.handover = ""
 	p.matchTabs(step)
@@ -113,15 +113,15 @@ func (p *replayer) matchTabs(recorded trajectory.Step) {
 }
 
 // fit returns a step's arguments for the page as it is. If they do not fit, the user may have to sign in first.
-func (p *replayer) fit(ctx context.Context, o *offer, step trajectory.Step) (map[string]any, error) {
+func (p *replayer) fit(ctx context.Context, o *serverTool, step trajectory.Step) (map[string]any, error) {
 	for {
 		arguments, err := p.translate(ctx, o, step)
-		if _, isAstray := errors.AsType[astray](err); !isAstray {
+		if _, hasDiverged := errors.AsType[divergence](err); !hasDiverged {
 			return arguments, err
 		}
 		switch {
 		case p.userIsNeeded():
-			_, err = p.meetNeeds(ctx)
+			_, err = p.handOverIfNeeded(ctx)
 		case p.handover != "" && !p.Unattended:
 			_, err = p.handOver(ctx, p.handover)
 		default:
@@ -133,15 +133,15 @@ func (p *replayer) fit(ctx context.Context, o *offer, step trajectory.Step) (map
 	}
 }
 
-func (p *replayer) translate(ctx context.Context, o *offer, step trajectory.Step) (map[string]any, error) {
+func (p *replayer) translate(ctx context.Context, o *serverTool, step trajectory.Step) (map[string]any, error) {
 	if strings.Contains(fmt.Sprint(step.Arguments), trajectory.Masked) {
-		return nil, strayed("what was typed is masked in the record; use {{secret:NAME}} in a task that is to be replayed")
+		return nil, diverged("what was typed is masked in the record; use {{secret:NAME}} in a task that is to be replayed")
 	}
 	arguments := trajectory.CloneArguments(step.Arguments)
 	for _, name := range []string{"tab", "index"} {
 		if id, given := arguments[name].(float64); given && p.Foreign == "" && (name == "tab" || o.named("tabs")) {
 			if p.tabs[int(id)] == 0 {
-				return nil, strayed("it used a tab that the run did not open")
+				return nil, diverged("it used a tab that the run did not open")
 			}
 			arguments[name] = p.tabs[int(id)]
 		}
@@ -152,7 +152,7 @@ func (p *replayer) translate(ctx context.Context, o *offer, step trajectory.Step
 	p.tab = arguments["tab"]
 	for i, target := range trajectory.Targets(step.Tool, arguments) {
 		if i >= len(step.Elements) || step.Elements[i].Role == "" {
-			return nil, strayed("the record does not say which element %q was", target)
+			return nil, diverged("the record does not say which element %q was", target)
 		}
 		ref, err := p.locate(ctx, step.Elements[i])
 		if err != nil {

@@ -9,28 +9,28 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
-	"github.com/pillion-mcp/pillion/daemon/internal/task/thirdparty"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/pageview"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// patience is how long a missing element may take to appear. A replay is quicker than the model was,
+// appearWait is how long a missing element may take to appear. A replay is quicker than the model was,
 // so it can reach a page that is still filling in.
-const patience = 2 * time.Second
+const appearWait = 2 * time.Second
 
 // locate finds a recorded element on the live page, and returns its ref.
 func (p *replayer) locate(ctx context.Context, wanted protocol.Element) (string, error) {
 	for started := time.Now(); ; {
 		ref, err := p.locateOnce(ctx, wanted)
-		mismatch, isMismatch := errors.AsType[*thirdparty.Mismatch](err)
+		mismatch, isMismatch := errors.AsType[*pageview.Mismatch](err)
 		if !isMismatch {
 			return ref, err
 		}
-		if mismatch.Matches > 0 || time.Since(started) > patience || p.userIsNeeded() {
-			return "", astray{err}
+		if mismatch.Matches > 0 || time.Since(started) > appearWait || p.userIsNeeded() {
+			return "", divergence{err}
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(patience / 10):
+		case <-time.After(appearWait / 10):
 		}
 	}
 }
@@ -38,15 +38,15 @@ func (p *replayer) locate(ctx context.Context, wanted protocol.Element) (string,
 func (p *replayer) locateOnce(ctx context.Context, wanted protocol.Element) (string, error) {
 	// In a long list the row's first words find what the button's name alone would not.
 	opening := strings.Fields(wanted.Context)
-	now, err := p.look(ctx, regexp.QuoteMeta(wanted.Name), regexp.QuoteMeta(strings.Join(opening[:min(len(opening), 2)], " ")))
+	now, err := p.readPage(ctx, regexp.QuoteMeta(wanted.Name), regexp.QuoteMeta(strings.Join(opening[:min(len(opening), 2)], " ")))
 	if err != nil {
 		return "", err
 	}
 	if now.result.IsError {
-		return "", strayed("the page cannot be read: %s", render.Line(render.Clip(now.result.Text, 300)))
+		return "", diverged("the page cannot be read: %s", render.Line(render.Clip(now.result.Text, 300)))
 	}
 	if p.Foreign != "" {
-		p.see(now.Page, now.result.Outcome)
+		p.notePageState(now.Page, now.result.Outcome)
 	}
 	p.need.observe(p.snapshotTool, now.result)
 	contextOf := func(ref string) (string, bool) {
@@ -54,13 +54,13 @@ func (p *replayer) locateOnce(ctx context.Context, wanted protocol.Element) (str
 		return element.Context, known
 	}
 	ref, err := now.Locate(wanted, contextOf)
-	if mismatch, ok := errors.AsType[*thirdparty.Mismatch](err); !ok || mismatch.Named > 0 {
+	if mismatch, ok := errors.AsType[*pageview.Mismatch](err); !ok || mismatch.Named > 0 {
 		return ref, err
 	}
 	// Snapshots give no ref to what is not a control. These targets are refused unless they are unique.
 	for _, target := range []string{fmt.Sprintf("role:%s[name=%q]", wanted.Role, wanted.Name), "text:" + wanted.Name} {
 		if found, known := p.describe(ctx, target); known && found.Role == wanted.Role {
-			alone := thirdparty.Page{Nodes: []thirdparty.Node{{Role: found.Role, Name: found.Name, Ref: found.Ref}}}
+			alone := pageview.Page{Nodes: []pageview.Node{{Role: found.Role, Name: found.Name, Ref: found.Ref}}}
 			return alone.Locate(wanted, contextOf)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/llm"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/pageview"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/recipe"
-	"github.com/pillion-mcp/pillion/daemon/internal/task/thirdparty"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -80,7 +80,7 @@ type run struct {
 	// thought waits for the step that it led to.
 	thought string
 	// seen is a foreign server's last snapshot.
-	seen thirdparty.Page
+	seen pageview.Page
 	need need
 }
 
@@ -155,8 +155,8 @@ func (r *run) openStart(ctx context.Context) (string, error) {
 	return result.Text, err
 }
 
-// keep records a step and shows it.
-func (r *run) keep(step trajectory.Step, picture []byte) error {
+// addStep records a step and shows it.
+func (r *run) addStep(step trajectory.Step, picture []byte) error {
 	step.Thought, r.thought = r.thought, ""
 	written, err := r.record.Add(step, picture)
 	if r.Progress != nil {
@@ -168,5 +168,5 @@ func (r *run) keep(step trajectory.Step, picture []byte) error {
 // note records a turn that reached no browser, and returns its text as the model's answer.
 func (r *run) note(action, text string, failed bool) (dispatch.Result, error) {
 	step := trajectory.Step{Kind: trajectory.KindNote, Actions: []string{action}, Outcome: text, Failed: failed}
-	return dispatch.Result{Text: text, IsError: failed}, r.keep(step, nil)
+	return dispatch.Result{Text: text, IsError: failed}, r.addStep(step, nil)
 }

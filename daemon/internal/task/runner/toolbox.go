@@ -11,9 +11,9 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/task/llm"
 )
 
-// offer is a tool as a server lists it. What it is for is told from its name and its schema, because
+// serverTool is a tool as a server lists it. What it is for is told from its name and its schema, because
 // MCP has no word for that.
-type offer struct {
+type serverTool struct {
 	dispatch.Tool
 	// alias is the name in the form that model APIs accept.
 	alias    string
@@ -24,8 +24,8 @@ type offer struct {
 	}
 }
 
-func newOffer(listed dispatch.Tool) *offer {
-	o := &offer{Tool: listed, schema: map[string]any{}}
+func newServerTool(listed dispatch.Tool) *serverTool {
+	o := &serverTool{Tool: listed, schema: map[string]any{}}
 	o.alias = regexp.MustCompile(`[^\w-]`).ReplaceAllString(listed.Name, "_")
 	o.alias = o.alias[:min(len(o.alias), 64)]
 	_ = json.Unmarshal(listed.InputSchema, &o.schema)
@@ -34,37 +34,39 @@ func newOffer(listed dispatch.Tool) *offer {
 }
 
 // named reports whether one of the words is a word of the tool's name.
-func (o *offer) named(words ...string) bool {
+func (o *serverTool) named(words ...string) bool {
 	own := text.Words(o.Name)
 	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(own, word) })
 }
 
 // takes reports whether the tool has one of the arguments.
-func (o *offer) takes(names ...string) bool {
+func (o *serverTool) takes(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return o.declared.Properties[name] != nil })
 }
 
-func (o *offer) navigates() bool {
+func (o *serverTool) navigates() bool {
 	return o.named("navigate", "goto", "back", "forward") || (o.takes("url") && o.named("open", "new", "visit", "tabs"))
 }
 
-func (o *offer) runsCode() bool { return o.takes("function", "code", "script", "expression", "task") }
+func (o *serverTool) runsCode() bool {
+	return o.takes("function", "code", "script", "expression", "task")
+}
 
 // reads is true for a tool that changes nothing, so that calling it twice does no harm.
-func (o *offer) reads() bool {
+func (o *serverTool) reads() bool {
 	if o.navigates() || o.runsCode() || o.named("handover", "select") {
 		return false
 	}
 	return o.ReadOnly || o.named("snapshot", "screenshot", "get", "list")
 }
 
-// leavesMark is true for a read that later steps may depend on, or that writes a file. A replay repeats those.
-func (o *offer) leavesMark(arguments map[string]any) bool {
+// hasLastingEffect is true for a read that later steps may depend on, or that writes a file. A replay repeats those.
+func (o *serverTool) hasLastingEffect(arguments map[string]any) bool {
 	return o.named("wait", "scroll", "resize", "emulate", "pdf") || arguments["filename"] != nil
 }
 
 // forModel leaves out the parts of a schema that model APIs refuse at its top. check still applies them.
-func (o *offer) forModel() llm.Tool {
+func (o *serverTool) forModel() llm.Tool {
 	schema := map[string]any{"properties": map[string]any{}}
 	maps.Copy(schema, o.schema)
 	schema["type"] = "object"
@@ -76,7 +78,7 @@ func (o *offer) forModel() llm.Tool {
 
 // check validates a call's arguments, after mending what models write from habit: nulls, and
 // Playwright MCP's "ref" and "element".
-func (o *offer) check(arguments map[string]any) error {
+func (o *serverTool) check(arguments map[string]any) error {
 	maps.DeleteFunc(arguments, func(name string, value any) bool { return value == nil || (name == "element" && !o.takes(name)) })
 	for alias, name := range map[string]string{"ref": "target", "startRef": "startTarget", "endRef": "endTarget", "query": "searchQuery"} {
 		if value, used := arguments[alias]; used && !o.takes(alias) && o.takes(name) && arguments[name] == nil {
@@ -92,14 +94,14 @@ func (o *offer) check(arguments map[string]any) error {
 }
 
 // dropUndeclared removes what a server would ignore, so that it cannot make a call look harmless.
-func (o *offer) dropUndeclared(arguments map[string]any) {
+func (o *serverTool) dropUndeclared(arguments map[string]any) {
 	if declared, _ := o.schema["properties"].(map[string]any); len(declared) > 0 {
 		maps.DeleteFunc(arguments, func(name string, _ any) bool { return declared[name] == nil })
 	}
 }
 
 // withDefaults fills in required arguments that have a default, as some servers' schemas list them.
-func (o *offer) withDefaults(arguments map[string]any) map[string]any {
+func (o *serverTool) withDefaults(arguments map[string]any) map[string]any {
 	for _, name := range o.declared.Required {
 		if fallback := o.declared.Properties[name]["default"]; arguments[name] == nil && fallback != nil {
 			arguments[name] = fallback
@@ -110,41 +112,41 @@ func (o *offer) withDefaults(arguments map[string]any) map[string]any {
 
 // toolbox is a server's tools, and those among them that the runner itself uses. Any of these may be nil.
 type toolbox struct {
-	offers                                                             []*offer
-	navigateTool, snapshotTool, screenshotTool, findTool, handoverTool *offer
+	tools                                                              []*serverTool
+	navigateTool, snapshotTool, screenshotTool, findTool, handoverTool *serverTool
 }
 
 func newToolbox(listed []dispatch.Tool) toolbox {
 	var box toolbox
 	for _, each := range listed {
-		if o := newOffer(each); box.lookUp(o.alias) == nil && !isOwnTool(o.alias) {
-			box.offers = append(box.offers, o)
+		if o := newServerTool(each); box.lookUp(o.alias) == nil && !isOwnTool(o.alias) {
+			box.tools = append(box.tools, o)
 		}
 	}
 	box.navigateTool = box.first(
-		func(o *offer) bool { return o.takes("url") && o.named("navigate", "goto") },
-		func(o *offer) bool { return o.takes("url") && o.navigates() && !o.takes("action") })
+		func(o *serverTool) bool { return o.takes("url") && o.named("navigate", "goto") },
+		func(o *serverTool) bool { return o.takes("url") && o.navigates() && !o.takes("action") })
 	box.snapshotTool = box.first(
-		func(o *offer) bool { return o.named("snapshot") && !o.named("heap", "memory") },
-		func(o *offer) bool { return o.named("state") && o.reads() })
+		func(o *serverTool) bool { return o.named("snapshot") && !o.named("heap", "memory") },
+		func(o *serverTool) bool { return o.named("state") && o.reads() })
 	box.screenshotTool = box.first(
-		func(o *offer) bool { return o.named("screenshot") },
-		func(o *offer) bool { return o.takes("include_screenshot") && o.reads() })
-	box.findTool = box.first(func(o *offer) bool { return o.named("find") && o.takes("regex") && o.reads() })
-	box.handoverTool = box.first(func(o *offer) bool { return o.named("handover") && o.takes("reason") })
+		func(o *serverTool) bool { return o.named("screenshot") },
+		func(o *serverTool) bool { return o.takes("include_screenshot") && o.reads() })
+	box.findTool = box.first(func(o *serverTool) bool { return o.named("find") && o.takes("regex") && o.reads() })
+	box.handoverTool = box.first(func(o *serverTool) bool { return o.named("handover") && o.takes("reason") })
 	return box
 }
 
 // first returns the tool that passes the earliest test. Of several, the plainest is the one with the shortest name.
-func (b toolbox) first(tests ...func(*offer) bool) *offer {
+func (b toolbox) first(tests ...func(*serverTool) bool) *serverTool {
 	for _, test := range tests {
-		if passing := slices.DeleteFunc(slices.Clone(b.offers), func(o *offer) bool { return !test(o) }); len(passing) > 0 {
-			return slices.MinFunc(passing, func(a, b *offer) int { return len(a.Name) - len(b.Name) })
+		if passing := slices.DeleteFunc(slices.Clone(b.tools), func(o *serverTool) bool { return !test(o) }); len(passing) > 0 {
+			return slices.MinFunc(passing, func(a, b *serverTool) int { return len(a.Name) - len(b.Name) })
 		}
 	}
 	return nil
 }
 
-func (b toolbox) lookUp(name string) *offer {
-	return b.first(func(o *offer) bool { return o.alias == name || o.Name == name })
+func (b toolbox) lookUp(name string) *serverTool {
+	return b.first(func(o *serverTool) bool { return o.alias == name || o.Name == name })
 }

@@ -10,26 +10,26 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 )
 
-// proof is what the live page says to a claim of success. With no doubt, the claim stands.
-type proof struct{ doubt, page string }
+// verification is the result of checking a claim of success on the live page. An empty doubt means that it holds.
+type verification struct{ doubt, page string }
 
 // verify tests the recipe's conditions on the live page, and records that as a step.
-func (r *run) verify(ctx context.Context, action string) (proof, error) {
+func (r *run) verify(ctx context.Context, action string) (verification, error) {
 	step := trajectory.Step{Kind: trajectory.KindNote, Actions: []string{action}, Outcome: "Not verified: the task has no success conditions."}
 	var patterns []string
 	for _, condition := range slices.Concat(r.Recipe.Success, r.Recipe.Failure) {
 		patterns = append(patterns, condition.Text, condition.Element)
 	}
 	if len(patterns) == 0 {
-		return proof{}, r.keep(step, nil)
+		return verification{}, r.addStep(step, nil)
 	}
 	started := time.Now()
-	now, err := r.look(ctx, patterns...)
+	now, err := r.readPage(ctx, patterns...)
 	if err != nil {
-		return proof{}, err
+		return verification{}, err
 	}
 	r.record.Hide(now.Secrets()...)
-	found := proof{doubt: r.Recipe.Judge(now.Subject()).String(), page: r.record.Scrub(now.result.Text)}
+	found := verification{doubt: r.Recipe.Judge(now.Subject()).String(), page: r.record.Scrub(now.result.Text)}
 	if now.result.IsError {
 		found.doubt = fmt.Sprintf("the page cannot be read (%s)", render.Line(render.Clip(now.result.Text, 300)))
 	}
@@ -40,5 +40,5 @@ func (r *run) verify(ctx context.Context, action string) (proof, error) {
 		step.Outcome, r.record.Result.Verified = "Verified: the recipe's conditions hold on the live page.", true
 	}
 	step.URL, step.Title, step.DurationMs = now.URL, now.Title, time.Since(started).Milliseconds()
-	return found, r.keep(step, r.picture(ctx))
+	return found, r.addStep(step, r.picture(ctx))
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
-	"github.com/pillion-mcp/pillion/daemon/internal/task/thirdparty"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/pageview"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -124,7 +124,7 @@ func factsOf(outcome *protocol.Outcome, n int) protocol.Outcome {
 // mask hides typed text unless its field is known to be an ordinary one.
 func (s *Step) mask(arguments map[string]any, facts protocol.Outcome) (secrets []string) {
 	hints := fmt.Sprintln(arguments["target"], arguments["selector"], arguments["element"], arguments["name"])
-	secret := facts.Sensitive || (facts.Element == nil && thirdparty.Sensitive(hints))
+	secret := facts.Sensitive || (facts.Element == nil && pageview.Sensitive(hints))
 	for _, key := range []string{"text", "value", "key"} {
 		text, _ := arguments[key].(string)
 		isReference := strings.HasPrefix(text, "{{secret:") && strings.Index(text, "}}") == len(text)-2

@@ -28,7 +28,7 @@ func (openGuard) After(_ dispatch.Call, result dispatch.Result) dispatch.Result 
 // serveHTTP returns the address of a server with no tools, and a way to give it one.
 func serveHTTP(t *testing.T) (address string, offer func(name string, handler dispatch.Handler)) {
 	bus := &dispatch.Bus{}
-	dispatcher := &dispatch.Dispatcher{Registry: dispatch.NewRegistry(bus), Bus: bus, Guard: openGuard{}}
+	dispatcher := dispatch.New(bus, openGuard{})
 	home, _ := config.HomeAt(t.TempDir())
 	transport := NewHTTP(dispatcher, control.NewSessions(t.Context(), home, bus))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

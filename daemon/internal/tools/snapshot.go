@@ -13,31 +13,7 @@ import (
 // maxSnapshotChars leaves room in a reply for the lines around the snapshot.
 const maxSnapshotChars = 38_000
 
-// current is the request for the tab that the caller works in.
-var current = protocol.TabRequest{}
-
-// reads declares a tool that changes nothing.
-func reads(t dispatch.Tool) dispatch.Tool {
-	t.Gating, t.ReadOnly, t.Idempotent = dispatch.GateSites, true, true
-	if t.Toolset == "" {
-		t.Toolset = dispatch.SetRead
-	}
-	return t
-}
-
-// acts declares a tool that can do whatever the page lets a user do.
-func acts(t dispatch.Tool) dispatch.Tool {
-	t.Gating, t.Destructive = dispatch.GateEffect, true
-	if t.Toolset == "" {
-		t.Toolset = dispatch.SetAct
-	}
-	if t.Aliases == nil {
-		t.Aliases = TargetAliases()
-	}
-	return t
-}
-
-func (k *Kit) lookTools() []dispatch.Tool {
+func (d *Deps) snapshotTools() []dispatch.Tool {
 	return []dispatch.Tool{
 		reads(dispatch.Tool{
 			Name:        "browser_snapshot",
@@ -52,7 +28,7 @@ func (k *Kit) lookTools() []dispatch.Tool {
 				"filename": filenameSchema,
 			}),
 			Aliases: TargetAliases(),
-			Handler: InTab(k, current, k.snapshot),
+			Handler: InTab(d, currentTab, d.snapshot),
 		}),
 		reads(dispatch.Tool{
 			Name:        "browser_find",
@@ -62,7 +38,7 @@ func (k *Kit) lookTools() []dispatch.Tool {
 				"regex":    `{"type":"string","maxLength":1000,"description":"Such as /total: \\d+/i"}`,
 				"filename": filenameSchema,
 			}),
-			Handler: InTab(k, current, k.find),
+			Handler: InTab(d, currentTab, d.find),
 		}),
 		reads(dispatch.Tool{
 			Name:        "browser_wait_for",
@@ -72,7 +48,7 @@ func (k *Kit) lookTools() []dispatch.Tool {
 				"text":     `{"type":"string"}`,
 				"textGone": `{"type":"string"}`,
 			}),
-			Handler: InTab(k, current, k.waitFor),
+			Handler: InTab(d, currentTab, d.waitFor),
 		}),
 	}
 }
@@ -82,7 +58,7 @@ type snapshotArgs struct {
 	Filename string `json:"filename"`
 }
 
-func (k *Kit) snapshot(ctx context.Context, tab *browser.Tab, args snapshotArgs) (dispatch.Result, error) {
+func (d *Deps) snapshot(ctx context.Context, tab *browser.Tab, args snapshotArgs) (dispatch.Result, error) {
 	if args.MaxChars > maxSnapshotChars || args.Filename != "" && args.MaxChars == 0 {
 		args.MaxChars = maxSnapshotChars
 	}
@@ -102,7 +78,7 @@ func (k *Kit) snapshot(ctx context.Context, tab *browser.Tab, args snapshotArgs)
 		return dispatch.Result{}, err
 	}
 	report.Tree = nil
-	return k.deliver(render.Reply(lead, report), args.Filename, "yaml", text)
+	return d.deliver(render.Reply(lead, report), args.Filename, "yaml", text)
 }
 
 // wholeSnapshot follows the cursors for a file, which has no budget. Each part is one YAML document.
@@ -128,7 +104,7 @@ type findArgs struct {
 	filenameArgs
 }
 
-func (k *Kit) find(ctx context.Context, tab *browser.Tab, args findArgs) (dispatch.Result, error) {
+func (d *Deps) find(ctx context.Context, tab *browser.Tab, args findArgs) (dispatch.Result, error) {
 	if (args.Text == "") == (args.Regex == "") {
 		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_find needs exactly one of text and regex.")
 	}
@@ -144,7 +120,7 @@ func (k *Kit) find(ctx context.Context, tab *browser.Tab, args findArgs) (dispat
 	case tree == "":
 		return render.Reply("No match for "+wanted+" on the page.", report), nil
 	}
-	result, err := k.deliver(render.Reply("Matches for "+wanted+":", report), args.Filename, "yaml", tree)
+	result, err := d.deliver(render.Reply("Matches for "+wanted+":", report), args.Filename, "yaml", tree)
 	if omitted > 0 {
 		result.Text += fmt.Sprintf("\n… %d more matches. Search for something more exact.", omitted)
 	}
@@ -160,7 +136,7 @@ type waitArgs struct {
 	TextGone string   `json:"textGone"`
 }
 
-func (k *Kit) waitFor(ctx context.Context, tab *browser.Tab, args waitArgs) (dispatch.Result, error) {
+func (d *Deps) waitFor(ctx context.Context, tab *browser.Tab, args waitArgs) (dispatch.Result, error) {
 	const longest = 30.0
 	wait := protocol.Wait{Text: args.Text, TextGone: args.TextGone}
 	var lead string
@@ -186,5 +162,5 @@ func (k *Kit) waitFor(ctx context.Context, tab *browser.Tab, args waitArgs) (dis
 	if report.Dialog != nil || report.Closed {
 		lead = "The wait was cut short."
 	}
-	return k.reply(lead, report), nil
+	return d.reply(lead, report), nil
 }

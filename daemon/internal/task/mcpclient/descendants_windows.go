@@ -1,6 +1,6 @@
 //go:build windows
 
-package runner
+package mcpclient
 
 import (
 	"unsafe"
@@ -8,11 +8,11 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// family is a job object, which takes in whatever its members start. Windows ends them all when its
+// descendants is a job object, which takes in whatever its members start. Windows ends them all when its
 // handle closes, even if Pillion itself is killed.
-type family struct{ job windows.Handle }
+type descendants struct{ job windows.Handle }
 
-func (f *family) note(leader int) {
+func (f *descendants) note(leader int) {
 	if f.job != 0 {
 		return
 	}
@@ -29,4 +29,4 @@ func (f *family) note(leader int) {
 	}
 }
 
-func (f *family) end(int, bool) { _ = windows.TerminateJobObject(f.job, 1) }
+func (f *descendants) end(int, bool) { _ = windows.TerminateJobObject(f.job, 1) }

@@ -11,14 +11,15 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/risk"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/pageview"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/thirdparty"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// reach is what a call could set off, going by a snapshot and never by the model's description.
-type reach struct {
+// exposure is what a call could set off, going by a snapshot and never by the model's description.
+type exposure struct {
 	page view
 	// facts has an entry for each of the call's targets.
 	facts []protocol.Outcome
@@ -30,11 +31,11 @@ type reach struct {
 }
 
 // callGuarded stands in for the gate on another server, and gives its result the facts that Pillion's have.
-func (r *run) callGuarded(ctx context.Context, o *offer, arguments map[string]any) (result dispatch.Result, err error) {
+func (r *run) callGuarded(ctx context.Context, o *serverTool, arguments map[string]any) (result dispatch.Result, err error) {
 	o.dropUndeclared(arguments)
-	var found reach
+	var found exposure
 	var approval *protocol.ApprovalState
-	if found, approval, err = r.clear(ctx, o, arguments); err != nil {
+	if found, approval, err = r.approve(ctx, o, arguments); err != nil {
 		return dispatch.Failure(protocol.Errorf(protocol.CodeRefused, "It was not done.")), err
 	}
 	switch {
@@ -42,7 +43,7 @@ func (r *run) callGuarded(ctx context.Context, o *offer, arguments map[string]an
 		result = dispatch.Failure(protocol.Errorf(protocol.CodeHeld, "It was not done: the approval's status is %s.", approval.Status))
 	case o.reads():
 		if result, err = r.call(ctx, o, arguments); o == r.snapshotTool && !result.IsError {
-			r.see(thirdparty.Parse(result.Text), result.Outcome)
+			r.notePageState(thirdparty.Parse(result.Text), result.Outcome)
 		}
 	default:
 		if result, err = r.call(ctx, o, arguments); err == nil && r.snapshotTool != nil {
@@ -58,38 +59,38 @@ func (r *run) callGuarded(ctx context.Context, o *offer, arguments map[string]an
 
 // showPage adds a snapshot to an action's reply. Other servers send none, or write it to a file.
 func (r *run) showPage(ctx context.Context, result *dispatch.Result) error {
-	after, err := r.look(ctx)
+	after, err := r.readPage(ctx)
 	if !after.result.IsError {
 		if len(thirdparty.Parse(result.Text).Nodes) < 2 {
 			result.Text += "\n\n" + after.result.Text
 		}
-		r.see(after.Page, result.Outcome)
+		r.notePageState(after.Page, result.Outcome)
 	}
 	return err
 }
 
-func (r *run) see(page thirdparty.Page, outcome *protocol.Outcome) {
+func (r *run) notePageState(page pageview.Page, outcome *protocol.Outcome) {
 	r.seen = page
 	r.record.Hide(page.Secrets()...)
 	outcome.URL, outcome.Title, outcome.NeedsUser = cmp.Or(outcome.URL, page.URL), cmp.Or(outcome.Title, page.Title), page.Need()
 }
 
-// clear asks the user about a call if it must. An answer covers the page that they were shown, so
+// approve asks the user about a call if it must. An answer covers the page that they were shown, so
 // they are asked again if the call would reach something else by then.
-func (r *run) clear(ctx context.Context, o *offer, arguments map[string]any) (found reach, approval *protocol.ApprovalState, err error) {
+func (r *run) approve(ctx context.Context, o *serverTool, arguments map[string]any) (found exposure, approval *protocol.ApprovalState, err error) {
 	if !givesInput(o, arguments) && !slices.ContainsFunc(r.Recipe.Checkpoints, func(c config.Condition) bool { return c.Tool != "" }) {
-		return r.reachOn(view{Page: r.seen}, o, arguments), nil, nil
+		return r.exposureOn(view{Page: r.seen}, o, arguments), nil, nil
 	}
 	for {
 		if id := arguments[o.pageArgument()]; id != nil {
 			r.page = id
 		}
-		now, err := r.look(ctx)
+		now, err := r.readPage(ctx)
 		if err != nil {
 			return found, nil, err
 		}
 		before := found
-		found = r.reachOn(now, o, arguments)
+		found = r.exposureOn(now, o, arguments)
 		why := r.objection(found, o, arguments)
 		if why == "" || (approval != nil && before.page.URL == now.URL && slices.Equal(before.names, found.names)) {
 			return found, approval, nil
@@ -102,8 +103,8 @@ func (r *run) clear(ctx context.Context, o *offer, arguments map[string]any) (fo
 	}
 }
 
-// givesInput is false for looking and moving about, which only a checkpoint that names the tool holds.
-func givesInput(o *offer, arguments map[string]any) bool {
+// givesInput is false for reading and navigating, which only a checkpoint that names the tool holds.
+func givesInput(o *serverTool, arguments map[string]any) bool {
 	address := strings.ToLower(strings.TrimSpace(fmt.Sprint(arguments["url"])))
 	if o.runsCode() || arguments["initScript"] != nil || strings.HasPrefix(address, "javascript:") {
 		return true
@@ -112,8 +113,8 @@ func givesInput(o *offer, arguments map[string]any) bool {
 	return !o.reads() && !o.navigates() && !dismisses && !o.named("hover", "scroll", "wait", "resize", "emulate", "extract", "tab", "page", "close")
 }
 
-func (r *run) reachOn(page view, o *offer, arguments map[string]any) reach {
-	found := reach{page: page, anything: o.runsCode() || o.navigates() || page.result.IsError || len(page.Nodes) == 0}
+func (r *run) exposureOn(page view, o *serverTool, arguments map[string]any) exposure {
+	found := exposure{page: page, anything: o.runsCode() || o.navigates() || page.result.IsError || len(page.Nodes) == 0}
 	targets := trajectory.Targets(o.Name, arguments)
 	// A server that is given both may go by the point, and not by the element.
 	known := len(targets) > 0 && arguments["coordinate_x"] == nil && arguments["x"] == nil
@@ -124,7 +125,7 @@ func (r *run) reachOn(page view, o *offer, arguments map[string]any) reach {
 		found.names = slices.Concat(found.names, names, formerNames)
 		var facts protocol.Outcome
 		if known = known && isThere; isThere {
-			facts = protocol.Outcome{Element: &element, Sensitive: thirdparty.Sensitive(element.Name)}
+			facts = protocol.Outcome{Element: &element, Sensitive: pageview.Sensitive(element.Name)}
 		}
 		found.facts = append(found.facts, facts)
 	}
@@ -139,7 +140,7 @@ func (r *run) reachOn(page view, o *offer, arguments map[string]any) reach {
 }
 
 // objection says why the user must be asked about a call, or returns "".
-func (r *run) objection(found reach, o *offer, arguments map[string]any) string {
+func (r *run) objection(found exposure, o *serverTool, arguments map[string]any) string {
 	subject := found.page.Subject()
 	if subject.Tool = o.Name; arguments["url"] != nil {
 		subject.URL = fmt.Sprint(arguments["url"])

@@ -17,16 +17,16 @@ import (
 )
 
 const (
-	// A model is warned, and then stopped, when a step and its result come round this often within circleWindow turns.
-	circleWarning, circleLimit, circleWindow = 3, 5, 20
+	// A model is warned, and then stopped, when a step and its result come round this often within repeatWindow turns.
+	repeatWarning, repeatLimit, repeatWindow = 3, 5, 20
 	silenceLimit                             = 3
 )
 
 // conversation is the model's side of a run.
 type conversation struct {
 	*run
-	tools toolbox
-	chat  llm.Chat
+	available toolbox
+	chat      llm.Chat
 	// fresh is true until the chat has had an answer.
 	fresh    bool
 	silences int
@@ -37,7 +37,7 @@ type conversation struct {
 
 // converse lets the model work until the run ends.
 func (r *run) converse(ctx context.Context, page string) error {
-	c := &conversation{run: r, tools: toolbox{offers: slices.Concat(r.offers, ownTools(r.handoverTool == nil))}}
+	c := &conversation{run: r, available: toolbox{tools: slices.Concat(r.tools, ownTools(r.handoverTool == nil))}}
 	input := c.begin(page)
 	for r.record.Result.Turns < r.MaxTurns {
 		reply, err := c.send(ctx, input)
@@ -60,7 +60,7 @@ func (c *conversation) giveUp(reason trajectory.Reason, message string) error {
 
 func (c *conversation) begin(page string) llm.Input {
 	var tools []llm.Tool
-	for _, o := range c.tools.offers {
+	for _, o := range c.available.tools {
 		tools = append(tools, o.forModel())
 	}
 	c.chat, c.fresh = c.Model.Start(systemPrompt, tools), true
@@ -79,7 +79,7 @@ func (c *conversation) send(ctx context.Context, input llm.Input) (llm.Reply, er
 	if c.fresh {
 		return reply, errors.New("the tools and the page alone do not fit in the model's context; use a model with a larger one")
 	}
-	now, err := c.look(ctx)
+	now, err := c.readPage(ctx)
 	if err != nil {
 		return reply, err
 	}
@@ -110,10 +110,10 @@ func (c *conversation) takeTurn(ctx context.Context, reply llm.Reply) (next llm.
 	for _, image := range result.Images {
 		next.Images = append(next.Images, llm.Image(image))
 	}
-	switch laps := c.laps(); {
-	case laps >= circleLimit:
+	switch repeats := c.repeats(); {
+	case repeats >= repeatLimit:
 		err = c.giveUp(trajectory.Stuck, "The model kept repeating a step that changed nothing.")
-	case laps >= circleWarning:
+	case repeats >= repeatWarning:
 		next.Text = "You keep making this step with the same result. Try another way, or end with complete_task."
 	case record.Turns == c.MaxTurns-1:
 		next.Text = "The next turn is your last."
@@ -129,17 +129,17 @@ func (c *conversation) nudge(ctx context.Context) (string, error) {
 	if c.silences++; c.silences >= silenceLimit {
 		return "", c.giveUp(trajectory.Stuck, "The model called no tool in three turns. Check that it can call tools.")
 	}
-	news, err := c.meetNeeds(ctx)
+	news, err := c.handOverIfNeeded(ctx)
 	return strings.TrimSpace(news + "\n" + advice), err
 }
 
-// laps counts how often the last step has come round with the same result. Refs and file names change
-// with each lap, so they do not count.
-func (c *conversation) laps() (count int) {
+// repeats counts how often the last step has come round with the same result. Refs and file names change
+// each time, so they do not count.
+func (c *conversation) repeats() (count int) {
 	steps := c.record.Result.Steps
 	last := steps[len(steps)-1]
 	mark := regexp.MustCompile(`\[(ref|cursor)=\w+\]|uid=\w+|\be\d+\b|\d{4}-\d\d-\d\dT[\w-]+`).ReplaceAllString(fmt.Sprint(last.Actions, last.Elements, last.URL, last.Outcome), "")
-	c.recent = append(c.recent[max(0, len(c.recent)-circleWindow+1):], mark)
+	c.recent = append(c.recent[max(0, len(c.recent)-repeatWindow+1):], mark)
 	for _, earlier := range c.recent {
 		if earlier == mark {
 			count++
@@ -153,7 +153,7 @@ func (c *conversation) dispatch(ctx context.Context, name string, raw json.RawMe
 	refuse := func(format string, args ...any) (dispatch.Result, error) {
 		return c.note(render.Line(render.Clip(name, 80)), fmt.Sprintf(format, args...), true)
 	}
-	o := c.tools.lookUp(name)
+	o := c.available.lookUp(name)
 	if o == nil {
 		return refuse("There is no tool named %.80q. Use one of those listed.", name)
 	}
@@ -170,15 +170,15 @@ func (c *conversation) dispatch(ctx context.Context, name string, raw json.RawMe
 	if steps, ok := arguments["steps"].([]any); ok && o.named("batch") {
 		return c.unroll(ctx, steps, arguments["tab"])
 	}
-	return c.afterNeeds(ctx, o, arguments)
+	return c.callAfterHandover(ctx, o, arguments)
 }
 
-// afterNeeds first hands over if the page waits for the user and the model carries on regardless. The model
+// callAfterHandover first hands over if the page waits for the user and the model carries on regardless. The model
 // may leave such a page, or fill in a login that the task gave it.
-func (c *conversation) afterNeeds(ctx context.Context, o *offer, arguments map[string]any) (result dispatch.Result, err error) {
+func (c *conversation) callAfterHandover(ctx context.Context, o *serverTool, arguments map[string]any) (result dispatch.Result, err error) {
 	var news string
 	if copes := o.navigates() || (trajectory.Types(o.Name) && c.need.kind != "captcha"); !copes {
-		if news, err = c.meetNeeds(ctx); err != nil {
+		if news, err = c.handOverIfNeeded(ctx); err != nil {
 			return result, err
 		}
 	}
@@ -205,7 +205,7 @@ func (c *conversation) unroll(ctx context.Context, steps []any, tab any) (all di
 		name := fmt.Sprint(fields["tool"])
 		given, _ := fields["arguments"].(map[string]any)
 		arguments := trajectory.CloneArguments(given)
-		if o := c.tools.lookUp(name); o != nil && o.takes("tab") && arguments["tab"] == nil {
+		if o := c.available.lookUp(name); o != nil && o.takes("tab") && arguments["tab"] == nil {
 			arguments["tab"] = tab
 		}
 		raw, _ := json.Marshal(arguments)
@@ -223,7 +223,7 @@ func (c *conversation) unroll(ctx context.Context, steps []any, tab any) (all di
 	return all, err
 }
 
-// claim weighs the model's last word. A claim of success that the page does not bear out is sent back.
+// claim handles complete_task. A claim of success that fails verification is sent back to the model.
 func (c *conversation) claim(ctx context.Context, success bool, reason string) (dispatch.Result, error) {
 	if !success {
 		_, err := c.note("complete_task: failed", reason, false)

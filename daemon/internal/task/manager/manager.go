@@ -1,4 +1,5 @@
-package runner
+// Package manager offers the tasks toolset: it runs tasks inside the daemon for MCP clients.
+package manager
 
 import (
 	"context"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -31,19 +33,24 @@ type Request struct {
 
 // Manager runs tasks in the daemon for MCP clients. The zero value is enough to list its tools.
 type Manager struct {
-	// Life ends every task when it ends.
-	Life context.Context
-	// Prepare makes a task for a caller, and a function to call when it has ended.
-	Prepare func(ctx context.Context, caller dispatch.Caller, request Request) (_ Task, ended func(), _ error)
-	// Pending lists the questions that wait for the user.
-	Pending func() []protocol.Approval
+	ctx     context.Context
+	prepare Prepare
+	pending func() []protocol.Approval
 
 	mu   sync.Mutex
 	jobs []*job
 }
 
+// Prepare makes a task for a caller, and a function to call when it has ended.
+type Prepare func(ctx context.Context, caller dispatch.Caller, request Request) (_ runner.Task, ended func(), _ error)
+
+// New makes a manager whose tasks all end with ctx. pending lists the questions that wait for the user.
+func New(ctx context.Context, prepare Prepare, pending func() []protocol.Approval) *Manager {
+	return &Manager{ctx: ctx, prepare: prepare, pending: pending}
+}
+
 type job struct {
-	Task
+	runner.Task
 	owner  string
 	cancel context.CancelFunc
 	done   chan struct{}
@@ -95,7 +102,7 @@ func (m *Manager) start(ctx context.Context, call dispatch.Call) (*job, error) {
 	if err := call.Decode(&request); err != nil {
 		return nil, err
 	}
-	prepared, ended, err := m.Prepare(ctx, call.Caller, request)
+	prepared, ended, err := m.prepare(ctx, call.Caller, request)
 	if err != nil {
 		return nil, protocol.Errorf(protocol.CodeBadArgument, "The task was not started: %v.", err)
 	}
@@ -108,7 +115,7 @@ func (m *Manager) start(ctx context.Context, call dispatch.Call) (*job, error) {
 	if oldest := slices.IndexFunc(m.jobs, func(j *job) bool { return !j.running() }); len(m.jobs) >= maxRemembered {
 		m.jobs = slices.Delete(m.jobs, oldest, oldest+1)
 	}
-	life, cancel := context.WithCancel(m.Life)
+	taskCtx, cancel := context.WithCancel(m.ctx)
 	started := &job{Task: prepared, owner: call.Caller.ID, cancel: cancel, done: make(chan struct{})}
 	started.Progress = func(number int, step trajectory.Step) {
 		line := fmt.Sprintf("%d. %s", number, strings.Join(step.Actions, "; "))
@@ -124,7 +131,7 @@ func (m *Manager) start(ctx context.Context, call dispatch.Call) (*job, error) {
 		defer close(started.done)
 		defer cancel()
 		defer ended()
-		started.result, started.err = started.Run(life)
+		started.result, started.err = started.Run(taskCtx)
 	}()
 	return started, nil
 }
@@ -164,7 +171,7 @@ func (m *Manager) stop(ctx context.Context, call dispatch.Call) (*job, error) {
 	return found, err
 }
 
-// Wait returns once every task has written its record. Call it after Life has ended.
+// Wait returns once every task has written its record. Call it after the manager's context has ended.
 func (m *Manager) Wait() {
 	m.mu.Lock()
 	jobs := slices.Clone(m.jobs)
@@ -179,7 +186,7 @@ func (m *Manager) report(j *job) dispatch.Result {
 	lines := []string{fmt.Sprintf("Task %s is running. Call task_status with wait to follow it.", j.ID)}
 	switch {
 	case j.running():
-		for _, question := range m.Pending() {
+		for _, question := range m.pending() {
 			if question.Client == j.ClientName() {
 				data["status"] = "waiting_for_user"
 				lines = append(lines, fmt.Sprintf("It waits for the user, who has request %s in Pillion's window: %s", question.ID, render.Line(question.Action)))

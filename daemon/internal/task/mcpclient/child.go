@@ -1,4 +1,5 @@
-package runner
+// Package mcpclient runs a browser server, Pillion or another, as a child process and calls its tools over stdio.
+package mcpclient
 
 import (
 	"context"
@@ -33,10 +34,10 @@ type Child struct {
 	client  *client.Client
 	process *os.Process
 	exited  <-chan struct{}
-	stderr  lastWords
+	stderr  stderrTail
 	launch  Launch
-	// family holds what the server has started. It is noted along the way, because a crash cuts the ties.
-	family family
+	// descendants holds what the server has started. It is noted along the way, because after a crash they can no longer be traced to it.
+	descendants descendants
 }
 
 // Launch says how to run a server.
@@ -49,7 +50,7 @@ type Launch struct {
 	Shared bool
 }
 
-// Spawn starts a server and greets it.
+// Spawn starts a server and does the MCP handshake.
 func Spawn(ctx context.Context, launch Launch) (*Child, error) {
 	child := &Child{launch: launch}
 	cmd := exec.Command(launch.Command[0], launch.Command[1:]...)
@@ -58,27 +59,27 @@ func Spawn(ctx context.Context, launch Launch) (*Child, error) {
 	if err != nil {
 		return nil, err
 	}
-	stdout, childsEnd := io.Pipe()
-	cmd.Stdout = childsEnd
+	stdout, writeEnd := io.Pipe()
+	cmd.Stdout = writeEnd
 	// In a session of its own the server misses Ctrl+C, so it is closed in good order, and all that it started can be found.
 	if child.exited, err = detach.Start(cmd); err != nil {
 		return nil, fmt.Errorf("cannot start the browser server: %w; check the --server command", err)
 	}
 	go func() {
 		<-child.exited
-		_ = childsEnd.Close()
+		_ = writeEnd.Close()
 	}()
 	child.process = cmd.Process
-	child.noteFamily()
+	child.noteDescendants()
 	child.client = client.NewClient(transport.NewIO(stdout, stdin, nil))
-	if err := child.greet(ctx); err != nil {
+	if err := child.initialize(ctx); err != nil {
 		child.Close()
 		return nil, child.explain("did not start", err)
 	}
 	return child, nil
 }
 
-func (c *Child) greet(ctx context.Context) error {
+func (c *Child) initialize(ctx context.Context) error {
 	if err := c.client.Start(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
@@ -121,7 +122,7 @@ func (c *Child) Call(ctx context.Context, name string, arguments map[string]any,
 		request.Params.Meta = &mcp.Meta{AdditionalFields: map[string]any{dispatch.MetaLimits: limits}}
 	}
 	reply, err := c.client.CallTool(ctx, request)
-	c.noteFamily()
+	c.noteDescendants()
 	if _, broken := errors.AsType[*transport.Error](err); broken {
 		if ctx.Err() != nil {
 			return dispatch.Result{}, ctx.Err()
@@ -154,28 +155,28 @@ func fromMCP(reply *mcp.CallToolResult) dispatch.Result {
 	return result
 }
 
-func (c *Child) noteFamily() {
+func (c *Child) noteDescendants() {
 	if !c.launch.Shared {
-		c.family.note(c.process.Pid)
+		c.descendants.note(c.process.Pid)
 	}
 }
 
 // Close ends the server by closing its input, and then ends whatever is left of it and its children.
 func (c *Child) Close() {
-	c.noteFamily()
+	c.noteDescendants()
 	_ = c.client.Close()
 	for _, force := range []bool{false, true} {
 		select {
 		case <-c.exited:
 		case <-time.After(exitGrace):
 		}
-		c.family.end(c.process.Pid, force)
+		c.descendants.end(c.process.Pid, force)
 	}
 	_ = c.process.Kill()
 }
 
 func (c *Child) explain(what string, err error) error {
-	// Its last words may still be on their way.
+	// Its stderr may still be on its way.
 	select {
 	case <-c.exited:
 	case <-time.After(time.Second):
@@ -186,13 +187,13 @@ func (c *Child) explain(what string, err error) error {
 	return fmt.Errorf("the browser server %s (%w); check that the command runs an MCP server on stdio", what, err)
 }
 
-// lastWords keeps the end of what a server wrote to stderr.
-type lastWords struct {
+// stderrTail keeps the end of what a server wrote to stderr.
+type stderrTail struct {
 	mu   sync.Mutex
 	tail []byte
 }
 
-func (l *lastWords) Write(text []byte) (int, error) {
+func (l *stderrTail) Write(text []byte) (int, error) {
 	const kept = 800
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -201,7 +202,7 @@ func (l *lastWords) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-func (l *lastWords) String() string {
+func (l *stderrTail) String() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return strings.TrimSpace(strings.ToValidUTF8(string(l.tail), ""))

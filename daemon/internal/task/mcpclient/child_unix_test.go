@@ -1,6 +1,6 @@
 //go:build unix
 
-package runner_test
+package mcpclient_test
 
 import (
 	"context"
@@ -19,7 +19,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
-	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/mcpclient"
 )
 
 // TestMain lets the test binary act as a careless server, whose "browser" runs in a session of its own and is never closed.
@@ -52,7 +52,7 @@ func TestNothingOutlivesTheServer(t *testing.T) {
 		if err := syscall.Mkfifo(pipe, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		child, err := runner.Spawn(t.Context(), runner.Launch{Command: []string{os.Args[0], "careless-server", pipe}, Timeout: time.Minute})
+		child, err := mcpclient.Spawn(t.Context(), mcpclient.Launch{Command: []string{os.Args[0], "careless-server", pipe}, Timeout: time.Minute})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -84,7 +84,7 @@ func TestNothingOutlivesTheServer(t *testing.T) {
 
 func TestAServerThatDoesNotStartIsExplained(t *testing.T) {
 	for want, command := range map[string][]string{"check the --server command": {"no-such-server"}, "unknown option": {"sh", "-c", "echo unknown option >&2"}} {
-		if _, err := runner.Spawn(t.Context(), runner.Launch{Command: command}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := mcpclient.Spawn(t.Context(), mcpclient.Launch{Command: command}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", command, err)
 		}
 	}

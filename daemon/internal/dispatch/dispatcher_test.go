@@ -18,7 +18,7 @@ func (openGuard) After(_ Call, result Result) Result { return result }
 func dispatcherWith(t *testing.T, handler Handler, middleware ...Middleware) *Dispatcher {
 	t.Helper()
 	bus := &Bus{}
-	d := &Dispatcher{Registry: NewRegistry(bus), Bus: bus, Guard: openGuard{}}
+	d := New(bus, openGuard{})
 	echo := Tool{
 		Name: "echo", Toolset: SetAct, Gating: GateNested, Handler: handler, Aliases: map[string]string{"words": "text", "note": ""},
 		InputSchema: json.RawMessage(`{"type":"object","properties":{"text":{"type":"string"}},"required":["text"],"additionalProperties":false}`),

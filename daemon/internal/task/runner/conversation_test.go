@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 	sm "github.com/pillion-mcp/pillion/internal/scriptedmodel"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -199,17 +198,4 @@ func TestReplay(t *testing.T) {
 	r = again("button Finish")
 	r.Recipe.Success = []config.Condition{{Title: "goodbye"}}
 	r.ends(trajectory.Unverified, 2, "button Finish")
-}
-
-func TestSplitCommand(t *testing.T) {
-	for line, want := range map[string][]string{
-		` npx  a\ b "c d"'e' "" $HOME;x`: {"npx", "a b", "c de", "", "$HOME;x"},
-		`"C:\Program Files\x.exe" C:\a\`: {`C:\Program Files\x.exe`, `C:\a\`},
-		`a "b`:                           nil,
-		" ":                              nil,
-	} {
-		if got, err := runner.SplitCommand(line); !slices.Equal(got, want) || (err != nil) != (want == nil) {
-			t.Errorf("%s: %q, %v", line, got, err)
-		}
-	}
 }

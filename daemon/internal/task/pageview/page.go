@@ -1,7 +1,10 @@
-package thirdparty
+// Package pageview is a page as a task sees it, on any browser server. It tests a recipe's conditions on the
+// page, and finds a recorded element there again.
+package pageview
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +12,46 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/protocol"
 )
+
+// Node is one element or run of text. Nodes are kept in document order, and Depth gives their nesting.
+type Node struct {
+	Depth           int
+	Role, Name, Ref string
+	// Text is a field's value or the node's only text.
+	Text string
+	// Level is a heading's.
+	Level int
+}
+
+// Page is a snapshot.
+type Page struct {
+	URL, Title string
+	Nodes      []Node
+	// Folded is true when the snapshot left parts of the page out.
+	Folded bool
+}
+
+// FromTree flattens one of Pillion's own snapshots.
+func FromTree(tree []protocol.Node) Page {
+	var page Page
+	page.add(tree, 0)
+	return page
+}
+
+func (p *Page) add(tree []protocol.Node, depth int) {
+	for _, from := range tree {
+		if from.More > 0 {
+			p.Folded = true
+			continue
+		}
+		node := Node{Depth: depth, Role: from.Role, Name: from.Name, Ref: from.Ref, Text: from.Text}
+		for _, state := range from.States {
+			_, _ = fmt.Sscanf(state, "level=%d", &node.Level)
+		}
+		p.Nodes = append(p.Nodes, node)
+		p.add(from.Children, depth+1)
+	}
+}
 
 func (n Node) is(roles ...string) bool { return slices.Contains(roles, n.Role) }
 

@@ -74,7 +74,7 @@ func (c *ClientRecorder) classify(call dispatch.Call, result dispatch.Result) (k
 	if index < 0 || tools[index].Gating == dispatch.GateNested || pending {
 		return "", false
 	}
-	o := newOffer(tools[index])
+	o := newServerTool(tools[index])
 	if o.named("handover") {
 		return trajectory.KindHandover, true
 	}

@@ -1,4 +1,4 @@
-package runner
+package manager
 
 import (
 	"context"
@@ -7,7 +7,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 )
 
-// Local is the daemon's own dispatcher as a Server, for a task that runs inside the daemon.
+// Local is the daemon's own dispatcher as a runner.Server, for a task that runs inside the daemon.
 type Local struct {
 	Dispatcher *dispatch.Dispatcher
 	// Caller carries the toolsets and the limits of the client that started the task.

@@ -31,8 +31,13 @@ type Guard interface {
 type Dispatcher struct {
 	Registry *Registry
 	Bus      *Bus
-	Guard    Guard
+	guard    Guard
 	schemas  schemaCache
+}
+
+// New makes a dispatcher with an empty registry.
+func New(bus *Bus, guard Guard) *Dispatcher {
+	return &Dispatcher{Registry: NewRegistry(bus), Bus: bus, guard: guard}
 }
 
 // Call validates a call, passes it through the middleware and runs its tool.
@@ -40,7 +45,7 @@ func (d *Dispatcher) Call(ctx context.Context, call Call) Result {
 	call.ID = strings.ToLower(rand.Text()[:8])
 	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
 	defer cancel()
-	result := finish(d.Guard.After(call, d.run(ctx, &call)))
+	result := finish(d.guard.After(call, d.run(ctx, &call)))
 	name := EventToolAfter
 	if result.IsError {
 		name = EventToolError
@@ -63,7 +68,7 @@ func (d *Dispatcher) run(ctx context.Context, call *Call) (result Result) {
 	if _, err := d.check(current, call); err != nil {
 		return Failure(err)
 	}
-	ctx, release, err := d.Guard.Before(ctx, *call)
+	ctx, release, err := d.guard.Before(ctx, *call)
 	if err != nil {
 		return Failure(err)
 	}
@@ -81,7 +86,7 @@ func (d *Dispatcher) run(ctx context.Context, call *Call) (result Result) {
 		if err != nil {
 			return Failure(err)
 		}
-		return d.Guard.After(last, found.Handler(ctx, last))
+		return d.guard.After(last, found.Handler(ctx, last))
 	}
 	for _, middleware := range slices.Backward(current.Middleware) {
 		next := handler

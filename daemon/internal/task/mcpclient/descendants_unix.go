@@ -1,6 +1,6 @@
 //go:build unix
 
-package runner
+package mcpclient
 
 import (
 	"os"
@@ -11,18 +11,18 @@ import (
 	"syscall"
 )
 
-// family maps the ids of a server's descendants to when they started, which tells a reused id from theirs.
+// descendants maps the ids of a server's descendants to when they started, which tells a reused id from theirs.
 // Browsers start in process groups of their own, so a signal to the server's group misses them.
-type family map[int]string
+type descendants map[int]string
 
 type process struct {
 	parent  int
 	started string
 }
 
-func (f *family) note(leader int) {
+func (f *descendants) note(leader int) {
 	if *f == nil {
-		*f = family{}
+		*f = descendants{}
 	}
 	table := processes()
 	for queue := []int{leader}; len(queue) > 0; queue = queue[1:] {
@@ -34,7 +34,7 @@ func (f *family) note(leader int) {
 	}
 }
 
-func (f *family) end(leader int, force bool) {
+func (f *descendants) end(leader int, force bool) {
 	signal := syscall.SIGTERM
 	if force {
 		signal = syscall.SIGKILL
