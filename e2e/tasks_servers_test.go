@@ -11,12 +11,13 @@ import (
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
 	"github.com/pillion-mcp/pillion/internal/mockstream"
+	"github.com/pillion-mcp/pillion/internal/testenv"
 )
 
 func TestTaskOnOtherBrowserServers(t *testing.T) {
 	browser, err := exec.LookPath(cmp.Or(os.Getenv("PILLION_BROWSER"), "chromium"))
 	if err != nil {
-		t.Skip("set PILLION_BROWSER to the browser for the other servers")
+		testenv.Skip(t, "set PILLION_BROWSER to the browser for the other servers")
 	}
 	flags := desktop.LoopbackOnly()
 	if os.Getuid() == 0 {

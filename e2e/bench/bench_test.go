@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
+	"github.com/pillion-mcp/pillion/internal/testenv"
 )
 
 var (
@@ -18,7 +19,10 @@ var (
 	smallRounds = flag.Int("rounds", 15, "rounds of each quick work; the others get a fifth as many")
 )
 
-func TestMain(m *testing.M) { desktop.Main(m) }
+func TestMain(m *testing.M) {
+	testenv.OptIn(measure, "TestSideBySide")
+	desktop.Main(m)
+}
 
 func chosen(list, name string) bool {
 	return list == "" || slices.Contains(strings.Split(list, ","), name)
@@ -26,9 +30,6 @@ func chosen(list, name string) bool {
 
 // The servers run one after another, so that none takes a core from the next.
 func TestSideBySide(t *testing.T) {
-	if !*measure {
-		t.Skip("run it with `make bench`")
-	}
 	var all []*results
 	for _, server := range servers() {
 		if !chosen(*onlyServers, server.id) {

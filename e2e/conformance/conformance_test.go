@@ -11,16 +11,17 @@ import (
 	"testing"
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
+	"github.com/pillion-mcp/pillion/internal/testenv"
 )
 
 var official = flag.Bool("official", false, "run the suite, which needs Node.js 22")
 
-func TestMain(m *testing.M) { desktop.Main(m) }
+func TestMain(m *testing.M) {
+	testenv.OptIn(official, "TestScenariosForAToolServer")
+	desktop.Main(m)
+}
 
 func TestScenariosForAToolServer(t *testing.T) {
-	if !*official {
-		t.Skip("run it with `make conformance`")
-	}
 	d := desktop.New(t, desktop.Options{NoBrowser: true})
 	daemon, err := url.Parse(d.URL(""))
 	if err != nil {

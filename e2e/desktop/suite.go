@@ -26,6 +26,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pillion-mcp/pillion/internal/testenv"
 	"github.com/pillion-mcp/pillion/internal/throwaway"
 )
 
@@ -127,11 +128,7 @@ func Need(t testing.TB, programOrFile, packages string) {
 	if _, err := os.Stat(programOrFile); err == nil && filepath.IsAbs(programOrFile) {
 		return
 	}
-	stop := t.Skipf
-	if os.Getenv("PILLION_TEST_ALL") != "" {
-		stop = t.Fatalf
-	}
-	stop("%s is missing; install it with: sudo apt-get install --no-install-recommends %s", programOrFile, packages)
+	testenv.Skip(t, "%s is missing; install it with: sudo apt-get install --no-install-recommends %s", programOrFile, packages)
 }
 
 // Publish replaces the figures between <!-- NAME --> and <!-- /NAME --> in docs/internals/evaluations.md.

@@ -13,15 +13,8 @@ import (
 
 const counter = `<h1>Counter</h1><script>let n = 0</script><button onclick="say(++n)">Count</button>`
 
-func onlyInFull(t *testing.T) {
-	if !*full {
-		t.Skip("run it with `make soak`")
-	}
-}
-
 // Chrome stops a worker after 30 idle seconds, and any worker's event after five minutes.
 func TestSixIdleMinutes(t *testing.T) {
-	onlyInFull(t)
 	d := desktop.New(t, desktop.Options{})
 	agent := d.Agent(t)
 	button := agent.Open(counter).Ref(`button "Count"`)
@@ -34,7 +27,6 @@ func TestSixIdleMinutes(t *testing.T) {
 }
 
 func TestAHundredOpenTabs(t *testing.T) {
-	onlyInFull(t)
 	d := desktop.New(t, desktop.Options{})
 	agent := d.Agent(t)
 	page := agent.Site.Page(`<title>Mine</title><script>say('open')</script>`)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
+	"github.com/pillion-mcp/pillion/internal/testenv"
 )
 
 var (
@@ -32,7 +33,10 @@ const (
 	detachedStderr = "logs/stderr.log"
 )
 
-func TestMain(m *testing.M) { desktop.Main(m) }
+func TestMain(m *testing.M) {
+	testenv.OptIn(full, "TestSixIdleMinutes|TestAHundredOpenTabs")
+	desktop.Main(m)
+}
 
 type soak struct {
 	t       *testing.T

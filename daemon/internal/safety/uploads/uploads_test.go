@@ -8,6 +8,7 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/internal/files"
+	"github.com/pillion-mcp/pillion/internal/testenv"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -29,10 +30,8 @@ func TestUploadsComeOnlyFromTheUploadFolders(t *testing.T) {
 		must(t, os.WriteFile(at(name), nil, 0o600))
 	}
 	for link, target := range map[string]string{"shortcut": "up", "up/out.txt": "diary.txt", "up/top": ".", "up/broken": "absent.txt"} {
-		if err := os.Symlink(at(target), at(link)); err != nil && os.Getenv("PILLION_TEST_ALL") == "" {
-			t.Skip("this account cannot make links:", err)
-		} else {
-			must(t, err)
+		if err := os.Symlink(at(target), at(link)); err != nil {
+			testenv.Skip(t, "this account cannot make links: %v", err)
 		}
 	}
 	own := home.Path("paused.json")
