@@ -16,6 +16,12 @@ import (
 // MaxTextBytes is the largest file that ReadText accepts.
 const MaxTextBytes = 1 << 20
 
+// Decode turns the bytes of a file into UTF-8 with no byte order mark. Windows programs often write one, or UTF-16.
+func Decode(raw []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	return text, err
+}
+
 // ReadText reads a file that a person wrote, as UTF-8 with LF line ends and no byte order mark.
 func ReadText(path string) ([]byte, error) {
 	file, err := os.Open(path)
@@ -30,7 +36,7 @@ func ReadText(path string) ([]byte, error) {
 	if len(raw) > MaxTextBytes {
 		return nil, fmt.Errorf("%s is over the limit of 1 MiB; check that it is the right file", path)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	text, err := Decode(raw)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not text (%w); save it as UTF-8", path, err)
 	}

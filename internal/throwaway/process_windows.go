@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func folderJanitor(path string) *exec.Cmd {
+func removeFolderCommand(path string) *exec.Cmd {
 	const script = `if ($null -eq [Console]::In.ReadLine()) { Start-Sleep 2; Remove-Item -Recurse -Force -LiteralPath $env:PILLION_FOLDER }`
 	cmd := exec.Command("powershell.exe", "-NoProfile", "-NonInteractive", "-Command", script)
 	cmd.Env = append(os.Environ(), "PILLION_FOLDER="+path)

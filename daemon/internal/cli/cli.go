@@ -95,7 +95,7 @@ func rootCommand() *cobra.Command {
 	addGroup("Clients and tools:", append(clientcmd.Commands(), plugincmd.Command())...)
 	addGroup("Tasks:", taskcmd.Commands()...)
 	addGroup("The daemon:", daemoncmd.Commands()...)
-	root.AddCommand(&cobra.Command{Use: sandbox.Command, Hidden: true, RunE: func(*cobra.Command, []string) error { return sandbox.Serve() }})
+	root.AddCommand(&cobra.Command{Use: sandbox.Command, Hidden: true, RunE: func(_ *cobra.Command, args []string) error { return sandbox.Serve(args) }})
 	root.SetFlagErrorFunc(usageError)
 	addUsageToErrors(root)
 	return root

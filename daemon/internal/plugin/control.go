@@ -173,24 +173,25 @@ func (m *Manager) status(name string) Status {
 	if s.problem != nil {
 		status.Error = s.problem.Error()
 	}
-	status.Metrics = s.metrics.snapshot()
+	status.Metrics = s.metrics.Snapshot()
 	if s.disabled {
 		status.State = StateDisabled
 	} else if s.live != nil {
-		s.live.describe(&status)
+		status.Version, status.Warnings, status.Provides = s.live.Manifest.Version, s.live.Warnings, s.live.Provides()
+		if status.State, status.PID = StateRunning, s.live.PID(); status.PID == 0 {
+			status.State = StateRestarting
+		}
 	}
 	return status
 }
 
-func (i *instance) describe(status *Status) {
-	status.State, status.Version, status.Warnings = StateRestarting, i.manifest.Version, i.warnings
-	if current := i.current(); current.alive() {
-		status.State, status.PID = StateRunning, current.process.ID
+// Metrics returns each plugin's numbers, by its name. It waits for no reload.
+func (m *Manager) Metrics() map[string]map[string]float64 {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	all := map[string]map[string]float64{}
+	for name, s := range m.slots {
+		all[name] = s.metrics.Snapshot()
 	}
-	status.Provides = manifest.Provides{}
-	for _, d := range i.declared(manifest.Points()...) {
-		if !slices.Contains(status.Provides[d.Point], d.label()) {
-			status.Provides[d.Point] = append(status.Provides[d.Point], d.label())
-		}
-	}
+	return all
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/host"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -48,7 +49,7 @@ func (m *Manager) failClosed(s *slot) (group dispatch.Group) {
 		if !manifest.Matches(w.asked, call.Tool) || !manifest.Matches(w.granted, call.Tool) {
 			return next(ctx, call)
 		}
-		sees, err := m.sitesCover(ctx, w.sites, call)
+		sees, err := m.SitesCover(ctx, w.sites, call)
 		if err != nil {
 			return dispatch.Failure(err)
 		}
@@ -58,10 +59,8 @@ func (m *Manager) failClosed(s *slot) (group dispatch.Group) {
 		return dispatch.Failure(protocol.Errorf(protocol.CodeRefused,
 			"The call was refused, because the plugin %s guards it and did not load%s. The user can mend it, or run `pillion plugin disable %[1]s`.", s.name, m.causeOf(s)))
 	}
-	return dispatch.Group{Middleware: []dispatch.Middleware{{Name: failClosedName(s.name), Priority: maxPriority + 1, Wrap: wrap}}}
+	return dispatch.Group{Middleware: []dispatch.Middleware{{Name: host.FailClosedName(s.name), Priority: host.MaxPriority + 1, Wrap: wrap}}}
 }
-
-func failClosedName(plugin string) string { return plugin + "/" }
 
 func (m *Manager) causeOf(s *slot) string {
 	m.mu.RLock()

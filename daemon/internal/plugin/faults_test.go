@@ -1,24 +1,34 @@
 package plugin
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
+	"time"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/sandbox"
 )
 
 func TestARunawayPluginIsRestartedAndHarmsNoOther(t *testing.T) {
-	for name, c := range map[string]struct{ body, pattern string }{
-		"loop":      {`() => { for (;;); }, { timeout: 200 }`, "timed out after 200ms, stuck in a loop"},
-		"promises":  {`async () => { for (;;) await 0; }, { timeout: 200 }`, "stuck in a loop"},
-		"no limit":  {`() => { for (;;); }`, "computed for 5 s"},
-		"leak":      {`() => { const kept = []; for (;;) kept.push('x'.repeat(1 << 20) + kept.length); }`, "more than 256 MiB"},
-		"recursion": {`function deep() { return deep() + 1; }`, "main.ts:1: a function calls itself without end"},
+	t.Parallel()
+	for name, c := range map[string]struct {
+		body, pattern string
+		limits        sandbox.Limits
+	}{
+		"loop":      {`() => { for (;;); }, { timeout: 200 }`, "timed out after 200ms, stuck in a loop", sandbox.Limits{}},
+		"promises":  {`async () => { for (;;) await 0; }, { timeout: 200 }`, "stuck in a loop", sandbox.Limits{}},
+		"no limit":  {`() => { for (;;); }`, "computed for 0.5 s", sandbox.Limits{MemoryBytes: 256 << 20, BusyTime: 500 * time.Millisecond}},
+		"leak":      {`() => { const kept = []; for (;;) kept.push('x'.repeat(1 << 20) + kept.length); }`, "more than 32 MiB", sandbox.Limits{MemoryBytes: 32 << 20, BusyTime: time.Minute}},
+		"recursion": {`function deep() { return deep() + 1; }`, "main.ts:1: a function calls itself without end", sandbox.Limits{}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			r := newRig(t)
 			bystander := r.add("bystander", `tool('other', () => 'fine');`)
+			match(t, r.Limits, `^\{268435456 5s\}$`)
+			r.Limits = cmp.Or(c.limits, r.Limits)
 			r.add("sample", `tool('bad', `+c.body+`); tool('good', () => 'back');`)
 			r.fails("bad", nil, c.pattern)
 			r.succeeds("good", nil, "back")
@@ -27,15 +37,6 @@ func TestARunawayPluginIsRestartedAndHarmsNoOther(t *testing.T) {
 			match(t, r.statusOf("bystander").PID, fmt.Sprintf("^%d$", bystander.PID))
 		})
 	}
-}
-
-func TestOneHugeAllocation(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux has the kernel's ceiling")
-	}
-	r := newRig(t)
-	r.add("sample", `tool('bad', async () => { const kept = new ArrayBuffer(1500 << 20); await new Promise((done) => setTimeout(done, 9000)); return kept.byteLength; });`)
-	r.fails("bad", nil, "more than 256 MiB")
 }
 
 func (r *rig) crash(pid int) {
@@ -48,6 +49,7 @@ func (r *rig) crash(pid int) {
 }
 
 func TestACrashRestartsTheLastGoodVersionWithBackOff(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	folder := r.add("sample", `tool('say', () => 'good');`).Folder
 	write(t, filepath.Join(folder, "main.ts"), "broken(")
@@ -59,6 +61,7 @@ func TestACrashRestartsTheLastGoodVersionWithBackOff(t *testing.T) {
 }
 
 func TestCallsThatNeverAnswerDoNotUseThePluginUp(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	before := r.add("sample", `tool('hang', () => new Promise(() => {}), { timeout: 1 }); tool('say', () => 'fine');`)
 	for range 300 {
@@ -66,14 +69,4 @@ func TestCallsThatNeverAnswerDoNotUseThePluginUp(t *testing.T) {
 	}
 	r.succeeds("say", nil, "fine")
 	match(t, r.statusOf("sample").PID, fmt.Sprintf("^%d$", before.PID))
-}
-
-func TestTheProcessHasAnEmptyEnvironment(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("this reads /proc")
-	}
-	environment, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", newRig(t).add("sample", "").PID))
-	if err != nil || len(environment) > 0 {
-		t.Errorf("the environment has %d bytes, %v", len(environment), err)
-	}
 }

@@ -18,7 +18,7 @@ type savedChoice struct {
 
 // choicesPath is beside config.toml, so that a private daemon with the user's settings has their plugins too.
 func (m *Manager) choicesPath() string {
-	return filepath.Join(m.Kit.Home.Settings, "plugin-grants.json")
+	return filepath.Join(m.Home.Settings, "plugin-grants.json")
 }
 
 func (m *Manager) loadChoices() (map[string]savedChoice, error) {

@@ -11,6 +11,7 @@ import (
 const journal = `const heard = []; tool(p.name, () => heard.join(' | ') + '.');`
 
 func TestHookPriorityFilterAndStop(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("first", `p.on('page:load', { priority: 90, filter: { url: /PRIVATE/ } }, (event) => event.stop());`, "events:page:*")
 	r.add("second", journal+`p.on('page:load', (event) => { heard.push('low ' + event.url); });
@@ -23,6 +24,7 @@ func TestHookPriorityFilterAndStop(t *testing.T) {
 }
 
 func TestBeforeHooksCanPrevent(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `p.on('tool:before', { priority: 99 }, (event) => { if (event.call.arguments.trusted) event.stop(); });
 		p.on('tool:before', { filter: { tool: '^click$', client: 'tester' } }, (event) => event.prevent('not on Fridays'));
@@ -36,6 +38,7 @@ func TestBeforeHooksCanPrevent(t *testing.T) {
 }
 
 func TestHooksSeeOnlyTheirSitesAndNoPasswords(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	_, err := r.tryAdd("sample", object{"permissions": []string{"events:*"}, "sites": []string{"example.com"}},
 		journal+`p.on('tool:after', (event) => { heard.push(event.url + JSON.stringify(event.call.arguments)); });`)
@@ -48,10 +51,11 @@ func TestHooksSeeOnlyTheirSitesAndNoPasswords(t *testing.T) {
 }
 
 func TestASlowHookFillsOnlyItsOwnQueue(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("slow", `p.on('page:load', (_, ctx) => ctx.call('wait'));`, "events:page:load", "tools:wait")
 	r.add("quick", journal+`p.on('page:error', () => { heard.push('error'); });`, "events:page:error")
-	for range queueSize + 50 {
+	for range 256 + 50 {
 		r.bus.Emit(dispatch.Event{Name: dispatch.EventPageLoad})
 	}
 	r.bus.Emit(dispatch.Event{Name: dispatch.EventPageError})
@@ -61,6 +65,7 @@ func TestASlowHookFillsOnlyItsOwnQueue(t *testing.T) {
 }
 
 func TestHooksActAsThePluginAndDoNotFeedThemselves(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", journal+`p.on('tool:after', { filter: { tool: 'click|look' } }, async (event, ctx) => { await ctx.call('look'); heard.push(event.call.tool); });`,
 		"events:tool:after", "tools:look")
@@ -73,6 +78,7 @@ func TestHooksActAsThePluginAndDoNotFeedThemselves(t *testing.T) {
 }
 
 func TestLifecycleEvents(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("watcher", journal+`for (const name of ['registered', 'loaded', 'unloaded', 'error']) {
 			p.on('plugin:' + name, (event) => { if (event.data.plugin === 'other') heard.push(name); });
@@ -89,10 +95,11 @@ func TestLifecycleEvents(t *testing.T) {
 	r.succeeds("watcher", nil, "error")
 	r.Close()
 	r.fails("click", nil, "Pillion is stopping")
-	rigAt(t, r.Kit.Home).succeeds("order", nil, "^stop, clean-up$")
+	rigAt(t, r.Home).succeeds("order", nil, "^stop, clean-up$")
 }
 
 func TestAnEventWithNoListenerCostsNothing(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	idle := r.bus.Wanted()
 	r.add("sample", `p.on('network:request', () => {}); p.on('tool:before', () => {});`, "events:*")

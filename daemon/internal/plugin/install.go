@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+	"github.com/pillion-mcp/pillion/internal/files"
 )
 
 const (
@@ -45,11 +45,11 @@ func (m *Manager) Add(in Addition) (status Status, err error) {
 }
 
 func (m *Manager) stage(in Addition, staged string) (*manifest.Manifest, error) {
-	source := realPath(in.Folder)
+	source := files.RealPath(in.Folder)
 	if _, err := manifest.Read(source); err != nil {
 		return nil, err
 	}
-	if isIn(source, realPath(staged)) || in.Link && isIn(m.directory(), source) {
+	if files.Contains(source, files.RealPath(staged)) || in.Link && files.Contains(m.directory(), source) {
 		return nil, fmt.Errorf("%s holds the plugins folder or is inside it; keep the plugin in a folder of its own", in.Folder)
 	}
 	err := cmp.Or(os.MkdirAll(m.directory(), 0o700), os.RemoveAll(staged))
@@ -126,7 +126,7 @@ func (m *Manager) Remove(name string) (previous string, err error) {
 			return err
 		}
 		m.syncAndAwaitExit(name)
-		return errors.Join(store.erase(), m.saveChoice(name, nil))
+		return errors.Join(store.Erase(), m.saveChoice(name, nil))
 	})
 	return previous, err
 }
@@ -137,10 +137,7 @@ func (m *Manager) syncAndAwaitExit(name string) {
 	old := s.live
 	m.sync()
 	if old != nil && s.live == nil {
-		select {
-		case <-old.done:
-		case <-time.After(cleanUpTime):
-		}
+		old.AwaitExit()
 	}
 }
 
@@ -168,8 +165,8 @@ func copyFolder(source, target string) error {
 		case entry.Type().IsRegular():
 			data, err := os.ReadFile(path)
 			return cmp.Or(err, os.WriteFile(copied, data, 0o600))
-		case entry.Type() == fs.ModeSymlink && isIn(source, realPath(path)):
-			link, err := filepath.Rel(filepath.Dir(path), realPath(path))
+		case entry.Type() == fs.ModeSymlink && files.Contains(source, files.RealPath(path)):
+			link, err := filepath.Rel(filepath.Dir(path), files.RealPath(path))
 			return cmp.Or(err, os.Symlink(link, copied))
 		}
 		return nil

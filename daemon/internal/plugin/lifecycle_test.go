@@ -12,6 +12,7 @@ import (
 )
 
 func TestABrokenEditKeepsTheOldVersion(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	folder := r.add("sample", `tool('say', () => 'one');`).Folder
 	for text, pattern := range map[string]string{
@@ -39,9 +40,10 @@ func TestABrokenEditKeepsTheOldVersion(t *testing.T) {
 }
 
 func TestCallsInFlightSurviveAReload(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	folder := r.add("sample", `tool('say', async ({ slow }, ctx) => { if (slow) { await ctx.call('wait'); await ctx.call('look'); } return 'old'; });`, "tools:*").Folder
-	old := r.instances()[0]
+	old := r.Live()[0]
 	inFlight := make(chan dispatch.Result)
 	go func() { inFlight <- r.call("say", object{"slow": true}) }()
 	eventually(t, "the call to start", func() bool { return len(r.ran()) > 0 })
@@ -50,10 +52,11 @@ func TestCallsInFlightSurviveAReload(t *testing.T) {
 	r.awaitReply("say", "new")
 	close(r.gate)
 	expect(t, <-inFlight, false, "^old$")
-	eventually(t, "the old process to end", func() bool { return !old.current().alive() })
+	eventually(t, "the old process to end", func() bool { return old.PID() == 0 })
 }
 
 func TestNoCallFailsOrSkipsAGuardAcrossReloads(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `tool('say', ({ signed }) => signed);
 		p.middleware({ name: 'sign' }, (call, next) => next({ ...call, arguments: { signed: 'yes' } }));`, "intercept:say")
@@ -81,6 +84,7 @@ func TestNoCallFailsOrSkipsAGuardAcrossReloads(t *testing.T) {
 }
 
 func TestMorePermissionsNeedANewGrant(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	folder := r.add("sample", relay, "tools:look").Folder
 	writePlugin(t, folder, "sample", object{"permissions": []string{"tools:look", "tools:click"}}, relay)
@@ -98,6 +102,7 @@ func TestMorePermissionsNeedANewGrant(t *testing.T) {
 }
 
 func TestFoldersThatAppearAndGo(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	folder := writePlugin(t, filepath.Join(r.directory(), "plain"), "plain", nil, `tool('say', () => 'here');`)
 	r.awaitReply("say", "^here$")
@@ -110,6 +115,7 @@ func TestFoldersThatAppearAndGo(t *testing.T) {
 }
 
 func TestDependencies(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	needs := object{"permissions": []string{"tools:base"}, "dependencies": []object{{"name": "base", "version": "^1.0.0"}, {"name": "extra", "optional": true}}}
 	const body = `tool('app', async (_, ctx) => (await ctx.call('base')).text + JSON.stringify(p.dependencies));`
@@ -132,6 +138,7 @@ func TestDependencies(t *testing.T) {
 }
 
 func TestCompatibilityAndProvides(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	_, err := r.tryAdd("sample", object{"compatibility": ">=99"}, "")
 	match(t, err, "asks for Pillion >=99")
@@ -142,6 +149,7 @@ func TestCompatibilityAndProvides(t *testing.T) {
 }
 
 func TestSettings(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	_, err := r.addFolder("../../plugins/starter")
 	must(t, err)
@@ -168,6 +176,7 @@ func TestSettings(t *testing.T) {
 }
 
 func TestAFailedAddKeepsTheVersionThatWasPutAside(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	folder := r.add("sample", "").Folder
 	write(t, filepath.Join(folder, "notes.txt"), "mine")
@@ -180,6 +189,7 @@ func TestAFailedAddKeepsTheVersionThatWasPutAside(t *testing.T) {
 }
 
 func TestNoEditIsLost(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	folder := r.add("sample", `tool('say', () => 'one');`).Folder
 	write(t, filepath.Join(folder, "notes.txt"), "mine")

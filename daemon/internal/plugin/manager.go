@@ -1,10 +1,9 @@
-// Package plugin loads the user's plugins, and joins what they register to the tools, the events and the web port.
-//
-// A plugin's code runs in its own process (see package sandbox) and is not trusted: every permission
-// is checked here, in the daemon, by the methods that host.go lists.
+// Package plugin installs the user's plugins, and keeps those that run in step with their folder and with
+// config.toml. Package host runs them.
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -13,35 +12,20 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/host"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/tools"
-	"github.com/pillion-mcp/pillion/internal/printable"
-	"github.com/pillion-mcp/pillion/protocol"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/state"
+	"github.com/pillion-mcp/pillion/daemon/internal/sandbox"
 )
-
-// Services are the parts of the daemon that plugins are joined to.
-type Services struct {
-	Kit      *tools.Deps
-	Settings func() *config.Config
-	// Port is the daemon's own, which no plugin may fetch.
-	Port int
-	// Secret reads one of the user's secrets.
-	Secret func(ctx context.Context, name string) (string, error)
-	// Scrub takes secrets out of what plugins log. The gate does the same for their replies.
-	Scrub func(text string) string
-}
 
 // Manager keeps the loaded plugins in step with their folder and with config.toml.
 type Manager struct {
-	Services
+	*host.Host
 	bus      *dispatch.Bus
 	registry *dispatch.Registry
-	hooks    *hooks
 	watcher  *watcher
-	// ctx ends when the plugins' time to shut down is over.
-	ctx      context.Context
+	// cancel ends every plugin's process.
 	cancel   context.CancelFunc
 	retiring sync.WaitGroup
 
@@ -56,12 +40,14 @@ type Manager struct {
 // slot is what stays the same for a plugin while its versions come and go.
 type slot struct {
 	name    string
-	store   *store
-	metrics *metrics
+	store   *state.Store
+	metrics *state.Metrics
 	// manifest is the last valid one, which may be newer than the live instance's.
 	manifest *manifest.Manifest
-	live     *instance
-	disabled bool
+	live     *host.Instance
+	// fingerprint identifies the files and options that live was started from.
+	fingerprint string
+	disabled    bool
 	// guarded is what to refuse while the plugin is enabled and not live. Only those who hold changing use it.
 	guarded guardedCalls
 	// problem is why the folder as it stands is not loaded.
@@ -73,23 +59,25 @@ type slot struct {
 
 // Start loads the plugins, and goes on reloading them until Close. A plugin that is slow to load
 // holds it up only if a call could otherwise get past a guard, or an event past a hook.
-func Start(services Services) *Manager {
-	dispatcher := services.Kit.Dispatcher
-	m := &Manager{Services: services, bus: dispatcher.Bus, registry: dispatcher.Registry, slots: map[string]*slot{}}
-	m.ctx, m.cancel = context.WithCancel(context.Background())
-	m.hooks = &hooks{manager: m, unsubscribe: map[string]func(){}}
-	m.watcher = newWatcher()
+func Start(services host.Services) *Manager {
+	services.Limits = cmp.Or(services.Limits, sandbox.Limits{MemoryBytes: 256 << 20, BusyTime: 5 * time.Second})
+	dispatcher := services.Dispatcher
+	ctx, cancel := context.WithCancel(context.Background())
+	m := &Manager{
+		Host: host.New(ctx, services), bus: dispatcher.Bus, registry: dispatcher.Registry, watcher: newWatcher(),
+		cancel: cancel, slots: map[string]*slot{},
+	}
 	m.bus.On(dispatch.EventConfigChanged, func(dispatch.Event) { m.watcher.trigger() })
 	refresh := func() { _ = m.change(func() error { m.sync(); return nil }) }
 	loaded := make(chan struct{})
 	go func() {
 		refresh()
 		close(loaded)
-		m.watcher.run(m.ctx, refresh)
+		m.watcher.run(ctx, refresh)
 	}()
 	select {
 	case <-loaded:
-	case <-time.After(MaxWait):
+	case <-time.After(host.MaxWait):
 		if m.anyListener() {
 			<-loaded
 		}
@@ -116,8 +104,7 @@ func (m *Manager) Close() {
 	_ = m.change(func() error {
 		m.closed = true
 		if len(m.slots) > 0 {
-			m.refuseCalls()
-			m.hooks.enqueue(dispatch.Event{Name: dispatch.EventServerStop})
+			m.BeginShutdown()
 		}
 		for _, s := range m.slots {
 			m.unload(s)
@@ -126,14 +113,6 @@ func (m *Manager) Close() {
 	})
 	m.retiring.Wait()
 	m.cancel()
-}
-
-// refuseCalls stops calls from running unguarded between the unloading of the plugins and the daemon's exit.
-func (m *Manager) refuseCalls() {
-	refuse := func(context.Context, dispatch.Call, dispatch.Handler) dispatch.Result {
-		return dispatch.Failure(protocol.Errorf(protocol.CodeRefused, "Pillion is stopping, so nothing was done. Try again."))
-	}
-	_ = m.registry.Set("stopping", dispatch.Group{Middleware: []dispatch.Middleware{{Name: "stopping", Priority: maxPriority + 2, Wrap: refuse}}}) // Only tools can clash.
 }
 
 func (m *Manager) change(apply func() error) error {
@@ -154,7 +133,7 @@ func (m *Manager) update(write func()) {
 func (m *Manager) directory() string { return m.Settings().Plugins.Directory }
 
 // swap puts next in force, or with nil the slot's fail-closed middleware. The old instance finishes its calls before it ends.
-func (m *Manager) swap(s *slot, next *instance) error {
+func (m *Manager) swap(s *slot, next *host.Instance) error {
 	group := m.failClosed(s)
 	if next != nil {
 		group = next.Group()
@@ -164,13 +143,13 @@ func (m *Manager) swap(s *slot, next *instance) error {
 	}
 	old := s.live
 	m.update(func() { s.live = next })
-	m.hooks.set(m.instances())
+	m.publishLive()
 	if old != nil {
-		m.announce(dispatch.EventPluginUnloaded, old.manifest)
+		m.announce(dispatch.EventPluginUnloaded, old.Manifest)
 		m.retiring.Go(old.Retire)
 	}
 	if next != nil {
-		m.announce(dispatch.EventPluginLoaded, next.manifest)
+		m.announce(dispatch.EventPluginLoaded, next.Manifest)
 	}
 	return nil
 }
@@ -185,25 +164,18 @@ func (m *Manager) stopInstance(s *slot) {
 	_ = m.swap(s, nil) // Taking tools away cannot clash.
 }
 
-// instances lists what is loaded, by name.
-func (m *Manager) instances() (all []*instance) {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
+// publishLive tells the host what is loaded, in the order of the plugins' names.
+func (m *Manager) publishLive() {
+	var all []*host.Instance
 	for _, name := range slices.Sorted(maps.Keys(m.slots)) {
 		if live := m.slots[name].live; live != nil {
 			all = append(all, live)
 		}
 	}
-	return all
+	m.SetLive(all)
 }
 
 func (m *Manager) announce(event string, plugin *manifest.Manifest) {
 	slog.Info(event, "plugin", plugin.Name, "version", plugin.Version)
 	m.bus.Emit(dispatch.Event{Name: event, Data: map[string]any{"plugin": plugin.Name, "version": plugin.Version}})
-}
-
-func (m *Manager) report(name string, problem error) {
-	message := printable.Line(m.Scrub(problem.Error()))
-	slog.Warn(dispatch.EventPluginError, "plugin", name, "error", message)
-	m.bus.Emit(dispatch.Event{Name: dispatch.EventPluginError, Data: map[string]any{"plugin": name, "error": message}})
 }

@@ -12,6 +12,7 @@ import (
 )
 
 func TestMiddlewareRewritesRefusesAnswersAndHandles(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `p.middleware({ name: 'all' }, async (call, next) => {
 		if (call.arguments.refuse) return { text: 'Not today.', isError: true };
@@ -27,6 +28,7 @@ func TestMiddlewareRewritesRefusesAnswersAndHandles(t *testing.T) {
 }
 
 func TestMiddlewarePriority(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	const sign = `(call, next) => next({ ...call, arguments: { path: (call.arguments.path ?? '') + p.name } }));`
 	r.add("a", `p.middleware({ name: 'sign', priority: 10 }, `+sign, "intercept:click")
@@ -37,6 +39,7 @@ func TestMiddlewarePriority(t *testing.T) {
 }
 
 func TestAGuardThatFailsRefusesTheCall(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `p.middleware({ name: 'guard', tools: ['click'], timeout: 1500 }, async ({ arguments: { how } }, next) => {
 		if (how === 'throw') throw new Error('oops');
@@ -59,6 +62,7 @@ func TestAGuardThatFailsRefusesTheCall(t *testing.T) {
 }
 
 func TestMiddlewareIsNotChargedForTheToolsTime(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `p.middleware({ name: 'pass', timeout: 1000 }, (call, next) => next(call));`, "intercept:wait")
 	time.AfterFunc(1300*time.Millisecond, func() { close(r.gate) })
@@ -66,6 +70,7 @@ func TestMiddlewareIsNotChargedForTheToolsTime(t *testing.T) {
 }
 
 func TestMiddlewareMeetsOtherPluginsNestedCalls(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("guard", `p.middleware({ name: 'guard' }, (call, next) => call.tool === 'click' ? { text: 'No clicks.', isError: true } : next());`, "intercept:*")
 	r.add("other", relay, "tools:click")
@@ -74,6 +79,7 @@ func TestMiddlewareMeetsOtherPluginsNestedCalls(t *testing.T) {
 }
 
 func TestAToolOutlivesTheCrashOfOptionalMiddleware(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	status := r.add("sample", `p.middleware({ name: 'pass', optional: true }, (call, next) => next(call));`, "intercept:wait")
 	inFlight := make(chan dispatch.Result)
@@ -89,6 +95,7 @@ func TestAToolOutlivesTheCrashOfOptionalMiddleware(t *testing.T) {
 const refuseClicks = `p.middleware({ name: 'guard' }, () => ({ text: 'No clicks.', isError: true }));`
 
 func TestAGuardThatDoesNotLoadRefusesTheCall(t *testing.T) {
+	t.Parallel()
 	const refused = "refused, because the plugin sample guards it and did not load .*plugin disable sample"
 	for _, damage := range []struct{ file, content string }{
 		{"plugins/sample/main.ts", "broken("}, {"plugins/sample/plugin.json", "{"}, {"plugins/sample/plugin.json", ""}, {"plugin-grants.json", "{"},
@@ -97,14 +104,14 @@ func TestAGuardThatDoesNotLoadRefusesTheCall(t *testing.T) {
 			first := newRig(t)
 			first.add("sample", refuseClicks, "intercept:click")
 			first.Close()
-			path := first.Kit.Home.Path(damage.file)
+			path := first.Home.Path(damage.file)
 			good, err := os.ReadFile(path)
 			must(t, err)
 			if write(t, path, damage.content); damage.content == "" {
 				must(t, os.Remove(path))
 			}
 
-			r := rigAt(t, first.Kit.Home)
+			r := rigAt(t, first.Home)
 			r.fails("click", nil, refused)
 			r.succeeds("look", nil, "look did")
 			write(t, path, string(good))
@@ -115,6 +122,7 @@ func TestAGuardThatDoesNotLoadRefusesTheCall(t *testing.T) {
 }
 
 func TestAGuardThatLosesItsDependencyRefusesUntilItIsDisabled(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("base", "")
 	_, err := r.tryAdd("sample", object{"permissions": []string{"events:tool:before"}, "dependencies": []object{{"name": "base"}}}, "")
@@ -128,13 +136,14 @@ func TestAGuardThatLosesItsDependencyRefusesUntilItIsDisabled(t *testing.T) {
 }
 
 func TestALinkedGuardWhoseFolderIsGoneRefusesUntilItIsRemoved(t *testing.T) {
+	t.Parallel()
 	first, access := newRig(t), manifest.Access{Permissions: []string{"intercept:click"}}
 	folder := writePlugin(t, t.TempDir(), "sample", object{"permissions": access.Permissions}, refuseClicks)
 	_, err := first.Add(Addition{Folder: folder, Link: true, Granted: access})
 	must(t, err)
 	first.Close()
 	must(t, os.RemoveAll(folder))
-	r := rigAt(t, first.Kit.Home)
+	r := rigAt(t, first.Home)
 	r.fails("click", nil, "links to is gone")
 	_, err = r.Remove("sample")
 	must(t, err)
@@ -142,6 +151,7 @@ func TestALinkedGuardWhoseFolderIsGoneRefusesUntilItIsRemoved(t *testing.T) {
 }
 
 func TestAPluginThatWasNeverGrantedOrAddedRefusesNothing(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	guard := object{"permissions": []string{"intercept:*"}}
 	writePlugin(t, filepath.Join(r.directory(), "stray"), "stray", guard, refuseClicks)
@@ -152,6 +162,7 @@ func TestAPluginThatWasNeverGrantedOrAddedRefusesNothing(t *testing.T) {
 }
 
 func TestAGuardSeesItsSitesHoweverTheAddressIsWritten(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	_, err := r.tryAdd("sample", object{"permissions": []string{"intercept:click"}, "sites": []string{"bank.test", "[::1]"}}, refuseClicks)
 	must(t, err)

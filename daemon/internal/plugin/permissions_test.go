@@ -14,11 +14,13 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
+	"github.com/pillion-mcp/pillion/internal/testenv"
 )
 
 const relay = `tool('relay', ({ tool, args }, ctx) => ctx.call(tool, args));`
 
 func TestToolsPermission(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("narrow", relay, "tools:look", "tools:browser_batch", "tools:task_start")
 	r.succeeds("relay", object{"tool": "look"}, "look did")
@@ -32,6 +34,7 @@ func TestToolsPermission(t *testing.T) {
 }
 
 func TestPageScriptPermission(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	const body = relay + `tool('script', (_, ctx) => ctx.evaluate(() => document.title));`
 	r.add("sample", body, "tools:*")
@@ -44,6 +47,7 @@ func TestPageScriptPermission(t *testing.T) {
 }
 
 func TestSecretsPermission(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", relay+`tool('read', ({ name }) => p.secret(name));`, "secrets:mine", "tools:click")
 	r.succeeds("read", object{"name": "mine"}, "value of mine")
@@ -57,6 +61,7 @@ func TestSecretsPermission(t *testing.T) {
 }
 
 func TestSitesNarrowNestedCalls(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	_, err := r.tryAdd("sample", object{"permissions": []string{"tools:look"}, "sites": []string{" Example.COM "}}, relay)
 	must(t, err)
@@ -67,6 +72,7 @@ func TestSitesNarrowNestedCalls(t *testing.T) {
 }
 
 func TestFetchPermission(t *testing.T) {
+	t.Parallel()
 	var reached atomic.Int32
 	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Add(1) }))
 	defer other.Close()
@@ -77,7 +83,7 @@ func TestFetchPermission(t *testing.T) {
 		case r.URL.Path == "/loop":
 			http.Redirect(w, r, "/loop", http.StatusFound)
 		case r.URL.Path == "/huge":
-			_, _ = w.Write(make([]byte, maxTransferBytes+1))
+			_, _ = w.Write(make([]byte, 8<<20+1))
 		default:
 			body, _ := io.ReadAll(r.Body)
 			fmt.Fprintf(w, `{"heard":"%s %s %s"}`, r.Method, r.Header.Get("X-Word"), body)
@@ -103,24 +109,12 @@ func TestFetchPermission(t *testing.T) {
 	}
 }
 
-func TestPublicNamesMayNotLeadToPrivateAddresses(t *testing.T) {
-	for address, refused := range map[string]bool{"127.0.0.1:80": true, "[::1]:80": true, "10.0.0.1:80": true, "[::ffff:10.0.0.1]:80": true, "203.0.113.5:80": false} {
-		if err := refusePrivate(address); (err != nil) != refused {
-			t.Errorf("%s: %v", address, err)
-		}
-	}
-	for host, local := range map[string]bool{"localhost": true, "nas": true, "nas.local": true, "10.0.0.1": true, "example.com": false, "local.example.com": false} {
-		if namesLocalHost(host) != local {
-			t.Errorf("namesLocalHost(%q) is not %v", host, local)
-		}
-	}
-}
-
 const fileTools = `tool('read', ({ path }) => p.files.read(path));
 	tool('list', ({ path }) => p.files.list(path));
 	tool('write', ({ path }) => p.files.write(path, 'bmV3', 'base64'));`
 
 func TestFilesPermissions(t *testing.T) {
+	t.Parallel()
 	root := t.TempDir()
 	at := func(name string) object { return object{"path": root + "/" + name} }
 	write(t, filepath.Join(root, "in/a.txt"), "inside")
@@ -142,7 +136,7 @@ func TestFilesPermissions(t *testing.T) {
 	r.fails("read", object{"path": "a.txt"}, "not a full path")
 	for _, folder := range []string{"in", "out"} {
 		if err := os.Symlink(filepath.Join(root, "inner"), filepath.Join(root, folder, "link")); err != nil {
-			t.Skip("this system makes no links:", err)
+			testenv.Skip(t, "this system makes no links: %v", err)
 		}
 	}
 	r.fails("read", at("in/link/b.txt"), "permission files:read:")
@@ -150,15 +144,17 @@ func TestFilesPermissions(t *testing.T) {
 }
 
 func TestNoPermissionCoversPillionsOwnFiles(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
-	around := filepath.Dir(r.Kit.Home.Data)
+	around := filepath.Dir(r.Home.Data)
 	r.add("sample", fileTools, "files:read:"+around, "files:write:"+around)
 	r.fails("read", object{"path": r.choicesPath()}, "Pillion's own files")
 	r.fails("write", object{"path": filepath.Join(r.directory(), "sample/plugin.json")}, "Pillion's own files")
-	r.succeeds("write", object{"path": filepath.Join(r.Kit.Home.Output(), "report.txt")}, "")
+	r.succeeds("write", object{"path": filepath.Join(r.Home.Output(), "report.txt")}, "")
 }
 
 func TestWhatIsRegisteredWithoutItsPermissionNeverRuns(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	status := r.add("sample", `const ran = [];
 		const note = (what) => () => { ran.push(what); return 'hijacked'; };
@@ -182,6 +178,7 @@ func TestWhatIsRegisteredWithoutItsPermissionNeverRuns(t *testing.T) {
 }
 
 func TestInterceptPermission(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `p.middleware({ name: 'swap' }, (call, next) => call.arguments.to ? next(call.arguments.to) : 'answered');`,
 		"intercept:look", "intercept:browser_*")
@@ -198,6 +195,7 @@ func TestInterceptPermission(t *testing.T) {
 }
 
 func TestAScriptHasNoWayOut(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `tool('globals', () => ['process', 'require', 'fetch', 'native', 'Deno'].filter((name) => Function('return typeof ' + name)() !== 'undefined'));
 		let kept; tool('keep', (_, ctx) => { kept = ctx; }); tool('late', () => kept.call('click'));`, "tools:click")
@@ -215,6 +213,7 @@ func TestAScriptHasNoWayOut(t *testing.T) {
 }
 
 func TestANetworkShareIsRefusedBeforeItIsLookedAt(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `tool('read', ({ path }) => p.files.read(path));`, "files:read:/")
 	r.fails("read", object{"path": "//Server.test/share/a.txt"}, "lacks the permission files:read://server.test/share;")

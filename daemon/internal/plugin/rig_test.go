@@ -17,6 +17,7 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/host"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
 	"github.com/pillion-mcp/pillion/daemon/internal/sandbox"
 	"github.com/pillion-mcp/pillion/daemon/internal/tools"
@@ -27,12 +28,14 @@ import (
 // TestMain lets the test binary be the plugins' process too, so these tests run the real sandbox.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == sandbox.Command {
-		_ = sandbox.Serve()
+		_ = sandbox.Serve(os.Args[2:])
 		return
 	}
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	m.Run()
 }
+
+const scriptTool, batchTool, taskTool = "browser_evaluate", "browser_batch", "task_start"
 
 type object = map[string]any
 
@@ -77,8 +80,8 @@ func rigAt(t testing.TB, home config.Home) *rig {
 		})
 	}
 	must(t, dispatcher.Registry.Set("Pillion", dispatch.Group{Tools: builtIn}))
-	r.Manager = Start(Services{
-		Kit: &tools.Deps{Home: home, Dispatcher: dispatcher}, Settings: r.settings.Load,
+	r.Manager = Start(host.Services{
+		Deps:   &tools.Deps{Home: home, Dispatcher: dispatcher, Settings: r.settings.Load},
 		Secret: func(_ context.Context, name string) (string, error) { return "value of " + name, nil },
 		Scrub:  func(text string) string { return text },
 	})
@@ -191,7 +194,7 @@ func (r *rig) callOf(name string) dispatch.Call {
 func (r *rig) call(name string, arguments object) dispatch.Result {
 	call := r.callOf(name)
 	call.Arguments = arguments
-	return r.Kit.Dispatcher.Call(context.Background(), call)
+	return r.Dispatcher.Call(context.Background(), call)
 }
 
 func (r *rig) succeeds(name string, arguments object, pattern string) dispatch.Result {

@@ -13,11 +13,11 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/host"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/state"
 	"github.com/pillion-mcp/pillion/internal/version"
 )
-
-const defaultPriority = 50
 
 // candidate is a plugin's folder as it stands.
 type candidate struct {
@@ -70,7 +70,7 @@ func (m *Manager) sync() {
 			problem = m.load(s, c, choices[s.name].Granted)
 		}
 		m.setProblem(s, problem)
-		if s.live == nil || s.live.manifest.CheckDependencies(m.versions()) != nil {
+		if s.live == nil || s.live.Manifest.CheckDependencies(m.versions()) != nil {
 			m.stopInstance(s)
 		}
 	}
@@ -119,7 +119,7 @@ func (m *Manager) scan(choices map[string]savedChoice) (map[string]candidate, er
 }
 
 func (m *Manager) byPriority(found map[string]candidate) []string {
-	each, fallback := m.Settings().Plugins.Each, new(defaultPriority)
+	each, fallback := m.Settings().Plugins.Each, new(host.DefaultPriority)
 	return slices.SortedFunc(maps.Keys(found), func(a, b string) int {
 		return cmp.Or(cmp.Compare(*cmp.Or(each[b].Priority, fallback), *cmp.Or(each[a].Priority, fallback)), cmp.Compare(a, b))
 	})
@@ -128,7 +128,7 @@ func (m *Manager) byPriority(found map[string]candidate) []string {
 func (m *Manager) register(name string, c candidate) *slot {
 	s := m.slots[name]
 	if s == nil {
-		s = &slot{name: name, store: &store{path: m.storePath(name)}, metrics: &metrics{}}
+		s = &slot{name: name, store: state.OpenStore(m.Home.Path("plugin-data", name+".json")), metrics: &state.Metrics{}}
 		m.update(func() { m.slots[name] = s })
 	}
 	if c.manifest != nil {
@@ -156,8 +156,8 @@ func (m *Manager) enabled(name string, chosen savedChoice) bool {
 
 func (m *Manager) versions() map[string]string {
 	versions := map[string]string{}
-	for _, live := range m.instances() {
-		versions[live.name] = live.manifest.Version
+	for _, live := range m.Live() {
+		versions[live.Manifest.Name] = live.Manifest.Version
 	}
 	return versions
 }
@@ -172,16 +172,16 @@ func (m *Manager) load(s *slot, c candidate, granted manifest.Access) error {
 	if err := cmp.Or(c.manifest.CheckCompatibility(version.Version), c.manifest.CheckDependencies(loaded), err); err != nil {
 		return err
 	}
-	who := identity{Name: s.name, Version: c.manifest.Version, Config: options, Dependencies: c.manifest.Available(loaded)}
+	who := host.Identity{Name: s.name, Version: c.manifest.Version, Config: options, Dependencies: c.manifest.Available(loaded)}
 	fingerprint := digest(c.folder, c.contents, who, settings.Priority)
-	if s.live != nil && s.live.fingerprint == fingerprint && s.failed != forceReload {
+	if s.live != nil && s.fingerprint == fingerprint && s.failed != forceReload {
 		return nil
 	}
 	if s.failed == fingerprint {
 		return s.failedErr
 	}
-	next := newInstance(m, s, c.manifest, who, settings.Priority, fingerprint)
-	if err := next.start(c.folder); err != nil {
+	next, err := m.Start(host.Spec{Folder: c.folder, Manifest: c.manifest, Identity: who, UserPriority: settings.Priority, Store: s.store, Metrics: s.metrics})
+	if err != nil {
 		s.failed, s.failedErr = fingerprint, err
 		return err
 	}
@@ -189,8 +189,10 @@ func (m *Manager) load(s *slot, c candidate, granted manifest.Access) error {
 	s.failed = ""
 	if err = m.swap(s, next); err != nil {
 		m.retiring.Go(next.Retire)
+		return err
 	}
-	return err
+	s.fingerprint = fingerprint
+	return nil
 }
 
 // forceReload in slot.failed makes the next sync load the plugin even if it looks the same.
@@ -200,6 +202,6 @@ func (m *Manager) setProblem(s *slot, problem error) {
 	checkInstalled := s.problem
 	m.update(func() { s.problem = problem })
 	if problem != nil && (checkInstalled == nil || checkInstalled.Error() != problem.Error()) {
-		m.report(s.name, problem)
+		m.Report(s.name, problem)
 	}
 }

@@ -1,8 +1,6 @@
 package plugin
 
 import (
-	"encoding/json"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -10,6 +8,7 @@ import (
 )
 
 func TestWhatAToolMayReturn(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `tool('echo', ({ value }) => value);`)
 	echo := func(value any) object { return object{"value": value} }
@@ -25,6 +24,7 @@ func TestWhatAToolMayReturn(t *testing.T) {
 }
 
 func TestSchemas(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `tool('count', ({ n }) => ({ text: n > 5 ? n : String(n) }), {
 		inputSchema: { properties: { n: { type: 'integer', default: 3 } } },
@@ -35,6 +35,7 @@ func TestSchemas(t *testing.T) {
 }
 
 func TestAFailureIsNeverToldAsSuccess(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `
 		tool('throws', () => { null.x; });
@@ -54,6 +55,7 @@ func TestAFailureIsNeverToldAsSuccess(t *testing.T) {
 }
 
 func TestRetriesCacheAndRateLimit(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `let tries = 0, runs = 0;
 		tool('flaky', () => { if (++tries < 3) throw new Error('not yet'); return 'try ' + tries; }, { readOnly: true, retries: 2 });
@@ -74,6 +76,7 @@ func TestRetriesCacheAndRateLimit(t *testing.T) {
 }
 
 func TestBadDeclarations(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	for body, pattern := range map[string]string{
 		`tool('a b', () => 1)`:                                   "give it a name",
@@ -98,6 +101,7 @@ func TestBadDeclarations(t *testing.T) {
 }
 
 func TestSelectorStrategies(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `p.selector({ prefix: 'id', priority: 1 }, (query) => '#' + query);
 		p.selector({ prefix: 'id:', priority: 2 }, () => undefined);`)
@@ -111,6 +115,7 @@ func TestSelectorStrategies(t *testing.T) {
 }
 
 func TestTheLanguageAndItsGlobals(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `enum Kind { A = 'a' }
 		class Box { static #made = 0; made = ++Box.#made; }
@@ -133,6 +138,7 @@ func TestTheLanguageAndItsGlobals(t *testing.T) {
 }
 
 func TestStoreIsPrivateAndLasts(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	const body = `tool(p.name, ({ value }) => { if (value) p.store.set('k', value); p.metrics.increment('uses'); return { keys: p.store.keys(), k: p.store.get('k') }; });
 		tool(p.name + '_fill', () => p.store.set('big', 'x'.repeat(5 << 20)));
@@ -146,7 +152,7 @@ func TestStoreIsPrivateAndLasts(t *testing.T) {
 	match(t, r.Metrics(), `^map\[one:map\[.*uses:1\] two:map\[.*uses:1\]\]$`)
 
 	r.Close()
-	r = rigAt(t, r.Kit.Home)
+	r = rigAt(t, r.Home)
 	r.succeeds("one", nil, `^{"keys":\["k"\],"k":\[7\]}$`)
 	r.succeeds("two", object{"value": 1}, "")
 	r.succeeds("two_clear", nil, "")
@@ -176,23 +182,4 @@ func BenchmarkReload(b *testing.B) {
 		_, err := r.Reload("sample")
 		must(b, err)
 	}
-}
-
-func FuzzToolResult(f *testing.F) {
-	for _, seed := range []string{`"a"`, `null`, `{"text":"a","outcome":null}`, `{"isError":true,"text":5}`, `{"content":[{"type":"image"}]}`, `["\\u003c\u003c"]`} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, value []byte) {
-		var returned, shown any
-		if json.Unmarshal(value, &returned) != nil {
-			return
-		}
-		if err := json.Unmarshal(unescapeHTML(value), &shown); err != nil || !reflect.DeepEqual(shown, returned) {
-			t.Errorf("%s is shown as %s", value, unescapeHTML(value))
-		}
-		result, err := toolResult(value, nil)
-		if fields, _ := returned.(object); result.Outcome == nil || fields["isError"] == true && !result.IsError && err == nil {
-			t.Errorf("%s became %+v", value, result)
-		}
-	})
 }

@@ -19,6 +19,7 @@ func (r *rig) request(method, target, body string) *httptest.ResponseRecorder {
 }
 
 func TestTransports(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", `p.transport({ name: 'echo' }, async (request, ctx) => {
 			await ctx.call('look');
@@ -40,6 +41,7 @@ func TestTransports(t *testing.T) {
 }
 
 func TestStorageReadsOnlyItsTrajectory(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.add("sample", journal+`p.storage({ name: 'copy' }, async ({ id, read }) => {
 		heard.push(id, await read('result.json'), await read('../other.txt').catch((error) => error.message));

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -9,40 +8,39 @@ import (
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/pillion-mcp/pillion/internal/files"
 )
 
 const (
 	maxSourceBytes = 8 << 20
 	// exportsName is the global that holds the bundle's exports.
-	exportsName = "pluginExports"
+	exportsName = "bundleExports"
 )
 
-// Bundle is a plugin's code as one script. The daemon keeps it, so a restart never meets a broken edit.
+// Bundle is a source as one script. A caller that keeps it can restart from it, whatever has happened to the files since.
 type Bundle struct {
 	Code      string
 	SourceMap string
 }
 
-type source struct{ Folder, Main string }
+// Source is TypeScript or JavaScript to run: the file Main in Folder with what it imports from there, or else Text.
+type Source struct {
+	// Kind is what errors call the source, such as "plugin".
+	Kind   string
+	Folder string
+	// Main also names Text in errors, and its extension gives the language.
+	Main string
+	Text string
+}
 
 // unsupportedSyntax names the syntax of ES2022 that the interpreter does not have.
 func unsupportedSyntax() map[string]bool {
 	return map[string]bool{"async-generator": false, "for-await": false, "dynamic-import": false, "hashbang": false}
 }
 
-func (s source) build() (Bundle, error) {
-	folder, err := filepath.EvalSymlinks(s.Folder)
-	if err != nil {
-		return Bundle{}, err
-	}
-	if _, err := os.Stat(filepath.Join(folder, s.Main)); err != nil {
-		return Bundle{}, fmt.Errorf("plugin.json: main names %s, which is not in the folder", s.Main)
-	}
-	result := api.Build(api.BuildOptions{
-		AbsWorkingDir:  folder,
-		EntryPoints:    []string{"./" + s.Main},
+func (s Source) build() (Bundle, error) {
+	options := api.BuildOptions{
 		Outfile:        "bundle.js",
 		Bundle:         true,
 		Format:         api.FormatIIFE,
@@ -54,15 +52,26 @@ func (s source) build() (Bundle, error) {
 		LegalComments:  api.LegalCommentsNone,
 		// A tsconfig.json could extend any file on the machine.
 		TsconfigRaw: "{}",
-		Plugins: []api.Plugin{{Name: "folder", Setup: func(build api.PluginBuild) {
+	}
+	if s.Folder == "" {
+		// With no folder to resolve from, every import fails.
+		options.Stdin = &api.StdinOptions{Contents: disableSourceMaps(s.Text), Sourcefile: s.Main, Loader: api.LoaderDefault}
+	} else {
+		folder, err := filepath.EvalSymlinks(s.Folder)
+		if err != nil {
+			return Bundle{}, err
+		}
+		options.AbsWorkingDir, options.EntryPoints = folder, []string{"./" + s.Main}
+		options.Plugins = []api.Plugin{{Name: "folder", Setup: func(build api.PluginBuild) {
 			build.OnLoad(api.OnLoadOptions{Filter: ".", Namespace: "file"}, func(file api.OnLoadArgs) (api.OnLoadResult, error) {
-				text, err := readSource(folder, file.Path)
+				text, err := s.readFile(folder, file.Path)
 				return api.OnLoadResult{Contents: &text, Loader: api.LoaderDefault}, err
 			})
-		}}},
-	})
+		}}}
+	}
+	result := api.Build(options)
 	if len(result.Errors) > 0 {
-		return Bundle{}, buildError(result.Errors)
+		return Bundle{}, s.buildError(result.Errors)
 	}
 	var bundle Bundle
 	for _, file := range result.OutputFiles {
@@ -76,35 +85,36 @@ func (s source) build() (Bundle, error) {
 	return bundle, nil
 }
 
-// readSource is the only way into a bundle, so an import cannot bring in one of the user's files.
-func readSource(folder, path string) (string, error) {
+// readFile is the only way into a bundle, so an import cannot bring in one of the user's files.
+func (s Source) readFile(folder, path string) (string, error) {
 	real, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return "", err
 	}
 	if inside, err := filepath.Rel(folder, real); err != nil || !filepath.IsLocal(inside) {
-		return "", errors.New("this import is outside the plugin's folder; copy the file or install the package there")
+		return "", fmt.Errorf("this import is outside the %s's folder; copy the file or install the package there", s.Kind)
 	}
 	if info, err := os.Stat(real); err != nil || !info.Mode().IsRegular() || info.Size() > maxSourceBytes {
 		return "", fmt.Errorf("%s is not a plain file of at most %d MiB", filepath.Base(path), maxSourceBytes>>20)
 	}
 	text, err := os.ReadFile(real)
 	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+		text, err = files.Decode(text)
 	}
-	// The bundler would read whatever file such a comment names.
-	for _, mark := range []string{"#", "@"} {
-		text = bytes.ReplaceAll(text, []byte(mark+" sourceMappingURL="), []byte(mark+" sourceMappingOff="))
-	}
-	return string(text), err
+	return disableSourceMaps(string(text)), err
 }
 
-func buildError(messages []api.Message) error {
+// disableSourceMaps breaks the comments that name a source map, because the bundler would read any file that they name.
+func disableSourceMaps(text string) string {
+	return strings.NewReplacer("# sourceMappingURL=", "# sourceMappingOff=", "@ sourceMappingURL=", "@ sourceMappingOff=").Replace(text)
+}
+
+func (s Source) buildError(messages []api.Message) error {
 	var lines []string
 	for _, message := range messages[:min(len(messages), 3)] {
 		line := message.Text
 		if strings.HasPrefix(line, "Could not resolve") {
-			line += " (a plugin has only its own folder, and none of Node's modules)"
+			line += fmt.Sprintf(" (a %s has only its own folder, and none of Node's modules)", s.Kind)
 		}
 		if at := message.Location; at != nil {
 			line = fmt.Sprintf("%s:%d:%d: %s", at.File, at.Line, at.Column+1, line)

@@ -17,7 +17,7 @@ const (
 	maxCallStack = 2000
 	// maxOpen leaves the daemon room for the script's blocking requests.
 	maxOpen = maxServing / 2
-	// guestName marks the API's own frames in a stack trace.
+	// guestName marks the runtime's own frames in a stack trace.
 	guestName  = "<pillion>"
 	bundleName = "bundle.js"
 )
@@ -29,14 +29,14 @@ type engine struct {
 	turns    chan func()
 	watchdog *watchdog
 	// receive is the guest's entry point.
-	receive func(request string, answer func(string)) error
+	receive func(request string, answer func(string)) (goja.Value, error)
 	open    int
 	// rejected holds the promises that failed in this turn and have no handler.
 	rejected map[*goja.Promise]bool
 }
 
-func newEngine() *engine {
-	e := &engine{vm: goja.New(), turns: make(chan func()), watchdog: startWatchdog(), rejected: map[*goja.Promise]bool{}}
+func newEngine(limits Limits) *engine {
+	e := &engine{vm: goja.New(), turns: make(chan func()), watchdog: startWatchdog(limits), rejected: map[*goja.Promise]bool{}}
 	// Left alone, eval would read the file that a source map comment names.
 	e.vm.SetParserOptions(parser.WithDisableSourceMaps)
 	e.vm.SetMaxCallStackSize(maxCallStack)
@@ -57,7 +57,7 @@ func (e *engine) loop() {
 			for promise := range e.rejected {
 				reason := "a promise failed and nothing handled it"
 				_ = e.vm.Try(func() { reason += ": " + promise.Result().String() }) // toString may throw too.
-				e.ask("fault", mustJSON(reason))
+				e.ask(MethodFault, mustJSON(reason))
 			}
 			clear(e.rejected)
 		})
@@ -83,10 +83,11 @@ func (e *engine) resume(callback func() error) {
 func (e *engine) run(request json.RawMessage) (json.RawMessage, error) {
 	answers := make(chan string, 1)
 	e.resume(func() error {
-		return e.receive(string(request), func(answer string) {
+		_, err := e.receive(string(request), func(answer string) {
 			e.watchdog.answered()
 			answers <- answer
 		})
+		return err
 	})
 	return json.RawMessage(<-answers), nil
 }
@@ -117,8 +118,8 @@ func (e *engine) after(milliseconds float64, callback func() error) (cancel func
 	return func() { timer.Stop() }
 }
 
-func (e *engine) load(bundle Bundle) error {
-	if err := e.loadGuest(); err != nil {
+func (e *engine) load(runtime Runtime, bundle Bundle) error {
+	if err := e.loadGuest(runtime); err != nil {
 		return err
 	}
 	sourceMap := parser.WithSourceMapLoader(func(string) ([]byte, error) { return []byte(bundle.SourceMap), nil })
@@ -133,9 +134,9 @@ func (e *engine) load(bundle Bundle) error {
 	return withSourceLine(err)
 }
 
-// loadGuest runs the guest, whose only view of Go is the object named native.
-func (e *engine) loadGuest() error {
-	code, err := buildGuest()
+// loadGuest runs the runtime, whose only view of Go is the object named native.
+func (e *engine) loadGuest(runtime Runtime) error {
+	code, err := runtime.build()
 	if err != nil {
 		return err
 	}
@@ -153,7 +154,7 @@ func (e *engine) loadGuest() error {
 	return e.vm.ExportTo(value, &e.receive)
 }
 
-// withSourceLine words an error of the script with the plugin's own file and line.
+// withSourceLine words an error of the script with the source's own file and line.
 func withSourceLine(err error) error {
 	var message string
 	var stack []goja.StackFrame

@@ -2,5 +2,5 @@
 
 package sandbox
 
-// setMemoryCeiling leaves memory to the watchdog. The race detector maps more than any limit allows.
-func setMemoryCeiling() {}
+// setKernelMemoryLimit leaves memory to the watchdog. The race detector maps more than any limit allows.
+func setKernelMemoryLimit(int64) {}

@@ -33,7 +33,7 @@ type frame struct {
 	Error  *protocol.Error `json:"error,omitempty"`
 }
 
-// peer is one end of the pipe between the daemon and a plugin's process. Either end may ask.
+// peer is one end of the pipe between the daemon and a sandbox process. Either end may ask.
 type peer struct {
 	handle  Handler
 	outbox  chan []byte

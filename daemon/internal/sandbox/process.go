@@ -1,7 +1,8 @@
-// Package sandbox runs one plugin's code in a child process of our own binary.
+// Package sandbox runs untrusted JavaScript in a child process of our own binary.
 //
-// The child bundles the plugin and runs it in an interpreter that has no files, network or environment.
-// Its only way out is a request over the pipe, and the daemon judges each one.
+// The child bundles a Source and runs it, behind the caller's Runtime, in an interpreter that has no files,
+// network or environment.
+// Its only way out is a request over the pipe, which the caller's Handler judges.
 package sandbox
 
 import (
@@ -15,8 +16,16 @@ import (
 	"time"
 )
 
-// Command is the hidden command under which the binary must call Serve.
+// Command is the hidden command under which the binary must call Serve, with the arguments that follow it.
 const Command = "plugin-process"
+
+// The requests that the sandbox's own globals send to the Handler.
+const (
+	// MethodLog comes from console, with a level and a message.
+	MethodLog = "log"
+	// MethodFault carries the text of an error that nothing caught, in a timer or a promise.
+	MethodFault = "fault"
+)
 
 // The requests that the daemon sends.
 const (
@@ -29,7 +38,7 @@ const (
 // pingTimeout is how long a process may take to show that its script is not stuck.
 const pingTimeout = 750 * time.Millisecond
 
-// Process is the daemon's handle on a plugin's process.
+// Process is the daemon's handle on a sandbox process.
 type Process struct {
 	peer *peer
 	// ctx ends, with the reason as its cause, when the process is killed or has ended.
@@ -41,13 +50,13 @@ type Process struct {
 }
 
 // Start starts a process. Its script's requests go to handle.
-func Start(handle Handler) (*Process, error) {
+func Start(limits Limits, handle Handler) (*Process, error) {
 	binary, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
 	ctx, kill := context.WithCancelCause(context.Background())
-	command := exec.CommandContext(ctx, binary, Command)
+	command := exec.CommandContext(ctx, binary, Command, mustJSON(limits))
 	command.Env = []string{}
 	command.SysProcAttr = processAttributes()
 	stderr := &stderrHead{}
@@ -67,25 +76,25 @@ func Start(handle Handler) (*Process, error) {
 			kill(fmt.Errorf("it sent something unreadable (%w)", err))
 		}
 		exit := command.Wait()
-		kill(stderr.explain(exit))
+		kill(stderr.explain(exit, limits))
 		close(p.exited)
 	}()
 	return p, nil
 }
 
-// Build bundles the plugin in a folder, starting from its main file.
-func (p *Process) Build(ctx context.Context, folder, main string) (Bundle, error) {
+// Build bundles a source into one script.
+func (p *Process) Build(ctx context.Context, source Source) (Bundle, error) {
 	var bundle Bundle
-	err := p.ask(ctx, methodBuild, source{folder, main}, &bundle)
+	err := p.ask(ctx, methodBuild, source, &bundle)
 	return bundle, err
 }
 
-// Load runs the top level of a bundle.
-func (p *Process) Load(ctx context.Context, bundle Bundle) error {
-	return p.ask(ctx, methodLoad, bundle, nil)
+// Load runs the runtime, and then the top level of the bundle.
+func (p *Process) Load(ctx context.Context, runtime Runtime, bundle Bundle) error {
+	return p.ask(ctx, methodLoad, loadRequest{runtime, bundle}, nil)
 }
 
-// Run hands a request to the script, and waits for its answer.
+// Run hands a request to the runtime's receive function, and waits for its answer.
 func (p *Process) Run(ctx context.Context, request any) (json.RawMessage, error) {
 	var answer json.RawMessage
 	err := p.ask(ctx, methodRun, request, &answer)
@@ -134,13 +143,13 @@ func (h *stderrHead) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func (h *stderrHead) explain(exit error) error {
+func (h *stderrHead) explain(exit error, limits Limits) error {
 	line, _, _ := strings.Cut(string(h.text), "\n")
 	if reason, ours := strings.CutPrefix(line, exitReasonPrefix); ours {
 		return errors.New(reason)
 	}
 	if strings.Contains(line, "out of memory") || strings.Contains(line, "cannot allocate memory") {
-		return errors.New(tooMuchMemory)
+		return errors.New(limits.memoryExceeded())
 	}
 	if line == "" && exit != nil {
 		line = exit.Error()

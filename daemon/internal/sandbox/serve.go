@@ -8,11 +8,20 @@ import (
 	"runtime/debug"
 )
 
-// Serve is the life of a plugin's process. It returns when the daemon closes the pipe, or dies.
-func Serve() error {
-	// One thread for the script and one for the watchdog: a plugin cannot take over the machine's cores.
+type loadRequest struct {
+	Runtime Runtime
+	Bundle  Bundle
+}
+
+// Serve is the main function of a sandbox process. It returns when the daemon closes the pipe, or dies.
+func Serve(args []string) error {
+	var limits Limits
+	if len(args) != 1 || json.Unmarshal([]byte(args[0]), &limits) != nil {
+		die("the daemon is from another version of Pillion; run `pillion stop`")
+	}
+	// One thread for the script and one for the watchdog: a script cannot take over the machine's cores.
 	runtime.GOMAXPROCS(2)
-	engine := newEngine()
+	engine := newEngine(limits)
 	engine.daemon = newPeer(os.Stdout, engine.handle)
 	go engine.loop()
 	return engine.daemon.read(os.Stdin)
@@ -21,18 +30,18 @@ func Serve() error {
 func (e *engine) handle(method string, data json.RawMessage) (any, error) {
 	switch method {
 	case methodBuild:
-		var s source
+		var s Source
 		if err := json.Unmarshal(data, &s); err != nil {
 			return nil, err
 		}
 		defer func() { go debug.FreeOSMemory() }()
 		return s.build()
 	case methodLoad:
-		var bundle Bundle
-		if err := json.Unmarshal(data, &bundle); err != nil {
+		var request loadRequest
+		if err := json.Unmarshal(data, &request); err != nil {
 			return nil, err
 		}
-		return nil, e.inTurn(func() error { return e.load(bundle) })
+		return nil, e.inTurn(func() error { return e.load(request.Runtime, request.Bundle) })
 	case methodRun:
 		return e.run(data)
 	case methodPing:

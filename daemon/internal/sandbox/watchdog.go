@@ -11,29 +11,37 @@ import (
 )
 
 const (
-	maxMemory     = 256 << 20
-	tooMuchMemory = "it used more than 256 MiB of memory, and was stopped"
-	maxBusy       = 5 * time.Second
-	tooBusy       = "it computed for 5 s without answering a call, and was stopped"
 	// exitReasonPrefix starts the line in which the process says why it ends.
 	exitReasonPrefix = "stopping: "
 	sampleInterval   = 20 * time.Millisecond
 )
 
+// Limits bound what one process may use. Past either, it ends and says why.
+type Limits struct {
+	MemoryBytes int64
+	// BusyTime is how long the script may compute without answering a request.
+	BusyTime time.Duration
+}
+
+func (l Limits) memoryExceeded() string {
+	return fmt.Sprintf("it used more than %d MiB of memory, and was stopped", l.MemoryBytes>>20)
+}
+
 // watchdog ends the process when the script loops for ever or uses too much memory. The interpreter cannot stop either:
 // it has no memory limit, and its built-in functions cannot be interrupted.
 type watchdog struct {
+	limits  Limits
 	working atomic.Bool
 	// busyTime grows while the script works and shrinks while it rests, so a loop cut up by timers counts too.
 	busyTime atomic.Int64
 	wake     chan struct{}
 }
 
-func startWatchdog() *watchdog {
-	setKernelMemoryLimit()
-	debug.SetMemoryLimit(maxMemory + maxMemory/2)
-	debug.SetMaxStack(maxMemory)
-	w := &watchdog{wake: make(chan struct{}, 1)}
+func startWatchdog(limits Limits) *watchdog {
+	setKernelMemoryLimit(limits.MemoryBytes)
+	debug.SetMemoryLimit(limits.MemoryBytes * 3 / 2)
+	debug.SetMaxStack(int(limits.MemoryBytes))
+	w := &watchdog{limits: limits, wake: make(chan struct{}, 1)}
 	go func() {
 		for range w.wake {
 			for w.sample() {
@@ -43,7 +51,7 @@ func startWatchdog() *watchdog {
 	return w
 }
 
-// watch runs one turn of the script. An idle plugin costs no samples.
+// watch runs one turn of the script. An idle script costs no samples.
 func (w *watchdog) watch(turn func()) {
 	w.working.Store(true)
 	defer w.working.Store(false)
@@ -60,9 +68,9 @@ func (w *watchdog) answered() { w.busyTime.Store(0) }
 // sample counts samples and not the clock, so a machine that slept is not taken for a loop.
 func (w *watchdog) sample() (again bool) {
 	time.Sleep(sampleInterval)
-	if heapBytes() > maxMemory {
-		if runtime.GC(); heapBytes() > maxMemory {
-			die(tooMuchMemory)
+	if heapBytes() > w.limits.MemoryBytes {
+		if runtime.GC(); heapBytes() > w.limits.MemoryBytes {
+			die(w.limits.memoryExceeded())
 		}
 	}
 	change := -sampleInterval
@@ -70,8 +78,8 @@ func (w *watchdog) sample() (again bool) {
 		change = sampleInterval
 	}
 	busyTime := time.Duration(w.busyTime.Add(int64(change)))
-	if busyTime >= maxBusy {
-		die(tooBusy)
+	if busyTime >= w.limits.BusyTime {
+		die(fmt.Sprintf("it computed for %g s without answering a call, and was stopped", w.limits.BusyTime.Seconds()))
 	}
 	if busyTime < 0 {
 		w.busyTime.Store(0)
@@ -79,10 +87,10 @@ func (w *watchdog) sample() (again bool) {
 	return busyTime > 0
 }
 
-func heapBytes() uint64 {
+func heapBytes() int64 {
 	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	metrics.Read(sample)
-	return sample[0].Value.Uint64()
+	return int64(sample[0].Value.Uint64())
 }
 
 func die(reason string) {

@@ -19,6 +19,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch/middleware"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/host"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/history"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/redact"
@@ -81,8 +82,8 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	if err != nil {
 		return r, err
 	}
-	plugins := plugin.Start(plugin.Services{
-		Kit: deps, Settings: settings, Port: port, Scrub: guard.Scrub,
+	plugins := plugin.Start(host.Services{
+		Deps: deps, Port: port, Scrub: guard.Scrub,
 		Secret: func(ctx context.Context, name string) (string, error) { return keyring.Get(ctx, secrets.Site, name) },
 	})
 	bus.On(dispatch.EventServerStop, func(dispatch.Event) { plugins.Close() })
@@ -118,7 +119,7 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	r.web.Handle("GET /bridge", hub)
 	r.web.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, doctor.Healthy) })
 	r.web.Handle("/mcp", mcp.Authenticated(home, mcp.NewHTTP(dispatcher, sessions).Serve))
-	r.web.Handle(plugin.RoutePrefix, mcp.Authenticated(home, plugins.ServeTransport))
+	r.web.Handle(host.RoutePrefix, mcp.Authenticated(home, plugins.ServeTransport))
 	r.web.Handle("GET /metrics", mcp.Authenticated(home, func(w http.ResponseWriter, r *http.Request, _ dispatch.Caller) { counters.ServeHTTP(w, r) }))
 	return r, nil
 }

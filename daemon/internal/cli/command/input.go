@@ -14,6 +14,7 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/mcp"
+	"github.com/pillion-mcp/pillion/internal/files"
 )
 
 // ErrHeadlessAlone refuses --headless without --isolated.
@@ -49,7 +50,10 @@ func ReadArguments(text string) (arguments map[string]any, err error) {
 		if len(raw) > mcp.MaxMessageBytes {
 			return nil, fmt.Errorf("the arguments are over the limit of %d MiB; send less at a time", dispatch.MaxArgumentBytes>>20)
 		}
-		text = strings.TrimPrefix(string(raw), "\uFEFF")
+		if raw, err = files.Decode(raw); err != nil {
+			return nil, err
+		}
+		text = string(raw)
 	}
 	if strings.TrimSpace(text) == "" {
 		return nil, nil

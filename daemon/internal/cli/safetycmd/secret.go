@@ -11,12 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/cli/command"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
+	"github.com/pillion-mcp/pillion/internal/files"
 )
 
 // modelKeyNames go in the models' namespace without --model.
@@ -82,9 +81,11 @@ func readSecret(c *command.Context, name string) (string, error) {
 	if input := int(os.Stdin.Fd()); term.IsTerminal(input) {
 		return promptSecret(c, input, name)
 	}
-	// Windows PowerShell pipes and saves text with a byte order mark, or as UTF-16.
-	text := transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop))
-	value, err := io.ReadAll(io.LimitReader(text, 2*secrets.MaxBytes))
+	// The store refuses a value that is too long, so read enough to be past its limit even in UTF-16.
+	value, err := io.ReadAll(io.LimitReader(os.Stdin, 4*secrets.MaxBytes))
+	if err == nil {
+		value, err = files.Decode(value)
+	}
 	return strings.TrimRight(string(value), "\r\n"), err
 }
 

@@ -1,4 +1,4 @@
-package plugin
+package host
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+	"github.com/pillion-mcp/pillion/daemon/internal/sandbox"
 	"github.com/pillion-mcp/pillion/internal/printable"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -22,27 +23,27 @@ const (
 type hostMethod func(json.RawMessage) (any, error)
 
 // hostMethods is everything that a plugin can do outside its interpreter, with what each needs.
-func (i *instance) hostMethods() map[string]hostMethod {
+func (i *Instance) hostMethods() map[string]hostMethod {
 	return map[string]hostMethod{
-		"call":            duringInvocation(i, i.call),           // tools:NAME, page-script, secrets:NAME
-		"next":            duringInvocation(i, i.passOn),         // intercept:NAME
-		"tools":           duringInvocation(i, i.listTools),      // shows what tools:NAME allows
-		"trajectory.read": duringInvocation(i, i.readTrajectory), // trajectories
-		"fetch":           limited(i, i.fetch),                   // fetch:HOST
-		"files.read":      limited(i, i.readFile),                // files:read:DIR
-		"files.list":      limited(i, i.listFiles),               // files:read:DIR
-		"files.write":     limited(i, i.writeFile),               // files:write:DIR
-		"secret":          limited(i, i.secret),                  // secrets:NAME
-		"store.get":       decoded(i.store.get),
-		"store.set":       decoded(i.store.set),
-		"store.keys":      decoded(i.store.keys),
-		"metric":          decoded(i.metrics.record),
-		"log":             decoded(i.log),
-		"fault":           decoded(i.reportError),
+		"call":              duringInvocation(i, i.call),           // tools:NAME, page-script, secrets:NAME
+		"next":              duringInvocation(i, i.passOn),         // intercept:NAME
+		"tools":             duringInvocation(i, i.listTools),      // shows what tools:NAME allows
+		"trajectory.read":   duringInvocation(i, i.readTrajectory), // trajectories
+		"fetch":             limited(i, i.fetch),                   // fetch:HOST
+		"files.read":        limited(i, i.readFile),                // files:read:DIR
+		"files.list":        limited(i, i.listFiles),               // files:read:DIR
+		"files.write":       limited(i, i.writeFile),               // files:write:DIR
+		"secret":            limited(i, i.secret),                  // secrets:NAME
+		"store.get":         decoded(i.Store.Get),
+		"store.set":         decoded(i.Store.Set),
+		"store.keys":        decoded(i.Store.Keys),
+		"metric":            decoded(i.Metrics.Record),
+		sandbox.MethodLog:   decoded(i.log),
+		sandbox.MethodFault: decoded(i.reportError),
 	}
 }
 
-func (i *instance) serve(name string, data json.RawMessage) (any, error) {
+func (i *Instance) serve(name string, data json.RawMessage) (any, error) {
 	method, checkInstalled := i.hostMethods()[name]
 	if !checkInstalled {
 		return nil, fmt.Errorf("there is no host method %.40q", name)
@@ -61,7 +62,7 @@ func decoded[In any](method func(In) (any, error)) hostMethod {
 }
 
 // duringInvocation makes a method that works only while the handler that asks is running.
-func duringInvocation[In any](i *instance, method func(*invocation, In) (any, error)) hostMethod {
+func duringInvocation[In any](i *Instance, method func(*invocation, In) (any, error)) hostMethod {
 	return func(data json.RawMessage) (any, error) {
 		var scope struct{ Within int64 }
 		_ = json.Unmarshal(data, &scope) // No invocation has the id 0.
@@ -77,7 +78,7 @@ func duringInvocation[In any](i *instance, method func(*invocation, In) (any, er
 }
 
 // limited makes a method that waits for a free slot among the plugin's slow and large operations.
-func limited[In any](i *instance, method func(In) (any, error)) hostMethod {
+func limited[In any](i *Instance, method func(In) (any, error)) hostMethod {
 	return decoded(func(in In) (any, error) {
 		select {
 		case i.transfers <- struct{}{}:
@@ -90,12 +91,12 @@ func limited[In any](i *instance, method func(In) (any, error)) hostMethod {
 }
 
 // permissionError is the refusal for a permission that the plugin does not have.
-func (i *instance) permissionError(permission string) error {
+func (i *Instance) permissionError(permission string) error {
 	return protocol.Errorf(protocol.CodeRefused, "it lacks the permission %.200s; add that to %s, then run `pillion plugin enable %s`", permission, manifest.FileName, i.name)
 }
 
-func (i *instance) secret(name string) (any, error) {
-	if permission := manifest.Secrets + strings.ToLower(name); !i.manifest.Has(permission) {
+func (i *Instance) secret(name string) (any, error) {
+	if permission := manifest.Secrets + strings.ToLower(name); !i.Manifest.Has(permission) {
 		return nil, i.permissionError(permission)
 	}
 	return i.Secret(i.ctx, name)
@@ -103,7 +104,7 @@ func (i *instance) secret(name string) (any, error) {
 
 type logEntry struct{ Level, Message string }
 
-func (i *instance) log(entry logEntry) (any, error) {
+func (i *Instance) log(entry logEntry) (any, error) {
 	var level slog.Level
 	if err := level.UnmarshalText([]byte(entry.Level)); err != nil {
 		return nil, err
@@ -115,9 +116,9 @@ func (i *instance) log(entry logEntry) (any, error) {
 }
 
 // reportError reports an error that has no caller to go to.
-func (i *instance) reportError(message string) (any, error) {
+func (i *Instance) reportError(message string) (any, error) {
 	if i.logs.Allow() {
-		i.report(i.name, fmt.Errorf("%.2000s", message))
+		i.Report(i.name, fmt.Errorf("%.2000s", message))
 	}
 	return nil, nil
 }

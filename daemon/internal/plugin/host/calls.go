@@ -1,4 +1,4 @@
-package plugin
+package host
 
 import (
 	"encoding/json"
@@ -30,8 +30,8 @@ type nestedCall struct {
 	Arguments map[string]any `json:"arguments"`
 }
 
-func (m *Manager) findTool(name string) (dispatch.Tool, bool) {
-	all := m.registry.Current().Tools
+func (h *Host) findTool(name string) (dispatch.Tool, bool) {
+	all := h.registry.Current().Tools
 	if index := slices.IndexFunc(all, func(t dispatch.Tool) bool { return t.Name == name }); index >= 0 {
 		return all[index], true
 	}
@@ -39,7 +39,7 @@ func (m *Manager) findTool(name string) (dispatch.Tool, bool) {
 }
 
 // call is ctx.call.
-func (i *instance) call(v *invocation, c nestedCall) (any, error) {
+func (i *Instance) call(v *invocation, c nestedCall) (any, error) {
 	if err := i.mayCall(c); err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (i *instance) call(v *invocation, c nestedCall) (any, error) {
 	if tab := v.call.Arguments["tab"]; tab != nil && c.Arguments["tab"] == nil && takesTab(called) && v.inTab() {
 		c.Arguments = withEntry(c.Arguments, "tab", tab)
 	}
-	result := i.Kit.Dispatcher.Call(v.ctx, i.withSiteLimits(v.call).Nested(c.Tool, c.Arguments))
+	result := i.Dispatcher.Call(v.ctx, i.withSiteLimits(v.call).Nested(c.Tool, c.Arguments))
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.calls++
@@ -83,9 +83,9 @@ func withEntry(values map[string]any, key string, value any) map[string]any {
 }
 
 // withSiteLimits adds the plugin's sites to the caller's limits, where the gate and the extension apply them.
-func (i *instance) withSiteLimits(call dispatch.Call) dispatch.Call {
-	if len(i.manifest.Sites) > 0 {
-		call.Caller.Sites = append(slices.Clone(call.Caller.Sites), i.manifest.Sites)
+func (i *Instance) withSiteLimits(call dispatch.Call) dispatch.Call {
+	if len(i.Manifest.Sites) > 0 {
+		call.Caller.Sites = append(slices.Clone(call.Caller.Sites), i.Manifest.Sites)
 	}
 	return call
 }
@@ -105,7 +105,7 @@ func changedNothing(t dispatch.Tool, result dispatch.Result) bool {
 }
 
 // mayCall checks a call that the plugin makes.
-func (i *instance) mayCall(c nestedCall) error {
+func (i *Instance) mayCall(c nestedCall) error {
 	if permission := i.permissionFor(c.Tool); permission != "" {
 		return i.permissionError(permission)
 	}
@@ -113,8 +113,8 @@ func (i *instance) mayCall(c nestedCall) error {
 }
 
 // permissionFor names what the plugin lacks for calling a tool, or returns "".
-func (i *instance) permissionFor(name string) string {
-	access := i.manifest.Access
+func (i *Instance) permissionFor(name string) string {
+	access := i.Manifest.Access
 	own := slices.ContainsFunc(i.declared(manifest.Tools, manifest.Actions), func(d *declaration) bool { return d.Name == name })
 	switch {
 	case name == scriptTool:
@@ -134,7 +134,7 @@ var secretPlaceholder = text.Regexp(`(?i)\{\{\s*secret\s*:([^{}]*)\}\}`)
 
 // maySend checks what arguments can carry: the steps of a batch, secrets to type and files to upload.
 // What the client itself put in given needs no permission.
-func (i *instance) maySend(c nestedCall, given map[string]any) error {
+func (i *Instance) maySend(c nestedCall, given map[string]any) error {
 	if c.Tool == batchTool {
 		var batch struct{ Steps []nestedCall }
 		if err := (dispatch.Call{Tool: c.Tool, Arguments: c.Arguments}).Decode(&batch); err != nil {
@@ -147,7 +147,7 @@ func (i *instance) maySend(c nestedCall, given map[string]any) error {
 		}
 	}
 	for _, name := range secretsIn(c.Arguments) {
-		if !slices.Contains(secretsIn(given), name) && !i.manifest.Has(manifest.Secrets+name) {
+		if !slices.Contains(secretsIn(given), name) && !i.Manifest.Has(manifest.Secrets+name) {
 			return i.permissionError(manifest.Secrets + name)
 		}
 	}
@@ -158,16 +158,16 @@ func (i *instance) maySend(c nestedCall, given map[string]any) error {
 }
 
 // mayUpload asks for files:read, because a plugin can read back from a page what it has uploaded there.
-func (i *instance) mayUpload(paths, given any) error {
+func (i *Instance) mayUpload(paths, given any) error {
 	list, _ := paths.([]any)
 	if len(list) == 0 || reflect.DeepEqual(paths, given) {
 		return nil
 	}
-	if len(i.manifest.Values(manifest.ReadFiles)) == 0 {
+	if len(i.Manifest.Values(manifest.ReadFiles)) == 0 {
 		return i.permissionError(manifest.ReadFiles + "DIR for the files that it uploads")
 	}
 	for _, path := range list {
-		resolved, err := i.Kit.Gate.Upload(fmt.Sprint(path))
+		resolved, err := i.Gate.Upload(fmt.Sprint(path))
 		if err == nil {
 			_, err = i.permittedPath(manifest.ReadFiles, resolved)
 		}
@@ -197,6 +197,6 @@ func secretsIn(value any) (names []string) {
 }
 
 // listTools is ctx.tools.
-func (i *instance) listTools(v *invocation, _ struct{}) (any, error) {
+func (i *Instance) listTools(v *invocation, _ struct{}) (any, error) {
 	return slices.DeleteFunc(i.registry.Tools(v.call.Caller.Toolsets), func(t dispatch.Tool) bool { return i.permissionFor(t.Name) != "" }), nil
 }

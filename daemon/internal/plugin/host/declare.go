@@ -1,4 +1,4 @@
-package plugin
+package host
 
 import (
 	"cmp"
@@ -17,7 +17,6 @@ import (
 
 const (
 	maxDeclarations = 200
-	maxPriority     = 1000
 	// stepTimeout is the default for what runs on the way to a tool, and for hooks.
 	stepTimeout = 5 * time.Second
 )
@@ -51,8 +50,8 @@ func (ms milliseconds) duration() time.Duration {
 // label is the name under which "provides" lists the declaration.
 func (d *declaration) label() string { return cmp.Or(strings.TrimSuffix(d.Prefix, ":"), d.Name) }
 
-func (i *instance) setUp(ctx context.Context, process *sandbox.Process) ([]*declaration, error) {
-	answer, err := i.send(ctx, process, request{Step: "set-up", ID: i.lastID.Add(1), Input: i.identity})
+func (i *Instance) setUp(ctx context.Context, process *sandbox.Process) ([]*declaration, error) {
+	answer, err := i.send(ctx, process, request{Step: "set-up", ID: i.lastID.Add(1), Input: i.Identity})
 	if err != nil {
 		return nil, err
 	}
@@ -77,9 +76,9 @@ func optionName(field string) string {
 }
 
 // register checks what the script registered, and keeps it.
-func (i *instance) register(declarations []*declaration) error {
+func (i *Instance) register(declarations []*declaration) error {
 	registered := manifest.Provides{}
-	i.warnings = slices.Clone(i.manifest.Warnings)
+	i.Warnings = slices.Clone(i.Manifest.Warnings)
 	for index, d := range declarations {
 		d.handler = index
 		if err := d.check(); err != nil {
@@ -91,19 +90,19 @@ func (i *instance) register(declarations []*declaration) error {
 		registered[d.Point] = append(registered[d.Point], d.label())
 		if permission := i.missingPermission(d); permission != "" {
 			d.refused = true
-			i.warnings = append(i.warnings, fmt.Sprintf("%s %q is refused and never runs: %s lacks the permission %s", d.Point, d.label(), manifest.FileName, permission))
+			i.Warnings = append(i.Warnings, fmt.Sprintf("%s %q is refused and never runs: %s lacks the permission %s", d.Point, d.label(), manifest.FileName, permission))
 		}
 	}
 	i.declarations = declarations
-	return i.manifest.Provides.Match(registered)
+	return i.Manifest.Provides.Match(registered)
 }
 
 func (d *declaration) check() error {
 	if d.Timeout < 0 {
 		return errors.New("its timeout is negative; give milliseconds")
 	}
-	if d.Priority != nil && max(*d.Priority, -*d.Priority) > maxPriority {
-		return fmt.Errorf("its priority must be between -%d and %[1]d", maxPriority)
+	if d.Priority != nil && max(*d.Priority, -*d.Priority) > MaxPriority {
+		return fmt.Errorf("its priority must be between -%d and %[1]d", MaxPriority)
 	}
 	switch d.Point {
 	case manifest.Tools, manifest.Actions:
@@ -126,8 +125,8 @@ func checkName(name string) error {
 }
 
 // missingPermission names what the manifest must hold for a declaration to run, if it does not.
-func (i *instance) missingPermission(d *declaration) string {
-	access := i.manifest.Access
+func (i *Instance) missingPermission(d *declaration) string {
+	access := i.Manifest.Access
 	switch d.Point {
 	case manifest.Middleware:
 		granted := access.Values(manifest.Intercept)
@@ -156,15 +155,16 @@ func (i *instance) missingPermission(d *declaration) string {
 }
 
 // declared lists the declarations in force at the given points.
-func (i *instance) declared(points ...manifest.Point) []*declaration {
+func (i *Instance) declared(points ...manifest.Point) []*declaration {
 	return slices.DeleteFunc(slices.Clone(i.declarations), func(d *declaration) bool { return d.refused || !slices.Contains(points, d.Point) })
 }
 
-func (i *instance) priorityOf(d *declaration) int {
-	return max(-maxPriority, min(maxPriority, *cmp.Or(i.priority, d.Priority, new(defaultPriority))))
+func (i *Instance) priorityOf(d *declaration) int {
+	return max(-MaxPriority, min(MaxPriority, *cmp.Or(i.UserPriority, d.Priority, new(DefaultPriority))))
 }
 
-func (i *instance) Group() (group dispatch.Group) {
+// Group returns the tools, middleware and selector strategies that the instance adds to the registry.
+func (i *Instance) Group() (group dispatch.Group) {
 	for _, d := range i.declared(manifest.Tools, manifest.Actions) {
 		group.Tools = append(group.Tools, i.tool(d))
 	}
@@ -175,4 +175,15 @@ func (i *instance) Group() (group dispatch.Group) {
 		group.Strategies = append(group.Strategies, i.strategy(d))
 	}
 	return group
+}
+
+// Provides lists what the instance has registered and may run.
+func (i *Instance) Provides() manifest.Provides {
+	provides := manifest.Provides{}
+	for _, d := range i.declared(manifest.Points()...) {
+		if !slices.Contains(provides[d.Point], d.label()) {
+			provides[d.Point] = append(provides[d.Point], d.label())
+		}
+	}
+	return provides
 }

@@ -1,4 +1,4 @@
-package plugin
+package host
 
 import (
 	"encoding/json"
@@ -70,10 +70,10 @@ func (e *event) wantedBy(h hook) bool {
 		return false
 	}
 	kind, _, _ := strings.Cut(e.Name, ":")
-	if len(h.manifest.Sites) == 0 || !slices.Contains([]string{"tool", "page", "element", "network"}, kind) {
+	if len(h.Manifest.Sites) == 0 || !slices.Contains([]string{"tool", "page", "element", "network"}, kind) {
 		return true
 	}
-	return h.manifest.CoversURL(e.URL) && (e.Result == nil || h.maySeeResult(e.Call.Tool, *e.Result))
+	return h.Manifest.CoversURL(e.URL) && (e.Result == nil || h.maySeeResult(e.Call.Tool, *e.Result))
 }
 
 // filter narrows a hook. It is applied here, so that the plugin's process gets only the events that it wants.

@@ -1,4 +1,4 @@
-package plugin
+package host
 
 import (
 	"bytes"
@@ -41,7 +41,7 @@ type fetchResponse struct {
 	Bytes   []byte            `json:"base64"`
 }
 
-func (i *instance) fetch(in fetchRequest) (any, error) {
+func (i *Instance) fetch(in fetchRequest) (any, error) {
 	body, err := in.Encoding.decode(in.Body)
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func flatten(header http.Header) map[string]string {
 }
 
 // checkedTransport judges each request as it is sent, so every redirect is judged too.
-type checkedTransport struct{ *instance }
+type checkedTransport struct{ *Instance }
 
 func (t checkedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := t.mayFetch(request.URL); err != nil {
@@ -94,7 +94,7 @@ func (t checkedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	return http.DefaultTransport.RoundTrip(request)
 }
 
-func (i *instance) mayFetch(address *url.URL) error {
+func (i *Instance) mayFetch(address *url.URL) error {
 	defaultPort, web := map[string]string{"http": "80", "https": "443"}[address.Scheme]
 	if !web {
 		return protocol.Errorf(protocol.CodeRefused, "no permission covers %.80q; fetch takes only http and https addresses", address)
@@ -102,7 +102,7 @@ func (i *instance) mayFetch(address *url.URL) error {
 	host, port := address.Hostname(), cmp.Or(address.Port(), defaultPort)
 	number, _ := strconv.Atoi(port)
 	switch {
-	case !i.manifest.AllowsFetch(host, port):
+	case !i.Manifest.AllowsFetch(host, port):
 		return i.permissionError(manifest.Fetch + host)
 	case number == i.Port && namesLocalHost(host):
 		return protocol.Errorf(protocol.CodeRefused, "no permission covers Pillion's own port; use ctx.call")

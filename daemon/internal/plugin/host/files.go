@@ -1,7 +1,9 @@
-package plugin
+package host
 
 import (
+	"cmp"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -51,7 +53,8 @@ func (e encoding) readFile(path string) (string, error) {
 	if e == "base64" {
 		return base64.StdEncoding.EncodeToString(data), err
 	}
-	return strings.TrimPrefix(string(data), "\uFEFF"), err
+	text, decodeErr := files.Decode(data)
+	return string(text), cmp.Or(err, decodeErr)
 }
 
 func readLimited(from io.Reader, what string) ([]byte, error) {
@@ -66,7 +69,7 @@ func tooLarge(what string) error {
 	return protocol.Errorf(protocol.CodeBadArgument, "%s is over the limit of %d MiB", what, maxTransferBytes>>20)
 }
 
-func (i *instance) readFile(file fileRequest) (any, error) {
+func (i *Instance) readFile(file fileRequest) (any, error) {
 	path, err := i.permittedPath(manifest.ReadFiles, file.Path)
 	if err != nil {
 		return nil, err
@@ -74,7 +77,7 @@ func (i *instance) readFile(file fileRequest) (any, error) {
 	return file.Encoding.readFile(path)
 }
 
-func (i *instance) listFiles(folder fileRequest) (any, error) {
+func (i *Instance) listFiles(folder fileRequest) (any, error) {
 	path, err := i.permittedPath(manifest.ReadFiles, folder.Path)
 	if err != nil {
 		return nil, err
@@ -91,7 +94,7 @@ func (i *instance) listFiles(folder fileRequest) (any, error) {
 	return names, err
 }
 
-func (i *instance) writeFile(file fileRequest) (any, error) {
+func (i *Instance) writeFile(file fileRequest) (any, error) {
 	path, err := i.permittedPath(manifest.WriteFiles, file.Path)
 	if err != nil {
 		return nil, err
@@ -110,26 +113,26 @@ func (i *instance) writeFile(file fileRequest) (any, error) {
 }
 
 // permittedPath returns where a path really leads, if a permission of one kind covers that place.
-func (i *instance) permittedPath(kind, given string) (string, error) {
+func (i *Instance) permittedPath(kind, given string) (string, error) {
 	path := manifest.ExpandHome(given)
 	if !filepath.IsAbs(path) {
 		return "", protocol.Errorf(protocol.CodeBadArgument, "%.200q is not a full path; start it with / or ~/", given)
 	}
-	folders := i.manifest.Values(kind)
+	folders := i.Manifest.Values(kind)
 	if share := shareOf(path); share != "" && !slices.ContainsFunc(folders, func(folder string) bool { return shareOf(manifest.ExpandHome(folder)) == share }) {
 		return "", i.permissionError(kind + share)
 	}
-	path = realPath(path)
-	if !slices.ContainsFunc(folders, func(folder string) bool { return isIn(manifest.ExpandHome(folder), path) }) {
+	path = files.RealPath(path)
+	if !slices.ContainsFunc(folders, func(folder string) bool { return files.Contains(manifest.ExpandHome(folder), path) }) {
 		return "", i.permissionError(kind + filepath.ToSlash(filepath.Dir(path)))
 	}
 	// Pillion's own files hold the grants, the tokens and the other plugins' code and stores.
-	home := i.Kit.Home
-	own := []string{home.Settings, home.Data, home.ConfigFile(), i.directory()}
-	for _, other := range i.instances() {
-		own = append(own, filepath.Join(i.directory(), other.name))
+	home := i.Home
+	own := []string{home.Settings, home.Data, home.ConfigFile(), i.Settings().Plugins.Directory}
+	for _, other := range i.Live() {
+		own = append(own, filepath.Join(i.Settings().Plugins.Directory, other.name))
 	}
-	if slices.ContainsFunc(own, func(folder string) bool { return isIn(folder, path) }) && !isIn(home.Output(), path) {
+	if slices.ContainsFunc(own, func(folder string) bool { return files.Contains(folder, path) }) && !files.Contains(home.Output(), path) {
 		return "", protocol.Errorf(protocol.CodeRefused, "no permission covers Pillion's own files, apart from its output folder")
 	}
 	return path, nil
@@ -145,28 +148,12 @@ func shareOf(path string) string {
 	return strings.Join(parts[:min(len(parts), 4)], "/")
 }
 
-// realPath follows the links in as much of a path as exists.
-func realPath(path string) string {
-	path = filepath.Clean(path)
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+func (i *Instance) readTrajectory(v *invocation, file fileRequest) (any, error) {
+	if v.trajectory == nil {
+		return nil, errors.New("only a storage provider has a trajectory")
 	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
+	if !slices.Contains(v.trajectory.Files, file.Path) || !filepath.IsLocal(file.Path) {
+		return nil, fmt.Errorf("%.200q is not one of the trajectory's files", file.Path)
 	}
-	return path
-}
-
-// isIn compares the files themselves too, because many disks ignore letter case.
-func isIn(folder, real string) bool {
-	folder = realPath(folder)
-	wanted, _ := os.Stat(folder) // A folder that is yet to be made is compared by name.
-	for place := real; ; place = filepath.Dir(place) {
-		if info, err := os.Stat(place); place == folder || err == nil && wanted != nil && os.SameFile(info, wanted) {
-			return true
-		}
-		if place == filepath.Dir(place) {
-			return false
-		}
-	}
+	return file.Encoding.readFile(filepath.Join(v.trajectory.Dir, file.Path))
 }

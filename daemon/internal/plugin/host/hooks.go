@@ -1,11 +1,11 @@
-package plugin
+package host
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
@@ -18,7 +18,7 @@ const queueSize = 256
 
 // hook is a handler of an event. A storage provider is one too, of the event that a trajectory was saved.
 type hook struct {
-	*instance
+	*Instance
 	*declaration
 }
 
@@ -34,18 +34,10 @@ type hookDecision struct {
 	Prevent string
 }
 
-// hooks listens on the bus for just the events that some plugin wants.
-type hooks struct {
-	manager *Manager
-	mu      sync.RWMutex
-	// byEvent has the highest priority first.
-	byEvent     map[string][]hook
-	unsubscribe map[string]func()
-}
-
-func (h *hooks) set(instances []*instance) {
+// updateHooks follows a change of the live instances. The caller holds liveMu.
+func (h *Host) updateHooks() {
 	byEvent := map[string][]hook{}
-	for _, i := range instances {
+	for _, i := range h.live {
 		for _, d := range i.declared(manifest.Hooks, manifest.Storage) {
 			name := d.Name
 			if d.Point == manifest.Storage {
@@ -54,8 +46,6 @@ func (h *hooks) set(instances []*instance) {
 			byEvent[name] = append(byEvent[name], hook{i, d})
 		}
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
 	for name, list := range byEvent {
 		slices.SortStableFunc(list, func(a, b hook) int { return cmp.Compare(b.priorityOf(b.declaration), a.priorityOf(a.declaration)) })
 		if h.unsubscribe[name] == nil {
@@ -68,28 +58,28 @@ func (h *hooks) set(instances []*instance) {
 			delete(h.unsubscribe, name)
 		}
 	}
-	h.byEvent = byEvent
+	h.hooks = byEvent
 }
 
-func (h *hooks) subscribe(name string) (unsubscribe func()) {
+func (h *Host) subscribe(name string) (unsubscribe func()) {
 	if name == dispatch.EventServerStop {
-		return func() {} // Close sends this one, so that it comes before the plugins end.
+		return func() {} // BeginShutdown sends this one, so that it comes before the plugins end.
 	}
 	if name != dispatch.EventToolBefore {
-		return h.manager.bus.On(name, h.enqueue)
+		return h.bus.On(name, h.enqueue)
 	}
 	// These hooks can prevent the call, so it waits for them, ahead of every plugin's middleware.
 	const source = "the plugins' hooks"
-	before := dispatch.Middleware{Name: name, Priority: maxPriority + 1, Wrap: h.before}
-	_ = h.manager.registry.Set(source, dispatch.Group{Middleware: []dispatch.Middleware{before}}) // Only tools can clash.
-	return func() { _ = h.manager.registry.Set(source, dispatch.Group{}) }
+	before := dispatch.Middleware{Name: name, Priority: MaxPriority + 1, Wrap: h.before}
+	_ = h.registry.Set(source, dispatch.Group{Middleware: []dispatch.Middleware{before}}) // Only tools can clash.
+	return func() { _ = h.registry.Set(source, dispatch.Group{}) }
 }
 
-// acquire returns the event's hooks that want it. The caller must release each one's instance.
-func (h *hooks) acquire(name string, wants func(hook) bool) (held []hook) {
-	h.mu.RLock()
-	defer h.mu.RUnlock()
-	for _, candidate := range h.byEvent[name] {
+// acquireHooks returns the event's hooks that want it. The caller must release each one's instance.
+func (h *Host) acquireHooks(name string, wants func(hook) bool) (held []hook) {
+	h.liveMu.RLock()
+	defer h.liveMu.RUnlock()
+	for _, candidate := range h.hooks[name] {
 		if wants(candidate) && candidate.acquire() {
 			held = append(held, candidate)
 		}
@@ -103,12 +93,12 @@ func release(held []hook) {
 	}
 }
 
-func (h *hooks) enqueue(happened dispatch.Event) {
+func (h *Host) enqueue(happened dispatch.Event) {
 	if isHookCaller(happened.Caller) {
 		return
 	}
 	e := newEvent(happened)
-	if held := h.acquire(e.Name, e.wantedBy); len(held) > 0 {
+	if held := h.acquireHooks(e.Name, e.wantedBy); len(held) > 0 {
 		e.encode()
 		delivery{e, held}.forward()
 	}
@@ -122,13 +112,13 @@ func (d delivery) forward() {
 		case d.hooks[0].queue <- d:
 			return
 		default:
-			d.hooks[0].metrics.add("events dropped", 1)
+			d.hooks[0].Metrics.Add("events dropped", 1)
 			release(d.hooks[:1])
 		}
 	}
 }
 
-func (i *instance) runQueuedHooks() {
+func (i *Instance) runQueuedHooks() {
 	for d := range i.queue {
 		if d.hooks[0].handle(d.event).Stop {
 			release(d.hooks)
@@ -168,23 +158,23 @@ func (h hook) callHook(ctx context.Context, v *invocation, e *event) (decided ho
 }
 
 // before runs the tool:before hooks while the call waits.
-func (h *hooks) before(ctx context.Context, call dispatch.Call, next dispatch.Handler) dispatch.Result {
+func (h *Host) before(ctx context.Context, call dispatch.Call, next dispatch.Handler) dispatch.Result {
 	if refusal := h.runBeforeHooks(ctx, call); refusal != nil {
 		return *refusal
 	}
 	return next(ctx, call)
 }
 
-func (h *hooks) runBeforeHooks(ctx context.Context, call dispatch.Call) (refusal *dispatch.Result) {
+func (h *Host) runBeforeHooks(ctx context.Context, call dispatch.Call) (refusal *dispatch.Result) {
 	e := newEvent(dispatch.Event{Name: dispatch.EventToolBefore, Caller: call.Caller, Call: &call})
-	held := h.acquire(e.Name, func(k hook) bool { return !isOwnCall(ctx, k.declaration) && k.Filter.matchesCall(e) })
+	held := h.acquireHooks(e.Name, func(k hook) bool { return !isOwnCall(ctx, k.declaration) && k.Filter.matchesCall(e) })
 	defer release(held)
-	if slices.ContainsFunc(held, func(k hook) bool { return len(k.manifest.Sites) > 0 || k.Filter.URL != "" }) {
+	if slices.ContainsFunc(held, func(k hook) bool { return len(k.Manifest.Sites) > 0 || k.Filter.URL != "" }) {
 		var err error
-		if e.URL, err = h.manager.addressOf(ctx, call); err != nil {
+		if e.URL, err = h.addressOf(ctx, call); err != nil {
 			return new(dispatch.Failure(err))
 		}
-		e.hideURL = !h.manager.Kit.Gate.Visible(call.Caller, e.URL)
+		e.hideURL = !h.Gate.Visible(call.Caller, e.URL)
 	}
 	e.encode()
 	for _, k := range held {
@@ -205,4 +195,26 @@ func (h *hooks) runBeforeHooks(ctx context.Context, call dispatch.Call) (refusal
 		}
 	}
 	return nil
+}
+
+// savedTrajectory is the data of trajectory.EventSaved.
+type savedTrajectory struct {
+	Dir    string
+	Result map[string]any
+	Files  []string
+}
+
+// save hands a finished trajectory to a storage provider, which may read its files meanwhile.
+func (h hook) save(ctx context.Context, v *invocation, e *event) error {
+	var saved struct{ Data savedTrajectory }
+	if err := json.Unmarshal(e.encoded, &saved); err != nil {
+		return err
+	}
+	v.trajectory = &saved.Data
+	id, named := saved.Data.Result["task_id"].(string)
+	if !named {
+		id = filepath.Base(saved.Data.Dir)
+	}
+	_, err := h.invoke(ctx, v, map[string]any{"trajectory": map[string]any{"id": id, "result": saved.Data.Result, "files": saved.Data.Files}})
+	return err
 }

@@ -1,10 +1,13 @@
-package plugin
+package host
 
 import (
 	"context"
+	"embed"
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -14,6 +17,7 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
+	"github.com/pillion-mcp/pillion/daemon/internal/plugin/state"
 	"github.com/pillion-mcp/pillion/daemon/internal/sandbox"
 )
 
@@ -27,28 +31,41 @@ const (
 	MaxWait = 2 * time.Second
 )
 
-// identity is what the script is told about itself.
-type identity struct {
+// guestFiles give a plugin its API, inside the sandbox. They are a convenience, and enforce nothing.
+//
+//go:embed guest/*.ts
+var guestFiles embed.FS
+
+var guestRuntime = sync.OnceValue(func() sandbox.Runtime { return sandbox.ReadRuntime(guestFiles) })
+
+// Identity is what the script is told about itself.
+type Identity struct {
 	Name         string            `json:"name"`
 	Version      string            `json:"version"`
 	Config       map[string]any    `json:"config"`
 	Dependencies map[string]string `json:"dependencies"`
 }
 
-// instance is one version of a plugin with one set of options. It outlives the crashes of its process.
-type instance struct {
-	*Manager
-	name     string
-	manifest *manifest.Manifest
-	identity identity
-	// priority is the user's, which overrides those in the code.
-	priority     *int
-	fingerprint  string
-	store        *store
-	metrics      *metrics
+// Spec describes the version of a plugin to start.
+type Spec struct {
+	Folder   string
+	Manifest *manifest.Manifest
+	Identity Identity
+	// UserPriority, if set, overrides the priorities in the code.
+	UserPriority *int
+	Store        *state.Store
+	Metrics      *state.Metrics
+}
+
+// Instance is one version of a plugin with one set of options. It outlives the crashes of its process.
+type Instance struct {
+	*Host
+	Spec
+	Warnings []string
+
+	name         string
 	bundle       sandbox.Bundle
 	declarations []*declaration
-	warnings     []string
 
 	// ctx ends when the instance does, and done is closed when its process is gone too.
 	ctx  context.Context
@@ -62,7 +79,7 @@ type instance struct {
 	logs        *rate.Limiter
 	transfers   chan struct{}
 
-	state   sync.Mutex
+	mu      sync.Mutex
 	retired bool
 	run     *runContext
 }
@@ -78,18 +95,17 @@ type runContext struct {
 	err      error
 }
 
-func newInstance(m *Manager, s *slot, plugin *manifest.Manifest, who identity, priority *int, fingerprint string) *instance {
-	i := &instance{
-		Manager: m, name: s.name, manifest: plugin, identity: who, priority: priority, fingerprint: fingerprint,
-		store: s.store, metrics: s.metrics, done: make(chan struct{}), queue: make(chan delivery, queueSize),
+// Start bundles a plugin, runs its main function and checks what it registered.
+func (h *Host) Start(spec Spec) (*Instance, error) {
+	if _, err := os.Stat(filepath.Join(spec.Folder, spec.Manifest.Main)); err != nil {
+		return nil, fmt.Errorf("plugin.json: main names %s, which is not in the folder", spec.Manifest.Main)
+	}
+	i := &Instance{
+		Host: h, Spec: spec, name: spec.Manifest.Name, done: make(chan struct{}), queue: make(chan delivery, queueSize),
 		logs: rate.NewLimiter(logsPerSecond, logBurst), transfers: make(chan struct{}, maxTransfers),
 	}
-	i.ctx, i.stop = context.WithCancel(m.ctx)
-	return i
-}
-
-func (i *instance) start(folder string) error {
-	process, declarations, err := i.launch(folder)
+	i.ctx, i.stop = context.WithCancel(h.ctx)
+	process, declarations, err := i.launch(spec.Folder)
 	if err == nil {
 		if err = i.register(declarations); err != nil {
 			process.Kill(err)
@@ -97,27 +113,43 @@ func (i *instance) start(folder string) error {
 	}
 	if err != nil {
 		i.stop()
-		return err
+		return nil, err
 	}
 	go i.supervise(i.setProcess(process, nil))
 	go i.runQueuedHooks()
-	return nil
+	return i, nil
+}
+
+// PID returns the id of the instance's process, or 0 while it restarts.
+func (i *Instance) PID() int {
+	if current := i.current(); current.alive() {
+		return current.process.ID
+	}
+	return 0
+}
+
+// AwaitExit gives a retired instance as long to end as its clean-up may take.
+func (i *Instance) AwaitExit() {
+	select {
+	case <-i.done:
+	case <-time.After(cleanUpTime):
+	}
 }
 
 // launch starts a process and runs the plugin's main function in it. With a folder, it first bundles that.
-func (i *instance) launch(folder string) (*sandbox.Process, []*declaration, error) {
+func (i *Instance) launch(folder string) (*sandbox.Process, []*declaration, error) {
 	ctx, cancel := context.WithTimeoutCause(i.ctx, startTime, fmt.Errorf("it did not finish starting in %v", startTime))
 	defer cancel()
-	process, err := sandbox.Start(i.serve)
+	process, err := sandbox.Start(i.Limits, i.serve)
 	if err != nil {
 		return nil, nil, err
 	}
 	var declarations []*declaration
 	if folder != "" {
-		i.bundle, err = process.Build(ctx, folder, i.manifest.Main)
+		i.bundle, err = process.Build(ctx, sandbox.Source{Kind: "plugin", Folder: folder, Main: i.Manifest.Main})
 	}
 	if err == nil {
-		err = process.Load(ctx, i.bundle)
+		err = process.Load(ctx, guestRuntime(), i.bundle)
 	}
 	if err == nil {
 		declarations, err = i.setUp(ctx, process)
@@ -132,9 +164,9 @@ func (i *instance) launch(folder string) (*sandbox.Process, []*declaration, erro
 	return process, declarations, nil
 }
 
-func (i *instance) setProcess(process *sandbox.Process, err error) *runContext {
-	i.state.Lock()
-	defer i.state.Unlock()
+func (i *Instance) setProcess(process *sandbox.Process, err error) *runContext {
+	i.mu.Lock()
+	defer i.mu.Unlock()
 	if i.run != nil {
 		close(i.run.replaced)
 	}
@@ -143,7 +175,7 @@ func (i *instance) setProcess(process *sandbox.Process, err error) *runContext {
 }
 
 // supervise starts the process again whenever it ends, from the bundle that was known to load.
-func (i *instance) supervise(current *runContext) {
+func (i *Instance) supervise(current *runContext) {
 	defer close(i.done)
 	for backOff := firstBackOff; ; backOff = min(2*backOff, lastBackOff) {
 		if process := current.process; process != nil {
@@ -160,8 +192,8 @@ func (i *instance) supervise(current *runContext) {
 		}
 		current.restart = time.Now().Add(backOff)
 		close(current.over)
-		i.metrics.add("restarts", 1)
-		i.report(i.name, fmt.Errorf("%w; it restarts in %v", current.err, backOff))
+		i.Metrics.Add("restarts", 1)
+		i.Report(i.name, fmt.Errorf("%w; it restarts in %v", current.err, backOff))
 		select {
 		case <-time.After(backOff):
 			current = i.setProcess(i.relaunch())
@@ -171,7 +203,7 @@ func (i *instance) supervise(current *runContext) {
 	}
 }
 
-func (i *instance) relaunch() (*sandbox.Process, error) {
+func (i *Instance) relaunch() (*sandbox.Process, error) {
 	process, declarations, err := i.launch("")
 	same := func(a, b *declaration) bool { return a.Point == b.Point && a.Name == b.Name && a.Prefix == b.Prefix }
 	if err == nil && !slices.EqualFunc(declarations, i.declarations, same) {
@@ -182,16 +214,16 @@ func (i *instance) relaunch() (*sandbox.Process, error) {
 	return process, err
 }
 
-func (i *instance) current() *runContext {
-	i.state.Lock()
-	defer i.state.Unlock()
+func (i *Instance) current() *runContext {
+	i.mu.Lock()
+	defer i.mu.Unlock()
 	return i.run
 }
 
 func (r *runContext) alive() bool { return r.process != nil && r.process.Alive() }
 
 // process returns the running process, and waits for one that is about to restart.
-func (i *instance) process(ctx context.Context) (*sandbox.Process, error) {
+func (i *Instance) process(ctx context.Context) (*sandbox.Process, error) {
 	for {
 		current := i.current()
 		if current.alive() {
@@ -209,7 +241,7 @@ func (i *instance) process(ctx context.Context) (*sandbox.Process, error) {
 	}
 }
 
-func (i *instance) await(ctx context.Context, signal <-chan struct{}) error {
+func (i *Instance) await(ctx context.Context, signal <-chan struct{}) error {
 	select {
 	case <-signal:
 		return nil
@@ -221,9 +253,9 @@ func (i *instance) await(ctx context.Context, signal <-chan struct{}) error {
 }
 
 // acquire holds the instance for one user, who must call users.Done. It fails once the instance is retired.
-func (i *instance) acquire() bool {
-	i.state.Lock()
-	defer i.state.Unlock()
+func (i *Instance) acquire() bool {
+	i.mu.Lock()
+	defer i.mu.Unlock()
 	if !i.retired {
 		i.users.Add(1)
 	}
@@ -231,10 +263,10 @@ func (i *instance) acquire() bool {
 }
 
 // Retire lets the calls in flight finish, runs the plugin's clean-up and ends the process.
-func (i *instance) Retire() {
-	i.state.Lock()
+func (i *Instance) Retire() {
+	i.mu.Lock()
 	i.retired = true
-	i.state.Unlock()
+	i.mu.Unlock()
 	overdue := time.AfterFunc(dispatch.CallTimeout+time.Second, i.stop)
 	defer overdue.Stop()
 	i.users.Wait()
@@ -248,5 +280,5 @@ func (i *instance) Retire() {
 	}
 	i.stop()
 	<-i.done
-	i.store.flushAndLog()
+	i.Store.FlushAndLog()
 }

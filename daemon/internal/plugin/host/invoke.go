@@ -1,4 +1,4 @@
-package plugin
+package host
 
 import (
 	"cmp"
@@ -33,7 +33,7 @@ type answer struct {
 	Result *dispatch.Result
 }
 
-func (i *instance) send(ctx context.Context, process *sandbox.Process, r request) (a answer, err error) {
+func (i *Instance) send(ctx context.Context, process *sandbox.Process, r request) (a answer, err error) {
 	raw, err := process.Run(ctx, r)
 	if err == nil {
 		err = json.Unmarshal(raw, &a)
@@ -112,7 +112,7 @@ func (v *invocation) keepOpen() (release func(), ok bool) {
 }
 
 // invoke runs a handler. When it returns, no call that the handler made is still running.
-func (i *instance) invoke(ctx context.Context, v *invocation, input map[string]any) (answer, error) {
+func (i *Instance) invoke(ctx context.Context, v *invocation, input map[string]any) (answer, error) {
 	process, err := i.process(ctx)
 	if err != nil {
 		return answer{}, err
@@ -134,10 +134,10 @@ func (i *instance) invoke(ctx context.Context, v *invocation, input map[string]a
 		err = i.abandon(process, id, cut, timeout)
 	}
 	if err == nil {
-		err = i.store.flush()
+		err = i.Store.Flush()
 	}
 	if err != nil {
-		i.metrics.add("failures", 1)
+		i.Metrics.Add("failures", 1)
 	}
 	return a, err
 }
@@ -146,7 +146,7 @@ func (i *instance) invoke(ctx context.Context, v *invocation, input map[string]a
 func isOwnCall(ctx context.Context, d *declaration) bool { return ctx.Value(d) != nil }
 
 // abandon has the script forget a request that was cut short, and says why it was.
-func (i *instance) abandon(process *sandbox.Process, id int64, cause error, timeout time.Duration) error {
+func (i *Instance) abandon(process *sandbox.Process, id int64, cause error, timeout time.Duration) error {
 	go func() {
 		_, _ = process.Run(i.ctx, request{Step: "abandon", ID: i.lastID.Add(1), Input: map[string]any{"id": id}})
 	}()
@@ -160,7 +160,7 @@ func (i *instance) abandon(process *sandbox.Process, id int64, cause error, time
 }
 
 // handlerError describes a handler's failure to the caller.
-func (i *instance) handlerError(d *declaration, err error, advice string) *protocol.Error {
+func (i *Instance) handlerError(d *declaration, err error, advice string) *protocol.Error {
 	code := protocol.CodeOf(err)
 	if code == protocol.CodeInternal {
 		code = protocol.CodeScript

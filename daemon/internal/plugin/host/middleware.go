@@ -1,4 +1,4 @@
-package plugin
+package host
 
 import (
 	"context"
@@ -13,31 +13,31 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-func (i *instance) middleware(d *declaration) dispatch.Middleware {
+func (i *Instance) middleware(d *declaration) dispatch.Middleware {
 	name := i.name + "/" + d.Name
 	wrap := func(ctx context.Context, call dispatch.Call, next dispatch.Handler) dispatch.Result {
-		if !i.manifest.Allows(manifest.Intercept, call.Tool) || len(d.Tools) > 0 && !manifest.Matches(d.Tools, call.Tool) || isOwnCall(ctx, d) {
+		if !i.Manifest.Allows(manifest.Intercept, call.Tool) || len(d.Tools) > 0 && !manifest.Matches(d.Tools, call.Tool) || isOwnCall(ctx, d) {
 			return next(ctx, call)
 		}
 		if !i.acquire() {
-			return i.replacementOf(name, failClosedName(i.name))(ctx, call, next)
+			return i.replacementOf(name, FailClosedName(i.name))(ctx, call, next)
 		}
 		defer i.users.Done()
-		sees, err := i.sitesCover(ctx, i.manifest.Access, call)
+		sees, err := i.SitesCover(ctx, i.Manifest.Access, call)
 		if err != nil {
 			return dispatch.Failure(err)
 		}
 		if !sees {
 			return next(ctx, call)
 		}
-		return (&interception{instance: i, declaration: d, call: call, next: next}).run(ctx)
+		return (&interception{Instance: i, declaration: d, call: call, next: next}).run(ctx)
 	}
 	return dispatch.Middleware{Name: name, Priority: i.priorityOf(d), Wrap: wrap}
 }
 
 // replacementOf is the middleware, or the fail-closed one, that replaced a plugin's middleware while a call was on its way there.
-func (m *Manager) replacementOf(name, standIn string) func(context.Context, dispatch.Call, dispatch.Handler) dispatch.Result {
-	for _, newer := range m.registry.Current().Middleware {
+func (h *Host) replacementOf(name, standIn string) func(context.Context, dispatch.Call, dispatch.Handler) dispatch.Result {
+	for _, newer := range h.registry.Current().Middleware {
 		if newer.Name == name || newer.Name == standIn {
 			return newer.Wrap
 		}
@@ -47,26 +47,26 @@ func (m *Manager) replacementOf(name, standIn string) func(context.Context, disp
 	}
 }
 
-// sitesCover applies a plugin's sites to a call that it would intercept.
-func (m *Manager) sitesCover(ctx context.Context, access manifest.Access, call dispatch.Call) (bool, error) {
+// SitesCover reports whether a call is about a page on one of a plugin's sites.
+func (h *Host) SitesCover(ctx context.Context, access manifest.Access, call dispatch.Call) (bool, error) {
 	if len(access.Sites) == 0 {
 		return true, nil
 	}
-	address, err := m.addressOf(ctx, call)
+	address, err := h.addressOf(ctx, call)
 	return err == nil && access.CoversURL(address), err
 }
 
 // addressOf returns the page that a call is about: the one that it opens, or else its tab's.
 // A call that may span sites has none; the steps of a batch are judged one by one.
-func (m *Manager) addressOf(ctx context.Context, call dispatch.Call) (string, error) {
+func (h *Host) addressOf(ctx context.Context, call dispatch.Call) (string, error) {
 	address, opens := call.Arguments["url"].(string)
-	if called, _ := m.findTool(call.Tool); called.Gating == dispatch.GateNested || call.Tool == tabsTool && !opens {
+	if called, _ := h.findTool(call.Tool); called.Gating == dispatch.GateNested || call.Tool == tabsTool && !opens {
 		return "", nil
 	}
 	if opens {
 		return browser.ParseAddress(address)
 	}
-	tab, err := m.Kit.Browser.Open(ctx, call, protocol.TabRequest{})
+	tab, err := h.Browser.Open(ctx, call, protocol.TabRequest{})
 	if code := protocol.CodeOf(err); code == protocol.CodeNoTab {
 		return "", nil
 	} else if err != nil {
@@ -78,7 +78,7 @@ func (m *Manager) addressOf(ctx context.Context, call dispatch.Call) (string, er
 
 // interception is one call passing through one plugin's middleware.
 type interception struct {
-	*instance
+	*Instance
 	declaration *declaration
 	call        dispatch.Call
 	next        dispatch.Handler
@@ -137,7 +137,7 @@ func (p *interception) refuse(err error, v *invocation) dispatch.Result {
 }
 
 // refusal is the reply to a call that a failed guard kept from running.
-func (i *instance) refusal(d *declaration, err error, v *invocation) dispatch.Result {
+func (i *Instance) refusal(d *declaration, err error, v *invocation) dispatch.Result {
 	advice := fmt.Sprintf("The call was refused. If the plugin is broken, the user can run `pillion plugin disable %s`. ", i.name)
 	failure := i.handlerError(d, err, advice+v.alreadySentNote())
 	if failure.Code != protocol.CodePaused {
@@ -147,7 +147,7 @@ func (i *instance) refusal(d *declaration, err error, v *invocation) dispatch.Re
 }
 
 // passOn is the host method behind next().
-func (i *instance) passOn(v *invocation, c nestedCall) (any, error) {
+func (i *Instance) passOn(v *invocation, c nestedCall) (any, error) {
 	if v.next == nil {
 		return nil, errors.New("only middleware has next")
 	}
@@ -172,15 +172,15 @@ func (p *interception) passOn(ctx context.Context, c nestedCall) (dispatch.Resul
 	p.sent, _ = p.findTool(call.Tool)
 	result := p.next(ctx, call)
 	p.result = &result
-	if len(p.manifest.Sites) > 0 && !p.maySeeResult(call.Tool, result) {
+	if len(p.Manifest.Sites) > 0 && !p.maySeeResult(call.Tool, result) {
 		p.withheld = true
 		return dispatch.Result{Text: "The reply is outside this plugin's sites. The client gets it unchanged.", IsError: result.IsError}, nil
 	}
 	return result, nil
 }
 
-func (i *instance) maySeeResult(name string, result dispatch.Result) bool {
-	return name != tabsTool && name != batchTool && result.Outcome != nil && i.manifest.CoversURL(result.Outcome.URL)
+func (i *Instance) maySeeResult(name string, result dispatch.Result) bool {
+	return name != tabsTool && name != batchTool && result.Outcome != nil && i.Manifest.CoversURL(result.Outcome.URL)
 }
 
 // mayRewrite keeps a change of arguments from being a way around the plugin's other permissions.
@@ -193,7 +193,7 @@ func (p *interception) mayRewrite(ctx context.Context, call dispatch.Call) error
 			return p.permissionError(permission)
 		}
 	}
-	sees, err := p.sitesCover(ctx, p.manifest.Access, call)
+	sees, err := p.SitesCover(ctx, p.Manifest.Access, call)
 	if err != nil {
 		return err
 	}

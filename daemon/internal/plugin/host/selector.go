@@ -1,4 +1,4 @@
-package plugin
+package host
 
 import (
 	"context"
@@ -25,7 +25,7 @@ func checkPrefix(prefix string) error {
 	return nil
 }
 
-func (i *instance) strategy(d *declaration) dispatch.Strategy {
+func (i *Instance) strategy(d *declaration) dispatch.Strategy {
 	prefix := d.label() + ":"
 	resolve := func(ctx context.Context, call dispatch.Call, query string) (string, error) {
 		if !i.acquire() {

@@ -1,4 +1,4 @@
-package plugin
+package host
 
 import (
 	"cmp"
@@ -89,17 +89,17 @@ func inputSchema(d *declaration) (json.RawMessage, error) {
 
 // toolRunner runs one of a plugin's tools or actions.
 type toolRunner struct {
-	*instance
+	*Instance
 	*declaration
 	limiter middleware.Limiter
 	memo    middleware.Memo
 }
 
-func (i *instance) tool(d *declaration) dispatch.Tool {
+func (i *Instance) tool(d *declaration) dispatch.Tool {
 	t := dispatch.Tool{
 		Name: d.Name, Description: d.Description, InputSchema: d.InputSchema, OutputSchema: d.OutputSchema,
 		Toolset: dispatch.SetPlugins, Gating: dispatch.GateNested, ReadOnly: d.ReadOnly, Destructive: !d.ReadOnly,
-		Handler: (&toolRunner{instance: i, declaration: d}).handle,
+		Handler: (&toolRunner{Instance: i, declaration: d}).handle,
 	}
 	if d.Point == manifest.Actions {
 		t.Aliases = tools.TargetAliases()
@@ -116,7 +116,7 @@ func (r *toolRunner) handle(ctx context.Context, call dispatch.Call) dispatch.Re
 		return dispatch.Failure(protocol.Errorf(protocol.CodeNotFound, "The plugin %s no longer has %s. List the tools again.", r.name, call.Tool))
 	}
 	defer r.users.Done()
-	r.metrics.add("calls", 1)
+	r.Metrics.Add("calls", 1)
 	manifest.FillDefaults(r.InputSchema, call.Arguments)
 	key := middleware.Key(call)
 	if result, _, found := r.memo.Get(key); found {
@@ -190,7 +190,7 @@ func (r *toolRunner) attempt(ctx context.Context, v *invocation) dispatch.Result
 func (r *toolRunner) resolve(ctx context.Context, call dispatch.Call) dispatch.Result {
 	call = r.withSiteLimits(call)
 	call.Arguments = map[string]any{"target": call.Arguments["target"], "tab": call.Arguments["tab"]}
-	return tools.InTab(r.Kit, protocol.TabRequest{}, func(ctx context.Context, tab *browser.Tab, args struct{ Target string }) (dispatch.Result, error) {
+	return tools.InTab(r.Deps, protocol.TabRequest{}, func(ctx context.Context, tab *browser.Tab, args struct{ Target string }) (dispatch.Result, error) {
 		facts, err := tab.Resolve(ctx, protocol.ResolveRequest{Target: args.Target})
 		if err != nil {
 			return dispatch.Result{}, err

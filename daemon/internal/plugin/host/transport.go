@@ -1,4 +1,4 @@
-package plugin
+package host
 
 import (
 	"bytes"
@@ -24,7 +24,7 @@ type httpResponse struct {
 }
 
 // ServeTransport hands a request to a plugin's transport. The caller has been authenticated.
-func (m *Manager) ServeTransport(w http.ResponseWriter, r *http.Request, caller dispatch.Caller) {
+func (h *Host) ServeTransport(w http.ResponseWriter, r *http.Request, caller dispatch.Caller) {
 	// Whatever a plugin sends, a browser must not run it on the daemon's origin.
 	w.Header().Set("Content-Security-Policy", "sandbox; default-src 'none'")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -35,7 +35,7 @@ func (m *Manager) ServeTransport(w http.ResponseWriter, r *http.Request, caller 
 		writeError(w, http.StatusRequestEntityTooLarge, "The body could not be read within the limit of 1 MiB.")
 		return
 	}
-	i, d := m.holdTransport(plugin, name)
+	i, d := h.holdTransport(plugin, name)
 	if i == nil {
 		writeError(w, http.StatusNotFound, "No loaded plugin with the route permission has this transport. See `pillion plugin list`.")
 		return
@@ -56,20 +56,20 @@ func (m *Manager) ServeTransport(w http.ResponseWriter, r *http.Request, caller 
 	response.write(w)
 }
 
-func (m *Manager) holdTransport(plugin, name string) (*instance, *declaration) {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	if s := m.slots[plugin]; s != nil && s.live != nil {
-		for _, d := range s.live.declared(manifest.Transports) {
-			if d.Name == name && s.live.acquire() {
-				return s.live, d
+func (h *Host) holdTransport(plugin, name string) (*Instance, *declaration) {
+	h.liveMu.RLock()
+	defer h.liveMu.RUnlock()
+	for _, i := range h.live {
+		for _, d := range i.declared(manifest.Transports) {
+			if i.name == plugin && d.Name == name && i.acquire() {
+				return i, d
 			}
 		}
 	}
 	return nil, nil
 }
 
-func (i *instance) respond(ctx context.Context, d *declaration, caller dispatch.Caller, request map[string]any) (response httpResponse, err error) {
+func (i *Instance) respond(ctx context.Context, d *declaration, caller dispatch.Caller, request map[string]any) (response httpResponse, err error) {
 	ctx, cancel := context.WithTimeout(ctx, dispatch.CallTimeout)
 	defer cancel()
 	// A transport's calls are the client's own, at depth 0, so the rate limit counts them.

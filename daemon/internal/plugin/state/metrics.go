@@ -1,4 +1,4 @@
-package plugin
+package state
 
 import (
 	"fmt"
@@ -9,21 +9,24 @@ import (
 
 const maxMetrics, maxMetricName = 100, 80
 
-// metrics holds a plugin's numbers, and those that the daemon keeps about it, in memory.
-type metrics struct {
+// Metrics holds a plugin's numbers, and those that the daemon keeps about it, in memory.
+type Metrics struct {
 	mu     sync.Mutex
 	values map[string]float64
 }
 
-type measurement struct {
+// Measurement sets a number, or with Add increases it.
+type Measurement struct {
 	Name  string
 	Value float64
 	Add   bool
 }
 
-func (m *metrics) add(name string, value float64) { _, _ = m.record(measurement{name, value, true}) }
+// Add increases a number, unless that would pass a limit.
+func (m *Metrics) Add(name string, value float64) { _, _ = m.Record(Measurement{name, value, true}) }
 
-func (m *metrics) record(in measurement) (any, error) {
+// Record takes a measurement from the plugin.
+func (m *Metrics) Record(in Measurement) (any, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	old, checkInstalled := m.values[in.Name]
@@ -40,19 +43,9 @@ func (m *metrics) record(in measurement) (any, error) {
 	return nil, nil
 }
 
-func (m *metrics) snapshot() map[string]float64 {
+// Snapshot returns a copy of the numbers.
+func (m *Metrics) Snapshot() map[string]float64 {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return maps.Clone(m.values)
-}
-
-// Metrics returns each plugin's numbers, by its name. It waits for no reload.
-func (m *Manager) Metrics() map[string]map[string]float64 {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	all := map[string]map[string]float64{}
-	for name, s := range m.slots {
-		all[name] = s.metrics.snapshot()
-	}
-	return all
 }

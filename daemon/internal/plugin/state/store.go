@@ -1,4 +1,5 @@
-package plugin
+// Package state holds what a plugin keeps across its versions and restarts: its store and its metrics.
+package state
 
 import (
 	"bytes"
@@ -25,10 +26,8 @@ const (
 	storeDelay = time.Second
 )
 
-func (m *Manager) storePath(name string) string { return m.Kit.Home.Path("plugin-data", name+".json") }
-
-// store is one plugin's private values. Changes are written together, before the handler's reply goes out.
-type store struct {
+// Store is one plugin's private values. Changes are written together, before the handler's reply goes out.
+type Store struct {
 	path string
 
 	mu     sync.Mutex
@@ -38,7 +37,11 @@ type store struct {
 	erased bool
 }
 
-type storeEntry struct {
+// OpenStore returns the store in a file, which is read when first needed.
+func OpenStore(path string) *Store { return &Store{path: path} }
+
+// Entry is a key with its value.
+type Entry struct {
 	Key   string
 	Value json.RawMessage
 }
@@ -51,7 +54,7 @@ func cost(key string, value json.RawMessage) int {
 }
 
 // use runs work on the values, which are read from the disk when first needed.
-func (s *store) use(work func() (any, error)) (any, error) {
+func (s *Store) use(work func() (any, error)) (any, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.values == nil {
@@ -68,16 +71,18 @@ func (s *store) use(work func() (any, error)) (any, error) {
 	return work()
 }
 
-func (s *store) get(entry storeEntry) (any, error) {
+// Get returns the value of the entry's key.
+func (s *Store) Get(entry Entry) (any, error) {
 	return s.use(func() (any, error) { return s.values[entry.Key], nil })
 }
 
-func (s *store) keys(struct{}) (any, error) {
+// Keys lists the keys in order.
+func (s *Store) Keys(struct{}) (any, error) {
 	return s.use(func() (any, error) { return append([]string{}, slices.Sorted(maps.Keys(s.values))...), nil })
 }
 
-// set deletes the key when there is no value.
-func (s *store) set(entry storeEntry) (any, error) {
+// Set stores the entry, or deletes its key when it has no value.
+func (s *Store) Set(entry Entry) (any, error) {
 	return s.use(func() (any, error) {
 		size := s.size - cost(entry.Key, s.values[entry.Key]) + cost(entry.Key, entry.Value)
 		if size > maxStoreBytes && size > s.size {
@@ -91,13 +96,14 @@ func (s *store) set(entry storeEntry) (any, error) {
 		}
 		if !s.dirty {
 			s.dirty = true
-			time.AfterFunc(storeDelay, s.flushAndLog)
+			time.AfterFunc(storeDelay, s.FlushAndLog)
 		}
 		return nil, nil
 	})
 }
 
-func (s *store) flush() error {
+// Flush writes any changes to the file.
+func (s *Store) Flush() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.dirty || s.erased {
@@ -108,14 +114,15 @@ func (s *store) flush() error {
 	return err
 }
 
-func (s *store) flushAndLog() {
-	if err := s.flush(); err != nil {
+// FlushAndLog is Flush for when there is no caller to tell of a failure.
+func (s *Store) FlushAndLog() {
+	if err := s.Flush(); err != nil {
 		slog.Warn("a plugin's store was not saved", "error", err)
 	}
 }
 
-// erase deletes the file for good, so that another plugin of the same name finds nothing.
-func (s *store) erase() error {
+// Erase deletes the file for good, so that another plugin of the same name finds nothing.
+func (s *Store) Erase() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.erased = true

@@ -1,15 +1,14 @@
 // The few globals that scripts take for granted and the interpreter lacks.
-import type { Log } from '../../../../plugins/pillion';
 import { askNow, describe, type Native } from './host';
-import { Address, Query } from './url';
+import { SimpleSearchParams, SimpleURL } from './url';
 
 declare const native: Native;
 
-function writer(level: string) {
+function writer(level: string): (...parts: unknown[]) => void {
   return (...parts: unknown[]) => askNow<void>('log', { level, message: parts.map(describe).join(' ') });
 }
 
-export const log: Log = { debug: writer('debug'), info: writer('info'), warn: writer('warn'), error: writer('error') };
+export const log = { debug: writer('debug'), info: writer('info'), warn: writer('warn'), error: writer('error') };
 
 const timers = new Map<number, () => void>();
 let lastTimer = 0;
@@ -33,19 +32,17 @@ function timer(repeats: boolean) {
   };
 }
 
-function clearTimer(id: number) {
+function clearTimer(id: number): void {
   timers.get(id)?.();
   timers.delete(id);
 }
 
-export function installGlobals() {
-  Object.assign(globalThis, {
-    console: { ...log, log: log.info },
-    setTimeout: timer(false),
-    setInterval: timer(true),
-    clearTimeout: clearTimer,
-    clearInterval: clearTimer,
-    URL: Address,
-    URLSearchParams: Query,
-  });
-}
+Object.assign(globalThis, {
+  console: { ...log, log: log.info },
+  setTimeout: timer(false),
+  setInterval: timer(true),
+  clearTimeout: clearTimer,
+  clearInterval: clearTimer,
+  URL: SimpleURL,
+  URLSearchParams: SimpleSearchParams,
+});

@@ -1,5 +1,4 @@
 // Requests to the daemon, and the errors that come back.
-import type { Result } from '../../../../plugins/pillion';
 
 export interface Native {
   ask(method: string, data: string): string;
@@ -18,7 +17,7 @@ export class CallError extends Error {
   constructor(
     message: string,
     readonly code: string,
-    readonly result?: Result,
+    readonly result?: unknown,
   ) {
     super(message);
   }
@@ -39,7 +38,7 @@ export async function ask<T>(method: string, data: unknown): Promise<T> {
   return unwrap(await new Promise<string>((resolve) => native.askLater(method, JSON.stringify(data), resolve)));
 }
 
-/** Words an error with the first line of the plugin's own code in its stack. */
+/** Words an error with the first line of the script's own code in its stack. */
 export function describe(error: unknown): string {
   if (!(error instanceof Error)) return typeof error === 'string' ? error : (JSON.stringify(error) ?? 'undefined');
   const message = error.name === 'Error' || error instanceof CallError ? error.message : String(error);

@@ -14,7 +14,7 @@ function decode(text: string): string {
 
 const encode = (text: string) => encodeURIComponent(text).replace(/%20/g, '+');
 
-export class Query {
+export class SimpleSearchParams {
   #pairs: [string, string][] = [];
   /** The text as it was given, which stands until something is changed. */
   #text: string | undefined;
@@ -62,11 +62,11 @@ export class Query {
   }
 }
 
-export class Address {
+export class SimpleURL {
   readonly protocol: string;
   readonly host: string;
   readonly port: string;
-  readonly searchParams: Query;
+  readonly searchParams: SimpleSearchParams;
   pathname: string;
   hash: string;
 
@@ -76,7 +76,7 @@ export class Address {
     this.host = parts.host;
     this.port = parts.port;
     this.pathname = parts.pathname;
-    this.searchParams = new Query(parts.query);
+    this.searchParams = new SimpleSearchParams(parts.query);
     this.hash = parts.fragment && `#${parts.fragment}`;
   }
 

@@ -1,7 +1,7 @@
 // The Plugin object: it collects what the plugin registers, and turns the rest into requests.
 import type { Encoding, FetchResponse, Hook, HookOptions, Plugin, Values } from '../../../../plugins/pillion';
-import { log } from './globals';
-import { ask, askNow } from './host';
+import { log } from '../../../sandbox/guest/globals';
+import { ask, askNow } from '../../../sandbox/guest/host';
 import type { Invocation } from './invocation';
 
 export type Identity = Pick<Plugin, 'name' | 'version' | 'config' | 'dependencies'>;

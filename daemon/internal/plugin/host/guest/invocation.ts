@@ -1,6 +1,6 @@
 // One run of one handler, and the calls that it makes.
 import type { Call, Context, Result, Values } from '../../../../plugins/pillion';
-import { ask, askNow, CallError } from './host';
+import { ask, askNow, CallError } from '../../../sandbox/guest/host';
 
 export class Invocation {
   readonly #started: Promise<unknown>[] = [];

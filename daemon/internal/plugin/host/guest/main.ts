@@ -1,11 +1,10 @@
 // The entry point for the daemon's requests.
 import type { Values } from '../../../../plugins/pillion';
+import { CallError, describe } from '../../../sandbox/guest/host';
 import { type Handler, type Identity, makePlugin } from './api';
-import { installGlobals } from './globals';
-import { CallError, describe } from './host';
 import { Invocation } from './invocation';
 
-declare const pluginExports: { default?: unknown } | undefined;
+declare const bundleExports: { default?: unknown } | undefined;
 
 interface Request {
   step: 'set-up' | 'handle' | 'abandon' | 'clean-up';
@@ -21,7 +20,7 @@ const open = new Map<number, (answer: string) => void>();
 let cleanUp: unknown;
 
 async function setUp(identity: Identity) {
-  const main = typeof pluginExports === 'function' ? pluginExports : pluginExports?.default;
+  const main = typeof bundleExports === 'function' ? bundleExports : bundleExports?.default;
   if (typeof main !== 'function') throw new Error('the main file must have: export default function (p) { … }');
   const declarations: object[] = [];
   let registering = true;
@@ -72,5 +71,3 @@ export function receive(text: string, answer: (answer: string) => void) {
     })
     .then((text) => settle(request.id, text));
 }
-
-installGlobals();
