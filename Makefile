@@ -8,9 +8,8 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 build:
 	go build -ldflags='-s -w' -o bin/ ./daemon/cmd/pillion
 
-demo: build
-	@scripts/ensure browser
-	bin/pillion demo $(ARGS)
+demo:
+	@scripts/demo $(ARGS)
 
 generate:
 	go run ./protocol/gen
