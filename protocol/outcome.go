@@ -59,22 +59,6 @@ type Outcome struct {
 	Steps []Outcome `json:"steps,omitempty"`
 }
 
-// Report is the extension's part of an Outcome, with the trees that the daemon has yet to word.
-type Report struct {
-	Outcome
-	Tree []Node   `json:"tree,omitempty"`
-	Diff []Change `json:"diff,omitempty"`
-	Late []Change `json:"late,omitempty"`
-	// Compared is true when the page was checked for changes, so an empty Diff means none.
-	Compared bool `json:"compared,omitempty"`
-	// Omitted counts the changes or matches past the limit.
-	Omitted int `json:"omitted,omitempty"`
-	// Differs is true when the field does not hold what was put in it.
-	Differs bool `json:"differs,omitempty"`
-	// Printed is the PDF, in base64, that stands in for a print dialog.
-	Printed string `json:"printed,omitempty"`
-}
-
 // Scroll is the position of what was scrolled.
 type Scroll struct {
 	X    int `json:"x"`

@@ -1,12 +1,5 @@
 package protocol
 
-// The page queries behind browser_read and extract_semantic_data, each with its arguments and its answer.
-const (
-	QueryMarkup = "markup" // MarkupRequest → Markup
-	QueryFields = "fields" // []FieldRequest → []FieldMatches
-	QueryFile   = "file"   // → FetchedFile
-)
-
 // MarkupRequest asks a frame for its rendered tree as HTML.
 type MarkupRequest struct {
 	// Ref narrows the answer of the frame that holds it to that element.

@@ -1,7 +1,5 @@
 package protocol
 
-import "encoding/json"
-
 // Method names a request or a notice.
 type Method = string
 
@@ -9,18 +7,18 @@ type Method = string
 const (
 	MethodTab        Method = "tab"        // TabRequest → Tab
 	MethodTabs       Method = "tabs"       // → []Tab
-	MethodClose      Method = "close"      // → Report
+	MethodClose      Method = "close"      // → PageReport
 	MethodShow       Method = "show"       // Show → Tab
-	MethodNavigate   Method = "navigate"   // Navigation → Report
-	MethodSnapshot   Method = "snapshot"   // SnapshotRequest → Report
-	MethodFind       Method = "find"       // FindRequest → Report
+	MethodNavigate   Method = "navigate"   // Navigation → PageReport
+	MethodSnapshot   Method = "snapshot"   // SnapshotRequest → PageReport
+	MethodFind       Method = "find"       // FindRequest → PageReport
 	MethodResolve    Method = "resolve"    // ResolveRequest → Facts
-	MethodAct        Method = "act"        // Action → Report
-	MethodWait       Method = "wait"       // Wait → Report
+	MethodAct        Method = "act"        // Action → PageReport
+	MethodWait       Method = "wait"       // Wait → PageReport
 	MethodQuery      Method = "query"      // Query → []FrameAnswer
 	MethodScreenshot Method = "screenshot" // ScreenshotRequest → Screenshot
-	MethodPDF        Method = "pdf"        // → Report, with Printed
-	MethodEmulate    Method = "emulate"    // Emulation → Report
+	MethodPDF        Method = "pdf"        // → PageReport, with Printed
+	MethodEmulate    Method = "emulate"    // Emulation → PageReport
 	MethodConsole    Method = "console"    // LogRequest → []ConsoleMessage
 	MethodRequests   Method = "requests"   // LogRequest → []Request
 	MethodRequest    Method = "request"    // LogRequest → RequestDetail
@@ -64,7 +62,7 @@ type Show struct {
 
 // Reporting says how much an action or a navigation waits for and tells.
 type Reporting struct {
-	// Quiet skips the diff and the snapshot. The changes stay owed, and the next action's diff has them.
+	// Quiet skips the snapshot, and defers the diff to the next report.
 	Quiet bool `json:"quiet,omitempty"`
 	// SettleMs replaces the 3 s limit on settling. A negative value does not settle at all.
 	SettleMs int `json:"settleMs,omitempty"`
@@ -123,7 +121,7 @@ const (
 	ActScroll   ActionKind = "scroll"
 	ActDialog   ActionKind = "dialog"
 	ActEvaluate ActionKind = "evaluate"
-	// ActObserve sends no input: it settles, and reports the changes that are owed.
+	// ActObserve sends no input: it settles, and reports the changes that quiet actions deferred.
 	ActObserve ActionKind = "observe"
 )
 
@@ -171,24 +169,6 @@ type Wait struct {
 	Ms       int    `json:"ms,omitempty"`
 	Text     string `json:"text,omitempty"`
 	TextGone string `json:"textGone,omitempty"`
-}
-
-// Query calls one of the page script's read-only functions.
-type Query struct {
-	Name string `json:"name"`
-	Args any    `json:"args,omitempty"`
-	// AllFrames asks every allowed frame, the top one first. Ref asks the frame that holds it.
-	// With neither, only the top frame is asked.
-	AllFrames bool   `json:"allFrames,omitempty"`
-	Ref       string `json:"ref,omitempty"`
-}
-
-// FrameAnswer is one frame's answer to a Query.
-type FrameAnswer struct {
-	URL string `json:"url"`
-	// Host is the ref of the frame's element in its parent; the top frame has none.
-	Host  string          `json:"host,omitempty"`
-	Value json.RawMessage `json:"value"`
 }
 
 // ScreenshotRequest asks for a picture. Masked fields and refused frames are always covered.

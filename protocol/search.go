@@ -40,6 +40,13 @@ type Record struct {
 	Place   string `json:"place,omitempty"`
 }
 
+// SurveyRequest asks what a frame offers to search with.
+type SurveyRequest struct {
+	Query string `json:"query"`
+	// Box is the ref of the only field to consider.
+	Box string `json:"box,omitempty"`
+}
+
 // SearchSurvey is what one frame offers to search with. Each list has the best first.
 type SearchSurvey struct {
 	Boxes   []SearchField  `json:"boxes"`
@@ -106,16 +113,16 @@ type Wall struct {
 	Name string   `json:"name,omitempty"`
 }
 
-// SearchLookRequest asks what a page shows now. Without a query it asks for the records alone.
-type SearchLookRequest struct {
+// ObservationRequest asks what a page shows now. Without a query it asks for the records alone.
+type ObservationRequest struct {
 	Query    string          `json:"query,omitempty"`
 	Baseline *SearchBaseline `json:"baseline,omitempty"`
 	// Scope is the ref of the element to look in.
 	Scope string `json:"scope,omitempty"`
 }
 
-// SearchLook is what one frame shows, compared with the baseline.
-type SearchLook struct {
+// SearchObservation is what one frame shows, compared with the baseline.
+type SearchObservation struct {
 	// Fresh counts the characters of new text, suggestions aside. Lost counts the runs of content that went away.
 	Fresh int `json:"fresh"`
 	Lost  int `json:"lost"`

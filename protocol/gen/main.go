@@ -34,7 +34,7 @@ func generate(dir string) (string, error) {
 	}
 	g := generator{unions: map[string][]string{}}
 	for _, path := range paths {
-		if strings.HasSuffix(path, "_test.go") {
+		if strings.HasSuffix(path, "_test.go") || filepath.Base(path) == "deprecated.go" {
 			continue
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
@@ -49,12 +49,15 @@ func generate(dir string) (string, error) {
 	for _, spec := range g.types {
 		out.WriteString("\n" + g.declaration(spec))
 	}
+	out.WriteString("\nexport interface PageQueries {\n" + strings.Join(g.queries, "") + "}\n")
 	return out.String(), nil
 }
 
 type generator struct {
 	constants []string
 	types     []*ast.TypeSpec
+	// queries holds the members of the interface PageQueries.
+	queries []string
 	// unions holds the constants of each named string type.
 	unions map[string][]string
 }
@@ -66,9 +69,16 @@ func (g *generator) visit(node ast.Node) bool {
 	case *ast.GenDecl:
 		return typed.Tok == token.CONST || typed.Tok == token.TYPE
 	case *ast.TypeSpec:
-		g.types = append(g.types, typed)
+		if typed.TypeParams == nil {
+			g.types = append(g.types, typed)
+		}
 	case *ast.ValueSpec:
 		value := literal(typed.Values[0])
+		if query, ok := typed.Type.(*ast.IndexListExpr); ok {
+			args, answer := typeOf(query.Indices[0]), typeOf(query.Indices[1])
+			g.queries = append(g.queries, fmt.Sprintf("  %s: (args: %s) => %s | Promise<%[3]s>;\n", strings.Trim(value, "'"), args, answer))
+			return false
+		}
 		g.constants = append(g.constants, fmt.Sprintf("export const %s = %s;\n", typed.Names[0], value))
 		if name, ok := typed.Type.(*ast.Ident); ok {
 			g.unions[name.Name] = append(g.unions[name.Name], value)
@@ -95,6 +105,9 @@ func (g *generator) declaration(spec *ast.TypeSpec) string {
 			definition = strings.Join(values, " | ")
 		}
 		return fmt.Sprintf("export type %s = %s;\n", spec.Name, definition)
+	}
+	if len(structure.Fields.List) == 0 {
+		return fmt.Sprintf("export type %s = { [key: string]: never };\n", spec.Name)
 	}
 	var bases []string
 	var body strings.Builder

@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // Navigate opens an address, or goes back.
-func (t *Tab) Navigate(ctx context.Context, navigation protocol.Navigation) (*protocol.Report, error) {
+func (t *Tab) Navigate(ctx context.Context, navigation protocol.Navigation) (*render.Report, error) {
 	request := gate.Request{Navigate: gate.NavigateBack}
 	if !navigation.Back {
 		request.Navigate = navigation.URL
@@ -29,7 +30,7 @@ func (t *Tab) Navigate(ctx context.Context, navigation protocol.Navigation) (*pr
 }
 
 // Close closes the tab.
-func (t *Tab) Close(ctx context.Context) (*protocol.Report, error) {
+func (t *Tab) Close(ctx context.Context) (*render.Report, error) {
 	verdict, err := t.judge(ctx, gate.Request{Close: true})
 	if err != nil {
 		return nil, err
@@ -38,7 +39,7 @@ func (t *Tab) Close(ctx context.Context) (*protocol.Report, error) {
 }
 
 // Act resolves an action's targets, has the gate judge the page's facts about them, and sends it once.
-func (t *Tab) Act(ctx context.Context, action protocol.Action) (*protocol.Report, error) {
+func (t *Tab) Act(ctx context.Context, action protocol.Action) (*render.Report, error) {
 	if err := t.Admit(ctx); err != nil {
 		return nil, err
 	}
@@ -111,6 +112,9 @@ func pinned(target string, facts *protocol.Facts) string {
 }
 
 func (t *Tab) judge(ctx context.Context, request gate.Request) (gate.Verdict, error) {
+	if err := t.call.MayAct(); err != nil {
+		return gate.Verdict{}, err
+	}
 	request.Call, request.Tab, request.PageText = t.call, t.Tab, t.Text
 	request.LinksTo = t.linksTo
 	request.Screenshot = func(ctx context.Context) ([]byte, error) {
@@ -129,7 +133,7 @@ func (t *Tab) judge(ctx context.Context, request gate.Request) (gate.Verdict, er
 	return verdict, err
 }
 
-func (t *Tab) perform(ctx context.Context, method protocol.Method, in any, verdict gate.Verdict) (*protocol.Report, error) {
+func (t *Tab) perform(ctx context.Context, method protocol.Method, in any, verdict gate.Verdict) (*render.Report, error) {
 	report, err := t.report(ctx, method, in)
 	if err == nil {
 		report.Approval = verdict.Approval

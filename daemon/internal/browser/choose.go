@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // SetChecked ticks or unticks a checkbox, radio button or switch, clicking only if it must.
-func (t *Tab) SetChecked(ctx context.Context, target string, on bool, reporting protocol.Reporting) (*protocol.Report, error) {
+func (t *Tab) SetChecked(ctx context.Context, target string, on bool, reporting protocol.Reporting) (*render.Report, error) {
 	facts, err := t.Resolve(ctx, protocol.ResolveRequest{Target: target})
 	if err != nil {
 		return nil, err
@@ -20,7 +21,7 @@ func (t *Tab) SetChecked(ctx context.Context, target string, on bool, reporting 
 		return nil, protocol.Errorf(protocol.CodeBadArgument, "%s %q is nothing that can be ticked. Check the field's type and target.", facts.Role, facts.Name)
 	}
 	if *facts.Checked == on {
-		return &protocol.Report{Outcome: protocol.Outcome{URL: t.URL, Element: &facts.Element, Value: new(fmt.Sprint(on))}}, nil
+		return &render.Report{PageReport: protocol.PageReport{URL: t.URL, Element: &facts.Element, Value: new(fmt.Sprint(on))}}, nil
 	}
 	report, err := t.Act(ctx, protocol.Action{Kind: protocol.ActClick, Target: facts.Ref, Reporting: reporting})
 	if err != nil {
@@ -33,18 +34,8 @@ func (t *Tab) SetChecked(ctx context.Context, target string, on bool, reporting 
 	return report, nil
 }
 
-// choice is the page's answer about one option of a custom select.
-type choice struct {
-	IsOpen     bool   `json:"isOpen"`
-	Field      string `json:"field"`
-	Option     string `json:"option"`
-	Label      string `json:"label"`
-	IsSelected bool   `json:"isSelected"`
-	IsTyped    bool   `json:"isTyped"`
-}
-
 // Choose picks options by label or value, in a native select or in one that the page draws itself.
-func (t *Tab) Choose(ctx context.Context, target string, values []string, reporting protocol.Reporting) (*protocol.Report, error) {
+func (t *Tab) Choose(ctx context.Context, target string, values []string, reporting protocol.Reporting) (*render.Report, error) {
 	facts, err := t.Resolve(ctx, protocol.ResolveRequest{Target: target, Kind: protocol.ActSelect, Values: values})
 	if err != nil {
 		return nil, err
@@ -70,7 +61,7 @@ func (t *Tab) Choose(ctx context.Context, target string, values []string, report
 			break
 		}
 	}
-	shown, err := Ask[string](ctx, t, protocol.Query{Name: "shownChoice", Ref: facts.Ref, Args: map[string]any{"ref": facts.Ref}})
+	shown, err := Ask(ctx, t, protocol.AskShownChoice.With(facts.Ref).InFrameOf(facts.Ref))
 	report := steps.Finish(ctx, reporting)
 	report.Element, report.Suggestions, report.Value, report.Differs = &facts.Element, nil, nil, false
 	if err == nil {
@@ -86,16 +77,16 @@ func (t *Tab) Choose(ctx context.Context, target string, values []string, report
 
 // pick opens the list if need be, filters it if the option is not in view, and clicks the option.
 func (s *Sequence) pick(ctx context.Context, ref, value string) (label string, err error) {
-	look := func(insist bool) (choice, error) {
-		return Ask[choice](ctx, s.tab, protocol.Query{Name: "findChoice", Ref: ref, Args: map[string]any{"ref": ref, "value": value, "insist": insist}})
+	find := func(required bool) (protocol.Choice, error) {
+		return Ask(ctx, s.tab, protocol.AskChoice.With(protocol.ChoiceRequest{Ref: ref, Value: value, Required: required}).InFrameOf(ref))
 	}
-	do := func(action protocol.Action, insist bool) (choice, error) {
+	do := func(action protocol.Action, required bool) (protocol.Choice, error) {
 		if _, err := s.Act(ctx, action); err != nil {
-			return choice{}, err
+			return protocol.Choice{}, err
 		}
-		return look(insist)
+		return find(required)
 	}
-	found, err := look(false)
+	found, err := find(false)
 	if found.IsTyped {
 		_, err = s.Act(ctx, protocol.Action{Kind: protocol.ActType, Target: cmp.Or(found.Field, ref), Text: value})
 		return value, err
@@ -104,15 +95,15 @@ func (s *Sequence) pick(ctx context.Context, ref, value string) (label string, e
 		found, err = do(protocol.Action{Kind: protocol.ActClick, Target: ref}, false)
 	}
 	if err == nil && found.Option == "" {
-		var miss error
+		var notFound error
 		if found.IsOpen || found.Field == "" {
-			_, miss = look(true)
+			_, notFound = find(true)
 		}
-		if err = miss; found.Field != "" {
+		if err = notFound; found.Field != "" {
 			found, err = do(protocol.Action{Kind: protocol.ActType, Target: found.Field, Text: value}, true)
 		}
-		if err != nil && miss != nil {
-			err = miss // The unfiltered list names more choices.
+		if err != nil && notFound != nil {
+			err = notFound // The unfiltered list names more choices.
 		}
 	}
 	if err == nil && !found.IsSelected {

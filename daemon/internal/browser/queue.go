@@ -13,7 +13,7 @@ type queueKey struct {
 }
 
 type queue struct {
-	turn    chan struct{}
+	lock    chan struct{}
 	members int
 }
 
@@ -23,14 +23,14 @@ type queues struct {
 	byTab map[queueKey]*queue
 }
 
-func (q *queues) join(ctx context.Context, key queueKey) (leave func(), waited bool, err error) {
+func (q *queues) join(ctx context.Context, key queueKey) (unlock func(), waited bool, err error) {
 	q.mu.Lock()
 	if q.byTab == nil {
 		q.byTab = map[queueKey]*queue{}
 	}
 	line := q.byTab[key]
 	if line == nil {
-		line = &queue{turn: make(chan struct{}, 1)}
+		line = &queue{lock: make(chan struct{}, 1)}
 		q.byTab[key] = line
 	}
 	line.members++
@@ -45,8 +45,8 @@ func (q *queues) join(ctx context.Context, key queueKey) (leave func(), waited b
 		}
 	}
 	select {
-	case line.turn <- struct{}{}:
-		return sync.OnceFunc(func() { <-line.turn; withdraw() }), waited, nil
+	case line.lock <- struct{}{}:
+		return sync.OnceFunc(func() { <-line.lock; withdraw() }), waited, nil
 	case <-ctx.Done():
 		withdraw()
 		return nil, waited, protocol.Errorf(protocol.CodeTimeout, "An earlier call still works in this tab, so nothing was done. Try again when it has answered.")

@@ -2,9 +2,8 @@ package browser
 
 import (
 	"context"
-	"encoding/json"
-	"slices"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -18,7 +17,7 @@ func read[Out any](ctx context.Context, t *Tab, method protocol.Method, in any) 
 	return out, err
 }
 
-func (t *Tab) look(ctx context.Context, method protocol.Method, in any) (*protocol.Report, error) {
+func (t *Tab) readReport(ctx context.Context, method protocol.Method, in any) (*render.Report, error) {
 	if err := t.Admit(ctx); err != nil {
 		return nil, err
 	}
@@ -26,36 +25,36 @@ func (t *Tab) look(ctx context.Context, method protocol.Method, in any) (*protoc
 }
 
 // Snapshot returns the accessibility tree in Report.Tree.
-func (t *Tab) Snapshot(ctx context.Context, request protocol.SnapshotRequest) (*protocol.Report, error) {
-	return t.look(ctx, protocol.MethodSnapshot, request)
+func (t *Tab) Snapshot(ctx context.Context, request protocol.SnapshotRequest) (*render.Report, error) {
+	return t.readReport(ctx, protocol.MethodSnapshot, request)
 }
 
 // Find returns the matches, each with its row, in Report.Tree.
-func (t *Tab) Find(ctx context.Context, request protocol.FindRequest) (*protocol.Report, error) {
-	return t.look(ctx, protocol.MethodFind, request)
+func (t *Tab) Find(ctx context.Context, request protocol.FindRequest) (*render.Report, error) {
+	return t.readReport(ctx, protocol.MethodFind, request)
 }
 
 // Wait waits, and reports what changed meanwhile.
-func (t *Tab) Wait(ctx context.Context, wait protocol.Wait) (*protocol.Report, error) {
-	return t.look(ctx, protocol.MethodWait, wait)
+func (t *Tab) Wait(ctx context.Context, wait protocol.Wait) (*render.Report, error) {
+	return t.readReport(ctx, protocol.MethodWait, wait)
 }
 
-// Observe lets the page settle, and reports the changes that quiet actions left owing.
-func (t *Tab) Observe(ctx context.Context, reporting protocol.Reporting) (*protocol.Report, error) {
-	return t.look(ctx, protocol.MethodAct, protocol.Action{Kind: protocol.ActObserve, Reporting: reporting})
+// Observe lets the page settle, and reports the changes that quiet actions deferred.
+func (t *Tab) Observe(ctx context.Context, reporting protocol.Reporting) (*render.Report, error) {
+	return t.readReport(ctx, protocol.MethodAct, protocol.Action{Kind: protocol.ActObserve, Reporting: reporting})
 }
 
 // PDF prints the page into Report.Printed.
-func (t *Tab) PDF(ctx context.Context) (*protocol.Report, error) {
-	return t.look(ctx, protocol.MethodPDF, nil)
+func (t *Tab) PDF(ctx context.Context) (*render.Report, error) {
+	return t.readReport(ctx, protocol.MethodPDF, nil)
 }
 
 // Emulate changes the viewport or the media features.
-func (t *Tab) Emulate(ctx context.Context, emulation protocol.Emulation) (*protocol.Report, error) {
+func (t *Tab) Emulate(ctx context.Context, emulation protocol.Emulation) (*render.Report, error) {
 	if !t.Owned {
 		return nil, protocol.Errorf(protocol.CodeRefused, "This is the user's tab, so its size and media stay as they are. Open the page with browser_tabs and action \"new\".")
 	}
-	return t.look(ctx, protocol.MethodEmulate, emulation)
+	return t.readReport(ctx, protocol.MethodEmulate, emulation)
 }
 
 // Screenshot takes a picture.
@@ -91,34 +90,4 @@ func (t *Tab) Resolve(ctx context.Context, request protocol.ResolveRequest) (*pr
 		t.service.bus.Emit(event)
 	}
 	return nil, err
-}
-
-// Query calls a read-only function of the page script in one frame or all.
-func (t *Tab) Query(ctx context.Context, query protocol.Query) ([]protocol.FrameAnswer, error) {
-	answers, err := read[[]protocol.FrameAnswer](ctx, t, protocol.MethodQuery, query)
-	return slices.DeleteFunc(answers, func(answer protocol.FrameAnswer) bool { return len(answer.Value) == 0 }), err
-}
-
-// Ask is Query for one frame, with the answer decoded.
-func Ask[Out any](ctx context.Context, t *Tab, query protocol.Query) (Out, error) {
-	var out Out
-	answers, err := t.Query(ctx, query)
-	if err != nil || len(answers) == 0 {
-		return out, err
-	}
-	err = json.Unmarshal(answers[0].Value, &out)
-	return out, err
-}
-
-// Text returns the visible text of the page and its frames.
-func (t *Tab) Text(ctx context.Context) (string, error) {
-	answers, err := t.Query(ctx, protocol.Query{Name: "text", AllFrames: true})
-	all := ""
-	for _, answer := range answers {
-		var text string
-		if json.Unmarshal(answer.Value, &text) == nil {
-			all += text + "\n"
-		}
-	}
-	return all, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -11,14 +12,14 @@ import (
 type Sequence struct {
 	tab *Tab
 	// Report gathers what the steps have caused so far.
-	Report protocol.Report
+	Report render.Report
 }
 
 // Sequence starts a sequence in the tab.
 func (t *Tab) Sequence() *Sequence { return &Sequence{tab: t} }
 
 // Add takes in a step's report.
-func (s *Sequence) Add(step *protocol.Report) {
+func (s *Sequence) Add(step *render.Report) {
 	sum, before := *step, s.Report
 	sum.Late = slices.Concat(before.Late, step.Late)
 	sum.Warnings = slices.Compact(slices.Concat(before.Warnings, step.Warnings))
@@ -40,7 +41,7 @@ func (s *Sequence) Add(step *protocol.Report) {
 }
 
 // Act runs one step.
-func (s *Sequence) Act(ctx context.Context, action protocol.Action) (*protocol.Report, error) {
+func (s *Sequence) Act(ctx context.Context, action protocol.Action) (*render.Report, error) {
 	action.Quiet = true
 	step, err := s.tab.Act(ctx, action)
 	if err == nil {
@@ -54,7 +55,7 @@ func (s *Sequence) Interrupted() bool { return s.Report.Dialog != nil || s.Repor
 
 // Finish adds the diff of all the steps or, after a navigation, a snapshot. The steps have been done
 // whatever happens here, so a failure is only a warning.
-func (s *Sequence) Finish(ctx context.Context, reporting protocol.Reporting) *protocol.Report {
+func (s *Sequence) Finish(ctx context.Context, reporting protocol.Reporting) *render.Report {
 	if reporting.Quiet || s.Interrupted() {
 		return &s.Report
 	}

@@ -55,8 +55,8 @@ func (s *Service) ProfileOf(callerID string) string {
 	return text
 }
 
-// reach returns a handle on the caller's profile, with no tab chosen yet.
-func (s *Service) reach(ctx context.Context, call dispatch.Call) (*Tab, error) {
+// connect returns a handle on the caller's profile, with no tab chosen yet.
+func (s *Service) connect(ctx context.Context, call dispatch.Call) (*Tab, error) {
 	profile := s.ProfileOf(call.Caller.ID)
 	if call.Caller.Profile != "" {
 		profile = call.Caller.Profile
@@ -68,7 +68,7 @@ func (s *Service) reach(ctx context.Context, call dispatch.Call) (*Tab, error) {
 		return nil, err
 	}
 	s.profiles.Store(call.Caller.ID, link.ID())
-	tab := &Tab{service: s, link: link, call: call, leave: func() {}}
+	tab := &Tab{service: s, link: link, call: call, unlock: func() {}}
 	if id, ok := call.Arguments["tab"].(float64); ok {
 		tab.ID = int(id)
 	}
@@ -76,23 +76,23 @@ func (s *Service) reach(ctx context.Context, call dispatch.Call) (*Tab, error) {
 }
 
 // Open finds the tab that the call names in its "tab" argument, or else the caller's current one,
-// and waits for its turn there. Release the tab when done, and before any nested call.
+// and locks it, after any earlier call. Release the tab when done, and before any nested call.
 func (s *Service) Open(ctx context.Context, call dispatch.Call, request protocol.TabRequest) (*Tab, error) {
-	tab, err := s.reach(ctx, call)
+	tab, err := s.connect(ctx, call)
 	if err != nil {
 		return nil, err
 	}
 	if err := tab.request(ctx, protocol.MethodTab, request, &tab.Tab); err != nil {
 		return nil, err
 	}
-	leave, waited, err := s.queues.join(ctx, queueKey{tab.link.ID(), tab.ID})
+	unlock, waited, err := s.queues.join(ctx, queueKey{tab.link.ID(), tab.ID})
 	if err != nil {
 		return nil, err
 	}
-	tab.leave = leave
+	tab.unlock = unlock
 	if waited {
 		if err := tab.Refresh(ctx); err != nil {
-			leave()
+			unlock()
 			return nil, err
 		}
 	}
@@ -101,7 +101,7 @@ func (s *Service) Open(ctx context.Context, call dispatch.Call, request protocol
 
 // List returns the caller's tabs and the user's. A tab that the caller may not see has only its id.
 func (s *Service) List(ctx context.Context, call dispatch.Call) ([]protocol.Tab, error) {
-	handle, err := s.reach(ctx, call)
+	handle, err := s.connect(ctx, call)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func (s *Service) List(ctx context.Context, call dispatch.Call) ([]protocol.Tab,
 		return nil, err
 	}
 	for i := range tabs {
-		handle.veil(&tabs[i])
+		handle.hideIfRefused(&tabs[i])
 	}
 	return tabs, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/bridge"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -15,31 +16,31 @@ const answerMargin = 400 * time.Millisecond
 // Blank is the address of a tab that has no page yet.
 const Blank = "about:blank"
 
-// Tab is one call's turn in one tab. Its embedded description follows the tab's navigations.
+// Tab is one call's lock on one tab. Its embedded description follows the tab's navigations.
 type Tab struct {
 	protocol.Tab
 	service *Service
 	link    bridge.Link
 	call    dispatch.Call
-	leave   func()
+	unlock  func()
 }
 
-// Release ends the turn. It may be called more than once.
-func (t *Tab) Release() { t.leave() }
+// Release unlocks the tab. It may be called more than once.
+func (t *Tab) Release() { t.unlock() }
 
 // Refresh reads the tab's description again.
 func (t *Tab) Refresh(ctx context.Context) error {
 	return t.describe(ctx, protocol.TabRequest{})
 }
 
-// Follow moves the turn to another of the caller's tabs, and makes that the current one.
+// Follow moves the lock to another of the caller's tabs, and makes that the current one.
 func (t *Tab) Follow(ctx context.Context, id int) error {
-	t.leave()
-	leave, _, err := t.service.queues.join(ctx, queueKey{t.link.ID(), id})
+	t.unlock()
+	unlock, _, err := t.service.queues.join(ctx, queueKey{t.link.ID(), id})
 	if err != nil {
 		return err
 	}
-	t.ID, t.leave = id, leave
+	t.ID, t.unlock = id, unlock
 	return t.describe(ctx, protocol.TabRequest{Select: true})
 }
 
@@ -84,24 +85,24 @@ func (t *Tab) request(ctx context.Context, method protocol.Method, in, out any) 
 	}, in, out)
 }
 
-// veil blanks the description of a tab that the caller may not see.
-func (t *Tab) veil(other *protocol.Tab) {
+// hideIfRefused blanks the description of a tab that the caller may not see.
+func (t *Tab) hideIfRefused(other *protocol.Tab) {
 	if other.URL != Blank && !t.service.gate.Visible(t.call.Caller, other.URL) {
 		other.URL, other.Title, other.Dialog = "", "", nil
 	}
 }
 
 // report sends a request whose answer is a Report, and withholds it if the tab ended up where the caller may not look.
-func (t *Tab) report(ctx context.Context, method protocol.Method, in any) (*protocol.Report, error) {
-	var report protocol.Report
-	if err := t.request(ctx, method, in, &report); err != nil {
+func (t *Tab) report(ctx context.Context, method protocol.Method, in any) (*render.Report, error) {
+	var report render.Report
+	if err := t.request(ctx, method, in, &report.PageReport); err != nil {
 		return nil, err
 	}
 	for i := range report.NewTabs {
-		t.veil(&report.NewTabs[i])
+		t.hideIfRefused(&report.NewTabs[i])
 	}
 	if report.ReturnedTo != nil {
-		t.veil(report.ReturnedTo)
+		t.hideIfRefused(report.ReturnedTo)
 	}
 	if report.Closed {
 		return &report, nil

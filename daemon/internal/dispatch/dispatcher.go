@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/pillion-mcp/pillion/protocol"
@@ -77,22 +78,42 @@ func (d *Dispatcher) run(ctx context.Context, call *Call) (result Result) {
 
 	// Middleware may rewrite the tool and the arguments, but never who calls.
 	pinned := func(rewritten Call) Call {
-		rewritten.ID, rewritten.Caller, rewritten.Depth = call.ID, call.Caller, call.Depth
+		rewritten.ID, rewritten.Caller, rewritten.Depth, rewritten.gating = call.ID, call.Caller, call.Depth, ""
 		return rewritten
 	}
+	var own atomic.Pointer[Result]
 	handler := func(ctx context.Context, last Call) Result {
 		last = pinned(last)
 		found, err := d.check(current, &last)
 		if err != nil {
 			return Failure(err)
 		}
-		return d.guard.After(last, found.Handler(ctx, last))
+		last.gating = found.Gating
+		result := found.Handler(ctx, last)
+		if !call.WantsTree {
+			result.Tree = nil
+		}
+		result = d.guard.After(last, result)
+		own.Store(new(result))
+		return result
 	}
 	for _, middleware := range slices.Backward(current.Middleware) {
 		next := handler
 		handler = func(ctx context.Context, c Call) Result { return middleware.Wrap(ctx, pinned(c), next) }
 	}
-	return handler(ctx, *call)
+	return withPartsOf(own.Load(), handler(ctx, *call))
+}
+
+// withPartsOf gives a result the tree and the summary of the tool's own, unless middleware has rewritten
+// the text: they would then bring back what it took out.
+func withPartsOf(own *Result, result Result) Result {
+	if own != nil {
+		result.Tree, result.Summary = nil, nil
+		if own.Text == result.Text {
+			result.Tree, result.Summary = own.Tree, own.Summary
+		}
+	}
+	return result
 }
 
 // Check validates a call without making it.

@@ -19,7 +19,7 @@ const (
 	SetTasks   = "tasks"
 )
 
-// Gating declares how a tool meets the gate. The registry refuses a tool that leaves it out.
+// Gating declares how a tool meets the gate. The registry refuses a tool that leaves it out, and Call.MayAct holds a tool to it.
 type Gating string
 
 // The ways to meet the gate.
@@ -64,8 +64,9 @@ type Caller struct {
 	Limits
 }
 
-// MetaLimits and MetaOutcome are the _meta keys of a call's Limits and a result's Outcome.
+// The _meta keys of a call's Limits, a result's Outcome, and both Call.WantsTree and Result.Tree.
 const (
+	MetaTree    = "pillion/tree"
 	MetaLimits  = "pillion/limits"
 	MetaOutcome = "pillion/outcome"
 )
@@ -89,6 +90,18 @@ type Call struct {
 	Caller    Caller         `json:"caller"`
 	// Depth counts the calls that this one is nested in.
 	Depth int `json:"depth,omitempty"`
+	// WantsTree asks for Result.Tree.
+	WantsTree bool `json:"wantsTree,omitempty"`
+	// gating is the declaration of the tool that runs the call. Only the dispatcher can set it.
+	gating Gating
+}
+
+// MayAct refuses an action, a navigation or a closing unless the call's tool has declared GateEffect.
+func (c Call) MayAct() error {
+	if c.gating != GateEffect {
+		return protocol.Errorf(protocol.CodeInternal, "%s tried to act on a page, but is not declared as a tool that does. Nothing was done.", c.Tool)
+	}
+	return nil
 }
 
 // Nested makes a call for the same caller, one level down.
@@ -114,6 +127,21 @@ type Result struct {
 	IsError bool              `json:"isError,omitempty"`
 	Images  []Image           `json:"images,omitempty"`
 	Outcome *protocol.Outcome `json:"outcome,omitempty"`
+	// Tree is the snapshot that Text shows, for a call that wants it.
+	Tree []protocol.Node `json:"tree,omitempty"`
+	// Summary is Text without its long part (a snapshot, a diff, a page's text). It is nil if there is no such part.
+	Summary *string `json:"-"`
+}
+
+// AddDetail adds the long part of a reply, which a batch may leave out.
+func (r *Result) AddDetail(detail string) {
+	if r.Summary == nil {
+		r.Summary = new(r.Text)
+	}
+	if r.Text != "" {
+		r.Text += "\n"
+	}
+	r.Text += detail
 }
 
 // Image is a picture in a reply.

@@ -148,15 +148,15 @@ func (r *run) unset(filter Filter, why string) {
 
 // planFilter asks the page how to set a filter, after unfolding the filters if they are hidden.
 func (r *run) planFilter(ctx context.Context, filter Filter, box string) (protocol.FilterPlan, error) {
-	query := protocol.Query{Name: "searchFilter", Args: protocol.FilterRequest{Label: filter.Label, Values: filter.Values, Box: box}, Ref: box}
-	plan, err := browser.Ask[protocol.FilterPlan](ctx, r.tab, query)
+	query := protocol.AskFilterPlan.With(protocol.FilterRequest{Label: filter.Label, Values: filter.Values, Box: box}).InFrameOf(box)
+	plan, err := browser.Ask(ctx, r.tab, query)
 	if err != nil || plan.Reveal == "" {
 		return plan, err
 	}
 	if err := r.clicking(plan.Reveal)(ctx); err != nil {
 		return plan, err
 	}
-	return browser.Ask[protocol.FilterPlan](ctx, r.tab, query)
+	return browser.Ask(ctx, r.tab, query)
 }
 
 func (r *run) work(ctx context.Context, steps []protocol.FilterStep) error {
@@ -192,7 +192,7 @@ func (r *run) typeFilter(ctx context.Context, step protocol.FilterStep, reportin
 	if !step.Suggests || r.last.Navigated {
 		return nil
 	}
-	option, err := browser.Ask[string](ctx, r.tab, protocol.Query{Name: "searchSuggestion", Args: map[string]string{"field": step.Ref, "value": value}, Ref: step.Ref})
+	option, err := browser.Ask(ctx, r.tab, protocol.AskSuggestion.With(protocol.FieldText{Ref: step.Ref, Text: value}).InFrameOf(step.Ref))
 	if err != nil || option == "" {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -38,7 +39,7 @@ type trial struct {
 
 // response is a frame's look, and the verdict on it.
 type response struct {
-	protocol.SearchLook
+	protocol.SearchObservation
 	trial     *trial
 	responded bool
 	// doubtful is true for a response that counts only if it comes promptly and then stays as it is.
@@ -72,9 +73,9 @@ func (r *run) look(ctx context.Context, t *trial) (*response, error) {
 	if err := r.interruption(); err != nil {
 		return nil, err
 	}
-	query := protocol.Query{Name: "searchLook", Args: protocol.SearchLookRequest{Query: t.query, Baseline: &t.baseline}}
-	frames, err := askPage(ctx, r, query, func(top framed[protocol.SearchLook]) bool {
-		return !top.value.Framed || r.judge(t, top).responded && (top.value.Results.Matching > 0 || top.value.Empty)
+	query := protocol.AskObservation.With(protocol.ObservationRequest{Query: t.query, Baseline: &t.baseline})
+	frames, err := askPage(ctx, r, query, func(top browser.Frame[protocol.SearchObservation]) bool {
+		return !top.Answer.Framed || r.judge(t, top).responded && (top.Answer.Results.Matching > 0 || top.Answer.Empty)
 	})
 	if err != nil {
 		return nil, err
@@ -86,9 +87,9 @@ func (r *run) look(ctx context.Context, t *trial) (*response, error) {
 			best = answer
 		}
 	}
-	if wall := frames[0].value.Wall; wall != nil && wall.Kind != protocol.WallDialog {
+	if wall := frames[0].Answer.Wall; wall != nil && wall.Kind != protocol.WallDialog {
 		if best.Results.Matching == 0 && !best.Empty {
-			return &response{SearchLook: frames[0].value, trial: t, wall: wall}, nil
+			return &response{SearchObservation: frames[0].Answer, trial: t, wall: wall}, nil
 		}
 		best.wall = wall
 	}
@@ -102,7 +103,7 @@ func (a *response) bare() bool {
 
 // fromSuggestions takes the links among the suggestions for the results, as on sites that have no results page.
 func (a *response) fromSuggestions() *response {
-	return &response{SearchLook: protocol.SearchLook{Results: a.Suggestions.Hits, Empty: a.Suggestions.Empty}, trial: a.trial, responded: true}
+	return &response{SearchObservation: protocol.SearchObservation{Results: a.Suggestions.Hits, Empty: a.Suggestions.Empty}, trial: a.trial, responded: true}
 }
 
 // await looks at the page whenever it changes, until the response is whole, the grace is over or the trial's time is up.
@@ -194,7 +195,7 @@ func (t *trial) unanswered(r *run, answer *response) error {
 		return missed("%s led to HTTP status %d.", t.subject, r.status)
 	case answer.Failed:
 		return &miss{reason: t.subject + " brought an error in place of results.", answered: true, shownAt: r.tab.URL}
-	case slices.ContainsFunc(r.last.FailedRequests, t.failedBy), r.broke(t, answer.SearchLook) && (answer.Mentions || answer.Announces):
+	case slices.ContainsFunc(r.last.FailedRequests, t.failedBy), r.broke(t, answer.SearchObservation) && (answer.Mentions || answer.Announces):
 		return &miss{reason: t.subject + " brought an error in place of results.", answered: true}
 	case answer.Loading || len(r.last.Busy) > 0 && time.Now().After(t.deadline):
 		return &miss{reason: "The query was submitted, but the page was still loading when waitTimeout ran out. Wait with browser_wait_for.", final: true}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -41,7 +42,7 @@ type Request struct {
 
 // Result is how a search ended. Report has the snapshot, the warnings and the search's part of the outcome.
 type Result struct {
-	Report *protocol.Report
+	Report *render.Report
 	// Opened is the address of the page that the search started from.
 	Opened string
 	// Count is the number of results on the page, which may be more than there are records.
@@ -82,7 +83,7 @@ type run struct {
 	// loads grows with each document that the tab loads.
 	loads int
 	// last is the report of the latest action; status is that of the document that the tab shows.
-	last    *protocol.Report
+	last    *render.Report
 	status  int
 	newTabs []protocol.Tab
 	// unanswering has the refs of the boxes that took the query to no effect.
@@ -144,7 +145,7 @@ func start(ctx context.Context, tab *browser.Tab, memory *Memory, request Reques
 		held.tab, held.refining.resumed = tab, true
 		return held, nil
 	default:
-		r.last = &protocol.Report{Outcome: protocol.Outcome{URL: tab.URL, Navigated: true}}
+		r.last = &render.Report{PageReport: protocol.PageReport{URL: tab.URL, Navigated: true}}
 	}
 	r.opened, r.openedStatus, r.moved = tab.URL, r.status, false
 	return r, nil
@@ -227,7 +228,7 @@ func (r *run) warnOfShortfall(answer *response) {
 }
 
 // report takes the closing snapshot, and adds what the last action and the search found.
-func (r *run) report(ctx context.Context, answer *response) (*protocol.Report, error) {
+func (r *run) report(ctx context.Context, answer *response) (*render.Report, error) {
 	report := r.last
 	if r.tab.Dialog == nil {
 		refs := answer.Results.Refs
@@ -259,11 +260,12 @@ func (r *run) warn(format string, args ...any) {
 
 // Records returns the repeated items of the page as it stands. Scope is the ref of an element to look in, or empty.
 func Records(ctx context.Context, tab *browser.Tab, scope string) ([]protocol.Record, error) {
-	query := protocol.Query{Name: "searchLook", Args: protocol.SearchLookRequest{Scope: scope}, Ref: scope, AllFrames: scope == ""}
-	looks, err := askFrames[protocol.SearchLook](ctx, tab, query)
+	query := protocol.AskObservation.With(protocol.ObservationRequest{Scope: scope}).InFrameOf(scope)
+	query.AllFrames = scope == ""
+	looks, err := browser.AskFrames(ctx, tab, query)
 	for _, look := range looks {
-		if look.value.Results.Count > 0 {
-			return look.value.Results.Records, nil
+		if look.Answer.Results.Count > 0 {
+			return look.Answer.Results.Records, nil
 		}
 	}
 	return nil, err

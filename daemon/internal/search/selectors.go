@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -41,12 +42,12 @@ func (r *run) ownBox(ctx context.Context) (box, error) {
 	if facts.Sensitive != "" {
 		return box{}, &miss{reason: "searchBoxSelector names a " + facts.Sensitive + " field, and a query is never typed there.", final: true}
 	}
-	query := protocol.Query{Name: "searchSurvey", Args: map[string]string{"box": facts.Ref, "query": r.Query}, Ref: facts.Ref}
-	frames, err := askFrames[protocol.SearchSurvey](ctx, r.tab, query)
+	query := protocol.AskSurvey.With(protocol.SurveyRequest{Query: r.Query, Box: facts.Ref}).InFrameOf(facts.Ref)
+	frames, err := browser.AskFrames(ctx, r.tab, query)
 	if err != nil {
 		return box{}, err
 	}
-	if len(frames) == 0 || len(frames[0].value.Boxes) == 0 {
+	if len(frames) == 0 || len(frames[0].Answer.Boxes) == 0 {
 		return box{}, protocol.Errorf(protocol.CodeHidden, "It matches %s, which is not a visible, enabled text field.", Name(facts.Element))
 	}
 	found := merge(frames).boxes[0]

@@ -2,11 +2,8 @@ package search
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
-	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
@@ -62,7 +59,7 @@ func (r *run) act(ctx context.Context, action protocol.Action) error {
 }
 
 // note keeps what an action's report says about the tab.
-func (r *run) note(report *protocol.Report, err error) error {
+func (r *run) note(report *render.Report, err error) error {
 	r.page = nil
 	if protocol.CodeOf(err) == protocol.CodeLoadFailed || err == nil && report.Status != 0 {
 		r.depart()
@@ -111,8 +108,7 @@ func replaced(err error) bool {
 
 // watch returns when the page has changed, or after a while at the latest.
 func (r *run) watch(ctx context.Context, limit time.Duration) error {
-	wait := map[string]int64{"ms": max(min(limit, watchSlice).Milliseconds(), 1)}
-	_, err := r.tab.Query(ctx, protocol.Query{Name: "searchWatch", Args: wait})
+	_, err := browser.Ask(ctx, r.tab, protocol.AskNextChange.With(int(max(min(limit, watchSlice).Milliseconds(), 1))))
 	if protocol.CodeOf(err) == protocol.CodeGone {
 		return r.catchUp(ctx)
 	}
@@ -128,11 +124,12 @@ func (r *run) watch(ctx context.Context, limit time.Duration) error {
 }
 
 // failedAmong returns the requests that were still open when an action reported, and have failed since.
-func failedAmong(busy []string, requests []protocol.Request) []protocol.Request {
+func failedAmong(busy []protocol.PendingWork, requests []protocol.Request) []protocol.Request {
 	return slices.DeleteFunc(requests, func(request protocol.Request) bool {
-		address, err := url.Parse(request.URL)
-		return err != nil || request.Status < http.StatusBadRequest && request.Failure == "" ||
-			!slices.ContainsFunc(busy, func(line string) bool { return len(address.Path) > 1 && strings.Contains(line, address.Path) })
+		wasOpen := func(work protocol.PendingWork) bool {
+			return work.Kind == protocol.WorkRequest && work.Request.Index == request.Index
+		}
+		return request.Status < http.StatusBadRequest && request.Failure == "" || !slices.ContainsFunc(busy, wasOpen)
 	})
 }
 
@@ -142,32 +139,11 @@ func (r *run) catchUp(ctx context.Context) error {
 	return r.note(r.tab.Observe(ctx, r.forResults(ctx)))
 }
 
-// framed is one frame's decoded answer. The top frame has no host.
-type framed[Value any] struct {
-	url, host string
-	value     Value
-}
-
-func askFrames[Value any](ctx context.Context, tab *browser.Tab, query protocol.Query) ([]framed[Value], error) {
-	answers, err := tab.Query(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	frames := make([]framed[Value], len(answers))
-	for i, answer := range answers {
-		frames[i].url, frames[i].host = answer.URL, answer.Host
-		if err := json.Unmarshal(answer.Value, &frames[i].value); err != nil {
-			return nil, err
-		}
-	}
-	return frames, nil
-}
-
 // askPage asks the top frame, and the others too unless its answer is enough: a page may have dozens of
 // advertisements. It asks again if the page redirects meanwhile.
-func askPage[Value any](ctx context.Context, r *run, query protocol.Query, enough func(top framed[Value]) bool) ([]framed[Value], error) {
+func askPage[Value any](ctx context.Context, r *run, query protocol.BoundQuery[Value], enough func(top browser.Frame[Value]) bool) ([]browser.Frame[Value], error) {
 	for redirects := 0; ; {
-		frames, err := askFrames[Value](ctx, r.tab, query)
+		frames, err := browser.AskFrames(ctx, r.tab, query)
 		if err == nil && len(frames) == 0 {
 			err = protocol.Errorf(protocol.CodeGone, "The page kept changing its address.")
 		}

@@ -170,8 +170,8 @@ func (r *run) pastSuggestions(ctx context.Context, t *trial, seen *response) (*r
 		}
 	}
 	if t.box.Submits {
-		query := protocol.Query{Name: "searchFormAddress", Ref: t.box.Element.Ref, Args: map[string]string{"box": t.box.Element.Ref, "query": r.Query}}
-		address, err := browser.Ask[string](ctx, r.tab, query)
+		query := protocol.AskFormAddress.With(protocol.FieldText{Ref: t.box.Element.Ref, Text: r.Query}).InFrameOf(t.box.Element.Ref)
+		address, err := browser.Ask(ctx, r.tab, query)
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -40,9 +41,9 @@ func (r *run) survey(ctx context.Context) (*survey, error) {
 	if r.page != nil {
 		return r.page, nil
 	}
-	query := protocol.Query{Name: "searchSurvey", Args: map[string]string{"query": r.Query}}
-	frames, err := askPage(ctx, r, query, func(top framed[protocol.SearchSurvey]) bool {
-		return !top.value.Framed || len(top.value.Boxes) > 0 && top.value.Boxes[0].Score >= sureScore
+	query := protocol.AskSurvey.With(protocol.SurveyRequest{Query: r.Query})
+	frames, err := askPage(ctx, r, query, func(top browser.Frame[protocol.SearchSurvey]) bool {
+		return !top.Answer.Framed || len(top.Answer.Boxes) > 0 && top.Answer.Boxes[0].Score >= sureScore
 	})
 	if err != nil {
 		return nil, err
@@ -51,20 +52,20 @@ func (r *run) survey(ctx context.Context) (*survey, error) {
 	return r.page, nil
 }
 
-func merge(frames []framed[protocol.SearchSurvey]) *survey {
-	page := &survey{SearchSurvey: frames[0].value}
+func merge(frames []browser.Frame[protocol.SearchSurvey]) *survey {
+	page := &survey{SearchSurvey: frames[0].Answer}
 	for i, frame := range frames {
-		for _, field := range frame.value.Boxes {
-			found := box{SearchField: field, host: frame.host, content: frame.value.Baseline.Content, wall: frame.value.Wall}
+		for _, field := range frame.Answer.Boxes {
+			found := box{SearchField: field, host: frame.Host, content: frame.Answer.Baseline.Content, wall: frame.Answer.Wall}
 			if i > 0 {
 				found.Score -= frameHandicap
 			}
 			page.boxes = append(page.boxes, found)
 		}
 		if i > 0 {
-			page.Openers = append(page.Openers, frame.value.Openers...)
-			page.Baseline.Seen = append(page.Baseline.Seen, frame.value.Baseline.Seen...)
-			page.Scripted = page.Scripted || frame.value.Scripted
+			page.Openers = append(page.Openers, frame.Answer.Openers...)
+			page.Baseline.Seen = append(page.Baseline.Seen, frame.Answer.Baseline.Seen...)
+			page.Scripted = page.Scripted || frame.Answer.Scripted
 		}
 	}
 	slices.SortStableFunc(page.boxes, func(a, b box) int { return cmp.Compare(b.Score, a.Score) })

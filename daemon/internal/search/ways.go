@@ -204,7 +204,7 @@ func (r *run) useRevealed(ctx context.Context, wanted func(box) bool, otherwise 
 // useDeclared opens the search address that the site declares, and leaves its template in the way.
 func (r *run) useDeclared(ctx context.Context, w *way) (*response, error) {
 	if w.Address == "" {
-		templates, err := browser.Ask[[]string](ctx, r.tab, protocol.Query{Name: "searchDeclared"})
+		templates, err := browser.Ask(ctx, r.tab, protocol.AskDeclaredSearch.With(protocol.NoArgs{}))
 		if err != nil {
 			return nil, err
 		}

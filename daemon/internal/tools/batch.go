@@ -15,7 +15,6 @@ const (
 	// maxBatchImageBytes keeps a reply under the 1 MB that some clients take.
 	maxBatchImageBytes = 700_000
 	maxBatchChars      = 40_000
-	snapshotHeading    = "\n\nPage Snapshot:"
 )
 
 func (d *Deps) batchTool() dispatch.Tool {
@@ -119,11 +118,12 @@ func batchTexts(results []dispatch.Result) []string {
 	room, isLeft := maxBatchChars, false
 	for i, result := range slices.Backward(results) {
 		text := result.Text
-		if isLeft && result.Outcome.Navigated {
-			text, _, _ = strings.Cut(text, snapshotHeading)
-		}
-		if facts, _, cut := strings.Cut(text, "\n```"); cut && len(text) > room {
-			text = facts + " (left out: the reply is full)"
+		switch {
+		case result.Summary == nil:
+		case isLeft && result.Outcome.Navigated:
+			text = *result.Summary
+		case len(text) > room:
+			text = *result.Summary + "\n(The rest is left out: the reply is full.)"
 		}
 		texts[i], room, isLeft = text, room-len(text), isLeft || result.Outcome.Navigated
 	}

@@ -32,7 +32,7 @@ func All(d *Deps) []dispatch.Tool {
 }
 
 // InTab makes a handler that decodes the arguments into Args, turns plugin targets into built-in
-// ones, and runs during the call's turn in its tab.
+// ones, and runs with the call's tab locked.
 func InTab[Args any](d *Deps, request protocol.TabRequest, run func(context.Context, *browser.Tab, Args) (dispatch.Result, error)) dispatch.Handler {
 	return func(ctx context.Context, call dispatch.Call) dispatch.Result {
 		var args Args

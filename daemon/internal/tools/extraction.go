@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -81,8 +80,8 @@ func extractData(ctx context.Context, tab *browser.Tab, args extractArguments) (
 	if shortened {
 		e.warnings = append(e.warnings, "long texts and lists were shortened to fit. Narrow the selector, or use browser_read for all of it.")
 	}
-	result := render.Reply("Extracted from "+render.Address(tab.URL), &protocol.Report{Outcome: protocol.Outcome{Warnings: e.warnings, Data: kept}})
-	result.Text += "\n" + render.Fence("json", extract.JSON(shown))
+	result := render.Reply("Extracted from "+render.Address(tab.URL), &render.Report{PageReport: protocol.PageReport{Warnings: e.warnings, Data: kept}})
+	result.AddDetail(render.Fence("json", extract.JSON(shown)))
 	return result, nil
 }
 
@@ -165,17 +164,13 @@ func (e *extraction) selectors(ctx context.Context, keys []string, schema map[st
 	for i, key := range keys {
 		requests[i] = schema[key].FieldRequest
 	}
-	answers, err := e.tab.Query(ctx, protocol.Query{Name: protocol.QueryFields, Args: requests, AllFrames: true})
+	frames, err := browser.AskFrames(ctx, e.tab, protocol.AskFields.With(requests).InAllFrames())
 	if err != nil {
 		return err
 	}
 	found := make([]protocol.FieldMatches, len(keys))
-	for _, answer := range answers {
-		var inFrame []protocol.FieldMatches
-		if err := json.Unmarshal(answer.Value, &inFrame); err != nil {
-			return err
-		}
-		for i, matches := range inFrame[:min(len(inFrame), len(keys))] {
+	for _, frame := range frames {
+		for i, matches := range frame.Answer[:min(len(frame.Answer), len(keys))] {
 			if matches.Invalid {
 				return protocol.Errorf(protocol.CodeBadArgument, "The selector %s of %s is not valid CSS. Write a CSS selector or a ref.", quoteKey(requests[i].Selector), quoteKey(keys[i]))
 			}

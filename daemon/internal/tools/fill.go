@@ -26,7 +26,7 @@ type formArgs struct {
 var truth = map[string]bool{"true": true, "on": true, "yes": true, "checked": true, "1": true, "false": false, "off": false, "no": false, "unchecked": false, "0": false, "": false}
 
 // fill sets one field. What the page says it is counts for more than the type that the caller gave.
-func (f formField) fill(ctx context.Context, tab *browser.Tab) (*protocol.Report, error) {
+func (f formField) fill(ctx context.Context, tab *browser.Tab) (*render.Report, error) {
 	quiet := protocol.Reporting{Quiet: true}
 	value := fmt.Sprint(f.Value)
 	if number, ok := f.Value.(float64); ok {
@@ -56,10 +56,10 @@ func (d *Deps) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (d
 		}
 	}
 	sequence := tab.Sequence()
-	var filled []*protocol.Report
+	var filled []*render.Report
 	var failure error
 	for _, field := range args.Fields {
-		var step *protocol.Report
+		var step *render.Report
 		if step, failure = field.fill(ctx, tab); failure != nil {
 			break
 		}
@@ -90,21 +90,21 @@ func (d *Deps) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (d
 }
 
 // fieldChange returns what a filled field shows, if the page has changed it since the last time of asking.
-func fieldChange(ctx context.Context, tab *browser.Tab, step *protocol.Report) (*string, error) {
+func fieldChange(ctx context.Context, tab *browser.Tab, step *render.Report) (protocol.FieldChange, error) {
 	ref := step.Element.Ref
-	return browser.Ask[*string](ctx, tab, protocol.Query{Name: "fieldDrift", Ref: ref, Args: map[string]string{"ref": ref}})
+	return browser.Ask(ctx, tab, protocol.AskFieldChange.With(ref).InFrameOf(ref))
 }
 
 // recheck brings a step's value up to date, because leaving a field or filling another may change it. It returns a warning, or "".
-func recheck(ctx context.Context, tab *browser.Tab, step *protocol.Report) string {
+func recheck(ctx context.Context, tab *browser.Tab, step *render.Report) string {
 	now, err := fieldChange(ctx, tab, step)
 	code := protocol.CodeOf(err)
 	switch {
-	case now != nil:
-		step.Value, step.Differs = now, true
-		return "the page changed it afterwards, and " + render.Differs(&step.Outcome)
+	case now.Changed:
+		step.Value, step.Differs = &now.Shown, true
+		return "the page changed it afterwards, and " + render.Differs(step)
 	case step.Differs:
-		return render.Differs(&step.Outcome)
+		return render.Differs(step)
 	case step.Value != nil && (code == protocol.CodeGone || code == protocol.CodeNotFound):
 		step.Value = nil
 		return "the page removed or replaced it afterwards, so its value may be lost."

@@ -62,7 +62,7 @@ type typeArgs struct {
 }
 
 // holds words the value that was read back, unless a warning will.
-func holds(report *protocol.Report) string {
+func holds(report *render.Report) string {
 	if report.Value == nil || report.Differs {
 		return ""
 	}

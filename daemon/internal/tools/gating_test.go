@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"testing"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
@@ -21,5 +22,38 @@ func TestEveryToolDeclaresHowItIsGated(t *testing.T) {
 	}
 	if register(dispatch.Tool{Name: "undeclared"}) == nil {
 		t.Error("the registry took a tool that does not declare how it is gated")
+	}
+}
+
+type openGuard struct{}
+
+func (openGuard) Before(ctx context.Context, _ dispatch.Call) (context.Context, context.CancelFunc, error) {
+	return ctx, func() {}, nil
+}
+
+func (openGuard) After(_ dispatch.Call, result dispatch.Result) dispatch.Result { return result }
+
+func TestOnlyAToolThatDeclaresEffectsMayAct(t *testing.T) {
+	for gating, allowed := range map[dispatch.Gating]bool{dispatch.GateEffect: true, dispatch.GateSites: false, dispatch.GateNested: false} {
+		dispatcher := dispatch.New(&dispatch.Bus{}, openGuard{})
+		handler := func(_ context.Context, call dispatch.Call) dispatch.Result {
+			if call.Nested("other", nil).MayAct() == nil {
+				t.Error("a nested call inherited the right to act")
+			}
+			return dispatch.Result{IsError: call.MayAct() != nil}
+		}
+		middleware := func(ctx context.Context, call dispatch.Call, next dispatch.Handler) dispatch.Result {
+			if call.MayAct() == nil {
+				t.Error("middleware may act")
+			}
+			return next(ctx, call)
+		}
+		err := dispatcher.Registry.Set("test", dispatch.Group{
+			Tools:      []dispatch.Tool{{Name: "probe", Gating: gating, InputSchema: PageSchema(nil), Handler: handler}},
+			Middleware: []dispatch.Middleware{{Wrap: middleware}},
+		})
+		if result := dispatcher.Call(t.Context(), dispatch.Call{Tool: "probe"}); err != nil || result.IsError == allowed {
+			t.Errorf("%s: refused is %v (%v)", gating, result.IsError, err)
+		}
 	}
 }

@@ -66,7 +66,7 @@ func showToUser(ctx context.Context, tab *browser.Tab) error {
 	return tab.Show(ctx, true)
 }
 
-func pageAfterHandover(ctx context.Context, tab *browser.Tab) (*protocol.Report, error) {
+func pageAfterHandover(ctx context.Context, tab *browser.Tab) (*render.Report, error) {
 	if err := tab.Refresh(ctx); err != nil {
 		return nil, err
 	}

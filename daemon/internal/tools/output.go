@@ -45,7 +45,7 @@ func (d *Deps) deliver(result dispatch.Result, filename, language, text string) 
 		result.Outcome = &protocol.Outcome{}
 	}
 	if filename == "" {
-		result.Text += "\n" + render.Fence(language, text)
+		result.AddDetail(render.Fence(language, text))
 		return result, nil
 	}
 	path, err := d.save(filename, []byte(d.Gate.Scrub(text)+"\n"))
@@ -55,7 +55,7 @@ func (d *Deps) deliver(result dispatch.Result, filename, language, text string) 
 }
 
 // savePrinted stores a report's PDF under the given name, or a fresh one.
-func (d *Deps) savePrinted(report *protocol.Report, name string) error {
+func (d *Deps) savePrinted(report *render.Report, name string) error {
 	if name == "" {
 		name = "page-" + time.Now().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4]) + ".pdf"
 	}
@@ -71,7 +71,7 @@ func (d *Deps) savePrinted(report *protocol.Report, name string) error {
 }
 
 // reply words the report of an action that has been done.
-func (d *Deps) reply(lead string, report *protocol.Report) dispatch.Result {
+func (d *Deps) reply(lead string, report *render.Report) dispatch.Result {
 	if report.Printed != "" {
 		if err := d.savePrinted(report, ""); err != nil {
 			report.Warnings = append(report.Warnings, "the page asked to be printed, but its PDF was not saved: "+err.Error())

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -20,8 +21,8 @@ func (d *Deps) PageVersion(ctx context.Context, call dispatch.Call) (int, string
 	if tab.Dialog != nil || !d.Gate.Visible(call.Caller, tab.URL) {
 		return tab.ID, ""
 	}
-	frames, err := tab.Query(ctx, protocol.Query{Name: "version", AllFrames: true})
-	unsure := slices.ContainsFunc(frames, func(frame protocol.FrameAnswer) bool { return len(frame.Value) <= len(`""`) || frame.Value[0] != '"' })
+	frames, err := browser.AskFrames(ctx, tab, protocol.AskVersion.With(protocol.NoArgs{}).InAllFrames())
+	unsure := slices.ContainsFunc(frames, func(frame browser.Frame[string]) bool { return frame.Answer == "" })
 	if err != nil || len(frames) == 0 || unsure {
 		return tab.ID, ""
 	}

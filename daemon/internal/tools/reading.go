@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -73,12 +72,12 @@ func readPage(ctx context.Context, tab *browser.Tab, args readArguments) (dispat
 			part.Next = source.element.Ref + "/" + part.Next
 		}
 	}
-	outcome := protocol.Outcome{Element: source.element, Warnings: source.warnings, Data: readPart{part.Text, part.Next}}
+	report := &render.Report{PageReport: protocol.PageReport{Element: source.element, Warnings: source.warnings, Data: readPart{part.Text, part.Next}}}
 	if text == "" {
-		return render.Reply(fmt.Sprintf("There is no visible text in %s. browser_take_screenshot shows what is there.", what), &protocol.Report{Outcome: outcome}), nil
+		return render.Reply(fmt.Sprintf("There is no visible text in %s. browser_take_screenshot shows what is there.", what), report), nil
 	}
-	result := render.Reply("Read "+what+shareOf(part, len(text)), &protocol.Report{Outcome: outcome})
-	result.Text += "\n" + render.Fence("markdown", part.Text)
+	result := render.Reply("Read "+what+shareOf(part, len(text)), report)
+	result.AddDetail(render.Fence("markdown", part.Text))
 	if part.Next != "" {
 		result.Text += fmt.Sprintf("\nMore follows: call browser_read with cursor %q.", part.Next)
 	}
@@ -125,17 +124,14 @@ func openSource(ctx context.Context, tab *browser.Tab, target string, forData bo
 		}
 		s.element, request.Ref = &facts.Element, facts.Ref
 	}
-	answers, err := tab.Query(ctx, protocol.Query{Name: protocol.QueryMarkup, Args: request, AllFrames: true})
+	answers, err := browser.AskFrames(ctx, tab, protocol.AskMarkup.With(request).InAllFrames())
 	if err != nil {
 		return nil, err
 	}
 	var frames []dom.Frame
 	root, cut := -1, false
 	for _, answer := range answers {
-		var markup protocol.Markup
-		if err := json.Unmarshal(answer.Value, &markup); err != nil {
-			return nil, err
-		}
+		markup := answer.Answer
 		if markup.Mime == pdfMime && answer.Host == "" {
 			return s, s.readPDF(ctx, tab)
 		}
@@ -161,7 +157,7 @@ func openSource(ctx context.Context, tab *browser.Tab, target string, forData bo
 }
 
 func (s *source) readPDF(ctx context.Context, tab *browser.Tab) error {
-	file, err := browser.Ask[protocol.FetchedFile](ctx, tab, protocol.Query{Name: protocol.QueryFile})
+	file, err := browser.Ask(ctx, tab, protocol.AskFile.With(protocol.NoArgs{}))
 	if err != nil {
 		return err
 	}

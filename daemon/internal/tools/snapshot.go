@@ -112,7 +112,8 @@ func (d *Deps) find(ctx context.Context, tab *browser.Tab, args findArgs) (dispa
 	if err != nil {
 		return dispatch.Result{}, err
 	}
-	tree, omitted, wanted := render.Tree(report.Tree), report.Omitted, render.Quote(args.Text+args.Regex)
+	matches, omitted, wanted := report.Tree, report.Omitted, render.Quote(args.Text+args.Regex)
+	tree := render.Tree(matches)
 	report.Tree, report.Omitted = nil, 0
 	switch {
 	case report.Dialog != nil:
@@ -125,7 +126,7 @@ func (d *Deps) find(ctx context.Context, tab *browser.Tab, args findArgs) (dispa
 		result.Text += fmt.Sprintf("\n… %d more matches. Search for something more exact.", omitted)
 	}
 	if args.Filename == "" {
-		result.Outcome.Snapshot = tree
+		result.Outcome.Snapshot, result.Tree = tree, matches
 	}
 	return result, err
 }

@@ -138,7 +138,7 @@ func selectTab(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Resu
 	}
 	report, err := tab.Snapshot(ctx, protocol.SnapshotRequest{})
 	if err != nil {
-		report = &protocol.Report{Outcome: protocol.Outcome{Warnings: []string{err.Error()}}}
+		report = &render.Report{PageReport: protocol.PageReport{Warnings: []string{err.Error()}}}
 	}
 	return render.Reply("Selected tab "+render.Tab(tab.Tab)+".", report), nil
 }

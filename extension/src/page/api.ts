@@ -87,7 +87,7 @@ export const api = {
   expectGreetings: (): void => expectGreetings(shared.channel),
 
   async query({ name, args }: Query): Promise<{ url: string; value: unknown }> {
-    const query = Object.hasOwn(queries, name) ? queries[name] : undefined;
+    const query = Object.hasOwn(queries, name) ? queries[name as keyof typeof queries] : undefined;
     if (!query)
       throw new Refusal('internal', `The extension has no query named ${name}. Run pillion install to update it.`);
     return { url: location.href, value: await query(args as never) };

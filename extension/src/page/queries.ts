@@ -1,7 +1,8 @@
 // The read-only functions that the daemon may call by name.
 
+import type { PageQueries } from '../shared/protocol';
 import { findChoice, shownChoice } from './actions/custom-select';
-import { fieldDrift } from './changes/field-changes';
+import { fieldChange } from './changes/field-changes';
 import { counts, flushMutations, observe } from './changes/mutations';
 import { drawnText, isField, queryAll, rootsUnder } from './dom/flat-tree';
 import { mask } from './dom/secrets';
@@ -38,13 +39,13 @@ function version(): string {
   return [performance.timeOrigin, counts.all, location.href, scrollX, scrollY, innerWidth, innerHeight, rules].join();
 }
 
-export const queries: Record<string, (args: never) => unknown> = {
+export const queries: PageQueries = {
   text: () => visibleText().slice(0, 1_000_000),
   version,
   linksTo,
   findChoice,
   shownChoice,
-  fieldDrift,
+  fieldChange,
   ...searchQueries,
   ...readQueries,
 };

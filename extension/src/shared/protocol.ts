@@ -19,9 +19,11 @@ export const NoticeObeyed = 'obeyed';
 export const HealthOK = 'ok';
 export const HealthNote = 'note';
 export const HealthBroken = 'broken';
-export const QueryMarkup = 'markup';
-export const QueryFields = 'fields';
-export const QueryFile = 'file';
+export const WorkRequest = 'request';
+export const WorkLoad = 'load';
+export const WorkScript = 'script';
+export const WorkTimers = 'timers';
+export const WorkLongTimer = 'long_timer';
 export const MethodTab = 'tab';
 export const MethodTabs = 'tabs';
 export const MethodClose = 'close';
@@ -182,16 +184,6 @@ export interface Outcome extends Search {
   needsUser?: string;
   data?: unknown;
   steps?: Outcome[];
-}
-
-export interface Report extends Outcome {
-  tree?: Node[];
-  diff?: Change[];
-  late?: Change[];
-  compared?: boolean;
-  omitted?: number;
-  differs?: boolean;
-  printed?: string;
 }
 
 export interface Scroll {
@@ -361,6 +353,46 @@ export interface Obeyed {
   picture?: string;
 }
 
+export type NoArgs = { [key: string]: never };
+
+export interface Query {
+  name: string;
+  args?: unknown;
+  allFrames?: boolean;
+  ref?: string;
+}
+
+export interface FrameAnswer {
+  url: string;
+  host?: string;
+  value: unknown;
+}
+
+export interface FieldText {
+  ref: string;
+  text: string;
+}
+
+export interface FieldChange {
+  changed: boolean;
+  shown?: string;
+}
+
+export interface ChoiceRequest {
+  ref: string;
+  value: string;
+  required?: boolean;
+}
+
+export interface Choice {
+  isOpen: boolean;
+  field?: string;
+  option?: string;
+  label?: string;
+  isSelected?: boolean;
+  isTyped?: boolean;
+}
+
 export interface MarkupRequest {
   ref?: string;
   data?: boolean;
@@ -388,6 +420,51 @@ export interface FieldMatches {
 
 export interface FetchedFile {
   bytes: string;
+}
+
+export interface PageReport {
+  url: string;
+  title?: string;
+  tab?: number;
+  warnings: string[];
+  element?: Element;
+  point?: Point;
+  focused?: Element;
+  submitted?: boolean;
+  value?: string;
+  sensitive?: boolean;
+  differs?: boolean;
+  navigated?: boolean;
+  status?: number;
+  tree?: Node[];
+  diff?: Change[];
+  late?: Change[];
+  compared?: boolean;
+  omitted?: number;
+  suggestions?: Element[];
+  scrolled?: Scroll;
+  newTabs?: Tab[];
+  returnedTo?: Tab;
+  closed?: boolean;
+  dialog?: Dialog;
+  downloads?: Download[];
+  fileChooser?: boolean;
+  printed?: string;
+  invalid?: InvalidField[];
+  pageErrors?: string[];
+  failedRequests?: Request[];
+  busy?: PendingWork[];
+  needsUser?: string;
+  data?: unknown;
+}
+
+export type WorkKind = 'request' | 'load' | 'script' | 'timers' | 'long_timer';
+
+export interface PendingWork {
+  kind: WorkKind;
+  url?: string;
+  request?: Request;
+  sameOrigin?: boolean;
 }
 
 export type Method = string;
@@ -481,19 +558,6 @@ export interface Wait {
   textGone?: string;
 }
 
-export interface Query {
-  name: string;
-  args?: unknown;
-  allFrames?: boolean;
-  ref?: string;
-}
-
-export interface FrameAnswer {
-  url: string;
-  host?: string;
-  value: unknown;
-}
-
 export interface ScreenshotRequest {
   target?: string;
   type?: string;
@@ -573,6 +637,11 @@ export interface Record {
   place?: string;
 }
 
+export interface SurveyRequest {
+  query: string;
+  box?: string;
+}
+
 export interface SearchSurvey {
   boxes: SearchField[];
   openers: SearchOpener[];
@@ -614,13 +683,13 @@ export interface Wall {
   name?: string;
 }
 
-export interface SearchLookRequest {
+export interface ObservationRequest {
   query?: string;
   baseline?: SearchBaseline;
   scope?: string;
 }
 
-export interface SearchLook {
+export interface SearchObservation {
   fresh: number;
   lost: number;
   mentions?: boolean;
@@ -727,4 +796,23 @@ export interface Error {
   code: Code;
   message: string;
   approval?: ApprovalState;
+}
+
+export interface PageQueries {
+  text: (args: NoArgs) => string | Promise<string>;
+  version: (args: NoArgs) => string | Promise<string>;
+  linksTo: (args: string) => Facts[] | Promise<Facts[]>;
+  findChoice: (args: ChoiceRequest) => Choice | Promise<Choice>;
+  shownChoice: (args: string) => string | Promise<string>;
+  fieldChange: (args: string) => FieldChange | Promise<FieldChange>;
+  markup: (args: MarkupRequest) => Markup | Promise<Markup>;
+  fields: (args: FieldRequest[]) => FieldMatches[] | Promise<FieldMatches[]>;
+  file: (args: NoArgs) => FetchedFile | Promise<FetchedFile>;
+  searchSurvey: (args: SurveyRequest) => SearchSurvey | Promise<SearchSurvey>;
+  searchObservation: (args: ObservationRequest) => SearchObservation | Promise<SearchObservation>;
+  searchFilter: (args: FilterRequest) => FilterPlan | Promise<FilterPlan>;
+  searchDeclared: (args: NoArgs) => string[] | Promise<string[]>;
+  nextChange: (args: number) => unknown | Promise<unknown>;
+  searchFormAddress: (args: FieldText) => string | Promise<string>;
+  searchSuggestion: (args: FieldText) => string | Promise<string>;
 }

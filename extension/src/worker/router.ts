@@ -1,5 +1,5 @@
 // Routes the daemon's requests to their handlers. It attaches the debugger first, and starts the idle timer afterwards.
-import type { Emulation, Report, Scope, Show, SnapshotRequest, TabRequest } from '../shared/protocol';
+import type { Emulation, PageReport, Scope, Show, SnapshotRequest, TabRequest } from '../shared/protocol';
 import { isRefusal, Refusal } from '../shared/refusal';
 import { act, observeWhile, waitFor } from './actions/act';
 import { close, navigate } from './actions/navigate';
@@ -22,7 +22,7 @@ const RELOAD_MS = 20_000;
 type Handler = (ctx: CallContext, data: never, url: string) => Promise<unknown>;
 
 /** A read that meets a dialog reports the dialog. One that a navigation cuts short is simply made again. */
-async function read(ctx: CallContext, readOnce: () => Promise<Partial<Report>>): Promise<Report> {
+async function read(ctx: CallContext, readOnce: () => Promise<Partial<PageReport>>): Promise<PageReport> {
   for (let attempt = 0; ; attempt++) {
     const commits = ctx.tab.commitsOf(TOP);
     try {
@@ -35,7 +35,7 @@ async function read(ctx: CallContext, readOnce: () => Promise<Partial<Report>>):
   }
 }
 
-async function emulate(ctx: CallContext, { width, height, media }: Emulation, url: string): Promise<Report> {
+async function emulate(ctx: CallContext, { width, height, media }: Emulation, url: string): Promise<PageReport> {
   await ctx.requireDebugger('Emulation');
   const { cdp } = ctx;
   if (width && height) Object.assign(cdp.emulation, { width, height });

@@ -3,6 +3,7 @@ package render
 import (
 	"encoding/json"
 	"math/rand/v2"
+	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -55,13 +56,14 @@ func TestAPageCannotAddALineToAReply(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	reply := func(say func() string) string {
 		node := protocol.Node{Role: "link", Name: "x" + say(), Text: "x" + say()}
-		report := &protocol.Report{Tree: []protocol.Node{node}, Late: []protocol.Change{{Node: node}}, Differs: true, Outcome: protocol.Outcome{
+		report := &Report{PageReport: protocol.PageReport{
+			Tree: []protocol.Node{node}, Late: []protocol.Change{{Node: node}}, Differs: true,
 			Navigated: true, URL: "x" + say(), Title: "x" + say(), Value: new(say()), Warnings: []string{say()},
 			Dialog:     &protocol.Dialog{Type: "alert", Message: say()},
 			NewTabs:    []protocol.Tab{{URL: "x" + say(), Title: say()}},
 			Downloads:  []protocol.Download{{Name: say(), Mime: say(), Path: say(), State: "complete"}},
 			Invalid:    []protocol.InvalidField{{Element: protocol.Element{Role: "textbox", Name: say()}, Message: say()}},
-			PageErrors: []string{say()}, Busy: []string{say()}, FailedRequests: []protocol.Request{{URL: say(), Failure: say()}},
+			PageErrors: []string{say()}, Busy: []protocol.PendingWork{{Kind: protocol.WorkLoad, URL: say()}, {Request: protocol.Request{URL: say()}}}, FailedRequests: []protocol.Request{{URL: say(), Failure: say()}},
 		}}
 		return Reply("Did it.", report).Text
 	}
@@ -96,5 +98,43 @@ func TestSize(t *testing.T) {
 		if got := Size(bytes); got != want {
 			t.Errorf("Size(%d) = %q, want %q", bytes, got, want)
 		}
+	}
+}
+
+func TestEveryFieldOfAPageReportReachesTheOutcome(t *testing.T) {
+	var report Report
+	from, to := reflect.ValueOf(&report.PageReport).Elem(), reflect.TypeFor[protocol.Outcome]()
+	var shared []string
+	for field, value := range from.Fields() {
+		if twin, ok := to.FieldByName(field.Name); !ok || twin.Type != field.Type {
+			continue
+		}
+		shared = append(shared, field.Name)
+		switch value.Kind() {
+		case reflect.Pointer:
+			value.Set(reflect.New(field.Type.Elem()))
+		case reflect.Slice:
+			value.Set(reflect.MakeSlice(field.Type, 1, 1))
+		case reflect.Bool:
+			value.SetBool(true)
+		default:
+			value.Set(reflect.ValueOf(1).Convert(field.Type))
+		}
+	}
+	outcome := reflect.ValueOf(report.Outcome())
+	for _, name := range shared {
+		if !reflect.DeepEqual(outcome.FieldByName(name).Interface(), from.FieldByName(name).Interface()) {
+			t.Errorf("%s is not copied", name)
+		}
+	}
+}
+
+func TestOpenRequestsAreWordedOnceEach(t *testing.T) {
+	open := func(url string, sameOrigin bool) protocol.PendingWork {
+		return protocol.PendingWork{Kind: protocol.WorkRequest, Request: protocol.Request{Method: "GET", URL: url}, SameOrigin: sameOrigin}
+	}
+	got := busy([]protocol.PendingWork{open("https://a.test/x?1", true), open("https://a.test/x?2", true), open("https://b.test/y?token=1", false)})
+	if want := []string{"GET /x", "GET https://b.test/y"}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
@@ -12,18 +11,8 @@ import (
 
 // Reply words a report, one fact a line: late changes, lead (which says what was done), the other
 // facts, and then the snapshot or the diff. The Result's Outcome holds the same facts.
-func Reply(lead string, report *protocol.Report) dispatch.Result {
-	outcome := report.Outcome
-	outcome.Success = true
-	outcome.Changes, outcome.LateChanges = Diff(report.Diff, report.Omitted), Diff(report.Late, 0)
-	outcome.Snapshot = Tree(report.Tree)
-	if report.Differs && outcome.Value != nil {
-		outcome.Warnings = append([]string{Differs(&outcome)}, outcome.Warnings...)
-	}
-	if outcome.Status >= http.StatusBadRequest {
-		outcome.Warnings = append(slices.Clip(outcome.Warnings), "the server answered HTTP "+status(outcome.Status)+".")
-	}
-
+func Reply(lead string, report *Report) dispatch.Result {
+	outcome := report.Outcome()
 	var lines []string
 	if len(outcome.LateChanges) > 0 {
 		lines = append(lines, "Since your last call:", Fence("diff", strings.Join(outcome.LateChanges, "\n")))
@@ -37,37 +26,38 @@ func Reply(lead string, report *protocol.Report) dispatch.Result {
 	effects := Effects(&outcome)
 	lines = append(lines, effects...)
 	lines = append(lines, Problems(&outcome)...)
-	switch {
-	case len(report.Tree) > 0:
-		lines = append(lines, snapshot(&outcome, report.Tree)...)
-	case len(report.Diff) > 0:
-		lines = append(lines, "Changes:", Fence("diff", strings.Join(outcome.Changes, "\n")))
-	case report.Compared && !outcome.Navigated && len(effects) == 0 && outcome.Scrolled == nil && outcome.Focused == nil:
+	if report.Compared && len(report.Tree)+len(report.Diff)+len(effects) == 0 && !outcome.Navigated && outcome.Scrolled == nil && outcome.Focused == nil {
 		lines = append(lines, "No change on the page.")
 	}
-	return dispatch.Result{Text: strings.Join(lines, "\n"), Outcome: &outcome}
+	if len(report.Tree) > 0 && outcome.Title != "" {
+		lines = append(lines, "Title: "+Quote(Clip(outcome.Title, 200)))
+	}
+	result := dispatch.Result{Text: strings.Join(lines, "\n"), Outcome: &outcome, Tree: report.Tree}
+	if len(report.Tree) > 0 {
+		result.AddDetail(snapshot(outcome.Snapshot, FirstCursor(report.Tree)))
+	} else if len(report.Diff) > 0 {
+		result.AddDetail("Changes:\n" + Fence("diff", strings.Join(outcome.Changes, "\n")))
+	}
+	return result
 }
 
 // Address writes a URL on one line, without the endless tail that some have.
 func Address(url string) string { return Clip(Line(url), 500) }
 
-func snapshot(outcome *protocol.Outcome, tree []protocol.Node) (lines []string) {
-	if outcome.Title != "" {
-		lines = append(lines, "Title: "+Quote(Clip(outcome.Title, 200)))
+func snapshot(yaml, cursor string) string {
+	text := "\nPage Snapshot:\n" + Fence("yaml", yaml)
+	if cursor != "" {
+		text += fmt.Sprintf("\nFor folded items use browser_find, or browser_snapshot with cursor %q.", cursor)
 	}
-	lines = append(lines, "", "Page Snapshot:", Fence("yaml", outcome.Snapshot))
-	if cursor := FirstCursor(tree); cursor != "" {
-		lines = append(lines, fmt.Sprintf("For folded items use browser_find, or browser_snapshot with cursor %q.", cursor))
-	}
-	return lines
+	return text
 }
 
 // Differs words the warning for a field that does not hold what it was given.
-func Differs(outcome *protocol.Outcome) string {
-	if outcome.Sensitive {
+func Differs(report *Report) string {
+	if report.Sensitive {
 		return "the field does not hold what was typed. Its value is masked."
 	}
-	return fmt.Sprintf("the field holds %s, which differs from what was given.", Quote(*outcome.Value))
+	return fmt.Sprintf("the field holds %s, which differs from what was given.", Quote(*report.Value))
 }
 
 func status(code int) string {

@@ -64,7 +64,8 @@ func New(options Options) (*Gate, error) {
 
 // After takes secrets out of a result's text and every part of its outcome.
 func (g *Gate) After(_ dispatch.Call, result dispatch.Result) dispatch.Result {
-	result.Text, result.Outcome = g.Scrub(result.Text), g.Redactor.ScrubOutcome(result.Outcome)
+	result.Text, result.Outcome = g.Scrub(result.Text), redact.ScrubAll(g.Redactor, result.Outcome)
+	result.Tree, result.Summary = redact.ScrubAll(g.Redactor, result.Tree), redact.ScrubAll(g.Redactor, result.Summary)
 	return g.explainPause(result)
 }
 

@@ -91,7 +91,7 @@ func TestScrubOutcomeCoversEveryFieldAndKeepsTheOriginal(t *testing.T) {
 		Steps:  []protocol.Outcome{{Data: struct{ Text, hidden string }{Text: value}}},
 	}
 	before, _ := json.Marshal(original)
-	clean, _ := json.Marshal(r.ScrubOutcome(original))
+	clean, _ := json.Marshal(ScrubAll(r, original))
 	if text := string(clean); strings.Contains(text, value) || strings.Contains(text, "41111111") || !strings.Contains(text, `"none":null`) {
 		t.Errorf("got %s", clean)
 	}

@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
-	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // Redactor hides the secrets that it has been told of, and whatever looks like a credential or a card number.
@@ -44,10 +43,12 @@ func (r *Redactor) ScrubAddress(address string) string {
 	return p.Scheme + "://" + p.Authority() + r.Scrub(URL(p.Rest))
 }
 
-// ScrubOutcome is Scrub for every string in an outcome. It leaves the original as it is.
-func (r *Redactor) ScrubOutcome(outcome *protocol.Outcome) *protocol.Outcome {
-	clean, _ := r.scrubValue(reflect.ValueOf(outcome))
-	return clean.Interface().(*protocol.Outcome)
+// ScrubAll is Scrub for every string in a value, such as an outcome. It leaves the original as it is.
+func ScrubAll[Value any](r *Redactor, value Value) Value {
+	if clean, changed := r.scrubValue(reflect.ValueOf(value)); changed {
+		return clean.Interface().(Value)
+	}
+	return value
 }
 
 // scrubValue scrubs every string within a value, so that a field added to Outcome is covered from the

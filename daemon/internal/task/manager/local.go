@@ -26,6 +26,6 @@ func (l Local) Call(ctx context.Context, name string, arguments map[string]any, 
 	if err := ctx.Err(); err != nil {
 		return dispatch.Result{}, err
 	}
-	result := l.Dispatcher.Call(ctx, dispatch.Call{Tool: name, Arguments: arguments, Caller: caller})
+	result := l.Dispatcher.Call(ctx, dispatch.Call{Tool: name, Arguments: arguments, Caller: caller, WantsTree: true})
 	return result, ctx.Err()
 }

@@ -118,8 +118,9 @@ func (c *Child) Call(ctx context.Context, name string, arguments map[string]any,
 	ctx, cancel := context.WithTimeout(ctx, c.launch.Timeout)
 	defer cancel()
 	request := mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: arguments}}
+	request.Params.Meta = &mcp.Meta{AdditionalFields: map[string]any{dispatch.MetaTree: true}}
 	if limits.DryRun || len(limits.Checkpoints) > 0 {
-		request.Params.Meta = &mcp.Meta{AdditionalFields: map[string]any{dispatch.MetaLimits: limits}}
+		request.Params.Meta.AdditionalFields[dispatch.MetaLimits] = limits
 	}
 	reply, err := c.client.CallTool(ctx, request)
 	c.noteDescendants()
@@ -151,6 +152,8 @@ func fromMCP(reply *mcp.CallToolResult) dispatch.Result {
 	if reply.Meta != nil {
 		raw, _ := json.Marshal(reply.Meta.AdditionalFields[dispatch.MetaOutcome])
 		_ = json.Unmarshal(raw, &result.Outcome)
+		raw, _ = json.Marshal(reply.Meta.AdditionalFields[dispatch.MetaTree])
+		_ = json.Unmarshal(raw, &result.Tree)
 	}
 	return result
 }

@@ -138,6 +138,14 @@ type view struct {
 	result dispatch.Result
 }
 
+// pageIn returns the page that a reply shows. Pillion sends the tree itself; other servers' text has to be parsed.
+func pageIn(result dispatch.Result) pageview.Page {
+	if result.Tree != nil {
+		return pageview.FromTree(result.Tree)
+	}
+	return thirdparty.Parse(result.Text)
+}
+
 // readPage reads the live page. Where the snapshot leaves parts out, it searches those for the patterns.
 func (d *driver) readPage(ctx context.Context, patterns ...string) (view, error) {
 	wanted := map[string]any{}
@@ -148,7 +156,7 @@ func (d *driver) readPage(ctx context.Context, patterns ...string) (view, error)
 	if err != nil || result.IsError {
 		return view{result: result}, err
 	}
-	page := thirdparty.Parse(result.Text)
+	page := pageIn(result)
 	page.URL, page.Title = cmp.Or(result.Outcome.URL, page.URL), cmp.Or(result.Outcome.Title, page.Title)
 	for _, pattern := range patterns {
 		if !page.Folded || pattern == "" || d.findTool == nil {
@@ -161,7 +169,7 @@ func (d *driver) readPage(ctx context.Context, patterns ...string) (view, error)
 		if err != nil || found.IsError {
 			return view{result: found}, err
 		}
-		page = page.Merge(thirdparty.Parse(found.Text))
+		page = page.Merge(pageIn(found))
 	}
 	return view{page, result}, nil
 }

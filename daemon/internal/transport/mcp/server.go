@@ -101,6 +101,7 @@ func (c *core) handle(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 	if call.Caller.Limits, err = limitsIn(request.Params.Meta); err != nil {
 		return ToMCP(dispatch.Failure(protocol.Errorf(protocol.CodeBadArgument, "Nothing was done, because _meta[%q] is wrong: %.300v.", dispatch.MetaLimits, err))), nil
 	}
+	call.WantsTree = request.Params.Meta != nil && request.Params.Meta.AdditionalFields[dispatch.MetaTree] == true
 	defer idlemem.ReleaseSoon()
 	return ToMCP(c.call(ctx, call)), nil
 }
@@ -151,6 +152,9 @@ func ToMCP(result dispatch.Result) *mcp.CallToolResult {
 	}
 	if result.Outcome != nil {
 		converted.Meta = &mcp.Meta{AdditionalFields: map[string]any{dispatch.MetaOutcome: result.Outcome}}
+		if result.Tree != nil {
+			converted.Meta.AdditionalFields[dispatch.MetaTree] = result.Tree
+		}
 	}
 	return converted
 }

@@ -1,4 +1,5 @@
 // The options of a select that the page draws itself.
+import type { Choice, ChoiceRequest } from '../../shared/protocol';
 import { isDisabled, isEditable, isVisible, lineage, queryAll, referenced } from '../dom/flat-tree';
 import { nameOf } from '../dom/names';
 import { shownValueOf, tidy } from '../dom/secrets';
@@ -21,20 +22,8 @@ function optionsOf(control: Element): Element[] {
   return all.some(floats) || !control.matches('[role=combobox],[aria-haspopup]') ? all.filter(floats) : all;
 }
 
-export interface Choice {
-  /** False when the list has to be opened first. */
-  isOpen: boolean;
-  /** The ref of the field that filters the list, if it has one. */
-  field?: string;
-  option?: string;
-  label?: string;
-  isSelected?: boolean;
-  /** True when the value is typed into the field, and nothing is clicked. */
-  isTyped?: boolean;
-}
-
-/** Looks for one option. With insist, a miss is an error that lists the choices. */
-export function findChoice({ ref, value, insist }: { ref: string; value: string; insist: boolean }): Choice {
+/** Looks for one option. */
+export function findChoice({ ref, value, required }: ChoiceRequest): Choice {
   const control = elementOf(ref);
   const input = controlWithin(control, takesText);
   const field = isEditable(input) && !input.hasAttribute('readonly') ? refOf(input) : undefined;
@@ -51,7 +40,7 @@ export function findChoice({ ref, value, insist }: { ref: string; value: string;
     const isSelected = isMultiple && option.getAttribute('aria-selected') === 'true';
     return { isOpen: true, field, option: refOf(option), label: nameOf(option), isSelected };
   } catch (error) {
-    if (insist) throw error;
+    if (required) throw error;
     return { isOpen: options.length > 0, field };
   }
 }
@@ -71,6 +60,6 @@ export function choiceIn(control: Element): string {
   return tidy(shownValueOf(input) || (chips ?? ''));
 }
 
-export function shownChoice({ ref }: { ref: string }): string {
+export function shownChoice(ref: string): string {
   return choiceIn(elementOf(ref));
 }

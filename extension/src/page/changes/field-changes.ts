@@ -1,5 +1,6 @@
 // Notices when the page changes a field after it was filled, as on leaving it or on a choice in another field.
 
+import type { FieldChange } from '../../shared/protocol';
 import { choiceIn } from '../actions/custom-select';
 import { isEditable, isElement } from '../dom/flat-tree';
 import { checkedOf } from '../dom/roles';
@@ -16,12 +17,12 @@ function stateOf(field: Element): { raw: string; shown: string } {
   return { raw: shown, shown };
 }
 
-/** Returns what the field shows now if that has changed since the last call, and otherwise null. */
-export function fieldDrift({ ref }: { ref: string }): string | null {
+/** Compares a field with how it was at the last call. */
+export function fieldChange(ref: string): FieldChange {
   const field = nodeOf(ref);
-  if (!isElement(field)) return null;
+  if (!isElement(field)) return { changed: false };
   const { raw, shown } = stateOf(field);
   const before = lastSeen.get(field) ?? raw;
   lastSeen.set(field, raw);
-  return raw === before ? null : shown;
+  return { changed: raw !== before, shown };
 }

@@ -1,5 +1,5 @@
 // Reports what a frame shows after a search. The daemon decides whether that is a response.
-import type { SearchList, SearchLook, SearchLookRequest, SearchSuggestions } from '../../shared/protocol';
+import type { ObservationRequest, SearchList, SearchObservation, SearchSuggestions } from '../../shared/protocol';
 import { closest, contains, DIALOGS, isEditable, queryAll } from '../dom/flat-tree';
 import { rawValueOf } from '../dom/secrets';
 import { mentionOf, plain } from '../dom/words';
@@ -101,7 +101,7 @@ function readResults(search: ItemSearch, fresh: Line[], query: string) {
   return { items, results, outside, notices: { ...notices, empty, mentions: notices.mentions || matching > 0 } };
 }
 
-export function look({ query = '', baseline, scope }: SearchLookRequest): SearchLook {
+export function look({ query = '', baseline, scope }: ObservationRequest): SearchObservation {
   const holdsQuery = (field: Element): boolean => isEditable(field) && plain(rawValueOf(field)) === plain(query);
   const holders = query ? queryAll(FIELDS).filter(holdsQuery) : [];
   const outline = new Outline({

@@ -1,4 +1,5 @@
 // The page's half of auto-search. Each query only reads; daemon/internal/search acts on the answers.
+import type { PageQueries } from '../../shared/protocol';
 import { elementOf } from '../targets/refs';
 import { formAddress } from './controls/boxes';
 import { suggestionFor } from './controls/suggestions';
@@ -11,9 +12,9 @@ import { declaredTemplates } from './url-templates';
 export const searchQueries = {
   searchSurvey: survey,
   searchDeclared: declaredTemplates,
-  searchLook: look,
+  searchObservation: look,
   searchFilter: planFilter,
-  searchWatch: ({ ms }: { ms: number }) => nextChange(ms),
-  searchFormAddress: ({ box, query }: { box: string; query: string }) => formAddress(elementOf(box), query),
-  searchSuggestion: ({ field, value }: { field: string; value: string }) => suggestionFor(elementOf(field), value),
-};
+  nextChange: (ms) => nextChange(ms).then(() => null),
+  searchFormAddress: ({ ref, text }) => formAddress(elementOf(ref), text),
+  searchSuggestion: ({ ref, text }) => suggestionFor(elementOf(ref), text),
+} satisfies Partial<PageQueries>;

@@ -1,5 +1,5 @@
 // Surveys what a frame offers to search with, and notes its text so that a response can be told from it.
-import type { SearchBaseline, SearchSurvey } from '../../shared/protocol';
+import type { SearchBaseline, SearchSurvey, SurveyRequest } from '../../shared/protocol';
 import { isDisabled, isEditable, isVisible } from '../dom/flat-tree';
 import { elementOf, named } from '../targets/refs';
 import { type Box, buttonFor, describeBox, findBoxes, keyOf } from './controls/boxes';
@@ -12,12 +12,6 @@ import { linksDescription, searchActions } from './url-templates';
 import { coverOver, findCover, pageWall } from './walls';
 
 const MOST_BOXES = 6;
-
-export interface SurveyRequest {
-  query: string;
-  /** The ref of the caller's own box, which then is the only one. */
-  box?: string;
-}
 
 function baselineOf({ runs }: Outline): SearchBaseline {
   const content = runs.filter((run) => run.part.zone === 'content' && !run.part.element.closest('form,button,label'));

@@ -5,7 +5,7 @@ import { factsOf } from './facts';
 const MOST_LINKS = 4;
 
 /** The facts about the links that lead to the address's path. The daemon compares the rest. */
-export function linksTo({ address }: { address: string }): Facts[] {
+export function linksTo(address: string): Facts[] {
   const wanted = URL.parse(address);
   if (!wanted) return [];
   const leadsThere = (link: HTMLAnchorElement | HTMLAreaElement): boolean =>

@@ -1,5 +1,5 @@
 // The steps of one action: check the target, send the input once, settle, and report.
-import type { Action, Point, Report, Wait } from '../../shared/protocol';
+import type { Action, PageReport, Point, Wait } from '../../shared/protocol';
 import { isRefusal, messageOf, Refusal } from '../../shared/refusal';
 import { parseChord } from '../cdp/key-chords';
 import { closeDialog } from '../cdp/page';
@@ -114,7 +114,7 @@ async function requireNoNavigation(ctx: CallContext): Promise<void> {
   if (!isDecided || tab.commitsOf(TOP) !== commits) throw navigatingAway();
 }
 
-export async function act(ctx: CallContext, request: Action, url: string): Promise<Report> {
+export async function act(ctx: CallContext, request: Action, url: string): Promise<PageReport> {
   const { tab } = ctx;
   const { kind, target } = request;
   // A bad key is refused before anything is done.
@@ -150,7 +150,7 @@ export async function act(ctx: CallContext, request: Action, url: string): Promi
 }
 
 /** Waiting, or changing the viewport, is reported like an action with no input. */
-export function observeWhile(ctx: CallContext, url: string, work: () => Promise<void>): Promise<Report> {
+export function observeWhile(ctx: CallContext, url: string, work: () => Promise<void>): Promise<PageReport> {
   return runAction(ctx, { settleMs: 50 }, async (action) => {
     try {
       await begin(ctx, action, null).catch((error) => {
@@ -166,6 +166,6 @@ export function observeWhile(ctx: CallContext, url: string, work: () => Promise<
   });
 }
 
-export function waitFor(ctx: CallContext, request: Wait, url: string): Promise<Report> {
+export function waitFor(ctx: CallContext, request: Wait, url: string): Promise<PageReport> {
   return observeWhile(ctx, url, () => wait(ctx, request));
 }

@@ -1,7 +1,7 @@
 // Everything that the worker knows about one action, from its start to its report. Navigations and waits are
 // actions too. A tab keeps its last action's state, because popups and dialogs can follow after the report.
 import type { Protocol } from 'devtools-protocol';
-import type { Action, Report } from '../../shared/protocol';
+import type { Action, PageReport } from '../../shared/protocol';
 import { type Frame, TOP } from '../frames/frame';
 import { RequestAttribution } from '../network/attribution';
 import type { NetworkLog } from '../network/network-log';
@@ -29,7 +29,7 @@ export class ActionState {
   userFocus?: Promise<UserFocus>;
 
   /** The parts of the report that are known so far. */
-  readonly report: Partial<Report> = {};
+  readonly report: Partial<PageReport> = {};
   readonly requests: RequestAttribution;
   /** What settling still waits for, and until when. */
   readonly expected = new Map<Expected, number>();

@@ -1,6 +1,6 @@
 // Starts and ends an action: its state, the debugger's interception, and the tracker in the page.
 import { installTracker } from '../../main-world/tracker';
-import type { Action, Report } from '../../shared/protocol';
+import type { Action, PageReport } from '../../shared/protocol';
 import { CHANNEL } from '../frames/call-page';
 import type { Frame } from '../frames/frame';
 import { ignore } from '../signal';
@@ -15,8 +15,8 @@ const TRACKER_AT_LOAD = `(${installTracker})(${JSON.stringify(CHANNEL)}, true)`;
 export async function runAction(
   { tab }: CallContext,
   request: Partial<Action>,
-  work: (action: ActionState) => Promise<Report>,
-): Promise<Report> {
+  work: (action: ActionState) => Promise<PageReport>,
+): Promise<PageReport> {
   const action = new ActionState(request, tab.commits, tab.network);
   action.inputFrame = tab.action.inputFrame;
   action.userFocus = currentUserFocus(tab.tabId);

@@ -1,6 +1,6 @@
 // Opens a URL, goes back, or closes the tab.
 
-import type { Navigation, Report } from '../../shared/protocol';
+import type { Navigation, PageReport } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { goToHistoryEntry, loadUrl, previousHistoryEntry, stopLoading } from '../cdp/page';
 import { callPage } from '../frames/call-page';
@@ -60,7 +60,7 @@ async function navigateAndReport(
   action: ActionState,
   request: Navigation,
   from: string,
-): Promise<Report> {
+): Promise<PageReport> {
   const { tab } = ctx;
   const { url = 'the previous page', back } = request;
   // A navigation within the document runs the page's own handlers, whose work has to be tracked.
@@ -90,7 +90,7 @@ async function navigateAndReport(
   );
 }
 
-export function navigate(ctx: CallContext, request: Navigation, from: string): Promise<Report> {
+export function navigate(ctx: CallContext, request: Navigation, from: string): Promise<PageReport> {
   if (!ctx.tab.isCrashed) ctx.check();
   return runAction(ctx, request, (action) =>
     navigateAndReport(ctx, action, request, from).catch(async (error) => {
@@ -101,7 +101,7 @@ export function navigate(ctx: CallContext, request: Navigation, from: string): P
 }
 
 /** A page that asks before it is left is not closed: its prompt is reported. */
-export async function close(ctx: CallContext): Promise<Report> {
+export async function close(ctx: CallContext): Promise<PageReport> {
   const { tab } = ctx;
   const asked = tab.dialog;
   chrome.tabs.remove(tab.tabId).catch(ignore);

@@ -1,5 +1,5 @@
-// Gathers what happened into one Report.
-import type { Change, Report, Tab } from '../../shared/protocol';
+// Gathers what happened into one PageReport.
+import type { Change, PageReport, PendingWork, Tab } from '../../shared/protocol';
 import { isRefusal, messageOf } from '../../shared/refusal';
 import { capturePdf } from '../cdp/page';
 import { callPage } from '../frames/call-page';
@@ -39,7 +39,7 @@ async function takeNewTabs(ctx: CallContext): Promise<Tab[]> {
 }
 
 /** Adds what every reply says: where the tab is, and what has opened in it or from it. */
-export async function completeReport(ctx: CallContext, part: Partial<Report>, downloadMs = 0): Promise<Report> {
+export async function completeReport(ctx: CallContext, part: Partial<PageReport>, downloadMs = 0): Promise<PageReport> {
   const { tab: state } = ctx;
   const newTabs = await takeNewTabs(ctx);
   const downloads = await takeDownloads(ctx, downloadMs);
@@ -52,8 +52,6 @@ export async function completeReport(ctx: CallContext, part: Partial<Report>, do
   if (state.isCrashed) ctx.warnings.push('the tab crashed. Use browser_navigate to load the page again.');
   const current = tab ? undefined : (await ownerOfCaller(ctx.scope.caller))?.current;
   return {
-    success: true,
-    errors: [],
     ...part,
     url: tab?.url ?? '',
     title: tab?.title && !tab.url.includes(tab.title) ? tab.title : undefined,
@@ -92,7 +90,7 @@ async function changesIn(ctx: CallContext, action: ActionState, frame: Frame, qu
 }
 
 /** What the page looks like now: a diff or, for a new or much changed page, a snapshot. A quiet action gets neither. */
-async function pageReport(ctx: CallContext, action: ActionState, wantsSnapshot: boolean): Promise<Partial<Report>> {
+async function pageReport(ctx: CallContext, action: ActionState, wantsSnapshot: boolean): Promise<Partial<PageReport>> {
   const { quiet = false } = action.request;
   const isNewPage = action.hasLoaded(TOP);
   if (action.page.hasNewElements && !quiet && !isNewPage) await markClickListeners(ctx);
@@ -104,7 +102,7 @@ async function pageReport(ctx: CallContext, action: ActionState, wantsSnapshot: 
     ...otherWatchedFrames(ctx, action.frame).map(ask),
   ]);
   const all = [own, ...others].filter((ending) => ending !== undefined);
-  const report: Partial<Report> = { invalid: own?.invalid, scrolled: own?.scrolled, focused: own?.focused };
+  const report: Partial<PageReport> = { invalid: own?.invalid, scrolled: own?.scrolled, focused: own?.focused };
   if (own?.warning) ctx.warnings.push(own.warning);
   if (own?.readBack)
     Object.assign(report, {
@@ -133,13 +131,13 @@ async function pageReport(ctx: CallContext, action: ActionState, wantsSnapshot: 
 }
 
 /** What the action had not finished when settling ended. */
-function unfinishedWork(ctx: CallContext, action: ActionState): string[] {
+function unfinishedWork(ctx: CallContext, action: ActionState): PendingWork[] {
   const load = ctx.tab.loading.get(0) ?? ctx.tab.loading.get(action.frame.id);
-  if (load && isNavigating(ctx, action)) return [ctx.allows(load.url) ? `loading ${load.url}` : 'loading a page'];
-  if (action.page.isUnresponsive) return ['a script that blocks the page'];
+  if (load && isNavigating(ctx, action)) return [{ kind: 'load', url: ctx.allows(load.url) ? load.url : undefined }];
+  if (action.page.isUnresponsive) return [{ kind: 'script' }];
   if ((action.request.settleMs ?? 0) < 0) return [];
   const open = action.requests.open(ctx.scope.sites, action.page.isBusy);
-  return open.length === 0 && action.page.isBusy ? ["the page's timers"] : open;
+  return open.length === 0 && action.page.isBusy ? [{ kind: 'timers' }] : open;
 }
 
 function uncaughtErrors(ctx: CallContext, action: ActionState): string[] {
@@ -158,7 +156,7 @@ export async function reportAction(
   action: ActionState,
   urlBefore: string,
   withSnapshot = false,
-): Promise<Report> {
+): Promise<PageReport> {
   const { tab: state } = ctx;
   const { report } = action;
   report.busy = state.isBlocked ? [] : unfinishedWork(ctx, action);
@@ -184,7 +182,7 @@ export async function reportAction(
     }
   }
   if (action.page.hasLongTimer && report.diff?.length === 0 && report.busy?.length === 0)
-    report.busy = ['a timer of over 1 s, which the action set'];
+    report.busy = [{ kind: 'long_timer' }];
   const done = await completeReport(ctx, { ...report, navigated: isNewPage }, DOWNLOAD_MS);
   return { ...done, navigated: isNewPage || (!done.closed && done.url !== urlBefore) };
 }

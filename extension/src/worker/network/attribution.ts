@@ -1,10 +1,11 @@
 // Tells the requests that an action caused from those that the page makes anyway, such as polls.
-import type { Request, SiteRules } from '../../shared/protocol';
+import type { PendingWork, Request, SiteRules } from '../../shared/protocol';
 import { isAllowed } from '../../shared/sites';
 import { type LoggedRequest, type NetworkLog, summary } from './network-log';
 
 const AWAITED_TYPES = /^(XHR|Fetch|EventSource|Script|Stylesheet)$/;
 const MAX_REPORTED = 5;
+const MAX_OPEN = 50;
 
 /** True unless the request comes from, or goes to, a site that the rules refuse. */
 export function isReportable(sites: SiteRules, { url, from }: LoggedRequest): boolean {
@@ -55,14 +56,14 @@ export class RequestAttribution {
   }
 
   /** The requests that have not ended. A page that is still waiting may be waiting for one that looks like a poll. */
-  open(sites: SiteRules, isPageWaiting: boolean): string[] {
+  open(sites: SiteRules, isPageWaiting: boolean): PendingWork[] {
     const candidates = isPageWaiting && !this.isNewPage() ? this.recent() : this.caused();
     const open = candidates.filter((entry) => entry.endedAt === undefined && isReportable(sites, entry));
-    const names = open.map(({ method, url, from }) => {
-      const { origin, pathname } = new URL(url);
-      return `${method} ${(from.startsWith(`${origin}/`) ? '' : origin) + pathname.slice(0, 120)}`;
-    });
-    return [...new Set(names)].slice(0, MAX_REPORTED);
+    return open.slice(0, MAX_OPEN).map((entry) => ({
+      kind: 'request',
+      request: summary(entry),
+      sameOrigin: entry.from.startsWith(`${new URL(entry.url).origin}/`),
+    }));
   }
 
   /** The failed requests for data or documents, without those that were failing before the action. */

@@ -2,8 +2,8 @@
 import {
   type FindRequest,
   type FrameAnswer,
+  type PageReport,
   type Query,
-  type Report,
   SnapshotChars,
   type SnapshotRequest,
   type Node as TreeNode,
@@ -96,7 +96,7 @@ async function treeOf(ctx: CallContext, frame: Frame, request: SnapshotRequest):
   );
 }
 
-export async function snapshot(ctx: CallContext, request: SnapshotRequest): Promise<Partial<Report>> {
+export async function snapshot(ctx: CallContext, request: SnapshotRequest): Promise<Partial<PageReport>> {
   if (ctx.cdp.pageScriptContexts().length === 0) await callPage(ctx, TOP, 'holds', '');
   await markClickListeners(ctx);
   const [first, frame] = await inOwningFrame(ctx, (frame, ms) => callPage(ctx, frame, 'snapshot', request, { ms }));
@@ -104,7 +104,7 @@ export async function snapshot(ctx: CallContext, request: SnapshotRequest): Prom
   return { tree, late, needsUser, element };
 }
 
-export async function find(ctx: CallContext, request: FindRequest): Promise<Partial<Report>> {
+export async function find(ctx: CallContext, request: FindRequest): Promise<Partial<PageReport>> {
   const late = await callPage(ctx, TOP, 'late', null);
   const [frames] = await Promise.all([allFrames(ctx), markClickListeners(ctx)]);
   const { tree, omitted } = await callPage(ctx, TOP, 'find', request);
