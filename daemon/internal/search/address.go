@@ -48,8 +48,8 @@ func domainOf(address string) string {
 	return host
 }
 
-// carries reports whether an address has the query after its host, however it is escaped or spelled as a slug.
-func carries(address, query string) bool {
+// hasQuery reports whether an address has the query after its host, however it is escaped or spelled as a slug.
+func hasQuery(address, query string) bool {
 	_, rest, _ := strings.Cut(address, "://")
 	if start := strings.IndexAny(rest, "/?#"); start >= 0 {
 		rest = rest[start:]

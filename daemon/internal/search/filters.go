@@ -80,11 +80,11 @@ func (r *run) filterResults(ctx context.Context) (*response, error) {
 			return nil, err
 		}
 	}
-	filtered := *state.unfiltered.trial
+	filtered := *state.unfiltered.submission
 	filtered.deadline = time.Now().Add(min(r.Wait, timeLeft(ctx)))
 	answer, err := r.await(ctx, &filtered, laterGrace)
 	if err == nil && !answer.responded && !r.NoWait {
-		return nil, &miss{reason: "The results went away when the filters were set.", final: true}
+		return nil, &failure{reason: "The results went away when the filters were set.", final: true}
 	}
 	return answer, err
 }

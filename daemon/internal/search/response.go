@@ -21,8 +21,8 @@ const (
 	bareChars = 200
 )
 
-// trial is what is known before a query is submitted.
-type trial struct {
+// submission is what is known before a query is submitted.
+type submission struct {
 	box box
 	// subject names what is tried, at the start of a sentence.
 	subject string
@@ -37,39 +37,39 @@ type trial struct {
 	stale bool
 }
 
-// response is a frame's look, and the verdict on it.
+// response is a frame's observation, and the verdict on it.
 type response struct {
 	protocol.SearchObservation
-	trial     *trial
-	responded bool
-	// doubtful is true for a response that counts only if it comes promptly and then stays as it is.
-	doubtful bool
-	timedOut bool
+	submission *submission
+	responded  bool
+	// tentative is true for a response that counts only if it comes promptly and then stays as it is.
+	tentative bool
+	timedOut  bool
 	// wall is the wall that came up in place of results.
 	wall *protocol.Wall
 }
 
-func (r *run) begin(page *survey, found box) *trial {
-	t := &trial{box: found, subject: "The search box (" + Name(found.Element) + ")", query: r.Query, from: r.tab.URL, title: r.tab.Title, loads: r.loads}
+func (r *run) begin(page *survey, found box) *submission {
+	t := &submission{box: found, subject: "The search box (" + Name(found.Element) + ")", query: r.Query, from: r.tab.URL, title: r.tab.Title, loads: r.loads}
 	t.deadline = time.Now().Add(r.Wait)
 	// On a page that already shows this query's results, nothing would be new.
-	if !found.Holds || !carries(r.tab.URL, r.Query) {
+	if !found.Holds || !hasQuery(r.tab.URL, r.Query) {
 		t.baseline = protocol.SearchBaseline{Seen: page.Baseline.Seen, Content: found.content}
 	}
 	return t
 }
 
-// left reports whether the tab has loaded another document since the trial began.
-func (t *trial) left(r *run) bool { return r.loads != t.loads }
+// hasNavigated reports whether the tab has loaded another document since the submission began.
+func (t *submission) hasNavigated(r *run) bool { return r.loads != t.loads }
 
 // canRetry reports whether a submit merely went unanswered, with the box still at hand.
-func (t *trial) canRetry(r *run, err error) bool {
-	failure, failed := errors.AsType[*miss](err)
-	return failed && !failure.final && !failure.answered && !t.left(r)
+func (t *submission) canRetry(r *run, err error) bool {
+	cause, failed := errors.AsType[*failure](err)
+	return failed && !cause.final && !cause.answered && !t.hasNavigated(r)
 }
 
-// look asks every frame what it shows, and returns the one that answers the query best.
-func (r *run) look(ctx context.Context, t *trial) (*response, error) {
+// observe asks every frame what it shows, and returns the one that answers the query best.
+func (r *run) observe(ctx context.Context, t *submission) (*response, error) {
 	if err := r.interruption(); err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func (r *run) look(ctx context.Context, t *trial) (*response, error) {
 	}
 	if wall := frames[0].Answer.Wall; wall != nil && wall.Kind != protocol.WallDialog {
 		if best.Results.Matching == 0 && !best.Empty {
-			return &response{SearchObservation: frames[0].Answer, trial: t, wall: wall}, nil
+			return &response{SearchObservation: frames[0].Answer, submission: t, wall: wall}, nil
 		}
 		best.wall = wall
 	}
@@ -103,29 +103,29 @@ func (a *response) bare() bool {
 
 // fromSuggestions takes the links among the suggestions for the results, as on sites that have no results page.
 func (a *response) fromSuggestions() *response {
-	return &response{SearchObservation: protocol.SearchObservation{Results: a.Suggestions.Hits, Empty: a.Suggestions.Empty}, trial: a.trial, responded: true}
+	return &response{SearchObservation: protocol.SearchObservation{Results: a.Suggestions.Hits, Empty: a.Suggestions.Empty}, submission: a.submission, responded: true}
 }
 
-// await looks at the page whenever it changes, until the response is whole, the grace is over or the trial's time is up.
-func (r *run) await(ctx context.Context, t *trial, grace time.Duration) (*response, error) {
+// await looks at the page whenever it changes, until the response is whole, the grace is over or the submission's time is up.
+func (r *run) await(ctx context.Context, t *submission, grace time.Duration) (*response, error) {
 	var before *response
 	since := time.Now()
 	for {
-		answer, err := r.look(ctx, t)
+		answer, err := r.observe(ctx, t)
 		if err != nil || r.NoWait {
 			return answer, err
 		}
-		if before != nil && before.doubtful && answer.doubtful && !before.Loading && !slices.Equal(before.Results.Records, answer.Results.Records) {
-			t.stale, answer.responded, answer.doubtful = true, false, false
+		if before != nil && before.tentative && answer.tentative && !before.Loading && !slices.Equal(before.Results.Records, answer.Results.Records) {
+			t.stale, answer.responded, answer.tentative = true, false, false
 		}
 		growing := before != nil && answer.responded && (!before.responded || answer.Results.Count > before.Results.Count)
 		if growing || before != nil && before.Loading && !answer.Loading {
 			since = time.Now()
 		}
-		patience := r.patience(answer, grace, before != nil)
-		limit := min(time.Until(t.deadline), time.Until(since.Add(patience)))
+		furtherWait := r.furtherWait(answer, grace, before != nil)
+		limit := min(time.Until(t.deadline), time.Until(since.Add(furtherWait)))
 		if limit <= 0 {
-			answer.timedOut = time.Since(since) < patience && (answer.Loading || growing)
+			answer.timedOut = time.Since(since) < furtherWait && (answer.Loading || growing)
 			return answer, nil
 		}
 		t.stale = t.stale || !answer.responded && !answer.Loading && len(r.last.Busy) == 0
@@ -136,8 +136,8 @@ func (r *run) await(ctx context.Context, t *trial, grace time.Duration) (*respon
 	}
 }
 
-// patience is how long to wait for more than an answer shows. Late is true once results have been seen to come after the page settled.
-func (r *run) patience(answer *response, grace time.Duration, late bool) time.Duration {
+// furtherWait is how long to wait for more than an answer shows. Late is true once results have been seen to come after the page settled.
+func (r *run) furtherWait(answer *response, grace time.Duration, late bool) time.Duration {
 	count := answer.Results.Count
 	switch {
 	case answer.wall != nil && answer.wall.Kind != protocol.WallBot, !answer.responded && answer.wall == nil && r.refused(answer):
@@ -154,7 +154,7 @@ func (r *run) patience(answer *response, grace time.Duration, late bool) time.Du
 		return r.Wait
 	case !answer.responded:
 		return grace
-	case answer.bare(), answer.doubtful:
+	case answer.bare(), answer.tentative:
 		return bareGrace
 	case late:
 		return laterGrace
@@ -165,13 +165,13 @@ func (r *run) patience(answer *response, grace time.Duration, late bool) time.Du
 
 // sameAnswer looks again at a page that came back unchanged with the query in its box. It may have
 // said "no results", or listed the one match, before the search too.
-func (r *run) sameAnswer(ctx context.Context, t *trial, unchanged *response) (*response, error) {
-	if r.status == 0 || !t.left(r) || !unchanged.Holds || !carries(r.tab.URL, t.query) {
+func (r *run) sameAnswer(ctx context.Context, t *submission, unchanged *response) (*response, error) {
+	if r.status == 0 || !t.hasNavigated(r) || !unchanged.Holds || !hasQuery(r.tab.URL, t.query) {
 		return unchanged, nil
 	}
 	afresh := *t
 	afresh.baseline = protocol.SearchBaseline{}
-	answer, err := r.look(ctx, &afresh)
+	answer, err := r.observe(ctx, &afresh)
 	if err != nil || answer.Empty || answer.Results.Count > 0 && answer.Results.Matching == answer.Results.Count {
 		return answer, err
 	}
@@ -183,25 +183,25 @@ func (r *run) refused(answer *response) bool {
 	return r.moved && r.status >= http.StatusBadRequest || answer.Failed || len(r.last.Invalid) > 0 || len(r.last.Downloads) > 0
 }
 
-// unanswered is the miss for a submit that brought no response.
-func (t *trial) unanswered(r *run, answer *response) error {
+// unanswered is the failure for a submit that brought no response.
+func (t *submission) unanswered(r *run, answer *response) error {
 	switch {
 	case answer.wall != nil:
 		return walled(answer.wall)
 	case len(r.last.Invalid) > 0:
 		field := r.last.Invalid[0]
-		return &miss{reason: "The search form refused " + Name(field.Element) + ": " + render.Quote(field.Message), final: true}
-	case t.left(r) && r.status >= http.StatusBadRequest:
-		return missed("%s led to HTTP status %d.", t.subject, r.status)
+		return &failure{reason: "The search form refused " + Name(field.Element) + ": " + render.Quote(field.Message), final: true}
+	case t.hasNavigated(r) && r.status >= http.StatusBadRequest:
+		return failf("%s led to HTTP status %d.", t.subject, r.status)
 	case answer.Failed:
-		return &miss{reason: t.subject + " brought an error in place of results.", answered: true, shownAt: r.tab.URL}
+		return &failure{reason: t.subject + " brought an error in place of results.", answered: true, shownAt: r.tab.URL}
 	case slices.ContainsFunc(r.last.FailedRequests, t.failedBy), r.broke(t, answer.SearchObservation) && (answer.Mentions || answer.Announces):
-		return &miss{reason: t.subject + " brought an error in place of results.", answered: true}
+		return &failure{reason: t.subject + " brought an error in place of results.", answered: true}
 	case answer.Loading || len(r.last.Busy) > 0 && time.Now().After(t.deadline):
-		return &miss{reason: "The query was submitted, but the page was still loading when waitTimeout ran out. Wait with browser_wait_for.", final: true}
-	case t.left(r):
-		return &miss{reason: t.subject + " led to a page that shows no sign of the query.", shownAt: r.tab.URL}
+		return &failure{reason: "The query was submitted, but the page was still loading when waitTimeout ran out. Wait with browser_wait_for.", final: true}
+	case t.hasNavigated(r):
+		return &failure{reason: t.subject + " led to a page that shows no sign of the query.", shownAt: r.tab.URL}
 	default:
-		return missed("%s took the query, but the page did not respond.", t.subject)
+		return failf("%s took the query, but the page did not respond.", t.subject)
 	}
 }

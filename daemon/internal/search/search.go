@@ -53,8 +53,8 @@ type Result struct {
 	Failure string
 }
 
-// miss is a strategy's failure to get a response. The next strategy is tried unless it is final.
-type miss struct {
+// failure says why a strategy got no response. The next strategy is tried unless it is final.
+type failure struct {
 	reason string
 	final  bool
 	// answered is true when the submit reached the site, so that sending it another way is pointless.
@@ -64,9 +64,9 @@ type miss struct {
 	wall    protocol.WallKind
 }
 
-func (m *miss) Error() string { return m.reason }
+func (m *failure) Error() string { return m.reason }
 
-func missed(format string, args ...any) error { return &miss{reason: fmt.Sprintf(format, args...)} }
+func failf(format string, args ...any) error { return &failure{reason: fmt.Sprintf(format, args...)} }
 
 // run is the state of one search.
 type run struct {
@@ -86,8 +86,8 @@ type run struct {
 	last    *render.Report
 	status  int
 	newTabs []protocol.Tab
-	// unanswering has the refs of the boxes that took the query to no effect.
-	unanswering []string
+	// deadBoxes has the refs of the boxes that took the query to no effect.
+	deadBoxes []string
 	// used collects the facts about the strategy being tried.
 	used    protocol.Search
 	pending []Filter
@@ -105,15 +105,15 @@ func Run(ctx context.Context, tab *browser.Tab, memory *Memory, request Request)
 		return nil, err
 	}
 	answer, err := r.search(ctx)
-	failure, failed := errors.AsType[*miss](err)
+	cause, failed := errors.AsType[*failure](err)
 	if err != nil && !failed {
 		memory.held.note(r, err)
 		return nil, err
 	}
 	result := &Result{Opened: r.opened}
 	if failed {
-		result.Failure, r.used = failure.reason, protocol.Search{}
-		if r.moved && !failure.final && failure.shownAt != tab.URL {
+		result.Failure, r.used = cause.reason, protocol.Search{}
+		if r.moved && !cause.final && cause.shownAt != tab.URL {
 			if err := r.open(ctx, r.opened, startSettle); err != nil {
 				return nil, err
 			}
@@ -128,7 +128,7 @@ func Run(ctx context.Context, tab *browser.Tab, memory *Memory, request Request)
 	}
 	result.Count, result.Unverified = answer.Results.Count, !failed && !answer.responded
 	if failed {
-		result.Report.NeedsUser = cmp.Or(result.Report.NeedsUser, needsUser[failure.wall])
+		result.Report.NeedsUser = cmp.Or(result.Report.NeedsUser, needsUser[cause.wall])
 	}
 	return result, nil
 }
@@ -160,41 +160,41 @@ func (r *run) search(ctx context.Context) (*response, error) {
 		return r.finish(ctx)
 	}
 	if !r.last.Navigated && !samePath(r.tab.URL, r.URL) {
-		return nil, &miss{reason: "The address did not open a page.", final: true}
+		return nil, &failure{reason: "The address did not open a page.", final: true}
 	}
-	ways, err := r.plan(ctx)
+	candidates, err := r.plan(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var first error
-	for _, way := range ways {
+	for _, tried := range candidates {
 		if first != nil && timeLeft(ctx) < tryReserve {
 			break
 		}
-		answer, err := r.try(ctx, &way)
+		answer, err := r.try(ctx, &tried)
 		if err == nil {
-			return r.complete(ctx, way, answer)
+			return r.complete(ctx, tried, answer)
 		}
-		failure, failed := errors.AsType[*miss](err)
-		if !failed || failure.final {
+		cause, failed := errors.AsType[*failure](err)
+		if !failed || cause.final {
 			return nil, err
 		}
-		if way.remembered {
+		if tried.remembered {
 			r.memory.forget(siteOf(r.opened))
 		}
-		if way.Strategy == protocol.SearchBySelector {
+		if tried.Strategy == protocol.SearchBySelector {
 			return nil, err
 		}
 		first = cmp.Or(first, err)
 	}
-	return nil, cmp.Or(first, missed("No search box was found on the page."))
+	return nil, cmp.Or(first, failf("No search box was found on the page."))
 }
 
 // complete remembers the way that worked, and finishes the search.
-func (r *run) complete(ctx context.Context, way way, answer *response) (*response, error) {
-	r.used.SearchStrategy, r.used.SearchRemembered = way.Strategy, way.remembered
-	if answer.responded && way.Strategy != protocol.SearchBySelector && !carries(way.Address, r.Query) {
-		r.memory.remember(siteOf(r.opened), way.pattern)
+func (r *run) complete(ctx context.Context, tried candidate, answer *response) (*response, error) {
+	r.used.SearchStrategy, r.used.SearchRemembered = tried.Strategy, tried.remembered
+	if answer.responded && tried.Strategy != protocol.SearchBySelector && !hasQuery(tried.Address, r.Query) {
+		r.memory.remember(siteOf(r.opened), tried.pattern)
 	}
 	r.refining = &refining{unfiltered: answer, already: len(r.used.SearchFilters)}
 	return r.finish(ctx)
@@ -262,10 +262,10 @@ func (r *run) warn(format string, args ...any) {
 func Records(ctx context.Context, tab *browser.Tab, scope string) ([]protocol.Record, error) {
 	query := protocol.AskObservation.With(protocol.ObservationRequest{Scope: scope}).InFrameOf(scope)
 	query.AllFrames = scope == ""
-	looks, err := browser.AskFrames(ctx, tab, query)
-	for _, look := range looks {
-		if look.Answer.Results.Count > 0 {
-			return look.Answer.Results.Records, nil
+	frames, err := browser.AskFrames(ctx, tab, query)
+	for _, seen := range frames {
+		if seen.Answer.Results.Count > 0 {
+			return seen.Answer.Results.Records, nil
 		}
 	}
 	return nil, err

@@ -74,8 +74,8 @@ func TestCarries(t *testing.T) {
 		"https://a.test/s?q=Red+Cello": true, "https://a.test/find/red-cello/": true, "https://a.test/#/q/red%20cello": true,
 		"https://red.cello/": false, "https://a.test/?q=bored+cellos": false, "about:blank": false,
 	} {
-		if got := carries(address, "red cello"); got != want {
-			t.Errorf("carries(%q) = %v", address, got)
+		if got := hasQuery(address, "red cello"); got != want {
+			t.Errorf("hasQuery(%q) = %v", address, got)
 		}
 	}
 }
@@ -88,7 +88,7 @@ func checkFill(t *testing.T, query string) {
 		!reflect.DeepEqual(parsed.Query(), url.Values{"q": {query}, "page": {"1"}}) {
 		t.Fatalf("%q became %s (%v)", query, address, err)
 	}
-	if utf8.ValidString(query) && strings.TrimSpace(text.Spaced(query)) != "" && !carries(address, query) {
+	if utf8.ValidString(query) && strings.TrimSpace(text.Spaced(query)) != "" && !hasQuery(address, query) {
 		t.Fatalf("%s does not carry %q", address, query)
 	}
 }

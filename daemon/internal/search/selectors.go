@@ -40,7 +40,7 @@ func (r *run) ownBox(ctx context.Context) (box, error) {
 		return box{}, err
 	}
 	if facts.Sensitive != "" {
-		return box{}, &miss{reason: "searchBoxSelector names a " + facts.Sensitive + " field, and a query is never typed there.", final: true}
+		return box{}, &failure{reason: "searchBoxSelector names a " + facts.Sensitive + " field, and a query is never typed there.", final: true}
 	}
 	query := protocol.AskSurvey.With(protocol.SurveyRequest{Query: r.Query, Box: facts.Ref}).InFrameOf(facts.Ref)
 	frames, err := browser.AskFrames(ctx, r.tab, query)

@@ -50,7 +50,7 @@ func (r *run) open(ctx context.Context, address string, settle time.Duration) er
 }
 
 func (r *run) navigate(ctx context.Context, navigation protocol.Navigation) error {
-	r.depart()
+	r.noteLoad()
 	return r.note(r.tab.Navigate(ctx, navigation))
 }
 
@@ -62,7 +62,7 @@ func (r *run) act(ctx context.Context, action protocol.Action) error {
 func (r *run) note(report *render.Report, err error) error {
 	r.page = nil
 	if protocol.CodeOf(err) == protocol.CodeLoadFailed || err == nil && report.Status != 0 {
-		r.depart()
+		r.noteLoad()
 	}
 	if err != nil {
 		return err
@@ -74,15 +74,15 @@ func (r *run) note(report *render.Report, err error) error {
 	return nil
 }
 
-func (r *run) depart() {
+func (r *run) noteLoad() {
 	r.moved = true
 	r.loads++
 }
 
-// interruption is the miss for a tab in which nothing more can be done.
+// interruption is the failure for a tab in which nothing more can be done.
 func (r *run) interruption() error {
 	if r.tab.Dialog != nil {
-		return &miss{reason: "The page opened a dialog, which must be answered first.", final: true}
+		return &failure{reason: "The page opened a dialog, which must be answered first.", final: true}
 	}
 	return nil
 }
@@ -110,7 +110,7 @@ func replaced(err error) bool {
 func (r *run) watch(ctx context.Context, limit time.Duration) error {
 	_, err := browser.Ask(ctx, r.tab, protocol.AskNextChange.With(int(max(min(limit, watchSlice).Milliseconds(), 1))))
 	if protocol.CodeOf(err) == protocol.CodeGone {
-		return r.catchUp(ctx)
+		return r.awaitNavigation(ctx)
 	}
 	if err != nil || len(r.last.Busy) == 0 {
 		return err
@@ -133,9 +133,9 @@ func failedAmong(busy []protocol.PendingWork, requests []protocol.Request) []pro
 	})
 }
 
-// catchUp waits for a navigation that the page began by itself.
-func (r *run) catchUp(ctx context.Context) error {
-	r.depart()
+// awaitNavigation waits for a navigation that the page began by itself.
+func (r *run) awaitNavigation(ctx context.Context) error {
+	r.noteLoad()
 	return r.note(r.tab.Observe(ctx, r.forResults(ctx)))
 }
 
@@ -152,7 +152,7 @@ func askPage[Value any](ctx context.Context, r *run, query protocol.BoundQuery[V
 			query.AllFrames = true
 		case protocol.CodeOf(err) == protocol.CodeGone && redirects < maxRedirects:
 			redirects++
-			if err := r.catchUp(ctx); err != nil {
+			if err := r.awaitNavigation(ctx); err != nil {
 				return nil, err
 			}
 		default:

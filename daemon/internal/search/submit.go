@@ -31,7 +31,7 @@ func (r *run) boxByKey(key string) locator {
 		case wall != nil:
 			return box{}, walled(wall)
 		default:
-			return box{}, missed("The search box went away.")
+			return box{}, failf("The search box went away.")
 		}
 	}
 }
@@ -60,40 +60,40 @@ func (r *run) searchWith(ctx context.Context, found box) (*response, error) {
 	if err != nil {
 		return nil, err
 	}
-	trial := r.begin(page, found)
+	sent := r.begin(page, found)
 	hasButton := found.Button != nil || r.Button != ""
 	if !hasButton && !found.Live && len(r.pending) == 0 {
-		answer, err := r.attempt(ctx, trial, firstGrace, r.submitting(found.Element.Ref, r.Query))
-		return r.persist(ctx, trial, answer, err)
+		answer, err := r.attempt(ctx, sent, firstGrace, r.submitting(found.Element.Ref, r.Query))
+		return r.retryPastSuggestions(ctx, sent, answer, err)
 	}
 
 	// Without a button the typing itself may be the search, and Enter would then open the first hit or reload the page.
-	watchful := !hasButton && found.Live
+	maySearchOnTyping := !hasButton && found.Live
 	typing := protocol.Action{Kind: protocol.ActType, Target: found.Element.Ref, Text: r.Query, Reporting: quietly(ctx, noSettle, 0)}
-	if watchful || len(r.pending) > 0 || r.Button != "" {
+	if maySearchOnTyping || len(r.pending) > 0 || r.Button != "" {
 		typing.Reporting = r.forResults(ctx)
 	}
 	if err := r.act(ctx, typing); err != nil {
 		return nil, err
 	}
 	r.noteTyped()
-	if !trial.left(r) {
+	if !sent.hasNavigated(r) {
 		if err := r.setFilters(ctx, found.Element.Ref); err != nil {
 			return nil, err
 		}
 	}
-	if trial.left(r) {
-		return r.attempt(ctx, trial, firstGrace, func(context.Context) error { return nil })
+	if sent.hasNavigated(r) {
+		return r.attempt(ctx, sent, firstGrace, func(context.Context) error { return nil })
 	}
-	if trial.box.Button, err = r.ownButton(ctx, found.Button); err != nil {
+	if sent.box.Button, err = r.ownButton(ctx, found.Button); err != nil {
 		return nil, err
 	}
-	if watchful {
-		if answer, err := r.liveResults(ctx, trial); answer != nil || err != nil {
+	if maySearchOnTyping {
+		if answer, err := r.liveResults(ctx, sent); answer != nil || err != nil {
 			return answer, err
 		}
 	}
-	return r.submit(ctx, trial)
+	return r.submit(ctx, sent)
 }
 
 // noteTyped warns when the box cut or changed the query.
@@ -104,8 +104,8 @@ func (r *run) noteTyped() {
 }
 
 // liveResults returns the results that the typing brought, or nil if the query has yet to be submitted.
-func (r *run) liveResults(ctx context.Context, t *trial) (*response, error) {
-	answer, err := r.look(ctx, t)
+func (r *run) liveResults(ctx context.Context, t *submission) (*response, error) {
+	answer, err := r.observe(ctx, t)
 	switch {
 	case err != nil:
 		return nil, err
@@ -126,7 +126,7 @@ func (r *run) liveResults(ctx context.Context, t *trial) (*response, error) {
 }
 
 // submit clicks the button, and presses Enter if there is none or it does nothing.
-func (r *run) submit(ctx context.Context, t *trial) (*response, error) {
+func (r *run) submit(ctx context.Context, t *submission) (*response, error) {
 	grace := firstGrace
 	if button := t.box.Button; button != nil {
 		r.used.SearchButton = button
@@ -139,7 +139,7 @@ func (r *run) submit(ctx context.Context, t *trial) (*response, error) {
 			}
 		}
 		switch {
-		case answer == nil && refusedByPage(err) && !t.left(r):
+		case answer == nil && refusedByPage(err) && !t.hasNavigated(r):
 			if r.Button != "" {
 				r.warn("searchButtonSelector could not be clicked, so Enter was pressed. %v", err)
 			}
@@ -151,11 +151,11 @@ func (r *run) submit(ctx context.Context, t *trial) (*response, error) {
 		r.used.SearchButton = nil
 	}
 	answer, err := r.attempt(ctx, t, grace, r.entering(t.box.Element.Ref, r.Query))
-	return r.persist(ctx, t, answer, err)
+	return r.retryPastSuggestions(ctx, t, answer, err)
 }
 
-// persist goes on after an Enter that a list of suggestions may have swallowed.
-func (r *run) persist(ctx context.Context, t *trial, answer *response, err error) (*response, error) {
+// retryPastSuggestions goes on after an Enter that a list of suggestions may have swallowed.
+func (r *run) retryPastSuggestions(ctx context.Context, t *submission, answer *response, err error) (*response, error) {
 	if t.canRetry(r, err) && (answer.Suggestions != nil || t.box.Live && t.box.Submits) {
 		return r.pastSuggestions(ctx, t, answer)
 	}
@@ -163,7 +163,7 @@ func (r *run) persist(ctx context.Context, t *trial, answer *response, err error
 }
 
 // pastSuggestions submits the query as typed although suggestions are in the way. Failing that, those that are links are the results.
-func (r *run) pastSuggestions(ctx context.Context, t *trial, seen *response) (*response, error) {
+func (r *run) pastSuggestions(ctx context.Context, t *submission, seen *response) (*response, error) {
 	if list := seen.Suggestions; list != nil && list.Offer != "" {
 		if answer, err := r.attempt(ctx, t, firstGrace, r.clicking(list.Offer)); !t.canRetry(r, err) {
 			return answer, err
@@ -185,7 +185,7 @@ func (r *run) pastSuggestions(ctx context.Context, t *trial, seen *response) (*r
 	if err := r.pressing(t.box.Element.Ref, "Escape")(ctx); err != nil && !replaced(err) {
 		return nil, err
 	}
-	closed, err := r.look(ctx, t)
+	closed, err := r.observe(ctx, t)
 	if err != nil {
 		return nil, err
 	}
@@ -195,8 +195,8 @@ func (r *run) pastSuggestions(ctx context.Context, t *trial, seen *response) (*r
 	return r.attempt(ctx, t, firstGrace, r.entering(t.box.Element.Ref, r.Query))
 }
 
-// attempt submits the query one way and waits for the response. With a miss it may also return what the page showed.
-func (r *run) attempt(ctx context.Context, t *trial, grace time.Duration, send sender) (*response, error) {
+// attempt submits the query one way and waits for the response. With a failure it may also return what the page showed.
+func (r *run) attempt(ctx context.Context, t *submission, grace time.Duration, send sender) (*response, error) {
 	t.deadline = time.Now().Add(min(r.Wait, timeLeft(ctx)))
 	if err := send(ctx); err != nil {
 		return nil, err
@@ -211,7 +211,7 @@ func (r *run) attempt(ctx context.Context, t *trial, grace time.Duration, send s
 	if err != nil || answer.responded || r.NoWait && answer.wall == nil {
 		return answer, err
 	}
-	r.unanswering = append(r.unanswering, t.box.Element.Ref)
+	r.deadBoxes = append(r.deadBoxes, t.box.Element.Ref)
 	return answer, t.unanswered(r, answer)
 }
 
@@ -219,13 +219,13 @@ func (r *run) attempt(ctx context.Context, t *trial, grace time.Duration, send s
 func (r *run) followNewTab(ctx context.Context) error {
 	r.newTabs = append(r.newTabs, r.last.NewTabs...)
 	for _, opened := range r.last.NewTabs {
-		if opened.URL == "" || r.last.Navigated && !carries(opened.URL, r.Query) {
+		if opened.URL == "" || r.last.Navigated && !hasQuery(opened.URL, r.Query) {
 			continue
 		}
 		if err := r.tab.Follow(ctx, opened.ID); err != nil {
 			return err
 		}
-		return r.catchUp(ctx)
+		return r.awaitNavigation(ctx)
 	}
 	return nil
 }

@@ -134,7 +134,7 @@ func (r *run) unfinished(page *survey) bool { return page.Loading || len(r.last.
 // needsUser maps a wall to the value of Outcome.NeedsUser.
 var needsUser = map[protocol.WallKind]string{protocol.WallLogin: "login", protocol.WallBot: "captcha"}
 
-// walled is the miss for a wall. Only an ordinary dialog lets the search go on by other means.
+// walled is the failure for a wall. Only an ordinary dialog lets the search go on by other means.
 func walled(wall *protocol.Wall) error {
 	name := ""
 	if wall.Name != "" {
@@ -146,5 +146,5 @@ func walled(wall *protocol.Wall) error {
 		protocol.WallBot:     "A bot check" + name + " blocks the search.",
 		protocol.WallDialog:  "A dialog" + name + " covers the page. Close it, then type into the search box.",
 	}
-	return &miss{reason: reasons[wall.Kind], final: wall.Kind != protocol.WallDialog, wall: wall.Kind}
+	return &failure{reason: reasons[wall.Kind], final: wall.Kind != protocol.WallDialog, wall: wall.Kind}
 }

@@ -12,7 +12,7 @@ import (
 
 var searchPath = text.Regexp(`(?i)^\w+://[^/]+/[^?#]*(search|result|suche|recherche|busca|cerca|zoek|find)`)
 
-// evidence is what a verdict rests on besides the look.
+// evidence is what a verdict rests on besides the observation.
 type evidence struct {
 	// Elsewhere is true on another page than the box's; Addressed, when its address carries the query.
 	Elsewhere, Addressed bool
@@ -29,31 +29,31 @@ type evidence struct {
 
 // responds decides whether a frame shows the answer to the query. No hits is an answer; an error page, a reload of the same
 // text, an open list of suggestions and a clock that ticked are not.
-func responds(look protocol.SearchObservation, facts evidence) bool {
-	results := look.Results
+func responds(seen protocol.SearchObservation, facts evidence) bool {
+	results := seen.Results
 	switch {
 	case facts.Status >= http.StatusBadRequest:
-		return facts.Status == http.StatusNotFound && look.Empty && look.Mentions
+		return facts.Status == http.StatusNotFound && seen.Empty && seen.Mentions
 	case facts.Foreign && !facts.Addressed:
-		return look.Announces && look.Mentions && (results.Matching > 0 || look.Empty)
-	case look.Empty, results.Matching > 0 && (look.Mentions || look.Lost > 0 || facts.Elsewhere && facts.Addressed):
+		return seen.Announces && seen.Mentions && (results.Matching > 0 || seen.Empty)
+	case seen.Empty, results.Matching > 0 && (seen.Mentions || seen.Lost > 0 || facts.Elsewhere && facts.Addressed):
 		return true
-	case results.Count == 0 && (look.Failed || facts.Broken || look.Loading && look.Fresh < bareChars):
+	case results.Count == 0 && (seen.Failed || facts.Broken || seen.Loading && seen.Fresh < bareChars):
 		return false
-	case look.Failed && !look.Announces:
+	case seen.Failed && !seen.Announces:
 		return false
 	case facts.Elsewhere:
 		// The address proves nothing by itself: a form puts the query there whatever the site makes of it.
-		return look.Fresh > 0 && (facts.Titled || look.Mentions || look.Announces || look.Holds ||
+		return seen.Fresh > 0 && (facts.Titled || seen.Mentions || seen.Announces || seen.Holds ||
 			facts.Addressed && facts.SearchPath && relisted(results))
 	default:
-		return look.Announces || look.Mentions && !look.Loading || facts.Addressed && relisted(results)
+		return seen.Announces || seen.Mentions && !seen.Loading || facts.Addressed && relisted(results)
 	}
 }
 
 // hints reports whether a page changed as a search might change it, with no word of the query. A feed may do the same.
-func hints(look protocol.SearchObservation) bool {
-	return look.Holds && relisted(look.Results) || emptied(look)
+func hints(seen protocol.SearchObservation) bool {
+	return seen.Holds && relisted(seen.Results) || emptied(seen)
 }
 
 func relisted(results protocol.SearchList) bool {
@@ -61,47 +61,47 @@ func relisted(results protocol.SearchList) bool {
 }
 
 // emptied reports whether a list that narrows as one types has lost all its rows.
-func emptied(look protocol.SearchObservation) bool {
-	return look.Lost > 1 && look.Fresh == 0 && look.Results.Count == 0 && look.Holds && !look.Loading && look.Suggestions == nil
+func emptied(seen protocol.SearchObservation) bool {
+	return seen.Lost > 1 && seen.Fresh == 0 && seen.Results.Count == 0 && seen.Holds && !seen.Loading && seen.Suggestions == nil
 }
 
-func (r *run) judge(t *trial, frame browser.Frame[protocol.SearchObservation]) *response {
-	look, top, holdsBox := frame.Answer, frame.Host == "", frame.Host == t.box.host
+func (r *run) judge(t *submission, frame browser.Frame[protocol.SearchObservation]) *response {
+	seen, top, holdsBox := frame.Answer, frame.Host == "", frame.Host == t.box.host
 	facts := evidence{
-		Addressed:  carries(frame.URL, t.query),
+		Addressed:  hasQuery(frame.URL, t.query),
 		SearchPath: searchPath().MatchString(frame.URL),
 		Foreign:    !top && !holdsBox,
 		Titled:     top && r.tab.Title != t.title && strings.Contains(text.Spaced(r.tab.Title), text.Spaced(t.query)),
-		Broken:     r.broke(t, look),
+		Broken:     r.broke(t, seen),
 	}
 	facts.Elsewhere = top && !samePath(frame.URL, t.from) || !top && facts.Addressed
-	if top && t.left(r) {
+	if top && t.hasNavigated(r) {
 		facts.Status = r.status
 	}
-	if !t.left(r) && len(r.last.Busy) > 0 && look.Results.Count == 0 && !look.Empty && look.Fresh > 0 && look.Fresh < bareChars {
-		look.Loading = true // A heading is drawn, and the request for what goes under it is still open.
+	if !t.hasNavigated(r) && len(r.last.Busy) > 0 && seen.Results.Count == 0 && !seen.Empty && seen.Fresh > 0 && seen.Fresh < bareChars {
+		seen.Loading = true // A heading is drawn, and the request for what goes under it is still open.
 	}
 	if !holdsBox {
-		look.Lost = 0
+		seen.Lost = 0
 	}
-	sure := responds(look, facts)
-	doubtful := !sure && holdsBox && !t.stale && !t.left(r) && !look.Failed && !facts.Broken && hints(look)
-	look.Empty = sure && look.Empty || doubtful && emptied(look)
-	return &response{SearchObservation: look, trial: t, responded: sure || doubtful, doubtful: doubtful}
+	sure := responds(seen, facts)
+	tentative := !sure && holdsBox && !t.stale && !t.hasNavigated(r) && !seen.Failed && !facts.Broken && hints(seen)
+	seen.Empty = sure && seen.Empty || tentative && emptied(seen)
+	return &response{SearchObservation: seen, submission: t, responded: sure || tentative, tentative: tentative}
 }
 
 // broke reports whether the submit made a request fail, or a script before it had drawn more than a heading.
-func (r *run) broke(t *trial, look protocol.SearchObservation) bool {
-	return len(r.last.PageErrors) > 0 && !t.left(r) && look.Fresh < bareChars || slices.ContainsFunc(r.last.FailedRequests, t.failedBy)
+func (r *run) broke(t *submission, seen protocol.SearchObservation) bool {
+	return len(r.last.PageErrors) > 0 && !t.hasNavigated(r) && seen.Fresh < bareChars || slices.ContainsFunc(r.last.FailedRequests, t.failedBy)
 }
 
 // failedBy tells the search's own failure from a blocked tracker, a dropped suggestion and a 404 that means "no hits".
-func (t *trial) failedBy(request protocol.Request) bool {
+func (t *submission) failedBy(request protocol.Request) bool {
 	if request.Status >= http.StatusInternalServerError || request.Status == http.StatusTooManyRequests {
 		return true
 	}
 	harmless := request.Status == http.StatusNotFound || strings.Contains(request.Failure, "ABORTED") || strings.Contains(request.Failure, "BLOCKED")
-	return !harmless && sameSite(request.URL, t.from) && carries(request.URL, t.query)
+	return !harmless && sameSite(request.URL, t.from) && hasQuery(request.URL, t.query)
 }
 
 // outranks reports whether one frame's answer is better than an earlier frame's.

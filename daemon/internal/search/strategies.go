@@ -16,17 +16,17 @@ import (
 // perStrategy bounds the candidates tried for each strategy.
 const perStrategy = 2
 
-// way is one candidate of one strategy.
-type way struct {
+// candidate is one way to search: a strategy, and the control or address that it uses.
+type candidate struct {
 	pattern
 	remembered bool
 }
 
 // plan waits for the page to offer something, and lists the ways to try.
-func (r *run) plan(ctx context.Context) ([]way, error) {
+func (r *run) plan(ctx context.Context) ([]candidate, error) {
 	if r.Box != "" {
 		if found, err := r.awaitOwnBox(ctx); found || err != nil {
-			return []way{{pattern: pattern{Strategy: protocol.SearchBySelector}}}, err
+			return []candidate{{pattern: pattern{Strategy: protocol.SearchBySelector}}}, err
 		}
 	}
 	known, isKnown := r.memory.recall(siteOf(r.opened))
@@ -40,42 +40,42 @@ func (r *run) plan(ctx context.Context) ([]way, error) {
 		return r.Box != "" || others && (!r.unfinished(page) || time.Since(began) > quietWait), nil
 	})
 	if refusedByPage(err) {
-		return nil, missed("The page cannot be read. %v", err)
+		return nil, failf("The page cannot be read. %v", err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	ways := offered(page, r.opened)
+	candidates := offered(page, r.opened)
 	if isKnown && known.fits(page) {
-		ways = slices.DeleteFunc(ways, func(w way) bool { return w.pattern == known })
-		ways = slices.Insert(ways, 0, way{known, true})
+		candidates = slices.DeleteFunc(candidates, func(w candidate) bool { return w.pattern == known })
+		candidates = slices.Insert(candidates, 0, candidate{known, true})
 	}
-	if len(ways) > 0 && ways[0].Strategy == protocol.SearchByBox && len(r.last.Busy) > 0 {
+	if len(candidates) > 0 && candidates[0].Strategy == protocol.SearchByBox && len(r.last.Busy) > 0 {
 		// The box may be drawn before its script has loaded, so it gets a second chance.
-		ways = slices.Insert(ways, 1, way{pattern: ways[0].pattern})
+		candidates = slices.Insert(candidates, 1, candidate{pattern: candidates[0].pattern})
 	}
-	if wall := page.barrier(); wall != nil && (wall.Kind != protocol.WallDialog || len(ways) == 0) {
+	if wall := page.barrier(); wall != nil && (wall.Kind != protocol.WallDialog || len(candidates) == 0) {
 		return nil, walled(wall)
 	}
-	return ways, nil
+	return candidates, nil
 }
 
 // offered lists the ways that a page offers, in the order of the strategies.
-func offered(page *survey, opened string) (ways []way) {
+func offered(page *survey, opened string) (candidates []candidate) {
 	for _, found := range firstOf(page.free()) {
-		ways = append(ways, way{pattern: pattern{Strategy: protocol.SearchByBox, Key: found.Key}})
+		candidates = append(candidates, candidate{pattern: pattern{Strategy: protocol.SearchByBox, Key: found.Key}})
 	}
 	for _, opener := range firstOf(page.Openers) {
-		ways = append(ways, way{pattern: pattern{Strategy: protocol.SearchByOpener, Key: opener.Key}})
+		candidates = append(candidates, candidate{pattern: pattern{Strategy: protocol.SearchByOpener, Key: opener.Key}})
 	}
 	if page.Declares {
-		ways = append(ways, way{pattern: pattern{Strategy: protocol.SearchByAddress, Key: page.leadingKey()}})
+		candidates = append(candidates, candidate{pattern: pattern{Strategy: protocol.SearchByAddress, Key: page.leadingKey()}})
 	}
 	foreign := func(address string) bool { return !sameSite(address, opened) }
 	for _, address := range firstOf(slices.DeleteFunc(slices.Clone(page.Pages), foreign)) {
-		ways = append(ways, way{pattern: pattern{Strategy: protocol.SearchByPage, Key: page.leadingKey(), Address: address}})
+		candidates = append(candidates, candidate{pattern: pattern{Strategy: protocol.SearchByPage, Key: page.leadingKey(), Address: address}})
 	}
-	return ways
+	return candidates
 }
 
 func firstOf[Item any](items []Item) []Item { return items[:min(len(items), perStrategy)] }
@@ -104,19 +104,19 @@ func (p pattern) fits(page *survey) bool {
 	}
 }
 
-// try runs one way from the opened page. What the page refuses comes back as a miss.
-func (r *run) try(ctx context.Context, w *way) (*response, error) {
+// try runs one way from the opened page. What the page refuses comes back as a failure.
+func (r *run) try(ctx context.Context, w *candidate) (*response, error) {
 	r.used, r.pending = protocol.Search{}, r.Filters
 	warned := len(r.warnings)
 	answer, err := r.follow(ctx, w)
-	if _, failed := errors.AsType[*miss](err); err == nil || !failed && !refusedByPage(err) && protocol.CodeOf(err) != protocol.CodeDialogOpen {
+	if _, failed := errors.AsType[*failure](err); err == nil || !failed && !refusedByPage(err) && protocol.CodeOf(err) != protocol.CodeDialogOpen {
 		return answer, err
 	}
 	r.warnings = r.warnings[:warned]
 	return nil, r.explain(ctx, err)
 }
 
-// explain turns an action's failure into a miss, and looks for a wall that came up after the survey.
+// explain turns an action's error into a failure, and looks for a wall that came up after the survey.
 func (r *run) explain(ctx context.Context, err error) error {
 	switch protocol.CodeOf(err) {
 	case protocol.CodeInternal:
@@ -128,10 +128,10 @@ func (r *run) explain(ctx context.Context, err error) error {
 			return walled(page.Wall)
 		}
 	}
-	return missed("%v", err)
+	return failf("%v", err)
 }
 
-func (r *run) follow(ctx context.Context, w *way) (*response, error) {
+func (r *run) follow(ctx context.Context, w *candidate) (*response, error) {
 	needsPage := w.Address == ""
 	if needsPage && r.moved {
 		if err := r.open(ctx, r.opened, actionSettle); err != nil {
@@ -161,7 +161,7 @@ func (r *run) useOpener(ctx context.Context, key string) (*response, error) {
 	}
 	index := slices.IndexFunc(before.Openers, func(opener protocol.SearchOpener) bool { return opener.Key == key })
 	if index < 0 {
-		return nil, missed("The control that opens the search went away.")
+		return nil, failf("The control that opens the search went away.")
 	}
 	opener := before.Openers[index].Element
 	if err := r.act(ctx, protocol.Action{Kind: protocol.ActClick, Target: opener.Ref, Reporting: quietly(ctx, actionSettle, 0)}); err != nil {
@@ -170,7 +170,7 @@ func (r *run) useOpener(ctx context.Context, key string) (*response, error) {
 	if err := r.interruption(); err != nil {
 		return nil, err
 	}
-	untried := func(found box) bool { return !slices.Contains(r.unanswering, found.Element.Ref) }
+	untried := func(found box) bool { return !slices.Contains(r.deadBoxes, found.Element.Ref) }
 	return r.useRevealed(ctx, untried, "Clicking "+Name(opener)+" showed no search box.")
 }
 
@@ -198,11 +198,11 @@ func (r *run) useRevealed(ctx context.Context, wanted func(box) bool, otherwise 
 	if wall := page.barrier(); wall != nil {
 		return nil, walled(wall)
 	}
-	return nil, missed("%s", otherwise)
+	return nil, failf("%s", otherwise)
 }
 
 // useDeclared opens the search address that the site declares, and leaves its template in the way.
-func (r *run) useDeclared(ctx context.Context, w *way) (*response, error) {
+func (r *run) useDeclared(ctx context.Context, w *candidate) (*response, error) {
 	if w.Address == "" {
 		templates, err := browser.Ask(ctx, r.tab, protocol.AskDeclaredSearch.With(protocol.NoArgs{}))
 		if err != nil {
@@ -210,7 +210,7 @@ func (r *run) useDeclared(ctx context.Context, w *way) (*response, error) {
 		}
 		index := slices.IndexFunc(templates, func(template string) bool { return sameSite(fill(template, r.Query), r.opened) })
 		if index < 0 {
-			return nil, missed("No search box was found, and the site declares no usable search address of its own.")
+			return nil, failf("No search box was found, and the site declares no usable search address of its own.")
 		}
 		w.Address = templates[index]
 	}
@@ -218,7 +218,7 @@ func (r *run) useDeclared(ctx context.Context, w *way) (*response, error) {
 	if err != nil {
 		return nil, err
 	}
-	trial := r.begin(page, box{content: page.Baseline.Content})
-	trial.subject = "The site's declared search address " + render.Quote(w.Address)
-	return r.attempt(ctx, trial, firstGrace, r.going(fill(w.Address, r.Query)))
+	sent := r.begin(page, box{content: page.Baseline.Content})
+	sent.subject = "The site's declared search address " + render.Quote(w.Address)
+	return r.attempt(ctx, sent, firstGrace, r.going(fill(w.Address, r.Query)))
 }
