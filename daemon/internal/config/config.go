@@ -70,7 +70,7 @@ type Plugins struct {
 	// Directory is absolute after loading.
 	Directory string            `toml:"directory"`
 	AutoLoad  bool              `toml:"auto_load"`
-	Each      map[string]Plugin `toml:",others"`
+	Each      map[string]Plugin `toml:",remain"`
 }
 
 // Plugin is one [plugins.NAME] table.

@@ -7,34 +7,49 @@ import (
 	"strings"
 )
 
+// settingsOf lists the keys that a struct takes, and says whether it has a ",remain" map for other tables.
+func settingsOf(target reflect.Type) (names []string, takesOtherTables bool) {
+	if target.Kind() != reflect.Struct {
+		return nil, false
+	}
+	for field := range target.Fields() {
+		if tag := field.Tag.Get("toml"); tag == ",remain" {
+			takesOtherTables = true
+		} else if tag != "" && tag != "-" {
+			names = append(names, tag)
+		}
+	}
+	return names, takesOtherTables
+}
+
+// findSetting returns the setting that a key names, ignoring case, _ and -, or else "".
+func findSetting(settings []string, key string) string {
+	if index := slices.IndexFunc(settings, func(name string) bool { return foldKey(name) == foldKey(key) }); index >= 0 {
+		return settings[index]
+	}
+	return ""
+}
+
 // suggest says what an unknown key was probably meant to be: a setting of another table, or a near spelling.
-func (d *document) suggest(name string, fields []field) string {
-	name = foldKey(name)
-	named := func(f field) bool { return foldKey(f.name) == name }
-	top, _ := fieldsOf(d.root)
-	if slices.ContainsFunc(top, named) {
+func (d *document) suggest(key string, settings []string) string {
+	if top, _ := settingsOf(d.root); findSetting(top, key) != "" {
 		return "move it to the top of the file, above the first [table]"
 	}
-	for _, table := range top {
-		if table.value.Kind() != reflect.Struct {
-			continue
-		}
-		if inner, _ := fieldsOf(table.value); slices.ContainsFunc(inner, named) {
-			return fmt.Sprintf("move it under [%s]", table.name)
+	for table := range d.root.Fields() {
+		if inner, _ := settingsOf(table.Type); findSetting(inner, key) != "" {
+			return fmt.Sprintf("move it under [%s]", table.Tag.Get("toml"))
 		}
 	}
-	var names []string
 	nearest, least := "", 3
-	for _, known := range fields {
-		names = append(names, known.name)
-		if distance := editDistance(name, foldKey(known.name)); distance < least {
-			nearest, least = known.name, distance
+	for _, name := range settings {
+		if distance := editDistance(foldKey(key), foldKey(name)); distance < least {
+			nearest, least = name, distance
 		}
 	}
 	if nearest != "" {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
-	return "the settings here are " + strings.Join(names, ", ")
+	return "the settings here are " + strings.Join(settings, ", ")
 }
 
 func editDistance(a, b string) int {

@@ -28,6 +28,12 @@ func DecodeTOML(path string, into any) error {
 	return err
 }
 
+// DecodeTOMLText is DecodeTOML for text that is built into the binary. Errors call it by name.
+func DecodeTOMLText(name, text string, into any) error {
+	_, err := decodeText(name, text, into)
+	return err
+}
+
 func decodeFile(path string, into any) (*document, error) {
 	text, err := files.ReadText(path)
 	if err != nil {
@@ -37,18 +43,18 @@ func decodeFile(path string, into any) (*document, error) {
 }
 
 func decodeText(path, text string, into any) (*document, error) {
-	doc := &document{path: path, root: reflect.ValueOf(into).Elem(), lines: map[string]int{}}
+	doc := &document{path: path, root: reflect.TypeOf(into).Elem(), lines: map[string]int{}}
 	values, err := doc.parse(text)
 	if err != nil {
 		return nil, err
 	}
-	return doc, doc.assign(nil, values, doc.root)
+	return doc, doc.decode(values, into)
 }
 
 // document knows on which line each key of a file stands.
 type document struct {
 	path  string
-	root  reflect.Value
+	root  reflect.Type
 	lines map[string]int
 }
 
@@ -78,7 +84,7 @@ func foldKey(key string) string {
 	}, key)
 }
 
-// errorAt words a fault in the value at key, with the line of that key or of its nearest parent.
+// errorAt describes an error in the value at key, with the line of that key or of its nearest parent.
 func (d *document) errorAt(key keyPath, format string, args ...any) error {
 	for ; len(key) > 0; key = key[:len(key)-1] {
 		if line, found := d.lines[key.id()]; found {
@@ -99,8 +105,8 @@ func (d *document) parse(text string) (map[string]any, error) {
 			d.index(source)
 			return values, nil
 		}
-		syntax, located := errors.AsType[*toml.DecodeError](err)
-		if !located {
+		syntax, isSyntax := errors.AsType[*toml.DecodeError](err)
+		if !isSyntax {
 			return nil, fmt.Errorf("%s: %w", d.path, err)
 		}
 		row, _ := syntax.Position()
