@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/kardianos/service"
+
+	"github.com/pillion-mcp/pillion/internal/files"
 )
 
 // Service is the part of a service manager that Pillion uses.
@@ -40,8 +42,8 @@ func (in *Installer) marker() string {
 }
 
 func (in *Installer) owns(path string) bool {
-	raw, _ := os.ReadFile(path)
-	return bytes.Contains(raw, []byte(in.marker())) || bytes.Contains(raw, utf16File(in.marker())[2:])
+	text, _ := files.ReadText(path)
+	return bytes.Contains(text, []byte(in.marker()))
 }
 
 // definition returns where the service is described, and how.

@@ -4,7 +4,10 @@ package settings
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"unicode/utf8"
+
+	"github.com/pillion-mcp/pillion/internal/files"
 )
 
 // Entry is the content of one server's entry.
@@ -24,14 +27,21 @@ type Place struct {
 	Table, Name string
 }
 
-var byteOrderMark = []byte("\ufeff")
-
-// Get returns the entry, or nil when there is none.
-func (p Place) Get(file []byte) (Entry, error) {
+// decode refuses any encoding but UTF-8, because an edit must leave the file's other bytes as they are.
+func decode(file []byte) ([]byte, error) {
 	if !utf8.Valid(file) || bytes.IndexByte(file, 0) >= 0 {
 		return nil, errors.New("it is not UTF-8 text")
 	}
-	return p.Format.get(bytes.TrimPrefix(file, byteOrderMark), p.Table, p.Name)
+	return files.Decode(file)
+}
+
+// Get returns the entry, or nil when there is none.
+func (p Place) Get(file []byte) (Entry, error) {
+	text, err := decode(file)
+	if err != nil {
+		return nil, err
+	}
+	return p.Format.get(text, p.Table, p.Name)
 }
 
 // Set returns the file with the entry in place, or without it when entry is nil.
@@ -39,12 +49,10 @@ func (p Place) Set(file []byte, entry Entry) ([]byte, error) {
 	if old, err := p.Get(file); err != nil || (old == nil && entry == nil) {
 		return file, err
 	}
-	text, marked := bytes.CutPrefix(file, byteOrderMark)
-	edited, err := p.Format.set(bytes.Clone(text), p.Table, p.Name, entry)
-	if marked {
-		edited = append(bytes.Clone(byteOrderMark), edited...)
-	}
-	return edited, err
+	text, _ := decode(file) // Get has checked it.
+	byteOrderMark := file[:len(file)-len(text)]
+	edited, err := p.Format.set(text, p.Table, p.Name, entry)
+	return slices.Concat(byteOrderMark, edited), err
 }
 
 func lineEnd(text []byte) string {

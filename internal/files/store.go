@@ -23,14 +23,17 @@ func Load(path string, version int, value any) error {
 		return err
 	}
 	var stored envelope
-	if err = json.Unmarshal(raw, &stored); err == nil {
+	if raw, err = Decode(raw); err == nil {
+		err = json.Unmarshal(raw, &stored)
+	}
+	if err == nil {
 		if stored.Version > version {
 			return fmt.Errorf("%s has format %d, and this Pillion reads up to %d; update Pillion", path, stored.Version, version)
 		}
 		err = json.Unmarshal(stored.Data, value)
 	}
 	if err != nil {
-		return fmt.Errorf("%s is damaged (%w); restore it, or move it away to start afresh", path, err)
+		return fmt.Errorf("%s is damaged (%w); restore it, or move it away to start with an empty one", path, err)
 	}
 	return nil
 }

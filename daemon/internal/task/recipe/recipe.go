@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/internal/files"
 )
 
 //go:embed builtin/*.toml
@@ -92,7 +93,7 @@ func (e Entry) Text() ([]byte, error) {
 	if e.Source == BuiltIn {
 		return builtIn.ReadFile("builtin/" + e.Name + ".toml")
 	}
-	return os.ReadFile(e.Source)
+	return files.ReadText(e.Source)
 }
 
 // Load reads and checks the recipe.

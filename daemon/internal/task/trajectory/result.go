@@ -11,6 +11,7 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/task/llm"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/recipe"
+	"github.com/pillion-mcp/pillion/internal/files"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -125,7 +126,9 @@ func Load(path string) (Result, error) {
 	if err != nil {
 		return result, fmt.Errorf("%w; name the folder that a task wrote", err)
 	}
-	err = json.Unmarshal(raw, &result)
+	if raw, err = files.Decode(raw); err == nil {
+		err = json.Unmarshal(raw, &result)
+	}
 	switch {
 	case result.Version > Version:
 		return result, fmt.Errorf("%s has format %d, and this Pillion reads up to %d; update Pillion", path, result.Version, Version)
