@@ -13,53 +13,135 @@ import (
 	"testing"
 )
 
-const module = "github.com/pillion-mcp/pillion/"
+const (
+	module = "github.com/pillion-mcp/pillion/"
+	inner  = "daemon/internal/"
+)
 
-// rows go upward. A package may import its own row and those below. Any other package in daemon/internal
-// is a caller or a feature, above them all, and the command is above that.
-var rows = [][]string{
-	{"config", "secret"},
-	{"bridge", "tool"},
-	{"browser", "policy", "history", "render", "extract", "pdftext", "llm"},
+// group is a folder with everything below it. Its packages may import each other, and what is in mayImport.
+type group struct {
+	folder    string
+	mayImport []string
+}
+
+// groups are the folders of daemon/internal, from the top down. Each may name only those after it.
+// All of them may also use the libraries at the top of the repository: protocol, internal, extension and installer.
+var groups = []group{
+	{"cli", []string{"server", "desktop", "task", "plugin", "safety", "content/render", "sandbox", "transport", "dispatch", "config"}},
+	{"server", []string{"desktop", "task", "script", "plugin", "tools", "browser", "safety", "transport", "dispatch", "config"}},
+	{"desktop", []string{"task/trajectory", "plugin", "safety/approvals", "safety/secrets", "transport", "dispatch", "config"}},
+	{"task", []string{"browser", "safety/redact", "safety/risk", "safety/secrets", "content/render", "content/text", "transport/control", "dispatch", "config"}},
+	{"script", []string{"tools", "browser", "content/render", "content/text", "sandbox", "dispatch", "config"}},
+	{"plugin", []string{"tools", "browser", "safety/sites", "content/text", "sandbox", "transport/control", "dispatch"}},
+	{"tools", []string{"search", "browser", "safety/approvals", "safety/gate", "safety/redact", "content", "dispatch", "config"}},
+	{"search", []string{"browser", "content/render", "content/text", "dispatch"}},
+	{"browser", []string{"safety/gate", "transport/bridge", "dispatch", "config"}},
+	{"safety", []string{"content/render", "content/text", "dispatch", "config"}},
+	{"content", []string{"dispatch"}},
+	{"sandbox", nil},
+	{"transport", []string{"dispatch", "config"}},
+	{"dispatch", []string{"config"}},
+	{"config", nil},
+}
+
+// outerGroups are all the other folders. Their paths start at the top of the repository.
+var outerGroups = []group{
+	{"e2e", []string{"extension", "protocol", "internal"}},
+	{"daemon/cmd", []string{inner + "cli"}},
+	{"daemon/plugins", []string{inner + "plugin/manifest", "internal"}},
+	{"installer", []string{"extension", "protocol", "internal"}},
+	{"extension", []string{"internal"}},
+	{"protocol/gen", []string{"protocol", "internal"}},
+	{"protocol", nil},
+	{"internal", nil},
 }
 
 // importers says who may use each heavy library, so that it can be replaced in one place.
 var importers = map[string][]string{
-	"github.com/mark3labs/mcp-go":                  {"daemon/internal/mcpserver", "daemon/internal/task"},
-	"github.com/modelcontextprotocol/go-sdk":       {"e2e"},
-	"github.com/gorilla/websocket":                 {"daemon/internal/bridge", "daemon/internal/plugin", "daemon/internal/trajectory"},
-	"github.com/dop251/goja":                       {"daemon/internal/plugin"},
-	"github.com/evanw/esbuild":                     {"daemon/internal/plugin", "extension"},
-	"github.com/anthropics/anthropic-sdk-go":       {"daemon/internal/llm"},
-	"github.com/openai/openai-go":                  {"daemon/internal/llm"},
-	"codeberg.org/readeck/go-readability":          {"daemon/internal/extract"},
-	"github.com/JohannesKaufmann/html-to-markdown": {"daemon/internal/extract"},
-	"github.com/ledongthuc/pdf":                    {"daemon/internal/pdftext"},
-	"github.com/zalando/go-keyring":                {"daemon/internal/secret"},
+	"codeberg.org/readeck/go-readability":          {inner + "content/extract"},
+	"fyne.io/systray":                              {inner + "desktop/tray"},
+	"github.com/JohannesKaufmann/html-to-markdown": {inner + "content/extract"},
+	"github.com/anthropics/anthropic-sdk-go":       {inner + "task/llm"},
+	"github.com/dop251/goja":                       {inner + "sandbox"},
+	"github.com/evanw/esbuild":                     {inner + "sandbox", inner + "plugin", inner + "script", "extension"},
+	"github.com/go-viper/mapstructure":             {inner + "config"},
+	"github.com/godbus/dbus":                       {inner + "desktop/tray", "e2e"},
+	"github.com/gorilla/websocket":                 {inner + "transport/bridge"},
 	"github.com/kardianos/service":                 {"installer"},
-	"fyne.io/systray":                              {"daemon/internal/tray"},
-	"github.com/spf13/cobra":                       {"daemon/cmd"},
-	"github.com/santhosh-tekuri/jsonschema":        {"daemon/internal/tool"},
+	"github.com/ledongthuc/pdf":                    {inner + "content/pdf"},
+	"github.com/mark3labs/mcp-go":                  {inner + "transport/mcp", inner + "task/mcpclient"},
+	"github.com/modelcontextprotocol/go-sdk":       {"e2e"},
+	"github.com/openai/openai-go":                  {inner + "task/llm"},
+	"github.com/santhosh-tekuri/jsonschema":        {inner + "dispatch"},
+	"github.com/spf13/cobra":                       {inner + "cli"},
+	"github.com/zalando/go-keyring":                {inner + "safety/secrets"},
+	"golang.org/x/text/encoding":                   {"internal/files"},
 }
 
-func within(folder, parent string) bool { return strings.HasPrefix(folder+"/", parent+"/") }
-
-func height(folder string) int {
-	switch {
-	case within(folder, "e2e"):
-		return len(rows) + 2
-	case !within(folder, "daemon"):
-		return -1
-	case !within(folder, "daemon/internal"):
-		return len(rows) + 1
-	}
-	if row := slices.IndexFunc(rows, func(row []string) bool { return slices.Contains(row, strings.Split(folder, "/")[2]) }); row >= 0 {
-		return row
-	}
-	return len(rows)
+func within(folder string, parents ...string) bool {
+	return slices.ContainsFunc(parents, func(parent string) bool { return strings.HasPrefix(folder+"/", parent+"/") })
 }
 
-func TestImportsPointDown(t *testing.T) {
+func indexOf(table []group, folder string) int {
+	return slices.IndexFunc(table, func(g group) bool { return within(folder, g.folder) })
+}
+
+// allowedImports lists the project's folders that a package may import. It is empty for a package in no group.
+func allowedImports(folder string) []string {
+	if i := indexOf(outerGroups, folder); i >= 0 {
+		return append([]string{outerGroups[i].folder}, outerGroups[i].mayImport...)
+	}
+	name, isInner := strings.CutPrefix(folder, inner)
+	i := indexOf(groups, name)
+	if !isInner || i < 0 {
+		return nil
+	}
+	allowed := []string{"protocol", "internal", "extension", "installer", inner + groups[i].folder}
+	for _, other := range groups[i].mayImport {
+		allowed = append(allowed, inner+other)
+	}
+	if within(name, "cli/plugincmd") {
+		allowed = append(allowed, "daemon/plugins") // The starter plugin, for `pillion plugin new`.
+	}
+	return allowed
+}
+
+func isAllowed(folder, imported string) bool {
+	if own, ours := strings.CutPrefix(imported, module); ours {
+		return within(own, allowedImports(folder)...)
+	}
+	for library, allowed := range importers {
+		if within(imported, library) {
+			return within(folder, allowed...)
+		}
+	}
+	return true
+}
+
+func TestTheGroupsPointDown(t *testing.T) {
+	for i, g := range groups {
+		for _, other := range g.mayImport {
+			if indexOf(groups, other) <= i {
+				t.Errorf("%s may import %s, which is not a group below it", g.folder, other)
+			}
+		}
+	}
+}
+
+func TestWrongImportsAreRefused(t *testing.T) {
+	for folder, imported := range map[string]string{
+		inner + "safety/gate": module + inner + "browser",
+		inner + "tools":       module + inner + "transport/bridge",
+		inner + "plugin":      "github.com/dop251/goja/parser",
+		"internal/files":      module + "protocol",
+	} {
+		if isAllowed(folder, imported) {
+			t.Errorf("%s may import %s", folder, imported)
+		}
+	}
+}
+
+func TestEveryImportIsAllowed(t *testing.T) {
 	checked := 0
 	err := fs.WalkDir(os.DirFS(".."), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -75,25 +157,18 @@ func TestImportsPointDown(t *testing.T) {
 		if err != nil {
 			return err
 		}
+		if allowedImports(path.Dir(name)) == nil {
+			t.Errorf("%s is in no group; add its folder to a table in daemon/imports_test.go", name)
+		}
 		for _, spec := range file.Imports {
-			checkImport(t, name, strings.Trim(spec.Path.Value, `"`))
+			if imported := strings.Trim(spec.Path.Value, `"`); !isAllowed(path.Dir(name), imported) {
+				t.Errorf("%s imports %s, which the tables in daemon/imports_test.go do not allow", name, imported)
+			}
 			checked++
 		}
 		return nil
 	})
 	if err != nil || checked == 0 {
 		t.Fatalf("checked %d imports: %v", checked, err)
-	}
-}
-
-func checkImport(t *testing.T, file, imported string) {
-	folder := path.Dir(file)
-	if own, ours := strings.CutPrefix(imported, module); ours && height(own) > height(folder) {
-		t.Errorf("%s imports %s, which is above it", file, own)
-	}
-	for library, allowed := range importers {
-		if within(imported, library) && !within(folder, "e2e") && !slices.ContainsFunc(allowed, func(parent string) bool { return within(folder, parent) }) {
-			t.Errorf("%s imports %s, which belongs to %s", file, library, strings.Join(allowed, " and "))
-		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin/manifest"
-	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -41,7 +40,7 @@ func (h *Host) updateHooks() {
 		for _, d := range i.declared(manifest.Hooks, manifest.Storage) {
 			name := d.Name
 			if d.Point == manifest.Storage {
-				name = trajectory.EventSaved
+				name = eventTrajectorySaved
 			}
 			byEvent[name] = append(byEvent[name], hook{i, d})
 		}
@@ -197,7 +196,10 @@ func (h *Host) runBeforeHooks(ctx context.Context, call dispatch.Call) (refusal 
 	return nil
 }
 
-// savedTrajectory is the data of trajectory.EventSaved.
+// eventTrajectorySaved is the plugin API's name for the event that a finished task record emits.
+const eventTrajectorySaved = "trajectory:saved"
+
+// savedTrajectory is the data of eventTrajectorySaved.
 type savedTrajectory struct {
 	Dir    string
 	Result map[string]any
