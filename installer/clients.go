@@ -144,7 +144,7 @@ func (c Client) untouchedError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s's %s was left untouched, because %w; mend that and run the command again", c.Name, c.File, err)
+	return fmt.Errorf("%s's %s was left untouched, because %w; fix that and run the command again", c.Name, c.File, err)
 }
 
 func (in *Installer) addEntry(client Client) error {

@@ -144,7 +144,7 @@ func targets(pillion *results, peers []*results) string {
 		case ours == 0:
 			text += row(target.name, "a wrong answer", verdict(false))
 		default:
-			text += row(target.name, fmt.Sprintf("theirs is %.2f times ours", theirs/ours), verdict(theirs/ours >= target.times))
+			text += row(target.name, fmt.Sprintf("the other server needs %.2f times as much as Pillion", theirs/ours), verdict(theirs/ours >= target.times))
 		}
 	}
 	if slow := pillion.series[slowClick]; len(slow) > 0 {

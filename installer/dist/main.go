@@ -23,7 +23,7 @@ import (
 
 const (
 	command = "./daemon/cmd/pillion"
-	summary = "Lets an AI agent ride along in your own browser while you keep the controls"
+	summary = "Lets an AI agent work in your own browser, and asks you before risky actions"
 )
 
 var allTargets = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}

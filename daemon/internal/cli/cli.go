@@ -76,8 +76,8 @@ func serveNativeHost(origin string) error {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "pillion",
-		Short: "Let an AI agent ride along in your own browser",
-		Long: "Pillion lets an AI agent ride along in your own logged-in browser, while you keep the controls.\n" +
+		Short: "Let an AI agent work in your own browser",
+		Long: "Pillion lets an AI agent work in your own logged-in browser, and asks you before risky actions.\n" +
 			"Try it with `pillion demo`, set it up with `pillion install`, and check it with `pillion doctor`.",
 		Version:       version.Version,
 		SilenceUsage:  true,
@@ -91,7 +91,7 @@ func rootCommand() *cobra.Command {
 		root.AddCommand(commands...)
 	}
 	addGroup("Getting started:", setupcmd.Commands()...)
-	addGroup("Keeping the controls:", safetycmd.Commands()...)
+	addGroup("Safety and approvals:", safetycmd.Commands()...)
 	addGroup("Clients and tools:", append(clientcmd.Commands(), plugincmd.Command())...)
 	addGroup("Tasks:", taskcmd.Commands()...)
 	addGroup("The daemon:", daemoncmd.Commands()...)

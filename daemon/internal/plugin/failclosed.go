@@ -57,7 +57,7 @@ func (m *Manager) failClosed(s *slot) (group dispatch.Group) {
 			return next(ctx, call)
 		}
 		return dispatch.Failure(protocol.Errorf(protocol.CodeRefused,
-			"The call was refused, because the plugin %s guards it and did not load%s. The user can mend it, or run `pillion plugin disable %[1]s`.", s.name, m.causeOf(s)))
+			"The call was refused, because the plugin %s guards it and did not load%s. The user can fix it, or run `pillion plugin disable %[1]s`.", s.name, m.causeOf(s)))
 	}
 	return dispatch.Group{Middleware: []dispatch.Middleware{{Name: host.FailClosedName(s.name), Priority: host.MaxPriority + 1, Wrap: wrap}}}
 }

@@ -13,9 +13,9 @@ import (
 
 func tokenCommand() *cobra.Command {
 	return command.Group("token", "Manage the bearer tokens of clients that use HTTP",
-		command.New("create NAME", "Make a token for http://127.0.0.1:PORT/mcp and print it, this once", cobra.ExactArgs(1), createToken),
+		command.New("create NAME", "Make a token for http://127.0.0.1:PORT/mcp and print it; it is shown only once", cobra.ExactArgs(1), createToken),
 		command.New("list", "List the tokens' names", cobra.NoArgs, listTokens),
-		command.New("revoke NAME", "Delete a token, with effect at once", cobra.ExactArgs(1), revokeToken))
+		command.New("revoke NAME", "Delete a token; it stops working immediately", cobra.ExactArgs(1), revokeToken))
 }
 
 func createToken(c *command.Context) error {

@@ -15,7 +15,7 @@ import (
 )
 
 func approvalsCommand() *cobra.Command {
-	return command.List("approvals", "List what waits for your answer", "Nothing waits for an answer.", func(c *command.Context) ([]protocol.Approval, error) {
+	return command.List("approvals", "List the actions that are waiting for your approval", "Nothing waits for an answer.", func(c *command.Context) ([]protocol.Approval, error) {
 		waiting, err := control.Approvals.Call(c, c.Daemon, control.None{})
 		if errors.Is(err, control.ErrNotRunning) {
 			return nil, nil
@@ -49,13 +49,13 @@ func showApproval(table command.Table, approval protocol.Approval) {
 
 func approveCommand() *cobra.Command {
 	answer := &protocol.Answer{Approve: true}
-	cmd := answerCommand("approve ID", "Say yes to a waiting action, or that you are done with a handover", answer)
+	cmd := answerCommand("approve ID", "Approve a waiting action, or hand a tab back to the agent", answer)
 	cmd.Flags().BoolVar(&answer.Always, "always", false, "also allow this kind of action on this site from now on")
 	return cmd
 }
 
 func denyCommand() *cobra.Command {
-	return answerCommand("deny ID", "Say no to a waiting action", &protocol.Answer{})
+	return answerCommand("deny ID", "Refuse a waiting action", &protocol.Answer{})
 }
 
 func answerCommand(use, short string, answer *protocol.Answer) *cobra.Command {

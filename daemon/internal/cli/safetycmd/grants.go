@@ -15,7 +15,7 @@ import (
 func grantsCommand() *cobra.Command {
 	cmd := grantsListCommand("grants", `List and revoke your "always" answers`)
 	var all bool
-	revoke := command.New("revoke {ID | SITE | --all}", "Take back a grant, those for a site, or all", cobra.MaximumNArgs(1), func(c *command.Context) error {
+	revoke := command.New("revoke {ID | SITE | --all}", "Revoke one grant, all grants for a site, or every grant", cobra.MaximumNArgs(1), func(c *command.Context) error {
 		if all {
 			c.Args = append(c.Args, approvals.AllGrants)
 		}

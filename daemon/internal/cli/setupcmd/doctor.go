@@ -14,7 +14,7 @@ import (
 
 func doctorCommand() *cobra.Command {
 	var asJSON bool
-	cmd := command.New("doctor", "Check each link from your client to your browser, and name the fix", cobra.NoArgs, func(c *command.Context) error {
+	cmd := command.New("doctor", "Check the setup, and say how to fix each problem", cobra.NoArgs, func(c *command.Context) error {
 		setup := daemonctl.Installer(c.Home)
 		findings := doctor.Doctor{Home: c.Home, Client: c.Daemon, Setup: setup, Thorough: true}.Examine(c)
 		var err error
@@ -28,7 +28,7 @@ func doctorCommand() *cobra.Command {
 		}
 		return err
 	})
-	cmd.Long = "Checks each link from your MCP client to your browser, and names the fix for a broken one.\nIt changes nothing, and exits with 1 when something is broken."
+	cmd.Long = "Checks your MCP clients, the daemon, the extension and your browser, and says how to fix each problem.\nIt changes nothing, and exits with 1 when something is broken."
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }

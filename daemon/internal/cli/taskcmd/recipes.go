@@ -23,7 +23,7 @@ func recipesCommand() *cobra.Command {
 	cmd := command.New("recipes", "List, show and check the recipes for tasks", cobra.NoArgs, listRecipes)
 	cmd.AddCommand(
 		command.New("list", "List the recipes", cobra.NoArgs, listRecipes),
-		command.New("show NAME", "Print a recipe, to start your own from", cobra.ExactArgs(1), showRecipe),
+		command.New("show NAME", "Print a recipe, which you can copy and edit", cobra.ExactArgs(1), showRecipe),
 		checkRecipeCommand(), recipeDemoCommand())
 	return cmd
 }

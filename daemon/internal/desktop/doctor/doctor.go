@@ -110,7 +110,7 @@ func (e *checkRun) config() {
 	var err error
 	if e.settings, err = config.Load(e.Home); err != nil {
 		e.settings = config.Default()
-		e.broken("Config", err.Error(), "Mend "+e.Home.ConfigFile()+". A running daemon takes it up by itself.")
+		e.broken("Config", err.Error(), "Fix "+e.Home.ConfigFile()+". A running daemon reloads it when you save.")
 	} else if _, err := os.Stat(e.Home.ConfigFile()); err != nil {
 		e.ok("Config", "the defaults, since there is no "+e.Home.ConfigFile())
 	} else {
@@ -127,7 +127,7 @@ func (e *checkRun) socket(ctx context.Context) {
 	status, err := control.GetStatus.Call(ctx, e.Client, control.None{})
 	switch {
 	case errors.Is(err, control.ErrNotRunning):
-		e.broken("Socket", "the daemon is not running, so the browser's link cannot be checked", "Run `pillion service start` or `pillion serve`. A client starts it too.")
+		e.broken("Socket", "the daemon is not running, so the connection to the browser cannot be checked", "Run `pillion service start` or `pillion serve`. A client starts it too.")
 	case err != nil:
 		e.broken("Socket", "the daemon does not answer: "+err.Error(), "Run `pillion service restart`; `pillion logs` may say why.")
 	default:
@@ -221,7 +221,7 @@ func (e *checkRun) clients() {
 		case errors.Is(err, installer.ErrNoEntry):
 			e.note(client.Name, client.File+" has no pillion entry", install)
 		case errors.Is(err, installer.ErrUnreadable):
-			e.broken(client.Name, err.Error(), "Mend that file, then run `pillion install`.")
+			e.broken(client.Name, err.Error(), "Fix that file, then run `pillion install`.")
 		case err != nil:
 			e.broken(client.Name, err.Error(), install)
 		case last.IsZero():
@@ -241,7 +241,7 @@ func (e *checkRun) plugins(ctx context.Context) {
 	all, _ := plugin.RouteList.Call(ctx, e.Client, control.None{})
 	for _, one := range all {
 		if one.Error != "" {
-			e.broken("Plugin", one.Name+": "+one.Error, fmt.Sprintf("Mend it, or run `pillion plugin disable %s`.", one.Name))
+			e.broken("Plugin", one.Name+": "+one.Error, fmt.Sprintf("Fix it, or run `pillion plugin disable %s`.", one.Name))
 		}
 	}
 }

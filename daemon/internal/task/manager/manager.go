@@ -90,7 +90,7 @@ func (m *Manager) Tools() []dispatch.Tool {
 		"maxTurns":{"type":"integer","minimum":1,"maximum":200},"dryRun":{"type":"boolean","description":"Stop at the first checkpoint or risky action"}}`, m.start)
 	status := define("task_status", "Tell a task's steps so far, and its result once it has ended.",
 		`{"id":{"type":"string"},"wait":{"type":"number","minimum":0,"maximum":45,"description":"Seconds to wait for the end"}},"required":["id"]`, m.status)
-	cancel := define("task_cancel", "Stop a task. Its steps so far stand.", `{"id":{"type":"string"}},"required":["id"]`, m.stop)
+	cancel := define("task_cancel", "Stop a task. Steps already taken are not undone.", `{"id":{"type":"string"}},"required":["id"]`, m.stop)
 	start.Destructive, status.ReadOnly, cancel.Idempotent = true, true, true
 	status.Aliases = map[string]string{"taskId": "id", "task_id": "id"}
 	cancel.Aliases = status.Aliases

@@ -64,7 +64,7 @@ func (l *link) Request(ctx context.Context, method protocol.Method, scope *proto
 	case answer := <-answers:
 		return decode(answer, out)
 	case <-l.done:
-		cause = "the link to the browser dropped"
+		cause = "the connection to the browser dropped"
 	case <-ctx.Done():
 		cause = "the call ran out of time or was cancelled"
 		go l.Notify(protocol.NoticeCancel, id)

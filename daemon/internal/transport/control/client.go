@@ -82,7 +82,7 @@ func (c *Client) Call(ctx context.Context, call dispatch.Call, via string) (Tool
 	case err == nil || errors.Is(err, ErrNotRunning):
 		return reply, err
 	case errors.Is(err, ErrLost):
-		err = protocol.Errorf(protocol.CodeUnknown, "Outcome unknown: the link to the Pillion daemon was cut during %s. It may or may not have happened, and it was not sent again. Check the page with browser_snapshot before you repeat it.", call.Tool)
+		err = protocol.Errorf(protocol.CodeUnknown, "Outcome unknown: the connection to the Pillion daemon was lost during %s. It may or may not have happened, and it was not sent again. Check the page with browser_snapshot before you repeat it.", call.Tool)
 	default:
 		err = protocol.Errorf(protocol.CodeRefused, "Nothing was done: %v.", err)
 	}
