@@ -1,9 +1,9 @@
-# Each target installs what it lacks, or says what to install. ARGS adds flags to demo, bench and soak.
+# Each target installs what it lacks, or says what to install. ARGS adds flags to demo, unit, bench and soak.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 # The linter's cache holds absolute paths, so one shared with another checkout reports that checkout's files.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 
-.PHONY: build demo generate test unit e2e race lint dist bench soak conformance fuzz clean
+.PHONY: build demo generate test unit models e2e race lint dist bench soak conformance fuzz clean
 
 build:
 	go build -ldflags='-s -w' -o bin/ ./daemon/cmd/pillion
@@ -15,12 +15,17 @@ generate:
 	go run ./protocol/gen
 	go test ./daemon/internal/server -run SchemasAndTheReference -update
 
-test: unit e2e
+test: unit models e2e
 
+# No browser, and no model SDKs, which take minutes to compile and seconds to link.
 unit:
-	@scripts/ensure browser
 	@scripts/ensure node
-	go test $$(go list ./... | grep -v '/e2e')
+	go test -tags nomodels $(ARGS) $$(go list -tags nomodels ./... | grep -v '/e2e')
+	node_modules/.bin/vitest run --project unit
+
+# The packages whose tests cover more with the model SDKs. A scripted server plays the model.
+models:
+	go test ./daemon/internal/task/llm ./daemon/internal/task/runner
 
 # One package at a time, because each runs real browsers.
 e2e:

@@ -2,10 +2,6 @@ package llm_test
 
 import (
 	"errors"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -13,9 +9,8 @@ import (
 	sm "github.com/pillion-mcp/pillion/internal/scriptedmodel"
 )
 
-var paths = map[string]string{
-	"claude-test": "/v1/messages", "gpt-test": "/v1/responses", "openai:local": "/v1/chat/completions", "ollama:qwen3:8b": "/api/chat",
-}
+// paths has a model of each provider, with the path that it is asked at. sdk_test.go adds those that need an SDK.
+var paths = map[string]string{"ollama:qwen3:8b": "/api/chat"}
 
 func choice(model string, env map[string]string) llm.Choice {
 	return llm.Choice{
@@ -124,27 +119,6 @@ func TestATextOnlyModelIsSentNoPictures(t *testing.T) {
 			t.Errorf("second request = %s", body)
 		}
 	})
-}
-
-func TestARejectedKeyIsExplainedAndNotShown(t *testing.T) {
-	server := sm.Start(t, sm.InOrder(sm.Turn{Status: 401, Text: "bad key test-key"}))
-	_, err := start(t, choice("gpt-test", server.Env())).Send(t.Context(), llm.Input{Text: "Go."})
-	if err == nil || !strings.Contains(err.Error(), "OPENAI_API_KEY") || strings.Contains(err.Error(), "test-key") {
-		t.Errorf("err = %v", err)
-	}
-}
-
-func TestAProxyWithoutResponsesGetsCompletions(t *testing.T) {
-	server := sm.Start(t, sm.InOrder(sm.Turn{Text: "Hello."}))
-	target, _ := url.Parse(server.URL)
-	mux := http.NewServeMux()
-	mux.Handle("/v1/chat/completions", httputil.NewSingleHostReverseProxy(target))
-	proxy := httptest.NewServer(mux)
-	defer proxy.Close()
-	chat := start(t, choice("gpt-test", map[string]string{"OPENAI_BASE_URL": proxy.URL + "/v1", "keyring OPENAI_API_KEY": "stored"}))
-	if reply := send(t, chat, llm.Input{Text: "Go."}); reply.Text != "Hello." || server.Requests()[0].Header.Get("Authorization") != "Bearer stored" {
-		t.Errorf("reply = %+v", reply)
-	}
 }
 
 func TestChoosingAModel(t *testing.T) {

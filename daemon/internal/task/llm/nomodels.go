@@ -10,7 +10,7 @@ import (
 	"errors"
 )
 
-const defaultClaude, defaultGPT = "claude", "gpt-"
+const defaultClaude, defaultGPT = "claude-", "gpt-"
 
 func startClaude(endpoint, string, []Tool) Chat { return leftOut{} }
 

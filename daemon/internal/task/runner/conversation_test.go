@@ -18,7 +18,7 @@ func TestARunIsVerifiedAndCounted(t *testing.T) {
 	if want := []string{"<Reason textbox> -> TYPE: too dear", "<Finish button> -> CLICK"}; !result.Verified || !slices.Equal(result.ActionHistory, want) {
 		t.Errorf("%+v", result)
 	}
-	if tokens := result.Metadata.Tokens; result.Turns != 3 || len(result.Thoughts) != 3 || tokens.Input != 3*sm.InputTokens || tokens.Cached != 3*sm.CachedTokens {
+	if tokens := result.Metadata.Tokens; result.Turns != 3 || len(result.Thoughts) != 3 || tokens.Input != 3*sm.InputTokens || tokens.Output != 3*sm.OutputTokens {
 		t.Errorf("%+v", result)
 	}
 }
@@ -77,7 +77,6 @@ func TestAModelThatGetsNowhereIsStopped(t *testing.T) {
 	r.ends(trajectory.MaxTurns, 0)
 	r.told(2, "your last")
 
-	newRig(t, sm.Turn{Refusal: true, Text: "No."}).ends(trajectory.Failed, 0)
 	newRig(t, sm.Turn{Status: 401}).ends(trajectory.Error, 0)
 }
 

@@ -90,10 +90,13 @@ var (
 	look    = sm.Use("browser_get_state")
 )
 
-func newRig(t *testing.T, turns ...sm.Turn) *rig {
+// newRig uses Ollama, which is the one provider that needs no SDK.
+func newRig(t *testing.T, turns ...sm.Turn) *rig { return newRigWith(t, "ollama:test", turns...) }
+
+func newRigWith(t *testing.T, modelName string, turns ...sm.Turn) *rig {
 	r := &rig{t: t, answer: protocol.ApprovalApproved, model: sm.Start(t, sm.InOrder(turns...)), meanwhile: func() {}}
 	r.server = &indexServer{title: "Account", controls: []string{"input Reason", "button Finish", "button Help"}}
-	model, err := llm.Open(llm.Choice{Flag: "gpt-test", Getenv: func(name string) string { return r.model.Env()[name] }})
+	model, err := llm.Open(llm.Choice{Flag: modelName, Getenv: func(name string) string { return r.model.Env()[name] }})
 	if err != nil {
 		t.Fatal(err)
 	}
