@@ -10,10 +10,10 @@ import { collapse, elementAt, focusedElement } from './dom/flat-tree';
 import { queries, visibleText } from './queries';
 import { find } from './snapshot/find';
 import { needsUser } from './snapshot/login';
-import { cover, labels, uncover } from './snapshot/screenshot';
+import { coverSecrets, screenshotLabels, uncoverSecrets } from './snapshot/screenshot';
 import { pageRoot, snapshot } from './snapshot/snapshot';
 import { contextOf } from './targets/facts';
-import { expectGreetings, frameMatrix, hostsOf, mapPoint } from './targets/frames';
+import { frameElementRefs, frameMatrix, listenForFrameTokens, mapPoint } from './targets/frames';
 import { ALIGNMENTS, covered, requireVisible, scrollTo, sight } from './targets/hit-test';
 import { locate } from './targets/locate';
 import { elementOf, knowsRef, named, nodeOf } from './targets/refs';
@@ -66,7 +66,7 @@ async function awaitText({ text, gone, ms }: { text: string; gone: boolean; ms: 
 }
 
 /** Stops all watching, in a tab that has gone idle. */
-export function rest(): void {
+export function stopWatching(): void {
   api.abandon();
   askTracker(shared.channel, 'remove');
   dropBaseline();
@@ -76,15 +76,15 @@ export function rest(): void {
 export const api = {
   resolve,
   find,
-  hostsOf,
-  cover,
-  uncover,
-  labels,
+  frameElementRefs,
+  coverSecrets,
+  uncoverSecrets,
+  screenshotLabels,
   awaitText,
-  holds: (ref: string): boolean => knowsRef(ref),
+  knowsRef,
   armTracker: (): boolean => askTracker(shared.channel, 'arm') !== undefined,
-  late: (): Change[] => lateChanges(),
-  expectGreetings: (): void => expectGreetings(shared.channel),
+  lateChanges: (): Change[] => lateChanges(),
+  listenForFrameTokens: (): void => listenForFrameTokens(shared.channel),
 
   async query({ name, args }: Query): Promise<{ url: string; value: unknown }> {
     const query = Object.hasOwn(queries, name) ? queries[name as keyof typeof queries] : undefined;
@@ -141,10 +141,10 @@ export const api = {
 
   /** With confirm, it returns at once if the input went astray. */
   async settle(request: SettleRequest & { confirm: boolean }) {
-    const wentAstray = request.confirm && turn?.hasGoneAstray() === true;
-    if (request.confirm && !wentAstray && turn?.mayScroll) await api.awaitFrames(3);
-    const settled = await settle(shared.channel, wentAstray ? { ...request, ms: 0 } : request, before);
-    return { ...settled, wentAstray, isDownloading, hasNewElements: counts.elements !== before.counts.elements };
+    const inputMissed = request.confirm && turn?.hasGoneAstray() === true;
+    if (request.confirm && !inputMissed && turn?.mayScroll) await api.awaitFrames(3);
+    const settled = await settle(shared.channel, inputMissed ? { ...request, ms: 0 } : request, before);
+    return { ...settled, inputMissed, isDownloading, hasNewElements: counts.elements !== before.counts.elements };
   },
 
   /** A quiet end leaves the changes owing. */
@@ -172,7 +172,7 @@ export const api = {
     isOwing = false;
   },
 
-  async aim(target: string): Promise<Aim> {
+  async findPoint(target: string): Promise<Aim> {
     const { point, scrolled } = await aimAt(target);
     return { point, scrolled };
   },
@@ -190,7 +190,7 @@ export const api = {
   },
 
   /** Maps a child frame's points into this frame. With check, the first must not be covered here. */
-  fromFrame({ host, points, check }: { host: string; points: Point[]; check: boolean }): Point[] {
+  mapFromFrame({ host, points, check }: { host: string; points: Point[]; check: boolean }): Point[] {
     const frame = nodeOf(host) as HTMLElement;
     const matrix = frameMatrix(frame);
     const mapped = points.map((point) => mapPoint(matrix, point));
@@ -223,7 +223,7 @@ export const api = {
     };
   },
 
-  fakePointer({ types, button, modifiers }: { types: string[]; button: number; modifiers: number }): void {
+  syntheticPointer({ types, button, modifiers }: { types: string[]; button: number; modifiers: number }): void {
     const acting = currentTurn();
     acting.guard?.release();
     acting.guard = undefined;
@@ -231,7 +231,7 @@ export const api = {
     pointerEvents(acting.element as Element, acting.aim.point as Point, types, button, modifiers);
   },
 
-  fakeKeys({ text, key, modifiers }: { text?: string; key?: KeyFacts; modifiers: number }): void {
+  syntheticKeys({ text, key, modifiers }: { text?: string; key?: KeyFacts; modifiers: number }): void {
     const acting = currentTurn();
     acting.guard?.release();
     acting.guard = undefined;

@@ -3,19 +3,19 @@ import type { Error as Failure, SiteRules } from '../shared/protocol';
 import { messageOf, Refusal } from '../shared/refusal';
 import { isAllowed } from '../shared/sites';
 import { setChooser } from './actions/files';
-import { api, type PageApi, rest, shared } from './api';
+import { api, type PageApi, shared, stopWatching } from './api';
 import { observe, queryObserved } from './changes/mutations';
 import { markListener } from './dom/clickable';
 import { noticeSecrets } from './dom/secrets';
 import { inheritedOrigin } from './targets/facts';
-import { elementOf, knowsRef, type Lease, takeLease } from './targets/refs';
+import { elementOf, knowsRef, type RefRange, takeLease } from './targets/refs';
 
 export interface PageCall {
   name: keyof PageApi;
   args: unknown;
   channel: string;
   sites: SiteRules;
-  lease?: Lease;
+  refRange?: RefRange;
   /** A call that a blocked page gets round to after this time is dropped: its caller has been told that it failed. */
   deadline: number;
 }
@@ -28,7 +28,7 @@ export interface PageAnswer {
 }
 
 export interface PageScript {
-  rest(): void;
+  stopWatching(): void;
   /** These are for the debugger, which can hand over nodes. */
   element(ref: string): Element | undefined;
   setChooser(input: HTMLInputElement): void;
@@ -48,23 +48,23 @@ function admit(sites: SiteRules): void {
   }
 }
 
-async function answer({ name, args, channel, sites, lease, deadline }: PageCall): Promise<PageAnswer> {
+async function answer({ name, args, channel, sites, refRange, deadline }: PageCall): Promise<PageAnswer> {
   try {
     if (Date.now() > deadline) throw new Refusal('timeout', 'The page was too busy to answer in time.');
     shared.channel = channel;
     admit(sites);
     observe(document);
-    if (lease) {
-      takeLease(lease);
+    if (refRange) {
+      takeLease(refRange);
       noticeSecrets(queryObserved);
     }
     const value = await (api[name] as (args: unknown) => unknown)(args);
-    return { value, next: lease?.next };
+    return { value, next: refRange?.next };
   } catch (error) {
     const code = error instanceof Refusal ? error.code : 'internal';
     const message =
       error instanceof Refusal ? error.message : `Pillion's page script failed in ${name}: ${messageOf(error)}`;
-    return { error: { code, message }, next: lease?.next };
+    return { error: { code, message }, next: refRange?.next };
   }
 }
 
@@ -80,10 +80,10 @@ function serve(port: chrome.runtime.Port): void {
 }
 
 // An element with that id would also show up as this global.
-if (typeof globalThis.pillionPage?.rest !== 'function') {
+if (typeof globalThis.pillionPage?.stopWatching !== 'function') {
   chrome.runtime.onConnect.addListener(serve);
   globalThis.pillionPage = {
-    rest,
+    stopWatching,
     element: (ref) => (knowsRef(ref) ? elementOf(ref) : undefined),
     setChooser,
     markListener,

@@ -40,8 +40,8 @@ export interface CoverRequest {
   outline?: string;
 }
 
-export function cover(request: CoverRequest): void {
-  uncover();
+export function coverSecrets(request: CoverRequest): void {
+  uncoverSecrets();
   if (isPdf()) return; // Its one frame is the browser's viewer.
   for (const secret of request.secrets) secrets.add(secret);
   const fields = queryAll('input,textarea,[contenteditable]');
@@ -59,7 +59,7 @@ export function cover(request: CoverRequest): void {
   if (request.outline) apply(elementOf(request.outline), OUTLINE);
 }
 
-export function uncover(): void {
+export function uncoverSecrets(): void {
   for (const effect of effects) effect.cancel();
   effects = [];
 }
@@ -71,7 +71,7 @@ export interface Label extends Point {
 }
 
 /** The controls to label, with their boxes in this frame's viewport. */
-export function labels(onlyInView: boolean): Label[] {
+export function screenshotLabels(onlyInView: boolean): Label[] {
   const outline = new Outline(pageRoot(), { chars: 30_000, nodes: 20_000 });
   outline.add(outline.root, 1, onlyInView);
   const all = (items: Item[]): Item[] => items.flatMap((item) => [item, ...all(item.children)]);

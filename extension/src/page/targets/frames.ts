@@ -10,7 +10,7 @@ const waiting = new Map<string, () => void>();
 let greeting = '';
 
 /** A frame in a shadow root is not in window.frames, so it says who it is with a message. */
-export function expectGreetings(channel: string): void {
+export function listenForFrameTokens(channel: string): void {
   if (greeting) return;
   greeting = `${channel}:frame:`;
   const note = (event: MessageEvent): void => {
@@ -28,7 +28,7 @@ export function frameElements(): HTMLIFrameElement[] {
 }
 
 /** The ref of the element that holds each frame, given by its index in window.frames or by its token. */
-export async function hostsOf(frames: (number | string)[]): Promise<(string | null)[]> {
+export async function frameElementRefs(frames: (number | string)[]): Promise<(string | null)[]> {
   for (const token of frames) {
     if (typeof token !== 'string' || greeted.has(token)) continue;
     await new Promise<void>((resolve) => {

@@ -16,7 +16,7 @@ interface Entry {
 }
 
 /** The numbers that the worker lent for this call. */
-export interface Lease {
+export interface RefRange {
   next: number;
   end: number;
 }
@@ -24,10 +24,10 @@ export interface Lease {
 const byRef = new Map<string, Entry>();
 const byNode = new WeakMap<Node, Entry>();
 const seenRows = new WeakMap<Element, SeenRow>();
-let lease: Lease = { next: 0, end: 0 };
+let lease: RefRange = { next: 0, end: 0 };
 let sweepAt = 5000;
 
-export function takeLease(lent: Lease): void {
+export function takeLease(lent: RefRange): void {
   lease = lent;
 }
 

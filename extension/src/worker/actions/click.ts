@@ -20,7 +20,7 @@ async function sendSynthetic(ctx: CallContext, action: ActionState, types: strin
   if (missing.length === 0) return;
   warnOfSyntheticInput(ctx);
   const modifiers = modifierBits(action.request.modifiers);
-  await callPage(ctx, action.frame, 'fakePointer', { types: missing, button, modifiers });
+  await callPage(ctx, action.frame, 'syntheticPointer', { types: missing, button, modifiers });
 }
 
 export async function hover(ctx: CallContext, action: ActionState, point: Point): Promise<void> {

@@ -30,7 +30,7 @@ export async function drag(ctx: CallContext, action: ActionState, from: Point): 
     await sendInput(ctx, mouseEvent('mouseMoved', from), mouseEvent('mousePressed', from, { ...HELD, clickCount: 1 }));
     await callPage(ctx, action.frame, 'confirm', null);
     // Found before the pointer moves, because the dragged element's image may then cover the destination.
-    const to = await pointInTab(ctx, frame, target, (await callPage(ctx, frame, 'aim', target)).point as Point);
+    const to = await pointInTab(ctx, frame, target, (await callPage(ctx, frame, 'findPoint', target)).point as Point);
     await callPage(ctx, action.frame, 'awaitFrames', 1);
     const [dx, dy] = [to.x - from.x, to.y - from.y];
     for (const nudge of [3, 8])

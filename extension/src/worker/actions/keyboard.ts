@@ -37,7 +37,7 @@ export async function press(ctx: CallContext, frame: Frame, key: string): Promis
   if (await (chord.key === 'Enter' ? sendEnter(ctx, frame, chord) : sendInput(ctx, ...keystroke(chord)))) return;
   if (wasAttached && (await callPage(ctx, frame, 'eventsSeen', null)).includes('keydown')) return;
   warnOfSyntheticInput(ctx);
-  await callPage(ctx, frame, 'fakeKeys', { key: chord, modifiers: chord.modifiers });
+  await callPage(ctx, frame, 'syntheticKeys', { key: chord, modifiers: chord.modifiers });
 }
 
 /** Presses an arrow key once to learn the size of a step, and then as often as it takes. */
@@ -72,7 +72,7 @@ async function fill(ctx: CallContext, frame: Frame, slowly: boolean): Promise<vo
   // Typing replaces the value, so it is safe to start again.
   warnOfSyntheticInput(ctx);
   if ((await callPage(ctx, frame, 'startTyping', null)).mode !== 'done')
-    await callPage(ctx, frame, 'fakeKeys', { text, modifiers: 0 });
+    await callPage(ctx, frame, 'syntheticKeys', { text, modifiers: 0 });
 }
 
 /** Reports the field's value as it stood before any submit. */

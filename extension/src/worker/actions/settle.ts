@@ -41,7 +41,7 @@ async function settlePage(ctx: CallContext, action: ActionState, ms: number, con
   try {
     const settled = await callPage(ctx, frame, 'settle', { ms, isLoad, confirm: confirm && !isLoad }, options);
     // This throws. It is a second call because naming the element that was in the way needs ref numbers.
-    if (settled.wentAstray) await callPage(ctx, frame, 'confirm', null);
+    if (settled.inputMissed) await callPage(ctx, frame, 'confirm', null);
     page.hasAnswered = true;
     page.isBusy = settled.isBusy;
     page.hasLongTimer = settled.hasLongTimer;

@@ -19,11 +19,11 @@ const WITHOUT_REFS = new Set<keyof PageApi>([
   'abandon',
   'awaitText',
   'awaitFrames',
-  'holds',
+  'knowsRef',
   'viewport',
-  'uncover',
+  'uncoverSecrets',
   'eventsSeen',
-  'expectGreetings',
+  'listenForFrameTokens',
 ]);
 
 type PageArgs<Name extends keyof PageApi> = Parameters<PageApi[Name]> extends [infer First] ? First : null;
@@ -89,9 +89,9 @@ export async function callPage<Name extends keyof PageApi>(
   const commits = tab.commitsOf(frame);
   // A document that goes into the back-forward cache never answers.
   const isObsolete = (): boolean => tab.commitsOf(frame) !== commits || Boolean(options.isObsolete?.());
-  const send = (lease?: RefRange): Promise<PageAnswer> =>
+  const send = (refRange?: RefRange): Promise<PageAnswer> =>
     ctx.guard(
-      run(tab, frame, { name, args, lease, channel: CHANNEL, sites: ctx.scope.sites, deadline: Date.now() + ms }),
+      run(tab, frame, { name, args, refRange, channel: CHANNEL, sites: ctx.scope.sites, deadline: Date.now() + ms }),
       ms,
       isObsolete,
     );
@@ -110,6 +110,6 @@ export function stopPageScripts(tab: TabState): void {
   tab.closePorts(TOP.id);
   const target = { tabId: tab.tabId, allFrames: true };
   chrome.scripting
-    .executeScript({ target, injectImmediately: true, func: () => globalThis.pillionPage?.rest?.() })
+    .executeScript({ target, injectImmediately: true, func: () => globalThis.pillionPage?.stopWatching?.() })
     .catch(ignore);
 }

@@ -23,7 +23,7 @@ function locateInParent(prefix: string, token: string): number | string {
 /** Finds the iframe element in the parent for each of the browser's frames. */
 async function matchFrameElements(ctx: CallContext, parent: Frame, unmatched: FrameDetails[]): Promise<void> {
   const { tab } = ctx;
-  await callPage(ctx, parent, 'expectGreetings', null, { ms: FRAME_MS });
+  await callPage(ctx, parent, 'listenForFrameTokens', null, { ms: FRAME_MS });
   const ask = async ({ frameId }: FrameDetails): Promise<number | string> => {
     const target = { tabId: tab.tabId, frameIds: [frameId] };
     const asking = chrome.scripting.executeScript({
@@ -34,7 +34,9 @@ async function matchFrameElements(ctx: CallContext, parent: Frame, unmatched: Fr
     });
     return (await ctx.guard(asking, FRAME_MS / 2).catch(ignore))?.[0]?.result ?? -1;
   };
-  const hosts = await callPage(ctx, parent, 'hostsOf', await Promise.all(unmatched.map(ask)), { ms: FRAME_MS });
+  const hosts = await callPage(ctx, parent, 'frameElementRefs', await Promise.all(unmatched.map(ask)), {
+    ms: FRAME_MS,
+  });
   for (const [index, { documentId, frameId }] of unmatched.entries()) {
     const host = hosts[index];
     if (host) tab.frames.set(documentId, { id: frameId, parent, host });
@@ -104,7 +106,7 @@ export async function frameOfRef(ctx: CallContext, ref: string): Promise<Frame> 
   const known = ctx.tab.frameByRef.get(ref);
   if (known) return known;
   const [, frame] = await inOwningFrame(ctx, async (frame, ms) => {
-    if (!(await callPage(ctx, frame, 'holds', ref, { ms })))
+    if (!(await callPage(ctx, frame, 'knowsRef', ref, { ms })))
       throw new Refusal('not_found', `The ref ${ref} is not on this page. Take a snapshot for current refs.`);
   });
   return frame;
@@ -134,7 +136,7 @@ export async function resolve(ctx: CallContext, request: ResolveRequest): Promis
 /** Maps a frame's points into the tab's viewport. With check, it refuses if the first is covered on the way. */
 export async function toTop(ctx: CallContext, frame: Frame, points: Point[], check = false): Promise<Point[]> {
   if (!frame.parent) return points;
-  const mapped = await callPage(ctx, frame.parent, 'fromFrame', { host: frame.host ?? '', points, check });
+  const mapped = await callPage(ctx, frame.parent, 'mapFromFrame', { host: frame.host ?? '', points, check });
   return toTop(ctx, frame.parent, mapped, check);
 }
 

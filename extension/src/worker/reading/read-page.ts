@@ -47,7 +47,7 @@ export async function fillFrames(
   if (hosts.length === 0) return 0;
   const children = await childFrames(ctx, parent);
   // Any call injects the page script, which the scan for listeners needs.
-  await Promise.allSettled(children.map((child) => callPage(ctx, child, 'holds', '', { ms: FRAME_MS })));
+  await Promise.allSettled(children.map((child) => callPage(ctx, child, 'knowsRef', '', { ms: FRAME_MS })));
   if (children.length > 0) await markClickListeners(ctx);
   let spent = 0;
   for (const [index, node] of hosts.entries()) {
@@ -97,7 +97,7 @@ async function treeOf(ctx: CallContext, frame: Frame, request: SnapshotRequest):
 }
 
 export async function snapshot(ctx: CallContext, request: SnapshotRequest): Promise<Partial<PageReport>> {
-  if (ctx.cdp.pageScriptContexts().length === 0) await callPage(ctx, TOP, 'holds', '');
+  if (ctx.cdp.pageScriptContexts().length === 0) await callPage(ctx, TOP, 'knowsRef', '');
   await markClickListeners(ctx);
   const [first, frame] = await inOwningFrame(ctx, (frame, ms) => callPage(ctx, frame, 'snapshot', request, { ms }));
   const { tree, late, needsUser, element } = await withFrames(ctx, frame, request, first);
@@ -105,7 +105,7 @@ export async function snapshot(ctx: CallContext, request: SnapshotRequest): Prom
 }
 
 export async function find(ctx: CallContext, request: FindRequest): Promise<Partial<PageReport>> {
-  const late = await callPage(ctx, TOP, 'late', null);
+  const late = await callPage(ctx, TOP, 'lateChanges', null);
   const [frames] = await Promise.all([allFrames(ctx), markClickListeners(ctx)]);
   const { tree, omitted } = await callPage(ctx, TOP, 'find', request);
   const report = { tree, late, omitted };

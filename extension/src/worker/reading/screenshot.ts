@@ -36,8 +36,8 @@ async function coverSecrets(ctx: CallContext, frames: Frame[], outline: string |
       secrets: typedSecrets.values,
       outline: outlined?.id === frame.id ? outline : undefined,
     };
-    if (!frame.parent) await callPage(ctx, frame, 'cover', request);
-    else await callPage(ctx, frame, 'cover', request, { ms: FRAME_MS }).then(() => clean.push(frame), ignore);
+    if (!frame.parent) await callPage(ctx, frame, 'coverSecrets', request);
+    else await callPage(ctx, frame, 'coverSecrets', request, { ms: FRAME_MS }).then(() => clean.push(frame), ignore);
   }
 }
 
@@ -52,7 +52,7 @@ async function areaOf(ctx: CallContext, ref: string): Promise<Area> {
 async function labelsOf(ctx: CallContext, frames: Frame[], onlyInView: boolean): Promise<Label[]> {
   const all: Label[] = [];
   for (const frame of frames) {
-    const own = (await callPage(ctx, frame, 'labels', onlyInView, { ms: FRAME_MS }).catch(ignore)) ?? [];
+    const own = (await callPage(ctx, frame, 'screenshotLabels', onlyInView, { ms: FRAME_MS }).catch(ignore)) ?? [];
     const corners =
       own.length > 0
         ? await toTop(
@@ -169,6 +169,6 @@ export async function screenshot(ctx: CallContext, request: ScreenshotRequest): 
     bitmap.close();
     return { ...picture, ratio: view.ratio, cut: area.height < whole.height };
   } finally {
-    await Promise.allSettled(frames.map((frame) => callPage(ctx, frame, 'uncover', null, { ms: FRAME_MS })));
+    await Promise.allSettled(frames.map((frame) => callPage(ctx, frame, 'uncoverSecrets', null, { ms: FRAME_MS })));
   }
 }
