@@ -1,29 +1,29 @@
 // Everything that the worker can ask of a frame.
-import type { Action, Change, Element as Named, Point, Query, SnapshotRequest } from '../shared/protocol';
+import type { Action, Change, Element as ElementIdentity, Point, Query, SnapshotRequest } from '../shared/protocol';
 import { Refusal } from '../shared/refusal';
-import { type Aim, aimAt, type Ending, Turn } from './actions/page-action';
-import { askTracker, type Before, finiteAnimations, nextFrame, type SettleRequest, settle } from './actions/settle';
+import { type ActionResult, findInputPoint, type InputPoint, PageAction } from './actions/page-action';
+import { resolve } from './actions/resolve';
+import { askTracker, finiteAnimations, nextFrame, type PageBefore, type SettleRequest, settle } from './actions/settle';
 import { insertText, type KeyFacts, keyEvents, pointerEvents } from './actions/synthetic-input';
 import { type Changes, dropBaseline, setBaseline, takeChanges } from './changes/changes';
-import { counts, flushMutations, setActing, stopObserving } from './changes/mutations';
-import { collapse, elementAt, focusedElement } from './dom/flat-tree';
+import { collapseSpace, elementAt, focusedElement } from './dom/flat-tree';
+import { needsUser } from './dom/login';
+import { counts, flushMutations, setActing, stopObserving } from './dom/mutations';
 import { queries, visibleText } from './queries';
 import { find } from './snapshot/find';
-import { needsUser } from './snapshot/login';
 import { coverSecrets, screenshotLabels, uncoverSecrets } from './snapshot/screenshot';
 import { pageRoot, snapshot } from './snapshot/snapshot';
 import { contextOf } from './targets/facts';
 import { frameElementRefs, frameMatrix, listenForFrameTokens, mapPoint } from './targets/frames';
-import { ALIGNMENTS, covered, requireVisible, scrollTo, sight } from './targets/hit-test';
+import { ALIGNMENTS, hitTest, requireVisible, scrollTo, unreachableError } from './targets/hit-test';
 import { locate } from './targets/locate';
-import { elementOf, knowsRef, named, nodeOf } from './targets/refs';
-import { resolve } from './targets/resolve';
+import { elementOf, identify, knowsRef, nodeOf } from './targets/refs';
 
 /** Names the events between this script and the page's own world. The worker sets it with each call. */
 export const shared = { channel: '' };
 
-let turn: Turn | undefined;
-let before: Before = { counts: { ...counts }, animations: new Set() };
+let turn: PageAction | undefined;
+let before: PageBefore = { counts: { ...counts }, animations: new Set() };
 /** True after a quiet action: the changes since the baseline are then no late ones. */
 let isOwing = false;
 
@@ -34,7 +34,7 @@ function noteDownload(event: NavigateEvent): void {
   isDownloading ||= event.downloadRequest !== null;
 }
 
-function currentTurn(): Turn {
+function currentTurn(): PageAction {
   if (!turn)
     throw new Refusal('gone', 'The page was replaced before the input was sent, so nothing was done. Take a snapshot.');
   return turn;
@@ -44,7 +44,7 @@ function lateChanges(focus: Element[] = []): Change[] {
   return isOwing ? [] : takeChanges({ focus, late: true }).changes;
 }
 
-function endTurn(): Ending | undefined {
+function endTurn(): ActionResult | undefined {
   const ending = turn?.end();
   turn = undefined;
   askTracker(shared.channel, 'disarm');
@@ -55,11 +55,11 @@ function endTurn(): Ending | undefined {
 
 /** Resolves when the text is there or gone, as wanted, or with false when the time is up. */
 async function awaitText({ text, gone, ms }: { text: string; gone: boolean; ms: number }): Promise<boolean> {
-  const wanted = collapse(text).toLowerCase();
+  const wanted = collapseSpace(text).toLowerCase();
   const deadline = performance.now() + ms;
   for (let checkedAt = -1; ; await nextFrame()) {
     flushMutations();
-    if (checkedAt !== counts.all && collapse(visibleText()).toLowerCase().includes(wanted) !== gone) return true;
+    if (checkedAt !== counts.all && collapseSpace(visibleText()).toLowerCase().includes(wanted) !== gone) return true;
     if (performance.now() >= deadline) return false;
     checkedAt = counts.all;
   }
@@ -101,16 +101,16 @@ export const api = {
       setBaseline();
     }
     const late = lateChanges();
-    const element: Named | undefined = target && { ...named(target), context: contextOf(target) };
+    const element: ElementIdentity | undefined = target && { ...identify(target), context: contextOf(target) };
     return { ...snapshot(request, target), late, element, needsUser: isPartial ? undefined : needsUser() };
   },
 
   /** Checks the target, brings it into reach, and starts watching. With no action it only watches. */
-  async begin(action: Action | null): Promise<Aim & { late: Change[]; isTracked: boolean }> {
+  async begin(action: Action | null): Promise<InputPoint & { late: Change[]; isTracked: boolean }> {
     turn?.end();
     turn = undefined;
-    const next = action ? new Turn(action) : undefined;
-    await next?.approach();
+    const next = action ? new PageAction(action) : undefined;
+    await next?.bringIntoReach();
     const late = lateChanges(next?.element?.isConnected ? [next.element] : []);
     flushMutations();
     before = { counts: { ...counts }, animations: new Set(finiteAnimations()) };
@@ -119,8 +119,8 @@ export const api = {
     navigation?.addEventListener('navigate', noteDownload);
     setActing(true);
     turn = next;
-    next?.arm();
-    return { scrolled: false, ...next?.aim, late, isTracked: next !== undefined && api.armTracker() };
+    next?.startMonitoring();
+    return { scrolled: false, ...next?.inputPoint, late, isTracked: next !== undefined && api.armTracker() };
   },
 
   startTyping() {
@@ -137,18 +137,18 @@ export const api = {
   startSubmit: (): string => currentTurn().startSubmit(),
   confirm: (): void => turn?.confirm(),
   checkDestination: (target: string): void => requireVisible(elementOf(target.split('@')[0] ?? '')),
-  eventsSeen: (): string[] => [...(turn?.guard?.seen ?? [])],
+  eventsSeen: (): string[] => [...(turn?.monitor?.seen ?? [])],
 
   /** With confirm, it returns at once if the input went astray. */
   async settle(request: SettleRequest & { confirm: boolean }) {
-    const inputMissed = request.confirm && turn?.hasGoneAstray() === true;
+    const inputMissed = request.confirm && turn?.hasInputMissed() === true;
     if (request.confirm && !inputMissed && turn?.mayScroll) await api.awaitFrames(3);
     const settled = await settle(shared.channel, inputMissed ? { ...request, ms: 0 } : request, before);
     return { ...settled, inputMissed, isDownloading, hasNewElements: counts.elements !== before.counts.elements };
   },
 
   /** A quiet end leaves the changes owing. */
-  end(quiet: boolean): Partial<Ending & Changes> & { needsUser?: string } {
+  end(quiet: boolean): Partial<ActionResult & Changes> & { needsUser?: string } {
     const focus = turn?.element?.isConnected ? [turn.element] : [];
     const restyled = turn?.appearance?.changes() ?? [];
     const ending = endTurn();
@@ -172,8 +172,8 @@ export const api = {
     isOwing = false;
   },
 
-  async findPoint(target: string): Promise<Aim> {
-    const { point, scrolled } = await aimAt(target);
+  async findPoint(target: string): Promise<InputPoint> {
+    const { point, scrolled } = await findInputPoint(target);
     return { point, scrolled };
   },
 
@@ -181,8 +181,8 @@ export const api = {
   realign({ target, attempt }: { target: string; attempt: number }): Point | undefined {
     const element = elementOf(target);
     scrollTo(element, ALIGNMENTS[attempt] ?? 'center');
-    if (turn?.element === element) turn.aim = { point: sight(element).point, scrolled: true };
-    return sight(element).point;
+    if (turn?.element === element) turn.inputPoint = { point: hitTest(element).point, scrolled: true };
+    return hitTest(element).point;
   },
 
   async awaitFrames(count: number): Promise<void> {
@@ -195,14 +195,14 @@ export const api = {
     const matrix = frameMatrix(frame);
     const mapped = points.map((point) => mapPoint(matrix, point));
     const hit = check && mapped[0] ? elementAt(mapped[0].x, mapped[0].y) : frame;
-    if (hit !== frame) throw covered(frame, hit);
+    if (hit !== frame) throw unreachableError(frame, hit);
     return mapped;
   },
 
   /** Brings an element into view, and returns two opposite corners. */
   corners(ref: string): Point[] {
     const element = elementOf(ref);
-    if (!sight(element).point) scrollTo(element, 'center');
+    if (!hitTest(element).point) scrollTo(element, 'center');
     const { left, top, right, bottom } = element.getBoundingClientRect();
     return [
       { x: left, y: top },
@@ -225,16 +225,16 @@ export const api = {
 
   syntheticPointer({ types, button, modifiers }: { types: string[]; button: number; modifiers: number }): void {
     const acting = currentTurn();
-    acting.guard?.release();
-    acting.guard = undefined;
+    acting.monitor?.stop();
+    acting.monitor = undefined;
     askTracker(shared.channel, 'cause');
-    pointerEvents(acting.element as Element, acting.aim.point as Point, types, button, modifiers);
+    pointerEvents(acting.element as Element, acting.inputPoint.point as Point, types, button, modifiers);
   },
 
   syntheticKeys({ text, key, modifiers }: { text?: string; key?: KeyFacts; modifiers: number }): void {
     const acting = currentTurn();
-    acting.guard?.release();
-    acting.guard = undefined;
+    acting.monitor?.stop();
+    acting.monitor = undefined;
     askTracker(shared.channel, 'cause');
     if (key) keyEvents(focusedElement() ?? pageRoot(), key, modifiers);
     else insertText(text ?? '');

@@ -4,11 +4,11 @@ import { messageOf, Refusal } from '../shared/refusal';
 import { isAllowed } from '../shared/sites';
 import { setChooser } from './actions/files';
 import { api, type PageApi, shared, stopWatching } from './api';
-import { observe, queryObserved } from './changes/mutations';
 import { markListener } from './dom/clickable';
-import { noticeSecrets } from './dom/secrets';
+import { observe, queryObserved } from './dom/mutations';
+import { learnPasswords } from './dom/secrets';
 import { inheritedOrigin } from './targets/facts';
-import { elementOf, knowsRef, type RefRange, takeLease } from './targets/refs';
+import { elementOf, knowsRef, type RefRange, setRefRange } from './targets/refs';
 
 export interface PageCall {
   name: keyof PageApi;
@@ -55,8 +55,8 @@ async function answer({ name, args, channel, sites, refRange, deadline }: PageCa
     admit(sites);
     observe(document);
     if (refRange) {
-      takeLease(refRange);
-      noticeSecrets(queryObserved);
+      setRefRange(refRange);
+      learnPasswords(queryObserved);
     }
     const value = await (api[name] as (args: unknown) => unknown)(args);
     return { value, next: refRange?.next };

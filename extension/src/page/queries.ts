@@ -2,9 +2,9 @@
 
 import type { PageQueries } from '../shared/protocol';
 import { findChoice, shownChoice } from './actions/custom-select';
-import { fieldChange } from './changes/field-changes';
-import { counts, flushMutations, observe } from './changes/mutations';
-import { drawnText, isField, queryAll, rootsUnder } from './dom/flat-tree';
+import { fieldChange } from './actions/field-changes';
+import { isField, queryAll, renderedText, rootsUnder } from './dom/flat-tree';
+import { counts, flushMutations, observe } from './dom/mutations';
 import { mask } from './dom/secrets';
 import { readQueries } from './read/queries';
 import { searchQueries } from './search/queries';
@@ -15,17 +15,17 @@ import { linksTo } from './targets/link-facts';
 export function visibleText(): string {
   const parts = rootsUnder().flatMap((root) => (root === document ? [pageRoot()] : [...root.children]));
   const drawn = parts.filter((part) => part.checkVisibility());
-  return mask(drawn.map(drawnText).join('\n'));
+  return mask(drawn.map(renderedText).join('\n'));
 }
 
 /** Scripts can set values and restyle text with no mutation and no event, so those are compared outright. */
 let lastSeen = '';
-const MOST_ELEMENTS = 4000;
+const MAX_ELEMENTS = 4000;
 
 /** Differs whenever what a read would return may differ. It is empty when there is no telling. */
 function version(): string {
   // On a larger page, making sure would cost more than reading again.
-  if (document.getElementsByTagName('*').item(MOST_ELEMENTS)) return '';
+  if (document.getElementsByTagName('*').item(MAX_ELEMENTS)) return '';
   for (const root of rootsUnder()) observe(root as Document | ShadowRoot);
   flushMutations();
   const fields = queryAll<HTMLInputElement>('input,textarea,select');

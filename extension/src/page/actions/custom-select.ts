@@ -1,8 +1,8 @@
 // The options of a select that the page draws itself.
 import type { Choice, ChoiceRequest } from '../../shared/protocol';
-import { isDisabled, isEditable, isVisible, lineage, queryAll, referenced } from '../dom/flat-tree';
+import { isDisabled, isEditable, isVisible, queryAll, referenced, selfAndAncestors } from '../dom/flat-tree';
 import { nameOf } from '../dom/names';
-import { shownValueOf, tidy } from '../dom/secrets';
+import { safeLine, shownValueOf } from '../dom/secrets';
 import { elementOf, refOf } from '../targets/refs';
 import { controlWithin, pickChoices, takesText } from './fields';
 
@@ -17,7 +17,7 @@ function optionsOf(control: Element): Element[] {
   if (ofHost.length > 0 || control.getAttribute('aria-expanded') === 'false') return ofHost;
   // A list that names no owner is the one that floats over the page.
   const floats = (option: Element): boolean =>
-    lineage(option).some((e) => /^(absolute|fixed)$/.test(getComputedStyle(e).position));
+    selfAndAncestors(option).some((e) => /^(absolute|fixed)$/.test(getComputedStyle(e).position));
   const all = queryAll('[role=option],[role^=menuitem]').filter(isVisible);
   return all.some(floats) || !control.matches('[role=combobox],[aria-haspopup]') ? all.filter(floats) : all;
 }
@@ -50,14 +50,14 @@ export function choiceIn(control: Element): string {
   const input = controlWithin(control, takesText);
   if (!isEditable(input)) {
     const marked = queryAll('[aria-selected=true],[aria-checked=true],:checked', control).map(nameOf);
-    return tidy(marked.join(', ') || shownValueOf(control));
+    return safeLine(marked.join(', ') || shownValueOf(control));
   }
-  const chips = lineage(input)
+  const chips = selfAndAncestors(input)
     .drop(1)
     .take(3)
     .map(shownValueOf)
     .find((text) => text.trim() !== '');
-  return tidy(shownValueOf(input) || (chips ?? ''));
+  return safeLine(shownValueOf(input) || (chips ?? ''));
 }
 
 export function shownChoice(ref: string): string {

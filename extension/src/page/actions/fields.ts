@@ -1,9 +1,18 @@
 // Putting values into fields, editors and native selects.
 import { Refusal } from '../../shared/refusal';
-import { collapse, contains, focusedElement, isDrawn, isEditable, isField, lineage, queryAll } from '../dom/flat-tree';
+import {
+  collapseSpace,
+  contains,
+  focusedElement,
+  isEditable,
+  isField,
+  isRendered,
+  queryAll,
+  selfAndAncestors,
+} from '../dom/flat-tree';
 import { isEditorRoot } from '../dom/roles';
-import { tidy } from '../dom/secrets';
-import { mention } from '../targets/refs';
+import { safeLine } from '../dom/secrets';
+import { describeElement } from '../targets/refs';
 
 const FORMATS: Record<string, string> = {
   date: 'YYYY-MM-DD',
@@ -15,7 +24,7 @@ const FORMATS: Record<string, string> = {
   range: 'a number',
   number: 'a number, with a point for decimals',
 };
-const MOST_CHOICES = 40;
+const MAX_CHOICES = 40;
 
 /** Labels and wrappers, such as a web component, stand for the one control inside them. */
 export function controlWithin(element: Element, fits: (candidate: Element) => boolean): Element {
@@ -27,39 +36,39 @@ export function controlWithin(element: Element, fits: (candidate: Element) => bo
 }
 
 export function takesText(element: Element): boolean {
-  return isEditable(element) && isDrawn(element) && element.getAttribute('aria-hidden') !== 'true';
+  return isEditable(element) && isRendered(element) && element.getAttribute('aria-hidden') !== 'true';
 }
 
-export function announceChange(element: Element): void {
+export function dispatchChange(element: Element): void {
   element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   element.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
 /** True for inputs that the browser edits through a picker, where keystrokes depend on the locale. */
-export function isPicked(element: Element): boolean {
+export function usesPicker(element: Element): boolean {
   return element instanceof HTMLInputElement && element.type in FORMATS && element.type !== 'number';
 }
 
 /** A slider that the page draws itself, which only arrow keys can set. */
-export function isStepped(element: Element): boolean {
+export function isCustomSlider(element: Element): boolean {
   return !isEditable(element) && element.matches(':is([role=slider],[role=spinbutton])[aria-valuenow]');
 }
 
-export function checkTypable(element: Element, text: string): void {
-  if (isStepped(element)) {
+export function requireTypable(element: Element, text: string): void {
+  if (isCustomSlider(element)) {
     if (text.trim() && Number.isFinite(Number(text))) return;
-    throw new Refusal('bad_argument', `${mention(element)} takes a number. Nothing was changed.`);
+    throw new Refusal('bad_argument', `${describeElement(element)} takes a number. Nothing was changed.`);
   }
   if (!isEditable(element)) {
     const instead = element.matches('select,[role=combobox],[role=listbox]')
       ? 'Use browser_select_option.'
       : 'Target a text field, or click this to open one.';
-    throw new Refusal('bad_argument', `${mention(element)} does not take text. ${instead}`);
+    throw new Refusal('bad_argument', `${describeElement(element)} does not take text. ${instead}`);
   }
   if (element.matches('[readonly],[aria-readonly=true]')) {
     throw new Refusal(
       'disabled',
-      `${mention(element)} is read-only, so nothing was typed. If it opens a picker, click it.`,
+      `${describeElement(element)} is read-only, so nothing was typed. If it opens a picker, click it.`,
     );
   }
   if (!(element instanceof HTMLInputElement) || !(element.type in FORMATS) || text === '') return;
@@ -69,7 +78,7 @@ export function checkTypable(element: Element, text: string): void {
   if (element.type === 'color' ? /^#[\da-f]{6}$/i.test(text.trim()) : probe.value !== '') return;
   throw new Refusal(
     'bad_argument',
-    `${mention(element)} is a ${element.type} field and takes ${FORMATS[element.type]}. Nothing was typed.`,
+    `${describeElement(element)} is a ${element.type} field and takes ${FORMATS[element.type]}. Nothing was typed.`,
   );
 }
 
@@ -82,9 +91,12 @@ export function focus(element: Element): void {
   if (focused && (contains(element, focused) || focused === host)) return;
   const elsewhere =
     focused && focused !== document.body
-      ? `it went to ${mention(focused)}. Use that`
+      ? `it went to ${describeElement(focused)}. Use that`
       : 'something may block it. Try clicking it';
-  throw new Refusal('not_reached', `${mention(element)} did not take the focus, so no keys were sent: ${elsewhere}.`);
+  throw new Refusal(
+    'not_reached',
+    `${describeElement(element)} did not take the focus, so no keys were sent: ${elsewhere}.`,
+  );
 }
 
 export function selectAll(element: Element): void {
@@ -105,7 +117,7 @@ export function paste(element: Element, text: string): boolean {
 export function boxesFor(element: Element, text: string): Element[] {
   const BOX = 'input[maxlength="1"]';
   if (!element.matches(BOX)) return [element];
-  const group = lineage(element)
+  const group = selfAndAncestors(element)
     .take(5)
     .find((around) => around.querySelectorAll(BOX).length > 1);
   const boxes = group ? [...group.querySelectorAll(BOX)] : [element];
@@ -116,13 +128,15 @@ const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '').to
 
 /** How the field's value compares with what was given: "reshaped" has it all, as an input mask leaves it. */
 export function compareValue(element: Element, given: string, value: string): 'same' | 'reshaped' | 'other' {
-  if (isStepped(element)) return Number(value) === Number(given) ? 'same' : 'other';
-  const even = (text: string): string => {
-    if (isPicked(element)) return text.trim().toLowerCase().replace(' ', 't');
+  if (isCustomSlider(element)) return Number(value) === Number(given) ? 'same' : 'other';
+  const normalize = (text: string): string => {
+    if (usesPicker(element)) return text.trim().toLowerCase().replace(' ', 't');
     // Editors turn a line into a paragraph and spaces into no-break ones.
-    return isField(element) ? text.replace(/\r\n?/g, '\n') : text.split('\n').map(collapse).filter(Boolean).join('\n');
+    return isField(element)
+      ? text.replace(/\r\n?/g, '\n')
+      : text.split('\n').map(collapseSpace).filter(Boolean).join('\n');
   };
-  if (even(value) === even(given)) return 'same';
+  if (normalize(value) === normalize(given)) return 'same';
   return letters(given) !== '' && letters(value).includes(letters(given)) ? 'reshaped' : 'other';
 }
 
@@ -133,7 +147,7 @@ export function pickChoices<Choice>(
   words: (choice: Choice) => string[],
   wanted: string[],
 ): Choice[] {
-  const loosely = (text: string): string => collapse(text).toLowerCase();
+  const loosely = (text: string): string => collapseSpace(text).toLowerCase();
   return wanted.map((value) => {
     const found =
       choices.find((choice) => words(choice)[0] === value) ??
@@ -142,23 +156,26 @@ export function pickChoices<Choice>(
     if (found) return found;
     const labels = choices.map((choice) => words(choice)[0] ?? '');
     const near = labels.filter((label) => loosely(label).includes(loosely(value)));
-    const listed = (labels.length > MOST_CHOICES && near.length > 0 ? near : labels).slice(0, MOST_CHOICES);
+    const listed = (labels.length > MAX_CHOICES && near.length > 0 ? near : labels).slice(0, MAX_CHOICES);
     const rest = labels.length > listed.length ? ` and ${labels.length - listed.length} more` : '';
-    const list = listed.map((label) => JSON.stringify(tidy(label, 60))).join(', ') || 'none';
+    const list = listed.map((label) => JSON.stringify(safeLine(label, 60))).join(', ') || 'none';
     throw new Refusal(
       'not_found',
-      `${mention(owner)} has no option ${JSON.stringify(value)}. The choices are: ${list}${rest}.`,
+      `${describeElement(owner)} has no option ${JSON.stringify(value)}. The choices are: ${list}${rest}.`,
     );
   });
 }
 
 export function optionsFor(select: HTMLSelectElement, wanted: string[]): HTMLOptionElement[] {
   if (wanted.length !== 1 && !select.multiple) {
-    throw new Refusal('bad_argument', `${mention(select)} takes exactly one value, and got ${wanted.length}.`);
+    throw new Refusal('bad_argument', `${describeElement(select)} takes exactly one value, and got ${wanted.length}.`);
   }
   const options = pickChoices(select, [...select.options], (option) => [option.label, option.value], wanted);
   const disabled = options.find((option) => option.matches(':disabled'));
   if (disabled)
-    throw new Refusal('disabled', `The option ${JSON.stringify(tidy(disabled.label))} is disabled. Choose another.`);
+    throw new Refusal(
+      'disabled',
+      `The option ${JSON.stringify(safeLine(disabled.label))} is disabled. Choose another.`,
+    );
   return options;
 }

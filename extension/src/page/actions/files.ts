@@ -2,8 +2,8 @@
 import type { Action, Point, File as Upload } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { elementAt } from '../dom/flat-tree';
-import { mention } from '../targets/refs';
-import { announceChange } from './fields';
+import { describeElement } from '../targets/refs';
+import { dispatchChange } from './fields';
 
 let chooser: HTMLInputElement | undefined;
 
@@ -33,11 +33,14 @@ function transferOf(files: Upload[] = []): DataTransfer {
 
 export function checkUpload(input: Element, files: Upload[]): void {
   if (!isFileInput(input))
-    throw new Refusal('bad_argument', `${mention(input)} is no file input. Click it first, or use browser_drop.`);
+    throw new Refusal(
+      'bad_argument',
+      `${describeElement(input)} is no file input. Click it first, or use browser_drop.`,
+    );
   if (files.length > 1 && !input.multiple) {
     throw new Refusal(
       'bad_argument',
-      `${mention(input)} takes one file, and got ${files.length}. Send them one at a time.`,
+      `${describeElement(input)} takes one file, and got ${files.length}. Send them one at a time.`,
     );
   }
 }
@@ -50,7 +53,7 @@ export function upload(input: HTMLInputElement, files: Upload[]): void {
     return;
   }
   input.files = transferOf(files).files;
-  announceChange(input);
+  dispatchChange(input);
 }
 
 export function drop(element: Element, point: Point, action: Action): void {
@@ -67,6 +70,6 @@ export function drop(element: Element, point: Point, action: Action): void {
   isAccepted('dragleave');
   throw new Refusal(
     'not_reached',
-    `${mention(element)} does not accept drops. Target the drop zone, or use browser_file_upload.`,
+    `${describeElement(element)} does not accept drops. Target the drop zone, or use browser_file_upload.`,
   );
 }

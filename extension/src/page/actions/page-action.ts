@@ -1,31 +1,31 @@
 // One action in one frame, from the last checks before the input to the report after it.
-import type { Action, InvalidField, Element as Named, Point, Scroll } from '../../shared/protocol';
+import type { Action, Element as ElementIdentity, InvalidField, Point, Scroll } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { Appearance } from '../changes/appearance';
 import { contains, elementAt, focusedElement, isDisabled, isEditable, isField } from '../dom/flat-tree';
-import { markSensitive, rawValueOf, secrets, sensitivityOf, shownValueOf, tidy } from '../dom/secrets';
+import { markSensitive, rawValueOf, safeLine, secrets, sensitivityOf, shownValueOf } from '../dom/secrets';
 import { digestOf } from '../targets/facts';
-import { approach, covered, isOwnDecoration, reaches, requireVisible } from '../targets/hit-test';
+import { bringIntoReach, isOwnDecoration, reaches, requireVisible, unreachableError } from '../targets/hit-test';
 import { parsePoint } from '../targets/locate';
-import { acceptOwnChange, elementOf, mention, named } from '../targets/refs';
+import { acceptOwnChange, describeElement, elementOf, identify } from '../targets/refs';
 import {
-  announceChange,
   boxesFor,
-  checkTypable,
   compareValue,
+  dispatchChange,
   focus,
-  isPicked,
-  isStepped,
+  isCustomSlider,
   optionsFor,
   paste,
+  requireTypable,
   selectAll,
+  usesPicker,
 } from './fields';
 import { checkUpload, drop, openChooser, upload } from './files';
-import { Guard } from './input-monitor';
+import { InputMonitor } from './input-monitor';
 import { scroll } from './scroll';
 import { Validation } from './validation';
 
-export interface Aim {
+export interface InputPoint {
   point?: Point;
   scrolled: boolean;
 }
@@ -41,42 +41,42 @@ export interface ReadBack {
 /** "done" means that the page has taken the text with no keys; "steps" that arrow keys must reach it. */
 type TypingMode = 'done' | 'keys' | 'text' | 'steps';
 
-export interface Ending {
+export interface ActionResult {
   readBack?: ReadBack;
   invalid: InvalidField[];
   scrolled?: Scroll;
-  focused?: Named;
+  focused?: ElementIdentity;
   warning?: string;
 }
 
-const SLIPPED =
+const RELEASED_ELSEWHERE =
   'the page moved or redrew the element between press and release, so it got no click. Unless the press was enough, click it again.';
-const POINTED = /^(click|hover|drag|drop)$/;
+const POINTER_ACTIONS = /^(click|hover|drag|drop)$/;
 
 /** Aims at a ref, or at a ref's own point, written "e12@X,Y". */
-export async function aimAt(target: string): Promise<Aim & { element: Element }> {
+export async function findInputPoint(target: string): Promise<InputPoint & { element: Element }> {
   const [ref = '', place] = target.split('@');
   const element = elementOf(ref);
   if (place) {
     const point = parsePoint(place);
     const hit = elementAt(point.x, point.y);
-    if (!hit || !reaches(hit, element)) throw covered(element, hit);
+    if (!hit || !reaches(hit, element)) throw unreachableError(element, hit);
     return { element, point, scrolled: false };
   }
-  const { point, hit, scrolled } = await approach(element);
-  if (!point) throw covered(element, hit);
+  const { point, hit, scrolled } = await bringIntoReach(element);
+  if (!point) throw unreachableError(element, hit);
   return { element, point, scrolled };
 }
 
-export class Turn {
+export class PageAction {
   readonly element?: Element;
-  aim: Aim = { scrolled: false };
-  guard?: Guard;
+  inputPoint: InputPoint = { scrolled: false };
+  monitor?: InputMonitor;
   appearance?: Appearance;
   private validation?: Validation;
   private scrolled?: Scroll;
   private given?: string;
-  private kept?: ReadBack;
+  private valueBeforeSubmit?: ReadBack;
 
   /** Refuses the action unless the element is still the one that the gate judged. */
   constructor(readonly action: Action) {
@@ -88,16 +88,16 @@ export class Turn {
     if (action.digest && action.digest !== digestOf(element)) {
       throw new Refusal(
         'changed',
-        `${mention(element)} or its form changed while the action was being checked, so nothing was done. Try again.`,
+        `${describeElement(element)} or its form changed while the action was being checked, so nothing was done. Try again.`,
       );
     }
     if (isDisabled(element) && !/^(hover|scroll|evaluate)$/.test(action.kind)) {
       throw new Refusal(
         'disabled',
-        `${mention(element)} is disabled, so nothing was done. Something else on the page must enable it first.`,
+        `${describeElement(element)} is disabled, so nothing was done. Something else on the page must enable it first.`,
       );
     }
-    if (action.kind === 'type') checkTypable(element, action.text ?? '');
+    if (action.kind === 'type') requireTypable(element, action.text ?? '');
     if (action.kind === 'key' && element !== (focusedElement() ?? element)) {
       throw new Refusal(
         'changed',
@@ -108,31 +108,31 @@ export class Turn {
   }
 
   /** Brings the element into reach. */
-  async approach(): Promise<void> {
+  async bringIntoReach(): Promise<void> {
     const { action, element } = this;
     if (!element) return;
-    if (POINTED.test(action.kind)) {
-      const { point, scrolled } = await aimAt(action.target ?? '');
-      this.aim = { point, scrolled };
+    if (POINTER_ACTIONS.test(action.kind)) {
+      const { point, scrolled } = await findInputPoint(action.target ?? '');
+      this.inputPoint = { point, scrolled };
     } else if (action.kind === 'type' || (action.kind === 'select' && element.checkVisibility())) {
-      const { point, hit, scrolled } = await approach(element);
-      if (!point && hit && !isOwnDecoration(hit, element)) throw covered(element, hit);
-      this.aim = { point, scrolled };
+      const { point, hit, scrolled } = await bringIntoReach(element);
+      if (!point && hit && !isOwnDecoration(hit, element)) throw unreachableError(element, hit);
+      this.inputPoint = { point, scrolled };
     } else if (action.kind === 'scroll') {
       requireVisible(element);
     }
   }
 
   /** Starts watching for the input. */
-  arm(): void {
+  startMonitoring(): void {
     const { action, element } = this;
     if (!element) return;
     this.validation = new Validation(element);
     if (action.kind === 'click' || action.kind === 'key') this.appearance = new Appearance(element);
-    if (action.kind === 'click' || action.kind === 'drag') this.guard = new Guard(element, 'pointer');
-    if (action.kind === 'hover') this.guard = new Guard(element, 'hover');
+    if (action.kind === 'click' || action.kind === 'drag') this.monitor = new InputMonitor(element, 'pointer');
+    if (action.kind === 'hover') this.monitor = new InputMonitor(element, 'hover');
     if (action.kind === 'key' && !/(^|\+)(shift|control|ctrl|alt|meta)$/i.test(action.key ?? ''))
-      this.guard = new Guard(element, 'keyboard');
+      this.monitor = new InputMonitor(element, 'keyboard');
   }
 
   /** Readies the field for text. */
@@ -157,7 +157,7 @@ export class Turn {
         (isEditable(focused) && !this.element?.isConnected) ||
         contains(focused, this.element as Element));
     if (!isInField) return 'the page moved the focus elsewhere';
-    this.guard = new Guard(focused, 'keyboard');
+    this.monitor = new InputMonitor(focused, 'keyboard');
     return '';
   }
 
@@ -169,14 +169,14 @@ export class Turn {
       for (const box of boxesFor(element, text)) markSensitive(box, sensitivity);
     }
     focus(element);
-    this.guard?.release();
-    this.guard = undefined;
-    if (isField(element) && isPicked(element)) {
+    this.monitor?.stop();
+    this.monitor = undefined;
+    if (isField(element) && usesPicker(element)) {
       element.value = text.trim();
-      announceChange(element);
+      dispatchChange(element);
       return 'done';
     }
-    if (isStepped(element)) return 'steps';
+    if (isCustomSlider(element)) return 'steps';
     selectAll(element);
     if (!text && !rawValueOf(element)) return 'done';
     if (!isField(element) && text.includes('\n')) {
@@ -184,7 +184,7 @@ export class Turn {
       document.dispatchEvent(new Event('selectionchange'));
       if (paste(element, text)) return 'done';
     }
-    this.guard = new Guard(element, 'keyboard');
+    this.monitor = new InputMonitor(element, 'keyboard');
     // A code split over one box for each digit moves the focus on by itself.
     return isField(element) && element.maxLength === 1 ? 'keys' : 'text';
   }
@@ -194,33 +194,33 @@ export class Turn {
     const { action, element } = this;
     if (action.kind === 'scroll') this.scrolled = scroll(element, action);
     if (action.kind === 'upload') upload(element as HTMLInputElement, action.files ?? []);
-    if (action.kind === 'drop') drop(element as Element, this.aim.point as Point, action);
+    if (action.kind === 'drop') drop(element as Element, this.inputPoint.point as Point, action);
     if (action.kind === 'select' && element instanceof HTMLSelectElement) {
       const chosen = optionsFor(element, action.values ?? []);
       element.focus({ preventScroll: true });
       for (const option of element.options) option.selected = chosen.includes(option);
       this.given = rawValueOf(element);
-      announceChange(element);
+      dispatchChange(element);
     }
   }
 
   /** With keep, this is the value that is reported, for a submit may clear the field. */
   readBack(keep = false): ReadBack | undefined {
     const { element, given } = this;
-    if (this.kept || !element?.isConnected || given === undefined) return this.kept;
+    if (this.valueBeforeSubmit || !element?.isConnected || given === undefined) return this.valueBeforeSubmit;
     const boxes = boxesFor(element, given);
     const shown =
       boxes.length > 1 && !sensitivityOf(element) ? boxes.map(shownValueOf).join('') : shownValueOf(element);
     const readBack = {
-      value: shown.length > 300 ? tidy(shown, 300) : shown.toWellFormed(),
+      value: shown.length > 300 ? safeLine(shown, 300) : shown.toWellFormed(),
       sensitive: sensitivityOf(element) !== undefined,
       fit: compareValue(element, given, boxes.map(rawValueOf).join('')),
       mayTakeKeys:
         element instanceof HTMLInputElement &&
-        !isPicked(element) &&
+        !usesPicker(element) &&
         (element.maxLength < 0 || given.length <= element.maxLength),
     };
-    if (keep) this.kept = readBack;
+    if (keep) this.valueBeforeSubmit = readBack;
     return readBack;
   }
 
@@ -230,41 +230,43 @@ export class Turn {
     return /(^|\+)(page|arrow|home|end|space)/i.test(action.key ?? '') && !(element && isEditable(element));
   }
 
-  hasGoneAstray(): boolean {
-    this.guard?.release();
-    return this.guard?.seen.size === 0;
+  hasInputMissed(): boolean {
+    this.monitor?.stop();
+    return this.monitor?.seen.size === 0;
   }
 
   /** Throws unless the input reached the element. */
   confirm(): void {
-    const { guard, element } = this;
-    guard?.release();
-    if (!guard || !element) return;
+    const { monitor, element } = this;
+    monitor?.stop();
+    if (!monitor || !element) return;
     const isKeyboard = this.action.kind === 'type' || this.action.kind === 'key';
-    if (guard.intruder !== undefined && !isKeyboard) throw covered(element, guard.intruder);
-    if (guard.intruder === undefined && guard.seen.size > 0) return;
+    if (monitor.wrongTarget !== undefined && !isKeyboard) throw unreachableError(element, monitor.wrongTarget);
+    if (monitor.wrongTarget === undefined && monitor.seen.size > 0) return;
     const focused = isKeyboard ? focusedElement() : null;
     const cause =
-      focused && focused !== element ? `the focus moved to ${mention(focused)}` : 'the page moved or swallowed it';
+      focused && focused !== element
+        ? `the focus moved to ${describeElement(focused)}`
+        : 'the page moved or swallowed it';
     throw new Refusal(
       'not_reached',
-      `The input never reached ${mention(element)}: ${cause}. Take a snapshot before you try again.`,
+      `The input never reached ${describeElement(element)}: ${cause}. Take a snapshot before you try again.`,
     );
   }
 
-  end(): Ending {
-    this.guard?.release();
+  end(): ActionResult {
+    this.monitor?.stop();
     const { action, element } = this;
     const isFilling = (action.kind === 'type' && !action.submit) || action.kind === 'select';
     if (element?.isConnected) acceptOwnChange(element);
     const focus = action.kind === 'key' ? focusedElement() : null;
-    const focused = focus && focus !== element && focus !== document.body ? named(focus) : undefined;
+    const focused = focus && focus !== element && focus !== document.body ? identify(focus) : undefined;
     return {
       readBack: this.readBack(),
       invalid: this.validation?.finish(isFilling) ?? [],
       scrolled: this.scrolled,
       focused,
-      warning: action.kind === 'click' && this.guard?.hasSlipped ? SLIPPED : undefined,
+      warning: action.kind === 'click' && this.monitor?.wasReleasedElsewhere ? RELEASED_ELSEWHERE : undefined,
     };
   }
 }

@@ -1,10 +1,10 @@
 import type { Action, Scroll } from '../../shared/protocol';
-import { elementAt, lineage } from '../dom/flat-tree';
+import { elementAt, selfAndAncestors } from '../dom/flat-tree';
 import { openDialogs } from '../snapshot/snapshot';
 import { scrollTo } from '../targets/hit-test';
 
 /** Where to look for a pane, from the middle of the window outwards. */
-const PLACES = [0.5, 0.75, 0.25, 0.9, 0.1].flatMap((across) => [0.5, 0.2, 0.8].map((down) => [across, down]));
+const SAMPLE_POINTS = [0.5, 0.75, 0.25, 0.9, 0.1].flatMap((across) => [0.5, 0.2, 0.8].map((down) => [across, down]));
 
 function canScroll(element: Element, sideways: boolean): boolean {
   const hasRoom = sideways
@@ -18,10 +18,10 @@ function canScroll(element: Element, sideways: boolean): boolean {
 function scrollerFor(target: Element | undefined, sideways: boolean): Element {
   const page = document.scrollingElement ?? document.documentElement;
   const around = (start: Element | null): Element | undefined =>
-    start ? lineage(start).find((e) => canScroll(e, sideways)) : undefined;
+    start ? selfAndAncestors(start).find((e) => canScroll(e, sideways)) : undefined;
   if (target) return around(target) ?? page;
   if (openDialogs().length === 0 && canScroll(page, sideways)) return page;
-  for (const [across = 0, down = 0] of PLACES) {
+  for (const [across = 0, down = 0] of SAMPLE_POINTS) {
     const pane = around(elementAt(innerWidth * across, innerHeight * down));
     if (pane) return pane;
   }

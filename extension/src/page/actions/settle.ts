@@ -1,6 +1,6 @@
 // The page's half of settling: timers, promises and animations. The worker watches the network.
 import type { TrackerCommand, TrackerStatus } from '../../main-world/tracker';
-import { counts, flushMutations, isScrolling, observedRoots } from '../changes/mutations';
+import { counts, flushMutations, isScrolling, observedRoots } from '../dom/mutations';
 
 /** Repeating work is waited for only while it keeps changing the page. */
 const PROGRESS_MS = 120;
@@ -8,7 +8,7 @@ const LONGEST_ANIMATION_MS = 2000;
 const LONGEST_REPEAT_MS = 1500;
 const LOAD_EVENT_MS = 1000;
 /** How long changes from an unknown source, which may be endless, keep the wait open. */
-const MOST_STRAY_FRAMES = 10;
+const MAX_UNTRACKED_FRAMES = 10;
 const COSMETIC =
   /color|shadow|^(background|outline|fill|stroke|filter|textDecoration|offset|computedOffset|easing|composite)|Radius/i;
 
@@ -90,7 +90,7 @@ export interface SettleRequest {
 }
 
 /** The page as it was when the action began. */
-export interface Before {
+export interface PageBefore {
   counts: typeof counts;
   animations: Set<Animation>;
 }
@@ -99,26 +99,26 @@ export interface Before {
  * True when waiting for a frame could show nothing more: the tracker has seen all the page's work and
  * it is done, and either only text has changed or a loaded page does not watch its own layout.
  */
-function isPlainlyDone(status: TrackerStatus, isLoad: boolean, before: Before): boolean {
+function canSkipFrame(status: TrackerStatus, isLoad: boolean, before: PageBefore): boolean {
   if (!status.seesAll || status.waiting + status.repeating > 0) return false;
   if (isLoad) return document.readyState === 'complete' && !status.watchesLayout;
-  const { meant, elements, attributes } = before.counts;
-  return counts.meant !== meant && counts.elements === elements && counts.attributes === attributes;
+  const { significant, elements, attributes } = before.counts;
+  return counts.significant !== significant && counts.elements === elements && counts.attributes === attributes;
 }
 
 /** Resolves once the tracked work is done and the page has drawn its result. */
-export async function settle(channel: string, { ms, isLoad }: SettleRequest, before: Before): Promise<Settled> {
+export async function settle(channel: string, { ms, isLoad }: SettleRequest, before: PageBefore): Promise<Settled> {
   const start = performance.now();
   const progress = (): number => {
     flushMutations();
-    return isLoad ? counts.elements : counts.meant;
+    return isLoad ? counts.elements : counts.significant;
   };
   const isAnimating = (): boolean => !isLoad && finiteAnimations().some((each) => !before.animations.has(each));
-  let [seen, progressAt, strayFrames, calm, calmNeeded] = [progress(), start, 0, 0, 1];
+  let [seen, progressAt, untrackedFrames, quietFrames, quietFramesNeeded] = [progress(), start, 0, 0, 1];
   let status = askTracker(channel, 'status') ?? UNTRACKED;
   const settled = (isBusy: boolean): Settled => ({ isBusy, printed: status.printed, hasLongTimer: status.later > 0 });
-  let isDone = isPlainlyDone(status, isLoad, before) && !isAnimating();
-  while (!isDone && calm < calmNeeded) {
+  let isDone = canSkipFrame(status, isLoad, before) && !isAnimating();
+  while (!isDone && quietFrames < quietFramesNeeded) {
     if (performance.now() - start >= ms) return settled(status.waiting > 0);
     await nextFrame();
     const [last, now] = [status, performance.now()];
@@ -133,9 +133,10 @@ export async function settle(channel: string, { ms, isLoad }: SettleRequest, bef
       isAnimating();
     const hasFinished = status.finished !== last.finished;
     // A framework may draw the result of asynchronous work a frame or two after it ends.
-    if (isWorking || hasFinished || hasChanged) calmNeeded = hasChanged || isLoad ? 1 : 2;
-    calm = isWorking || hasFinished || (hasChanged && strayFrames++ < MOST_STRAY_FRAMES) ? 0 : calm + 1;
-    isDone = !isWorking && hasFinished && hasChanged && isPlainlyDone(status, isLoad, before);
+    if (isWorking || hasFinished || hasChanged) quietFramesNeeded = hasChanged || isLoad ? 1 : 2;
+    quietFrames =
+      isWorking || hasFinished || (hasChanged && untrackedFrames++ < MAX_UNTRACKED_FRAMES) ? 0 : quietFrames + 1;
+    isDone = !isWorking && hasFinished && hasChanged && canSkipFrame(status, isLoad, before);
   }
   return settled(false);
 }

@@ -1,14 +1,14 @@
 // Fields that the browser or the page rejected during an action.
 import type { InvalidField } from '../../shared/protocol';
-import { observedRoots } from '../changes/mutations';
 import { isElement, isVisible, referenced } from '../dom/flat-tree';
+import { observedRoots } from '../dom/mutations';
 import { contentOf } from '../dom/names';
-import { tidy } from '../dom/secrets';
+import { safeLine } from '../dom/secrets';
 import { fieldsOf, formOf } from '../targets/facts';
-import { named } from '../targets/refs';
+import { identify } from '../targets/refs';
 
 const MARKED = '[aria-invalid]:not([aria-invalid=false],[aria-invalid=""]),.is-invalid:is(input,select,textarea)';
-const MOST_FIELDS = 20;
+const MAX_FIELDS = 20;
 
 function markedIn(element: Element): Element[] {
   const form = formOf(element);
@@ -16,13 +16,15 @@ function markedIn(element: Element): Element[] {
 }
 
 function messageOf(field: Element): string {
-  const told = [...referenced(field, 'aria-errormessage'), ...referenced(field, 'aria-describedby')];
+  const linked = [...referenced(field, 'aria-errormessage'), ...referenced(field, 'aria-describedby')];
   const beside = field.parentElement?.querySelector(
     '[role=alert],[class*=error i],[class*=invalid i]:not(input,select,textarea)',
   );
-  const shown = (told.length > 0 ? told : [beside ?? []].flat()).filter(isVisible).map((message) => contentOf(message));
+  const shown = (linked.length > 0 ? linked : [beside ?? []].flat())
+    .filter(isVisible)
+    .map((message) => contentOf(message));
   const native = (field as HTMLInputElement).validationMessage;
-  return tidy((field.matches(MARKED) && shown.join(' ')) || native || 'the page marks it as invalid');
+  return safeLine((field.matches(MARKED) && shown.join(' ')) || native || 'the page marks it as invalid');
 }
 
 export class Validation {
@@ -60,7 +62,7 @@ export class Validation {
     const fields = onlyOwn ? [element].filter(() => isOwnInvalid) : [...new Set([...this.rejected, ...marked])];
     return fields
       .filter((field) => field.isConnected)
-      .slice(0, MOST_FIELDS)
-      .map((field) => ({ ...named(field), message: messageOf(field) }));
+      .slice(0, MAX_FIELDS)
+      .map((field) => ({ ...identify(field), message: messageOf(field) }));
   }
 }

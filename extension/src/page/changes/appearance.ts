@@ -1,18 +1,18 @@
 // What a click or a key may change that the tree does not show. It is told when there is nothing else to tell.
 import type { Change } from '../../shared/protocol';
-import { tidy } from '../dom/secrets';
-import { named } from '../targets/refs';
+import { safeLine } from '../dom/secrets';
+import { identify } from '../targets/refs';
 
-const PASSING = /focus|hover|ripple|mouse|touched|dirty|pristine|^css-/i;
+const INTERACTION_CLASSES = /focus|hover|ripple|mouse|touched|dirty|pristine|^css-/i;
 
 function classesOf(...elements: (Element | null)[]): string[] {
-  return elements.flatMap((each) => [...(each?.classList ?? [])]).filter((name) => !PASSING.test(name));
+  return elements.flatMap((each) => [...(each?.classList ?? [])]).filter((name) => !INTERACTION_CLASSES.test(name));
 }
 
-function restyling(before: string[], now: string[]): string[] {
-  const tell = (verb: string, names: string[], others: string[]): string[] =>
+function classChanges(before: string[], now: string[]): string[] {
+  const describe = (verb: string, names: string[], others: string[]): string[] =>
     names.filter((name) => !others.includes(name)).map((name) => `${verb} the class ${name}`);
-  return [...tell('gained', now, before), ...tell('lost', before, now)];
+  return [...describe('gained', now, before), ...describe('lost', before, now)];
 }
 
 export class Appearance {
@@ -29,13 +29,13 @@ export class Appearance {
 
   changes(): Change[] {
     const now = new Appearance(this.element);
-    const own = this.element.isConnected ? restyling(this.own, now.own) : [];
-    const page = restyling(this.page, now.page);
+    const own = this.element.isConnected ? classChanges(this.own, now.own) : [];
+    const page = classChanges(this.page, now.page);
     if (now.title !== this.title) page.push(`has the title ${now.title}`);
     if (Math.abs(now.top - this.top) >= 1) page.push(`scrolled to y=${Math.round(now.top)}`);
     return [
-      ...(own.length > 0 ? [{ ...named(this.element), text: tidy(own.join(', ')) }] : []),
-      ...(page.length > 0 ? [{ role: 'page', text: tidy(page.join(', ')) }] : []),
+      ...(own.length > 0 ? [{ ...identify(this.element), text: safeLine(own.join(', ')) }] : []),
+      ...(page.length > 0 ? [{ role: 'page', text: safeLine(page.join(', ')) }] : []),
     ].map((node) => ({ added: true, node }));
   }
 }

@@ -1,32 +1,32 @@
 // What changed since the caller last looked. A small page is compared whole; a large one where it
 // is in view and where it was touched.
 import type { Change } from '../../shared/protocol';
-import { isElement, isSmall, isText, isVisible, lineage, parentOf, UNDRAWN } from '../dom/flat-tree';
-import { tidy } from '../dom/secrets';
+import { isElement, isSmall, isText, isVisible, NON_RENDERED_TAGS, parentOf, selfAndAncestors } from '../dom/flat-tree';
+import { containsTicker, counts, flushMutations, type MutatedNodes, observe, takeMutated } from '../dom/mutations';
+import { safeLine } from '../dom/secrets';
+import { dropTransients, takeTransients } from '../dom/transient-messages';
 import { compress } from '../snapshot/compress';
 import { type Item, textItem } from '../snapshot/describe';
-import { openDialogs, pageRoot, publish } from '../snapshot/snapshot';
-import { Outline } from '../snapshot/tree-builder';
+import { openDialogs, pageRoot, toTreeNode } from '../snapshot/snapshot';
+import { TreeBuilder } from '../snapshot/tree-builder';
 import { hasRef } from '../targets/refs';
-import { steady } from '../targets/rows';
+import { stableText } from '../targets/rows';
 import { difference, type Line } from './diff';
-import { counts, flushMutations, holdsTicker, observe, type Touched, takeTouched } from './mutations';
-import { dropFlashes, takeFlashes } from './transient-messages';
 
 const SMALL_PAGE = 2500;
 const BUDGET = { chars: 400_000, nodes: 5000 };
-const MOST_ADDED = 30;
-const MOST_REMOVED = 12;
-const MOST_CHARS = 4000;
-const ALWAYS_TOLD = /^(dialog|alertdialog|menu|listbox|iframe|progressbar|video|audio)$/;
+const MAX_ADDED = 30;
+const MAX_REMOVED = 12;
+const MAX_CHARS = 4000;
+const ALWAYS_REPORTED = /^(dialog|alertdialog|menu|listbox|iframe|progressbar|video|audio)$/;
 
-interface PageLine extends Line {
+interface ItemLine extends Line {
   item: Item;
 }
 
 interface View {
-  outline: Outline;
-  lines: PageLine[];
+  builder: TreeBuilder;
+  lines: ItemLine[];
   isWhole: boolean;
   /** The count of changes at which the view was taken. */
   at: number;
@@ -41,57 +41,57 @@ export interface Changes {
 
 let baseline: View | undefined;
 
-function flatten(items: Item[], lines: PageLine[] = []): PageLine[] {
+function flatten(items: Item[], lines: ItemLine[] = []): ItemLine[] {
   for (const item of items) {
-    if (item.name || item.text || item.ref === 'control' || ALWAYS_TOLD.test(item.role)) {
+    if (item.name || item.text || item.ref === 'control' || ALWAYS_REPORTED.test(item.role)) {
       const key = [item.role, item.name, item.states, item.text].join('\n');
-      lines.push({ item, key, source: item.source, isPinned: false });
+      lines.push({ item, key, source: item.source, isBoundToSource: false });
     }
     flatten(item.children, lines);
   }
   return lines;
 }
 
-function look(focus: Iterable<Node>): View {
+function captureView(focus: Iterable<Node>): View {
   observe(document);
   flushMutations();
-  let outline = new Outline(pageRoot(), BUDGET);
+  let builder = new TreeBuilder(pageRoot(), BUDGET);
   const isSmallPage = !document.getElementsByTagName('*').item(SMALL_PAGE);
-  if (isSmallPage) outline.add(outline.root);
-  const isWhole = isSmallPage && !outline.isCut;
+  if (isSmallPage) builder.add(builder.root);
+  const isWhole = isSmallPage && !builder.isTruncated;
   if (!isWhole) {
-    outline = new Outline(pageRoot(), BUDGET);
-    for (const dialog of openDialogs()) outline.add(dialog, 0.05);
-    outline.add(outline.root, 0.1, true);
-    for (const node of focus) if (node.isConnected) outline.add(node, 0.01);
+    builder = new TreeBuilder(pageRoot(), BUDGET);
+    for (const dialog of openDialogs()) builder.add(dialog, 0.05);
+    builder.add(builder.root, 0.1, true);
+    for (const node of focus) if (node.isConnected) builder.add(node, 0.01);
   }
-  return { outline, lines: flatten(compress(outline.items(false))), isWhole, at: counts.all };
+  return { builder, lines: flatten(compress(builder.items(false))), isWhole, at: counts.all };
 }
 
 /** Makes the page as it is now what the next changes are measured from. */
 export function setBaseline(focus: Node[] = []): void {
-  takeTouched();
-  dropFlashes();
-  baseline = look(focus);
+  takeMutated();
+  dropTransients();
+  baseline = captureView(focus);
 }
 
 export function dropBaseline(): void {
   baseline = undefined;
 }
 
-function isClock(item: Item, touched: Touched): boolean {
+function isClock(item: Item, mutated: MutatedNodes): boolean {
   const holder = isElement(item.source) ? item.source : item.source.parentElement;
-  if (!holder?.isConnected || !holdsTicker(holder)) return false;
-  return !touched.reworded.values().some((node) => holder.contains(node));
+  if (!holder?.isConnected || !containsTicker(holder)) return false;
+  return !mutated.textChanged.values().some((node) => holder.contains(node));
 }
 
-type Found = { line: PageLine; added: boolean };
+type LineChange = { line: ItemLine; added: boolean };
 
 /** Drops the pairs of lines that differ only in a number that ticks by itself. */
-function withoutClocks(found: Found[], touched: Touched): Found[] {
-  const shape = ({ line }: Found): string => steady(line.key, false);
-  const ticking = found.filter((change) => change.added && isClock(change.line.item, touched));
-  const noise = new Set<Found>();
+function withoutClocks(found: LineChange[], mutated: MutatedNodes): LineChange[] {
+  const shape = ({ line }: LineChange): string => stableText(line.key, false);
+  const ticking = found.filter((change) => change.added && isClock(change.line.item, mutated));
+  const noise = new Set<LineChange>();
   for (const tick of ticking.slice(0, 200)) {
     const old = found.find((change) => !change.added && !noise.has(change) && shape(change) === shape(tick));
     if (old) noise.add(old).add(tick);
@@ -100,7 +100,7 @@ function withoutClocks(found: Found[], touched: Touched): Found[] {
 }
 
 /** A control that was only drawn anew needs its new ref told, and nothing else. */
-function withoutRedrawn(found: Found[]): Found[] {
+function withoutRedrawn(found: LineChange[]): LineChange[] {
   const added = Map.groupBy(
     found.filter((change) => change.added),
     ({ line }) => line.key,
@@ -111,54 +111,56 @@ function withoutRedrawn(found: Found[]): Found[] {
 }
 
 /** Between partial views, a line that only one of them looked at is no change. */
-function isReal({ line, added }: Found, before: View, after: View, touched: Touched): boolean {
+function isReal({ line, added }: LineChange, before: View, after: View, mutated: MutatedNodes): boolean {
   const { source } = line.item;
-  if (!added) return after.isWhole || !source.isConnected || after.outline.covers(source);
-  if (before.isWhole || before.outline.covers(source) || touched.added.has(source) || touched.edited.has(source))
+  if (!added) return after.isWhole || !source.isConnected || after.builder.covers(source);
+  if (before.isWhole || before.builder.covers(source) || mutated.added.has(source) || mutated.edited.has(source))
     return true;
   const showsOwnText =
-    isElement(source) && [...source.childNodes].some((n) => touched.added.has(n) || touched.edited.has(n));
-  return showsOwnText || lineage(source).some((e) => touched.added.has(e) || (touched.edited.has(e) && isSmall(e)));
+    isElement(source) && [...source.childNodes].some((n) => mutated.added.has(n) || mutated.edited.has(n));
+  return (
+    showsOwnText || selfAndAncestors(source).some((e) => mutated.added.has(e) || (mutated.edited.has(e) && isSmall(e)))
+  );
 }
 
 /** Text that was removed where a partial view was not looking. */
-function removedUnseen(before: View, touched: Touched): Found[] {
+function removedUnseen(before: View, mutated: MutatedNodes): LineChange[] {
   if (before.isWhole) return [];
-  return [...touched.removed].flatMap((node) => {
+  return [...mutated.removed].flatMap((node) => {
     const wasUnseen =
-      isElement(node) && !node.isConnected && !before.outline.covers(node) && !UNDRAWN.has(node.localName);
+      isElement(node) && !node.isConnected && !before.builder.covers(node) && !NON_RENDERED_TAGS.has(node.localName);
     const text =
-      wasUnseen && isSmall(node) && !node.querySelector('script,style,textarea') ? tidy(node.textContent, 100) : '';
+      wasUnseen && isSmall(node) && !node.querySelector('script,style,textarea') ? safeLine(node.textContent, 100) : '';
     return text
-      ? [{ line: { item: textItem(node, text), source: node, key: text, isPinned: false }, added: false }]
+      ? [{ line: { item: textItem(node, text), source: node, key: text, isBoundToSource: false }, added: false }]
       : [];
   });
 }
 
-function newPictures(touched: Touched): Found[] {
-  return [...touched.redrawn].flatMap((node) => {
+function newPictures(mutated: MutatedNodes): LineChange[] {
+  return [...mutated.sourceChanged].flatMap((node) => {
     if (!(node instanceof HTMLImageElement) || !isVisible(node)) return [];
-    const item = { ...textItem(node, 'shows another picture', 'img'), name: tidy(node.alt) };
-    return [{ line: { item, source: node, key: item.text, isPinned: false }, added: true }];
+    const item = { ...textItem(node, 'shows another picture', 'img'), name: safeLine(node.alt) };
+    return [{ line: { item, source: node, key: item.text, isBoundToSource: false }, added: true }];
   });
 }
 
-function bounded(found: Found[], isLargeWelcome: boolean): Changes {
-  const room = { added: MOST_ADDED, removed: MOST_REMOVED, chars: MOST_CHARS };
+function bounded(found: LineChange[], mayUseSnapshot: boolean): Changes {
+  const room = { added: MAX_ADDED, removed: MAX_REMOVED, chars: MAX_CHARS };
   const added = found.filter((change) => change.added).length;
-  if (isLargeWelcome && (added > MOST_ADDED * 1.5 || found.length - added > 150))
+  if (mayUseSnapshot && (added > MAX_ADDED * 1.5 || found.length - added > 150))
     return { changes: [], omitted: found.length, isLarge: true };
   const changes: Change[] = [];
   for (const { line, added } of found) {
     if (room.chars < 0 || room[added ? 'added' : 'removed']-- <= 0) continue;
     const item = {
       ...line.item,
-      text: tidy(line.item.text, added ? 600 : 120),
+      text: safeLine(line.item.text, added ? 600 : 120),
       children: [],
       ref: added ? line.item.ref : undefined,
     };
     room.chars -= item.name.length + item.text.length;
-    changes.push({ added, node: publish(item) });
+    changes.push({ added, node: toTreeNode(item) });
   }
   return { changes, omitted: found.length - changes.length, isLarge: false };
 }
@@ -167,21 +169,21 @@ function bounded(found: Found[], isLargeWelcome: boolean): Changes {
 export function takeChanges(options: { focus?: Node[]; late?: boolean } = {}): Changes {
   const focus = options.focus ?? [];
   const before = baseline;
-  const touched = takeTouched();
-  const isUntouched = before?.at === counts.all && focus.every((node) => before.outline.covers(node));
+  const mutated = takeMutated();
+  const isUntouched = before?.at === counts.all && focus.every((node) => before.builder.covers(node));
   if (before && options.late && isUntouched) return bounded([], false);
-  const edited = [...touched.edited].filter((node) => !isElement(node) || isSmall(node));
-  const places = [...touched.added, ...edited].map((node) => (isText(node) ? (parentOf(node) ?? node) : node));
-  const after = look(new Set([...focus, ...places]));
+  const edited = [...mutated.edited].filter((node) => !isElement(node) || isSmall(node));
+  const places = [...mutated.added, ...edited].map((node) => (isText(node) ? (parentOf(node) ?? node) : node));
+  const after = captureView(new Set([...focus, ...places]));
   baseline = after;
   if (!before) return bounded([], false);
   // A control that was drawn anew is told again if the caller holds its old ref.
-  for (const line of before.lines) line.isPinned = line.item.ref === 'control' && hasRef(line.item.source);
-  const found = difference(before.lines, after.lines).filter((change) => isReal(change, before, after, touched));
-  const real = withoutClocks([...removedUnseen(before, touched), ...withoutRedrawn(found)], touched);
-  const told = bounded(real.length > 0 || options.late ? real : newPictures(touched), !options.late);
+  for (const line of before.lines) line.isBoundToSource = line.item.ref === 'control' && hasRef(line.item.source);
+  const found = difference(before.lines, after.lines).filter((change) => isReal(change, before, after, mutated));
+  const real = withoutClocks([...removedUnseen(before, mutated), ...withoutRedrawn(found)], mutated);
+  const reported = bounded(real.length > 0 || options.late ? real : newPictures(mutated), !options.late);
   const isKnown = (phrase: string): boolean =>
     [before, after].some((view) => view.lines.some((line) => line.key.includes(phrase)));
-  const news = real.map(({ line }) => line.item.source);
-  return { ...told, changes: [...told.changes, ...takeFlashes(isKnown, news)] };
+  const changedNodes = real.map(({ line }) => line.item.source);
+  return { ...reported, changes: [...reported.changes, ...takeTransients(isKnown, changedNodes)] };
 }

@@ -4,7 +4,7 @@ export interface Line {
   source: object;
   key: string;
   /** A line with a ref is the same line only if it comes from the same node. */
-  isPinned: boolean;
+  isBoundToSource: boolean;
 }
 
 /** The positions of a longest increasing run of values, skipping negative ones. */
@@ -35,7 +35,7 @@ function match(before: Line[], after: Line[]): number[] {
   });
   const taken = new Set(matches);
   const free = Map.groupBy(
-    before.keys().filter((index) => !taken.has(index) && !before[index]?.isPinned),
+    before.keys().filter((index) => !taken.has(index) && !before[index]?.isBoundToSource),
     (index) => before[index]?.key,
   );
   return matches.map((index, position) => (index >= 0 ? index : (free.get(after[position]?.key)?.shift() ?? -1)));

@@ -5,7 +5,9 @@ const SHADOW_HOSTS = new Set(
 );
 
 /** Elements whose content is never drawn as text. */
-export const UNDRAWN = new Set('script style noscript template head meta link title desc defs datalist'.split(' '));
+export const NON_RENDERED_TAGS = new Set(
+  'script style noscript template head meta link title desc defs datalist'.split(' '),
+);
 
 export const CONTROLS =
   'a[href],area[href],button,input:not([type=hidden]),select,textarea,summary,[contenteditable]:not([contenteditable=false]),' +
@@ -60,16 +62,16 @@ export function parentOf(node: Node): Element | null {
 }
 
 /** The node, if it is an element, and the elements around it, nearest first. */
-export function* lineage(node: Node): Generator<Element> {
+export function* selfAndAncestors(node: Node): Generator<Element> {
   for (let at = isElement(node) ? node : parentOf(node); at; at = parentOf(at)) yield at;
 }
 
 export function closest(node: Node, selector: string): Element | undefined {
-  return lineage(node).find((element) => element.matches(selector));
+  return selfAndAncestors(node).find((element) => element.matches(selector));
 }
 
 export function contains(outer: Node, inner: Node): boolean {
-  return outer.contains(inner) || lineage(inner).some((element) => element === outer);
+  return outer.contains(inner) || selfAndAncestors(inner).some((element) => element === outer);
 }
 
 /** The root and every shadow root under it. */
@@ -104,7 +106,7 @@ export function elementAt(x: number, y: number): Element | null {
   }
 }
 
-export function holdPoint(boxes: DOMRect[], x: number, y: number): boolean {
+export function containsPoint(boxes: DOMRect[], x: number, y: number): boolean {
   return boxes.some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
 }
 
@@ -113,7 +115,7 @@ function slotAt(host: Element, x: number, y: number): Element | undefined {
   const range = document.createRange();
   const isUnderPoint = (node: Node): boolean => {
     range.selectNodeContents(node);
-    return holdPoint([...range.getClientRects()], x, y);
+    return containsPoint([...range.getClientRects()], x, y);
   };
   const text = shadowOf(host) && [...host.childNodes].filter(isText).find(isUnderPoint);
   return (text && parentOf(text)) ?? undefined;
@@ -154,10 +156,10 @@ function areaBox({ shape, coords }: HTMLAreaElement, image: DOMRect): DOMRect {
 }
 
 /** True when the element is drawn, though perhaps off screen, transparent or empty. */
-export function isDrawn(element: Element): boolean {
+export function isRendered(element: Element): boolean {
   if ((imageOf(element) ?? element).checkVisibility({ visibilityProperty: true })) return true;
   const parent = parentOf(element);
-  return parent !== null && getComputedStyle(element).display === 'contents' && isDrawn(parent);
+  return parent !== null && getComputedStyle(element).display === 'contents' && isRendered(parent);
 }
 
 /** The boxes that the element draws: its own or, if it has none, its content's. */
@@ -173,7 +175,7 @@ export function boxesOf(element: Element): DOMRect[] {
 }
 
 export function isVisible(element: Element): boolean {
-  return isDrawn(element) && boxesOf(element).length > 0;
+  return isRendered(element) && boxesOf(element).length > 0;
 }
 
 export function isSmall(element: Element): boolean {
@@ -205,11 +207,11 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
 }
 
 /** The text as it is drawn: with its line breaks, and without what is hidden. */
-export function drawnText(element: Element): string {
+export function renderedText(element: Element): string {
   // biome-ignore lint/performance/useDomNodeTextContent: textContent has hidden text and no line breaks.
   return element instanceof HTMLElement ? element.innerText : element.textContent;
 }
 
-export function collapse(text: string): string {
+export function collapseSpace(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }

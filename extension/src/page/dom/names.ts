@@ -1,7 +1,7 @@
 // Accessible names, following accname 1.2 and Chrome.
-import { childrenOf, isElement, isField, isText, labelsOf, referenced, UNDRAWN } from './flat-tree';
+import { childrenOf, isElement, isField, isText, labelsOf, NON_RENDERED_TAGS, referenced } from './flat-tree';
 import { NAMED_BY_CONTENT, roleOf } from './roles';
-import { shownValueOf, tidy } from './secrets';
+import { safeLine, shownValueOf } from './secrets';
 
 export const NAME_LIMIT = 160;
 
@@ -68,7 +68,7 @@ function fromContent(element: Element, walk: Walk): string {
 }
 
 function fromChild(child: Element, walk: Walk): string {
-  if (UNDRAWN.has(child.localName) || walk.visited.has(child)) return '';
+  if (NON_RENDERED_TAGS.has(child.localName) || walk.visited.has(child)) return '';
   const { display, visibility } = getComputedStyle(child);
   if (!walk.withHidden && (display === 'none' || child.getAttribute('aria-hidden') === 'true')) return '';
   const below = { ...walk, nested: true };
@@ -147,15 +147,15 @@ function compute(element: Element, walk: Walk): string {
 }
 
 export function nameOf(element: Element): string {
-  return tidy(compute(element, { visited: new Set() }), NAME_LIMIT);
+  return safeLine(compute(element, { visited: new Set() }), NAME_LIMIT);
 }
 
 /** The name that the author gave, by a label of some kind; not one from the content or a tooltip. */
 export function authoredNameOf(element: Element): string {
-  return tidy(fromAuthor(element, { visited: new Set() }) ?? '', NAME_LIMIT);
+  return safeLine(fromAuthor(element, { visited: new Set() }) ?? '', NAME_LIMIT);
 }
 
 /** The words that an element shows, whatever its role and labels. */
 export function contentOf(element: Element, limit = NAME_LIMIT): string {
-  return tidy(fromContent(element, { visited: new Set([element]), nested: true }), limit);
+  return safeLine(fromContent(element, { visited: new Set([element]), nested: true }), limit);
 }

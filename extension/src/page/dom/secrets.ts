@@ -1,7 +1,7 @@
 // Secrets are masked here, in the page, so that they never cross the wire.
 import { Mask } from '../../shared/protocol';
 import { SecretStore } from '../../shared/secrets';
-import { collapse, drawnText, isField, labelsOf } from './flat-tree';
+import { collapseSpace, isField, labelsOf, renderedText } from './flat-tree';
 
 export type Sensitivity = 'password' | 'card' | 'code';
 
@@ -55,7 +55,7 @@ export function markSensitive(element: Element, kind: Sensitivity): void {
 }
 
 /** Learns the page's passwords before any text is read, so that an echo above the field is masked too. */
-export function noticeSecrets(query: (selector: string) => Element[]): void {
+export function learnPasswords(query: (selector: string) => Element[]): void {
   for (const field of query('input:is([type=password],[autocomplete]):not([type=hidden])')) {
     if (field.matches('[type=password]') || (field as HTMLInputElement).value) sensitivityOf(field);
   }
@@ -67,8 +67,8 @@ export function mask(text: string): string {
 }
 
 /** One line of page text that is safe to send: masked before it is cut, and valid Unicode. */
-export function tidy(text: string, limit = 200): string {
-  const line = collapse(mask(text));
+export function safeLine(text: string, limit = 200): string {
+  const line = collapseSpace(mask(text));
   if (line.length <= limit) return line.toWellFormed();
   return `${line.slice(0, limit).replace(/[\ud800-\udbff]$/, '')}…`.toWellFormed();
 }
@@ -77,7 +77,7 @@ export function tidy(text: string, limit = 200): string {
 export function rawValueOf(element: Element): string {
   if (isField(element)) return element.value;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((o) => o.label).join(', ');
-  return element.getAttribute('aria-valuenow') ?? drawnText(element).replace(/\n+$/, '');
+  return element.getAttribute('aria-valuenow') ?? renderedText(element).replace(/\n+$/, '');
 }
 
 /** What a field or an editor holds, as the model may see it. */

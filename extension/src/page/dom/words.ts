@@ -1,7 +1,7 @@
 // Text reduced to plain words, so that word lists match whatever the case, accents and punctuation.
 
 /** Lower-case words without accents, with one space before and after each. */
-export function plain(text: string): string {
+export function plainWords(text: string): string {
   const bare = text.normalize('NFKD').replace(/[\u0300-\u036f]/g, '');
   const words = bare
     .normalize('NFC')
@@ -11,8 +11,8 @@ export function plain(text: string): string {
 }
 
 /** Like plain, for identifiers: "txtSearch2" has the words txt, search and 2. */
-export function plainHints(text: string): string {
-  return plain(text.replace(/(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]|\d)/g, ' '));
+export function identifierWords(text: string): string {
+  return plainWords(text.replace(/(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]|\d)/g, ' '));
 }
 
 export function wordsIn(plainText: string): string[] {
@@ -32,7 +32,10 @@ export function wordList(entries: string): WordList {
   let needles: string[] | undefined;
   const needle = (entry: string): string => {
     const isOpen = UNSPACED.test(entry);
-    return plain(entry).slice(isOpen || entry.startsWith('*') ? 1 : 0, isOpen || entry.endsWith('*') ? -1 : undefined);
+    return plainWords(entry).slice(
+      isOpen || entry.startsWith('*') ? 1 : 0,
+      isOpen || entry.endsWith('*') ? -1 : undefined,
+    );
   };
   return {
     test(plainText) {
@@ -44,8 +47,8 @@ export function wordList(entries: string): WordList {
 }
 
 /** A test for text that names the query: half of its longer words, each perhaps with another ending. */
-export function mentionOf(query: string): (text: string) => boolean {
-  const all = wordsIn(plain(query));
+export function queryMatcher(query: string): (text: string) => boolean {
+  const all = wordsIn(plainWords(query));
   const longer = all.filter((word) => word.length > 2 || UNSPACED.test(word));
   const terms = (longer.length > 0 ? longer : all).map((word) => {
     if (word.length <= 2 && !UNSPACED.test(word)) return ` ${word} `;
@@ -53,7 +56,7 @@ export function mentionOf(query: string): (text: string) => boolean {
   });
   if (terms.length === 0) return (text) => query !== '' && text.includes(query);
   return (text) => {
-    const words = plain(text);
+    const words = plainWords(text);
     return terms.filter((term) => words.includes(term)).length * 2 >= terms.length;
   };
 }
@@ -76,7 +79,7 @@ export function attributes(element: Element | null | undefined, ...names: string
 
 /** The words in an element's identifiers. */
 export function hintsOf(element: Element | null | undefined): string {
-  return plainHints(attributes(element, 'id', 'name', 'class', 'data-testid', 'data-test'));
+  return identifierWords(attributes(element, 'id', 'name', 'class', 'data-testid', 'data-test'));
 }
 
 /** An absolute web address, or undefined for anything else. */

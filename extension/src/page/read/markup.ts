@@ -1,11 +1,11 @@
 // Writes the flat tree as HTML, so that the daemon reads what is drawn and not what was sent.
 import { childrenOf, isElement, isFrame, isText } from '../dom/flat-tree';
 import { mask, sensitivityOf, shownValueOf } from '../dom/secrets';
-import { placeRef } from '../targets/refs';
+import { containerRef } from '../targets/refs';
 import { type Attributes, attributesOf, escaped, holdsToken, startTag } from './attributes';
 import { iconLabelOf, redrawsFormula, texOf } from './symbols';
 
-const MOST_CHARACTERS = 6_000_000;
+const MAX_CHARACTERS = 6_000_000;
 const DEEPEST = 800;
 
 const words = (list: string): Set<string> => new Set(list.split(' '));
@@ -50,7 +50,7 @@ export class MarkupWriter {
   private readonly parts: string[] = [];
   private size = 0;
   /** Some sites hide the whole page until their scripts have run. That hides nothing in particular. */
-  private readonly curtained = document.body !== null && getComputedStyle(document.body).visibility !== 'visible';
+  private readonly isPageHidden = document.body !== null && getComputedStyle(document.body).visibility !== 'visible';
 
   /** With forData, hidden elements are written and marked; without, they are left out. */
   constructor(private readonly forData: boolean) {}
@@ -67,7 +67,7 @@ export class MarkupWriter {
   }
 
   private text(text: string, context: Context): void {
-    const room = Math.max(MOST_CHARACTERS - this.size, 0);
+    const room = Math.max(MAX_CHARACTERS - this.size, 0);
     const shown = mask(context.keepsLines || context.inPre ? text : text.replace(/\s+/g, ' '));
     this.cut ||= shown.length > room;
     const markup = escaped(shown.slice(0, room));
@@ -81,7 +81,7 @@ export class MarkupWriter {
   }
 
   private element(element: Element, outer: Context): void {
-    if (this.size > MOST_CHARACTERS || outer.depth > DEEPEST) {
+    if (this.size > MAX_CHARACTERS || outer.depth > DEEPEST) {
       this.cut = true;
       return;
     }
@@ -98,7 +98,7 @@ export class MarkupWriter {
     if ((hidden && !this.forData) || holdsToken(element) || redrawsFormula(element)) return;
     const attributes = attributesOf(element, this.forData);
     if (hidden && !outer.hidden) attributes.hidden = '';
-    const isBlank = !hidden && !this.curtained && style.visibility !== 'visible';
+    const isBlank = !hidden && !this.isPageHidden && style.visibility !== 'visible';
     if (this.leaf(element, attributes, hidden, isBlank)) return;
 
     const display = hidden ? '' : style.display;
@@ -106,7 +106,8 @@ export class MarkupWriter {
     const tag = tagOf(element, name, isBlock || (name === 'div' && (hidden || Boolean(outer.row))));
     const inner = hidden ? { depth: outer.depth + 1, hidden } : contextOf(style, outer, tag, isBlank);
     if (this.forData && name.includes('-')) attributes.class = `${attributes.class ?? ''} ${name}`;
-    if (this.forData && !hidden && isFigure(element)) attributes['data-px'] = `${Number.parseInt(style.fontSize, 10)}`;
+    if (this.forData && !hidden && isShortNumber(element))
+      attributes['data-px'] = `${Number.parseInt(style.fontSize, 10)}`;
     const gap = /^(inline|contents|)$/.test(display) || tag === 'div' || inner.inPre ? '' : ' ';
     const children = (): void => this.children(element, inner);
     const isStruck = !hidden && !/^(s|del)$/.test(tag) && style.textDecorationLine.includes('line-through');
@@ -126,7 +127,7 @@ export class MarkupWriter {
   private leaf(element: Element, attributes: Attributes, hidden: boolean, isBlank: boolean): boolean {
     if (isFrame(element)) {
       const isShown = !hidden && !isBlank && element.clientWidth > 1 && element.clientHeight > 1;
-      if (isShown) this.add(`${startTag('div', { 'data-frame': placeRef(element) })}</div>`);
+      if (isShown) this.add(`${startTag('div', { 'data-frame': containerRef(element) })}</div>`);
     } else if (EMPTY.has(element.localName)) {
       if (!isBlank) this.add(startTag(element.localName, attributes));
     } else if (texOf(element)) {
@@ -177,7 +178,7 @@ function contextOf(style: CSSStyleDeclaration, outer: Context, tag: string, isBl
 }
 
 /** True for a short text with a digit, whose size may tell a product's price from the others. */
-function isFigure(element: Element): boolean {
+function isShortNumber(element: Element): boolean {
   const first = element.firstChild;
   return first !== null && isText(first) && first.length < 200 && /\d/.test(first.data);
 }

@@ -8,13 +8,13 @@ import {
   Mask,
 } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { isDrawn, isElement, isField, queryAll } from '../dom/flat-tree';
+import { isElement, isField, isRendered, queryAll } from '../dom/flat-tree';
 import { sensitivityOf, shownValueOf } from '../dom/secrets';
 import { isRef, knowsRef, nodeOf } from '../targets/refs';
 import { escaped, holdsToken, shownAttribute } from './attributes';
 import { MarkupWriter } from './markup';
 
-const MOST_MATCHES = 1000;
+const MAX_MATCHES = 1000;
 const LARGEST_FILE_MIB = 16;
 
 /** Learns every secret before any text is written, so that an echo above its field is masked too. */
@@ -54,11 +54,11 @@ function field({ selector, attribute, all }: FieldRequest): FieldMatches {
   }
   const name = attribute?.toLowerCase();
   if (name) found = found.filter((element) => element.hasAttribute(name) || (name === 'value' && isField(element)));
-  const drawn = found.filter(isDrawn);
+  const drawn = found.filter(isRendered);
   const hidden = drawn.length === 0;
   if (!hidden) found = drawn;
   const writer = new MarkupWriter(hidden);
-  const values = found.slice(0, all ? MOST_MATCHES : 1).map((element) => {
+  const values = found.slice(0, all ? MAX_MATCHES : 1).map((element) => {
     const value = ownValue(element, name);
     return value === undefined ? writer.write(element) : `<pre>${escaped(value.slice(0, 50_000).toWellFormed())}</pre>`;
   });

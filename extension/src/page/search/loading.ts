@@ -1,13 +1,13 @@
 // Tells whether a page says that it is still at work.
 import { isVisible, queryAll } from '../dom/flat-tree';
-import { attribute, hintsOf, plain, wordsIn } from '../dom/words';
+import { attribute, hintsOf, plainWords, wordsIn } from '../dom/words';
 import type { Line } from './page-text';
 import { LOADING } from './vocabulary';
 
 /** "Searching…" is a status; "Loading docks for sale" and a link named "Loading" are not. */
 export function saysLoading({ text, part }: Line): boolean {
   if (text.length > 80 || part.element.closest('a[href],h1,mark')) return false;
-  const words = plain(text);
+  const words = plainWords(text);
   return LOADING.test(words) && (/(\.\.|…)$/.test(text) || wordsIn(words).length <= 2);
 }
 

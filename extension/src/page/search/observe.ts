@@ -2,40 +2,40 @@
 import type { ObservationRequest, SearchList, SearchObservation, SearchSuggestions } from '../../shared/protocol';
 import { closest, contains, DIALOGS, isEditable, queryAll } from '../dom/flat-tree';
 import { rawValueOf } from '../dom/secrets';
-import { mentionOf, plain } from '../dom/words';
-import { elementOf, named, placeRef, refOf } from '../targets/refs';
+import { plainWords, queryMatcher } from '../dom/words';
+import { containerRef, elementOf, identify, refOf } from '../targets/refs';
 import { isHighlighted, offerAmong, optionsIn, suggestionsOf } from './controls/suggestions';
 import { FIELDS, hasFrames } from './controls/surroundings';
 import { describedRecords } from './json-ld';
 import { refreshesSoon, saysLoading, showsSpinner } from './loading';
-import { encloses, type Line, lengthOf, Outline } from './page-text';
+import { encloses, type Line, lengthOf, PageText } from './page-text';
 import { findItems, type Item, type ItemSearch, loneItem } from './results/items';
 import { blocksOf, labelsQuery, readNotices } from './results/notices';
 import { findNext } from './results/paging';
-import { recordsOf, tidyRecord } from './results/records';
+import { recordsOf, safeRecord } from './results/records';
 import { otherSections } from './results/sections';
-import { findCover, pageWall } from './walls';
+import { findOverlay, pageWall } from './walls';
 
-const MOST_RECORDS = 50;
-const MOST_LINES = 400;
+const MAX_RECORDS = 50;
+const MAX_LINES = 400;
 
 /** The elements to show: an item's parent where the items are most of it, else the item's own. */
-function holdersOf(items: Item[], outline: Outline): Element[] {
+function holdersOf(items: Item[], pageText: PageText): Element[] {
   const holders = [...Map.groupBy(items, (item) => item.parts[0].parent)].flatMap(([parent, members]) => {
-    const size = members.reduce((sum, item) => sum + outline.sizeOf(item), 0);
-    return parent?.parent && size >= 0.8 * outline.sizeOf(parent) ? [parent] : members.flatMap((item) => item.parts);
+    const size = members.reduce((sum, item) => sum + pageText.sizeOf(item), 0);
+    return parent?.parent && size >= 0.8 * pageText.sizeOf(parent) ? [parent] : members.flatMap((item) => item.parts);
   });
-  return holders.slice(0, 2 * MOST_RECORDS).map((part) => part.element);
+  return holders.slice(0, 2 * MAX_RECORDS).map((part) => part.element);
 }
 
 function listOf(items: Item[], search: ItemSearch): SearchList {
   const described = items.length > 0 ? describedRecords() : [];
   return {
-    records: recordsOf(items.slice(0, MOST_RECORDS), search, described),
+    records: recordsOf(items.slice(0, MAX_RECORDS), search, described),
     count: items.length,
     matching: items.filter((item) => item.mentions).length,
-    fresh: items.filter((item) => search.outline.isFresh(item)).length,
-    refs: holdersOf(items, search.outline).map(placeRef),
+    fresh: items.filter((item) => search.pageText.isFresh(item)).length,
+    refs: holdersOf(items, search.pageText).map(containerRef),
   };
 }
 
@@ -45,7 +45,7 @@ function describedList(lines: Line[], mentions: (text: string) => boolean): Sear
   if (records.length < 2) return undefined;
   const matching = records.filter(({ title }) => mentions(title)).length;
   return {
-    records: records.slice(0, MOST_RECORDS).map(tidyRecord),
+    records: records.slice(0, MAX_RECORDS).map(safeRecord),
     count: records.length,
     matching,
     fresh: records.length,
@@ -54,10 +54,10 @@ function describedList(lines: Line[], mentions: (text: string) => boolean): Sear
 }
 
 function suggestionsIn(search: ItemSearch, query: string, holders: Element[]): SearchSuggestions | undefined {
-  const { outline } = search;
-  if (!outline.runs.some((run) => run.part.zone === 'suggestions' && run.fresh)) return undefined;
-  const options = optionsIn(outline);
-  const offer = offerAmong(options, outline, query);
+  const { pageText } = search;
+  if (!pageText.runs.some((run) => run.part.zone === 'suggestions' && run.fresh)) return undefined;
+  const options = optionsIn(pageText);
+  const offer = offerAmong(options, pageText, query);
   const within: ItemSearch = { ...search, admits: (part) => part.zone === 'suggestions' };
   const selected = options.some(isHighlighted);
   // A command palette highlights its first hit and opens it by script. A completion waits for an arrow key.
@@ -65,7 +65,7 @@ function suggestionsIn(search: ItemSearch, query: string, holders: Element[]): S
   const hits = findItems(within).filter(
     ({ parts: [{ element }] }) => isPalette || element.closest('a[href]') || element.querySelector('a[href]'),
   );
-  const lines = outline.linesOf().filter((line) => line.part.zone === 'suggestions');
+  const lines = pageText.linesOf().filter((line) => line.part.zone === 'suggestions');
   return {
     hits: listOf(hits, within),
     empty: hits.length === 0 && readNotices(lines, query, search.mentions).empty,
@@ -82,49 +82,50 @@ function isLoading(notices: Line[], isBare: boolean): boolean {
 
 /** The page's results, and what its other new lines say about them. */
 function readResults(search: ItemSearch, fresh: Line[], query: string) {
-  const { outline, mentions } = search;
-  const found = findItems(search).filter((item) => !labelsQuery(outline.textOf(item), query));
+  const { pageText, mentions } = search;
+  const found = findItems(search).filter((item) => !labelsQuery(pageText.textOf(item), query));
   const isListed = (line: Line): boolean =>
     found.some((item) => encloses(item, line)) ||
     (search.others.some((section) => encloses(section, line)) && line.part.element.closest('a,li,button') !== null);
-  const outside = fresh.filter((line) => !isListed(line)).slice(0, MOST_LINES);
+  const outside = fresh.filter((line) => !isListed(line)).slice(0, MAX_LINES);
   const notices = readNotices(outside, query, mentions);
-  const matching = found.filter((item) => item.mentions && outline.isFresh(item)).length;
+  const matching = found.filter((item) => item.mentions && pageText.isFresh(item)).length;
   // Under "nothing found" a list is the site's other suggestions; in a long article it is part of the article.
   const empty = notices.empty && matching * 2 <= found.length && !(notices.corrected && found.length > 0);
-  const listed = found.reduce((sum, item) => sum + outline.sizeOf(item), 0);
+  const listed = found.reduce((sum, item) => sum + pageText.sizeOf(item), 0);
   const isArticle = query !== '' && notices.prose > Math.max(1000, listed) && !notices.announces;
   const isResultsPage = notices.announces || mentions(location.search);
   const items = empty || isArticle ? [] : found.length === 0 && isResultsPage ? loneItem(search) : found;
   const results = (items.length === 0 && !empty && describedList(fresh, mentions)) || listOf(items, search);
-  if (items.length > 0 || empty) results.refs.unshift(...blocksOf(notices.worthShowing, outline).map(placeRef));
+  if (items.length > 0 || empty) results.refs.unshift(...blocksOf(notices.worthShowing, pageText).map(containerRef));
   return { items, results, outside, notices: { ...notices, empty, mentions: notices.mentions || matching > 0 } };
 }
 
-export function look({ query = '', baseline, scope }: ObservationRequest): SearchObservation {
-  const holdsQuery = (field: Element): boolean => isEditable(field) && plain(rawValueOf(field)) === plain(query);
+export function observeSearch({ query = '', baseline, scope }: ObservationRequest): SearchObservation {
+  const holdsQuery = (field: Element): boolean =>
+    isEditable(field) && plainWords(rawValueOf(field)) === plainWords(query);
   const holders = query ? queryAll(FIELDS).filter(holdsQuery) : [];
-  const outline = new Outline({
+  const pageText = new PageText({
     root: scope ? elementOf(scope) : undefined,
     seen: new Set(baseline?.seen),
     isSuggestions: suggestionsOf(holders),
   });
-  const namesQuery = mentionOf(query);
+  const namesQuery = queryMatcher(query);
   const search: ItemSearch = {
-    outline,
+    pageText,
     mentions: namesQuery,
     admits: (part) => part.zone !== 'suggestions',
-    others: query ? otherSections(outline, namesQuery) : [],
+    others: query ? otherSections(pageText, namesQuery) : [],
   };
-  const fresh = outline.linesOf().filter((line) => line.fresh && line.part.zone !== 'suggestions');
+  const fresh = pageText.linesOf().filter((line) => line.fresh && line.part.zone !== 'suggestions');
   const { items, results, outside, notices } = readResults(search, fresh, query);
   const { mentions, announces, empty, failed } = notices;
   const next = results.count > 0 ? findNext(items.map((item) => item.parts[0].element)) : undefined;
-  const present = new Set(outline.runs.map((run) => run.hash));
+  const present = new Set(pageText.runs.map((run) => run.hash));
   const isBare = results.count === 0 && !empty;
   // The dialog that holds the query is the search itself, whatever its results are about.
-  const cover = findCover(outline);
-  const isOwn = cover?.layers.some((layer) => holders.some((field) => contains(layer, field)));
+  const overlay = findOverlay(pageText);
+  const isOwn = overlay?.layers.some((layer) => holders.some((field) => contains(layer, field)));
   const mayBeWall = results.matching === 0 && !empty;
   return {
     fresh: lengthOf(fresh),
@@ -136,9 +137,9 @@ export function look({ query = '', baseline, scope }: ObservationRequest): Searc
     loading: isLoading(outside, isBare),
     holds: holders.length > 0,
     framed: hasFrames(),
-    wall: (isOwn ? undefined : cover?.wall) ?? (mayBeWall ? pageWall(outline, mentions || !isBare) : undefined),
+    wall: (isOwn ? undefined : overlay?.wall) ?? (mayBeWall ? pageWall(pageText, mentions || !isBare) : undefined),
     results,
     suggestions: suggestionsIn(search, query, holders),
-    next: next && named(next),
+    next: next && identify(next),
   };
 }

@@ -1,13 +1,13 @@
 // One walk over the drawn page, giving its text in order and the elements around each piece of it.
-import { childrenOf, collapse, DIALOGS, isDrawn, isElement, isText, UNDRAWN } from '../dom/flat-tree';
+import { childrenOf, collapseSpace, DIALOGS, isElement, isRendered, isText, NON_RENDERED_TAGS } from '../dom/flat-tree';
 import { hash } from '../dom/words';
-import { CHROME } from './controls/surroundings';
+import { PAGE_CHROME } from './controls/surroundings';
 
 /** Bounds the walk on endless pages. */
-const MOST_RUNS = 8000;
+const MAX_RUNS = 8000;
 
 /** What the user typed or may pick is no part of what the page says. */
-const UNSAID = 'select,textarea,svg,iframe,[contenteditable]:not([contenteditable=false])';
+const NOT_PAGE_TEXT = 'select,textarea,svg,iframe,[contenteditable]:not([contenteditable=false])';
 
 export type Zone = 'content' | 'chrome' | 'dialog' | 'suggestions';
 
@@ -41,7 +41,7 @@ export interface Line extends Span {
   fresh: boolean;
 }
 
-export interface OutlineOptions {
+export interface PageTextOptions {
   root?: Element;
   seen?: ReadonlySet<number>;
   isSuggestions?: (element: Element, style: CSSStyleDeclaration) => boolean;
@@ -54,7 +54,7 @@ function standsApart(previous: Run | undefined, text: string, part: Part): boole
   return ![previous.part, part].some(({ element }) => element.matches('mark,b,em,[class*=highlight]'));
 }
 
-export class Outline {
+export class PageText {
   readonly runs: Run[] = [];
   /** In document order, the root first. */
   readonly parts: Part[] = [];
@@ -63,7 +63,7 @@ export class Outline {
   private line = 0;
   private space = '';
 
-  constructor(private readonly options: OutlineOptions = {}) {
+  constructor(private readonly options: PageTextOptions = {}) {
     const root = options.root ?? document.body;
     if (root) this.walk(root);
   }
@@ -85,9 +85,14 @@ export class Outline {
     parent?.children.push(part);
     if (isBlock) this.line++;
     for (const child of childrenOf(element)) {
-      if (this.runs.length >= MOST_RUNS) break;
+      if (this.runs.length >= MAX_RUNS) break;
       if (isText(child)) this.read(child.data, part);
-      else if (isElement(child) && !UNDRAWN.has(child.localName) && !child.matches(UNSAID) && isDrawn(child))
+      else if (
+        isElement(child) &&
+        !NON_RENDERED_TAGS.has(child.localName) &&
+        !child.matches(NOT_PAGE_TEXT) &&
+        isRendered(child)
+      )
         this.walk(child, part);
     }
     if (isBlock) this.line++;
@@ -95,7 +100,7 @@ export class Outline {
   }
 
   private read(data: string, part: Part): void {
-    const text = collapse(data);
+    const text = collapseSpace(data);
     if (text) {
       const sum = hash(text);
       const before = /^\s/.test(data) || standsApart(this.runs.at(-1), text, part) ? ' ' : this.space;
@@ -109,7 +114,7 @@ export class Outline {
     if (!parent) return 'content';
     if (parent.zone === 'suggestions' || this.options.isSuggestions?.(element, style)) return 'suggestions';
     if (parent.zone === 'dialog' || element.matches(DIALOGS)) return 'dialog';
-    const isChrome = element.matches(`${CHROME},aside`) && !element.parentElement?.closest('article,li');
+    const isChrome = element.matches(`${PAGE_CHROME},aside`) && !element.parentElement?.closest('article,li');
     return isChrome ? 'chrome' : parent.zone;
   }
 

@@ -5,14 +5,14 @@ import { formAddress } from './controls/boxes';
 import { suggestionFor } from './controls/suggestions';
 import { planFilter } from './filters/plan';
 import { nextChange } from './loading';
-import { look } from './observe';
+import { observeSearch } from './observe';
 import { survey } from './survey';
 import { declaredTemplates } from './url-templates';
 
 export const searchQueries = {
   searchSurvey: survey,
   searchDeclared: declaredTemplates,
-  searchObservation: look,
+  searchObservation: observeSearch,
   searchFilter: planFilter,
   nextChange: (ms) => nextChange(ms).then(() => null),
   searchFormAddress: ({ ref, text }) => formAddress(elementOf(ref), text),

@@ -1,19 +1,25 @@
 // Surveys what a frame offers to search with, and notes its text so that a response can be told from it.
 import type { SearchBaseline, SearchSurvey, SurveyRequest } from '../../shared/protocol';
 import { isDisabled, isEditable, isVisible } from '../dom/flat-tree';
-import { elementOf, named } from '../targets/refs';
+import { elementOf, identify } from '../targets/refs';
 import { type Box, buttonFor, describeBox, findBoxes, keyOf } from './controls/boxes';
 import { isConcealed } from './controls/evidence';
-import { findWaysIn } from './controls/openers';
+import { findEntryPoints } from './controls/openers';
 import { hasFrames } from './controls/surroundings';
 import { saysLoading, showsSpinner } from './loading';
-import { Outline } from './page-text';
+import { PageText } from './page-text';
 import { linksDescription, searchActions } from './url-templates';
-import { coverOver, findCover, pageWall } from './walls';
+import { findOverlay, overlayOver, pageWall } from './walls';
 
-const MOST_BOXES = 6;
+const MAX_BOXES = 6;
 
-function baselineOf({ runs }: Outline): SearchBaseline {
+export interface SurveyRequest {
+  query: string;
+  /** The ref of the caller's own box, which then is the only one. */
+  box?: string;
+}
+
+function baselineOf({ runs }: PageText): SearchBaseline {
   const content = runs.filter((run) => run.part.zone === 'content' && !run.part.element.closest('form,button,label'));
   return { seen: [...new Set(runs.map((run) => run.hash))], content: [...new Set(content.map((run) => run.hash))] };
 }
@@ -24,27 +30,30 @@ function ownBox(ref: string): Box[] {
 }
 
 export function survey({ query, box }: SurveyRequest): SearchSurvey {
-  const outline = new Outline();
-  const cover = findCover(outline);
-  const found = box ? ownBox(box) : findBoxes().slice(0, MOST_BOXES);
-  const covers = found.map(({ field }) => coverOver(field, cover));
-  const ways = findWaysIn(found.flatMap(({ field }) => (!isConcealed(field) && buttonFor(field)) || []));
-  const openers = ways.openers.filter((opener) => !coverOver(opener, cover));
+  const pageText = new PageText();
+  const overlay = findOverlay(pageText);
+  const found = box ? ownBox(box) : findBoxes().slice(0, MAX_BOXES);
+  const overlays = found.map(({ field }) => overlayOver(field, overlay));
+  const entries = findEntryPoints(found.flatMap(({ field }) => (!isConcealed(field) && buttonFor(field)) || []));
+  const openers = entries.openers.filter((opener) => !overlayOver(opener, overlay));
   const declares = linksDescription() || searchActions().length > 0;
-  const hasWayIn = found.length + ways.openers.length + ways.pages.length > 0;
-  const openerCover = openers.length > 0 ? undefined : ways.openers.map((opener) => coverOver(opener, cover))[0];
+  const hasEntryPoint = found.length + entries.openers.length + entries.pages.length > 0;
+  const openerOverlay =
+    openers.length > 0 ? undefined : entries.openers.map((opener) => overlayOver(opener, overlay))[0];
   const scripted =
     document.querySelector('script:not([type*=json]),body[onload],iframe,meta[http-equiv=refresh i]') !== null;
-  const isBlank = scripted && outline.runs.length === 0 && !document.querySelector('input,button,img,iframe,embed');
+  const isBlank = scripted && pageText.runs.length === 0 && !document.querySelector('input,button,img,iframe,embed');
   return {
-    boxes: found.map((each, index) => ({ ...describeBox(each, query), blocked: covers[index] !== undefined })),
-    openers: openers.map((opener) => ({ element: named(opener), key: keyOf(opener) })),
-    pages: ways.pages,
+    boxes: found.map((each, index) => ({ ...describeBox(each, query), blocked: overlays[index] !== undefined })),
+    openers: openers.map((opener) => ({ element: identify(opener), key: keyOf(opener) })),
+    pages: entries.pages,
     declares,
-    wall: (covers.find(Boolean) ?? cover ?? openerCover)?.wall ?? (hasWayIn ? undefined : pageWall(outline, declares)),
-    loading: found.length === 0 && (isBlank || outline.linesOf().some(saysLoading) || showsSpinner()),
+    wall:
+      (overlays.find(Boolean) ?? overlay ?? openerOverlay)?.wall ??
+      (hasEntryPoint ? undefined : pageWall(pageText, declares)),
+    loading: found.length === 0 && (isBlank || pageText.linesOf().some(saysLoading) || showsSpinner()),
     scripted,
     framed: hasFrames(),
-    baseline: baselineOf(outline),
+    baseline: baselineOf(pageText),
   };
 }

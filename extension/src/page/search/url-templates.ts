@@ -1,7 +1,7 @@
 // The search addresses that a site declares: schema.org's SearchAction, and OpenSearch descriptions.
 
 import { attribute, webAddress } from '../dom/words';
-import { isOfType, textAt, things } from './json-ld';
+import { isOfType, jsonLdObjects, textAt } from './json-ld';
 
 /** What stands for the query in the templates that the daemon gets. */
 const PLACEHOLDER = '{query}';
@@ -26,7 +26,7 @@ function normalise(template: string, isQuery: (name: string) => boolean, base: s
 }
 
 export function searchActions(): string[] {
-  const described = things()
+  const described = jsonLdObjects()
     .filter((thing) => isOfType(thing, /SearchAction$/) && !/post/i.test(textAt(thing.target, 'httpMethod')))
     .flatMap((action) => [action.target].flat().map((target) => textAt(target) || textAt(target, 'urlTemplate')));
   const marked = [

@@ -51,7 +51,7 @@ export const PERSONAL =
   コメント, 이메일, 아이디, 댓글`);
 
 /** Identifiers of fields that are never for the user. */
-export const TRAP = wordList('honey*, bottest*, nospam, leave blank, leave this, leave empty');
+export const HONEYPOT = wordList('honey*, bottest*, nospam, leave blank, leave this, leave empty');
 
 /** Buttons and forms that do something other than search. */
 export const COMMITS =
@@ -65,7 +65,7 @@ export const COMMITS =
 export const GO = wordList('go, submit, ok, enter, los, absenden, ir, vai, valider, gå, вперёд, 提交, 确定');
 
 /** Buttons beside a box that do not submit it. */
-export const BESIDE =
+export const SECONDARY_BUTTON =
   wordList(`clear*, reset*, close*, cancel*, dismiss, delete, remove, erase, back, voice, mic, microphone, speak,
   camera, by image, by photo, visual search, scan*, advanced, options, settings, filters, help, tips, lucky, history, recent, saved, save,
   category, categories, dropdown, scope, menu, löschen, schließen, zurücksetzen, erweitert*, effacer, fermer, annuler, avancée, borrar,

@@ -1,11 +1,11 @@
 // Recognises what stands between the user and a page. Nothing here, or anywhere, accepts or gets around a wall.
 import type { Wall, WallKind } from '../../shared/protocol';
-import { closest, contains, DIALOGS, elementAt, isVisible, lineage, queryAll } from '../dom/flat-tree';
+import { closest, contains, DIALOGS, elementAt, isVisible, queryAll, selfAndAncestors } from '../dom/flat-tree';
 import { authoredNameOf, contentOf } from '../dom/names';
-import { tidy } from '../dom/secrets';
-import { attributes, hintsOf, plain, plainHints } from '../dom/words';
+import { safeLine } from '../dom/secrets';
+import { attributes, hintsOf, identifierWords, plainWords } from '../dom/words';
 import { BUTTONS, captionOf, FIELDS, isUsableField } from './controls/surroundings';
-import type { Outline } from './page-text';
+import type { PageText } from './page-text';
 import { AGREE, BOT_CHECK, CONSENT, MUST_SIGN_IN, SIGN_IN } from './vocabulary';
 
 /** A page with more text than this, outside its header and footer, is more than a wall. */
@@ -26,20 +26,20 @@ function hasChallenge(root?: Element): boolean {
 }
 
 function kindOf(layer: Element): WallKind {
-  const frames = shown('iframe', layer).map((frame) => plainHints(attributes(frame, 'id', 'title', 'src')));
+  const frames = shown('iframe', layer).map((frame) => identifierWords(attributes(frame, 'id', 'title', 'src')));
   const marks = hintsOf(layer) + frames.join('');
-  const words = plain(`${authoredNameOf(layer)} ${contentOf(layer, 1500)}`);
+  const words = plainWords(`${authoredNameOf(layer)} ${contentOf(layer, 1500)}`);
   const agrees = shown(`${BUTTONS},a`, layer).some((button) => AGREE.test(captionOf(button)));
   if (shown('[type=password]', layer).length > 0 || MUST_SIGN_IN.test(words)) return 'login';
   if (CONSENT.test(marks) || (CONSENT.test(words) && agrees) || /cookie/.test(words)) return 'consent';
   if (BOT_CHECK.test(words + marks) || hasChallenge(layer)) return 'bot';
-  return SIGN_IN.test(plain(titleOf(layer))) ? 'login' : 'dialog';
+  return SIGN_IN.test(plainWords(titleOf(layer))) ? 'login' : 'dialog';
 }
 
 function titleOf(layer: Element): string {
   const heading = shown('h1,h2,h3,[role=heading]', layer)[0];
   const frame = shown('iframe[title]', layer)[0];
-  return tidy(
+  return safeLine(
     authoredNameOf(layer) || (heading && contentOf(heading)) || contentOf(layer) || attributes(frame, 'title'),
     80,
   );
@@ -58,24 +58,24 @@ function fillsViewport(element: Element): boolean {
 /** The outermost fixed element at a point. */
 function layerAt(x: number, y: number): Element | undefined {
   const hit = elementAt(x, y);
-  return hit ? lineage(hit).filter(isFloating).toArray().at(-1) : undefined;
+  return hit ? selfAndAncestors(hit).filter(isFloating).toArray().at(-1) : undefined;
 }
 
 /** A layer that covers the page, and what it says. */
-export interface Cover {
+export interface Overlay {
   wall: Wall;
   /** The backdrop and the panel, which may be one element. */
   layers: Element[];
 }
 
-function coverOf(panel: Element, backdrop = panel): Cover {
+function overlayOf(panel: Element, backdrop = panel): Overlay {
   return { wall: { kind: kindOf(panel), name: titleOf(panel) }, layers: [panel, backdrop] };
 }
 
 /** The modal dialog or the overlay that covers the whole page, if there is one. */
-export function findCover(outline: Outline): Cover | undefined {
+export function findOverlay(pageText: PageText): Overlay | undefined {
   const modal = shown('dialog:modal').at(-1);
-  if (modal) return coverOf(modal);
+  if (modal) return overlayOf(modal);
   const layers = [layerAt(innerWidth / 2, innerHeight / 2), layerAt(2, 2), layerAt(innerWidth / 2, innerHeight - 20)];
   const backdrop = layers.find((layer) => layer && fillsViewport(layer));
   if (!backdrop || backdrop.querySelector('main,[role=main]')) return undefined;
@@ -86,46 +86,47 @@ export function findCover(outline: Outline): Cover | undefined {
     return width * height > 100 && right > 0 && bottom > 0 && !contains(backdrop, element);
   };
   const hidesSomething =
-    [...outline.runs.slice(0, 200), ...outline.runs.slice(-200)].some((run) => isBehind(run.part.element)) ||
+    [...pageText.runs.slice(0, 200), ...pageText.runs.slice(-200)].some((run) => isBehind(run.part.element)) ||
     shown(FIELDS).some(isBehind);
   if (!hidesSomething) return undefined;
-  return coverOf(dialog ?? layers.find((layer) => layer && titleOf(layer)) ?? backdrop, backdrop);
+  return overlayOf(dialog ?? layers.find((layer) => layer && titleOf(layer)) ?? backdrop, backdrop);
 }
 
 /** The cover that keeps the user from a control: the page's, or a consent banner that lies over it. */
-export function coverOver(control: Element, pageCover: Cover | undefined): Cover | undefined {
+export function overlayOver(control: Element, pageOverlay: Overlay | undefined): Overlay | undefined {
   const box = control.getBoundingClientRect();
   const hit = elementAt(box.left + box.width / 2, box.top + box.height / 2);
   if (hit && contains(control, hit)) return undefined;
-  if (pageCover) return pageCover.layers.some((layer) => contains(layer, control)) ? undefined : pageCover;
+  if (pageOverlay) return pageOverlay.layers.some((layer) => contains(layer, control)) ? undefined : pageOverlay;
   const layer = closest(control, '[inert]')
     ? shown(DIALOGS).at(-1)
-    : hit && lineage(hit).filter(isFloating).toArray().at(-1);
-  const cover = layer && !contains(layer, control) ? coverOf(layer) : undefined;
-  return cover?.wall.kind === 'dialog' ? undefined : cover;
+    : hit && selfAndAncestors(hit).filter(isFloating).toArray().at(-1);
+  const overlay = layer && !contains(layer, control) ? overlayOf(layer) : undefined;
+  return overlay?.wall.kind === 'dialog' ? undefined : overlay;
 }
 
 /** The wall that a page is as a whole. With plainly, a login form counts only under a heading or an address that says so. */
-export function pageWall(outline: Outline, plainly: boolean): Wall | undefined {
-  const runs = outline.runs.filter((run) => run.part.zone === 'content');
+export function pageWall(pageText: PageText, needsSignInTitle: boolean): Wall | undefined {
+  const runs = pageText.runs.filter((run) => run.part.zone === 'content');
   if (runs.reduce((sum, run) => sum + run.text.length, 0) > WALL_CHARS) return undefined;
-  const words = plain(
+  const words = plainWords(
     runs
       .filter((run) => run.fresh)
       .map((run) => run.text)
       .join(' '),
   );
   const heading = shown('h1,h2')[0];
-  const name = tidy((heading && contentOf(heading)) || document.title, 80);
-  const titles = plain(`${name} ${document.title}`);
+  const name = safeLine((heading && contentOf(heading)) || document.title, 80);
+  const titles = plainWords(`${name} ${document.title}`);
   const fields = queryAll(FIELDS).filter(isUsableField);
   const hasPassword = fields.some((field) => field.matches('[type=password]'));
-  const saysSignIn = SIGN_IN.test(titles + plainHints(location.pathname));
-  if ((hasPassword && !plainly) || (saysSignIn && fields.length > 0) || MUST_SIGN_IN.test(words))
+  const saysSignIn = SIGN_IN.test(titles + identifierWords(location.pathname));
+  if ((hasPassword && !needsSignInTitle) || (saysSignIn && fields.length > 0) || MUST_SIGN_IN.test(words))
     return { kind: 'login', name };
   const challenges = BOT_CHECK.test(words) || titles.includes(' just a moment ') || hasChallenge();
   if (challenges && fields.length <= 1) return { kind: 'bot', name };
-  const asksConsent = CONSENT.test(titles + plainHints(location.pathname)) || titles.includes(' before you continue ');
+  const asksConsent =
+    CONSENT.test(titles + identifierWords(location.pathname)) || titles.includes(' before you continue ');
   return asksConsent && shown(BUTTONS).some((button) => AGREE.test(captionOf(button)))
     ? { kind: 'consent', name }
     : undefined;

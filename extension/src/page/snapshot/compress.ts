@@ -10,7 +10,7 @@ const isText = (item: Item): boolean => item.role === 'text' && !item.more;
 const bare = (text: string): string => text.replace(/[\s:*]+$/, '').toLowerCase();
 
 function repeatsLabel(item: Item, neighbours: (Item | undefined)[]): boolean {
-  const said = isText(item) ? item.text : item.role === 'img' && item.ref === 'place' ? item.name : '';
+  const said = isText(item) ? item.text : item.role === 'img' && item.ref === 'container' ? item.name : '';
   if (!said) return false;
   // Text with no letter or digit, such as a lone separator, is dropped too.
   if (/^[|·•/\\,.;:–—-]$/.test(said)) return true;

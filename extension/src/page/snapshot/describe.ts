@@ -1,9 +1,9 @@
 // One element as one line of the tree.
 import { isClickable } from '../dom/clickable';
-import { isDisabled, isDrawn, isEditable, isField, isFrame } from '../dom/flat-tree';
+import { isDisabled, isEditable, isField, isFrame, isRendered } from '../dom/flat-tree';
 import { authoredNameOf, contentOf, NAME_LIMIT, nameOf } from '../dom/names';
 import { checkedOf, isEditorRoot, NAMED_BY_CONTENT, roleOf, WIDGET_ROLES } from '../dom/roles';
-import { shownValueOf, tidy } from '../dom/secrets';
+import { safeLine, shownValueOf } from '../dom/secrets';
 
 /** A line of the tree before it has a ref. */
 export interface Item {
@@ -14,9 +14,9 @@ export interface Item {
   children: Item[];
   source: Node;
   /** A control's ref stands for a record; a place's only points at a part of the page. */
-  ref?: 'control' | 'place';
+  ref?: 'control' | 'container';
   /** The name already says all the text inside. */
-  saysAll?: boolean;
+  nameHasAllText?: boolean;
   /** Nothing inside is listed. */
   isLeaf?: boolean;
   more?: number;
@@ -28,14 +28,14 @@ const UNLISTED = set(
   'generic none paragraph rowgroup strong emphasis code time mark subscript superscript insertion term definition ' +
     'sectionheader sectionfooter document separator caption',
 );
-const PLACES = set(
+const CONTAINER_ROLES = set(
   'list table grid treegrid tree form search dialog alertdialog main navigation banner contentinfo complementary ' +
     'region article tabpanel menu feed iframe img canvas video audio',
 );
 const TABLE_PARTS = set('row cell gridcell columnheader rowheader');
 const ARIA_STATES = ['expanded', 'selected', 'pressed', 'current', 'invalid', 'busy'];
 const PLAIN_INPUT_TYPES = set('text search checkbox radio button submit reset image range number');
-const MOST_OPTIONS = 10;
+const MAX_OPTIONS = 10;
 const VALUE_LIMIT = 400;
 
 export function textItem(source: Node, text: string, role = 'text'): Item {
@@ -71,19 +71,19 @@ function optionsOf(select: HTMLSelectElement, most: number): Item[] {
   const shown = all.filter((option, index) => index < most || option.selected);
   const items = shown.map((option): Item => {
     const states = [option.selected && 'selected', option.disabled && 'disabled'].filter((state) => state !== false);
-    return { ...textItem(option, '', 'option'), name: tidy(option.label), states };
+    return { ...textItem(option, '', 'option'), name: safeLine(option.label), states };
   });
   return all.length > shown.length ? [...items, { ...textItem(select, ''), more: all.length - shown.length }] : items;
 }
 
 function valueText(element: Element, role: string, limit: number): string {
   if (element instanceof HTMLInputElement && element.type === 'file') {
-    return tidy([...(element.files ?? [])].map((file) => file.name).join(', '));
+    return safeLine([...(element.files ?? [])].map((file) => file.name).join(', '));
   }
-  if (isEditable(element) && (isField(element) || isEditorRoot(element))) return tidy(shownValueOf(element), limit);
+  if (isEditable(element) && (isField(element) || isEditorRoot(element))) return safeLine(shownValueOf(element), limit);
   if (!/^(slider|spinbutton|progressbar|meter)$/.test(role)) return '';
   const stated = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow');
-  return tidy(stated ?? element.getAttribute('value') ?? '');
+  return safeLine(stated ?? element.getAttribute('value') ?? '');
 }
 
 function scrolls(element: Element, style: CSSStyleDeclaration): boolean {
@@ -95,12 +95,12 @@ function scrolls(element: Element, style: CSSStyleDeclaration): boolean {
 function hiddenControlOf(element: Element): HTMLInputElement | undefined {
   const control = element instanceof HTMLLabelElement ? element.control : null;
   const standsIn = control instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(control.type);
-  return standsIn && !isDrawn(control) ? control : undefined;
+  return standsIn && !isRendered(control) ? control : undefined;
 }
 
 export interface Surroundings {
   /** An element around this one has a name that says all the text. */
-  isMuted: boolean;
+  isTextInName: boolean;
   /** The element was asked for by itself, so it is listed in full whatever it is. */
   isTarget: boolean;
 }
@@ -112,12 +112,12 @@ export function describe(element: Element, style: CSSStyleDeclaration, around: S
   const isWidget = WIDGET_ROLES.has(role) || isEditorRoot(element);
   const extras: string[] = [];
   if (!isWidget) {
-    if (!around.isMuted && isClickable(element, style)) extras.push('clickable');
+    if (!around.isTextInName && isClickable(element, style)) extras.push('clickable');
     if (element.getAttribute('draggable') === 'true' || /^(grab|move)$/.test(ownCursor(element, style)))
       extras.push('draggable');
   }
   const isControl = isWidget || extras.length > 0;
-  if (around.isMuted && !isControl && !isFrame(element)) return undefined;
+  if (around.isTextInName && !isControl && !isFrame(element)) return undefined;
   const isScroller = !isWidget && scrolls(element, style);
   const isListed = isControl || isScroller || around.isTarget || !UNLISTED.has(role);
   if (!isListed && !element.hasAttribute('aria-label') && !element.hasAttribute('aria-labelledby')) return undefined;
@@ -126,9 +126,9 @@ export function describe(element: Element, style: CSSStyleDeclaration, around: S
   item.states = [...statesOf(element, role), ...extras, ...(isScroller ? ['scrollable'] : [])];
   item.isLeaf =
     isField(element) || isEditorRoot(element) || element.matches('select,iframe,frame,img,video,audio,canvas');
-  if (element instanceof HTMLSelectElement) item.children = optionsOf(element, around.isTarget ? 1000 : MOST_OPTIONS);
+  if (element instanceof HTMLSelectElement) item.children = optionsOf(element, around.isTarget ? 1000 : MAX_OPTIONS);
   if (isControl || (role === 'row' && element.hasAttribute('aria-selected'))) item.ref = 'control';
-  else if (isScroller || around.isTarget || PLACES.has(role)) item.ref = 'place';
+  else if (isScroller || around.isTarget || CONTAINER_ROLES.has(role)) item.ref = 'container';
   giveName(item, element, around, standIn !== undefined || (!isWidget && isControl && UNLISTED.has(role)));
   return item.role === 'img' && !item.name && !isControl && !around.isTarget ? undefined : item;
 }
@@ -145,8 +145,8 @@ function giveName(item: Item, element: Element, around: Surroundings, knownByTex
   item.name = byContent || TABLE_PARTS.has(item.role) ? authoredNameOf(element) : nameOf(element);
   if (item.name || !byContent) return;
   const content = contentOf(element);
-  item.name = content || tidy(element.getAttribute('title') ?? '');
-  item.saysAll = content !== '' && content.length <= NAME_LIMIT;
+  item.name = content || safeLine(element.getAttribute('title') ?? '');
+  item.nameHasAllText = content !== '' && content.length <= NAME_LIMIT;
   // A long card is listed part by part, so its name need only tell it apart.
-  if (content.length > NAME_LIMIT && !around.isTarget) item.name = tidy(content, 50);
+  if (content.length > NAME_LIMIT && !around.isTarget) item.name = safeLine(content, 50);
 }

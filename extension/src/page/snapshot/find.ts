@@ -1,13 +1,13 @@
 import type { FindRequest, Node as TreeNode } from '../../shared/protocol';
 import { messageOf, Refusal } from '../../shared/refusal';
-import { CONTROLS, closest, isDrawn } from '../dom/flat-tree';
+import { CONTROLS, closest, isRendered } from '../dom/flat-tree';
 import { rowOf } from '../targets/rows';
 import { elementsMatching, patternFor } from '../targets/text-index';
 import { compress } from './compress';
-import { pageRoot, publish } from './snapshot';
-import { Outline } from './tree-builder';
+import { pageRoot, toTreeNode } from './snapshot';
+import { TreeBuilder } from './tree-builder';
 
-const MOST_MATCHES = 25;
+const MAX_MATCHES = 25;
 
 function regexFrom(source: string): RegExp {
   const [, body = source, flags = ''] = /^\/(.+)\/([a-z]*)$/s.exec(source) ?? [];
@@ -36,14 +36,14 @@ function surroundings(match: Element): Element[] {
 export function find(request: FindRequest): { tree: TreeNode[]; matches: number; omitted: number } {
   const pattern = request.regex ? regexFrom(request.regex) : patternFor(request.text ?? '');
   const found = elementsMatching(pattern, pageRoot()).map((match) => match.closest('select') ?? match);
-  const matches = [...new Set(found)].filter(isDrawn);
-  const outline = new Outline(pageRoot(), { chars: 8000, nodes: 20_000 });
+  const matches = [...new Set(found)].filter(isRendered);
+  const builder = new TreeBuilder(pageRoot(), { chars: 8000, nodes: 20_000 });
   let shown = 0;
-  for (const match of matches.slice(0, MOST_MATCHES)) {
-    if (outline.spent > 7000) break;
-    for (const element of surroundings(match)) outline.add(element, 0.1);
+  for (const match of matches.slice(0, MAX_MATCHES)) {
+    if (builder.spent > 7000) break;
+    for (const element of surroundings(match)) builder.add(element, 0.1);
     shown++;
   }
-  const tree = compress(outline.items(false)).map((item) => publish(item));
+  const tree = compress(builder.items(false)).map((item) => toTreeNode(item));
   return { tree, matches: matches.length, omitted: matches.length - shown };
 }

@@ -2,7 +2,7 @@ import { mask } from '../dom/secrets';
 import { type Item, textItem } from './describe';
 
 /** The children of one item. Inline text joins into one line, and neighbouring folds into one. */
-export class Lines {
+export class ItemList {
   private readonly items: Item[] = [];
   private open?: Item;
 
@@ -31,7 +31,7 @@ export class Lines {
   fold(source: Node): void {
     const last = this.items.at(-1);
     if (last?.more) last.more++;
-    else this.push({ ...textItem(source, ''), more: 1, ref: 'place' });
+    else this.push({ ...textItem(source, ''), more: 1, ref: 'container' });
   }
 
   finish(): Item[] {

@@ -3,11 +3,11 @@ import type { Point } from '../../shared/protocol';
 import { isElement, isField, isPdf, queryAll, rootsUnder } from '../dom/flat-tree';
 import { mask, secrets, sensitivityOf } from '../dom/secrets';
 import { frameElements } from '../targets/frames';
-import { sight } from '../targets/hit-test';
+import { hitTest } from '../targets/hit-test';
 import { elementOf, nodeOf, refOf } from '../targets/refs';
 import type { Item } from './describe';
 import { pageRoot } from './snapshot';
-import { Outline } from './tree-builder';
+import { TreeBuilder } from './tree-builder';
 
 const COVER: Keyframe = { backgroundColor: '#888', filter: 'contrast(0)' };
 const OUTLINE: Keyframe = { outline: '4px solid #e8005a', outlineOffset: '2px' };
@@ -16,8 +16,8 @@ const LONGEST_MS = 20_000;
 
 let effects: Animation[] = [];
 
-function apply(element: Element, look: Keyframe): void {
-  effects.push(element.animate([look, look], LONGEST_MS));
+function apply(element: Element, style: Keyframe): void {
+  effects.push(element.animate([style, style], LONGEST_MS));
 }
 
 function hasCardNumber(text: string): boolean {
@@ -72,11 +72,11 @@ export interface Label extends Point {
 
 /** The controls to label, with their boxes in this frame's viewport. */
 export function screenshotLabels(onlyInView: boolean): Label[] {
-  const outline = new Outline(pageRoot(), { chars: 30_000, nodes: 20_000 });
-  outline.add(outline.root, 1, onlyInView);
+  const builder = new TreeBuilder(pageRoot(), { chars: 30_000, nodes: 20_000 });
+  builder.add(builder.root, 1, onlyInView);
   const all = (items: Item[]): Item[] => items.flatMap((item) => [item, ...all(item.children)]);
-  return all(outline.items(false)).flatMap(({ ref, source }) => {
-    if (ref !== 'control' || !isElement(source) || (onlyInView && !sight(source).point)) return [];
+  return all(builder.items(false)).flatMap(({ ref, source }) => {
+    if (ref !== 'control' || !isElement(source) || (onlyInView && !hitTest(source).point)) return [];
     const { x, y, width, height } = source.getBoundingClientRect();
     return width > 0 ? [{ ref: refOf(source), x, y, width, height }] : [];
   });

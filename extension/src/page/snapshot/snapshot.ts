@@ -1,14 +1,14 @@
 import { SnapshotChars, type SnapshotRequest, type Node as TreeNode } from '../../shared/protocol';
-import { queryObserved } from '../changes/mutations';
 import { DIALOGS, isElement, isPdf, isVisible } from '../dom/flat-tree';
-import { tidy } from '../dom/secrets';
-import { knowsRef, nodeOf, placeRef, refOf } from '../targets/refs';
+import { queryObserved } from '../dom/mutations';
+import { safeLine } from '../dom/secrets';
+import { containerRef, knowsRef, nodeOf, refOf } from '../targets/refs';
 import { compress } from './compress';
 import type { Item } from './describe';
-import { type Budget, Outline } from './tree-builder';
+import { type Budget, TreeBuilder } from './tree-builder';
 
 /** Bounds the time spent on a page of endless wrappers with nothing in them. */
-const MOST_NODES = 20_000;
+const MAX_NODES = 20_000;
 
 export function pageRoot(): Element {
   return document.body ?? document.documentElement;
@@ -24,11 +24,11 @@ function addressOf(item: Item): string | undefined {
   const href = item.role === 'link' && isElement(item.source) ? item.source.getAttribute('href') : null;
   const url = href === null ? null : URL.parse(href, document.baseURI);
   if (!url) return undefined;
-  return tidy(url.origin === location.origin ? url.href.slice(url.origin.length) : url.href, 500);
+  return safeLine(url.origin === location.origin ? url.href.slice(url.origin.length) : url.href, 500);
 }
 
 /** Gives an item its ref, as the caller is about to see it. */
-export function publish(item: Item, options: Pick<SnapshotRequest, 'boxes' | 'urls'> = {}): TreeNode {
+export function toTreeNode(item: Item, options: Pick<SnapshotRequest, 'boxes' | 'urls'> = {}): TreeNode {
   const { source } = item;
   const node: TreeNode = { role: item.role };
   const states = [...item.states];
@@ -40,14 +40,14 @@ export function publish(item: Item, options: Pick<SnapshotRequest, 'boxes' | 'ur
   if (item.text) node.text = item.text;
   if (states.length > 0) node.states = states;
   if (item.more) node.more = item.more;
-  if (item.ref) node.ref = item.ref === 'control' ? refOf(source as Element) : placeRef(source);
+  if (item.ref) node.ref = item.ref === 'control' ? refOf(source as Element) : containerRef(source);
   if (options.urls) node.url = addressOf(item);
-  if (item.children.length > 0) node.children = item.children.map((child) => publish(child, options));
+  if (item.children.length > 0) node.children = item.children.map((child) => toTreeNode(child, options));
   return node;
 }
 
 /** Spends the budget on open dialogs, then the viewport, then the main content, then the rest in order. */
-function prioritise(outline: Outline, request: SnapshotRequest): void {
+function prioritise(builder: TreeBuilder, request: SnapshotRequest): void {
   const preferred = (request.prefer ?? []).filter(knowsRef).flatMap((ref) => {
     try {
       return [nodeOf(ref)];
@@ -55,14 +55,14 @@ function prioritise(outline: Outline, request: SnapshotRequest): void {
       return []; // A preference is no promise: the page may have dropped it since.
     }
   });
-  outline.add(outline.root, 0.001);
-  for (const dialog of openDialogs()) outline.add(dialog, 0.7);
-  for (const node of preferred) outline.add(node);
+  builder.add(builder.root, 0.001);
+  for (const dialog of openDialogs()) builder.add(dialog, 0.7);
+  for (const node of preferred) builder.add(node);
   if (preferred.length > 0 && request.only) return;
-  outline.add(outline.root, 0.6, true);
+  builder.add(builder.root, 0.6, true);
   const main = document.querySelector('main,[role=main]');
-  if (main) outline.add(main);
-  outline.add(outline.root);
+  if (main) builder.add(main);
+  builder.add(builder.root);
 }
 
 /** Drops the folds that stand for what came before a cursor. */
@@ -78,23 +78,23 @@ export function snapshot(request: SnapshotRequest, target?: Element): { tree: Tr
   if (isPdf()) return { tree: [{ role: 'document', name: 'PDF', text: 'browser_read has its text' }], spent: 0 };
   const budget: Budget = {
     chars: (request.maxChars ?? SnapshotChars) * 0.92,
-    nodes: MOST_NODES,
+    nodes: MAX_NODES,
     depth: request.depth,
     extra: (item) =>
       (request.boxes ? 24 : 0) + (request.urls && item.role === 'link' ? 16 + (addressOf(item)?.length ?? 0) : 0),
   };
-  const start = (): Outline => new Outline(target ?? pageRoot(), budget, target !== undefined);
-  let outline = start();
+  const start = (): TreeBuilder => new TreeBuilder(target ?? pageRoot(), budget, target !== undefined);
+  let builder = start();
   const cursor = request.cursor ? nodeOf(request.cursor) : undefined;
-  if (cursor) outline.addFrom(cursor);
-  else if (!request.only) outline.add(outline.root);
-  if (!cursor && !target && (outline.isCut || request.only)) {
-    outline = start();
-    prioritise(outline, request);
+  if (cursor) builder.addFrom(cursor);
+  else if (!request.only) builder.add(builder.root);
+  if (!cursor && !target && (builder.isTruncated || request.only)) {
+    builder = start();
+    prioritise(builder, request);
   }
-  const items = cursor ? fromCursor(outline.items(true), cursor) : outline.items(true);
+  const items = cursor ? fromCursor(builder.items(true), cursor) : builder.items(true);
   const [first] = items;
   // A target keeps its own line, whatever it is.
   const compressed = target && first ? [{ ...first, children: compress(first.children, first) }] : compress(items);
-  return { tree: compressed.map((item) => publish(item, request)), spent: outline.spent };
+  return { tree: compressed.map((item) => toTreeNode(item, request)), spent: builder.spent };
 }

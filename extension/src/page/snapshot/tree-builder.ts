@@ -1,21 +1,21 @@
 // Chooses the part of a page that fits a budget. The page is read lazily, so its size hardly matters.
 
-import { observe } from '../changes/mutations';
 import {
   CONTROLS,
   childrenOf,
-  isDrawn,
   isElement,
+  isRendered,
   isText,
   isVisible,
-  lineage,
+  NON_RENDERED_TAGS,
   parentOf,
+  selfAndAncestors,
   shadowOf,
-  UNDRAWN,
 } from '../dom/flat-tree';
+import { observe } from '../dom/mutations';
 import { mask } from '../dom/secrets';
 import { describe, type Item } from './describe';
-import { Lines } from './item-list';
+import { ItemList } from './item-list';
 
 interface Entry {
   item?: Item;
@@ -23,7 +23,7 @@ interface Entry {
   isHidden?: boolean;
   isBlock?: boolean;
   /** Its text is not listed: the name of an element around it says it, or it is invisible. */
-  isMuted?: boolean;
+  isTextInName?: boolean;
   isInvisible?: boolean;
 }
 
@@ -41,14 +41,14 @@ const LONG_LIST = 100;
 const FOLD_COST = 36;
 
 /** A closed dialog, drawer or toast that is only made transparent, or moved out of the window. */
-function isParked(element: Element, { position, opacity, pointerEvents }: CSSStyleDeclaration): boolean {
+function isDismissedOverlay(element: Element, { position, opacity, pointerEvents }: CSSStyleDeclaration): boolean {
   if (!element.firstChild || element.matches(`${CONTROLS},label`)) return false;
   const isOutOfUse = (): boolean =>
     pointerEvents === 'none' || (position === 'fixed' && !element.querySelector(CONTROLS));
   if (opacity === '0' && isOutOfUse()) return true;
-  if (position !== 'fixed' || (element as HTMLElement).offsetParent || placeOf(element) === 0) return false;
+  if (position !== 'fixed' || (element as HTMLElement).offsetParent || viewportSide(element) === 0) return false;
   // Its handle may stick out.
-  return !nearDescendants(element).some((inner) => placeOf(inner) === 0 && isVisible(inner));
+  return !nearDescendants(element).some((inner) => viewportSide(inner) === 0 && isVisible(inner));
 }
 
 function nearDescendants(element: Element): IteratorObject<Element> {
@@ -57,21 +57,22 @@ function nearDescendants(element: Element): IteratorObject<Element> {
 
 function isCollapsed(element: Element, style: CSSStyleDeclaration): boolean {
   if (style.contentVisibility === 'hidden') return true;
-  if (/^(fixed|absolute)$/.test(style.position) && element !== document.body && isParked(element, style)) return true;
+  if (/^(fixed|absolute)$/.test(style.position) && element !== document.body && isDismissedOverlay(element, style))
+    return true;
   if (style.overflowY === 'visible' || element === document.body || /^(inline|contents)$/.test(style.display))
     return false;
   if (element.clientHeight > 0 && element.clientWidth > 0) return false;
   return !nearDescendants(element).some((inner) => getComputedStyle(inner).position === 'fixed');
 }
 
-function drawnChildren(element: Element): Node[] {
+function renderedChildren(element: Element): Node[] {
   const children = childrenOf(element);
   const isClosed = element instanceof HTMLDetailsElement && !element.open;
   return isClosed ? children.filter((child) => child.nodeName === 'SUMMARY') : children;
 }
 
 /** Below zero when the element is above the viewport, above zero when below or beside it. */
-function placeOf(element: Element): number {
+function viewportSide(element: Element): number {
   const box = element.getBoundingClientRect();
   if (box.width === 0 || box.height === 0) return 0;
   if (box.bottom <= 0) return -1;
@@ -79,14 +80,14 @@ function placeOf(element: Element): number {
 }
 
 function childrenInView(element: Element): Node[] {
-  const inView = (node: Node): boolean => !isElement(node) || placeOf(node) === 0;
+  const inView = (node: Node): boolean => !isElement(node) || viewportSide(node) === 0;
   const all = element.children;
   if (!(all instanceof HTMLCollection) || all.length < LONG_LIST || shadowOf(element))
-    return drawnChildren(element).filter(inView);
+    return renderedChildren(element).filter(inView);
   let [low, high] = [0, all.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (placeOf(all[middle] as Element) < 0) low = middle + 1;
+    if (viewportSide(all[middle] as Element) < 0) low = middle + 1;
     else high = middle;
   }
   const found = new Set<Node>();
@@ -102,9 +103,9 @@ function childrenInView(element: Element): Node[] {
   return [...found];
 }
 
-export class Outline {
+export class TreeBuilder {
   /** True once something did not fit. */
-  isCut = false;
+  isTruncated = false;
   private readonly entries = new Map<Node, Entry>();
   private readonly texts = new Map<Node, string>();
   private chars = 0;
@@ -124,7 +125,7 @@ export class Outline {
 
   private get isFull(): boolean {
     const isFull = this.chars >= this.ceiling || this.entries.size >= this.budget.nodes;
-    this.isCut ||= isFull;
+    this.isTruncated ||= isFull;
     return isFull;
   }
 
@@ -145,7 +146,7 @@ export class Outline {
     ) {
       const around = this.entries.get(parent);
       if (!around || around.isHidden) continue;
-      const siblings = drawnChildren(parent);
+      const siblings = renderedChildren(parent);
       for (let index = siblings.indexOf(node) + 1; index < siblings.length && !this.isFull; index++) {
         this.visit(siblings[index] as Node, around, false);
       }
@@ -155,7 +156,7 @@ export class Outline {
   private enterAround(node: Node): Entry | undefined {
     let around: Entry | undefined = { depth: 0 };
     if (node === this.root) return around;
-    const path = lineage(node)
+    const path = selfAndAncestors(node)
       .filter((element) => element !== node)
       .toArray();
     const top = path.indexOf(this.root);
@@ -176,15 +177,15 @@ export class Outline {
     if (!isElement(node)) return;
     const entry = this.enter(node, around);
     if (!entry || entry.isHidden || entry.item?.isLeaf) return;
-    for (const child of onlyInView ? childrenInView(node) : drawnChildren(node)) {
+    for (const child of onlyInView ? childrenInView(node) : renderedChildren(node)) {
       // The rest of a control's label is free, and would otherwise leave a fold inside it.
-      if (!entry.isMuted && this.isFull) return;
-      this.visit(child, entry, onlyInView && !entry.isMuted);
+      if (!entry.isTextInName && this.isFull) return;
+      this.visit(child, entry, onlyInView && !entry.isTextInName);
     }
   }
 
   private enterText(node: Text, around: Entry): void {
-    if (around.isMuted || around.isInvisible || this.texts.has(node) || !/\S/.test(node.data)) return;
+    if (around.isTextInName || around.isInvisible || this.texts.has(node) || !/\S/.test(node.data)) return;
     const room = Math.max(300, this.ceiling - this.chars);
     // Run together, 17<sup>99</sup> would read as another price.
     const raised = node.parentElement?.localName === 'sup' && /^\d/.test(node.data) ? '^' : '';
@@ -210,39 +211,45 @@ export class Outline {
 
   private read(element: Element, around: Entry): Entry {
     const isTarget = this.isTarget && element === this.root;
-    if (UNDRAWN.has(element.localName)) return HIDDEN;
+    if (NON_RENDERED_TAGS.has(element.localName)) return HIDDEN;
     const style = getComputedStyle(element);
     const { display } = style;
-    const isUnspoken = element.getAttribute('aria-hidden') === 'true' && element !== document.body;
-    const isUndrawn = element instanceof HTMLAreaElement ? !isDrawn(element) : display === 'none';
-    if (!isTarget && (isUndrawn || isUnspoken || isCollapsed(element, style))) return HIDDEN;
+    const isAriaHidden = element.getAttribute('aria-hidden') === 'true' && element !== document.body;
+    const isUnrendered = element instanceof HTMLAreaElement ? !isRendered(element) : display === 'none';
+    if (!isTarget && (isUnrendered || isAriaHidden || isCollapsed(element, style))) return HIDDEN;
     const shadow = shadowOf(element);
     if (shadow) observe(shadow);
     const isInvisible = style.visibility !== 'visible';
-    const isMuted = around.isMuted ?? false;
-    const item = isInvisible && !isTarget ? undefined : describe(element, style, { isMuted, isTarget });
+    const isTextInName = around.isTextInName ?? false;
+    const item = isInvisible && !isTarget ? undefined : describe(element, style, { isTextInName, isTarget });
     const isBlock = (display !== 'inline' && display !== 'contents') || element.localName === 'br';
-    return { item, depth: around.depth + (item ? 1 : 0), isBlock, isInvisible, isMuted: isMuted || item?.saysAll };
+    return {
+      item,
+      depth: around.depth + (item ? 1 : 0),
+      isBlock,
+      isInvisible,
+      isTextInName: isTextInName || item?.nameHasAllText,
+    };
   }
 
   /** True if the outline looked at the node, or found it inside something hidden. */
   covers(node: Node): boolean {
     if (this.entries.has(node) || this.texts.has(node)) return true;
-    const nearest = lineage(node).find((element) => this.entries.has(element));
+    const nearest = selfAndAncestors(node).find((element) => this.entries.has(element));
     const entry = nearest && this.entries.get(nearest);
     if (!entry) return false;
-    const isUnlistedText = isText(node) && (entry.isMuted || entry.isInvisible);
+    const isUnlistedText = isText(node) && (entry.isTextInName || entry.isInvisible);
     return Boolean(entry.isHidden || entry.item?.isLeaf || isUnlistedText || nearest.matches('details:not([open])'));
   }
 
   /** The chosen part as a tree, in the page's order. With folds, the rest is counted where it would stand. */
   items(withFolds: boolean): Item[] {
-    const lines = new Lines();
+    const lines = new ItemList();
     this.emit(this.root, lines, withFolds);
     return lines.finish();
   }
 
-  private emit(element: Element, lines: Lines, withFolds: boolean): void {
+  private emit(element: Element, lines: ItemList, withFolds: boolean): void {
     const entry = this.entries.get(element);
     if (!entry || entry.isHidden) return;
     const { item } = entry;
@@ -250,15 +257,15 @@ export class Outline {
       lines.push({ ...item });
       return;
     }
-    const inner = item ? new Lines() : lines;
+    const inner = item ? new ItemList() : lines;
     if (entry.isBlock) lines.breakText();
     const isLong = element.childElementCount >= LONG_LIST;
-    for (const child of drawnChildren(element)) {
+    for (const child of renderedChildren(element)) {
       if (this.entries.has(child)) this.emit(child as Element, inner, withFolds);
       else if (this.texts.has(child)) inner.addText(child, this.texts.get(child) ?? '');
       else if (isLong && !withFolds) inner.addSpace();
       else if (isText(child) && !/\S/.test(child.data)) inner.addSpace();
-      else if (withFolds && !entry.isMuted && hasContent(child, entry, isLong)) inner.fold(child);
+      else if (withFolds && !entry.isTextInName && hasContent(child, entry, isLong)) inner.fold(child);
     }
     if (entry.isBlock) lines.breakText();
     if (item) lines.push({ ...item, children: inner.finish() });
@@ -267,7 +274,7 @@ export class Outline {
 
 function hasContent(node: Node, around: Entry, isLong: boolean): boolean {
   if (!isElement(node)) return isText(node) && !around.isInvisible;
-  if (UNDRAWN.has(node.localName)) return false;
+  if (NON_RENDERED_TAGS.has(node.localName)) return false;
   if (isLong) return true;
   const isEmpty = !node.firstChild && !shadowOf(node) && !node.matches('input,textarea,button,iframe,img[alt],slot');
   if (isEmpty || node.getAttribute('aria-hidden') === 'true') return false;

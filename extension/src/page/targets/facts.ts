@@ -1,34 +1,34 @@
 // What the gate is told about an element. All of it is read from the page, and none from the caller.
 import type { Facts, Field, Form } from '../../shared/protocol';
-import { holdsTicker } from '../changes/mutations';
 import {
   CONTROLS,
   childrenOf,
   closest,
   DIALOGS,
-  drawnText,
-  isDrawn,
   isEditable,
   isElement,
   isField,
+  isRendered,
   isText,
   isVisible,
   labelsOf,
-  lineage,
   parentOf,
   queryAll,
+  renderedText,
+  selfAndAncestors,
 } from '../dom/flat-tree';
+import { containsTicker } from '../dom/mutations';
 import { authoredNameOf, contentOf, nameOf } from '../dom/names';
 import { checkedOf } from '../dom/roles';
-import { rawValueOf, sensitivityOf, tidy } from '../dom/secrets';
-import { displayName, named } from './refs';
-import { rowOf, rowText, steady } from './rows';
+import { rawValueOf, safeLine, sensitivityOf } from '../dom/secrets';
+import { displayName, identify } from './refs';
+import { rowOf, rowText, stableText } from './rows';
 
 const FIELDS = 'input,select,textarea,[contenteditable]:not([contenteditable=false])';
 const BUTTONS = 'button,input:is([type=submit],[type=button],[type=image]),[role=button]';
 const HINTS = ['id', 'name', 'class', 'data-testid', 'data-action', 'data-icon', 'data-variant', 'variant', 'color'];
-const MOST_FIELDS = 60;
-const MOST_PROSE = 500;
+const MAX_FIELDS = 60;
+const MAX_PROSE = 500;
 
 const DOCUMENT_ID = [...crypto.getRandomValues(new Uint32Array(2))].map((part) => part.toString(36)).join('');
 /** Never leaves the page, so a digest says nothing about the password that went into it. */
@@ -53,7 +53,7 @@ export function formOf(element: Element): Element | undefined {
   const own = (element as HTMLInputElement).form;
   const form = own instanceof HTMLFormElement ? own : closest(element, 'form');
   if (form) return form;
-  for (const around of lineage(element).drop(1).take(7)) {
+  for (const around of selfAndAncestors(element).drop(1).take(7)) {
     if (around.getElementsByTagName('*').item(400)) break;
     if (around.querySelector(FIELDS) && around.querySelector(BUTTONS)) return around;
   }
@@ -68,7 +68,7 @@ function formProperty<Name extends 'elements' | 'action' | 'method'>(
   return Reflect.get(HTMLFormElement.prototype, name, form);
 }
 
-function partsOf(form: Element, selector: string): Element[] {
+function controlsIn(form: Element, selector: string): Element[] {
   const inside = form.getElementsByTagName('*').item(3000)
     ? [...form.querySelectorAll(selector)]
     : queryAll(selector, form);
@@ -77,41 +77,41 @@ function partsOf(form: Element, selector: string): Element[] {
 }
 
 export function fieldsOf(form: Element): Element[] {
-  return partsOf(form, FIELDS).filter((field) => !field.matches(BUTTONS));
+  return controlsIn(form, FIELDS).filter((field) => !field.matches(BUTTONS));
 }
 
 function describeField(field: Element): Field {
   const checked = checkedOf(field);
   return {
-    name: tidy(`${field.matches('[type=hidden]') ? '' : nameOf(field)} ${field.getAttribute('name') ?? ''}`),
+    name: safeLine(`${field.matches('[type=hidden]') ? '' : nameOf(field)} ${field.getAttribute('name') ?? ''}`),
     type: isField(field) || field instanceof HTMLSelectElement ? field.type : 'editor',
     autocomplete: field.getAttribute('autocomplete') ?? undefined,
     sensitive: sensitivityOf(field),
     filled: checked === undefined ? rawValueOf(field) !== '' : checked !== false,
-    chosen: field instanceof HTMLSelectElement ? tidy(rawValueOf(field)) : undefined,
+    chosen: field instanceof HTMLSelectElement ? safeLine(rawValueOf(field)) : undefined,
   };
 }
 
 function describeForm(form: Element, element: Element): Form {
-  const buttons = partsOf(form, BUTTONS).slice(0, MOST_FIELDS);
+  const buttons = controlsIn(form, BUTTONS).slice(0, MAX_FIELDS);
   const submitters = buttons.filter(submits);
   const pressed = submits(element) ? element : submitters[0];
   const isReal = form instanceof HTMLFormElement;
   const ownAction = pressed?.hasAttribute('formaction') ? (pressed as HTMLButtonElement).formAction : undefined;
   return {
     implied: !isReal,
-    action: isReal ? tidy(ownAction ?? formProperty(form, 'action'), 2000) : undefined,
+    action: isReal ? safeLine(ownAction ?? formProperty(form, 'action'), 2000) : undefined,
     method: isReal ? (pressed?.getAttribute('formmethod')?.toLowerCase() ?? formProperty(form, 'method')) : undefined,
     search: closest(element, 'search,[role=search]') !== undefined,
     buttons: (submitters.length > 0 ? submitters : buttons.filter(isVisible)).slice(0, 8).map(displayName),
-    fields: fieldsOf(form).slice(0, MOST_FIELDS).map(describeField),
+    fields: fieldsOf(form).slice(0, MAX_FIELDS).map(describeField),
   };
 }
 
 /** The controls that a click on the element would reach. */
-function reached(element: Element, hit: Element | undefined): Element[] {
+function controlsReached(element: Element, hit: Element | undefined): Element[] {
   const around = [element, hit ?? element].flatMap((start) =>
-    lineage(start)
+    selfAndAncestors(start)
       .filter((each) => each.matches(`${CONTROLS},label,[onclick]`) && each !== document.body)
       .take(3)
       .toArray(),
@@ -120,12 +120,12 @@ function reached(element: Element, hit: Element | undefined): Element[] {
   return [...new Set([element, ...around, ...controls])];
 }
 
-function wordsOn(control: Element): string[] {
+function labelsOn(control: Element): string[] {
   const isSmall = !control.getElementsByTagName('*').item(80);
-  const text = isSmall && !isEditable(control) && !control.matches('select,body') ? drawnText(control) : '';
+  const text = isSmall && !isEditable(control) && !control.matches('select,body') ? renderedText(control) : '';
   const labels = labelsOf(control).map((label) => contentOf(label));
   const caption = control.matches('input:is([type=submit],[type=button])') ? rawValueOf(control) : text;
-  return [displayName(control), tidy(caption ?? ''), tidy(control.getAttribute('title') ?? ''), ...labels];
+  return [displayName(control), safeLine(caption ?? ''), safeLine(control.getAttribute('title') ?? ''), ...labels];
 }
 
 function hintsOf(element: Element): string {
@@ -133,25 +133,25 @@ function hintsOf(element: Element): string {
   const words = [element, ...icons].flatMap((each) => HINTS.map((name) => each.getAttribute(name) ?? ''));
   const sprite = element.querySelector('use')?.href.baseVal.split('#')[1] ?? '';
   // A class such as "aria-invalid:ring-destructive" styles a state that the control is not in.
-  return tidy(
+  return safeLine(
     [sprite, ...words.flatMap((each) => each.split(' ')).filter((word) => !word.includes(':'))].join(' '),
     300,
   );
 }
 
 function groupOf(element: Element): string {
-  const around = lineage(element)
+  const around = selfAndAncestors(element)
     .drop(1)
     .take(4)
     .filter((each) => !each.matches('main,body,html'));
   const words = around.flatMap((each) => ['id', 'class', 'aria-label'].map((name) => each.getAttribute(name) ?? ''));
-  return tidy(words.toArray().join(' '), 300);
+  return safeLine(words.toArray().join(' '), 300);
 }
 
 function methodOf(controls: Element[], form: Element | undefined): string | undefined {
   for (const each of form ? [...controls, form] : controls) {
     const method = each.getAttribute('data-turbo-method') ?? each.getAttribute('data-method');
-    if (method) return tidy(method, 10).toUpperCase();
+    if (method) return safeLine(method, 10).toUpperCase();
     if (each.hasAttribute('hx-delete')) return 'DELETE';
   }
   return form?.querySelector('input[name=_method][value=delete i]') ? 'DELETE' : undefined;
@@ -165,14 +165,14 @@ function opensOf(controls: Element[]): string | undefined {
 }
 
 /** The start of what a group says, leaving out its buttons, which name the other things that could be done. */
-function proseIn(group: Element): string {
+function textWithoutControls(group: Element): string {
   let text = '';
   let budget = 300;
   const visit = (node: Node): void => {
     for (const child of childrenOf(node)) {
-      if (text.length > MOST_PROSE || budget-- < 0) return;
+      if (text.length > MAX_PROSE || budget-- < 0) return;
       if (isText(child)) text += child.data.replace(/\s+/g, ' ');
-      if (!isElement(child) || child.matches(`${BUTTONS},${FIELDS},a[href]`) || !isDrawn(child)) continue;
+      if (!isElement(child) || child.matches(`${BUTTONS},${FIELDS},a[href]`) || !isRendered(child)) continue;
       const gap = child.matches('b,i,em,strong') ? '' : ' ';
       text += gap;
       visit(child);
@@ -180,13 +180,13 @@ function proseIn(group: Element): string {
     }
   };
   visit(group);
-  return tidy(text, MOST_PROSE);
+  return safeLine(text, MAX_PROSE);
 }
 
 function noticeOf(element: Element): string | undefined {
-  for (const around of lineage(element).drop(1).take(4)) {
+  for (const around of selfAndAncestors(element).drop(1).take(4)) {
     if (around.matches('article') || around.getElementsByTagName('*').item(60)) break;
-    const prose = proseIn(around);
+    const prose = textWithoutControls(around);
     if (prose || around.matches(DIALOGS) || around.querySelector(FIELDS)) return prose;
   }
   return undefined;
@@ -194,7 +194,7 @@ function noticeOf(element: Element): string | undefined {
 
 function headingBefore(element: Element): string {
   const HEADINGS = 'h1,h2,h3,h4,legend,[role=heading]';
-  for (const around of lineage(element).take(12)) {
+  for (const around of selfAndAncestors(element).take(12)) {
     let sibling = around.previousElementSibling;
     for (let steps = 0; sibling && steps < 12; steps++, sibling = sibling.previousElementSibling) {
       const isSmall = !sibling.getElementsByTagName('*').item(60);
@@ -218,42 +218,50 @@ function linkOf(controls: Element[]): string | undefined {
 export function digestOf(element: Element): string {
   const form = formOf(element);
   const row = rowOf(element);
-  const calm = (owner: Element, text: string): string => (holdsTicker(owner) ? steady(text, false) : text);
+  const withoutTickers = (owner: Element, text: string): string =>
+    containsTicker(owner) ? stableText(text, false) : text;
   const values = (form ? fieldsOf(form) : [element].filter(isEditable)).map((field) => [
     rawValueOf(field),
     checkedOf(field),
   ]);
   const action = form instanceof HTMLFormElement ? formProperty(form, 'action') : '';
-  const record = row ? calm(row, rowText(row)) : '';
+  const record = row ? withoutTickers(row, rowText(row)) : '';
   return hash(
-    JSON.stringify([calm(element, displayName(element)), record, linkOf(reached(element, undefined)), action, values]),
+    JSON.stringify([
+      withoutTickers(element, displayName(element)),
+      record,
+      linkOf(controlsReached(element, undefined)),
+      action,
+      values,
+    ]),
   );
 }
 
 /** hit is what lies under the point where the click would land. */
 export function factsOf(element: Element, hit?: Element): Facts {
-  const controls = reached(element, hit);
+  const controls = controlsReached(element, hit);
   const submitter = controls.find(submits);
   const form = formOf(submitter ?? element);
   const dialog = closest(parentOf(element) ?? element, DIALOGS);
   const heading = headingBefore(element);
   const checked = controls.map(checkedOf).find((state) => state !== undefined);
-  const own = named(element);
+  const own = identify(element);
   return {
     ...own,
     context: contextOf(element),
     url: location.protocol === 'about:' || location.protocol === 'data:' ? inheritedOrigin() : location.href,
-    title: tidy(document.title),
+    title: safeLine(document.title),
     document: DOCUMENT_ID,
     tag: element.localName,
     type: (element instanceof HTMLInputElement ? element.type : element.getAttribute('type')) ?? undefined,
-    labels: [...new Set(controls.flatMap(wordsOn))].filter((words) => words && words !== own.name),
+    labels: [...new Set(controls.flatMap(labelsOn))].filter((words) => words && words !== own.name),
     hints: hintsOf(element),
     href: linkOf(controls),
     method: methodOf(controls, submitter || isEditable(element) ? form : undefined),
     opens: opensOf(controls),
     group: groupOf(element),
-    dialog: dialog && (tidy(`${authoredNameOf(dialog)} ${proseIn(dialog)}`, MOST_PROSE) || contentOf(dialog)),
+    dialog:
+      dialog && (safeLine(`${authoredNameOf(dialog)} ${textWithoutControls(dialog)}`, MAX_PROSE) || contentOf(dialog)),
     heading,
     notice: noticeOf(controls.find((control) => control.matches(CONTROLS)) ?? element),
     editable: isEditable(element),

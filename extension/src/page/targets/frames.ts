@@ -1,23 +1,23 @@
 // The parent's side of frames: which element holds which frame, and where its content is drawn.
 import type { Point } from '../../shared/protocol';
-import { isFrame, lineage, queryAll } from '../dom/flat-tree';
-import { placeRef } from './refs';
+import { isFrame, queryAll, selfAndAncestors } from '../dom/flat-tree';
+import { containerRef } from './refs';
 
 const HANDSHAKE_MS = 400;
 
-const greeted = new Map<string, MessageEventSource | null>();
+const windowsByToken = new Map<string, MessageEventSource | null>();
 const waiting = new Map<string, () => void>();
-let greeting = '';
+let tokenPrefix = '';
 
 /** A frame in a shadow root is not in window.frames, so it says who it is with a message. */
 export function listenForFrameTokens(channel: string): void {
-  if (greeting) return;
-  greeting = `${channel}:frame:`;
+  if (tokenPrefix) return;
+  tokenPrefix = `${channel}:frame:`;
   const note = (event: MessageEvent): void => {
-    if (typeof event.data !== 'string' || !event.data.startsWith(greeting)) return;
+    if (typeof event.data !== 'string' || !event.data.startsWith(tokenPrefix)) return;
     event.stopImmediatePropagation();
-    const token = event.data.slice(greeting.length);
-    if (event.isTrusted && !greeted.has(token)) greeted.set(token, event.source);
+    const token = event.data.slice(tokenPrefix.length);
+    if (event.isTrusted && !windowsByToken.has(token)) windowsByToken.set(token, event.source);
     waiting.get(token)?.();
   };
   addEventListener('message', note, true);
@@ -30,7 +30,7 @@ export function frameElements(): HTMLIFrameElement[] {
 /** The ref of the element that holds each frame, given by its index in window.frames or by its token. */
 export async function frameElementRefs(frames: (number | string)[]): Promise<(string | null)[]> {
   for (const token of frames) {
-    if (typeof token !== 'string' || greeted.has(token)) continue;
+    if (typeof token !== 'string' || windowsByToken.has(token)) continue;
     await new Promise<void>((resolve) => {
       waiting.set(token, resolve);
       setTimeout(resolve, HANDSHAKE_MS);
@@ -40,10 +40,10 @@ export async function frameElementRefs(frames: (number | string)[]): Promise<(st
   const needsShadows = frames.some((frame) => typeof frame === 'string');
   const elements = needsShadows ? frameElements() : [...document.querySelectorAll('iframe,frame')].filter(isFrame);
   return frames.map((frame) => {
-    const content = typeof frame === 'string' ? greeted.get(frame) : window[frame];
-    if (typeof frame === 'string') greeted.delete(frame);
+    const content = typeof frame === 'string' ? windowsByToken.get(frame) : window[frame];
+    if (typeof frame === 'string') windowsByToken.delete(frame);
     const host = content && elements.find((element) => element.contentWindow === content);
-    return host ? placeRef(host) : null;
+    return host ? containerRef(host) : null;
   });
 }
 
@@ -62,7 +62,10 @@ function linearPart(element: Element): DOMMatrix {
 
 /** Maps the frame's viewport into this document's, through every transform around it. */
 export function frameMatrix(frame: HTMLElement): DOMMatrix {
-  const linear = lineage(frame).reduce((inner, element) => linearPart(element).multiply(inner), new DOMMatrix());
+  const linear = selfAndAncestors(frame).reduce(
+    (inner, element) => linearPart(element).multiply(inner),
+    new DOMMatrix(),
+  );
   const box = frame.getBoundingClientRect();
   const style = getComputedStyle(frame);
   // Whatever the transform, the centre of the frame is the centre of its bounding box.

@@ -10,19 +10,19 @@ import {
   DIALOGS,
   elementAt,
   imageOf,
-  isDrawn,
+  isRendered,
   isVisible,
   labelsOf,
-  lineage,
+  selfAndAncestors,
 } from '../dom/flat-tree';
 import { contentOf } from '../dom/names';
 import { roleOf } from '../dom/roles';
-import { displayName, label, mention, placeRef } from './refs';
+import { containerRef, describeElement, displayName, formatIdentity } from './refs';
 
 /** Where to scroll the element to, in turn. The edges get it out from under sticky bars. */
 export const ALIGNMENTS: ScrollLogicalPosition[] = ['center', 'end', 'start'];
 
-const SPOTS = [
+const SAMPLE_POINTS = [
   [0.5, 0.5],
   [0.2, 0.5],
   [0.8, 0.5],
@@ -49,43 +49,43 @@ function isOtherControl(hit: Element, element: Element): boolean {
 }
 
 /** Where to try within a box, as shares of its width and height. */
-function* sharesOf(element: Element): Generator<readonly [number, number]> {
-  yield* SPOTS;
+function* samplePoints(element: Element): Generator<readonly [number, number]> {
+  yield* SAMPLE_POINTS;
   if (!(element instanceof SVGElement || element instanceof HTMLAreaElement)) return;
   for (let row = 0.5; row < FINE_STEPS; row++) {
     for (let column = 0.5; column < FINE_STEPS; column++) yield [column / FINE_STEPS, row / FINE_STEPS];
   }
 }
 
-function* spotsOn(element: Element): Generator<Point> {
-  for (const each of [element, ...labelsOf(element)].filter(isDrawn)) {
+function* candidatePoints(element: Element): Generator<Point> {
+  for (const each of [element, ...labelsOf(element)].filter(isRendered)) {
     for (const box of boxesOf(each).slice(0, 4)) {
       const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
       const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
       if (width < 1 || height < 1) continue;
-      for (const [across, down] of sharesOf(each)) yield { x: left + width * across, y: top + height * down };
+      for (const [across, down] of samplePoints(each)) yield { x: left + width * across, y: top + height * down };
     }
   }
 }
 
-export interface Sight {
+export interface HitTest {
   point?: Point;
   /** What lies under the point or, with no point, over the element. */
   hit?: Element;
 }
 
-export function sight(element: Element): Sight {
-  let second: Sight = {};
-  for (const point of spotsOn(element)) {
+export function hitTest(element: Element): HitTest {
+  let fallback: HitTest = {};
+  for (const point of candidatePoints(element)) {
     const hit = elementAt(point.x, point.y) ?? undefined;
     if (hit && reaches(hit, element)) {
       if (!isOtherControl(hit, element)) return { point, hit };
-      if (!second.point) second = { point, hit };
-    } else if (!second.hit) {
-      second = { hit };
+      if (!fallback.point) fallback = { point, hit };
+    } else if (!fallback.hit) {
+      fallback = { hit };
     }
   }
-  return second;
+  return fallback;
 }
 
 export function scrollTo(element: Element, block: ScrollLogicalPosition): void {
@@ -104,40 +104,40 @@ function visibleDialog(): Element | undefined {
 
 function describeCover(hit: Element): string {
   const modal = hit === document.documentElement || hit === document.body ? document.querySelector(':modal') : null;
-  const layer = lineage(hit).find(isPinned);
+  const layer = selfAndAncestors(hit).find(isPinned);
   const cover =
     modal ?? closest(hit, DIALOGS) ?? layer?.querySelector(DIALOGS) ?? layer ?? closest(hit, CONTROLS) ?? hit;
   // A bare backdrop says nothing, but the dialog that it belongs to does.
   const dialog = displayName(cover) || contentOf(cover) ? undefined : visibleDialog();
-  const told = dialog ?? cover;
+  const shown = dialog ?? cover;
   const name =
-    displayName(told) ||
-    contentOf(told, 80) ||
-    [told.localName, told.id || told.classList[0]].filter(Boolean).join(' ');
-  return label({ role: roleOf(told), name, ref: placeRef(told) });
+    displayName(shown) ||
+    contentOf(shown, 80) ||
+    [shown.localName, shown.id || shown.classList[0]].filter(Boolean).join(' ');
+  return formatIdentity({ role: roleOf(shown), name, ref: containerRef(shown) });
 }
 
-export function covered(element: Element, hit: Element | null | undefined): Refusal {
+export function unreachableError(element: Element, hit: Element | null | undefined): Refusal {
   if (!hit)
     return new Refusal(
       'hidden',
-      `${mention(element)} cannot be scrolled into view, so nothing was done. It may be in a closed menu or panel: open that first.`,
+      `${describeElement(element)} cannot be scrolled into view, so nothing was done. It may be in a closed menu or panel: open that first.`,
     );
   if (closest(element, '[inert]') && !visibleDialog() && contains(hit, element)) {
     return new Refusal(
       'disabled',
-      `${mention(element)} is in a part of the page that is switched off (inert), so nothing was done. Something else on the page must enable it first.`,
+      `${describeElement(element)} is in a part of the page that is switched off (inert), so nothing was done. Something else on the page must enable it first.`,
     );
   }
   if (getComputedStyle(element).pointerEvents === 'none') {
     return new Refusal(
       'disabled',
-      `${mention(element)} is disabled for the pointer (pointer-events: none), so nothing was done. Something else on the page must enable it first.`,
+      `${describeElement(element)} is disabled for the pointer (pointer-events: none), so nothing was done. Something else on the page must enable it first.`,
     );
   }
   return new Refusal(
     'covered',
-    `${mention(element)} is covered by ${describeCover(hit)}, so nothing was done. Deal with that first.`,
+    `${describeElement(element)} is covered by ${describeCover(hit)}, so nothing was done. Deal with that first.`,
   );
 }
 
@@ -145,12 +145,12 @@ export function requireVisible(element: Element): void {
   if (![element, ...labelsOf(element)].some(isVisible)) {
     throw new Refusal(
       'hidden',
-      `${mention(element)} is hidden, so nothing was done. Open the menu, tab or section that holds it.`,
+      `${describeElement(element)} is hidden, so nothing was done. Open the menu, tab or section that holds it.`,
     );
   }
 }
 
-async function awaitMotion(elements: (Element | undefined)[]): Promise<boolean> {
+async function waitForAnimations(elements: (Element | undefined)[]): Promise<boolean> {
   const moves = (animation: Animation): boolean => {
     const { target } = animation.effect as KeyframeEffect;
     return target !== null && elements.some((element) => element && contains(target, element));
@@ -162,28 +162,28 @@ async function awaitMotion(elements: (Element | undefined)[]): Promise<boolean> 
 }
 
 /** Scrolls as little as it must. Returns no point if the element stays out of reach. */
-export async function approach(element: Element): Promise<Sight & { scrolled: boolean }> {
-  await awaitMotion([element]);
+export async function bringIntoReach(element: Element): Promise<HitTest & { scrolled: boolean }> {
+  await waitForAnimations([element]);
   requireVisible(element);
-  let seen = sight(element);
-  if (!seen.point && (await awaitMotion([seen.hit]))) seen = sight(element);
+  let result = hitTest(element);
+  if (!result.point && (await waitForAnimations([result.hit]))) result = hitTest(element);
   let scrolled = false;
   for (const alignment of ALIGNMENTS) {
-    if (seen.point) break;
+    if (result.point) break;
     scrollTo(element, alignment);
     scrolled = true;
-    const now = sight(element);
-    seen = now.point || !seen.hit ? now : seen;
+    const now = hitTest(element);
+    result = now.point || !result.hit ? now : result;
   }
-  return { ...seen, scrolled };
+  return { ...result, scrolled };
 }
 
 /** Floating labels and drawn placeholders lie over their own field, and are no obstacle to typing. */
 export function isOwnDecoration(hit: Element, field: Element): boolean {
-  const wrapper = lineage(field)
+  const wrapper = selfAndAncestors(field)
     .take(5)
     .find((around) => contains(around, hit));
   if (!wrapper || wrapper === document.body || wrapper === document.documentElement) return false;
-  const between = lineage(hit).toArray();
+  const between = selfAndAncestors(hit).toArray();
   return !between.slice(0, between.indexOf(wrapper)).some((each) => isPinned(each) || each.matches(DIALOGS));
 }

@@ -2,7 +2,7 @@
 import type { Facts } from '../../shared/protocol';
 import { factsOf } from './facts';
 
-const MOST_LINKS = 4;
+const MAX_LINKS = 4;
 
 /** The facts about the links that lead to the address's path. The daemon compares the rest. */
 export function linksTo(address: string): Facts[] {
@@ -12,6 +12,6 @@ export function linksTo(address: string): Facts[] {
     link.pathname === wanted.pathname &&
     link.host === wanted.host &&
     [...new URLSearchParams(link.search)].every(([name, value]) => wanted.searchParams.has(name, value));
-  const links = Iterator.from(document.links).filter(leadsThere).take(MOST_LINKS);
+  const links = Iterator.from(document.links).filter(leadsThere).take(MAX_LINKS);
   return links.map((link) => factsOf(link)).toArray();
 }

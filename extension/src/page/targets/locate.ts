@@ -1,18 +1,27 @@
 // Turns a target into exactly one element.
 import type { Point } from '../../shared/protocol';
 import { messageOf, Refusal } from '../../shared/refusal';
-import { CONTROLS, closest, collapse, elementAt, isElement, isVisible, parentOf, queryAll } from '../dom/flat-tree';
+import {
+  CONTROLS,
+  closest,
+  collapseSpace,
+  elementAt,
+  isElement,
+  isVisible,
+  parentOf,
+  queryAll,
+} from '../dom/flat-tree';
 import { nameOf } from '../dom/names';
 import { roleOf } from '../dom/roles';
 import { pageRoot } from '../snapshot/snapshot';
-import { displayName, elementOf, isRef, mention } from './refs';
+import { describeElement, displayName, elementOf, isRef } from './refs';
 import { rowOf, rowText } from './rows';
 import { elementsMatching, patternFor } from './text-index';
 
 /** Finds the candidates for the text after a prefix. */
 type Strategy = (query: string) => Element[];
 
-const MOST_LISTED = 5;
+const MAX_LISTED = 5;
 
 const unquote = (text: string): string =>
   /^(["'])(.*)\1$/s.exec(text.trim())?.[2]?.replace(/\\(.)/g, '$1') ?? text.trim();
@@ -26,8 +35,8 @@ function prefer(elements: Element[], ...tests: ((element: Element) => boolean)[]
 }
 
 function isCalled(wanted: string): (element: Element) => boolean {
-  const lower = collapse(wanted).toLowerCase();
-  return (element) => (displayName(element) || collapse(element.textContent)).toLowerCase() === lower;
+  const lower = collapseSpace(wanted).toLowerCase();
+  return (element) => (displayName(element) || collapseSpace(element.textContent)).toLowerCase() === lower;
 }
 
 function byText(query: string): Element[] {
@@ -50,7 +59,7 @@ function byRole(query: string): Element[] {
       `Write a role target as role:button or role:button[name="Save"], not role:${query}.`,
     );
   const role = parsed[1]?.toLowerCase();
-  const name = collapse(unquote(parsed[2] ?? parsed[3] ?? ''));
+  const name = collapseSpace(unquote(parsed[2] ?? parsed[3] ?? ''));
   const all = queryAll('*').filter((element) => roleOf(element) === role);
   if (!name) return all;
   const found = all.filter((element) => nameOf(element).toLowerCase().includes(name.toLowerCase()));
@@ -116,11 +125,11 @@ function candidates(target: string): Element[] {
 }
 
 function ambiguous(target: string, found: Element[]): Refusal {
-  const listed = found.slice(0, MOST_LISTED).map((element) => {
+  const listed = found.slice(0, MAX_LISTED).map((element) => {
     const row = rowOf(element);
-    return `\n- ${mention(element)}${row ? ` in ${JSON.stringify(rowText(row))}` : ''}`;
+    return `\n- ${describeElement(element)}${row ? ` in ${JSON.stringify(rowText(row))}` : ''}`;
   });
-  const rest = found.length > MOST_LISTED ? `\n- … ${found.length - MOST_LISTED} more` : '';
+  const rest = found.length > MAX_LISTED ? `\n- … ${found.length - MAX_LISTED} more` : '';
   const message = `The target ${JSON.stringify(target)} is ambiguous: it matches ${found.length} elements, so nothing was done. Use one's ref:`;
   return new Refusal('ambiguous', message + listed.join('') + rest);
 }

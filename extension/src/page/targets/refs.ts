@@ -1,18 +1,18 @@
 // Refs. Each names one node in one document, as one record, and is never used again.
-import type { Element as Named } from '../../shared/protocol';
+import type { Element as ElementIdentity } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { holdsTicker } from '../changes/mutations';
 import { isElement } from '../dom/flat-tree';
+import { containsTicker } from '../dom/mutations';
 import { contentOf, nameOf } from '../dom/names';
 import { roleOf, WIDGET_ROLES } from '../dom/roles';
-import { rowOf, SeenRow, steady } from './rows';
+import { RowIdentity, rowOf, stableText } from './rows';
 
 interface Entry {
   ref: string;
   node: WeakRef<Node>;
   /** The name that the caller last saw, for a control. */
   name?: string;
-  row?: SeenRow;
+  row?: RowIdentity;
 }
 
 /** The numbers that the worker lent for this call. */
@@ -23,12 +23,12 @@ export interface RefRange {
 
 const byRef = new Map<string, Entry>();
 const byNode = new WeakMap<Node, Entry>();
-const seenRows = new WeakMap<Element, SeenRow>();
-let lease: RefRange = { next: 0, end: 0 };
+const seenRows = new WeakMap<Element, RowIdentity>();
+let refRange: RefRange = { next: 0, end: 0 };
 let sweepAt = 5000;
 
-export function takeLease(lent: RefRange): void {
-  lease = lent;
+export function setRefRange(range: RefRange): void {
+  refRange = range;
 }
 
 export function isRef(target: string): boolean {
@@ -36,9 +36,10 @@ export function isRef(target: string): boolean {
 }
 
 function entryFor(node: Node): Entry {
-  if (lease.next >= lease.end) throw new Refusal('internal', 'This reply would need too many refs. Ask for less.');
+  if (refRange.next >= refRange.end)
+    throw new Refusal('internal', 'This reply would need too many refs. Ask for less.');
   if (byRef.size > sweepAt) sweep();
-  const entry = { ref: `e${lease.next++}`, node: new WeakRef(node) };
+  const entry = { ref: `e${refRange.next++}`, node: new WeakRef(node) };
   byRef.set(entry.ref, entry);
   byNode.set(node, entry);
   return entry;
@@ -54,12 +55,12 @@ function sweep(): void {
   sweepAt = byRef.size * 2 + 5000;
 }
 
-function currentRow(element: Element): SeenRow | undefined {
+function currentRow(element: Element): RowIdentity | undefined {
   const row = rowOf(element);
   if (!row) return undefined;
-  const now = new SeenRow(row);
+  const now = new RowIdentity(row);
   const seen = seenRows.get(row);
-  if (seen?.holds(now)) return seen;
+  if (seen?.isSameRecord(now)) return seen;
   seenRows.set(row, now);
   return now;
 }
@@ -67,11 +68,11 @@ function currentRow(element: Element): SeenRow | undefined {
 function isSameRecord(entry: Entry, element: Element): boolean {
   if (!entry.row) return true;
   const row = entry.row.row.contains(element) ? entry.row.row : rowOf(element);
-  return row !== undefined && entry.row.holds(new SeenRow(row));
+  return row !== undefined && entry.row.isSameRecord(new RowIdentity(row));
 }
 
 /** A ref for a place on the page, such as a cursor or a container, that stands for no record. */
-export function placeRef(node: Node): string {
+export function containerRef(node: Node): string {
   return (byNode.get(node) ?? entryFor(node)).ref;
 }
 
@@ -98,22 +99,22 @@ export function displayName(element: Element): string {
 /** Fields are left out: their names often take in their values, hints and errors. */
 function identifyingName(element: Element): string | undefined {
   const role = roleOf(element);
-  const isNamedThing =
+  const isKnownByName =
     role === 'generic' || (WIDGET_ROLES.has(role) && !/(text|search|combo|list)box|slider|spin/.test(role));
-  return isNamedThing && !element.getElementsByTagName('*').item(80) ? displayName(element) : undefined;
+  return isKnownByName && !element.getElementsByTagName('*').item(80) ? displayName(element) : undefined;
 }
 
-export function named(element: Element): Named {
+export function identify(element: Element): ElementIdentity {
   return { role: roleOf(element), name: displayName(element), ref: refOf(element) };
 }
 
-export function label({ role, name, ref }: Named): string {
+export function formatIdentity({ role, name, ref }: ElementIdentity): string {
   return `${role}${name ? ` ${JSON.stringify(name)}` : ''}${ref ? ` [ref=${ref}]` : ''}`;
 }
 
 /** How a message names an element, with a ref that can be used. */
-export function mention(element: Element): string {
-  return label(named(element));
+export function describeElement(element: Element): string {
+  return formatIdentity(identify(element));
 }
 
 export function knowsRef(ref: string): boolean {
@@ -138,20 +139,20 @@ export function elementOf(ref: string): Element {
   const node = nodeOf(ref);
   const entry = byRef.get(ref) as Entry;
   if (!isElement(node)) throw new Refusal('bad_argument', `${ref} is a cursor. Pass it to browser_snapshot as cursor.`);
-  const refuse = (before: string, now: string): Refusal => {
+  const changedError = (before: string, now: string): Refusal => {
     // The old ref stays refused, so that repeating the call cannot hit the new record.
     if (byNode.get(node) === entry) byNode.delete(node);
     const change = `it was ${JSON.stringify(before)} and is ${JSON.stringify(now)}`;
     return new Refusal(
       'changed',
-      `${ref} now stands for something else: ${change}. Nothing was done. If you mean the new one, use ${mention(node)}.`,
+      `${ref} now stands for something else: ${change}. Nothing was done. If you mean the new one, use ${describeElement(node)}.`,
     );
   };
-  if (entry.row && !isSameRecord(entry, node)) throw refuse(entry.row.text, currentRow(node)?.text ?? '');
+  if (entry.row && !isSameRecord(entry, node)) throw changedError(entry.row.text, currentRow(node)?.text ?? '');
   if (entry.name) {
     const name = displayName(node);
-    const keepNumbers = name !== entry.name && !holdsTicker(node);
-    if (steady(name, keepNumbers) !== steady(entry.name, keepNumbers)) throw refuse(entry.name, name);
+    const keepNumbers = name !== entry.name && !containsTicker(node);
+    if (stableText(name, keepNumbers) !== stableText(entry.name, keepNumbers)) throw changedError(entry.name, name);
   }
   return node;
 }

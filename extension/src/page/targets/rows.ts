@@ -1,21 +1,21 @@
 // What an element stands for: its own name and its row. Lists reuse their nodes for other records,
 // so a node alone does not say what a click would hit.
 
-import { isTicking } from '../changes/mutations';
-import { childrenOf, isElement, isText, lineage, UNDRAWN } from '../dom/flat-tree';
-import { tidy } from '../dom/secrets';
+import { childrenOf, isElement, isText, NON_RENDERED_TAGS, selfAndAncestors } from '../dom/flat-tree';
+import { isTicking } from '../dom/mutations';
+import { safeLine } from '../dom/secrets';
 
 const ROWS = 'li,tr,article,[role=row],[role=listitem],[role=article],[role=treeitem]';
 const BOUNDARIES = 'body,main,form,dialog,[role=dialog],[role=main]';
 /** Parts of a row that change while it stays the same record. */
-const PASSING =
+const VOLATILE_PARTS =
   'button,select,textarea,time,output,progress,[contenteditable],[role=button],[role=combobox],[role=listbox],' +
   '[role=menu],[role=status],[role=alert],[role=timer],[role=tooltip],[role=textbox]';
 const ID_ATTRIBUTES = ['data-id', 'data-key', 'data-row-key', 'data-item-id'];
-const MOST_PHRASES = 24;
+const MAX_PHRASES = 24;
 
 const NUMBER = String.raw`\d+(?:[.,:]\d+)*`;
-const MEASURES = new RegExp(
+const VOLATILE_TEXT = new RegExp(
   [
     String.raw`\p{Sc}\s?${NUMBER}|${NUMBER}\s?(?:\p{Sc}|%|USD|EUR|GBP|CHF|kr|zł)|\(${NUMBER}\)|\d+:\d\d(?::\d\d)?`,
     String.raw`\b(?:${NUMBER}|an?|a few)\s?(?:ms|s|m|h|d|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?)\b(?: ago)?`,
@@ -25,9 +25,9 @@ const MEASURES = new RegExp(
 );
 
 /** Text without the counters, prices and times in it. Where numbers may be a name, the others stay. */
-export function steady(text: string, keepNumbers: boolean): string {
-  const plain = text.replace(MEASURES, '');
-  const rest = keepNumbers ? plain : plain.replace(/(?<![\p{L}#\d]-?)\d+(?:[.,:]\d+)*/gu, '');
+export function stableText(text: string, keepNumbers: boolean): string {
+  const stable = text.replace(VOLATILE_TEXT, '');
+  const rest = keepNumbers ? stable : stable.replace(/(?<![\p{L}#\d]-?)\d+(?:[.,:]\d+)*/gu, '');
   return /[\p{L}\p{N}]/u.test(rest) ? rest.replace(/\s+/g, ' ').trim() : '';
 }
 
@@ -45,7 +45,7 @@ function isRepeatedCard(card: Element, control: Element): boolean {
 
 /** The nearest list item, table row or repeated card that says something besides its buttons. */
 export function rowOf(element: Element): Element | undefined {
-  for (const around of lineage(element).take(12)) {
+  for (const around of selfAndAncestors(element).take(12)) {
     if (around.matches(BOUNDARIES)) break;
     const isRow =
       around.matches(ROWS) || (around !== element && !around.matches('td,th') && isRepeatedCard(around, element));
@@ -60,7 +60,7 @@ function textsIn(row: Element, most: number): Text[] {
     for (const child of childrenOf(node)) {
       if (texts.length >= most) return;
       if (isText(child) && /[\p{L}\p{N}]/u.test(child.data)) texts.push(child);
-      if (!isElement(child) || UNDRAWN.has(child.localName) || child.matches(PASSING)) continue;
+      if (!isElement(child) || NON_RENDERED_TAGS.has(child.localName) || child.matches(VOLATILE_PARTS)) continue;
       // A nested list holds other records.
       if (!child.matches('ul,ol,[role=group]') && !child.hasAttribute('hidden')) visit(child);
     }
@@ -71,49 +71,55 @@ function textsIn(row: Element, most: number): Text[] {
 
 /** The row's words, for a person or a model to read. */
 export function rowText(row: Element): string {
-  const shown = textsIn(row, MOST_PHRASES).filter((text) => text.parentElement?.checkVisibility() !== false);
-  return tidy(shown.map((text) => text.data).join(' '), 120);
+  const shown = textsIn(row, MAX_PHRASES).filter((text) => text.parentElement?.checkVisibility() !== false);
+  return safeLine(shown.map((text) => text.data).join(' '), 120);
 }
 
 /** A row as the caller saw it. */
-export class SeenRow {
+export class RowIdentity {
   text = '';
-  private phrases: { steady: string; holder: Node | null; plain: string }[] = [];
+  private phrases: { stableText: string; holder: Node | null; withoutNumbers: string }[] = [];
   private key = '';
   private siblings = 0;
 
   constructor(readonly row: Element) {
-    this.look();
+    this.capture();
   }
 
-  private look(): void {
-    const texts = textsIn(this.row, MOST_PHRASES);
+  private capture(): void {
+    const texts = textsIn(this.row, MAX_PHRASES);
     this.phrases = texts.map((text, index) => {
       // Frameworks split "Invoice 12" into two text nodes, so the title is the first text's whole element.
       const follows = index === 1 && text.previousSibling === texts[0];
       const isTitle = index === 0 || follows || Boolean(text.parentElement?.closest('a,th,h1,h2,h3,h4'));
-      return { steady: steady(text.data, isTitle), holder: text.parentNode, plain: steady(text.data, false) };
+      return {
+        stableText: stableText(text.data, isTitle),
+        holder: text.parentNode,
+        withoutNumbers: stableText(text.data, false),
+      };
     });
-    this.text = tidy(texts.map((text) => text.data).join(' '), 120);
+    this.text = safeLine(texts.map((text) => text.data).join(' '), 120);
     this.key = ID_ATTRIBUTES.map((name) => this.row.getAttribute(name)).join();
     // The browser keeps this length, but counts childElementCount anew each time.
     this.siblings = this.row.parentElement?.children.length ?? 0;
   }
 
   /** True while every phrase is still there. New phrases, such as a badge, make no other record. */
-  holds(now: SeenRow): boolean {
-    const isThere = (old: SeenRow['phrases'][number]): boolean =>
-      old.steady === '' ||
-      now.phrases.some((fresh) => fresh.steady === old.steady) ||
-      (old.holder !== null && isTicking(old.holder) && now.phrases.some((fresh) => fresh.plain === old.plain));
+  isSameRecord(now: RowIdentity): boolean {
+    const isThere = (old: RowIdentity['phrases'][number]): boolean =>
+      old.stableText === '' ||
+      now.phrases.some((fresh) => fresh.stableText === old.stableText) ||
+      (old.holder !== null &&
+        isTicking(old.holder) &&
+        now.phrases.some((fresh) => fresh.withoutNumbers === old.withoutNumbers));
     return this.key === now.key && this.phrases.every(isThere);
   }
 
   /** Takes in what the caller's own action did to the row, unless the list moved under it. */
   acceptOwnChange(): void {
-    const now = new SeenRow(this.row);
-    const keptTitle = now.phrases[0]?.steady === this.phrases[0]?.steady;
-    const changed = this.phrases.filter((old) => !now.phrases.some((fresh) => fresh.steady === old.steady));
-    if (keptTitle && changed.length <= 1 && now.key === this.key && now.siblings === this.siblings) this.look();
+    const now = new RowIdentity(this.row);
+    const keptTitle = now.phrases[0]?.stableText === this.phrases[0]?.stableText;
+    const changed = this.phrases.filter((old) => !now.phrases.some((fresh) => fresh.stableText === old.stableText));
+    if (keptTitle && changed.length <= 1 && now.key === this.key && now.siblings === this.siblings) this.capture();
   }
 }

@@ -1,5 +1,5 @@
 // All of a document's words in one string, so that a match may run across inline elements.
-import { isElement, isField, isText, parentOf, shadowOf, UNDRAWN } from '../dom/flat-tree';
+import { isElement, isField, isText, NON_RENDERED_TAGS, parentOf, shadowOf } from '../dom/flat-tree';
 import { mask, shownValueOf } from '../dom/secrets';
 
 const INLINE = new Set('a abbr b bdi code em font i kbd mark q s small span strong sub sup time u wbr'.split(' '));
@@ -34,7 +34,7 @@ class TextIndex {
 
   private addElement(element: Element): void {
     const tag = element.localName;
-    if (UNDRAWN.has(tag) || tag === 'textarea') return;
+    if (NON_RENDERED_TAGS.has(tag) || tag === 'textarea') return;
     const isBlock = !INLINE.has(tag);
     if (isBlock) this.separate();
     const shadow = shadowOf(element);

@@ -1,7 +1,7 @@
 // Gives each page call a range of ref numbers, so that no two elements share a ref, across frames, tabs and restarts.
 import type { PageCall } from '../../page/main';
 
-export type RefRange = NonNullable<PageCall['lease']>;
+export type RefRange = NonNullable<PageCall['refRange']>;
 
 /** Numbers are reserved in storage a block at a time. Calls that run at once take their ranges from different blocks. */
 const BLOCK_SIZE = 10_000;

@@ -23,7 +23,7 @@ interface Area extends Point {
 }
 
 type Viewport = PageResult<'viewport'>;
-type Label = PageResult<'labels'>[number];
+type Label = PageResult<'screenshotLabels'>[number];
 
 /** Children first, so that a parent knows which of its frames have covered their own secrets. */
 async function coverSecrets(ctx: CallContext, frames: Frame[], outline: string | undefined): Promise<void> {

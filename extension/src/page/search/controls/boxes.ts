@@ -2,9 +2,9 @@
 import type { SearchField } from '../../../shared/protocol';
 import { closest, isEditable, isField, isVisible, queryAll } from '../../dom/flat-tree';
 import { rawValueOf, sensitivityOf } from '../../dom/secrets';
-import { attribute, attributes, hash, plain } from '../../dom/words';
-import { named } from '../../targets/refs';
-import { BESIDE, COMMITS, FIND, GO, MAGNIFIER, SEARCH } from '../vocabulary';
+import { attribute, attributes, hash, plainWords } from '../../dom/words';
+import { identify } from '../../targets/refs';
+import { COMMITS, FIND, GO, MAGNIFIER, SEARCH, SECONDARY_BUTTON } from '../vocabulary';
 import { evidenceOf } from './evidence';
 import {
   BUTTONS,
@@ -20,7 +20,7 @@ import {
 import { LEAST_WHAT_SCORE, weigh } from './weigh';
 
 /** Past this many, the fields belong to a spreadsheet or a long form. */
-const MOST_FIELDS = 120;
+const MAX_FIELDS = 120;
 
 export interface Box {
   field: Element;
@@ -36,7 +36,7 @@ export function takesText(element: Element): boolean {
 export function findBoxes(): Box[] {
   return queryAll(FIELDS)
     .filter(takesText)
-    .slice(0, MOST_FIELDS)
+    .slice(0, MAX_FIELDS)
     .map((field) => ({ field, score: weigh(evidenceOf(field)) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score);
@@ -55,12 +55,12 @@ function gradeButton(button: Element, field: Element, isOwnForm: boolean): numbe
     '[type=reset],[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded],[aria-pressed]',
   );
   const isBeside =
-    BESIDE.test(caption) || (!SEARCH.test(caption) && / (clear|reset|close|cancel|toggle|voice)/.test(hints));
+    SECONDARY_BUTTON.test(caption) || (!SEARCH.test(caption) && / (clear|reset|close|cancel|toggle|voice)/.test(hints));
   if (opensSomething || isBeside || (/^ [x×]? $/.test(caption) && /[x×✕✖]/i.test(button.textContent))) return 0;
   if (COMMITS.test(caption) && !SEARCH.test(caption)) return 0;
   if (button.contains(field) || closest(button, '[role=listbox],[role=menu]')) return 0;
   const submits = isOwnForm && button.matches('[type=submit],[type=image],button:not([type])');
-  const label = plain(attribute(button, 'aria-label'));
+  const label = plainWords(attribute(button, 'aria-label'));
   if (submits) return SEARCH.test(caption) || FIND.test(caption) ? 6 : 5;
   if (SEARCH.test(label)) return 4;
   if (SEARCH.test(caption) || FIND.test(caption) || GO.test(caption)) return 3;
@@ -89,10 +89,10 @@ export function describeBox({ field, score }: Box, query: string): SearchField {
   const submits = sendingForm(field) !== undefined;
   const suggests = field.matches('[role=combobox],[aria-autocomplete],[aria-controls],[aria-owns],[aria-haspopup]');
   return {
-    element: named(field),
+    element: identify(field),
     key: keyOf(field),
     score,
-    button: button && named(button),
+    button: button && identify(button),
     live: suggests || !submits,
     asksWhere: score < LEAST_WHAT_SCORE,
     submits,

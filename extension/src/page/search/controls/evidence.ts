@@ -1,7 +1,7 @@
 // Gathers what a page says about a text field. Weighing it is left to weigh.ts, which needs no DOM.
-import { closest, isVisible, lineage } from '../../dom/flat-tree';
+import { closest, isVisible, selfAndAncestors } from '../../dom/flat-tree';
 import { nameOf } from '../../dom/names';
-import { attribute, attributes, hintsOf, plain, plainHints } from '../../dom/words';
+import { attribute, attributes, hintsOf, identifierWords, plainWords } from '../../dom/words';
 import {
   BUTTONS,
   captionOf,
@@ -64,8 +64,8 @@ function groupEvidence(field: Element): GroupEvidence {
   const hidden = controlsOf(group, 'input[type=hidden]').filter((input) => attribute(input, 'value').length < 30);
   return {
     method: isForm ? (attribute(group, 'method').toLowerCase() === 'post' ? 'post' : 'get') : '',
-    action: plainHints(`${action.slice(0, 200)} ${hidden.map((input) => attribute(input, 'value')).join(' ')}`),
-    hints: group === field ? ' ' : hintsOf(group) + plain(attribute(group, 'aria-label')),
+    action: identifierWords(`${action.slice(0, 200)} ${hidden.map((input) => attribute(input, 'value')).join(' ')}`),
+    hints: group === field ? ' ' : hintsOf(group) + plainWords(attribute(group, 'aria-label')),
     buttonCaptions: buttons.map(captionOf).join(''),
     buttonHints: buttons.map(iconHintsOf).join(''),
     fields: fields.length,
@@ -90,13 +90,15 @@ export function isConcealed(field: Element): boolean {
 
 export function evidenceOf(field: Element): Evidence {
   const preset = attribute(field, 'value').slice(0, 80);
-  const caption = plain(`${nameOf(field)} ${attributes(field, 'placeholder', 'aria-placeholder', 'title')} ${preset}`);
-  const ancestors = lineage(field)
+  const caption = plainWords(
+    `${nameOf(field)} ${attributes(field, 'placeholder', 'aria-placeholder', 'title')} ${preset}`,
+  );
+  const ancestors = selfAndAncestors(field)
     .drop(1)
     .take(4)
     .filter((element) => !element.matches('body,html'))
     .toArray();
-  const around = ancestors.map((element) => hintsOf(element) + plain(element.localName)).join('');
+  const around = ancestors.map((element) => hintsOf(element) + plainWords(element.localName)).join('');
 
   const icons = [field.previousElementSibling, field.nextElementSibling].filter((icon) =>
     icon?.matches('svg,i,img,span'),
@@ -106,8 +108,8 @@ export function evidenceOf(field: Element): Evidence {
     landmark: closest(field, 'search,[role=search]') !== undefined,
     multiline: !field.matches('input,[role=searchbox],[role=combobox],[rows="1"]'),
     caption,
-    nearby: caption.trim() ? ' ' : plain(textBefore(field)),
-    name: plainHints(attribute(field, 'name')),
+    nearby: caption.trim() ? ' ' : plainWords(textBefore(field)),
+    name: identifierWords(attribute(field, 'name')),
     hints: hintsOf(field),
     autocomplete: attribute(field, 'autocomplete').toLowerCase(),
     around,

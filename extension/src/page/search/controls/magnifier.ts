@@ -1,7 +1,7 @@
 // Recognises a magnifying glass by its shape, for icons that have neither a label nor a telling class.
 
 const SAMPLES = 32;
-const MOST_SHAPES = 4;
+const MAX_SHAPES = 4;
 /** Of the ring, as shares of the icon's width. */
 const RADII = [0.34, 0.37, 0.4, 0.43];
 
@@ -26,7 +26,7 @@ function pointsAlong(shape: SVGGeometryElement): Point[] {
 /** The icon's outline, scaled to the unit square. Empty if it is not about square. */
 function outlineOf(icon: Element): Point[] {
   const shapes = [...icon.querySelectorAll('*')].filter((shape) => shape instanceof SVGGeometryElement);
-  const points = shapes.length > MOST_SHAPES ? [] : shapes.filter(isPainted).flatMap(pointsAlong);
+  const points = shapes.length > MAX_SHAPES ? [] : shapes.filter(isPainted).flatMap(pointsAlong);
   const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
   const [left, top] = [Math.min(...xs), Math.min(...ys)];
   const [width, height] = [Math.max(...xs) - left, Math.max(...ys) - top];

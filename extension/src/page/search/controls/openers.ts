@@ -1,12 +1,21 @@
 // Finds the ways to a search box that is not on show: icons, fake fields and links to a search page.
 import { closest, contains, isDisabled, isField, isVisible, queryAll } from '../../dom/flat-tree';
-import { attribute, attributes, plain, plainHints, webAddress, wordsIn } from '../../dom/words';
-import { BESIDE, COMMITS, FIND, MAGNIFIER, SEARCH } from '../vocabulary';
+import { attribute, attributes, identifierWords, plainWords, webAddress, wordsIn } from '../../dom/words';
+import { COMMITS, FIND, MAGNIFIER, SEARCH, SECONDARY_BUTTON } from '../vocabulary';
 import { isConcealed } from './evidence';
 import { showsMagnifier } from './magnifier';
-import { BUTTONS, CHROME, captionOf, controlsOf, FIELDS, groupOf, iconHintsOf, isUsableField } from './surroundings';
+import {
+  BUTTONS,
+  captionOf,
+  controlsOf,
+  FIELDS,
+  groupOf,
+  iconHintsOf,
+  isUsableField,
+  PAGE_CHROME,
+} from './surroundings';
 
-const MOST = 4;
+const MAX_ENTRY_POINTS = 4;
 const NAMED = ['class', 'id', 'aria-label', 'title'].map((name) => `:is(div,span,i,svg,li,img)[${name}*=search i]`);
 const CANDIDATES = `${BUTTONS},a,summary,label,input[readonly],[onclick],[tabindex="0"],[role=searchbox],${NAMED.join()}`;
 const CLICKABLE = `${BUTTONS},a,summary,label,input,[onclick],[tabindex="0"]`;
@@ -20,11 +29,11 @@ function isAboutSearch(words: string): boolean {
 
 /** True for a button that shows a command palette's shortcut, or is dressed as a field, as in "Jump to…". */
 function opensPalette(control: Element, shown: string): boolean {
-  if (control.matches('a[href]') || COMMITS.test(plain(shown))) return false;
+  if (control.matches('a[href]') || COMMITS.test(plainWords(shown))) return false;
   const hasShortcut = /(ctrl|control|cmd|meta|strg|⌘)[\s+]*k\b/i.test(
     `${shown} ${attribute(control, 'aria-keyshortcuts')}`,
   );
-  return control.matches(CLICKABLE) && (hasShortcut || (FIND.test(plain(shown)) && /…|\.\.\./.test(shown)));
+  return control.matches(CLICKABLE) && (hasShortcut || (FIND.test(plainWords(shown)) && /…|\.\.\./.test(shown)));
 }
 
 /** Lower down, a bare magnifier zooms a picture. */
@@ -35,11 +44,13 @@ function isInTopBar(control: Element): boolean {
 /** How surely a control's words or icon say "search". Zero if they do not. */
 function grade(control: Element): number {
   const shown = isField(control) ? attributes(control, 'placeholder', 'value') : control.textContent.slice(0, 200);
-  const caption = plain(shown).trim() ? plain(shown) : captionOf(control);
+  const caption = plainWords(shown).trim() ? plainWords(shown) : captionOf(control);
   // A link with more words is a headline that happens to have the word in it.
   const isShort = wordsIn(caption).length <= (control.matches('a[href]') ? 4 : 8);
-  if (isShort && (SEARCH.test(caption) || SEARCH.test(plain(attributes(control, 'aria-label', 'title'))))) {
-    return isAboutSearch(caption) ? 0 : 4 + (wordsIn(caption).length <= 3 ? 1 : 0) - (BESIDE.test(caption) ? 3 : 0);
+  if (isShort && (SEARCH.test(caption) || SEARCH.test(plainWords(attributes(control, 'aria-label', 'title'))))) {
+    return isAboutSearch(caption)
+      ? 0
+      : 4 + (wordsIn(caption).length <= 3 ? 1 : 0) - (SECONDARY_BUTTON.test(caption) ? 3 : 0);
   }
   if (isShort && opensPalette(control, shown)) return 3;
   if (!caption.trim() && control.matches(CLICKABLE) && isInTopBar(control) && showsMagnifier(control)) return 2;
@@ -79,13 +90,13 @@ function mayOpen(control: Element): boolean {
   return !(labelled && isVisible(labelled) && !isConcealed(labelled)) && !servesOtherFields(control);
 }
 
-export interface WaysIn {
+export interface EntryPoints {
   openers: Element[];
   pages: string[];
 }
 
 /** Controls that may reveal a box, and linked search pages, the likeliest first. Buttons of visible boxes are no openers. */
-export function findWaysIn(boxButtons: Element[]): WaysIn {
+export function findEntryPoints(boxButtons: Element[]): EntryPoints {
   const graded = queryAll(CANDIDATES)
     .filter((control) => control.textContent.length < 200)
     .slice(0, 2000)
@@ -94,36 +105,36 @@ export function findWaysIn(boxButtons: Element[]): WaysIn {
     .filter(({ control, own }) => own > 0 && isVisible(control) && !isDisabled(control))
     .map(({ control, own }) => ({
       control,
-      score: own + (closest(control, CHROME) ? 1 : 0) + (control.matches(CLICKABLE) ? 2 : 0),
+      score: own + (closest(control, PAGE_CHROME) ? 1 : 0) + (control.matches(CLICKABLE) ? 2 : 0),
     }))
     .sort((a, b) => b.score - a.score);
-  const ways: WaysIn = { openers: [], pages: [] };
+  const entries: EntryPoints = { openers: [], pages: [] };
   const taken = [...boxButtons];
   for (const { control } of graded) {
     if (taken.some((other) => contains(other, control) || contains(control, other))) continue;
     taken.push(control);
     const destination = destinationOf(closest(control, 'a[href]') ?? control);
-    if (destination) ways.pages.push(destination);
-    else if (mayOpen(closest(control, CLICKABLE) ?? control)) ways.openers.push(control);
+    if (destination) entries.pages.push(destination);
+    else if (mayOpen(closest(control, CLICKABLE) ?? control)) entries.openers.push(control);
   }
   const declared = webAddress(
     attribute(document.querySelector('link[rel=search]:not([type*=opensearch])'), 'href') || 'about:blank',
   );
-  const pages = new Set([...ways.pages, ...(declared && declared.href !== location.href ? [declared.href] : [])]);
-  return { openers: ways.openers.slice(0, MOST), pages: [...pages].slice(0, MOST) };
+  const pages = new Set([...entries.pages, ...(declared && declared.href !== location.href ? [declared.href] : [])]);
+  return { openers: entries.openers.slice(0, MAX_ENTRY_POINTS), pages: [...pages].slice(0, MAX_ENTRY_POINTS) };
 }
 
 /** Grades a link that does not read "Search": by an address such as /search, or a caption such as "Find events". */
 function gradeLink(control: Element): number {
   if (!destinationOf(control)) return 0;
   const path = /([^/?#]+)\/?$/.exec(attribute(control, 'href'))?.[1] ?? '';
-  const words = plainHints(path.replace(/\.\w+$/, ''));
+  const words = identifierWords(path.replace(/\.\w+$/, ''));
   if (wordsIn(words).length === 1 && SEARCH.test(words)) return 2;
-  const caption = plain(control.textContent);
+  const caption = plainWords(control.textContent);
   return wordsIn(caption).length <= 2 &&
     FIND.test(caption) &&
     !/ (us|more|out) /.test(caption) &&
-    closest(control, CHROME)
+    closest(control, PAGE_CHROME)
     ? 0.5
     : 0;
 }

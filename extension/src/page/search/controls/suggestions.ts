@@ -1,9 +1,9 @@
 // Recognises the list that opens under a box as the user types.
 import { closest, DIALOGS, isVisible, queryAll, referenced } from '../../dom/flat-tree';
 import { contentOf } from '../../dom/names';
-import { attribute, hintsOf, plain, webAddress } from '../../dom/words';
+import { attribute, hintsOf, plainWords, webAddress } from '../../dom/words';
 import { refOf } from '../../targets/refs';
-import type { Outline, Part } from '../page-text';
+import type { PageText, Part } from '../page-text';
 
 const OPTIONS = '[role=option],li,a';
 const LIST_HINTS = / (suggest\w*|autocomplete|autosuggest|typeahead|predictive|completions?) /;
@@ -33,8 +33,8 @@ export function suggestionsOf(fields: Element[]): (element: Element, style: CSSS
     });
 }
 
-export function optionsIn(outline: Outline): Part[] {
-  return outline.parts.filter(
+export function optionsIn(pageText: PageText): Part[] {
+  return pageText.parts.filter(
     (part) => part.zone === 'suggestions' && part.end > part.start && part.element.matches(OPTIONS),
   );
 }
@@ -46,15 +46,15 @@ export function isHighlighted({ element }: Part): boolean {
 }
 
 /** The suggestion that searches for the query as it was typed: the query itself, or "See all results". */
-export function offerAmong(options: Part[], outline: Outline, query: string): Part | undefined {
-  const wanted = plain(query);
+export function offerAmong(options: Part[], pageText: PageText, query: string): Part | undefined {
+  const wanted = plainWords(query);
   return options.find((option) => {
     const link = option.element.matches('a[href]') ? option.element : option.element.querySelector('a[href]');
-    if (!link) return plain(outline.textOf(option)) === wanted;
+    if (!link) return plainWords(pageText.textOf(option)) === wanted;
     const values = [...(webAddress(attribute(link, 'href'))?.searchParams ?? [])];
     return (
       option.element === link &&
-      values.some(([name, value]) => !/highlight|^hl?$/.test(name) && plain(value) === wanted)
+      values.some(([name, value]) => !/highlight|^hl?$/.test(name) && plainWords(value) === wanted)
     );
   });
 }
@@ -65,11 +65,11 @@ export function suggestionFor(field: Element, value: string): string {
   const lists = queryAll('[role=listbox],ul,div').filter(
     (list) => list.checkVisibility() && isList(list, getComputedStyle(list)),
   );
-  const wanted = plain(value);
+  const wanted = plainWords(value);
   const options = lists
     .flatMap((list) => (list.querySelector(OPTIONS) ? queryAll(OPTIONS, list) : [...list.children]))
     .filter(isVisible)
-    .map((option) => ({ option, words: plain(contentOf(option)) }));
+    .map((option) => ({ option, words: plainWords(contentOf(option)) }));
   const match =
     options.find(({ words }) => words === wanted) ??
     options.find(({ words }) => words.startsWith(wanted)) ??

@@ -1,14 +1,23 @@
 // What lies around a field: its form, or without a usable one the group of controls that it sits in.
-import { closest, DIALOGS, isDisabled, isEditable, isVisible, lineage, parentOf, queryAll } from '../../dom/flat-tree';
+import {
+  closest,
+  DIALOGS,
+  isDisabled,
+  isEditable,
+  isVisible,
+  parentOf,
+  queryAll,
+  selfAndAncestors,
+} from '../../dom/flat-tree';
 import { contentOf, nameOf } from '../../dom/names';
-import { attribute, attributes, plain, plainHints } from '../../dom/words';
+import { attribute, attributes, identifierWords, plainWords } from '../../dom/words';
 
 export const FIELDS = 'input,textarea,[contenteditable]:not([contenteditable=false])';
 export const BUTTONS = 'button,input:is([type=submit],[type=image],[type=button]),[role=button]';
-export const CHROME = 'header,nav,footer,[role=banner],[role=navigation],[role=contentinfo]';
+export const PAGE_CHROME = 'header,nav,footer,[role=banner],[role=navigation],[role=contentinfo]';
 
 /** A group is no longer one widget when it has more links than this. */
-const MOST_LINKS = 12;
+const MAX_LINKS = 12;
 
 export function hasFrames(): boolean {
   return queryAll('iframe,frame').some(isVisible);
@@ -35,7 +44,7 @@ export function isUsableField(element: Element): boolean {
 export function wrapsPage(form: HTMLFormElement): boolean {
   if (/search/.test(attribute(form, 'role'))) return false;
   const links = form.querySelectorAll('a[href]').length;
-  const holdsMost = links > MOST_LINKS && links * 2 > document.links.length;
+  const holdsMost = links > MAX_LINKS && links * 2 > document.links.length;
   return form.querySelector('main,[name=__VIEWSTATE]') !== null || holdsMost;
 }
 
@@ -44,8 +53,8 @@ export function groupOf(field: Element): Element {
   const form = formOf(field);
   if (form && !wrapsPage(form)) return form;
   let group = field;
-  for (const around of lineage(field).drop(1).take(5)) {
-    if (around.querySelectorAll('a[href]').length > MOST_LINKS || around.matches('html')) break;
+  for (const around of selfAndAncestors(field).drop(1).take(5)) {
+    if (around.querySelectorAll('a[href]').length > MAX_LINKS || around.matches('html')) break;
     const foreign = [...around.querySelectorAll('form')].some((other) => other !== form);
     if (foreign) break;
     group = around;
@@ -56,7 +65,7 @@ export function groupOf(field: Element): Element {
 
 /** The words that a control shows or is named by. */
 export function captionOf(control: Element): string {
-  return plain(`${nameOf(control)} ${attributes(control, 'title', 'alt')}`);
+  return plainWords(`${nameOf(control)} ${attributes(control, 'title', 'alt')}`);
 }
 
 /** The words in the identifiers of a control and its icon. */
@@ -68,7 +77,7 @@ export function iconHintsOf(control: Element): string {
     return `${attributes(part, 'id', 'name', 'class', 'data-testid', 'data-icon')} ${file}`;
   });
   const glyph = /[🔍🔎⌕\uf002\ue8b6]/u.test(control.textContent + attribute(control, 'value')) ? ' magnifier' : '';
-  return plainHints(written.join(' ') + glyph);
+  return identifierWords(written.join(' ') + glyph);
 }
 
 /** The short text right before a field, which is its label on pages that do not mark labels up. */

@@ -5,12 +5,12 @@ import {
   FILTER,
   FIND,
   GO,
+  HONEYPOT,
   KEYWORD,
   MAGNIFIER,
   PERSONAL,
   QUERY_PARAMETER,
   SEARCH,
-  TRAP,
   WHAT,
   WHERE,
 } from '../vocabulary';
@@ -41,7 +41,7 @@ function asksForPerson({ caption, nearby, name, autocomplete }: Evidence): boole
 /** Login, newsletter, comment and payment fields, whatever else speaks for them. */
 function isRuledOut(field: Evidence): boolean {
   const { group } = field;
-  if (TRAP.test(field.caption + field.nearby + field.hints) || asksForPerson(field)) return true;
+  if (HONEYPOT.test(field.caption + field.nearby + field.hints) || asksForPerson(field)) return true;
   const hasSearchButton = SEARCH.test(group.buttonCaptions);
   const commits = group.hasPassword || (COMMITS.test(group.buttonCaptions) && !hasSearchButton);
   // Enter would send the form. Without a form, the button may only be the field's neighbour.
@@ -94,16 +94,16 @@ function asksWhere(field: Evidence): boolean {
 export function weigh(field: Evidence): number {
   if (isRuledOut(field)) return 0;
   const own = ownPoints(field);
-  const belief = own + groupPoints(field);
+  const confidence = own + groupPoints(field);
   const isPlace = asksWhere(field);
   // Only the first field of a search form takes the query, unless another has evidence of its own.
   const isExtra = own === 0 && field.group.position > 0 && !WHAT.test(field.caption + field.nearby);
-  if (belief < THRESHOLD || isExtra || (isPlace && !saysSearch(field) && !SEARCH.test(field.group.buttonCaptions)))
+  if (confidence < THRESHOLD || isExtra || (isPlace && !saysSearch(field) && !SEARCH.test(field.group.buttonCaptions)))
     return 0;
   // Past a point, more signs of searching do not make a box the main one; its place on the page does.
   const rank =
-    Math.min(belief, 10) +
-    belief / 10 +
+    Math.min(confidence, 10) +
+    confidence / 10 +
     points(
       [field.place === 'dialog', 2],
       [field.place === 'header', 1],

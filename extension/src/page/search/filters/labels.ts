@@ -1,5 +1,5 @@
 // Matches the labels and values that a caller writes with those on a page.
-import { plain, plainHints, wordsIn } from '../../dom/words';
+import { identifierWords, plainWords, wordsIn } from '../../dom/words';
 
 /** Words that name the same thing in a filter's label. The first of each row stands for the rest. */
 const SYNONYMS = [
@@ -21,7 +21,7 @@ function singular(word: string): string {
 }
 
 function termsOf(text: string): string[] {
-  const words = plainHints(text)
+  const words = identifierWords(text)
     .replace(/ check (in|out) /g, ' check$1 ')
     .replace(' up to ', ' to ');
   return wordsIn(words)
@@ -55,12 +55,12 @@ export function choose<Choice>(
   choices: Choice[],
   wordings: (choice: Choice) => string[],
 ): Choice | undefined {
-  const wanted = plain(value);
+  const wanted = plainWords(value);
   const tests: ((wording: string) => boolean)[] = [
     (wording) => wording.trim().toLowerCase() === value.toLowerCase(),
-    (wording) => wanted.trim() !== '' && plain(wording.replace(/\s*\([\d,. ]+\)\s*$/, '')) === wanted,
-    (wording) => wanted.trim() !== '' && plain(wording).startsWith(wanted),
-    (wording) => wanted.trim() !== '' && plain(wording).includes(wanted),
+    (wording) => wanted.trim() !== '' && plainWords(wording.replace(/\s*\([\d,. ]+\)\s*$/, '')) === wanted,
+    (wording) => wanted.trim() !== '' && plainWords(wording).startsWith(wanted),
+    (wording) => wanted.trim() !== '' && plainWords(wording).includes(wanted),
   ];
   for (const [rank, test] of tests.entries()) {
     const matches = choices.filter((choice) => wordings(choice).some(test));

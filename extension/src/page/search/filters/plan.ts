@@ -8,18 +8,18 @@ import {
   isField,
   isVisible,
   labelsOf,
-  lineage,
   queryAll,
   referenced,
+  selfAndAncestors,
 } from '../../dom/flat-tree';
 import { authoredNameOf, nameOf } from '../../dom/names';
 import { checkedOf } from '../../dom/roles';
-import { sensitivityOf, tidy } from '../../dom/secrets';
+import { safeLine, sensitivityOf } from '../../dom/secrets';
 import { attribute, attributes } from '../../dom/words';
 import { elementOf, refOf } from '../../targets/refs';
 import { findBoxes } from '../controls/boxes';
 import { BUTTONS, captionOf, controlsOf, formOf, groupOf, textBefore, wrapsPage } from '../controls/surroundings';
-import { APPLY, BESIDE, COMMITS, FILTER, GO, SEARCH } from '../vocabulary';
+import { APPLY, COMMITS, FILTER, GO, SEARCH, SECONDARY_BUTTON } from '../vocabulary';
 import { choose, endsOf, inHintedFormat, labelFit, switchOf } from './labels';
 
 const TICKS = '[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch],[aria-pressed]';
@@ -37,7 +37,7 @@ const refused = (problem: string): FilterPlan => ({ steps: [], problem });
 
 /** What names the nearest group around a control: its own label, or a legend, a heading or a menu's button before it. */
 function groupHeadOf(control: Element): { head: Element; title: string } | undefined {
-  for (const around of lineage(control).take(6)) {
+  for (const around of selfAndAncestors(control).take(6)) {
     if (around.matches('body,main')) break;
     const own =
       around !== control && around.matches('fieldset,[role*=group],ul,nav,section') ? authoredNameOf(around) : '';
@@ -45,7 +45,7 @@ function groupHeadOf(control: Element): { head: Element; title: string } | undef
     const isMenu = around.querySelectorAll(CHOICES).length > 1;
     for (let before = around.previousElementSibling; before; before = before.previousElementSibling) {
       if (before.matches(CHOICES) || before.querySelector(`${CHOICES},input,select`)) continue;
-      const title = before.matches(TITLES) || isMenu ? tidy(before.textContent, 60) : '';
+      const title = before.matches(TITLES) || isMenu ? safeLine(before.textContent, 60) : '';
       if (title) return { head: before, title };
     }
   }
@@ -91,7 +91,7 @@ function listed(names: string[]): string {
   return (
     names
       .slice(0, 12)
-      .map((name) => JSON.stringify(tidy(name, 40)))
+      .map((name) => JSON.stringify(safeLine(name, 40)))
       .join(', ') + (names.length > 12 ? ', …' : '')
   );
 }
@@ -128,7 +128,7 @@ interface Candidate {
   plan: () => FilterPlan;
 }
 
-function valued(controls: Element[], label: string, values: string[]): Candidate[] {
+function valueCandidates(controls: Element[], label: string, values: string[]): Candidate[] {
   return controls
     .filter((control) => control.matches(VALUED))
     .map((control) => {
@@ -145,10 +145,10 @@ function valued(controls: Element[], label: string, values: string[]): Candidate
 }
 
 /** A pair of fields for the two ends of a range. */
-function ranged(controls: Element[], label: string, values: string[]): Candidate[] {
+function rangeCandidates(controls: Element[], label: string, values: string[]): Candidate[] {
   const ends = values.length === 2 ? values : endsOf(values[0] ?? '');
   const [low, high] = ['min', 'max'].map((end, index) =>
-    bestOf(valued(controls, `${label} ${end}`, [ends?.[index] ?? ''])),
+    bestOf(valueCandidates(controls, `${label} ${end}`, [ends?.[index] ?? ''])),
   );
   if (!ends || !low || !high || low.controls[0] === high.controls[0]) return [];
   const plan = (): FilterPlan => {
@@ -158,7 +158,7 @@ function ranged(controls: Element[], label: string, values: string[]): Candidate
   return [{ fit: 5, controls: [...low.controls, ...high.controls], plan }];
 }
 
-function switches(controls: Element[], label: string, values: string[]): Candidate[] {
+function switchCandidates(controls: Element[], label: string, values: string[]): Candidate[] {
   const on = switchOf(values[0] ?? '');
   if (on === undefined) return [];
   return controls
@@ -171,7 +171,7 @@ function switches(controls: Element[], label: string, values: string[]): Candida
 }
 
 /** Radio buttons, checkboxes or links under a title, of which the values name some. */
-function grouped(controls: Element[], label: string, values: string[]): Candidate[] {
+function groupCandidates(controls: Element[], label: string, values: string[]): Candidate[] {
   const choices = controls.filter((control) => control.matches(CHOICES));
   const titleOf = (control: Element): string => `${groupTitleOf(control)}\n${attribute(control, 'name')}`;
   return [...Map.groupBy(choices, titleOf)].map(([titles, members]) => {
@@ -200,7 +200,7 @@ function applyButtonFor(control: Element): Element | undefined {
   );
   const usable = buttons.filter((button) => !COMMITS.test(captionOf(button)) && !CLEARS.test(captionOf(button)));
   const says = (button: Element): boolean => [APPLY, FILTER, SEARCH, GO].some((words) => words.test(captionOf(button)));
-  const submits = (button: Element): boolean => button.matches(SUBMITS) && !BESIDE.test(captionOf(button));
+  const submits = (button: Element): boolean => button.matches(SUBMITS) && !SECONDARY_BUTTON.test(captionOf(button));
   return usable.find((button) => APPLY.test(captionOf(button))) ?? usable.find(says) ?? usable.find(submits);
 }
 
@@ -239,7 +239,7 @@ export function planFilter({ label, values, box }: FilterRequest): FilterPlan {
   ).filter((control) => control !== field && !isDisabled(control));
   const among = (controls: Element[]): Candidate | undefined =>
     bestOf(
-      [valued, ranged, switches, grouped]
+      [valueCandidates, rangeCandidates, switchCandidates, groupCandidates]
         .flatMap((kind) => kind(controls, label, values))
         .filter((each) => each.fit > 0 && each.controls.every(isSafe)),
     );

@@ -1,7 +1,7 @@
 // Groups the parts of a page that repeat: siblings and cousins that are built alike.
 
 import { attribute, hintsOf } from '../../dom/words';
-import { type Outline, type Part, partsUnder } from '../page-text';
+import { type PageText, type Part, partsUnder } from '../page-text';
 
 const ITEM_TAGS = 'li,tr,article,dt,[role=listitem],[role=row],[role=article],[role=option],[itemscope]';
 const NEVER_ITEMS =
@@ -28,15 +28,17 @@ function classesOf(element: Element): string[] {
 
 /** The tags of the children that say something, which alike items share. */
 function shapeOf(part: Part): string {
-  const said = part.children.filter((child) => child.end > child.start).slice(0, 2);
-  return said.map((child) => `${child.element.localName}.${child.isBlock ? classesOf(child.element)[0] : ''}`).join();
+  const withText = part.children.filter((child) => child.end > child.start).slice(0, 2);
+  return withText
+    .map((child) => `${child.element.localName}.${child.isBlock ? classesOf(child.element)[0] : ''}`)
+    .join();
 }
 
 /** Groups parts by their tag and one class, under parents that are alike. A part is in one group for each class. */
-function groupsOf(outline: Outline, admits: (part: Part) => boolean): Part[][] {
+function groupsOf(pageText: PageText, admits: (part: Part) => boolean): Part[][] {
   const groups = new Map<string, Part[]>();
   const families = new Map<Part | undefined, string>();
-  for (const [index, part] of outline.parts.entries()) {
+  for (const [index, part] of pageText.parts.entries()) {
     const { element, parent } = part;
     const own = classesOf(element);
     // Parents without a class have nothing to be alike in, unless the items themselves have one.
@@ -75,7 +77,7 @@ function alike(group: Part[]): Part[] {
 }
 
 /** Finds the parts that only hold other items, such as a grid's rows and the sections of grouped results. */
-function wrappersOf(groups: Part[][], outline: Outline): Set<Part> {
+function wrappersOf(groups: Part[][], pageText: PageText): Set<Part> {
   const wrappers = new Set<Part>();
   for (const group of groups) {
     const twins = group.filter(
@@ -86,8 +88,8 @@ function wrappersOf(groups: Part[][], outline: Outline): Set<Part> {
       // Two alike blocks with a link each may as well be the halves of one card.
       const isCard = (part: Part): boolean => isMarked(part) || part.element.querySelector('img,h2,h3,h4') !== null;
       const isUniform = mostAlike(linked) >= (linked.every(isCard) ? 2 : 3);
-      const size = isUniform ? linked.reduce((sum, part) => sum + outline.sizeOf(part), 0) : 0;
-      for (let at = parent; at && size >= 0.6 * outline.sizeOf(at); at = at.parent) {
+      const size = isUniform ? linked.reduce((sum, part) => sum + pageText.sizeOf(part), 0) : 0;
+      for (let at = parent; at && size >= 0.6 * pageText.sizeOf(at); at = at.parent) {
         const titled = at.element.matches(ITEM_TAGS) && (firstLink(at)?.start ?? 0) < (linked[0] as Part).start;
         if (!titled) wrappers.add(at);
       }
@@ -97,8 +99,8 @@ function wrappersOf(groups: Part[][], outline: Outline): Set<Part> {
 }
 
 /** Every group of admitted parts that may be a list, each in document order. */
-export function findGroups(outline: Outline, admits: (part: Part) => boolean): Part[][] {
-  const groups = groupsOf(outline, admits).map(alike);
-  const wrappers = wrappersOf(groups, outline);
+export function findGroups(pageText: PageText, admits: (part: Part) => boolean): Part[][] {
+  const groups = groupsOf(pageText, admits).map(alike);
+  const wrappers = wrappersOf(groups, pageText);
   return groups.map((group) => group.filter((part) => !wrappers.has(part))).filter((group) => group.length > 0);
 }

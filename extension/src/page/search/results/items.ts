@@ -1,7 +1,7 @@
 // Picks, among a page's repeated parts, those that are its results.
 
-import { attribute, hintsOf, plain, webAddress } from '../../dom/words';
-import { encloses, type Outline, type Part, type Span } from '../page-text';
+import { attribute, hintsOf, plainWords, webAddress } from '../../dom/words';
+import { encloses, type PageText, type Part, type Span } from '../page-text';
 import { NOTHING_FOUND } from '../vocabulary';
 import { findGroups, firstLink, isLink, isMarked, mostAlike } from './groups';
 import type { Section } from './sections';
@@ -18,7 +18,7 @@ export interface Item extends Span {
 }
 
 export interface ItemSearch {
-  outline: Outline;
+  pageText: PageText;
   mentions: (text: string) => boolean;
   /** Which parts may be items. */
   admits: (part: Part) => boolean;
@@ -26,7 +26,7 @@ export interface ItemSearch {
   others: Section[];
 }
 
-function itemsOf(group: Part[], { outline, mentions }: ItemSearch): Item[] {
+function itemsOf(group: Part[], { pageText, mentions }: ItemSearch): Item[] {
   let followers = group[0]?.element.matches('dt') ? 1 : 0;
   return group.map((part, index) => {
     const parts: Item['parts'] = [part];
@@ -38,7 +38,7 @@ function itemsOf(group: Part[], { outline, mentions }: ItemSearch): Item[] {
       parts.push(...siblings.slice(at + 1, at + 1 + followers));
     }
     const span = { start: part.start, end: (parts.at(-1) as Part).end };
-    return { ...span, parts, mentions: mentions(outline.textOf(span)) };
+    return { ...span, parts, mentions: mentions(pageText.textOf(span)) };
   });
 }
 
@@ -56,24 +56,24 @@ function refines(link: Part, { mentions }: ItemSearch): boolean {
 
 /** True for prose, a table's heading row, a notice and a facet. */
 function isNoResult(item: Item, link: Part | undefined, search: ItemSearch): boolean {
-  const { outline } = search;
+  const { pageText } = search;
   const [{ element, isBlock, start }] = item.parts;
-  const size = outline.sizeOf(item);
+  const size = pageText.sizeOf(item);
   if (link) return (size < 60 && refines(link, search)) || (element.matches('p') && link.start > start + 1);
   if (!isBlock || element.matches('p,span,h1,h2,h3,h4') || element.querySelector('th+th,[role=columnheader]'))
     return true;
   if (size < 40 && element.querySelector('input') && !element.matches('tr,[role=row]')) return true;
-  return size < 120 && NOTHING_FOUND.test(plain(outline.textOf(item)));
+  return size < 120 && NOTHING_FOUND.test(plainWords(pageText.textOf(item)));
 }
 
 /** How much an item looks like a result. One that the page showed before the search counts for little. */
-function worthOf(item: Item, search: ItemSearch): number {
-  const { outline } = search;
+function scoreItem(item: Item, search: ItemSearch): number {
+  const { pageText } = search;
   const link = firstLink(item.parts[0]);
   if (isNoResult(item, link, search)) return 0;
-  const relevance = item.mentions ? 3 : outline.isFresh(item) ? 1 : 0.1;
+  const relevance = item.mentions ? 3 : pageText.isFresh(item) ? 1 : 0.1;
   return (
-    Math.min(Math.sqrt(outline.sizeOf(item)), 15) * relevance * (link ? 1 : 0.5) * (item.parts[0].isBlock ? 1 : 0.6)
+    Math.min(Math.sqrt(pageText.sizeOf(item)), 15) * relevance * (link ? 1 : 0.5) * (item.parts[0].isBlock ? 1 : 0.6)
   );
 }
 
@@ -93,7 +93,10 @@ interface Scored {
 }
 
 function score(group: Part[], search: ItemSearch): Scored {
-  const worths = withoutOthers(itemsOf(group, search), search).map((item) => ({ item, worth: worthOf(item, search) }));
+  const worths = withoutOthers(itemsOf(group, search), search).map((item) => ({
+    item,
+    worth: scoreItem(item, search),
+  }));
   const worthy = worths.filter(({ worth }) => worth > 0).map(({ item }) => item);
   // Among linked items, one without a link is a heading or a notice.
   const linked = new Set(worthy.filter((item) => firstLink(item.parts[0])));
@@ -103,12 +106,12 @@ function score(group: Part[], search: ItemSearch): Scored {
   const hints = hintsOf(first.element) + hintsOf(first.parent?.element) + hintsOf(first.parent?.parent?.element);
   const isAside = first.zone === 'chrome' || (OTHER_HINTS.test(hints) && !/ results? /.test(hints));
   const matching = items.filter((item) => item.mentions).length;
-  const meanSize = items.reduce((sum, item) => sum + search.outline.sizeOf(item), 0) / items.length;
+  const meanSize = items.reduce((sum, item) => sum + search.pageText.sizeOf(item), 0) / items.length;
 
   const isLone =
     items.length === 1 && !(isMarked(first) && firstLink(first) && (matching > 0 || / result /.test(hints)));
   // Old text that happens to name the query is a menu, unless all of it does, as in a list that was narrowed.
-  const fresh = items.filter((item) => search.outline.isFresh(item)).length;
+  const fresh = items.filter((item) => search.pageText.isFresh(item)).length;
   const isStale = fresh * 4 < items.length && (isAside || matching < items.length);
   if (isLone || isStale || (matching === 0 && (isAside || meanSize < 8))) return { items, score: 0 };
   const sum = worths.reduce((total, { worth }) => total + worth, 0);
@@ -125,7 +128,7 @@ function score(group: Part[], search: ItemSearch): Scored {
 
 /** The items of the list that looks most like results, with those of any other list that names the query throughout. */
 export function findItems(search: ItemSearch): Item[] {
-  const lists = findGroups(search.outline, search.admits)
+  const lists = findGroups(search.pageText, search.admits)
     .map((group) => score(group, search))
     .filter((list) => list.score > 0)
     .sort((a, b) => b.score - a.score);
@@ -141,7 +144,7 @@ export function findItems(search: ItemSearch): Item[] {
   for (const { items } of lists.slice(0, 12)) {
     const isApart = (item: Item): boolean => !found.some((other) => item.start < other.end && other.start < item.end);
     const belongs = (item: Item): boolean =>
-      item.mentions && item.parts[0].zone !== 'chrome' && search.outline.isFresh(item);
+      item.mentions && item.parts[0].zone !== 'chrome' && search.pageText.isFresh(item);
     const isList = items[0]?.parts[0].element.localName === found[0]?.parts[0].element.localName;
     if (isList && items.every((item) => belongs(item) && firstLink(item.parts[0]) && isApart(item)))
       found.push(...items);
@@ -157,19 +160,19 @@ function isTitled(item: Item, inner: Item[]): boolean {
 
 /** The only new link that names the query: a single result, which no repetition sets apart. */
 export function loneItem(search: ItemSearch): Item[] {
-  const { outline, mentions } = search;
-  const links = outline.parts.filter(
+  const { pageText, mentions } = search;
+  const links = pageText.parts.filter(
     (part) =>
       part.zone === 'content' &&
       isLink(part) &&
-      outline.isFresh(part) &&
-      mentions(outline.textOf(part)) &&
+      pageText.isFresh(part) &&
+      mentions(pageText.textOf(part)) &&
       !refines(part, search) &&
       !search.others.some((section) => encloses(section, part)),
   );
   const [link] = links;
   if (!link || links.length > 1) return [];
   const part =
-    link.parent?.parent && link.parent.start === link.start && outline.sizeOf(link.parent) < 400 ? link.parent : link;
+    link.parent?.parent && link.parent.start === link.start && pageText.sizeOf(link.parent) < 400 ? link.parent : link;
   return [{ start: part.start, end: part.end, parts: [part], mentions: true }];
 }

@@ -1,8 +1,8 @@
 // Reads what a page says about a search besides its results: "12 results", "Nothing found", "Something went wrong".
 
-import { plain } from '../../dom/words';
+import { plainWords } from '../../dom/words';
 import { saysLoading } from '../loading';
-import { type Line, lengthOf, type Outline, type Part } from '../page-text';
+import { type Line, lengthOf, type PageText, type Part } from '../page-text';
 import {
   CORRECTED,
   DID_YOU_MEAN,
@@ -36,7 +36,7 @@ export interface Notices {
 
 /** True for a chip or a caption that only labels the query, such as "Keyword: cello ×". */
 export function labelsQuery(text: string, query: string): boolean {
-  const words = plain(text).replace(plain(query), ' query ');
+  const words = plainWords(text).replace(plainWords(query), ' query ');
   return words !== ' query ' && ECHO.test(words);
 }
 
@@ -49,19 +49,22 @@ function saysNothingFound({ line, words }: { line: Line; words: string }): boole
 export function readNotices(lines: Line[], query: string, mentions: (text: string) => boolean): Notices {
   const prose = lines.filter((line) => line.text.length > NOTICE_CHARS);
   // The query itself may be "no results" or "loading".
-  const said = lines
+  const shortLines = lines
     .filter((line) => line.text.length <= NOTICE_CHARS)
-    .map((line) => ({ line, words: query ? plain(line.text).replace(plain(query), ' query ') : plain(line.text) }));
-  const telling = said.filter(({ words }) => !PROMPT.test(words) && !ECHO.test(words));
-  const naming = telling.filter(({ line }) => mentions(line.text));
-  const announcing = telling.filter(
+    .map((line) => ({
+      line,
+      words: query ? plainWords(line.text).replace(plainWords(query), ' query ') : plainWords(line.text),
+    }));
+  const informative = shortLines.filter(({ words }) => !PROMPT.test(words) && !ECHO.test(words));
+  const naming = informative.filter(({ line }) => mentions(line.text));
+  const announcing = informative.filter(
     ({ line, words }) => RESULTS.test(words) && (words.length < 40 || /\d| query /.test(words)) && !saysLoading(line),
   );
   // One tab may have "0 results" while another has some.
-  const hasSome = said.some(({ words }) => SOME_RESULTS.test(words));
-  const empty = hasSome ? [] : said.filter(saysNothingFound);
-  const correcting = said.filter(({ words }) => CORRECTED.test(words));
-  const proposing = said.filter(({ words }) => DID_YOU_MEAN.test(words));
+  const hasSome = shortLines.some(({ words }) => SOME_RESULTS.test(words));
+  const empty = hasSome ? [] : shortLines.filter(saysNothingFound);
+  const correcting = shortLines.filter(({ words }) => CORRECTED.test(words));
+  const proposing = shortLines.filter(({ words }) => DID_YOU_MEAN.test(words));
   const isContent = (line: Line): boolean => line.part.zone !== 'chrome';
   const chief = [...new Set([...empty, ...correcting, ...proposing, ...announcing, ...naming])]
     .map(({ line }) => line)
@@ -72,7 +75,7 @@ export function readNotices(lines: Line[], query: string, mentions: (text: strin
     announces: announcing.length > 0,
     empty: empty.length > 0,
     corrected: correcting.length > 0,
-    failed: said.some(({ words }) => FAILURE.test(words)),
+    failed: shortLines.some(({ words }) => FAILURE.test(words)),
     prose: lengthOf(prose.filter(isContent)),
     worthShowing: lengthOf(all) <= SHOWN_CHARS && all.length <= 8 ? all : chief.slice(0, 3),
   };
@@ -83,9 +86,9 @@ function blockOf(part: Part): Part {
 }
 
 /** The small elements that hold the lines. */
-export function blocksOf(lines: Line[], outline: Outline): Element[] {
+export function blocksOf(lines: Line[], pageText: PageText): Element[] {
   const blocks = new Set(lines.map((line) => blockOf(line.part)));
   return [...blocks]
-    .filter((block) => block.parent && outline.sizeOf(block) <= SHOWN_CHARS)
+    .filter((block) => block.parent && pageText.sizeOf(block) <= SHOWN_CHARS)
     .map((block) => block.element);
 }

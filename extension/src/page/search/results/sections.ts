@@ -1,7 +1,7 @@
 // Finds the sections that list something other than the hits, such as "Recently viewed" and "You may also like".
 
-import { plain, wordsIn } from '../../dom/words';
-import type { Outline, Part, Span } from '../page-text';
+import { plainWords, wordsIn } from '../../dom/words';
+import type { PageText, Part, Span } from '../page-text';
 import { OTHER_LIST, RESULTS, SEARCH } from '../vocabulary';
 
 const HEADINGS = 'h2,h3,h4,h5,h6,[role=heading]';
@@ -23,18 +23,18 @@ function sectionUnder(heading: Part, headings: Part[]): Span {
   return { start: heading.end, end: Math.min(holder.end, next?.start ?? holder.end) };
 }
 
-export function otherSections(outline: Outline, mentions: (text: string) => boolean): Section[] {
-  const headings = outline.parts.filter((part) => part.end > part.start && part.element.matches(`h1,${HEADINGS}`));
+export function otherSections(pageText: PageText, mentions: (text: string) => boolean): Section[] {
+  const headings = pageText.parts.filter((part) => part.end > part.start && part.element.matches(`h1,${HEADINGS}`));
   const headsOtherList = (heading: Part): boolean => {
     const { element } = heading;
-    const text = outline.textOf(heading);
-    const words = plain(text);
+    const text = pageText.textOf(heading);
+    const words = plainWords(text);
     if (wordsIn(words).length > 8 || !OTHER_LIST.test(words) || RESULTS.test(words) || mentions(text)) return false;
     // A linked heading is an item's title, as in "Popular Mechanics".
     return element.matches(HEADINGS) && !element.closest('a') && !element.querySelector('a');
   };
   return headings.filter(headsOtherList).map((heading) => ({
     ...sectionUnder(heading, headings),
-    listsQueries: SEARCH.test(plain(outline.textOf(heading))),
+    listsQueries: SEARCH.test(plainWords(pageText.textOf(heading))),
   }));
 }

@@ -1,6 +1,6 @@
-import { queryObserved } from '../changes/mutations';
-import { isVisible } from '../dom/flat-tree';
-import { sensitivityOf } from '../dom/secrets';
+import { isVisible } from './flat-tree';
+import { queryObserved } from './mutations';
+import { sensitivityOf } from './secrets';
 
 const CAPTCHAS =
   'iframe:is([src*=captcha i],[title*=captcha i],[src*="challenges.cloudflare.com"],[src*=arkoselabs]):not([src*="size=invisible"]),' +

@@ -1,52 +1,52 @@
 // Watches the DOM of a page that the agent works in, until the tab goes idle.
-import { isElement, isText } from '../dom/flat-tree';
-import { markSensitive } from '../dom/secrets';
-import { dropFlashes, watchForFlash } from './transient-messages';
+import { isElement, isText } from './flat-tree';
+import { markSensitive } from './secrets';
+import { dropTransients, watchTransient } from './transient-messages';
 
-const MOST_TOUCHED = 300;
+const MAX_MUTATED = 300;
 /** Something that changes by itself does so at least this often. */
 const TICK_MS = 6000;
 
 /** What has changed since the last look at the page. */
-export interface Touched {
+export interface MutatedNodes {
   added: Set<Node>;
   /** Elements with a changed attribute, and text that was edited. */
   edited: Set<Node>;
   removed: Set<Node>;
   /** Elements whose content changed, and which are no clocks. */
-  reworded: Set<Node>;
+  textChanged: Set<Node>;
   /** Elements with another source, such as a gallery's picture. */
-  redrawn: Set<Node>;
+  sourceChanged: Set<Node>;
 }
 
-const nothingTouched = (): Touched => ({
+const noMutations = (): MutatedNodes => ({
   added: new Set(),
   edited: new Set(),
   removed: new Set(),
-  reworded: new Set(),
-  redrawn: new Set(),
+  textChanged: new Set(),
+  sourceChanged: new Set(),
 });
 
-const observer = new MutationObserver(note);
+const observer = new MutationObserver(recordMutations);
 const roots = new Set<Document | ShadowRoot>();
 /** When each element last changed by itself, twice over: in any way, and in its text. */
-const stirs = new WeakMap<Node, [number, number]>();
-const ticks = new WeakMap<Node, [number, number]>();
+const changeTimes = new WeakMap<Node, [number, number]>();
+const textChangeTimes = new WeakMap<Node, [number, number]>();
 /** The answers of queryObserved, which hold until the DOM changes. */
 const matches = new Map<string, Element[]>();
-let touched = nothingTouched();
+let mutated = noMutations();
 let isActing = false;
 let scrollSteps = 0;
 let scrolledAt = Number.NEGATIVE_INFINITY;
 
 /** Counts that only grow: all changes, those that are no clock's, added elements, and changed attributes. */
-export const counts = { all: 0, meant: 0, elements: 0, attributes: 0 };
+export const counts = { all: 0, significant: 0, elements: 0, attributes: 0 };
 
-function keep(set: Set<Node>, node: Node): void {
-  if (set.size < MOST_TOUCHED) set.add(node);
+function addBounded(set: Set<Node>, node: Node): void {
+  if (set.size < MAX_MUTATED) set.add(node);
 }
 
-function note(records: MutationRecord[]): void {
+function recordMutations(records: MutationRecord[]): void {
   if (records.length > 0) matches.clear();
   // A list that recycles its rows while the user scrolls is no clock.
   const mayTick = !isActing && performance.now() - scrolledAt > 500;
@@ -54,36 +54,36 @@ function note(records: MutationRecord[]): void {
   for (const record of records) {
     const { target } = record;
     const holder = isText(target) ? (target.parentNode ?? target) : target;
-    const [isRestless, isClock] = [repeats(stirs, holder), isTicking(holder)];
+    const [keepsChanging, isClock] = [changesRepeatedly(changeTimes, holder), isTicking(holder)];
     holders.add(holder);
     counts.all++;
     if (record.type === 'attributes') counts.attributes++;
     if (record.type !== 'attributes') textHolders.add(holder);
-    if (record.type !== 'attributes' && !isClock) keep(touched.reworded, holder);
-    if (!isRestless) counts.meant++;
-    if (record.type !== 'childList') keep(touched.edited, target);
-    if (record.type !== 'childList' && !isRestless) watchForFlash(target, isActing);
-    if (record.attributeName === 'src' && !isRestless) keep(touched.redrawn, target);
+    if (record.type !== 'attributes' && !isClock) addBounded(mutated.textChanged, holder);
+    if (!keepsChanging) counts.significant++;
+    if (record.type !== 'childList') addBounded(mutated.edited, target);
+    if (record.type !== 'childList' && !keepsChanging) watchTransient(target, isActing);
+    if (record.attributeName === 'src' && !keepsChanging) addBounded(mutated.sourceChanged, target);
     if (record.attributeName === 'type' && record.oldValue === 'password') markSensitive(target as Element, 'password');
     for (const node of record.addedNodes) {
-      keep(touched.added, node);
-      if (!isClock) watchForFlash(node, isActing);
+      addBounded(mutated.added, node);
+      if (!isClock) watchTransient(node, isActing);
       if (isElement(node)) counts.elements++;
     }
     for (const node of record.removedNodes) {
-      if (!touched.added.delete(node)) keep(touched.removed, node);
+      if (!mutated.added.delete(node)) addBounded(mutated.removed, node);
     }
   }
   if (!mayTick) return;
-  for (const holder of holders) stamp(stirs, holder);
-  for (const holder of textHolders) stamp(ticks, holder);
+  for (const holder of holders) recordTime(changeTimes, holder);
+  for (const holder of textHolders) recordTime(textChangeTimes, holder);
 }
 
-function stamp(times: typeof ticks, holder: Node): void {
+function recordTime(times: typeof textChangeTimes, holder: Node): void {
   times.set(holder, [times.get(holder)?.[1] ?? Number.NEGATIVE_INFINITY, performance.now()]);
 }
 
-function repeats(times: typeof ticks, holder: Node): boolean {
+function changesRepeatedly(times: typeof textChangeTimes, holder: Node): boolean {
   const [before, last] = times.get(holder) ?? [];
   return before !== undefined && last !== undefined && last - before < TICK_MS && performance.now() - last < TICK_MS;
 }
@@ -127,8 +127,8 @@ export function stopObserving(): void {
   observer.disconnect();
   roots.clear();
   matches.clear();
-  dropFlashes();
-  touched = nothingTouched();
+  dropTransients();
+  mutated = noMutations();
   for (const name of EVENTS) removeEventListener(name, noteEvent, true);
 }
 
@@ -147,13 +147,13 @@ export function queryObserved(selector: string): Element[] {
 }
 
 export function flushMutations(): void {
-  note(observer.takeRecords());
+  recordMutations(observer.takeRecords());
 }
 
-export function takeTouched(): Touched {
+export function takeMutated(): MutatedNodes {
   flushMutations();
-  const taken = touched;
-  touched = nothingTouched();
+  const taken = mutated;
+  mutated = noMutations();
   return taken;
 }
 
@@ -164,11 +164,11 @@ export function setActing(acting: boolean): void {
 
 /** True for an element that keeps changing by itself, such as a clock. */
 export function isTicking(holder: Node): boolean {
-  return repeats(ticks, holder);
+  return changesRepeatedly(textChangeTimes, holder);
 }
 
 /** True when the element or something close under it keeps changing by itself. */
-export function holdsTicker(element: Element): boolean {
+export function containsTicker(element: Element): boolean {
   if (isTicking(element)) return true;
   const inside = element.getElementsByTagName('*');
   for (let index = 0; index < 30 && inside[index]; index++) if (isTicking(inside[index] as Element)) return true;

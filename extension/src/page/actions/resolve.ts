@@ -1,16 +1,16 @@
 import type { Facts, Point, ResolveRequest } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { masksIn } from '../../shared/secrets';
-import { controlWithin, optionsFor, takesText } from '../actions/fields';
-import { isFileInput, openChooser } from '../actions/files';
 import { CONTROLS, elementAt, focusedElement, isFrame, queryAll } from '../dom/flat-tree';
-import { secrets, tidy } from '../dom/secrets';
+import { safeLine, secrets } from '../dom/secrets';
 import { pageRoot } from '../snapshot/snapshot';
-import { factsOf } from './facts';
-import { frameMatrix, mapPoint } from './frames';
-import { sight } from './hit-test';
-import { locate, parsePoint } from './locate';
-import { placeRef } from './refs';
+import { factsOf } from '../targets/facts';
+import { frameMatrix, mapPoint } from '../targets/frames';
+import { hitTest } from '../targets/hit-test';
+import { locate, parsePoint } from '../targets/locate';
+import { containerRef } from '../targets/refs';
+import { controlWithin, optionsFor, takesText } from './fields';
+import { isFileInput, openChooser } from './files';
 
 /** Either the facts, or the frame in which to go on looking. */
 export type Resolution = { facts: Facts } | { host: string; point?: Point };
@@ -27,7 +27,7 @@ function elementFor({ target, kind }: ResolveRequest): Element {
 }
 
 /** The control that the action is really for, where the target only wraps it. */
-function narrow(element: Element, { kind }: ResolveRequest): Element {
+function innerControl(element: Element, { kind }: ResolveRequest): Element {
   if (kind === 'type') return controlWithin(element, takesText);
   if (kind === 'upload') return controlWithin(element, isFileInput);
   if (kind === 'select') return controlWithin(element, (candidate) => candidate instanceof HTMLSelectElement);
@@ -35,18 +35,18 @@ function narrow(element: Element, { kind }: ResolveRequest): Element {
 }
 
 /** What a click would land on. For an element out of view, that is at worst the control that fills it. */
-function landing(element: Element): Element | undefined {
-  const { point, hit } = sight(element);
+function clickedElement(element: Element): Element | undefined {
+  const { point, hit } = hitTest(element);
   if (point || element.matches(CONTROLS) || element.getElementsByTagName('*').item(200)) return point && hit;
   const inside = queryAll(CONTROLS, element);
   return inside.length === 1 ? inside[0] : undefined;
 }
 
 export function resolve(request: ResolveRequest): Resolution {
-  const element = narrow(elementFor(request), request);
+  const element = innerControl(elementFor(request), request);
   const point = request.target.startsWith('point:') ? parsePoint(request.target.slice('point:'.length)) : undefined;
   if (isFrame(element) && (point || !request.target)) {
-    return { host: placeRef(element), point: point && mapPoint(frameMatrix(element).inverse(), point) };
+    return { host: containerRef(element), point: point && mapPoint(frameMatrix(element).inverse(), point) };
   }
   if (isFrame(element) && /^(click|drag|drop)$/.test(request.kind ?? '')) {
     throw new Refusal(
@@ -57,16 +57,16 @@ export function resolve(request: ResolveRequest): Resolution {
   const hit = point
     ? (elementAt(point.x, point.y) ?? undefined)
     : request.kind === 'click'
-      ? landing(element)
+      ? clickedElement(element)
       : undefined;
   const masked = secrets.maskCount;
   const facts = factsOf(element, hit);
   if (request.kind === 'select' && element instanceof HTMLSelectElement) {
-    facts.chosen = optionsFor(element, request.values ?? []).map((option) => tidy(option.label));
+    facts.chosen = optionsFor(element, request.values ?? []).map((option) => safeLine(option.label));
   }
   if (request.kind === 'key' && element instanceof HTMLSelectElement) {
     // Arrow keys and type-ahead can pick any of them.
-    facts.chosen = [...element.options].slice(0, 100).map((option) => tidy(option.label));
+    facts.chosen = [...element.options].slice(0, 100).map((option) => safeLine(option.label));
   }
   return { facts: { ...facts, obscured: secrets.maskCount > masked && masksIn(facts) > 0 } };
 }

@@ -1,18 +1,18 @@
 // Notices when the page changes a field after it was filled, as on leaving it or on a choice in another field.
 
 import type { FieldChange } from '../../shared/protocol';
-import { choiceIn } from '../actions/custom-select';
 import { isEditable, isElement } from '../dom/flat-tree';
 import { checkedOf } from '../dom/roles';
-import { rawValueOf, shownValueOf, tidy } from '../dom/secrets';
+import { rawValueOf, safeLine, shownValueOf } from '../dom/secrets';
 import { nodeOf } from '../targets/refs';
+import { choiceIn } from './custom-select';
 
 const lastSeen = new WeakMap<Element, string>();
 
 function stateOf(field: Element): { raw: string; shown: string } {
   const checked = checkedOf(field);
   if (checked === undefined && (isEditable(field) || field instanceof HTMLSelectElement))
-    return { raw: rawValueOf(field), shown: tidy(shownValueOf(field), 300) };
+    return { raw: rawValueOf(field), shown: safeLine(shownValueOf(field), 300) };
   const shown = checked === undefined ? choiceIn(field) : String(checked);
   return { raw: shown, shown };
 }
