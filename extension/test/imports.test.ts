@@ -11,7 +11,18 @@ const ALLOWED = {
   'worker/link/': { code: ['shared/'] },
   'worker/network/': { code: ['shared/'], types: ['devtools-protocol'] },
   'worker/': { code: ['shared/', 'main-world/'], types: ['page/api', 'page/main', 'devtools-protocol'] },
-  'page/': { code: ['shared/'], types: ['main-world/'] },
+  // The page script's folders are layers: each imports only those before it.
+  'page/dom/': { code: ['shared/'] },
+  'page/targets/': { code: ['shared/', 'page/dom/'] },
+  'page/snapshot/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
+  'page/read/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
+  'page/search/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
+  'page/changes/': { code: ['shared/', 'page/dom/', 'page/targets/', 'page/snapshot/'] },
+  'page/actions/': {
+    code: ['shared/', 'page/dom/', 'page/targets/', 'page/snapshot/', 'page/changes/'],
+    types: ['main-world/'],
+  },
+  'page/': { code: ['shared/'] },
   'ui/': { code: ['shared/'] },
   'shared/': {},
   // The tracker is sent to pages as text, so it can use no code from elsewhere.
@@ -69,4 +80,8 @@ test('only worker/cdp names DevTools methods and events', () => {
   const name = new RegExp(`['"\`](${domains.join('|')})\\.[a-z]\\w*|debugger\\.(sendCommand|onEvent)`);
   const folders = files.filter((file) => name.test(sourceOf(file))).map((file) => posix.dirname(file));
   expect(new Set(folders)).toEqual(new Set(['worker/cdp']));
+});
+
+test('only one module asks the browser whether an element is visible', () => {
+  expect(files.filter((file) => sourceOf(file).includes('checkVisibility'))).toEqual(['page/dom/visibility.ts']);
 });

@@ -3,7 +3,8 @@ import type { Error as Failure, SiteRules } from '../shared/protocol';
 import { messageOf, Refusal } from '../shared/refusal';
 import { isAllowed } from '../shared/sites';
 import { setChooser } from './actions/files';
-import { api, type PageApi, shared, stopWatching } from './api';
+import { channel } from './actions/tracker-channel';
+import { api, type PageApi, stopWatching } from './api';
 import { markListener } from './dom/clickable';
 import { observe, queryObserved } from './dom/mutations';
 import { learnPasswords } from './dom/secrets';
@@ -40,7 +41,7 @@ declare global {
 }
 
 /** Checked here, on the document itself, so that no navigation can slip between the check and the read. */
-function admit(sites: SiteRules): void {
+function requireAllowedSite(sites: SiteRules): void {
   const own = /^(https?|blob):/.test(location.protocol) ? location.href : inheritedOrigin();
   const around = [...location.ancestorOrigins].filter((origin) => origin !== 'null');
   if (![own, ...around].every((address) => isAllowed(sites, address))) {
@@ -48,11 +49,12 @@ function admit(sites: SiteRules): void {
   }
 }
 
-async function answer({ name, args, channel, sites, refRange, deadline }: PageCall): Promise<PageAnswer> {
+async function answer(call: PageCall): Promise<PageAnswer> {
+  const { name, args, sites, refRange, deadline } = call;
   try {
     if (Date.now() > deadline) throw new Refusal('timeout', 'The page was too busy to answer in time.');
-    shared.channel = channel;
-    admit(sites);
+    channel.name = call.channel;
+    requireAllowedSite(sites);
     observe(document);
     if (refRange) {
       setRefRange(refRange);

@@ -3,18 +3,18 @@
 import type { PageQueries } from '../shared/protocol';
 import { findChoice, shownChoice } from './actions/custom-select';
 import { fieldChange } from './actions/field-changes';
-import { isField, queryAll, renderedText, rootsUnder } from './dom/flat-tree';
+import { isField, isLargerThan, pageRoot, queryAll, renderedText, rootsUnder } from './dom/flat-tree';
 import { counts, flushMutations, observe } from './dom/mutations';
 import { mask } from './dom/secrets';
+import { isLaidOut } from './dom/visibility';
 import { readQueries } from './read/queries';
 import { searchQueries } from './search/queries';
-import { pageRoot } from './snapshot/snapshot';
 import { linksTo } from './targets/link-facts';
 
 /** The visible text, in shadow roots too. */
 export function visibleText(): string {
   const parts = rootsUnder().flatMap((root) => (root === document ? [pageRoot()] : [...root.children]));
-  const drawn = parts.filter((part) => part.checkVisibility());
+  const drawn = parts.filter(isLaidOut);
   return mask(drawn.map(renderedText).join('\n'));
 }
 
@@ -25,7 +25,7 @@ const MAX_ELEMENTS = 4000;
 /** Differs whenever what a read would return may differ. It is empty when there is no telling. */
 function version(): string {
   // On a larger page, making sure would cost more than reading again.
-  if (document.getElementsByTagName('*').item(MAX_ELEMENTS)) return '';
+  if (isLargerThan(document, MAX_ELEMENTS)) return '';
   for (const root of rootsUnder()) observe(root as Document | ShadowRoot);
   flushMutations();
   const fields = queryAll<HTMLInputElement>('input,textarea,select');

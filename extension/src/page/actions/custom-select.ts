@@ -1,8 +1,9 @@
 // The options of a select that the page draws itself.
 import type { Choice, ChoiceRequest } from '../../shared/protocol';
-import { isDisabled, isEditable, isVisible, queryAll, referenced, selfAndAncestors } from '../dom/flat-tree';
+import { isDisabled, isEditable, queryAll, referenced, selfAndAncestors } from '../dom/flat-tree';
 import { nameOf } from '../dom/names';
 import { safeLine, shownValueOf } from '../dom/secrets';
+import { isVisible } from '../dom/visibility';
 import { elementOf, refOf } from '../targets/refs';
 import { controlWithin, pickChoices, takesText } from './fields';
 

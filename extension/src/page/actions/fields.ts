@@ -6,12 +6,12 @@ import {
   focusedElement,
   isEditable,
   isField,
-  isRendered,
   queryAll,
   selfAndAncestors,
 } from '../dom/flat-tree';
 import { isEditorRoot } from '../dom/roles';
 import { safeLine } from '../dom/secrets';
+import { isRendered } from '../dom/visibility';
 import { describeElement } from '../targets/refs';
 
 const FORMATS: Record<string, string> = {
@@ -26,7 +26,7 @@ const FORMATS: Record<string, string> = {
 };
 const MAX_CHOICES = 40;
 
-/** Labels and wrappers, such as a web component, stand for the one control inside them. */
+/** The control that a label or a wrapper, such as a web component, stands for. Otherwise the element itself. */
 export function controlWithin(element: Element, fits: (candidate: Element) => boolean): Element {
   if (fits(element)) return element;
   const control = element instanceof HTMLLabelElement ? element.control : null;

@@ -1,19 +1,20 @@
 // Watches input arrive. Input that would land on something else is stopped, and the page's own
 // events are the proof that the rest got through.
 
-import { boxesOf, contains, containsPoint, elementAt, focusedElement, labelsOf } from '../dom/flat-tree';
+import { contains, containsPoint, elementAt, focusedElement, labelsOf } from '../dom/flat-tree';
+import { boxesOf } from '../dom/visibility';
 import { reaches } from '../targets/hit-test';
 
 const POINTER = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
 const KEYBOARD = ['keydown', 'keypress', 'beforeinput', 'input', 'keyup'];
-/** A guard that the worker forgot must not block the user's own input. */
+/** A monitor that the worker never stopped must not block the user's own input. */
 const LIFETIME_MS = 25_000;
 const MODIFIER_KEYS = /^(Shift|Control|Alt|Meta)$/;
 
 export class InputMonitor {
   /** The types of the events that reached the element. */
   readonly seen = new Set<string>();
-  /** What would have taken the input. Null stands for nothing at all. */
+  /** The element that the blocked input was headed for, or null if there was none. */
   wrongTarget?: Element | null;
   /** True if the element was pressed, and was no longer under the pointer at the release. */
   wasReleasedElsewhere = false;

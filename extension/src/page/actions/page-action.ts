@@ -4,6 +4,7 @@ import { Refusal } from '../../shared/refusal';
 import { Appearance } from '../changes/appearance';
 import { contains, elementAt, focusedElement, isDisabled, isEditable, isField } from '../dom/flat-tree';
 import { markSensitive, rawValueOf, safeLine, secrets, sensitivityOf, shownValueOf } from '../dom/secrets';
+import { isLaidOut } from '../dom/visibility';
 import { digestOf } from '../targets/facts';
 import { bringIntoReach, isOwnDecoration, reaches, requireVisible, unreachableError } from '../targets/hit-test';
 import { parsePoint } from '../targets/locate';
@@ -53,19 +54,19 @@ const RELEASED_ELSEWHERE =
   'the page moved or redrew the element between press and release, so it got no click. Unless the press was enough, click it again.';
 const POINTER_ACTIONS = /^(click|hover|drag|drop)$/;
 
-/** Aims at a ref, or at a ref's own point, written "e12@X,Y". */
-export async function findInputPoint(target: string): Promise<InputPoint & { element: Element }> {
+/** Finds where to send input for a ref, or checks a point on it, written "e12@X,Y". */
+export async function findInputPoint(target: string): Promise<InputPoint> {
   const [ref = '', place] = target.split('@');
   const element = elementOf(ref);
   if (place) {
     const point = parsePoint(place);
     const hit = elementAt(point.x, point.y);
     if (!hit || !reaches(hit, element)) throw unreachableError(element, hit);
-    return { element, point, scrolled: false };
+    return { point, scrolled: false };
   }
   const { point, hit, scrolled } = await bringIntoReach(element);
   if (!point) throw unreachableError(element, hit);
-  return { element, point, scrolled };
+  return { point, scrolled };
 }
 
 export class PageAction {
@@ -107,14 +108,12 @@ export class PageAction {
     if (action.kind === 'upload') checkUpload(element, action.files ?? []);
   }
 
-  /** Brings the element into reach. */
   async bringIntoReach(): Promise<void> {
     const { action, element } = this;
     if (!element) return;
     if (POINTER_ACTIONS.test(action.kind)) {
-      const { point, scrolled } = await findInputPoint(action.target ?? '');
-      this.inputPoint = { point, scrolled };
-    } else if (action.kind === 'type' || (action.kind === 'select' && element.checkVisibility())) {
+      this.inputPoint = await findInputPoint(action.target ?? '');
+    } else if (action.kind === 'type' || (action.kind === 'select' && isLaidOut(element))) {
       const { point, hit, scrolled } = await bringIntoReach(element);
       if (!point && hit && !isOwnDecoration(hit, element)) throw unreachableError(element, hit);
       this.inputPoint = { point, scrolled };
@@ -133,6 +132,11 @@ export class PageAction {
     if (action.kind === 'hover') this.monitor = new InputMonitor(element, 'hover');
     if (action.kind === 'key' && !/(^|\+)(shift|control|ctrl|alt|meta)$/i.test(action.key ?? ''))
       this.monitor = new InputMonitor(element, 'keyboard');
+  }
+
+  stopMonitoring(): void {
+    this.monitor?.stop();
+    this.monitor = undefined;
   }
 
   /** Readies the field for text. */
@@ -169,8 +173,7 @@ export class PageAction {
       for (const box of boxesFor(element, text)) markSensitive(box, sensitivity);
     }
     focus(element);
-    this.monitor?.stop();
-    this.monitor = undefined;
+    this.stopMonitoring();
     if (isField(element) && usesPicker(element)) {
       element.value = text.trim();
       dispatchChange(element);
@@ -189,7 +192,7 @@ export class PageAction {
     return isField(element) && element.maxLength === 1 ? 'keys' : 'text';
   }
 
-  /** Does an action that needs no input device. */
+  /** Performs an action that needs neither mouse nor keyboard. */
   perform(): void {
     const { action, element } = this;
     if (action.kind === 'scroll') this.scrolled = scroll(element, action);
@@ -204,7 +207,7 @@ export class PageAction {
     }
   }
 
-  /** With keep, this is the value that is reported, for a submit may clear the field. */
+  /** With keep, the value is saved for the report, because a submit may clear the field. */
   readBack(keep = false): ReadBack | undefined {
     const { element, given } = this;
     if (this.valueBeforeSubmit || !element?.isConnected || given === undefined) return this.valueBeforeSubmit;

@@ -1,9 +1,8 @@
 import type { Facts, Point, ResolveRequest } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { masksIn } from '../../shared/secrets';
-import { CONTROLS, elementAt, focusedElement, isFrame, queryAll } from '../dom/flat-tree';
+import { CONTROLS, elementAt, focusedElement, isFrame, isLargerThan, pageRoot, queryAll } from '../dom/flat-tree';
 import { safeLine, secrets } from '../dom/secrets';
-import { pageRoot } from '../snapshot/snapshot';
 import { factsOf } from '../targets/facts';
 import { frameMatrix, mapPoint } from '../targets/frames';
 import { hitTest } from '../targets/hit-test';
@@ -34,10 +33,10 @@ function innerControl(element: Element, { kind }: ResolveRequest): Element {
   return element;
 }
 
-/** What a click would land on. For an element out of view, that is at worst the control that fills it. */
+/** What a click would land on. For an element out of view, it is assumed to be the only control inside. */
 function clickedElement(element: Element): Element | undefined {
   const { point, hit } = hitTest(element);
-  if (point || element.matches(CONTROLS) || element.getElementsByTagName('*').item(200)) return point && hit;
+  if (point || element.matches(CONTROLS) || isLargerThan(element, 200)) return point && hit;
   const inside = queryAll(CONTROLS, element);
   return inside.length === 1 ? inside[0] : undefined;
 }

@@ -1,47 +1,15 @@
 // The page's half of settling: timers, promises and animations. The worker watches the network.
-import type { TrackerCommand, TrackerStatus } from '../../main-world/tracker';
-import { counts, flushMutations, isScrolling, observedRoots } from '../dom/mutations';
+import type { TrackerStatus } from '../../main-world/tracker';
+import { finiteAnimations, nextFrame } from '../dom/animation';
+import { counts, flushMutations, isScrolling } from '../dom/mutations';
+import { askTracker } from './tracker-channel';
 
 /** Repeating work is waited for only while it keeps changing the page. */
 const PROGRESS_MS = 120;
-const LONGEST_ANIMATION_MS = 2000;
 const LONGEST_REPEAT_MS = 1500;
 const LOAD_EVENT_MS = 1000;
 /** How long changes from an unknown source, which may be endless, keep the wait open. */
 const MAX_UNTRACKED_FRAMES = 10;
-const COSMETIC =
-  /color|shadow|^(background|outline|fill|stroke|filter|textDecoration|offset|computedOffset|easing|composite)|Radius/i;
-
-export function nextFrame(): Promise<void> {
-  return new Promise((resolve) => {
-    if (!document.hidden) {
-      requestAnimationFrame(() => resolve());
-      // Frames stop in a frame that is scrolled out of view.
-      setTimeout(resolve, 60);
-      return;
-    }
-    // With no debugger a background tab has no frames, and its timers tick once a second.
-    const { port1, port2 } = new MessageChannel();
-    const until = performance.now() + 8;
-    port1.onmessage = () => (performance.now() < until ? port2.postMessage(0) : resolve(port1.close()));
-    port2.postMessage(0);
-  });
-}
-
-/** Running animations that will end soon, and that move, size or fade something. */
-export function finiteAnimations(): Animation[] {
-  if (document.hidden) return [];
-  const matters = (animation: Animation): boolean => {
-    const { effect } = animation;
-    if (animation.playState !== 'running' || !(effect instanceof KeyframeEffect)) return false;
-    const { endTime } = effect.getComputedTiming();
-    if (typeof endTime !== 'number' || endTime > LONGEST_ANIMATION_MS) return false;
-    return effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => !COSMETIC.test(property)));
-  };
-  return observedRoots()
-    .slice(0, 300)
-    .flatMap((root) => root.getAnimations().filter(matters));
-}
 
 const UNTRACKED: TrackerStatus = {
   waiting: 0,
@@ -52,30 +20,6 @@ const UNTRACKED: TrackerStatus = {
   watchesLayout: false,
   later: 0,
 };
-
-/** Talks to the tracker in the page's world, if it has one. The answer is a hint that the page could forge. */
-export function askTracker(channel: string, command: TrackerCommand): TrackerStatus | undefined {
-  let status: TrackerStatus | undefined;
-  const read = (event: Event): void => {
-    const numbers = String((event as CustomEvent).detail)
-      .split(',')
-      .map(Number);
-    const [waiting = 0, repeating = 0, finished = 0, printed, seesAll, watchesLayout, later = 0] = numbers;
-    status = {
-      waiting,
-      repeating,
-      finished,
-      printed: printed === 1,
-      seesAll: seesAll === 1,
-      watchesLayout: watchesLayout === 1,
-      later,
-    };
-  };
-  addEventListener(`${channel}:answer`, read);
-  dispatchEvent(new CustomEvent(channel, { detail: command }));
-  removeEventListener(`${channel}:answer`, read);
-  return status;
-}
 
 export interface Settled {
   isBusy: boolean;
@@ -107,7 +51,7 @@ function canSkipFrame(status: TrackerStatus, isLoad: boolean, before: PageBefore
 }
 
 /** Resolves once the tracked work is done and the page has drawn its result. */
-export async function settle(channel: string, { ms, isLoad }: SettleRequest, before: PageBefore): Promise<Settled> {
+export async function settle({ ms, isLoad }: SettleRequest, before: PageBefore): Promise<Settled> {
   const start = performance.now();
   const progress = (): number => {
     flushMutations();
@@ -115,14 +59,14 @@ export async function settle(channel: string, { ms, isLoad }: SettleRequest, bef
   };
   const isAnimating = (): boolean => !isLoad && finiteAnimations().some((each) => !before.animations.has(each));
   let [seen, progressAt, untrackedFrames, quietFrames, quietFramesNeeded] = [progress(), start, 0, 0, 1];
-  let status = askTracker(channel, 'status') ?? UNTRACKED;
+  let status = askTracker('status') ?? UNTRACKED;
   const settled = (isBusy: boolean): Settled => ({ isBusy, printed: status.printed, hasLongTimer: status.later > 0 });
   let isDone = canSkipFrame(status, isLoad, before) && !isAnimating();
   while (!isDone && quietFrames < quietFramesNeeded) {
     if (performance.now() - start >= ms) return settled(status.waiting > 0);
     await nextFrame();
     const [last, now] = [status, performance.now()];
-    status = askTracker(channel, 'status') ?? UNTRACKED;
+    status = askTracker('status') ?? UNTRACKED;
     const hasChanged = progress() !== seen;
     if (hasChanged) [seen, progressAt] = [progress(), now];
     const isWorking =

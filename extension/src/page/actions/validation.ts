@@ -1,9 +1,10 @@
 // Fields that the browser or the page rejected during an action.
 import type { InvalidField } from '../../shared/protocol';
-import { isElement, isVisible, referenced } from '../dom/flat-tree';
+import { isElement, referenced } from '../dom/flat-tree';
 import { observedRoots } from '../dom/mutations';
 import { contentOf } from '../dom/names';
 import { safeLine } from '../dom/secrets';
+import { isVisible } from '../dom/visibility';
 import { fieldsOf, formOf } from '../targets/facts';
 import { identify } from '../targets/refs';
 
@@ -53,7 +54,7 @@ export class Validation {
     }
   }
 
-  /** While a form is being filled, only the field in hand is of interest. */
+  /** With onlyOwn, other fields are ignored: a form that is still being filled has invalid ones. */
   finish(onlyOwn: boolean): InvalidField[] {
     this.stop.abort();
     const { element } = this;

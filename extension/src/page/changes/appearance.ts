@@ -1,4 +1,4 @@
-// What a click or a key may change that the tree does not show. It is told when there is nothing else to tell.
+// What a click or a key may change that the tree does not show. It is reported only when the diff is empty.
 import type { Change } from '../../shared/protocol';
 import { safeLine } from '../dom/secrets';
 import { identify } from '../targets/refs';

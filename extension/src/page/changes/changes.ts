@@ -1,13 +1,23 @@
 // What changed since the caller last looked. A small page is compared whole; a large one where it
 // is in view and where it was touched.
 import type { Change } from '../../shared/protocol';
-import { isElement, isSmall, isText, isVisible, NON_RENDERED_TAGS, parentOf, selfAndAncestors } from '../dom/flat-tree';
+import {
+  isElement,
+  isLargerThan,
+  isSmall,
+  isText,
+  NON_RENDERED_TAGS,
+  pageRoot,
+  parentOf,
+  selfAndAncestors,
+} from '../dom/flat-tree';
 import { containsTicker, counts, flushMutations, type MutatedNodes, observe, takeMutated } from '../dom/mutations';
 import { safeLine } from '../dom/secrets';
 import { dropTransients, takeTransients } from '../dom/transient-messages';
+import { isVisible } from '../dom/visibility';
 import { compress } from '../snapshot/compress';
 import { type Item, textItem } from '../snapshot/describe';
-import { openDialogs, pageRoot, toTreeNode } from '../snapshot/snapshot';
+import { openDialogs, toTreeNode } from '../snapshot/snapshot';
 import { TreeBuilder } from '../snapshot/tree-builder';
 import { hasRef } from '../targets/refs';
 import { stableText } from '../targets/rows';
@@ -35,7 +45,7 @@ interface View {
 export interface Changes {
   changes: Change[];
   omitted: number;
-  /** So much came that a snapshot says it better. */
+  /** So much changed that a snapshot should be sent instead. */
   isLarge: boolean;
 }
 
@@ -56,7 +66,7 @@ function captureView(focus: Iterable<Node>): View {
   observe(document);
   flushMutations();
   let builder = new TreeBuilder(pageRoot(), BUDGET);
-  const isSmallPage = !document.getElementsByTagName('*').item(SMALL_PAGE);
+  const isSmallPage = !isLargerThan(document, SMALL_PAGE);
   if (isSmallPage) builder.add(builder.root);
   const isWhole = isSmallPage && !builder.isTruncated;
   if (!isWhole) {
@@ -99,7 +109,7 @@ function withoutClocks(found: LineChange[], mutated: MutatedNodes): LineChange[]
   return found.filter((change) => !noise.has(change));
 }
 
-/** A control that was only drawn anew needs its new ref told, and nothing else. */
+/** A control that was only re-rendered is reported as added, for its new ref, and not also as removed. */
 function withoutRedrawn(found: LineChange[]): LineChange[] {
   const added = Map.groupBy(
     found.filter((change) => change.added),
@@ -110,7 +120,7 @@ function withoutRedrawn(found: LineChange[]): LineChange[] {
   );
 }
 
-/** Between partial views, a line that only one of them looked at is no change. */
+/** Between partial views, a line that only one of them covered is not a change. */
 function isReal({ line, added }: LineChange, before: View, after: View, mutated: MutatedNodes): boolean {
   const { source } = line.item;
   if (!added) return after.isWhole || !source.isConnected || after.builder.covers(source);
@@ -177,7 +187,7 @@ export function takeChanges(options: { focus?: Node[]; late?: boolean } = {}): C
   const after = captureView(new Set([...focus, ...places]));
   baseline = after;
   if (!before) return bounded([], false);
-  // A control that was drawn anew is told again if the caller holds its old ref.
+  // A re-rendered control is reported again if the caller holds its old ref.
   for (const line of before.lines) line.isBoundToSource = line.item.ref === 'control' && hasRef(line.item.source);
   const found = difference(before.lines, after.lines).filter((change) => isReal(change, before, after, mutated));
   const real = withoutClocks([...removedUnseen(before, mutated), ...withoutRedrawn(found)], mutated);

@@ -41,7 +41,7 @@ function match(before: Line[], after: Line[]): number[] {
   return matches.map((index, position) => (index >= 0 ? index : (free.get(after[position]?.key)?.shift() ?? -1)));
 }
 
-/** The lines that went and came, in the page's order. A line that moved did both. */
+/** The removed and added lines, in the page's order. A line that moved is both. */
 export function difference<L extends Line>(before: L[], after: L[]): { line: L; added: boolean }[] {
   const matches = match(before, after);
   const kept = longestRun(matches);

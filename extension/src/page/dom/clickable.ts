@@ -1,5 +1,5 @@
 // Evidence that an element with no role responds to clicks.
-import { CONTROLS, parentOf } from './flat-tree';
+import { CONTROLS, isLargerThan, parentOf } from './flat-tree';
 
 const withListener = new WeakSet<Node>();
 
@@ -8,9 +8,9 @@ export function markListener(node: Node): void {
   withListener.add(node);
 }
 
-/** An app's root listens for every click under it, and is no button. */
+/** True for an element, such as an app's root, that only listens for its descendants' clicks. */
 function delegates(element: Element): boolean {
-  if (element.getElementsByTagName('*').item(60)) return true;
+  if (isLargerThan(element, 60)) return true;
   const isRoot = element.parentElement === document.body && element.querySelector(CONTROLS) !== null;
   return isRoot || element.querySelectorAll(CONTROLS).length > 2 || element.textContent.length > 400;
 }

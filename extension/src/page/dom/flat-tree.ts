@@ -1,17 +1,16 @@
 // The flat tree: the DOM as it is drawn, through open and closed shadow roots and their slots.
+import { setOf } from './words';
 
-const SHADOW_HOSTS = new Set(
-  'article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span'.split(' '),
-);
+const SHADOW_HOSTS = setOf('article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span');
 
 /** Elements whose content is never drawn as text. */
-export const NON_RENDERED_TAGS = new Set(
-  'script style noscript template head meta link title desc defs datalist'.split(' '),
-);
+export const NON_RENDERED_TAGS = setOf('script style noscript template head meta link title desc defs datalist');
 
 export const CONTROLS =
   'a[href],area[href],button,input:not([type=hidden]),select,textarea,summary,[contenteditable]:not([contenteditable=false]),' +
   '[role=button],[role=link],[role=checkbox],[role=radio],[role=switch],[role=tab],[role^=menuitem],[role=option]';
+
+export const BUTTONS = 'button,input:is([type=submit],[type=button],[type=image]),[role=button]';
 
 export const DIALOGS = 'dialog,[role=dialog],[role=alertdialog],[aria-modal=true]';
 
@@ -25,6 +24,10 @@ export function isText(node: Node): node is Text {
 
 export function isFrame(element: Element): element is HTMLIFrameElement {
   return element.localName === 'iframe' || element.localName === 'frame';
+}
+
+export function pageRoot(): Element {
+  return document.body ?? document.documentElement;
 }
 
 export function isPdf(): boolean {
@@ -138,55 +141,20 @@ export function referenced(element: Element, attribute: string): Element[] {
   return ids.flatMap((id) => (id && root.getElementById?.(id)) || []);
 }
 
-/** The image that draws an area of an image map. */
-export function imageOf(element: Element): HTMLImageElement | undefined {
-  const map = element instanceof HTMLAreaElement ? element.closest('map') : null;
-  return map ? [...document.images].find((image) => image.useMap === `#${map.name || map.id}`) : undefined;
-}
-
-/** The box around an area's shape. */
-function areaBox({ shape, coords }: HTMLAreaElement, image: DOMRect): DOMRect {
-  const numbers = coords.match(/-?[\d.]+/g)?.map(Number) ?? [];
-  if (/^default/i.test(shape) || numbers.length < 3) return image;
-  const [x = 0, y = 0, radius = 0] = numbers;
-  const points = /^circ/i.test(shape) ? [x - radius, y - radius, x + radius, y + radius] : numbers;
-  const [xs, ys] = [points.filter((_, index) => index % 2 === 0), points.filter((_, index) => index % 2 === 1)];
-  const [left, top] = [Math.min(...xs), Math.min(...ys)];
-  return new DOMRect(image.x + left, image.y + top, Math.max(...xs) - left, Math.max(...ys) - top);
-}
-
-/** True when the element is drawn, though perhaps off screen, transparent or empty. */
-export function isRendered(element: Element): boolean {
-  if ((imageOf(element) ?? element).checkVisibility({ visibilityProperty: true })) return true;
-  const parent = parentOf(element);
-  return parent !== null && getComputedStyle(element).display === 'contents' && isRendered(parent);
-}
-
-/** The boxes that the element draws: its own or, if it has none, its content's. */
-export function boxesOf(element: Element): DOMRect[] {
-  const hasArea = (box: DOMRect): boolean => box.width > 0 && box.height > 0;
-  const image = imageOf(element);
-  if (image) return [areaBox(element as HTMLAreaElement, image.getBoundingClientRect())].filter(hasArea);
-  const own = [...element.getClientRects()].filter(hasArea);
-  if (own.length > 0) return own;
-  const range = document.createRange();
-  range.selectNodeContents(shadowOf(element) ?? element);
-  return [...range.getClientRects()].filter(hasArea);
-}
-
-export function isVisible(element: Element): boolean {
-  return isRendered(element) && boxesOf(element).length > 0;
+/** True when more than this many elements are under the root. It stops counting there, so a huge page costs little. */
+export function isLargerThan(root: Element | Document, count: number): boolean {
+  return root.getElementsByTagName('*').item(count) !== null;
 }
 
 export function isSmall(element: Element): boolean {
-  return !element.getElementsByTagName('*').item(40);
+  return !isLargerThan(element, 40);
 }
 
 export function isDisabled(element: Element): boolean {
   return element.matches(':disabled') || element.closest('[aria-disabled=true]') !== null;
 }
 
-const UNTYPED_INPUTS = new Set('button checkbox file hidden image radio reset submit'.split(' '));
+const UNTYPED_INPUTS = setOf('button checkbox file hidden image radio reset submit');
 
 export function isEditable(element: Element): element is HTMLElement {
   if (element instanceof HTMLInputElement) return !UNTYPED_INPUTS.has(element.type);

@@ -1,10 +1,36 @@
-import { isVisible } from './flat-tree';
+// Recognises sign-in forms and bot checks, for replies and for search. The word lists are model-written.
+
+import { closest } from './flat-tree';
 import { queryObserved } from './mutations';
 import { sensitivityOf } from './secrets';
+import { isVisible, queryVisible } from './visibility';
+import { wordList } from './words';
 
 const CAPTCHAS =
   'iframe:is([src*=captcha i],[title*=captcha i],[src*="challenges.cloudflare.com"],[src*=arkoselabs]):not([src*="size=invisible"]),' +
   '.g-recaptcha:not(button,[data-size=invisible]),.h-captcha,.cf-turnstile,img[src*=captcha i],input[name*=captcha i]';
+
+const CHALLENGES = ['captcha', 'turnstile', 'challenge'].flatMap((word) => [
+  `[id*=${word} i]`,
+  `[class*=${word} i]`,
+  `iframe[src*=${word} i]`,
+]);
+
+const SIGN_IN =
+  wordList(`log in, login, log on, sign in, signin, anmelden, anmeldung, einloggen, connexion, se connecter,
+  connectez vous, iniciar sesión, inicia sesión, entrar, accedi, inloggen, logga in, zaloguj*, войти, вход, войдите, 登录, 登入, ログイン, 로그인`);
+
+export const BOT_CHECK =
+  wordList(`you are human, you are a human, you re human, you re a human, are you human, not a robot, are you a robot,
+  not a bot, unusual traffic, automated queries, automated access, checking your browser, security check, human verification,
+  press hold, press and hold, *captcha*, kein roboter, ein mensch sind, pas un robot, êtes humain, no soy un robot, eres humano,
+  не робот, 人机验证, 安全验证, ロボットではありません, 로봇이 아닙니다`);
+
+const MUST_SIGN_IN =
+  wordList(`sign in to search, log in to search, sign in to continue, log in to continue, sign in to see, log in to see,
+  sign in to view, log in to view, must be logged in, must be signed in, must log in, must sign in, need to log in, need to sign in,
+  please log in, please sign in, please login, login required, sign in required, bitte melden sie sich an, veuillez vous connecter,
+  请先登录, ログインしてください`);
 
 /** What the page asks for that only the user may give. */
 export function needsUser(): 'captcha' | 'code' | 'login' | undefined {
@@ -16,3 +42,17 @@ export function needsUser(): 'captcha' | 'code' | 'login' | undefined {
   const passwords = empty.filter((field) => sensitivityOf(field) === 'password' && field.matches('[type=password]'));
   return passwords.length === 1 && !passwords[0]?.matches('[autocomplete*=new-password]') ? 'login' : undefined;
 }
+
+/** Looser than the CAPTCHA test above, so it is only for a page or layer that shows little else. */
+export function hasChallenge(root?: Element): boolean {
+  // The badge of an invisible check asks nothing of the user.
+  return queryVisible(CHALLENGES.join(), root).some(
+    (widget) => !closest(widget, '[class*=badge],a,li,article') && widget.matches('iframe,div,form,img'),
+  );
+}
+
+/** True for plain words that name a sign-in page, as a title does. */
+export const namesSignIn = (words: string): boolean => SIGN_IN.test(words);
+
+/** True for plain words that tell the reader to sign in first. */
+export const demandsSignIn = (words: string): boolean => MUST_SIGN_IN.test(words);

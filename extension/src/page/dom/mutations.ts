@@ -7,13 +7,13 @@ const MAX_MUTATED = 300;
 /** Something that changes by itself does so at least this often. */
 const TICK_MS = 6000;
 
-/** What has changed since the last look at the page. */
+/** What has changed since the last diff. */
 export interface MutatedNodes {
   added: Set<Node>;
   /** Elements with a changed attribute, and text that was edited. */
   edited: Set<Node>;
   removed: Set<Node>;
-  /** Elements whose content changed, and which are no clocks. */
+  /** Elements whose content changed, except tickers: elements such as clocks, whose text keeps changing by itself. */
   textChanged: Set<Node>;
   /** Elements with another source, such as a gallery's picture. */
   sourceChanged: Set<Node>;
@@ -29,7 +29,7 @@ const noMutations = (): MutatedNodes => ({
 
 const observer = new MutationObserver(recordMutations);
 const roots = new Set<Document | ShadowRoot>();
-/** When each element last changed by itself, twice over: in any way, and in its text. */
+/** The last two times that each element changed outside an action: in any way, and in its text. */
 const changeTimes = new WeakMap<Node, [number, number]>();
 const textChangeTimes = new WeakMap<Node, [number, number]>();
 /** The answers of queryObserved, which hold until the DOM changes. */
@@ -39,7 +39,7 @@ let isActing = false;
 let scrollSteps = 0;
 let scrolledAt = Number.NEGATIVE_INFINITY;
 
-/** Counts that only grow: all changes, those that are no clock's, added elements, and changed attributes. */
+/** Running totals: all changes, those outside elements that keep changing, added elements, and changed attributes. */
 export const counts = { all: 0, significant: 0, elements: 0, attributes: 0 };
 
 function addBounded(set: Set<Node>, node: Node): void {
@@ -48,7 +48,7 @@ function addBounded(set: Set<Node>, node: Node): void {
 
 function recordMutations(records: MutationRecord[]): void {
   if (records.length > 0) matches.clear();
-  // A list that recycles its rows while the user scrolls is no clock.
+  // A list that recycles its rows while the user scrolls is not a ticker.
   const mayTick = !isActing && performance.now() - scrolledAt > 500;
   const [holders, textHolders] = [new Set<Node>(), new Set<Node>()];
   for (const record of records) {

@@ -2,6 +2,7 @@
 import { childrenOf, isElement, isField, isText, labelsOf, NON_RENDERED_TAGS, referenced } from './flat-tree';
 import { NAMED_BY_CONTENT, roleOf } from './roles';
 import { safeLine, shownValueOf } from './secrets';
+import { isExposed } from './visibility';
 
 export const NAME_LIMIT = 160;
 
@@ -10,7 +11,7 @@ const ENOUGH_TEXT = 1000;
 
 interface Walk {
   visited: Set<Node>;
-  /** Set below the first element, where every role is named by its content. */
+  /** Set for descendants of the named element, where every role is named by its content. */
   nested?: boolean;
   inLabelledBy?: boolean;
   /** Set when a label is itself hidden, so that its hidden content counts. */
@@ -22,10 +23,6 @@ const DEFAULT_BUTTON_NAMES: Record<string, string> = { submit: 'Submit', reset: 
 
 function hasText(text: string | null | undefined): text is string {
   return /[^ \t\n\f\r]/.test(text ?? '');
-}
-
-function isHidden(element: Element): boolean {
-  return !element.checkVisibility({ visibilityProperty: true }) || element.closest('[aria-hidden=true]') !== null;
 }
 
 /** Tabs keep room for their bold state with an invisible copy of their label. */
@@ -94,7 +91,7 @@ function embeddedValue(element: Element): string | undefined {
 }
 
 function fromLabels(labels: Element[], walk: Walk): string {
-  return labels.map((label) => compute(label, { ...walk, nested: true, withHidden: isHidden(label) })).join(' ');
+  return labels.map((label) => compute(label, { ...walk, nested: true, withHidden: !isExposed(label) })).join(' ');
 }
 
 function fromHostLanguage(element: Element, walk: Walk): string | null | undefined {

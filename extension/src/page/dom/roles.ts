@@ -1,15 +1,14 @@
 // ARIA roles, following HTML-AAM and Chrome.
 import { closest, parentOf, referenced } from './flat-tree';
+import { setOf } from './words';
 
-const words = (list: string): Set<string> => new Set(list.split(/\s+/));
-
-export const WIDGET_ROLES = words(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option
+export const WIDGET_ROLES = setOf(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option
   radio scrollbar searchbox slider spinbutton switch tab textbox treeitem`);
 
-export const NAMED_BY_CONTENT = words(`button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox
+export const NAMED_BY_CONTENT = setOf(`button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox
   menuitemradio option radio row rowheader switch tab tooltip treeitem term`);
 
-const OTHER_ROLES = words(`alert alertdialog application article banner blockquote caption code comment complementary
+const OTHER_ROLES = setOf(`alert alertdialog application article banner blockquote caption code comment complementary
   contentinfo definition deletion dialog document emphasis feed figure form generic graphics-document graphics-object
   graphics-symbol grid group img insertion list listitem log main mark marquee math menu menubar meter navigation none
   note paragraph progressbar radiogroup region rowgroup search sectionfooter sectionheader separator status strong

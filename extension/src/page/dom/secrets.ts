@@ -66,7 +66,7 @@ export function mask(text: string): string {
   return secrets.mask(text);
 }
 
-/** One line of page text that is safe to send: masked before it is cut, and valid Unicode. */
+/** Page text as one line that is safe to send: masked before it is cut, and valid Unicode. */
 export function safeLine(text: string, limit = 200): string {
   const line = collapseSpace(mask(text));
   if (line.length <= limit) return line.toWellFormed();

@@ -1,9 +1,10 @@
-// Messages that come and go between two looks at the page, such as a toast or "Copied!". No diff would show them.
+// Messages that come and go between two diffs, such as a toast or "Copied!". No diff would show them.
 import type { Change } from '../../shared/protocol';
 import { closest, collapseSpace, contains, isEditable, isSmall, isText, parentOf } from './flat-tree';
 import { safeLine } from './secrets';
+import { isReadable } from './visibility';
 
-/** What is gone sooner than this was never there to be read. */
+/** Text that is gone sooner than this could not have been read by a person. */
 const READABLE_MS = 100;
 const MAX_WATCHED = 40;
 const MAX_REPORTED = 3;
@@ -21,8 +22,7 @@ let seenTexts: SeenText[] = [];
 
 function isShown(text: Text): boolean {
   const holder = parentOf(text);
-  const isRendered = holder?.checkVisibility({ visibilityProperty: true, opacityProperty: true });
-  return holder !== null && isRendered === true && !isEditable(holder);
+  return holder !== null && isReadable(holder) && !isEditable(holder);
 }
 
 function phrasesIn(holder: Element): Map<Text, string> {
@@ -57,8 +57,8 @@ export function dropTransients(): void {
 }
 
 /**
- * What was shown and has gone again, less what the caller has been told or will be. Beside other news, only messages
- * are told, and not those that gave way to that news.
+ * Text that appeared and went again, and that no diff has. When there are other changes, only alerts and toasts
+ * are reported, and not those whose element holds one of the changes.
  */
 export function takeTransients(isKnown: (phrase: string) => boolean, changedNodes: Node[]): Change[] {
   const reported = new Set<string>();

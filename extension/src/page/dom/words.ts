@@ -1,6 +1,6 @@
 // Text reduced to plain words, so that word lists match whatever the case, accents and punctuation.
 
-/** Lower-case words without accents, with one space before and after each. */
+/** Lower-case words without accents, with a space around each. The daemon shares protocol/testdata/words.json. */
 export function plainWords(text: string): string {
   const bare = text.normalize('NFKD').replace(/[\u0300-\u036f]/g, '');
   const words = bare
@@ -10,7 +10,7 @@ export function plainWords(text: string): string {
   return ` ${words.trim()} `;
 }
 
-/** Like plain, for identifiers: "txtSearch2" has the words txt, search and 2. */
+/** Like plainWords, for identifiers: "txtSearch2" has the words txt, search and 2. */
 export function identifierWords(text: string): string {
   return plainWords(text.replace(/(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]|\d)/g, ' '));
 }
@@ -19,11 +19,16 @@ export function wordsIn(plainText: string): string[] {
   return plainText.split(' ').filter(Boolean);
 }
 
+/** A set of tags, roles or other names, which white space separates. */
+export function setOf(names: string): Set<string> {
+  return new Set(names.split(/\s+/));
+}
+
 /** Scripts that put no spaces between words, or attach particles to them. */
 const UNSPACED = /[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/;
 
 export interface WordList {
-  /** Takes the output of plain or plainHints. */
+  /** Takes the output of plainWords or identifierWords. */
   test(plainText: string): boolean;
 }
 

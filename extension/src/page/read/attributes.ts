@@ -3,14 +3,13 @@
 import { Mask } from '../../shared/protocol';
 import { isField } from '../dom/flat-tree';
 import { mask, sensitivityOf } from '../dom/secrets';
+import { setOf } from '../dom/words';
 
 export type Attributes = Record<string, string>;
 
-const FOR_READING = new Set('alt aria-label colspan href role rowspan src start'.split(' '));
-const FOR_DATA = new Set(
-  'aria-hidden class content datetime disabled id itemprop itemscope itemtype lang name property rel resource type typeof'.split(
-    ' ',
-  ),
+const FOR_READING = setOf('alt aria-label colspan href role rowspan src start');
+const FOR_DATA = setOf(
+  'aria-hidden class content datetime disabled id itemprop itemscope itemtype lang name property rel resource type typeof',
 );
 const USEFUL_DATA =
   /^data-(test(id)?$|qa$|automation$|.*(price|sku|currency|(product|item|article)-?(id|code|number)))/;

@@ -1,6 +1,7 @@
 // Writes the flat tree as HTML, so that the daemon reads what is drawn and not what was sent.
 import { childrenOf, isElement, isFrame, isText } from '../dom/flat-tree';
 import { mask, sensitivityOf, shownValueOf } from '../dom/secrets';
+import { setOf } from '../dom/words';
 import { containerRef } from '../targets/refs';
 import { type Attributes, attributesOf, escaped, holdsToken, startTag } from './attributes';
 import { iconLabelOf, redrawsFormula, texOf } from './symbols';
@@ -8,12 +9,11 @@ import { iconLabelOf, redrawsFormula, texOf } from './symbols';
 const MAX_CHARACTERS = 6_000_000;
 const DEEPEST = 800;
 
-const words = (list: string): Set<string> => new Set(list.split(' '));
-const SKIPPED = words(
+const SKIPPED = setOf(
   'style noscript template desc defs datalist annotation annotation-xml rp source track audio video',
 );
-const EMPTY = words('br hr img link meta');
-const KEPT = words(
+const EMPTY = setOf('br hr img link meta');
+const KEPT = setOf(
   'a address article aside b blockquote body br button caption cite code dd del details dialog dl dt em fieldset figcaption ' +
     'figure footer form h1 h2 h3 h4 h5 h6 head header hr html i img ins kbd label legend li link main meta nav ol p pre s ' +
     'section small strong sub summary sup table tbody td tfoot th thead time title tr ul',
@@ -49,7 +49,7 @@ export class MarkupWriter {
   cut = false;
   private readonly parts: string[] = [];
   private size = 0;
-  /** Some sites hide the whole page until their scripts have run. That hides nothing in particular. */
+  /** Some sites hide the whole page until their scripts have run. Visibility is then ignored. */
   private readonly isPageHidden = document.body !== null && getComputedStyle(document.body).visibility !== 'visible';
 
   /** With forData, hidden elements are written and marked; without, they are left out. */

@@ -8,8 +8,9 @@ import {
   Mask,
 } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { isElement, isField, isRendered, queryAll } from '../dom/flat-tree';
+import { isElement, isField, queryAll } from '../dom/flat-tree';
 import { sensitivityOf, shownValueOf } from '../dom/secrets';
+import { isRendered } from '../dom/visibility';
 import { isRef, knowsRef, nodeOf } from '../targets/refs';
 import { escaped, holdsToken, shownAttribute } from './attributes';
 import { MarkupWriter } from './markup';

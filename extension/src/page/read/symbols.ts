@@ -1,5 +1,7 @@
 // Words for what a page draws and does not spell out: formulas, and the ticks and crosses of a table.
 
+import { isLaidOut } from '../dom/visibility';
+
 const CELLS = 'td,th,[role=cell],[role=gridcell]';
 
 /** The source of a formula, which keeps the fractions and powers that its bare text loses. */
@@ -16,7 +18,7 @@ export function texOf(element: Element): string {
 export function redrawsFormula(element: Element): boolean {
   if (element.localName !== 'span' || element.ariaHidden !== 'true') return false;
   const before = element.previousElementSibling;
-  return before?.firstElementChild?.localName === 'math' && before.checkVisibility();
+  return before?.firstElementChild?.localName === 'math' && isLaidOut(before);
 }
 
 /** The name of an icon that is all that its cell shows. */

@@ -1,5 +1,7 @@
-// Tells whether a page says that it is still at work.
-import { isVisible, queryAll } from '../dom/flat-tree';
+// Detects a page that is still loading.
+
+import { queryAll } from '../dom/flat-tree';
+import { hasOpacity, isLaidOut, isVisible } from '../dom/visibility';
 import { attribute, hintsOf, plainWords, wordsIn } from '../dom/words';
 import type { Line } from './page-text';
 import { LOADING } from './vocabulary';
@@ -32,18 +34,14 @@ export function showsSpinner(): boolean {
       const isSpinner =
         / (spinner|loading|loader|skeleton) /.test(hintsOf(element)) && !element.matches('html,body,img');
       if (!element.matches(declared) && !(isSpinner && spins(element))) return false;
-      const isShown = element.matches('[aria-busy]') ? element.checkVisibility() : isVisible(element);
-      return (
-        isShown &&
-        element.checkVisibility({ opacityProperty: true }) &&
-        element.getBoundingClientRect().top < innerHeight
-      );
+      const isShown = element.matches('[aria-busy]') ? isLaidOut(element) : isVisible(element);
+      return isShown && hasOpacity(element) && element.getBoundingClientRect().top < innerHeight;
     });
 }
 
 /** Resolves to true soon after the document changes, or to false when the time is up. */
 export function nextChange(ms: number): Promise<boolean> {
-  /** Changes come in bursts, and a look at the page costs more than this. */
+  /** Changes come in bursts, and reading the page costs more than this wait. */
   const burstMs = 40;
   return new Promise((resolve) => {
     const finish = (changed: boolean, delay: number): void => {

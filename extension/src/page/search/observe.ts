@@ -39,7 +39,7 @@ function listOf(items: Item[], search: ItemSearch): SearchList {
   };
 }
 
-/** Results that only the JSON-LD sets apart, provided that the page shows them. */
+/** Results that only the JSON-LD identifies, provided that the page shows their titles. */
 function describedList(lines: Line[], mentions: (text: string) => boolean): SearchList | undefined {
   const records = describedRecords().filter(({ title }) => lines.some((line) => line.text.includes(title)));
   if (records.length < 2) return undefined;
@@ -74,7 +74,7 @@ function suggestionsIn(search: ItemSearch, query: string, holders: Element[]): S
   };
 }
 
-/** With results on show, a spinner is likelier an advertisement's or that of the next page. */
+/** When results are shown, a spinner more likely belongs to an advertisement or to the next page. */
 function isLoading(notices: Line[], isBare: boolean): boolean {
   if (document.readyState === 'loading' || notices.some(saysLoading) || (isBare && refreshesSoon())) return true;
   return (isBare || document.querySelector('[aria-busy=true]') !== null) && showsSpinner();

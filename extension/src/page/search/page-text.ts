@@ -1,12 +1,13 @@
 // One walk over the drawn page, giving its text in order and the elements around each piece of it.
-import { childrenOf, collapseSpace, DIALOGS, isElement, isRendered, isText, NON_RENDERED_TAGS } from '../dom/flat-tree';
+import { childrenOf, collapseSpace, DIALOGS, isElement, isText, NON_RENDERED_TAGS } from '../dom/flat-tree';
+import { isRendered } from '../dom/visibility';
 import { hash } from '../dom/words';
 import { PAGE_CHROME } from './controls/surroundings';
 
 /** Bounds the walk on endless pages. */
 const MAX_RUNS = 8000;
 
-/** What the user typed or may pick is no part of what the page says. */
+/** Typed text, options and graphics are not counted as the page's text. */
 const NOT_PAGE_TEXT = 'select,textarea,svg,iframe,[contenteditable]:not([contenteditable=false])';
 
 export type Zone = 'content' | 'chrome' | 'dialog' | 'suggestions';
@@ -27,6 +28,7 @@ export interface Span {
   end: number;
 }
 
+/** An element, with the range of runs inside it. */
 export interface Part extends Span {
   element: Element;
   parent?: Part;
@@ -47,7 +49,7 @@ export interface PageTextOptions {
   isSuggestions?: (element: Element, style: CSSStyleDeclaration) => boolean;
 }
 
-/** True where only a margin parts two labels, as in <span>Town Hall</span><span>Oslo</span>. */
+/** True where only a margin separates two labels, as in <span>Town Hall</span><span>Oslo</span>. */
 function standsApart(previous: Run | undefined, text: string, part: Part): boolean {
   if (!previous || previous.part === part || !/[\p{Ll}\d]$/u.test(previous.text) || !/^[\p{Lu}$£]/u.test(text))
     return false;
@@ -126,7 +128,7 @@ export class PageText {
     return this.runs.slice(start, end).some((run) => run.fresh);
   }
 
-  /** The lines of a span, without the runs that omit picks. */
+  /** The lines of a span, without the runs for which omit is true. */
   linesOf({ start, end }: Span = { start: 0, end: this.runs.length }, omit?: (index: number) => boolean): Line[] {
     const lines: Line[] = [];
     let open: Line | undefined;

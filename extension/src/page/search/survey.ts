@@ -1,9 +1,9 @@
 // Surveys what a frame offers to search with, and notes its text so that a response can be told from it.
 import type { SearchBaseline, SearchSurvey, SurveyRequest } from '../../shared/protocol';
-import { isDisabled, isEditable, isVisible } from '../dom/flat-tree';
+import { isDisabled, isEditable } from '../dom/flat-tree';
+import { isConcealed, isVisible } from '../dom/visibility';
 import { elementOf, identify } from '../targets/refs';
 import { type Box, buttonFor, describeBox, findBoxes, keyOf } from './controls/boxes';
-import { isConcealed } from './controls/evidence';
 import { findEntryPoints } from './controls/openers';
 import { hasFrames } from './controls/surroundings';
 import { saysLoading, showsSpinner } from './loading';
@@ -12,12 +12,6 @@ import { linksDescription, searchActions } from './url-templates';
 import { findOverlay, overlayOver, pageWall } from './walls';
 
 const MAX_BOXES = 6;
-
-export interface SurveyRequest {
-  query: string;
-  /** The ref of the caller's own box, which then is the only one. */
-  box?: string;
-}
 
 function baselineOf({ runs }: PageText): SearchBaseline {
   const content = runs.filter((run) => run.part.zone === 'content' && !run.part.element.closest('form,button,label'));

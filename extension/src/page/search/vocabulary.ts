@@ -10,7 +10,7 @@ const SEARCH_ANYWHERE = `suche, suchen, such, *suche, *suchen, suchbegriff*, suc
   *חיפוש*, *חפש*, *بحث*, *جستجو*, *تلاش*, खोज*, सर्च, शोध*, খুঁজ*, অনুসন্ধান*, தேட*, వెతక*, శోధ*, ค้นหา, 搜, 查找, 查询, 查詢, 查寻,
   检索, 檢索, 検索, 探す, 探し, さがす, 검색, 찾기`;
 
-/** Words for the act of searching. "Research" is the trap. */
+/** Words for the act of searching. "Research" must not match. */
 const SEARCHING = wordList(`*search*, *srch*, ${SEARCH_ANYWHERE}`);
 export const SEARCH = { test: (text: string): boolean => SEARCHING.test(text.replaceAll(' research', ' ')) };
 
@@ -88,16 +88,6 @@ export const AGREE =
   ablehnen, refuser, acept*, aceit*, accett*, akkoord, akcept*, zgadzam, godkänn*, hyväksy*, kabul, принять, принимаю, соглас*, 同意,
   接受, 동의`);
 
-export const SIGN_IN =
-  wordList(`log in, login, log on, sign in, signin, anmelden, anmeldung, einloggen, connexion, se connecter,
-  connectez vous, iniciar sesión, inicia sesión, entrar, accedi, inloggen, logga in, zaloguj*, войти, вход, войдите, 登录, 登入, ログイン, 로그인`);
-
-export const BOT_CHECK =
-  wordList(`you are human, you are a human, you re human, you re a human, are you human, not a robot, are you a robot,
-  not a bot, unusual traffic, automated queries, automated access, checking your browser, security check, human verification,
-  press hold, press and hold, *captcha*, kein roboter, ein mensch sind, pas un robot, êtes humain, no soy un robot, eres humano,
-  не робот, 人机验证, 安全验证, ロボットではありません, 로봇이 아닙니다`);
-
 export const NOTHING_FOUND =
   wordList(`no result*, no search result*, 0 result*, 0 search result*, zero result*, no match*, 0 match*, no hits, 0 hits,
   nothing found, nothing was found, found nothing, nothing match*, not match any*, didn t match, t find any*, not find any*, t find a match,
@@ -173,9 +163,3 @@ export const MORE =
   wordList(`show more, see more, view more, mehr laden, mehr anzeigen, weitere, voir plus, afficher plus, charger plus, ver más, cargar más,
   mostrar más, ver mais, carregar mais, mostra altr*, carica altr*, meer laden, toon meer, visa fler, vis flere, pokaż więcej, daha fazla,
   показать ещё, загрузить ещё, показати ще, عرض المزيد, 加载更多, もっと見る, 더보기`);
-
-export const MUST_SIGN_IN =
-  wordList(`sign in to search, log in to search, sign in to continue, log in to continue, sign in to see, log in to see,
-  sign in to view, log in to view, must be logged in, must be signed in, must log in, must sign in, need to log in, need to sign in,
-  please log in, please sign in, please login, login required, sign in required, bitte melden sie sich an, veuillez vous connecter,
-  请先登录, ログインしてください`);

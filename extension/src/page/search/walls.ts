@@ -1,44 +1,31 @@
-// Recognises what stands between the user and a page. Nothing here, or anywhere, accepts or gets around a wall.
+// Recognises walls: sign-in forms, consent banners and bot checks that block a page. They are only ever reported.
 import type { Wall, WallKind } from '../../shared/protocol';
-import { closest, contains, DIALOGS, elementAt, isVisible, queryAll, selfAndAncestors } from '../dom/flat-tree';
+import { BUTTONS, closest, contains, DIALOGS, elementAt, queryAll, selfAndAncestors } from '../dom/flat-tree';
+import { BOT_CHECK, demandsSignIn, hasChallenge, namesSignIn } from '../dom/login';
 import { authoredNameOf, contentOf } from '../dom/names';
 import { safeLine } from '../dom/secrets';
+import { queryVisible } from '../dom/visibility';
 import { attributes, hintsOf, identifierWords, plainWords } from '../dom/words';
-import { BUTTONS, captionOf, FIELDS, isUsableField } from './controls/surroundings';
+import { captionOf, FIELDS, isUsableField } from './controls/surroundings';
 import type { PageText } from './page-text';
-import { AGREE, BOT_CHECK, CONSENT, MUST_SIGN_IN, SIGN_IN } from './vocabulary';
+import { AGREE, CONSENT } from './vocabulary';
 
 /** A page with more text than this, outside its header and footer, is more than a wall. */
 const WALL_CHARS = 1500;
-const CHALLENGES = ['captcha', 'turnstile', 'challenge'].flatMap((word) => [
-  `[id*=${word} i]`,
-  `[class*=${word} i]`,
-  `iframe[src*=${word} i]`,
-]);
-
-const shown = (selector: string, root?: Element): Element[] => queryAll(selector, root).filter(isVisible);
-
-function hasChallenge(root?: Element): boolean {
-  // The badge of an invisible check asks nothing of the user.
-  return shown(CHALLENGES.join(), root).some(
-    (widget) => !closest(widget, '[class*=badge],a,li,article') && widget.matches('iframe,div,form,img'),
-  );
-}
-
 function kindOf(layer: Element): WallKind {
-  const frames = shown('iframe', layer).map((frame) => identifierWords(attributes(frame, 'id', 'title', 'src')));
+  const frames = queryVisible('iframe', layer).map((frame) => identifierWords(attributes(frame, 'id', 'title', 'src')));
   const marks = hintsOf(layer) + frames.join('');
   const words = plainWords(`${authoredNameOf(layer)} ${contentOf(layer, 1500)}`);
-  const agrees = shown(`${BUTTONS},a`, layer).some((button) => AGREE.test(captionOf(button)));
-  if (shown('[type=password]', layer).length > 0 || MUST_SIGN_IN.test(words)) return 'login';
+  const agrees = queryVisible(`${BUTTONS},a`, layer).some((button) => AGREE.test(captionOf(button)));
+  if (queryVisible('[type=password]', layer).length > 0 || demandsSignIn(words)) return 'login';
   if (CONSENT.test(marks) || (CONSENT.test(words) && agrees) || /cookie/.test(words)) return 'consent';
   if (BOT_CHECK.test(words + marks) || hasChallenge(layer)) return 'bot';
-  return SIGN_IN.test(plainWords(titleOf(layer))) ? 'login' : 'dialog';
+  return namesSignIn(plainWords(titleOf(layer))) ? 'login' : 'dialog';
 }
 
 function titleOf(layer: Element): string {
-  const heading = shown('h1,h2,h3,[role=heading]', layer)[0];
-  const frame = shown('iframe[title]', layer)[0];
+  const heading = queryVisible('h1,h2,h3,[role=heading]', layer)[0];
+  const frame = queryVisible('iframe[title]', layer)[0];
   return safeLine(
     authoredNameOf(layer) || (heading && contentOf(heading)) || contentOf(layer) || attributes(frame, 'title'),
     80,
@@ -74,12 +61,12 @@ function overlayOf(panel: Element, backdrop = panel): Overlay {
 
 /** The modal dialog or the overlay that covers the whole page, if there is one. */
 export function findOverlay(pageText: PageText): Overlay | undefined {
-  const modal = shown('dialog:modal').at(-1);
+  const modal = queryVisible('dialog:modal').at(-1);
   if (modal) return overlayOf(modal);
   const layers = [layerAt(innerWidth / 2, innerHeight / 2), layerAt(2, 2), layerAt(innerWidth / 2, innerHeight - 20)];
   const backdrop = layers.find((layer) => layer && fillsViewport(layer));
   if (!backdrop || backdrop.querySelector('main,[role=main]')) return undefined;
-  const dialog = shown(DIALOGS).at(-1);
+  const dialog = queryVisible(DIALOGS).at(-1);
   // An application's shell is fixed and fills the viewport too, but nothing lies behind it.
   const isBehind = (element: Element): boolean => {
     const { width, height, right, bottom } = element.getBoundingClientRect();
@@ -87,25 +74,25 @@ export function findOverlay(pageText: PageText): Overlay | undefined {
   };
   const hidesSomething =
     [...pageText.runs.slice(0, 200), ...pageText.runs.slice(-200)].some((run) => isBehind(run.part.element)) ||
-    shown(FIELDS).some(isBehind);
+    queryVisible(FIELDS).some(isBehind);
   if (!hidesSomething) return undefined;
   return overlayOf(dialog ?? layers.find((layer) => layer && titleOf(layer)) ?? backdrop, backdrop);
 }
 
-/** The cover that keeps the user from a control: the page's, or a consent banner that lies over it. */
+/** The overlay that keeps the user from a control: the page's, or a consent banner that lies over it. */
 export function overlayOver(control: Element, pageOverlay: Overlay | undefined): Overlay | undefined {
   const box = control.getBoundingClientRect();
   const hit = elementAt(box.left + box.width / 2, box.top + box.height / 2);
   if (hit && contains(control, hit)) return undefined;
   if (pageOverlay) return pageOverlay.layers.some((layer) => contains(layer, control)) ? undefined : pageOverlay;
   const layer = closest(control, '[inert]')
-    ? shown(DIALOGS).at(-1)
+    ? queryVisible(DIALOGS).at(-1)
     : hit && selfAndAncestors(hit).filter(isFloating).toArray().at(-1);
   const overlay = layer && !contains(layer, control) ? overlayOf(layer) : undefined;
   return overlay?.wall.kind === 'dialog' ? undefined : overlay;
 }
 
-/** The wall that a page is as a whole. With plainly, a login form counts only under a heading or an address that says so. */
+/** The wall that a page is as a whole. With needsSignInTitle, a password field alone is not enough. */
 export function pageWall(pageText: PageText, needsSignInTitle: boolean): Wall | undefined {
   const runs = pageText.runs.filter((run) => run.part.zone === 'content');
   if (runs.reduce((sum, run) => sum + run.text.length, 0) > WALL_CHARS) return undefined;
@@ -115,19 +102,19 @@ export function pageWall(pageText: PageText, needsSignInTitle: boolean): Wall | 
       .map((run) => run.text)
       .join(' '),
   );
-  const heading = shown('h1,h2')[0];
+  const heading = queryVisible('h1,h2')[0];
   const name = safeLine((heading && contentOf(heading)) || document.title, 80);
   const titles = plainWords(`${name} ${document.title}`);
   const fields = queryAll(FIELDS).filter(isUsableField);
   const hasPassword = fields.some((field) => field.matches('[type=password]'));
-  const saysSignIn = SIGN_IN.test(titles + identifierWords(location.pathname));
-  if ((hasPassword && !needsSignInTitle) || (saysSignIn && fields.length > 0) || MUST_SIGN_IN.test(words))
+  const saysSignIn = namesSignIn(titles + identifierWords(location.pathname));
+  if ((hasPassword && !needsSignInTitle) || (saysSignIn && fields.length > 0) || demandsSignIn(words))
     return { kind: 'login', name };
   const challenges = BOT_CHECK.test(words) || titles.includes(' just a moment ') || hasChallenge();
   if (challenges && fields.length <= 1) return { kind: 'bot', name };
   const asksConsent =
     CONSENT.test(titles + identifierWords(location.pathname)) || titles.includes(' before you continue ');
-  return asksConsent && shown(BUTTONS).some((button) => AGREE.test(captionOf(button)))
+  return asksConsent && queryVisible(BUTTONS).some((button) => AGREE.test(captionOf(button)))
     ? { kind: 'consent', name }
     : undefined;
 }

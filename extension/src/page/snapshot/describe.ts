@@ -1,9 +1,11 @@
 // One element as one line of the tree.
 import { isClickable } from '../dom/clickable';
-import { isDisabled, isEditable, isField, isFrame, isRendered } from '../dom/flat-tree';
+import { isDisabled, isEditable, isField, isFrame } from '../dom/flat-tree';
 import { authoredNameOf, contentOf, NAME_LIMIT, nameOf } from '../dom/names';
 import { checkedOf, isEditorRoot, NAMED_BY_CONTENT, roleOf, WIDGET_ROLES } from '../dom/roles';
 import { safeLine, shownValueOf } from '../dom/secrets';
+import { isRendered } from '../dom/visibility';
+import { setOf } from '../dom/words';
 
 /** A line of the tree before it has a ref. */
 export interface Item {
@@ -13,28 +15,26 @@ export interface Item {
   text: string;
   children: Item[];
   source: Node;
-  /** A control's ref stands for a record; a place's only points at a part of the page. */
+  /** A control's ref is checked against its name and row when used; a container's is not. */
   ref?: 'control' | 'container';
-  /** The name already says all the text inside. */
   nameHasAllText?: boolean;
   /** Nothing inside is listed. */
   isLeaf?: boolean;
+  /** Set on a fold: a line that stands for this many nodes which did not fit. */
   more?: number;
 }
 
-const set = (list: string): Set<string> => new Set(list.split(' '));
-
-const UNLISTED = set(
+const UNLISTED = setOf(
   'generic none paragraph rowgroup strong emphasis code time mark subscript superscript insertion term definition ' +
     'sectionheader sectionfooter document separator caption',
 );
-const CONTAINER_ROLES = set(
+const CONTAINER_ROLES = setOf(
   'list table grid treegrid tree form search dialog alertdialog main navigation banner contentinfo complementary ' +
     'region article tabpanel menu feed iframe img canvas video audio',
 );
-const TABLE_PARTS = set('row cell gridcell columnheader rowheader');
+const TABLE_PARTS = setOf('row cell gridcell columnheader rowheader');
 const ARIA_STATES = ['expanded', 'selected', 'pressed', 'current', 'invalid', 'busy'];
-const PLAIN_INPUT_TYPES = set('text search checkbox radio button submit reset image range number');
+const PLAIN_INPUT_TYPES = setOf('text search checkbox radio button submit reset image range number');
 const MAX_OPTIONS = 10;
 const VALUE_LIMIT = 400;
 
@@ -99,7 +99,7 @@ function hiddenControlOf(element: Element): HTMLInputElement | undefined {
 }
 
 export interface Surroundings {
-  /** An element around this one has a name that says all the text. */
+  /** An ancestor's name already has this element's text. */
   isTextInName: boolean;
   /** The element was asked for by itself, so it is listed in full whatever it is. */
   isTarget: boolean;

@@ -1,10 +1,11 @@
 import type { FindRequest, Node as TreeNode } from '../../shared/protocol';
 import { messageOf, Refusal } from '../../shared/refusal';
-import { CONTROLS, closest, isRendered } from '../dom/flat-tree';
+import { CONTROLS, closest, isLargerThan, pageRoot } from '../dom/flat-tree';
+import { isRendered } from '../dom/visibility';
 import { rowOf } from '../targets/rows';
 import { elementsMatching, patternFor } from '../targets/text-index';
 import { compress } from './compress';
-import { pageRoot, toTreeNode } from './snapshot';
+import { toTreeNode } from './snapshot';
 import { TreeBuilder } from './tree-builder';
 
 const MAX_MATCHES = 25;
@@ -29,7 +30,7 @@ function regexFrom(source: string): RegExp {
 function surroundings(match: Element): Element[] {
   const control = closest(match, CONTROLS);
   const row = rowOf(control ?? match);
-  const isWhole = row && !row.getElementsByTagName('*').item(100);
+  const isWhole = row && !isLargerThan(row, 100);
   return [control ?? match, match.closest('label')?.control, isWhole ? row : undefined].filter((e) => e != null);
 }
 

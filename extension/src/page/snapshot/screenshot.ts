@@ -1,12 +1,11 @@
 // Readies a document for a screenshot. The covers are animations: they follow the layout, and the DOM stays as it is.
 import type { Point } from '../../shared/protocol';
-import { isElement, isField, isPdf, queryAll, rootsUnder } from '../dom/flat-tree';
+import { isElement, isField, isPdf, pageRoot, queryAll, rootsUnder } from '../dom/flat-tree';
 import { mask, secrets, sensitivityOf } from '../dom/secrets';
 import { frameElements } from '../targets/frames';
-import { hitTest } from '../targets/hit-test';
+import { hitTest, scrollTo } from '../targets/hit-test';
 import { elementOf, nodeOf, refOf } from '../targets/refs';
 import type { Item } from './describe';
-import { pageRoot } from './snapshot';
 import { TreeBuilder } from './tree-builder';
 
 const COVER: Keyframe = { backgroundColor: '#888', filter: 'contrast(0)' };
@@ -80,4 +79,28 @@ export function screenshotLabels(onlyInView: boolean): Label[] {
     const { x, y, width, height } = source.getBoundingClientRect();
     return width > 0 ? [{ ref: refOf(source), x, y, width, height }] : [];
   });
+}
+
+/** Brings an element into view, and returns two opposite corners. */
+export function corners(ref: string): Point[] {
+  const element = elementOf(ref);
+  if (!hitTest(element).point) scrollTo(element, 'center');
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  return [
+    { x: left, y: top },
+    { x: right, y: bottom },
+  ];
+}
+
+export function viewport() {
+  const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+  return {
+    x: scrollX,
+    y: scrollY,
+    width: innerWidth,
+    height: innerHeight,
+    scrollWidth,
+    scrollHeight,
+    ratio: devicePixelRatio,
+  };
 }

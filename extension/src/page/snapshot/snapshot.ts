@@ -1,7 +1,8 @@
 import { SnapshotChars, type SnapshotRequest, type Node as TreeNode } from '../../shared/protocol';
-import { DIALOGS, isElement, isPdf, isVisible } from '../dom/flat-tree';
+import { DIALOGS, isElement, isPdf, pageRoot } from '../dom/flat-tree';
 import { queryObserved } from '../dom/mutations';
 import { safeLine } from '../dom/secrets';
+import { isVisible } from '../dom/visibility';
 import { containerRef, knowsRef, nodeOf, refOf } from '../targets/refs';
 import { compress } from './compress';
 import type { Item } from './describe';
@@ -9,10 +10,6 @@ import { type Budget, TreeBuilder } from './tree-builder';
 
 /** Bounds the time spent on a page of endless wrappers with nothing in them. */
 const MAX_NODES = 20_000;
-
-export function pageRoot(): Element {
-  return document.body ?? document.documentElement;
-}
 
 export function openDialogs(): Element[] {
   return queryObserved(`${DIALOGS},[popover]`)
@@ -27,7 +24,7 @@ function addressOf(item: Item): string | undefined {
   return safeLine(url.origin === location.origin ? url.href.slice(url.origin.length) : url.href, 500);
 }
 
-/** Gives an item its ref, as the caller is about to see it. */
+/** Converts an item for the wire, which assigns its refs. */
 export function toTreeNode(item: Item, options: Pick<SnapshotRequest, 'boxes' | 'urls'> = {}): TreeNode {
   const { source } = item;
   const node: TreeNode = { role: item.role };
@@ -52,7 +49,7 @@ function prioritise(builder: TreeBuilder, request: SnapshotRequest): void {
     try {
       return [nodeOf(ref)];
     } catch {
-      return []; // A preference is no promise: the page may have dropped it since.
+      return []; // The page may have removed it since.
     }
   });
   builder.add(builder.root, 0.001);

@@ -1,12 +1,9 @@
 // Chooses the part of a page that fits a budget. The page is read lazily, so its size hardly matters.
 
 import {
-  CONTROLS,
   childrenOf,
   isElement,
-  isRendered,
   isText,
-  isVisible,
   NON_RENDERED_TAGS,
   parentOf,
   selfAndAncestors,
@@ -14,6 +11,7 @@ import {
 } from '../dom/flat-tree';
 import { observe } from '../dom/mutations';
 import { mask } from '../dom/secrets';
+import { isCollapsed, isRendered, viewportSide } from '../dom/visibility';
 import { describe, type Item } from './describe';
 import { ItemList } from './item-list';
 
@@ -22,7 +20,7 @@ interface Entry {
   depth: number;
   isHidden?: boolean;
   isBlock?: boolean;
-  /** Its text is not listed: the name of an element around it says it, or it is invisible. */
+  /** Its text is not listed, because an ancestor's name has it. */
   isTextInName?: boolean;
   isInvisible?: boolean;
 }
@@ -40,43 +38,10 @@ const LONG_LIST = 100;
 /** Folds cost characters too, and are known only afterwards. */
 const FOLD_COST = 36;
 
-/** A closed dialog, drawer or toast that is only made transparent, or moved out of the window. */
-function isDismissedOverlay(element: Element, { position, opacity, pointerEvents }: CSSStyleDeclaration): boolean {
-  if (!element.firstChild || element.matches(`${CONTROLS},label`)) return false;
-  const isOutOfUse = (): boolean =>
-    pointerEvents === 'none' || (position === 'fixed' && !element.querySelector(CONTROLS));
-  if (opacity === '0' && isOutOfUse()) return true;
-  if (position !== 'fixed' || (element as HTMLElement).offsetParent || viewportSide(element) === 0) return false;
-  // Its handle may stick out.
-  return !nearDescendants(element).some((inner) => viewportSide(inner) === 0 && isVisible(inner));
-}
-
-function nearDescendants(element: Element): IteratorObject<Element> {
-  return Iterator.from(element.querySelectorAll(':scope > *, :scope > * > *')).take(20);
-}
-
-function isCollapsed(element: Element, style: CSSStyleDeclaration): boolean {
-  if (style.contentVisibility === 'hidden') return true;
-  if (/^(fixed|absolute)$/.test(style.position) && element !== document.body && isDismissedOverlay(element, style))
-    return true;
-  if (style.overflowY === 'visible' || element === document.body || /^(inline|contents)$/.test(style.display))
-    return false;
-  if (element.clientHeight > 0 && element.clientWidth > 0) return false;
-  return !nearDescendants(element).some((inner) => getComputedStyle(inner).position === 'fixed');
-}
-
 function renderedChildren(element: Element): Node[] {
   const children = childrenOf(element);
   const isClosed = element instanceof HTMLDetailsElement && !element.open;
   return isClosed ? children.filter((child) => child.nodeName === 'SUMMARY') : children;
-}
-
-/** Below zero when the element is above the viewport, above zero when below or beside it. */
-function viewportSide(element: Element): number {
-  const box = element.getBoundingClientRect();
-  if (box.width === 0 || box.height === 0) return 0;
-  if (box.bottom <= 0) return -1;
-  return box.top >= innerHeight || box.left >= innerWidth || box.right <= 0 ? 1 : 0;
 }
 
 function childrenInView(element: Element): Node[] {
@@ -232,7 +197,7 @@ export class TreeBuilder {
     };
   }
 
-  /** True if the outline looked at the node, or found it inside something hidden. */
+  /** True if the builder visited the node, or found it inside something hidden. */
   covers(node: Node): boolean {
     if (this.entries.has(node) || this.texts.has(node)) return true;
     const nearest = selfAndAncestors(node).find((element) => this.entries.has(element));

@@ -1,6 +1,7 @@
 // What the gate is told about an element. All of it is read from the page, and none from the caller.
 import type { Facts, Field, Form } from '../../shared/protocol';
 import {
+  BUTTONS,
   CONTROLS,
   childrenOf,
   closest,
@@ -8,9 +9,8 @@ import {
   isEditable,
   isElement,
   isField,
-  isRendered,
+  isLargerThan,
   isText,
-  isVisible,
   labelsOf,
   parentOf,
   queryAll,
@@ -21,11 +21,11 @@ import { containsTicker } from '../dom/mutations';
 import { authoredNameOf, contentOf, nameOf } from '../dom/names';
 import { checkedOf } from '../dom/roles';
 import { rawValueOf, safeLine, sensitivityOf } from '../dom/secrets';
+import { isRendered, isVisible } from '../dom/visibility';
 import { displayName, identify } from './refs';
 import { rowOf, rowText, stableText } from './rows';
 
 const FIELDS = 'input,select,textarea,[contenteditable]:not([contenteditable=false])';
-const BUTTONS = 'button,input:is([type=submit],[type=button],[type=image]),[role=button]';
 const HINTS = ['id', 'name', 'class', 'data-testid', 'data-action', 'data-icon', 'data-variant', 'variant', 'color'];
 const MAX_FIELDS = 60;
 const MAX_PROSE = 500;
@@ -54,7 +54,7 @@ export function formOf(element: Element): Element | undefined {
   const form = own instanceof HTMLFormElement ? own : closest(element, 'form');
   if (form) return form;
   for (const around of selfAndAncestors(element).drop(1).take(7)) {
-    if (around.getElementsByTagName('*').item(400)) break;
+    if (isLargerThan(around, 400)) break;
     if (around.querySelector(FIELDS) && around.querySelector(BUTTONS)) return around;
   }
   return undefined;
@@ -69,9 +69,7 @@ function formProperty<Name extends 'elements' | 'action' | 'method'>(
 }
 
 function controlsIn(form: Element, selector: string): Element[] {
-  const inside = form.getElementsByTagName('*').item(3000)
-    ? [...form.querySelectorAll(selector)]
-    : queryAll(selector, form);
+  const inside = isLargerThan(form, 3000) ? [...form.querySelectorAll(selector)] : queryAll(selector, form);
   const attached = form instanceof HTMLFormElement ? [...formProperty(form, 'elements')] : [];
   return [...new Set([...attached.filter((element) => element.matches(selector)), ...inside])];
 }
@@ -121,7 +119,7 @@ function controlsReached(element: Element, hit: Element | undefined): Element[] 
 }
 
 function labelsOn(control: Element): string[] {
-  const isSmall = !control.getElementsByTagName('*').item(80);
+  const isSmall = !isLargerThan(control, 80);
   const text = isSmall && !isEditable(control) && !control.matches('select,body') ? renderedText(control) : '';
   const labels = labelsOf(control).map((label) => contentOf(label));
   const caption = control.matches('input:is([type=submit],[type=button])') ? rawValueOf(control) : text;
@@ -164,7 +162,7 @@ function opensOf(controls: Element[]): string | undefined {
   return all('[aria-expanded]:not([aria-haspopup])') ? 'section' : undefined;
 }
 
-/** The start of what a group says, leaving out its buttons, which name the other things that could be done. */
+/** The start of a group's text. Its buttons are left out, because they name other actions. */
 function textWithoutControls(group: Element): string {
   let text = '';
   let budget = 300;
@@ -185,7 +183,7 @@ function textWithoutControls(group: Element): string {
 
 function noticeOf(element: Element): string | undefined {
   for (const around of selfAndAncestors(element).drop(1).take(4)) {
-    if (around.matches('article') || around.getElementsByTagName('*').item(60)) break;
+    if (around.matches('article') || isLargerThan(around, 60)) break;
     const prose = textWithoutControls(around);
     if (prose || around.matches(DIALOGS) || around.querySelector(FIELDS)) return prose;
   }
@@ -197,7 +195,7 @@ function headingBefore(element: Element): string {
   for (const around of selfAndAncestors(element).take(12)) {
     let sibling = around.previousElementSibling;
     for (let steps = 0; sibling && steps < 12; steps++, sibling = sibling.previousElementSibling) {
-      const isSmall = !sibling.getElementsByTagName('*').item(60);
+      const isSmall = !isLargerThan(sibling, 60);
       const heading = sibling.matches(HEADINGS) ? sibling : isSmall && sibling.querySelector(HEADINGS);
       if (heading && isVisible(heading)) return contentOf(heading);
     }

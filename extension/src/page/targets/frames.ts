@@ -1,7 +1,8 @@
 // The parent's side of frames: which element holds which frame, and where its content is drawn.
 import type { Point } from '../../shared/protocol';
-import { isFrame, queryAll, selfAndAncestors } from '../dom/flat-tree';
-import { containerRef } from './refs';
+import { elementAt, isFrame, queryAll, selfAndAncestors } from '../dom/flat-tree';
+import { unreachableError } from './hit-test';
+import { containerRef, nodeOf } from './refs';
 
 const HANDSHAKE_MS = 400;
 
@@ -80,4 +81,14 @@ export function frameMatrix(frame: HTMLElement): DOMMatrix {
 export function mapPoint(matrix: DOMMatrix, point: Point): Point {
   const { x, y } = matrix.transformPoint(point);
   return { x, y };
+}
+
+/** Maps a child frame's points into this frame. With check, the first must not be covered here. */
+export function mapFromFrame({ host, points, check }: { host: string; points: Point[]; check: boolean }): Point[] {
+  const frame = nodeOf(host) as HTMLElement;
+  const matrix = frameMatrix(frame);
+  const mapped = points.map((point) => mapPoint(matrix, point));
+  const hit = check && mapped[0] ? elementAt(mapped[0].x, mapped[0].y) : frame;
+  if (hit !== frame) throw unreachableError(frame, hit);
+  return mapped;
 }

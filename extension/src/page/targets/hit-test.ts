@@ -1,22 +1,11 @@
 // Finds a point where input would reach an element, or says what is in the way.
 import type { Point } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { finiteAnimations, nextFrame } from '../actions/settle';
-import {
-  boxesOf,
-  CONTROLS,
-  closest,
-  contains,
-  DIALOGS,
-  elementAt,
-  imageOf,
-  isRendered,
-  isVisible,
-  labelsOf,
-  selfAndAncestors,
-} from '../dom/flat-tree';
+import { finiteAnimations, nextFrame } from '../dom/animation';
+import { CONTROLS, closest, contains, DIALOGS, elementAt, labelsOf, selfAndAncestors } from '../dom/flat-tree';
 import { contentOf } from '../dom/names';
 import { roleOf } from '../dom/roles';
+import { boxesOf, imageOf, isControlVisible, isRendered, isVisible } from '../dom/visibility';
 import { containerRef, describeElement, displayName, formatIdentity } from './refs';
 
 /** Where to scroll the element to, in turn. The edges get it out from under sticky bars. */
@@ -31,7 +20,7 @@ const SAMPLE_POINTS = [
   [0.06, 0.1],
   [0.94, 0.9],
 ] as const;
-/** A ring or a map's region fills little of its box, so that is searched point by point. */
+/** An SVG shape or an image map's area may fill little of its box, so the box is searched on a grid. */
 const FINE_STEPS = 20;
 const LONGEST_MOTION_MS = 1000;
 
@@ -107,7 +96,7 @@ function describeCover(hit: Element): string {
   const layer = selfAndAncestors(hit).find(isPinned);
   const cover =
     modal ?? closest(hit, DIALOGS) ?? layer?.querySelector(DIALOGS) ?? layer ?? closest(hit, CONTROLS) ?? hit;
-  // A bare backdrop says nothing, but the dialog that it belongs to does.
+  // A backdrop has no name, so its dialog is named instead.
   const dialog = displayName(cover) || contentOf(cover) ? undefined : visibleDialog();
   const shown = dialog ?? cover;
   const name =
@@ -142,7 +131,7 @@ export function unreachableError(element: Element, hit: Element | null | undefin
 }
 
 export function requireVisible(element: Element): void {
-  if (![element, ...labelsOf(element)].some(isVisible)) {
+  if (!isControlVisible(element)) {
     throw new Refusal(
       'hidden',
       `${describeElement(element)} is hidden, so nothing was done. Open the menu, tab or section that holds it.`,

@@ -1,19 +1,10 @@
 // Turns a target into exactly one element.
 import type { Point } from '../../shared/protocol';
 import { messageOf, Refusal } from '../../shared/refusal';
-import {
-  CONTROLS,
-  closest,
-  collapseSpace,
-  elementAt,
-  isElement,
-  isVisible,
-  parentOf,
-  queryAll,
-} from '../dom/flat-tree';
+import { CONTROLS, closest, collapseSpace, elementAt, isElement, pageRoot, parentOf, queryAll } from '../dom/flat-tree';
 import { nameOf } from '../dom/names';
 import { roleOf } from '../dom/roles';
-import { pageRoot } from '../snapshot/snapshot';
+import { isVisible } from '../dom/visibility';
 import { describeElement, displayName, elementOf, isRef } from './refs';
 import { rowOf, rowText } from './rows';
 import { elementsMatching, patternFor } from './text-index';

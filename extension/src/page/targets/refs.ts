@@ -1,7 +1,7 @@
-// Refs. Each names one node in one document, as one record, and is never used again.
+// Refs such as e12. A ref names one node for as long as it shows the same record. Numbers are never reused.
 import type { Element as ElementIdentity } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { isElement } from '../dom/flat-tree';
+import { isElement, isLargerThan } from '../dom/flat-tree';
 import { containsTicker } from '../dom/mutations';
 import { contentOf, nameOf } from '../dom/names';
 import { roleOf, WIDGET_ROLES } from '../dom/roles';
@@ -15,7 +15,7 @@ interface Entry {
   row?: RowIdentity;
 }
 
-/** The numbers that the worker lent for this call. */
+/** The ref numbers that this call may use. The worker gives each frame its own range. */
 export interface RefRange {
   next: number;
   end: number;
@@ -71,12 +71,12 @@ function isSameRecord(entry: Entry, element: Element): boolean {
   return row !== undefined && entry.row.isSameRecord(new RowIdentity(row));
 }
 
-/** A ref for a place on the page, such as a cursor or a container, that stands for no record. */
+/** A ref for a container or a cursor. It stays valid when the content changes. */
 export function containerRef(node: Node): string {
   return (byNode.get(node) ?? entryFor(node)).ref;
 }
 
-/** The ref under which the caller is about to see the element. Another record gets another ref. */
+/** The ref to show the caller. An element that a list has reused for another record gets a new one. */
 export function refOf(element: Element): string {
   let entry = byNode.get(element);
   if (!entry || !isSameRecord(entry, element)) entry = entryFor(element);
@@ -101,7 +101,7 @@ function identifyingName(element: Element): string | undefined {
   const role = roleOf(element);
   const isKnownByName =
     role === 'generic' || (WIDGET_ROLES.has(role) && !/(text|search|combo|list)box|slider|spin/.test(role));
-  return isKnownByName && !element.getElementsByTagName('*').item(80) ? displayName(element) : undefined;
+  return isKnownByName && !isLargerThan(element, 80) ? displayName(element) : undefined;
 }
 
 export function identify(element: Element): ElementIdentity {

@@ -1,9 +1,11 @@
-// What an element stands for: its own name and its row. Lists reuse their nodes for other records,
+// Identifies the row (list item, table row or card) around an element. Lists reuse their nodes for other records,
 // so a node alone does not say what a click would hit.
 
-import { childrenOf, isElement, isText, NON_RENDERED_TAGS, selfAndAncestors } from '../dom/flat-tree';
+import { childrenOf, isElement, isLargerThan, isText, NON_RENDERED_TAGS, selfAndAncestors } from '../dom/flat-tree';
 import { isTicking } from '../dom/mutations';
+import { unambiguousPrice } from '../dom/prices';
 import { safeLine } from '../dom/secrets';
+import { isLaidOut } from '../dom/visibility';
 
 const ROWS = 'li,tr,article,[role=row],[role=listitem],[role=article],[role=treeitem]';
 const BOUNDARIES = 'body,main,form,dialog,[role=dialog],[role=main]';
@@ -17,14 +19,15 @@ const MAX_PHRASES = 24;
 const NUMBER = String.raw`\d+(?:[.,:]\d+)*`;
 const VOLATILE_TEXT = new RegExp(
   [
-    String.raw`\p{Sc}\s?${NUMBER}|${NUMBER}\s?(?:\p{Sc}|%|USD|EUR|GBP|CHF|kr|zł)|\(${NUMBER}\)|\d+:\d\d(?::\d\d)?`,
+    unambiguousPrice(NUMBER),
+    String.raw`${NUMBER}\s?%|\(${NUMBER}\)|\d+:\d\d(?::\d\d)?`,
     String.raw`\b(?:${NUMBER}|an?|a few)\s?(?:ms|s|m|h|d|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?)\b(?: ago)?`,
     String.raw`just now|\d[\d.,]*k? (?:like|view|vote|comment|bid|point|item|unread|new|left|watcher|viewer|repl)\w*`,
   ].join('|'),
   'giu',
 );
 
-/** Text without the counters, prices and times in it. Where numbers may be a name, the others stay. */
+/** Text without its counters, prices and times. With keepNumbers, other numbers stay, as in "Invoice 12". */
 export function stableText(text: string, keepNumbers: boolean): string {
   const stable = text.replace(VOLATILE_TEXT, '');
   const rest = keepNumbers ? stable : stable.replace(/(?<![\p{L}#\d]-?)\d+(?:[.,:]\d+)*/gu, '');
@@ -38,7 +41,7 @@ function isRepeatedCard(card: Element, control: Element): boolean {
     other.firstElementChild?.localName === card.firstElementChild?.localName &&
     Math.abs(other.childElementCount - card.childElementCount) <= 1 &&
     other.getElementsByTagName(control.localName).length > 0;
-  if (card.getElementsByTagName('*').item(80)) return false;
+  if (isLargerThan(card, 80)) return false;
   const isTagged = ID_ATTRIBUTES.some((name) => card.hasAttribute(name));
   return isTagged || looksAlike(card.previousElementSibling) || looksAlike(card.nextElementSibling);
 }
@@ -71,7 +74,7 @@ function textsIn(row: Element, most: number): Text[] {
 
 /** The row's words, for a person or a model to read. */
 export function rowText(row: Element): string {
-  const shown = textsIn(row, MAX_PHRASES).filter((text) => text.parentElement?.checkVisibility() !== false);
+  const shown = textsIn(row, MAX_PHRASES).filter((text) => !text.parentElement || isLaidOut(text.parentElement));
   return safeLine(shown.map((text) => text.data).join(' '), 120);
 }
 
@@ -104,7 +107,7 @@ export class RowIdentity {
     this.siblings = this.row.parentElement?.children.length ?? 0;
   }
 
-  /** True while every phrase is still there. New phrases, such as a badge, make no other record. */
+  /** True while every phrase is still there. A new phrase, such as a badge, does not make it another record. */
   isSameRecord(now: RowIdentity): boolean {
     const isThere = (old: RowIdentity['phrases'][number]): boolean =>
       old.stableText === '' ||
@@ -115,7 +118,7 @@ export class RowIdentity {
     return this.key === now.key && this.phrases.every(isThere);
   }
 
-  /** Takes in what the caller's own action did to the row, unless the list moved under it. */
+  /** Accepts what the caller's own action did to the row, unless the list was reordered or resized. */
   acceptOwnChange(): void {
     const now = new RowIdentity(this.row);
     const keptTitle = now.phrases[0]?.stableText === this.phrases[0]?.stableText;

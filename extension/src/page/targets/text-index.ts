@@ -1,8 +1,9 @@
 // All of a document's words in one string, so that a match may run across inline elements.
 import { isElement, isField, isText, NON_RENDERED_TAGS, parentOf, shadowOf } from '../dom/flat-tree';
 import { mask, shownValueOf } from '../dom/secrets';
+import { setOf } from '../dom/words';
 
-const INLINE = new Set('a abbr b bdi code em font i kbd mark q s small span strong sub sup time u wbr'.split(' '));
+const INLINE = setOf('a abbr b bdi code em font i kbd mark q s small span strong sub sup time u wbr');
 const WORDED = '[aria-label],[placeholder],[title],[alt],input,textarea';
 const WORD_ATTRIBUTES = ['aria-label', 'placeholder', 'title', 'alt'];
 

@@ -1,22 +1,13 @@
 // Finds a page's search boxes, and the button of each.
 import type { SearchField } from '../../../shared/protocol';
-import { closest, isEditable, isField, isVisible, queryAll } from '../../dom/flat-tree';
+import { BUTTONS, closest, isEditable, isField, queryAll } from '../../dom/flat-tree';
 import { rawValueOf, sensitivityOf } from '../../dom/secrets';
+import { isVisible } from '../../dom/visibility';
 import { attribute, attributes, hash, plainWords } from '../../dom/words';
 import { identify } from '../../targets/refs';
 import { COMMITS, FIND, GO, MAGNIFIER, SEARCH, SECONDARY_BUTTON } from '../vocabulary';
 import { evidenceOf } from './evidence';
-import {
-  BUTTONS,
-  captionOf,
-  controlsOf,
-  FIELDS,
-  formOf,
-  groupOf,
-  iconHintsOf,
-  isUsableField,
-  wrapsPage,
-} from './surroundings';
+import { captionOf, controlsOf, FIELDS, formOf, groupOf, iconHintsOf, isUsableField, wrapsPage } from './surroundings';
 import { LEAST_WHAT_SCORE, weigh } from './weigh';
 
 /** Past this many, the fields belong to a spreadsheet or a long form. */

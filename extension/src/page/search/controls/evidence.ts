@@ -1,17 +1,9 @@
 // Gathers what a page says about a text field. Weighing it is left to weigh.ts, which needs no DOM.
-import { closest, isVisible, selfAndAncestors } from '../../dom/flat-tree';
+import { BUTTONS, closest, selfAndAncestors } from '../../dom/flat-tree';
 import { nameOf } from '../../dom/names';
+import { isConcealed, isVisible } from '../../dom/visibility';
 import { attribute, attributes, hintsOf, identifierWords, plainWords } from '../../dom/words';
-import {
-  BUTTONS,
-  captionOf,
-  controlsOf,
-  FIELDS,
-  groupOf,
-  iconHintsOf,
-  isUsableField,
-  textBefore,
-} from './surroundings';
+import { captionOf, controlsOf, FIELDS, groupOf, iconHintsOf, isUsableField, textBefore } from './surroundings';
 
 /** Every string is in plain words. */
 export interface Evidence {
@@ -79,13 +71,6 @@ function placeOf(field: Element, around: string): Evidence['place'] {
   if (closest(field, 'dialog,[role=dialog]')) return 'dialog';
   if (closest(field, 'footer,[role=contentinfo]') || around.includes(' footer')) return 'footer';
   return closest(field, 'header,nav,[role=banner]') || / (header|masthead|navbar)/.test(around) ? 'header' : 'body';
-}
-
-export function isConcealed(field: Element): boolean {
-  const box = field.getBoundingClientRect();
-  const isBeside =
-    box.right + scrollX <= 0 || box.bottom + scrollY <= 0 || box.left >= document.documentElement.scrollWidth;
-  return isBeside || box.width < 12 || !field.checkVisibility({ opacityProperty: true });
 }
 
 export function evidenceOf(field: Element): Evidence {

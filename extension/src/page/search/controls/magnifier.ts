@@ -1,5 +1,7 @@
 // Recognises a magnifying glass by its shape, for icons that have neither a label nor a telling class.
 
+import { isLaidOut } from '../../dom/visibility';
+
 const SAMPLES = 32;
 const MAX_SHAPES = 4;
 /** Of the ring, as shares of the icon's width. */
@@ -48,7 +50,7 @@ function isLens(points: Point[], radius: number): boolean {
 
 export function showsMagnifier(control: Element): boolean {
   const icon = control.querySelector('svg');
-  const points = icon?.checkVisibility() ? outlineOf(icon) : [];
+  const points = icon && isLaidOut(icon) ? outlineOf(icon) : [];
   const mirrored = points.map(({ x, y }) => ({ x: 1 - x, y }));
   return [points, mirrored].some((outline) => RADII.some((radius) => isLens(outline, radius)));
 }

@@ -1,19 +1,10 @@
-// Finds the ways to a search box that is not on show: icons, fake fields and links to a search page.
-import { closest, contains, isDisabled, isField, isVisible, queryAll } from '../../dom/flat-tree';
+// Finds the entry points to a hidden search box: icons, fake fields and links to a search page.
+import { BUTTONS, closest, contains, isDisabled, isField, queryAll } from '../../dom/flat-tree';
+import { isConcealed, isLaidOut, isVisible } from '../../dom/visibility';
 import { attribute, attributes, identifierWords, plainWords, webAddress, wordsIn } from '../../dom/words';
 import { COMMITS, FIND, MAGNIFIER, SEARCH, SECONDARY_BUTTON } from '../vocabulary';
-import { isConcealed } from './evidence';
 import { showsMagnifier } from './magnifier';
-import {
-  BUTTONS,
-  captionOf,
-  controlsOf,
-  FIELDS,
-  groupOf,
-  iconHintsOf,
-  isUsableField,
-  PAGE_CHROME,
-} from './surroundings';
+import { captionOf, controlsOf, FIELDS, groupOf, iconHintsOf, isUsableField, PAGE_CHROME } from './surroundings';
 
 const MAX_ENTRY_POINTS = 4;
 const NAMED = ['class', 'id', 'aria-label', 'title'].map((name) => `:is(div,span,i,svg,li,img)[${name}*=search i]`);
@@ -100,7 +91,7 @@ export function findEntryPoints(boxButtons: Element[]): EntryPoints {
   const graded = queryAll(CANDIDATES)
     .filter((control) => control.textContent.length < 200)
     .slice(0, 2000)
-    .filter((control) => control.checkVisibility())
+    .filter(isLaidOut)
     .map((control) => ({ control, own: grade(control) || gradeLink(control) }))
     .filter(({ control, own }) => own > 0 && isVisible(control) && !isDisabled(control))
     .map(({ control, own }) => ({

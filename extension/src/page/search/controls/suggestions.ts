@@ -1,6 +1,7 @@
 // Recognises the list that opens under a box as the user types.
-import { closest, DIALOGS, isVisible, queryAll, referenced } from '../../dom/flat-tree';
+import { closest, DIALOGS, queryAll, referenced } from '../../dom/flat-tree';
 import { contentOf } from '../../dom/names';
+import { isLaidOut, isVisible } from '../../dom/visibility';
 import { attribute, hintsOf, plainWords, webAddress } from '../../dom/words';
 import { refOf } from '../../targets/refs';
 import type { PageText, Part } from '../page-text';
@@ -63,7 +64,7 @@ export function offerAmong(options: Part[], pageText: PageText, query: string): 
 export function suggestionFor(field: Element, value: string): string {
   const isList = suggestionsOf([field]);
   const lists = queryAll('[role=listbox],ul,div').filter(
-    (list) => list.checkVisibility() && isList(list, getComputedStyle(list)),
+    (list) => isLaidOut(list) && isList(list, getComputedStyle(list)),
   );
   const wanted = plainWords(value);
   const options = lists

@@ -1,19 +1,19 @@
 // What lies around a field: its form, or without a usable one the group of controls that it sits in.
 import {
+  BUTTONS,
   closest,
   DIALOGS,
   isDisabled,
   isEditable,
-  isVisible,
   parentOf,
   queryAll,
   selfAndAncestors,
 } from '../../dom/flat-tree';
 import { contentOf, nameOf } from '../../dom/names';
+import { isVisible } from '../../dom/visibility';
 import { attribute, attributes, identifierWords, plainWords } from '../../dom/words';
 
 export const FIELDS = 'input,textarea,[contenteditable]:not([contenteditable=false])';
-export const BUTTONS = 'button,input:is([type=submit],[type=image],[type=button]),[role=button]';
 export const PAGE_CHROME = 'header,nav,footer,[role=banner],[role=navigation],[role=contentinfo]';
 
 /** A group is no longer one widget when it has more links than this. */

@@ -1,5 +1,5 @@
 // Matches the labels and values that a caller writes with those on a page.
-import { identifierWords, plainWords, wordsIn } from '../../dom/words';
+import { identifierWords, plainWords, setOf, wordsIn } from '../../dom/words';
 
 /** Words that name the same thing in a filter's label. The first of each row stands for the rest. */
 const SYNONYMS = [
@@ -14,7 +14,7 @@ const SYNONYMS = [
   'brand manufacturer marke hersteller marque marca merk бренд',
 ].map((row) => row.split(' '));
 
-const FILLERS = new Set('by the a an of only filter select choose show your range'.split(' '));
+const FILLERS = setOf('by the a an of only filter select choose show your range');
 
 function singular(word: string): string {
   return word.length > 3 ? word.replace(/ies$/, 'y').replace(/(?<!s)s$/, '') : word;

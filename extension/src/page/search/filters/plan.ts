@@ -1,13 +1,12 @@
 // Finds the control that a filter's label names, and says how to work it.
 import type { FilterPlan, FilterRequest, FilterStep } from '../../../shared/protocol';
 import {
+  BUTTONS,
   closest,
   contains,
   isDisabled,
   isEditable,
   isField,
-  isVisible,
-  labelsOf,
   queryAll,
   referenced,
   selfAndAncestors,
@@ -15,10 +14,11 @@ import {
 import { authoredNameOf, nameOf } from '../../dom/names';
 import { checkedOf } from '../../dom/roles';
 import { safeLine, sensitivityOf } from '../../dom/secrets';
+import { isControlVisible, isVisible } from '../../dom/visibility';
 import { attribute, attributes } from '../../dom/words';
 import { elementOf, refOf } from '../../targets/refs';
 import { findBoxes } from '../controls/boxes';
-import { BUTTONS, captionOf, controlsOf, formOf, groupOf, textBefore, wrapsPage } from '../controls/surroundings';
+import { captionOf, controlsOf, formOf, groupOf, textBefore, wrapsPage } from '../controls/surroundings';
 import { APPLY, COMMITS, FILTER, GO, SEARCH, SECONDARY_BUTTON } from '../vocabulary';
 import { choose, endsOf, inHintedFormat, labelFit, switchOf } from './labels';
 
@@ -62,10 +62,6 @@ function labelOf(control: Element): string {
     : '';
   const own = control.matches('a') ? control.textContent.trim() : '';
   return nameOf(control) || own || following || attribute(control, 'placeholder') || textBefore(control);
-}
-
-function isShown(control: Element): boolean {
-  return isVisible(control) || labelsOf(control).some(isVisible);
 }
 
 /** A filter never touches a form that signs in, subscribes or buys. */
@@ -243,7 +239,7 @@ export function planFilter({ label, values, box }: FilterRequest): FilterPlan {
         .flatMap((kind) => kind(controls, label, values))
         .filter((each) => each.fit > 0 && each.controls.every(isSafe)),
     );
-  const shown = among(all.filter(isShown));
+  const shown = among(all.filter(isControlVisible));
   if (shown) {
     const apply = applyButtonFor(shown.controls[0] as Element);
     return { ...shown.plan(), apply: apply && refOf(apply) };

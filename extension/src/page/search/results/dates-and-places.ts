@@ -1,11 +1,4 @@
-// Prices, dates and places as listings write them.
-
-const SIGN = '(?:(?:US|CA|AU|NZ|HK|[ACRS])?\\$|[€£¥￥₹₽₩₺₪₴₫฿])';
-const CODE = '(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|CZK|INR|BRL|CNY|Rs\\.?)';
-const AMOUNT = "\\d+(?:[.,'’ ]\\d{3}(?!\\d))*(?:[.,](?:\\d{1,2}|-))?";
-const UNIT = '(?:kr|zł|Kč|Ft|lei|руб|грн|TL)(?![a-zа-я])|[円元원]';
-// A sign that another number follows belongs to that one, as in "hit 1 $19.00".
-const PRICE = new RegExp(`(?:${SIGN}|\\b${CODE}) ?${AMOUNT}|${AMOUNT} ?(?:${SIGN}|${CODE}\\b|${UNIT})(?! ?\\d)`);
+// Dates and places as listings write them.
 
 const MONTH_NAMES = `jan january januar janvier enero feb february februar février febrero mar march märz mars marzo apr april avril abril
   may mai mayo jun june juni juin junio jul july juli juillet julio aug august août agosto sep sept september septembre septiembre
@@ -27,10 +20,6 @@ const WEEKDAY = '(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\\.?,? ';
 const DAY = new RegExp(`^(?:${WEEKDAY})?(?:${MONTH} \\d\\d?|\\d\\d? ${MONTH})(?=$|,| at\\b)`, 'i');
 const PLACE =
   /^\p{Lu}[^$€£]{2,60}, [A-Z]{2}$|^(\p{Lu}\S* ){1,4}(Hall|Cent(er|re)|Arena|Theat(er|re)|Stadium|Club|Park)(,.{2,40})?$/u;
-
-export function priceIn(text: string): string | undefined {
-  return PRICE.exec(text)?.[0];
-}
 
 export function dateIn(text: string): string | undefined {
   return (DATE.exec(text) ?? DAY.exec(text))?.[0];

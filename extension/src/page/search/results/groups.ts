@@ -26,7 +26,7 @@ function classesOf(element: Element): string[] {
   return names.length > 0 ? [...new Set(names)].slice(0, 6) : [''];
 }
 
-/** The tags of the children that say something, which alike items share. */
+/** The tags of the children that have text, which alike items share. */
 function shapeOf(part: Part): string {
   const withText = part.children.filter((child) => child.end > child.start).slice(0, 2);
   return withText

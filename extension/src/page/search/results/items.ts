@@ -158,7 +158,7 @@ function isTitled(item: Item, inner: Item[]): boolean {
   return link !== undefined && !inner.some((each) => encloses(each, link));
 }
 
-/** The only new link that names the query: a single result, which no repetition sets apart. */
+/** The only new link that names the query: a single result, which the search for repeated parts cannot find. */
 export function loneItem(search: ItemSearch): Item[] {
   const { pageText, mentions } = search;
   const links = pageText.parts.filter(

@@ -1,7 +1,8 @@
 // Finds the control that leads to the next page of results.
-import { closest, isDisabled, isVisible, queryAll } from '../../dom/flat-tree';
+import { BUTTONS, closest, isDisabled, queryAll } from '../../dom/flat-tree';
+import { isVisible } from '../../dom/visibility';
 import { attribute, hintsOf, wordsIn } from '../../dom/words';
-import { BUTTONS, captionOf } from '../controls/surroundings';
+import { captionOf } from '../controls/surroundings';
 import { MORE, NEXT } from '../vocabulary';
 
 const PAGERS = ['pagina', 'pager', 'paging']

@@ -1,10 +1,11 @@
 // Reads one repeated item as a record: title, address, snippet, price, date and place.
 import type { Record as Result } from '../../../shared/protocol';
 import { closest, collapseSpace } from '../../dom/flat-tree';
+import { priceIn } from '../../dom/prices';
 import { safeLine } from '../../dom/secrets';
 import { attribute, hintsOf, plainWords, webAddress } from '../../dom/words';
 import { encloses, type Line, type PageText, type Part, partsUnder, type Span } from '../page-text';
-import { dateIn, isPlace, priceIn } from './dates-and-places';
+import { dateIn, isPlace } from './dates-and-places';
 import { isLink } from './groups';
 import type { Item, ItemSearch } from './items';
 

@@ -1,0 +1,149 @@
+// The action that is running in this frame. The worker calls begin, sends the input, then calls settle and end.
+import type { Action, Change, Point } from '../../shared/protocol';
+import { Refusal } from '../../shared/refusal';
+import { type Changes, setBaseline, takeChanges } from '../changes/changes';
+import { awaitFrames, finiteAnimations } from '../dom/animation';
+import { focusedElement, pageRoot } from '../dom/flat-tree';
+import { needsUser } from '../dom/login';
+import { counts, flushMutations, setActing } from '../dom/mutations';
+import { ALIGNMENTS, hitTest, scrollTo } from '../targets/hit-test';
+import { elementOf } from '../targets/refs';
+import { type ActionResult, type InputPoint, PageAction } from './page-action';
+import { type PageBefore, type SettleRequest, settle } from './settle';
+import { insertText, type KeyFacts, keyEvents, pointerEvents } from './synthetic-input';
+import { askTracker } from './tracker-channel';
+
+interface ActionState {
+  /** Absent once the action has ended, and in a frame that only watches for its effects. */
+  action?: PageAction;
+  before: PageBefore;
+  /** True until the action's changes are reported. A quiet action defers its diff to the next report. */
+  isDiffDeferred: boolean;
+  isDownloading: boolean;
+}
+
+let state: ActionState = {
+  before: { counts: { ...counts }, animations: new Set() },
+  isDiffDeferred: false,
+  isDownloading: false,
+};
+
+/** A link that saves a file does so a little after the click, and this is the only notice of it. */
+function noteDownload(event: NavigateEvent): void {
+  state.isDownloading ||= event.downloadRequest !== null;
+}
+
+function requireAction(): PageAction {
+  if (state.action) return state.action;
+  throw new Refusal('gone', 'The page was replaced before the input was sent, so nothing was done. Take a snapshot.');
+}
+
+/** Tells the tracker that the work which starts now is caused by the action. */
+function startInput(): PageAction {
+  askTracker('cause');
+  return requireAction();
+}
+
+function startSyntheticInput(): PageAction {
+  requireAction().stopMonitoring();
+  return startInput();
+}
+
+const targetOf = (action?: PageAction): Element[] => (action?.element?.isConnected ? [action.element] : []);
+const hasNewElements = (): boolean => counts.elements !== state.before.counts.elements;
+
+function finish(): ActionResult | undefined {
+  const result = state.action?.end();
+  state.action = undefined;
+  askTracker('disarm');
+  setActing(false);
+  navigation?.removeEventListener('navigate', noteDownload);
+  return result;
+}
+
+/** What the page has changed by itself since the last report. */
+export function lateChanges(focus: Element[] = []): Change[] {
+  return state.isDiffDeferred ? [] : takeChanges({ focus, late: true }).changes;
+}
+
+/** For when a whole snapshot is sent, which shows everything that the deferred diff would. */
+export function dropDeferredDiff(): void {
+  if (!state.isDiffDeferred) return;
+  state.isDiffDeferred = false;
+  setBaseline();
+}
+
+export const actionApi = {
+  armTracker: (): boolean => askTracker('arm') !== undefined,
+
+  /** Checks the target, brings it into reach, and starts watching. With no request it only watches. */
+  async begin(request: Action | null): Promise<InputPoint & { late: Change[]; isTracked: boolean }> {
+    state.action?.end();
+    state.action = undefined;
+    const action = request ? new PageAction(request) : undefined;
+    await action?.bringIntoReach();
+    const late = lateChanges(targetOf(action));
+    flushMutations();
+    const before = { counts: { ...counts }, animations: new Set(finiteAnimations()) };
+    state = { action, before, isDiffDeferred: true, isDownloading: false };
+    navigation?.addEventListener('navigate', noteDownload);
+    setActing(true);
+    action?.startMonitoring();
+    return { scrolled: false, ...action?.inputPoint, late, isTracked: action !== undefined && actionApi.armTracker() };
+  },
+
+  /** Scrolls so that the frames around this one may show the element, and finds its point again. */
+  realign({ target, attempt }: { target: string; attempt: number }): Point | undefined {
+    const element = elementOf(target);
+    scrollTo(element, ALIGNMENTS[attempt] ?? 'center');
+    const { point } = hitTest(element);
+    if (state.action?.element === element) state.action.inputPoint = { point, scrolled: true };
+    return point;
+  },
+
+  startTyping: () => startInput().startTyping(),
+  perform: (): void => startInput().perform(),
+  readBack: (keep: boolean) => requireAction().readBack(keep),
+  startSubmit: (): string => requireAction().startSubmit(),
+  confirm: (): void => state.action?.confirm(),
+  eventsSeen: (): string[] => [...(state.action?.monitor?.seen ?? [])],
+
+  syntheticPointer({ types, button, modifiers }: { types: string[]; button: number; modifiers: number }): void {
+    const { element, inputPoint } = startSyntheticInput();
+    pointerEvents(element as Element, inputPoint.point as Point, types, button, modifiers);
+  },
+
+  syntheticKeys({ text, key, modifiers }: { text?: string; key?: KeyFacts; modifiers: number }): void {
+    startSyntheticInput();
+    if (key) keyEvents(focusedElement() ?? pageRoot(), key, modifiers);
+    else insertText(text ?? '');
+  },
+
+  /** With confirm, it returns at once if the input missed the element. */
+  async settle(request: SettleRequest & { confirm: boolean }) {
+    const inputMissed = request.confirm && state.action?.hasInputMissed() === true;
+    if (request.confirm && !inputMissed && state.action?.mayScroll) await awaitFrames(3);
+    const settled = await settle(inputMissed ? { ...request, ms: 0 } : request, state.before);
+    return { ...settled, inputMissed, isDownloading: state.isDownloading, hasNewElements: hasNewElements() };
+  },
+
+  end(quiet: boolean): Partial<ActionResult & Changes> & { needsUser?: string } {
+    const focus = targetOf(state.action);
+    const restyled = state.action?.appearance?.changes() ?? [];
+    const result = finish();
+    if (quiet) return { ...result };
+    state.isDiffDeferred = false;
+    const diff = takeChanges({ focus });
+    if (diff.changes.length === 0 && !diff.isLarge) diff.changes = restyled;
+    const hasNewField = diff.changes.some(
+      ({ added, node }) => added && /^(textbox|spinbutton|iframe)$/.test(node.role),
+    );
+    return { ...result, ...diff, needsUser: hasNewField && hasNewElements() ? needsUser() : undefined };
+  },
+
+  /** Ends an action that was refused, so that what follows counts as late changes. */
+  abandon(): void {
+    finish();
+    state.isDiffDeferred = false;
+  },
+};
