@@ -17,10 +17,11 @@ generate:
 
 test: unit models e2e
 
-# No browser, and no model SDKs, which take minutes to compile and seconds to link.
+# No browser, and no model SDKs, which take minutes to compile and seconds to link. The linter runs go vet.
+# Many tests wait for child processes, so four at a time is quicker even on two cores.
 unit:
 	@scripts/ensure node
-	go test -tags nomodels $(ARGS) $$(go list -tags nomodels ./... | grep -v '/e2e')
+	go test -tags nomodels -vet=off -p 4 -parallel 4 $(ARGS) $$(go list -tags nomodels ./... | grep -v '/e2e')
 	node_modules/.bin/vitest run --project unit
 
 # The packages whose tests cover more with the model SDKs. A scripted server plays the model.
