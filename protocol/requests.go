@@ -16,6 +16,7 @@ const (
 	MethodAct        Method = "act"        // Action → PageReport
 	MethodWait       Method = "wait"       // Wait → PageReport
 	MethodQuery      Method = "query"      // Query → []FrameAnswer
+	MethodLocate     Method = "locate"     // LocatorRequest → LocatorAnswer
 	MethodScreenshot Method = "screenshot" // ScreenshotRequest → Screenshot
 	MethodPDF        Method = "pdf"        // → PageReport, with Printed
 	MethodEmulate    Method = "emulate"    // Emulation → PageReport

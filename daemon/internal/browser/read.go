@@ -77,6 +77,11 @@ func (t *Tab) Request(ctx context.Context, request protocol.LogRequest) (protoco
 	return read[protocol.RequestDetail](ctx, t, protocol.MethodRequest, request)
 }
 
+// Locate reads from the elements that a locator matches.
+func (t *Tab) Locate(ctx context.Context, request protocol.LocatorRequest) (protocol.LocatorAnswer, error) {
+	return read[protocol.LocatorAnswer](ctx, t, protocol.MethodLocate, request)
+}
+
 // Resolve returns the page's facts about a target.
 func (t *Tab) Resolve(ctx context.Context, request protocol.ResolveRequest) (*protocol.Facts, error) {
 	facts, err := read[protocol.Facts](ctx, t, protocol.MethodResolve, request)

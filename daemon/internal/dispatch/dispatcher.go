@@ -78,7 +78,7 @@ func (d *Dispatcher) run(ctx context.Context, call *Call) (result Result) {
 
 	// Middleware may rewrite the tool and the arguments, but never who calls.
 	pinned := func(rewritten Call) Call {
-		rewritten.ID, rewritten.Caller, rewritten.Depth, rewritten.gating = call.ID, call.Caller, call.Depth, ""
+		rewritten.ID, rewritten.Caller, rewritten.Depth, rewritten.Step, rewritten.gating = call.ID, call.Caller, call.Depth, call.Step, ""
 		return rewritten
 	}
 	var own atomic.Pointer[Result]

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -92,8 +93,18 @@ type Call struct {
 	Depth int `json:"depth,omitempty"`
 	// WantsTree asks for Result.Tree.
 	WantsTree bool `json:"wantsTree,omitempty"`
+	// Step is set for a step of a script or a batch.
+	Step Step `json:"-"`
 	// gating is the declaration of the tool that runs the call. Only the dispatcher can set it.
 	gating Gating
+}
+
+// Step says how a call runs as one step of a longer job.
+type Step struct {
+	// Wait is how long the call waits for its target to appear and to be ready.
+	Wait time.Duration
+	// Quiet skips the snapshot, and defers the diff to the next report.
+	Quiet bool
 }
 
 // MayAct refuses an action, a navigation or a closing unless the call's tool has declared GateEffect.

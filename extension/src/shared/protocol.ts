@@ -6,6 +6,23 @@ export const NoticeChallenge = 'challenge';
 export const NoticeProof = 'proof';
 export const NoticeTwin = 'twin';
 export const KeyFromCode = 'code';
+export const ReadCount = 'count';
+export const ReadInnerText = 'innerText';
+export const ReadTextContent = 'textContent';
+export const ReadInnerHTML = 'innerHTML';
+export const ReadInputValue = 'inputValue';
+export const ReadAttribute = 'attribute';
+export const ReadBoundingBox = 'boundingBox';
+export const ReadVisible = 'visible';
+export const ReadEnabled = 'enabled';
+export const ReadEditable = 'editable';
+export const ReadChecked = 'checked';
+export const ReadRef = 'ref';
+export const ReadContent = 'content';
+export const ReadTitle = 'title';
+export const ReadSelected = 'selected';
+export const ReadFrame = 'frame';
+export const ReadNearest = 'nearest';
 export const ApprovalPending = 'pending';
 export const ApprovalApproved = 'approved';
 export const ApprovalDenied = 'denied';
@@ -35,6 +52,7 @@ export const MethodResolve = 'resolve';
 export const MethodAct = 'act';
 export const MethodWait = 'wait';
 export const MethodQuery = 'query';
+export const MethodLocate = 'locate';
 export const MethodScreenshot = 'screenshot';
 export const MethodPDF = 'pdf';
 export const MethodEmulate = 'emulate';
@@ -144,6 +162,21 @@ export interface Challenge {
 
 export interface HostRequest {
   start: boolean;
+}
+
+export type LocatorRead = 'count' | 'innerText' | 'textContent' | 'innerHTML' | 'inputValue' | 'attribute' | 'boundingBox' | 'visible' | 'enabled' | 'editable' | 'checked' | 'ref' | 'content' | 'title' | 'selected' | 'frame' | 'nearest';
+
+export interface LocatorRequest {
+  locator: string;
+  read: LocatorRead;
+  name?: string;
+  all?: boolean;
+}
+
+export interface LocatorAnswer {
+  count: number;
+  values?: unknown[];
+  nearest?: Element[];
 }
 
 export interface Outcome extends Search {
