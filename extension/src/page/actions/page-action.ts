@@ -6,7 +6,14 @@ import { contains, elementAt, focusedElement, isDisabled, isEditable, isField } 
 import { markSensitive, rawValueOf, safeLine, secrets, sensitivityOf, shownValueOf } from '../dom/secrets';
 import { isLaidOut } from '../dom/visibility';
 import { digestOf } from '../targets/facts';
-import { bringIntoReach, isOwnDecoration, reaches, requireVisible, unreachableError } from '../targets/hit-test';
+import {
+  bringIntoReach,
+  disabledError,
+  isOwnDecoration,
+  reaches,
+  requireVisible,
+  unreachableError,
+} from '../targets/hit-test';
 import { parsePoint } from '../targets/locate';
 import { acceptOwnChange, describeElement, elementOf, identify } from '../targets/refs';
 import {
@@ -92,12 +99,7 @@ export class PageAction {
         `${describeElement(element)} or its form changed while the action was being checked, so nothing was done. Try again.`,
       );
     }
-    if (isDisabled(element) && !/^(hover|scroll|evaluate)$/.test(action.kind)) {
-      throw new Refusal(
-        'disabled',
-        `${describeElement(element)} is disabled, so nothing was done. Something else on the page must enable it first.`,
-      );
-    }
+    if (isDisabled(element) && !/^(hover|scroll|evaluate)$/.test(action.kind)) throw disabledError(element);
     if (action.kind === 'type') requireTypable(element, action.text ?? '');
     if (action.kind === 'key' && element !== (focusedElement() ?? element)) {
       throw new Refusal(

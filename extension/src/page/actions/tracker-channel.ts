@@ -8,19 +8,10 @@ export const channel = { name: '' };
 export function askTracker(command: TrackerCommand): TrackerStatus | undefined {
   let status: TrackerStatus | undefined;
   const read = (event: Event): void => {
-    const numbers = String((event as CustomEvent).detail)
-      .split(',')
-      .map(Number);
+    const numbers = `${(event as CustomEvent).detail}`.split(',').map(Number);
     const [waiting = 0, repeating = 0, finished = 0, printed, seesAll, watchesLayout, later = 0] = numbers;
-    status = {
-      waiting,
-      repeating,
-      finished,
-      printed: printed === 1,
-      seesAll: seesAll === 1,
-      watchesLayout: watchesLayout === 1,
-      later,
-    };
+    const flags = { printed: printed === 1, seesAll: seesAll === 1, watchesLayout: watchesLayout === 1 };
+    status = { waiting, repeating, finished, later, ...flags };
   };
   addEventListener(`${channel.name}:answer`, read);
   dispatchEvent(new CustomEvent(channel.name, { detail: command }));

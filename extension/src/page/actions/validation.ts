@@ -37,20 +37,14 @@ export class Validation {
   constructor(private readonly element: Element) {
     this.markedBefore = new Set(markedIn(element));
     const options = { capture: true, signal: this.stop.signal };
+    const onInvalid = ({ target }: Event) => isElement(target as Node) && this.rejected.add(target as Element);
+    const onSubmit = (): void => {
+      this.wasSubmitted = true;
+    };
     // Neither event leaves a shadow root.
     for (const root of observedRoots().slice(0, 300)) {
-      root.addEventListener(
-        'invalid',
-        ({ target }) => isElement(target as Node) && this.rejected.add(target as Element),
-        options,
-      );
-      root.addEventListener(
-        'submit',
-        () => {
-          this.wasSubmitted = true;
-        },
-        options,
-      );
+      root.addEventListener('invalid', onInvalid, options);
+      root.addEventListener('submit', onSubmit, options);
     }
   }
 

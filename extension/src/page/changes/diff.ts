@@ -1,4 +1,5 @@
 // Compares two lists of lines, each of which comes from a node.
+import { bisect } from '../dom/bisect';
 
 export interface Line {
   source: object;
@@ -13,12 +14,7 @@ function longestRun(values: number[]): Set<number> {
   const previous: number[] = [];
   for (const [position, value] of values.entries()) {
     if (value < 0) continue;
-    let [low, high] = [0, ends.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((values[ends[middle] ?? 0] ?? 0) < value) low = middle + 1;
-      else high = middle;
-    }
+    const low = bisect(ends.length, (index) => (values[ends[index] ?? 0] ?? 0) < value);
     previous[position] = ends[low - 1] ?? -1;
     ends[low] = position;
   }
@@ -35,7 +31,7 @@ function match(before: Line[], after: Line[]): number[] {
   });
   const taken = new Set(matches);
   const free = Map.groupBy(
-    before.keys().filter((index) => !taken.has(index) && !before[index]?.isBoundToSource),
+    [...before.keys()].filter((index) => !taken.has(index) && !before[index]?.isBoundToSource),
     (index) => before[index]?.key,
   );
   return matches.map((index, position) => (index >= 0 ? index : (free.get(after[position]?.key)?.shift() ?? -1)));

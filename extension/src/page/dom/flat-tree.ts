@@ -92,6 +92,11 @@ export function rootsUnder(root: Document | Element | ShadowRoot = document): Pa
   return roots;
 }
 
+export function* textNodesIn(root: Node): Generator<Text> {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) yield walker.currentNode as Text;
+}
+
 /** querySelectorAll, in shadow roots too. */
 export function queryAll<Found extends Element = Element>(
   selector: string,

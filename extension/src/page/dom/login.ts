@@ -16,7 +16,7 @@ const CHALLENGES = ['captcha', 'turnstile', 'challenge'].flatMap((word) => [
   `iframe[src*=${word} i]`,
 ]);
 
-const SIGN_IN =
+export const SIGN_IN =
   wordList(`log in, login, log on, sign in, signin, anmelden, anmeldung, einloggen, connexion, se connecter,
   connectez vous, iniciar sesión, inicia sesión, entrar, accedi, inloggen, logga in, zaloguj*, войти, вход, войдите, 登录, 登入, ログイン, 로그인`);
 
@@ -26,7 +26,7 @@ export const BOT_CHECK =
   press hold, press and hold, *captcha*, kein roboter, ein mensch sind, pas un robot, êtes humain, no soy un robot, eres humano,
   не робот, 人机验证, 安全验证, ロボットではありません, 로봇이 아닙니다`);
 
-const MUST_SIGN_IN =
+export const MUST_SIGN_IN =
   wordList(`sign in to search, log in to search, sign in to continue, log in to continue, sign in to see, log in to see,
   sign in to view, log in to view, must be logged in, must be signed in, must log in, must sign in, need to log in, need to sign in,
   please log in, please sign in, please login, login required, sign in required, bitte melden sie sich an, veuillez vous connecter,
@@ -50,9 +50,3 @@ export function hasChallenge(root?: Element): boolean {
     (widget) => !closest(widget, '[class*=badge],a,li,article') && widget.matches('iframe,div,form,img'),
   );
 }
-
-/** True for plain words that name a sign-in page, as a title does. */
-export const namesSignIn = (words: string): boolean => SIGN_IN.test(words);
-
-/** True for plain words that tell the reader to sign in first. */
-export const demandsSignIn = (words: string): boolean => MUST_SIGN_IN.test(words);

@@ -2,6 +2,7 @@
 import { isElement, isText } from './flat-tree';
 import { markSensitive } from './secrets';
 import { dropTransients, watchTransient } from './transient-messages';
+import { setOf } from './words';
 
 const MAX_MUTATED = 300;
 /** Something that changes by itself does so at least this often. */
@@ -99,18 +100,7 @@ export function isScrolling(): boolean {
   return scrollSteps > 0 && performance.now() - scrolledAt < (scrollSteps === 1 ? 50 : 250);
 }
 
-const EVENTS = [
-  'scroll',
-  'scrollend',
-  'input',
-  'change',
-  'focusin',
-  'toggle',
-  'resize',
-  'pointerover',
-  'transitionend',
-  'animationend',
-];
+const EVENTS = setOf('scroll scrollend input change focusin toggle resize pointerover transitionend animationend');
 
 export function observe(root: Document | ShadowRoot): void {
   if (roots.has(root)) return;

@@ -1,6 +1,6 @@
 // ARIA roles, following HTML-AAM and Chrome.
 import { closest, parentOf, referenced } from './flat-tree';
-import { setOf } from './words';
+import { mapOf, setOf } from './words';
 
 export const WIDGET_ROLES = setOf(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option
   radio scrollbar searchbox slider spinbutton switch tab textbox treeitem`);
@@ -14,20 +14,16 @@ const OTHER_ROLES = setOf(`alert alertdialog application article banner blockquo
   note paragraph progressbar radiogroup region rowgroup search sectionfooter sectionheader separator status strong
   subscript suggestion superscript table tablist tabpanel time timer toolbar tree treegrid`);
 
-function pairs(list: string): Map<string, string> {
-  return new Map(list.split(/\s+/).map((pair) => [pair.split('=')[0] ?? '', pair.split('=').at(-1) ?? '']));
-}
+const SYNONYMS = mapOf('image=img presentation=none directory=list');
 
-const SYNONYMS = pairs('image=img presentation=none directory=list');
-
-const BY_TAG = pairs(`address=group article blockquote button caption code datalist=listbox dd=definition del=deletion
+const BY_TAG = mapOf(`address=group article blockquote button caption code datalist=listbox dd=definition del=deletion
   details=group dfn=term dialog dt=term em=emphasis fieldset=group figure form h1=heading h2=heading h3=heading
   h4=heading h5=heading h6=heading hgroup=group hr=separator iframe frame=iframe ins=insertion li=listitem main mark math
   menu=list meter nav=navigation ol=list optgroup=group option output=status p=paragraph progress=progressbar s=deletion
   search strong sub=subscript summary=button sup=superscript table tbody=rowgroup textarea=textbox tfoot=rowgroup
   thead=rowgroup time tr=row ul=list video audio canvas`);
 
-const BY_INPUT_TYPE = pairs(`button checkbox file=button image=button number=spinbutton radio range=slider reset=button
+const BY_INPUT_TYPE = mapOf(`button checkbox file=button image=button number=spinbutton radio range=slider reset=button
   search=searchbox submit=button hidden=none`);
 
 const SECTIONS = 'article,aside,nav,section,[role=article],[role=complementary],[role=navigation],[role=region]';

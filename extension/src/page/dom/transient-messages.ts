@@ -1,6 +1,6 @@
 // Messages that come and go between two diffs, such as a toast or "Copied!". No diff would show them.
 import type { Change } from '../../shared/protocol';
-import { closest, collapseSpace, contains, isEditable, isSmall, isText, parentOf } from './flat-tree';
+import { closest, collapseSpace, contains, isEditable, isSmall, isText, parentOf, textNodesIn } from './flat-tree';
 import { safeLine } from './secrets';
 import { isReadable } from './visibility';
 
@@ -26,12 +26,8 @@ function isShown(text: Text): boolean {
 }
 
 function phrasesIn(holder: Element): Map<Text, string> {
-  const phrases = new Map<Text, string>();
-  const walker = document.createTreeWalker(holder, NodeFilter.SHOW_TEXT);
-  for (let text = walker.nextNode(); text && isText(text); text = walker.nextNode()) {
-    if (/[\p{L}\p{N}]/u.test(text.data) && isShown(text)) phrases.set(text, collapseSpace(text.data));
-  }
-  return phrases;
+  const texts = textNodesIn(holder).filter((text) => /[\p{L}\p{N}]/u.test(text.data) && isShown(text));
+  return new Map(texts.map((text) => [text, collapseSpace(text.data)]));
 }
 
 function readPending(isActing: boolean): void {

@@ -24,6 +24,11 @@ export function setOf(names: string): Set<string> {
   return new Set(names.split(/\s+/));
 }
 
+/** A map from names written as "key=value". A name alone maps to itself. */
+export function mapOf(list: string): Map<string, string> {
+  return new Map(list.split(/\s+/).map((pair) => [pair.split('=')[0] ?? '', pair.split('=').at(-1) ?? '']));
+}
+
 /** Scripts that put no spaces between words, or attach particles to them. */
 const UNSPACED = /[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/;
 

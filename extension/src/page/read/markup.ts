@@ -1,7 +1,7 @@
 // Writes the flat tree as HTML, so that the daemon reads what is drawn and not what was sent.
 import { childrenOf, isElement, isFrame, isText } from '../dom/flat-tree';
 import { mask, sensitivityOf, shownValueOf } from '../dom/secrets';
-import { setOf } from '../dom/words';
+import { mapOf, setOf } from '../dom/words';
 import { containerRef } from '../targets/refs';
 import { type Attributes, attributesOf, escaped, holdsToken, startTag } from './attributes';
 import { iconLabelOf, redrawsFormula, texOf } from './symbols';
@@ -18,19 +18,8 @@ const KEPT = setOf(
     'figure footer form h1 h2 h3 h4 h5 h6 head header hr html i img ins kbd label legend li link main meta nav ol p pre s ' +
     'section small strong sub summary sup table tbody td tfoot th thead time title tr ul',
 );
-const BY_ROLE = new Map([
-  ['table', 'table'],
-  ['grid', 'table'],
-  ['treegrid', 'table'],
-  ['row', 'tr'],
-  ['cell', 'td'],
-  ['gridcell', 'td'],
-  ['rowheader', 'th'],
-  ['columnheader', 'th'],
-  ['list', 'ul'],
-  ['listitem', 'li'],
-  ['button', 'button'],
-]);
+const BY_ROLE = mapOf(`table grid=table treegrid=table row=tr cell=td gridcell=td rowheader=th columnheader=th list=ul
+  listitem=li button`);
 const PRODUCT_FIELD = /sku|asin|(product|item|article)s?.?(id|code|number|no)|^product$|price/i;
 
 /** What an element passes down to its children. */

@@ -50,8 +50,7 @@ function field({ selector, attribute, all }: FieldRequest): FieldMatches {
   try {
     found = matchesOf(selector);
   } catch (error) {
-    if (error instanceof Refusal) return { values: [], count: 0 };
-    return { values: [], count: 0, invalid: true };
+    return { values: [], count: 0, invalid: error instanceof Refusal ? undefined : true };
   }
   const name = attribute?.toLowerCase();
   if (name) found = found.filter((element) => element.hasAttribute(name) || (name === 'value' && isField(element)));

@@ -44,13 +44,8 @@ function describedList(lines: Line[], mentions: (text: string) => boolean): Sear
   const records = describedRecords().filter(({ title }) => lines.some((line) => line.text.includes(title)));
   if (records.length < 2) return undefined;
   const matching = records.filter(({ title }) => mentions(title)).length;
-  return {
-    records: records.slice(0, MAX_RECORDS).map(safeRecord),
-    count: records.length,
-    matching,
-    fresh: records.length,
-    refs: [],
-  };
+  const count = records.length;
+  return { records: records.slice(0, MAX_RECORDS).map(safeRecord), count, matching, fresh: count, refs: [] };
 }
 
 function suggestionsIn(search: ItemSearch, query: string, holders: Element[]): SearchSuggestions | undefined {

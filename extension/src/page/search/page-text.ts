@@ -74,15 +74,8 @@ export class PageText {
     const style = getComputedStyle(element);
     const isBlock = !/^(inline|contents|ruby)/.test(style.display) || element.localName === 'br';
     const start = this.runs.length;
-    const part: Part = {
-      element,
-      parent,
-      children: [],
-      zone: this.zoneOf(element, style, parent),
-      isBlock,
-      start,
-      end: start,
-    };
+    const zone = this.zoneOf(element, style, parent);
+    const part: Part = { element, parent, children: [], zone, isBlock, start, end: start };
     this.parts.push(part);
     parent?.children.push(part);
     if (isBlock) this.line++;

@@ -1,25 +1,19 @@
 // The search addresses that a site declares: schema.org's SearchAction, and OpenSearch descriptions.
 
-import { attribute, webAddress } from '../dom/words';
+import { attribute, mapOf, webAddress } from '../dom/words';
 import { isOfType, jsonLdObjects, textAt } from './json-ld';
 
 /** What stands for the query in the templates that the daemon gets. */
 const PLACEHOLDER = '{query}';
 const DESCRIPTION = 'link[rel~=search][type*=opensearch i][href]';
+const DEFAULTS = mapOf('startPage=1 startIndex=1 count=20 inputEncoding=UTF-8 outputEncoding=UTF-8');
 const FETCH_MS = 3000;
 
 /** Makes a template absolute, with the query's place marked and its optional parts left empty. */
 function normalise(template: string, isQuery: (name: string) => boolean, base: string): string[] {
   const mark = 'pillionquerymark';
-  const defaults: Record<string, string> = {
-    startPage: '1',
-    startIndex: '1',
-    count: '20',
-    inputEncoding: 'UTF-8',
-    outputEncoding: 'UTF-8',
-  };
   const filled = template.replace(/(?:\{|%7B)([\w:-]+)(\??)(?:\}|%7D)/gi, (_, name: string, optional: string) =>
-    isQuery(name) ? mark : (!optional && Object.hasOwn(defaults, name) && defaults[name]) || '',
+    isQuery(name) ? mark : (!optional && DEFAULTS.get(name)) || '',
   );
   const url = webAddress(filled.trim(), base);
   return url?.href.includes(mark) && !url.host.includes(mark) ? [url.href.replaceAll(mark, PLACEHOLDER)] : [];

@@ -1,7 +1,7 @@
 // Recognises walls: sign-in forms, consent banners and bot checks that block a page. They are only ever reported.
 import type { Wall, WallKind } from '../../shared/protocol';
 import { BUTTONS, closest, contains, DIALOGS, elementAt, queryAll, selfAndAncestors } from '../dom/flat-tree';
-import { BOT_CHECK, demandsSignIn, hasChallenge, namesSignIn } from '../dom/login';
+import { BOT_CHECK, hasChallenge, MUST_SIGN_IN, SIGN_IN } from '../dom/login';
 import { authoredNameOf, contentOf } from '../dom/names';
 import { safeLine } from '../dom/secrets';
 import { queryVisible } from '../dom/visibility';
@@ -17,10 +17,10 @@ function kindOf(layer: Element): WallKind {
   const marks = hintsOf(layer) + frames.join('');
   const words = plainWords(`${authoredNameOf(layer)} ${contentOf(layer, 1500)}`);
   const agrees = queryVisible(`${BUTTONS},a`, layer).some((button) => AGREE.test(captionOf(button)));
-  if (queryVisible('[type=password]', layer).length > 0 || demandsSignIn(words)) return 'login';
+  if (queryVisible('[type=password]', layer).length > 0 || MUST_SIGN_IN.test(words)) return 'login';
   if (CONSENT.test(marks) || (CONSENT.test(words) && agrees) || /cookie/.test(words)) return 'consent';
   if (BOT_CHECK.test(words + marks) || hasChallenge(layer)) return 'bot';
-  return namesSignIn(plainWords(titleOf(layer))) ? 'login' : 'dialog';
+  return SIGN_IN.test(plainWords(titleOf(layer))) ? 'login' : 'dialog';
 }
 
 function titleOf(layer: Element): string {
@@ -96,19 +96,14 @@ export function overlayOver(control: Element, pageOverlay: Overlay | undefined):
 export function pageWall(pageText: PageText, needsSignInTitle: boolean): Wall | undefined {
   const runs = pageText.runs.filter((run) => run.part.zone === 'content');
   if (runs.reduce((sum, run) => sum + run.text.length, 0) > WALL_CHARS) return undefined;
-  const words = plainWords(
-    runs
-      .filter((run) => run.fresh)
-      .map((run) => run.text)
-      .join(' '),
-  );
+  const words = plainWords(runs.flatMap((run) => (run.fresh ? run.text : [])).join(' '));
   const heading = queryVisible('h1,h2')[0];
   const name = safeLine((heading && contentOf(heading)) || document.title, 80);
   const titles = plainWords(`${name} ${document.title}`);
   const fields = queryAll(FIELDS).filter(isUsableField);
   const hasPassword = fields.some((field) => field.matches('[type=password]'));
-  const saysSignIn = namesSignIn(titles + identifierWords(location.pathname));
-  if ((hasPassword && !needsSignInTitle) || (saysSignIn && fields.length > 0) || demandsSignIn(words))
+  const saysSignIn = SIGN_IN.test(titles + identifierWords(location.pathname));
+  if ((hasPassword && !needsSignInTitle) || (saysSignIn && fields.length > 0) || MUST_SIGN_IN.test(words))
     return { kind: 'login', name };
   const challenges = BOT_CHECK.test(words) || titles.includes(' just a moment ') || hasChallenge();
   if (challenges && fields.length <= 1) return { kind: 'bot', name };

@@ -1,6 +1,6 @@
 // Readies a document for a screenshot. The covers are animations: they follow the layout, and the DOM stays as it is.
 import type { Point } from '../../shared/protocol';
-import { isElement, isField, isPdf, pageRoot, queryAll, rootsUnder } from '../dom/flat-tree';
+import { isElement, isField, isPdf, pageRoot, queryAll, rootsUnder, textNodesIn } from '../dom/flat-tree';
 import { mask, secrets, sensitivityOf } from '../dom/secrets';
 import { frameElements } from '../targets/frames';
 import { hitTest, scrollTo } from '../targets/hit-test';
@@ -22,11 +22,8 @@ function apply(element: Element, style: Keyframe): void {
 function hasCardNumber(text: string): boolean {
   return (text.match(/\b[2-6]\d{3}(?:[ -]?\d){10,15}\b/g) ?? []).some((number) => {
     const digits = [...number.replace(/\D/g, '')].reverse().map(Number);
-    return (
-      digits.reduce((sum, digit, index) => sum + (index % 2 ? ((digit * 2) % 10) + Number(digit > 4) : digit), 0) %
-        10 ===
-      0
-    );
+    const luhn = digits.map((digit, index) => (index % 2 ? ((digit * 2) % 10) + Number(digit > 4) : digit));
+    return luhn.reduce((sum, digit) => sum + digit) % 10 === 0;
   });
 }
 
@@ -46,11 +43,8 @@ export function coverSecrets(request: CoverRequest): void {
   const fields = queryAll('input,textarea,[contenteditable]');
   const sensitive = fields.filter((field) => sensitivityOf(field) && (!isField(field) || field.value));
   const echoes = fields.filter((field) => isField(field) && showsSecret(field.value));
-  for (const root of rootsUnder()) {
-    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-    for (let text = walker.nextNode(); text; text = walker.nextNode()) {
-      if (text.parentElement && showsSecret(text.nodeValue ?? '')) echoes.push(text.parentElement);
-    }
+  for (const text of rootsUnder().values().flatMap(textNodesIn)) {
+    if (text.parentElement && showsSecret(text.data)) echoes.push(text.parentElement);
   }
   const clean = new Set(request.cleanFrames.map(nodeOf));
   for (const element of new Set([...sensitive, ...echoes, ...frameElements().filter((frame) => !clean.has(frame))]))
@@ -94,13 +88,6 @@ export function corners(ref: string): Point[] {
 
 export function viewport() {
   const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
-  return {
-    x: scrollX,
-    y: scrollY,
-    width: innerWidth,
-    height: innerHeight,
-    scrollWidth,
-    scrollHeight,
-    ratio: devicePixelRatio,
-  };
+  const size = { width: innerWidth, height: innerHeight, scrollWidth, scrollHeight };
+  return { x: scrollX, y: scrollY, ...size, ratio: devicePixelRatio };
 }

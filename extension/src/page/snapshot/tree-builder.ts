@@ -1,5 +1,6 @@
 // Chooses the part of a page that fits a budget. The page is read lazily, so its size hardly matters.
 
+import { bisect } from '../dom/bisect';
 import {
   childrenOf,
   isElement,
@@ -49,12 +50,7 @@ function childrenInView(element: Element): Node[] {
   const all = element.children;
   if (!(all instanceof HTMLCollection) || all.length < LONG_LIST || shadowOf(element))
     return renderedChildren(element).filter(inView);
-  let [low, high] = [0, all.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (viewportSide(all[middle] as Element) < 0) low = middle + 1;
-    else high = middle;
-  }
+  const low = bisect(all.length, (index) => viewportSide(all[index] as Element) < 0);
   const found = new Set<Node>();
   for (let node: Node | null = all[low] ?? null, misses = 0; node && misses < 10; node = node.nextSibling) {
     if (inView(node)) found.add(node);

@@ -106,24 +106,21 @@ function describeCover(hit: Element): string {
   return formatIdentity({ role: roleOf(shown), name, ref: containerRef(shown) });
 }
 
+export function disabledError(element: Element, state = 'disabled'): Refusal {
+  const advice = 'Something else on the page must enable it first.';
+  return new Refusal('disabled', `${describeElement(element)} is ${state}, so nothing was done. ${advice}`);
+}
+
 export function unreachableError(element: Element, hit: Element | null | undefined): Refusal {
   if (!hit)
     return new Refusal(
       'hidden',
       `${describeElement(element)} cannot be scrolled into view, so nothing was done. It may be in a closed menu or panel: open that first.`,
     );
-  if (closest(element, '[inert]') && !visibleDialog() && contains(hit, element)) {
-    return new Refusal(
-      'disabled',
-      `${describeElement(element)} is in a part of the page that is switched off (inert), so nothing was done. Something else on the page must enable it first.`,
-    );
-  }
-  if (getComputedStyle(element).pointerEvents === 'none') {
-    return new Refusal(
-      'disabled',
-      `${describeElement(element)} is disabled for the pointer (pointer-events: none), so nothing was done. Something else on the page must enable it first.`,
-    );
-  }
+  if (closest(element, '[inert]') && !visibleDialog() && contains(hit, element))
+    return disabledError(element, 'in a part of the page that is switched off (inert)');
+  if (getComputedStyle(element).pointerEvents === 'none')
+    return disabledError(element, 'disabled for the pointer (pointer-events: none)');
   return new Refusal(
     'covered',
     `${describeElement(element)} is covered by ${describeCover(hit)}, so nothing was done. Deal with that first.`,

@@ -1,4 +1,6 @@
 // All of a document's words in one string, so that a match may run across inline elements.
+
+import { bisect } from '../dom/bisect';
 import { isElement, isField, isText, NON_RENDERED_TAGS, parentOf, shadowOf } from '../dom/flat-tree';
 import { mask, shownValueOf } from '../dom/secrets';
 import { setOf } from '../dom/words';
@@ -59,13 +61,8 @@ class TextIndex {
   }
 
   private nodeAt(offset: number): Node {
-    let [low, high] = [0, this.starts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if ((this.starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return this.nodes[low] as Node;
+    const after = bisect(this.starts.length, (index) => (this.starts[index] ?? 0) <= offset);
+    return this.nodes[Math.max(after - 1, 0)] as Node;
   }
 
   *search(pattern: RegExp): Generator<Element> {

@@ -1,16 +1,12 @@
 // Recognises a magnifying glass by its shape, for icons that have neither a label nor a telling class.
 
+import type { Point } from '../../../shared/protocol';
 import { isLaidOut } from '../../dom/visibility';
 
 const SAMPLES = 32;
 const MAX_SHAPES = 4;
 /** Of the ring, as shares of the icon's width. */
 const RADII = [0.34, 0.37, 0.4, 0.43];
-
-interface Point {
-  x: number;
-  y: number;
-}
 
 function isPainted(shape: SVGGeometryElement): boolean {
   const { fill, stroke, display } = getComputedStyle(shape);
