@@ -3,7 +3,7 @@ export PATH := $(PATH):$(CURDIR)/.tools/bin
 # The linter's cache holds absolute paths, so one shared with another checkout reports that checkout's files.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 
-.PHONY: build demo generate test unit models e2e race lint dist bench soak conformance fuzz clean
+.PHONY: build demo generate test unit models dom e2e race lint dist bench soak conformance fuzz clean
 
 build:
 	go build -ldflags='-s -w' -o bin/ ./daemon/cmd/pillion
@@ -15,7 +15,7 @@ generate:
 	go run ./protocol/gen
 	go test ./daemon/internal/server -run SchemasAndTheReference -update
 
-test: unit models e2e
+test: unit models dom e2e
 
 # No browser, and no model SDKs, which take minutes to compile and seconds to link. The linter runs go vet.
 # Many tests wait for child processes, so four at a time is quicker even on two cores.
@@ -27,6 +27,12 @@ unit:
 # The packages whose tests cover more with the model SDKs. A scripted server plays the model.
 models:
 	go test ./daemon/internal/task/llm ./daemon/internal/task/runner
+
+# The page script's DOM modules, in one browser page and without the Go binary.
+dom:
+	@scripts/ensure browser
+	@scripts/ensure node
+	node_modules/.bin/vitest run --project dom
 
 # One package at a time, because each runs real browsers.
 e2e:
