@@ -17,6 +17,7 @@ const (
 	MethodWait       Method = "wait"       // Wait → PageReport
 	MethodQuery      Method = "query"      // Query → []FrameAnswer
 	MethodLocate     Method = "locate"     // LocatorRequest → LocatorAnswer
+	MethodView       Method = "view"       // ViewRequest → ViewAnswer
 	MethodScreenshot Method = "screenshot" // ScreenshotRequest → Screenshot
 	MethodPDF        Method = "pdf"        // → PageReport, with Printed
 	MethodEmulate    Method = "emulate"    // Emulation → PageReport

@@ -82,6 +82,11 @@ func (t *Tab) Locate(ctx context.Context, request protocol.LocatorRequest) (prot
 	return read[protocol.LocatorAnswer](ctx, t, protocol.MethodLocate, request)
 }
 
+// View opens, reads from or closes a read-only view of a frame's DOM.
+func (t *Tab) View(ctx context.Context, request protocol.ViewRequest) (protocol.ViewAnswer, error) {
+	return read[protocol.ViewAnswer](ctx, t, protocol.MethodView, request)
+}
+
 // Resolve returns the page's facts about a target.
 func (t *Tab) Resolve(ctx context.Context, request protocol.ResolveRequest) (*protocol.Facts, error) {
 	facts, err := read[protocol.Facts](ctx, t, protocol.MethodResolve, request)

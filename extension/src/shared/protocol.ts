@@ -53,6 +53,7 @@ export const MethodAct = 'act';
 export const MethodWait = 'wait';
 export const MethodQuery = 'query';
 export const MethodLocate = 'locate';
+export const MethodView = 'view';
 export const MethodScreenshot = 'screenshot';
 export const MethodPDF = 'pdf';
 export const MethodEmulate = 'emulate';
@@ -93,6 +94,8 @@ export const FilterUncheck = 'uncheck';
 export const FilterType = 'type';
 export const FilterClick = 'click';
 export const FilterKeep = 'keep';
+export const ViewWindow = 0;
+export const ViewDocument = 1;
 export const Version = 1;
 export const MaxMessageBytes = 48 << 20;
 export const NativeHost = 'dev.pillion.host';
@@ -773,6 +776,29 @@ export interface FilterPlan {
   reveal?: string;
   apply?: string;
   problem?: string;
+}
+
+export interface ViewRequest {
+  locator?: string;
+  all?: boolean;
+  view?: number;
+  frame?: number;
+  read?: string;
+  args?: unknown[];
+  node?: number;
+  ahead?: number;
+  close?: boolean;
+}
+
+export interface ViewAnswer {
+  view?: number;
+  frame?: number;
+  values?: unknown[];
+  nodes?: number[];
+  lists?: number[][];
+  absent?: number[];
+  refused?: number[];
+  thrown?: string[];
 }
 
 export interface Message {
