@@ -72,11 +72,14 @@ type Reporting struct {
 	LoadMs int `json:"loadMs,omitempty"`
 }
 
-// Navigation goes to URL, or back.
+// Navigation goes to URL, back or forward, or loads the page again.
 type Navigation struct {
 	Reporting
-	URL  string `json:"url,omitempty"`
-	Back bool   `json:"back,omitempty"`
+	URL         string `json:"url,omitempty"`
+	Back        bool   `json:"back,omitempty"`
+	Forward     bool   `json:"forward,omitempty"`
+	Reload      bool   `json:"reload,omitempty"`
+	IgnoreCache bool   `json:"ignoreCache,omitempty"`
 }
 
 // SnapshotRequest asks for the accessibility tree.
@@ -105,6 +108,8 @@ type ResolveRequest struct {
 	Kind   ActionKind `json:"kind,omitempty"`
 	// Values are the options that a select action asks for.
 	Values []string `json:"values,omitempty"`
+	// Ready refuses an element that is hidden or disabled, so that the user is not asked about it too early.
+	Ready bool `json:"ready,omitempty"`
 }
 
 // ActionKind names a way to affect a page.
@@ -123,8 +128,25 @@ const (
 	ActScroll   ActionKind = "scroll"
 	ActDialog   ActionKind = "dialog"
 	ActEvaluate ActionKind = "evaluate"
+	// ActMouse is one phase of the mouse at Point, whatever lies there.
+	ActMouse ActionKind = "mouse"
+	// ActFocus gives the focus to its target, if that can take it.
+	ActFocus ActionKind = "focus"
 	// ActObserve sends no input: it settles, and reports the changes that quiet actions deferred.
 	ActObserve ActionKind = "observe"
+)
+
+// Phase is one part of a gesture.
+type Phase string
+
+// The phases. A key has only PhaseDown and PhaseUp. ActFocus has PhaseSelect, which selects the text too, and PhaseBlur.
+const (
+	PhaseDown   Phase = "down"
+	PhaseUp     Phase = "up"
+	PhaseMove   Phase = "move"
+	PhaseWheel  Phase = "wheel"
+	PhaseSelect Phase = "select"
+	PhaseBlur   Phase = "blur"
 )
 
 // Action is one intention. On the wire its targets are refs, and Digest is what the gate judged.
@@ -139,11 +161,25 @@ type Action struct {
 	Double    bool     `json:"double,omitempty"`
 	Modifiers []string `json:"modifiers,omitempty"`
 
+	// Phase is empty for a whole gesture.
+	Phase Phase `json:"phase,omitempty"`
+	// Point is where the mouse is, or arrives. A move passes Path on its way, with Button held if there is one.
+	Point *Point  `json:"point,omitempty"`
+	Path  []Point `json:"path,omitempty"`
+	// Clicks is 2 for the second press of a double click, and so on.
+	Clicks int `json:"clicks,omitempty"`
+	// Delta is how far the wheel turns, in pixels.
+	Delta *Point `json:"delta,omitempty"`
+
 	// Text is what is typed, a prompt's answer, or a script.
 	Text string `json:"text,omitempty"`
 	// Secret makes the page mask Text wherever it shows up.
 	Secret bool `json:"secret,omitempty"`
 	Slowly bool `json:"slowly,omitempty"`
+	// At is "caret" or "end" to add the text there. Otherwise it replaces what the field holds.
+	At string `json:"at,omitempty"`
+	// OnFocused is true when the caller named no target, and Target is the focused element.
+	OnFocused bool `json:"onFocused,omitempty"`
 	// Submit presses Enter after typing.
 	Submit bool     `json:"submit,omitempty"`
 	Key    string   `json:"key,omitempty"`

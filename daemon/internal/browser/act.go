@@ -11,17 +11,22 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// Navigate opens an address, or goes back.
+// Navigate opens an address, moves in the tab's history, or reloads.
 func (t *Tab) Navigate(ctx context.Context, navigation protocol.Navigation) (*render.Report, error) {
-	request := gate.Request{Navigate: gate.NavigateBack}
-	if !navigation.Back {
-		request.Navigate = navigation.URL
-		if navigation.URL != Blank {
-			if err := t.service.gate.Admit(ctx, t.call, navigation.URL); err != nil {
-				return nil, err
-			}
+	request := gate.Request{Navigate: navigation.URL}
+	switch {
+	case navigation.Back:
+		request.Navigate = gate.NavigateBack
+	case navigation.Forward:
+		request.Navigate = gate.NavigateForward
+	case navigation.Reload:
+		request.Navigate = gate.NavigateReload
+	case navigation.URL != Blank:
+		if err := t.service.gate.Admit(ctx, t.call, navigation.URL); err != nil {
+			return nil, err
 		}
 	}
+	navigation.Quiet = navigation.Quiet || t.call.Step.Quiet
 	verdict, err := t.judge(ctx, request)
 	if err != nil {
 		return nil, err
@@ -45,8 +50,9 @@ func (t *Tab) Act(ctx context.Context, action protocol.Action) (*render.Report, 
 	}
 	request := gate.Request{Action: &action}
 	var err error
-	if action.Target != "" || action.Kind == protocol.ActKey || action.Kind == protocol.ActUpload {
-		request.Element, err = t.Resolve(ctx, protocol.ResolveRequest{Target: action.Target, Kind: action.Kind, Values: action.Values})
+	action.Quiet = action.Quiet || t.call.Step.Quiet
+	if action.Target != "" || slices.Contains([]protocol.ActionKind{protocol.ActKey, protocol.ActType, protocol.ActUpload}, action.Kind) {
+		request.Element, err = t.Resolve(ctx, protocol.ResolveRequest{Target: action.Target, Kind: action.Kind, Values: action.Values, Ready: t.call.Step.Wait > 0})
 		if err != nil {
 			return nil, err
 		}
@@ -64,10 +70,12 @@ func (t *Tab) Act(ctx context.Context, action protocol.Action) (*render.Report, 
 		}
 		action.Digest = t.Dialog.ID
 	}
+	request.EndsPress = t.endsPress(request)
 	verdict, err := t.judge(ctx, request)
 	if err != nil {
 		return nil, err
 	}
+	t.notePress(request)
 	if verdict.Secret {
 		action.Text, action.Secret = verdict.Text, true
 	}
@@ -138,5 +146,6 @@ func (t *Tab) perform(ctx context.Context, method protocol.Method, in any, verdi
 	if err == nil {
 		report.Approval = verdict.Approval
 	}
+	t.hasActed = t.hasActed || verdict.Approval != nil || !isNotReady(err)
 	return report, err
 }

@@ -56,7 +56,7 @@ func (s *Sequence) Interrupted() bool { return s.Report.Dialog != nil || s.Repor
 // Finish adds the diff of all the steps or, after a navigation, a snapshot. The steps have been done
 // whatever happens here, so a failure is only a warning.
 func (s *Sequence) Finish(ctx context.Context, reporting protocol.Reporting) *render.Report {
-	if reporting.Quiet || s.Interrupted() {
+	if reporting.Quiet || s.tab.call.Step.Quiet || s.Interrupted() {
 		return &s.Report
 	}
 	last, err := s.tab.Observe(ctx, reporting)

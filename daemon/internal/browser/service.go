@@ -22,6 +22,8 @@ type Service struct {
 	queues   queues
 	// profiles maps a caller's id to the id of the profile that it first used.
 	profiles sync.Map
+	// presses maps a caller's id to its press.
+	presses sync.Map
 }
 
 // New makes the service.
@@ -30,6 +32,7 @@ func New(links bridge.Links, gate *gate.Gate, bus *dispatch.Bus, settings func()
 	links.OnNotice(protocol.NoticeEvent, s.relayEvent)
 	bus.On(dispatch.EventSessionDestroyed, func(event dispatch.Event) {
 		s.profiles.Delete(event.Caller.ID)
+		s.presses.Delete(event.Caller.ID)
 		go links.Broadcast(protocol.NoticeRelease, event.Caller.ID)
 	})
 	return s

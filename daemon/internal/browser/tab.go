@@ -23,6 +23,8 @@ type Tab struct {
 	link    bridge.Link
 	call    dispatch.Call
 	unlock  func()
+	// hasActed is true once the call may have had an effect, or has used an approval.
+	hasActed bool
 }
 
 // Release unlocks the tab. It may be called more than once.

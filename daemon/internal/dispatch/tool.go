@@ -44,6 +44,8 @@ type Tool struct {
 	ReadOnly     bool            `json:"readOnly"`
 	Destructive  bool            `json:"destructive"`
 	Idempotent   bool            `json:"idempotent"`
+	// Unlisted keeps a tool out of the list that a model sees. It can still be called.
+	Unlisted bool `json:"unlisted,omitempty"`
 	// Aliases maps other accepted argument names to the schema's. A name that maps to "" is dropped.
 	Aliases map[string]string `json:"aliases,omitempty"`
 	// NullMeans stands in for an argument given as null, which otherwise counts as left out.

@@ -25,7 +25,7 @@ type Deps struct {
 func All(d *Deps) []dispatch.Tool {
 	return slices.Concat(
 		[]dispatch.Tool{d.navigateTool()},
-		d.snapshotTools(), d.pointerTools(), d.formTools(), d.fileTools(), d.tabTools(),
+		d.snapshotTools(), d.pointerTools(), d.deviceTools(), d.formTools(), d.fileTools(), d.tabTools(),
 		d.readingTools(), d.viewTools(), d.debugTools(),
 		[]dispatch.Tool{d.batchTool()}, d.handoverTools(),
 	)
@@ -47,7 +47,11 @@ func InTab[Args any](d *Deps, request protocol.TabRequest, run func(context.Cont
 			return dispatch.Failure(err)
 		}
 		defer tab.Release()
-		result, err := run(ctx, tab, args)
+		var result dispatch.Result
+		err = tab.WhenReady(ctx, func() (err error) {
+			result, err = run(ctx, tab, args)
+			return err
+		})
 		if err != nil {
 			result = dispatch.Failure(err)
 		}

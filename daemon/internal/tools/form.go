@@ -10,6 +10,8 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
+const keySchema = `{"type":"string","minLength":1,"maxLength":60}`
+
 func (d *Deps) formTools() []dispatch.Tool {
 	return []dispatch.Tool{
 		acts(dispatch.Tool{
@@ -20,7 +22,8 @@ func (d *Deps) formTools() []dispatch.Tool {
 				"text":   `{"type":"string","maxLength":100000}`,
 				"submit": `{"type":"boolean","description":"Then press Enter"}`,
 				"slowly": `{"type":"boolean","description":"One key at a time"}`,
-			}, "target", "text"),
+				"at":     `{"type":"string","enum":["end","caret"],"description":"Add the text there, and keep the rest"}`,
+			}, "text"),
 			Handler: InTab(d, currentTab, d.typeText),
 		}),
 		acts(dispatch.Tool{
@@ -42,7 +45,7 @@ func (d *Deps) formTools() []dispatch.Tool {
 		acts(dispatch.Tool{
 			Name:        "browser_press_key",
 			Description: "Press one key or chord on the focused element, such as Enter, ArrowDown or Control+a.",
-			InputSchema: PageSchema(Properties{"key": `{"type":"string","minLength":1,"maxLength":60}`}, "key"),
+			InputSchema: PageSchema(Properties{"key": keySchema}, "key"),
 			Handler:     InTab(d, currentTab, d.pressKey),
 		}),
 		acts(dispatch.Tool{
@@ -59,6 +62,7 @@ type typeArgs struct {
 	Text   string `json:"text"`
 	Submit bool   `json:"submit"`
 	Slowly bool   `json:"slowly"`
+	At     string `json:"at"`
 }
 
 // holds words the value that was read back, unless a warning will.
@@ -70,7 +74,10 @@ func holds(report *render.Report) string {
 }
 
 func (d *Deps) typeText(ctx context.Context, tab *browser.Tab, args typeArgs) (dispatch.Result, error) {
-	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActType, Target: args.Target, Text: args.Text, Submit: args.Submit, Slowly: args.Slowly})
+	if args.Target == "" && args.At == "" {
+		args.At = "caret"
+	}
+	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActType, At: args.At, OnFocused: args.Target == "", Target: args.Target, Text: args.Text, Submit: args.Submit, Slowly: args.Slowly})
 	if err != nil {
 		return dispatch.Result{}, err
 	}

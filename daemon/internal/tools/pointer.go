@@ -10,6 +10,11 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
+const (
+	buttonSchema    = `{"type":"string","enum":["left","right","middle"]}`
+	modifiersSchema = `{"type":"array","items":{"type":"string","enum":["Alt","Control","ControlOrMeta","Meta","Shift"]}}`
+)
+
 type targetArgs struct {
 	Target string `json:"target"`
 }
@@ -31,8 +36,8 @@ func (d *Deps) pointerTools() []dispatch.Tool {
 			InputSchema: PageSchema(Properties{
 				"target":      TargetSchema,
 				"doubleClick": `{"type":"boolean"}`,
-				"button":      `{"type":"string","enum":["left","right","middle"]}`,
-				"modifiers":   `{"type":"array","items":{"type":"string","enum":["Alt","Control","ControlOrMeta","Meta","Shift"]}}`,
+				"button":      buttonSchema,
+				"modifiers":   modifiersSchema,
 			}, "target"),
 			Handler: InTab(d, currentTab, d.click),
 		}),

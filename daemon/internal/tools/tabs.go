@@ -14,14 +14,9 @@ import (
 
 func (d *Deps) tabTools() []dispatch.Tool {
 	return []dispatch.Tool{
-		{
-			Name:        "browser_navigate_back",
-			Description: "Go back to the previous page.",
-			InputSchema: PageSchema(nil),
-			Toolset:     dispatch.SetRead,
-			Gating:      dispatch.GateEffect,
-			Handler:     InTab(d, currentTab, d.back),
-		},
+		d.historyTool("browser_navigate_back", "Go back to the previous page.", "Went back to ", nil, protocol.Navigation{Back: true}),
+		d.historyTool("browser_navigate_forward", "Go forward to the next page.", "Went forward to ", nil, protocol.Navigation{Forward: true}),
+		d.historyTool("browser_reload", "Load the page again.", "Reloaded ", Properties{"ignoreCache": `{"type":"boolean"}`}, protocol.Navigation{Reload: true}),
 		acts(dispatch.Tool{
 			Name:        "browser_tabs",
 			Description: "List, open, select or close tabs, the user's too. index is the stable id from the list; every tool also takes it as tab.",
@@ -43,15 +38,24 @@ func (d *Deps) tabTools() []dispatch.Tool {
 	}
 }
 
-func (d *Deps) back(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Result, error) {
-	report, err := tab.Navigate(ctx, protocol.Navigation{Back: true})
-	if err != nil {
-		return dispatch.Result{}, err
+// historyTool declares a tool that goes to a page of the tab's history.
+func (d *Deps) historyTool(name, description, lead string, properties Properties, where protocol.Navigation) dispatch.Tool {
+	run := func(ctx context.Context, tab *browser.Tab, args struct{ IgnoreCache bool }) (dispatch.Result, error) {
+		navigation := where
+		navigation.IgnoreCache = args.IgnoreCache
+		report, err := tab.Navigate(ctx, navigation)
+		if err != nil {
+			return dispatch.Result{}, err
+		}
+		if !report.Navigated {
+			return d.reply("The tab stays at "+render.Address(report.URL)+".", report), nil
+		}
+		return d.reply(lead+render.Address(report.URL), report), nil
 	}
-	if !report.Navigated {
-		return d.reply("The tab stays at "+render.Address(report.URL)+".", report), nil
+	return dispatch.Tool{
+		Name: name, Description: description, InputSchema: PageSchema(properties),
+		Toolset: dispatch.SetRead, Gating: dispatch.GateEffect, Handler: InTab(d, currentTab, run),
 	}
-	return d.reply("Went back to "+render.Address(report.URL), report), nil
 }
 
 func closeTab(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Result, error) {

@@ -78,7 +78,15 @@ export const ActUpload = 'upload';
 export const ActScroll = 'scroll';
 export const ActDialog = 'dialog';
 export const ActEvaluate = 'evaluate';
+export const ActMouse = 'mouse';
+export const ActFocus = 'focus';
 export const ActObserve = 'observe';
+export const PhaseDown = 'down';
+export const PhaseUp = 'up';
+export const PhaseMove = 'move';
+export const PhaseWheel = 'wheel';
+export const PhaseSelect = 'select';
+export const PhaseBlur = 'blur';
 export const SearchBySelector = 'selector';
 export const SearchByBox = 'box';
 export const SearchByOpener = 'opener';
@@ -534,6 +542,9 @@ export interface Reporting {
 export interface Navigation extends Reporting {
   url?: string;
   back?: boolean;
+  forward?: boolean;
+  reload?: boolean;
+  ignoreCache?: boolean;
 }
 
 export interface SnapshotRequest {
@@ -556,9 +567,12 @@ export interface ResolveRequest {
   target: string;
   kind?: ActionKind;
   values?: string[];
+  ready?: boolean;
 }
 
-export type ActionKind = 'click' | 'type' | 'key' | 'select' | 'hover' | 'drag' | 'drop' | 'upload' | 'scroll' | 'dialog' | 'evaluate' | 'observe';
+export type ActionKind = 'click' | 'type' | 'key' | 'select' | 'hover' | 'drag' | 'drop' | 'upload' | 'scroll' | 'dialog' | 'evaluate' | 'mouse' | 'focus' | 'observe';
+
+export type Phase = 'down' | 'up' | 'move' | 'wheel' | 'select' | 'blur';
 
 export interface Action extends Reporting {
   kind: ActionKind;
@@ -568,9 +582,16 @@ export interface Action extends Reporting {
   button?: string;
   double?: boolean;
   modifiers?: string[];
+  phase?: Phase;
+  point?: Point;
+  path?: Point[];
+  clicks?: number;
+  delta?: Point;
   text?: string;
   secret?: boolean;
   slowly?: boolean;
+  at?: string;
+  onFocused?: boolean;
   submit?: boolean;
   key?: string;
   values?: string[];

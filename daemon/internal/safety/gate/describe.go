@@ -40,8 +40,10 @@ func (g *Gate) describe(request Request) string {
 	switch {
 	case request.Close:
 		return "Close the tab"
-	case request.Navigate == NavigateBack:
-		return "Go back"
+	case request.Navigate == NavigateReload:
+		return "Reload the page"
+	case request.usesHistory():
+		return "Go " + request.Navigate
 	case request.Navigate != "":
 		return "Open " + quote(g.Scrub(request.Navigate))
 	}
@@ -53,6 +55,13 @@ func (g *Gate) describe(request Request) string {
 	}
 	return words
 }
+
+var mousePhases = map[protocol.Phase]string{
+	protocol.PhaseDown: "Press the mouse on ", protocol.PhaseUp: "Release the mouse on ",
+	protocol.PhaseMove: "Move the mouse over ", protocol.PhaseWheel: "Turn the wheel over ",
+}
+
+var focusPhases = map[protocol.Phase]string{"": "Focus ", protocol.PhaseSelect: "Select the text of ", protocol.PhaseBlur: "Take the focus from "}
 
 func describeAction(request Request) string {
 	action, element := request.Action, describeElement(request.Element)
@@ -68,11 +77,15 @@ func describeAction(request Request) string {
 		}
 		return "Type in " + element
 	case protocol.ActKey:
+		verb := "Press "
+		if action.Phase == protocol.PhaseUp {
+			verb = "Release "
+		}
 		// Single characters would spell out a password.
 		if how := gestureOf(request); utf8.RuneCountInString(how.key) <= 1 && !how.command && !how.alt {
-			return "Press a key on " + element
+			return verb + "a key on " + element
 		}
-		return "Press " + quote(action.Key) + " on " + element
+		return verb + quote(action.Key) + " on " + element
 	case protocol.ActSelect:
 		if request.Element.Sensitive != "" {
 			return "Select in " + element
@@ -86,6 +99,10 @@ func describeAction(request Request) string {
 		return describeDialog(action.Accept, request.Tab.Dialog)
 	case protocol.ActEvaluate:
 		return "Run a script, which can read all that the page can"
+	case protocol.ActMouse:
+		return mousePhases[action.Phase] + element
+	case protocol.ActFocus:
+		return focusPhases[action.Phase] + element
 	case protocol.ActHover:
 		return "Hover over " + element
 	default:

@@ -20,12 +20,15 @@ type gesture struct {
 
 func gestureOf(request Request) (how gesture) {
 	action, facts := request.Action, request.Element
-	if action == nil || facts == nil {
+	if action == nil || facts == nil || request.EndsPress {
 		return how
 	}
 	switch action.Kind {
 	case protocol.ActClick:
 		how.presses = action.Button != "right"
+	case protocol.ActMouse:
+		// Some menus act on the release alone, so either half counts.
+		how.presses = action.Button != "right" && givesInput(request)
 	case protocol.ActDrag, protocol.ActUpload:
 		// A drag that ends where it began is a click, and an upload may click to open the chooser.
 		how.presses = true
@@ -74,9 +77,17 @@ func parseKeys(keys string, modifiers []string) (how gesture) {
 	return how
 }
 
-// givesInput is false for navigating, hovering, scrolling and dismissing a dialog.
+// givesInput is false for navigating, hovering, scrolling, focusing and dismissing a dialog.
 func givesInput(request Request) bool {
 	action := request.Action
-	return action != nil && action.Kind != protocol.ActHover && action.Kind != protocol.ActScroll &&
-		(action.Kind != protocol.ActDialog || action.Accept)
+	if action == nil || request.EndsPress {
+		return false
+	}
+	switch action.Kind {
+	case protocol.ActHover, protocol.ActScroll, protocol.ActFocus:
+		return false
+	case protocol.ActMouse:
+		return action.Phase == protocol.PhaseDown || action.Phase == protocol.PhaseUp
+	}
+	return action.Kind != protocol.ActDialog || action.Accept
 }

@@ -149,7 +149,7 @@ func approvalKey(request Request, concerns []approvals.Concern) (key, state stri
 			parts = append(parts, facts.Digest)
 		}
 	}
-	if request.Navigate == NavigateBack || request.Close {
+	if request.usesHistory() || request.Close {
 		parts = append(parts, request.Tab.URL)
 	}
 	for _, c := range concerns {

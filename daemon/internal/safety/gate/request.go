@@ -14,11 +14,13 @@ type Request struct {
 	Tab  protocol.Tab
 	// Action is what will be sent. Its Text still holds any {{secret:NAME}}.
 	Action *protocol.Action
-	// Navigate is the address to be opened, or NavigateBack.
+	// Navigate is the address to be opened, or NavigateBack, NavigateForward or NavigateReload.
 	Navigate string
 	Close    bool
 	// Element is the action's target (for a key, the focused element); Destination is where a drag ends.
 	Element, Destination *protocol.Facts
+	// EndsPress is true when a key or a button comes up on the very element on which its going down was judged.
+	EndsPress bool
 	// Screenshot takes a PNG of the tab with Element outlined. It fails while a dialog is open.
 	Screenshot func(ctx context.Context) ([]byte, error)
 	// PageText returns the page's visible text, for checkpoints that need it.
@@ -27,8 +29,17 @@ type Request struct {
 	LinksTo func(ctx context.Context, address string) []protocol.Facts
 }
 
-// NavigateBack stands for the tab's previous page in Request.Navigate.
-const NavigateBack = "back"
+// The values of Request.Navigate that are no address.
+const (
+	NavigateBack    = "back"
+	NavigateForward = "forward"
+	NavigateReload  = "reload"
+)
+
+// usesHistory is true for a navigation to a page of the tab's history, the current one included.
+func (r Request) usesHistory() bool {
+	return r.Navigate == NavigateBack || r.Navigate == NavigateForward || r.Navigate == NavigateReload
+}
 
 // Verdict is the gate's permission to go on.
 type Verdict struct {
@@ -46,7 +57,7 @@ type Verdict struct {
 // address is where a request has its effect: its destination, its element's frame, or its tab.
 func (r Request) address() string {
 	switch {
-	case r.Navigate != "" && r.Navigate != NavigateBack:
+	case r.Navigate != "" && !r.usesHistory():
 		return r.Navigate
 	case r.Element != nil && sites.Of(r.Element.URL) != "":
 		return r.Element.URL

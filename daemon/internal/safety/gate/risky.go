@@ -58,7 +58,7 @@ func riskKinds(request Request) (kinds []risk.Kind) {
 	case action.Kind == protocol.ActSelect, facts.Tag == "select" && how.key != "" && how.key != "tab" && how.key != "escape":
 		// For a key, Chosen holds every option: arrows and letters can reach any of them.
 		kinds = append(kinds, risk.OfChoice(facts))
-	case action.Kind == protocol.ActDrop:
+	case action.Kind == protocol.ActDrop, action.Kind == protocol.ActMouse && action.Phase == protocol.PhaseUp && how.presses:
 		kinds = append(kinds, risk.OfDropOn(facts))
 	case request.Destination != nil:
 		kinds = append(kinds, risk.OfDropOn(request.Destination))

@@ -1,9 +1,11 @@
 // Putting values into fields, editors and native selects.
+import type { ActionKind, Phase } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import {
   collapseSpace,
   contains,
   focusedElement,
+  isDisabled,
   isEditable,
   isField,
   queryAll,
@@ -12,6 +14,7 @@ import {
 import { isEditorRoot } from '../dom/roles';
 import { safeLine } from '../dom/secrets';
 import { isRendered } from '../dom/visibility';
+import { disabledError } from '../targets/hit-test';
 import { describeElement } from '../targets/refs';
 
 const FORMATS: Record<string, string> = {
@@ -52,6 +55,11 @@ export function usesPicker(element: Element): boolean {
 /** A slider that the page draws itself, which only arrow keys can set. */
 export function isCustomSlider(element: Element): boolean {
   return !isEditable(element) && element.matches(':is([role=slider],[role=spinbutton])[aria-valuenow]');
+}
+
+export function requireEnabled(element: Element, kind: ActionKind): void {
+  if (!isDisabled(element) || /^(hover|scroll|evaluate|mouse|focus)$/.test(kind)) return;
+  throw disabledError(element);
 }
 
 export function requireTypable(element: Element, text: string): void {
@@ -104,6 +112,20 @@ export function selectAll(element: Element): void {
   else getSelection()?.selectAllChildren(element);
 }
 
+export function moveCaretToEnd(element: Element): void {
+  selectAll(element);
+  // Unlike setSelectionRange, this works in e-mail and number fields too.
+  getSelection()?.modify('move', 'forward', 'documentboundary');
+}
+
+/** Unlike focus, this accepts an element that cannot take the focus, as a user's click on it would. */
+export function moveFocus(element: HTMLElement, phase?: Phase): void {
+  const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+  if (phase === 'blur') control.blur();
+  else control.focus();
+  if (phase === 'select') selectAll(control);
+}
+
 /** Rich editors take lines from a paste with no Enter key, which in a chat would send them. */
 export function paste(element: Element, text: string): boolean {
   const clipboardData = new DataTransfer();
@@ -127,7 +149,12 @@ export function boxesFor(element: Element, text: string): Element[] {
 const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
 
 /** How the field's value compares with what was given: "reshaped" has it all, as an input mask leaves it. */
-export function compareValue(element: Element, given: string, value: string): 'same' | 'reshaped' | 'other' {
+export function compareValue(
+  element: Element,
+  given: string,
+  value: string,
+  wasAdded: boolean,
+): 'same' | 'reshaped' | 'other' {
   if (isCustomSlider(element)) return Number(value) === Number(given) ? 'same' : 'other';
   const normalize = (text: string): string => {
     if (usesPicker(element)) return text.trim().toLowerCase().replace(' ', 't');
@@ -136,7 +163,7 @@ export function compareValue(element: Element, given: string, value: string): 's
       ? text.replace(/\r\n?/g, '\n')
       : text.split('\n').map(collapseSpace).filter(Boolean).join('\n');
   };
-  if (normalize(value) === normalize(given)) return 'same';
+  if (wasAdded ? normalize(value).includes(normalize(given)) : normalize(value) === normalize(given)) return 'same';
   return letters(given) !== '' && letters(value).includes(letters(given)) ? 'reshaped' : 'other';
 }
 

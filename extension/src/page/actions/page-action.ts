@@ -2,18 +2,11 @@
 import type { Action, Element as ElementIdentity, InvalidField, Point, Scroll } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { Appearance } from '../changes/appearance';
-import { contains, elementAt, focusedElement, isDisabled, isEditable, isField } from '../dom/flat-tree';
+import { contains, elementAt, focusedElement, isEditable, isField } from '../dom/flat-tree';
 import { markSensitive, rawValueOf, safeLine, secrets, sensitivityOf, shownValueOf } from '../dom/secrets';
 import { isLaidOut } from '../dom/visibility';
 import { digestOf } from '../targets/facts';
-import {
-  bringIntoReach,
-  disabledError,
-  isOwnDecoration,
-  reaches,
-  requireVisible,
-  unreachableError,
-} from '../targets/hit-test';
+import { bringIntoReach, isOwnDecoration, reaches, requireVisible, unreachableError } from '../targets/hit-test';
 import { parsePoint } from '../targets/locate';
 import { acceptOwnChange, describeElement, elementOf, identify } from '../targets/refs';
 import {
@@ -22,8 +15,11 @@ import {
   dispatchChange,
   focus,
   isCustomSlider,
+  moveCaretToEnd,
+  moveFocus,
   optionsFor,
   paste,
+  requireEnabled,
   requireTypable,
   selectAll,
   usesPicker,
@@ -59,7 +55,7 @@ export interface ActionResult {
 
 const RELEASED_ELSEWHERE =
   'the page moved or redrew the element between press and release, so it got no click. Unless the press was enough, click it again.';
-const POINTER_ACTIONS = /^(click|hover|drag|drop)$/;
+const POINTER_ACTIONS = /^(click|hover|drag|drop|mouse)$/;
 
 /** Finds where to send input for a ref, or checks a point on it, written "e12@X,Y". */
 export async function findInputPoint(target: string): Promise<InputPoint> {
@@ -99,15 +95,20 @@ export class PageAction {
         `${describeElement(element)} or its form changed while the action was being checked, so nothing was done. Try again.`,
       );
     }
-    if (isDisabled(element) && !/^(hover|scroll|evaluate)$/.test(action.kind)) throw disabledError(element);
-    if (action.kind === 'type') requireTypable(element, action.text ?? '');
-    if (action.kind === 'key' && element !== (focusedElement() ?? element)) {
+    requireEnabled(element, action.kind);
+    if (action.kind === 'type' && !this.usesFocus) requireTypable(element, action.text ?? '');
+    if (this.usesFocus && element !== (focusedElement() ?? element)) {
       throw new Refusal(
         'changed',
-        'The focus moved while the key was being checked, so it was not pressed. Try again.',
+        'The focus moved while the keys were being checked, so none was pressed. Try again.',
       );
     }
     if (action.kind === 'upload') checkUpload(element, action.files ?? []);
+  }
+
+  /** True for keys that go to the focused element, whatever it is. */
+  private get usesFocus(): boolean {
+    return this.action.kind === 'key' || (this.action.kind === 'type' && this.action.onFocused === true);
   }
 
   async bringIntoReach(): Promise<void> {
@@ -115,7 +116,7 @@ export class PageAction {
     if (!element) return;
     if (POINTER_ACTIONS.test(action.kind)) {
       this.inputPoint = await findInputPoint(action.target ?? '');
-    } else if (action.kind === 'type' || (action.kind === 'select' && isLaidOut(element))) {
+    } else if ((action.kind === 'type' && !this.usesFocus) || (action.kind === 'select' && isLaidOut(element))) {
       const { point, hit, scrolled } = await bringIntoReach(element);
       if (!point && hit && !isOwnDecoration(hit, element)) throw unreachableError(element, hit);
       this.inputPoint = { point, scrolled };
@@ -130,7 +131,8 @@ export class PageAction {
     if (!element) return;
     this.validation = new Validation(element);
     if (action.kind === 'click' || action.kind === 'key') this.appearance = new Appearance(element);
-    if (action.kind === 'click' || action.kind === 'drag') this.monitor = new InputMonitor(element, 'pointer');
+    if (action.phase === 'up') return;
+    if (/^(click|drag|mouse)$/.test(action.kind)) this.monitor = new InputMonitor(element, 'pointer');
     if (action.kind === 'hover') this.monitor = new InputMonitor(element, 'hover');
     if (action.kind === 'key' && !/(^|\+)(shift|control|ctrl|alt|meta)$/i.test(action.key ?? ''))
       this.monitor = new InputMonitor(element, 'keyboard');
@@ -174,8 +176,14 @@ export class PageAction {
       secrets.add(text);
       for (const box of boxesFor(element, text)) markSensitive(box, sensitivity);
     }
-    focus(element);
+    if (!this.usesFocus) focus(element);
     this.stopMonitoring();
+    if (this.action.at) {
+      if (this.action.at === 'end') moveCaretToEnd(element);
+      if (!text) return 'done';
+      this.monitor = new InputMonitor(element, 'keyboard');
+      return 'text';
+    }
     if (isField(element) && usesPicker(element)) {
       element.value = text.trim();
       dispatchChange(element);
@@ -198,6 +206,7 @@ export class PageAction {
   perform(): void {
     const { action, element } = this;
     if (action.kind === 'scroll') this.scrolled = scroll(element, action);
+    if (action.kind === 'focus') moveFocus(element as HTMLElement, action.phase);
     if (action.kind === 'upload') upload(element as HTMLInputElement, action.files ?? []);
     if (action.kind === 'drop') drop(element as Element, this.inputPoint.point as Point, action);
     if (action.kind === 'select' && element instanceof HTMLSelectElement) {
@@ -213,13 +222,15 @@ export class PageAction {
   readBack(keep = false): ReadBack | undefined {
     const { element, given } = this;
     if (this.valueBeforeSubmit || !element?.isConnected || given === undefined) return this.valueBeforeSubmit;
+    // Keys that went to no field, or to one that only catches them, leave nothing to compare.
+    if (this.action.at && !(isEditable(element) && rawValueOf(element))) return undefined;
     const boxes = boxesFor(element, given);
     const shown =
       boxes.length > 1 && !sensitivityOf(element) ? boxes.map(shownValueOf).join('') : shownValueOf(element);
     const readBack = {
       value: shown.length > 300 ? safeLine(shown, 300) : shown.toWellFormed(),
       sensitive: sensitivityOf(element) !== undefined,
-      fit: compareValue(element, given, boxes.map(rawValueOf).join('')),
+      fit: compareValue(element, given, boxes.map(rawValueOf).join(''), Boolean(this.action.at)),
       mayTakeKeys:
         element instanceof HTMLInputElement &&
         !usesPicker(element) &&

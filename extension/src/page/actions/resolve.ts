@@ -1,14 +1,14 @@
-import type { Facts, Point, ResolveRequest } from '../../shared/protocol';
+import type { ActionKind, Facts, Point, ResolveRequest } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { masksIn } from '../../shared/secrets';
 import { CONTROLS, elementAt, focusedElement, isFrame, isLargerThan, pageRoot, queryAll } from '../dom/flat-tree';
 import { safeLine, secrets } from '../dom/secrets';
 import { factsOf } from '../targets/facts';
 import { frameMatrix, mapPoint } from '../targets/frames';
-import { hitTest } from '../targets/hit-test';
+import { hitTest, requireVisible } from '../targets/hit-test';
 import { locate, parsePoint } from '../targets/locate';
 import { containerRef } from '../targets/refs';
-import { controlWithin, optionsFor, takesText } from './fields';
+import { controlWithin, optionsFor, requireEnabled, takesText } from './fields';
 import { isFileInput, openChooser } from './files';
 
 /** Either the facts, or the frame in which to go on looking. */
@@ -26,8 +26,8 @@ function elementFor({ target, kind }: ResolveRequest): Element {
 }
 
 /** The control that the action is really for, where the target only wraps it. */
-function innerControl(element: Element, { kind }: ResolveRequest): Element {
-  if (kind === 'type') return controlWithin(element, takesText);
+function innerControl(element: Element, { kind, target }: ResolveRequest): Element {
+  if (kind === 'type' && target) return controlWithin(element, takesText);
   if (kind === 'upload') return controlWithin(element, isFileInput);
   if (kind === 'select') return controlWithin(element, (candidate) => candidate instanceof HTMLSelectElement);
   return element;
@@ -39,6 +39,11 @@ function clickedElement(element: Element): Element | undefined {
   if (point || element.matches(CONTROLS) || isLargerThan(element, 200)) return point && hit;
   const inside = queryAll(CONTROLS, element);
   return inside.length === 1 ? inside[0] : undefined;
+}
+
+function requireReady(element: Element, kind?: ActionKind): void {
+  if (kind === 'click' || kind === 'drag' || kind === 'type') requireVisible(element);
+  if (kind) requireEnabled(element, kind);
 }
 
 export function resolve(request: ResolveRequest): Resolution {
@@ -53,6 +58,7 @@ export function resolve(request: ResolveRequest): Resolution {
       'The target is a frame, so there is no telling what it would hit. Use the ref of an element inside it.',
     );
   }
+  if (request.ready && request.target && !point) requireReady(element, request.kind);
   const hit = point
     ? (elementAt(point.x, point.y) ?? undefined)
     : request.kind === 'click'

@@ -1,5 +1,5 @@
 // The steps of one action: check the target, send the input once, settle, and report.
-import type { Action, PageReport, Point, Wait } from '../../shared/protocol';
+import type { Action, ActionKind, PageReport, Point, Wait } from '../../shared/protocol';
 import { isRefusal, messageOf, Refusal } from '../../shared/refusal';
 import { parseChord } from '../cdp/key-chords';
 import { closeDialog } from '../cdp/page';
@@ -15,10 +15,17 @@ import { drag } from './drag';
 import { evaluate } from './evaluate';
 import { press, typeText } from './keyboard';
 import { injectTracker, runAction } from './lifecycle';
+import { mouse } from './mouse';
 import { otherWatchedFrames, reportAction } from './report';
 import { settle } from './settle';
 
 const PENDING_NAVIGATION_MS = 5000;
+/** The actions that have no synthetic form, as an error names them. */
+const NEED_DEBUGGER: Partial<Record<ActionKind, string>> = {
+  drag: 'Dragging',
+  mouse: 'The mouse',
+  evaluate: 'A script',
+};
 
 async function perform(ctx: CallContext, action: ActionState): Promise<void> {
   const { frame, request, report } = action;
@@ -33,7 +40,9 @@ async function perform(ctx: CallContext, action: ActionState): Promise<void> {
     case 'type':
       return typeText(ctx, action);
     case 'key':
-      return press(ctx, frame, request.key ?? '');
+      return press(ctx, frame, request.key ?? '', request.phase);
+    case 'mouse':
+      return mouse(ctx, action);
     case 'observe':
       return;
     default:
@@ -119,7 +128,8 @@ export async function act(ctx: CallContext, request: Action, url: string): Promi
   const { kind, target } = request;
   // A bad key is refused before anything is done.
   if (kind === 'key') parseChord(request.key ?? '');
-  if (kind === 'drag' || kind === 'evaluate') await ctx.requireDebugger(kind === 'drag' ? 'Dragging' : 'A script');
+  const needsDebugger = NEED_DEBUGGER[kind];
+  if (needsDebugger) await ctx.requireDebugger(needsDebugger);
   if (kind !== 'dialog') ctx.check();
   if (target) await requireNoNavigation(ctx);
   // These two send no input of their own, and report what the previous action went on to do.

@@ -7,7 +7,7 @@ import type { CallContext } from '../tabs/call-context';
 import type { ActionState } from './action-state';
 import { sendInput, warnOfSyntheticInput } from './send-input';
 
-const BUTTONS = {
+export const BUTTONS = {
   left: { index: 0, bit: 1, domEvent: 'click' },
   middle: { index: 1, bit: 4, domEvent: 'auxclick' },
   right: { index: 2, bit: 2, domEvent: 'contextmenu' },

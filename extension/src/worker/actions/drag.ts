@@ -49,6 +49,7 @@ export async function drag(ctx: CallContext, action: ActionState, from: Point): 
     const release = action.dragData
       ? dragEvent(hasArrived ? 'drop' : 'dragCancel', at, action.dragData)
       : mouseEvent('mouseReleased', hasArrived ? at : { x: -1, y: -1 }, { button: 'left', clickCount: 1 });
+    action.dragData = undefined;
     await sendInput(ctx, release);
   }
 }

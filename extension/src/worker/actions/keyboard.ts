@@ -1,4 +1,5 @@
 // Presses keys and types text.
+import type { Phase } from '../../shared/protocol';
 import { type InputCommand, insertText, keystroke } from '../cdp/input';
 import { type Chord, characterKey, parseChord } from '../cdp/key-chords';
 import { callPage } from '../frames/call-page';
@@ -31,8 +32,13 @@ async function sendEnter(ctx: CallContext, frame: Frame, chord: Chord): Promise<
   return true;
 }
 
-export async function press(ctx: CallContext, frame: Frame, key: string): Promise<void> {
+export async function press(ctx: CallContext, frame: Frame, key: string, phase?: Phase): Promise<void> {
   const chord = parseChord(key);
+  if (phase) {
+    await ctx.requireDebugger('Holding a key');
+    await sendInput(ctx, keystroke(chord)[phase === 'up' ? 1 : 0]);
+    return;
+  }
   const wasAttached = ctx.cdp.isAttached;
   if (await (chord.key === 'Enter' ? sendEnter(ctx, frame, chord) : sendInput(ctx, ...keystroke(chord)))) return;
   if (wasAttached && (await callPage(ctx, frame, 'eventsSeen', null)).includes('keydown')) return;
@@ -62,14 +68,16 @@ function typingBatches(text: string, keyByKey: boolean): InputCommand[][] {
   return [characters.length > 0 ? [insertText(characters.join('')), ...last] : last];
 }
 
-async function fill(ctx: CallContext, frame: Frame, slowly: boolean): Promise<void> {
+async function fill(ctx: CallContext, frame: Frame, slowly: boolean, adds = false): Promise<void> {
+  const wasAttached = ctx.cdp.isAttached;
   const { mode, text } = await callPage(ctx, frame, 'startTyping', null);
   if (mode === 'done') return;
   if (mode === 'steps') return moveSlider(ctx, frame, Number(text));
   let isSent = true;
   for (const batch of typingBatches(text, slowly || mode === 'keys')) isSent &&= await sendInput(ctx, ...batch);
   if (isSent) return;
-  // Typing replaces the value, so it is safe to start again.
+  // Typing that replaces the value can safely start again. Typing that adds to it cannot.
+  if (adds && wasAttached) throw new Error('the debugger was detached');
   warnOfSyntheticInput(ctx);
   if ((await callPage(ctx, frame, 'startTyping', null)).mode !== 'done')
     await callPage(ctx, frame, 'syntheticKeys', { text, modifiers: 0 });
@@ -80,11 +88,11 @@ export async function typeText(ctx: CallContext, { frame, request, report }: Act
   const { text = '', slowly = false } = request;
   ctx.tab.hasDraft = true;
   if (request.secret) typedSecrets.add(text);
-  await fill(ctx, frame, slowly);
+  await fill(ctx, frame, slowly, Boolean(request.at));
   let read = await callPage(ctx, frame, 'readBack', false);
   // A short plain word is not remembered, because it would be masked on every later page.
   if (read?.sensitive && !/^\p{L}{1,11}$/u.test(text)) typedSecrets.add(text);
-  if (read?.fit === 'other' && read.mayTakeKeys && !slowly && text.length <= MAX_RETYPE_CHARS) {
+  if (read?.fit === 'other' && read.mayTakeKeys && !slowly && !request.at && text.length <= MAX_RETYPE_CHARS) {
     // Some input masks understand only one key at a time.
     await fill(ctx, frame, true);
     read = await callPage(ctx, frame, 'readBack', false);

@@ -1,8 +1,8 @@
-// Opens a URL, goes back, or closes the tab.
+// Opens a URL, moves in the tab's history, reloads, or closes the tab.
 
 import type { Navigation, PageReport } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { goToHistoryEntry, loadUrl, previousHistoryEntry, stopLoading } from '../cdp/page';
+import { goToHistoryEntry, historyEntry, loadUrl, stopLoading } from '../cdp/page';
 import { callPage } from '../frames/call-page';
 import { TOP } from '../frames/frame';
 import { ignore } from '../signal';
@@ -27,15 +27,20 @@ function loadFailure(ctx: CallContext, url: string, error: string): Refusal {
   return new Refusal('load_failed', `Could not load ${url}: ${error}. ${cause ?? 'Check the address, or try again.'}`);
 }
 
-async function goBack(ctx: CallContext, action: ActionState): Promise<void> {
-  const { tab } = ctx;
-  const none = new Refusal('not_found', 'This tab has no earlier page. Use browser_navigate.');
+async function goThroughHistory(ctx: CallContext, action: ActionState, request: Navigation): Promise<void> {
+  const { tabId, debugger: cdp } = ctx.tab;
   action.expect('navigation', 1000);
-  if (!tab.debugger.isAttached) return chrome.tabs.goBack(tab.tabId).catch(() => Promise.reject(none));
+  if (request.reload) return chrome.tabs.reload(tabId, { bypassCache: request.ignoreCache ?? false });
+  const none = new Refusal(
+    'not_found',
+    `This tab has no ${request.back ? 'earlier' : 'later'} page. Use browser_navigate.`,
+  );
+  if (!cdp.isAttached)
+    return chrome.tabs[request.back ? 'goBack' : 'goForward'](tabId).catch(() => Promise.reject(none));
   // The browser's own Back skips pages that the user never touched.
-  const previous = await ctx.guard(previousHistoryEntry(ctx.cdp));
-  if (!previous || previous.url === 'about:blank') throw none;
-  goToHistoryEntry(ctx.cdp, previous.id);
+  const entry = await ctx.guard(historyEntry(ctx.cdp, request.back ? -1 : 1));
+  if (!entry || entry.url === 'about:blank') throw none;
+  goToHistoryEntry(ctx.cdp, entry.id);
 }
 
 function open(ctx: CallContext, action: ActionState, url: string): void {
@@ -62,13 +67,14 @@ async function navigateAndReport(
   from: string,
 ): Promise<PageReport> {
   const { tab } = ctx;
-  const { url = 'the previous page', back } = request;
+  const { url = 'the page' } = request;
+  const usesHistory = request.url === undefined;
   // A navigation within the document runs the page's own handlers, whose work has to be tracked.
-  if (back || (url.includes('#') && url.split('#')[0] === from.split('#')[0])) {
+  if (usesHistory || (url.includes('#') && url.split('#')[0] === from.split('#')[0])) {
     const isTracked = await callPage(ctx, TOP, 'armTracker', null, { ms: 300 }).catch(() => true);
     if (!isTracked) await injectTracker(ctx, TOP);
   }
-  if (back) await goBack(ctx, action);
+  if (usesHistory) await goThroughHistory(ctx, action, request);
   else open(ctx, action, url);
   await ctx.until(() => !action.expected.has('navigation'), 1000);
   await settle(ctx, action);
@@ -80,7 +86,10 @@ async function navigateAndReport(
   }
   if (url === 'about:blank') return completeReport(ctx, { navigated: true });
   const stayed =
-    !action.hasLoaded(TOP) && (await chrome.tabs.get(tab.tabId).catch(ignore))?.url === from && url !== from && !back;
+    !action.hasLoaded(TOP) &&
+    (await chrome.tabs.get(tab.tabId).catch(ignore))?.url === from &&
+    url !== from &&
+    !usesHistory;
   if (!stayed || tab.isBlocked) return reportAction(ctx, action, from, true);
   const report = await completeReport(ctx, {}, 3000);
   if (report.downloads?.length) return report;

@@ -13,9 +13,10 @@ export function stopLoading(cdp: Debugger): void {
   cdp.post('Page.stopLoading');
 }
 
-export async function previousHistoryEntry(cdp: Debugger): Promise<Protocol.Page.NavigationEntry | undefined> {
+/** The entry before the current one, for -1, or after it, for 1. */
+export async function historyEntry(cdp: Debugger, offset: number): Promise<Protocol.Page.NavigationEntry | undefined> {
   const { currentIndex, entries } = await cdp.send('Page.getNavigationHistory');
-  return entries[currentIndex - 1];
+  return entries[currentIndex + offset];
 }
 
 export function goToHistoryEntry(cdp: Debugger, entryId: number): void {
