@@ -1,13 +1,9 @@
 package protocol
 
-// A view is what a script's evaluate sees of one frame's DOM. The page numbers the objects that the script has
-// reached, and each request reads one property from a run of those numbers. The first two are always the same.
-const (
-	ViewWindow   = 0
-	ViewDocument = 1
-)
-
 // ViewRequest opens a view (Locator), reads from one (Read) or closes one (Close). It never waits.
+//
+// A view is what a script's evaluate sees of one frame's DOM. The page numbers the objects that the script has
+// reached, starting with 0 for the window and 1 for the document, and a read takes one property from a run of them.
 type ViewRequest struct {
 	// Locator is written out as in a script. The view is of its frame, and ViewAnswer.Lists[0] holds its matches.
 	Locator string `json:"locator,omitempty"`
@@ -43,6 +39,8 @@ type ViewAnswer struct {
 	// Absent lists the entries whose object has no such property, and Refused those that the view does not offer.
 	Absent  []int `json:"absent,omitempty"`
 	Refused []int `json:"refused,omitempty"`
+	// Numbers lists the Values that are numbers written as text, because JSON has no NaN or Infinity.
+	Numbers []int `json:"numbers,omitempty"`
 	// Thrown is the name and the message of the DOM's own exception, such as a selector's SyntaxError.
 	Thrown []string `json:"thrown,omitempty"`
 }

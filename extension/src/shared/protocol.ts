@@ -102,8 +102,6 @@ export const FilterUncheck = 'uncheck';
 export const FilterType = 'type';
 export const FilterClick = 'click';
 export const FilterKeep = 'keep';
-export const ViewWindow = 0;
-export const ViewDocument = 1;
 export const Version = 1;
 export const MaxMessageBytes = 48 << 20;
 export const NativeHost = 'dev.pillion.host';
@@ -819,6 +817,7 @@ export interface ViewAnswer {
   lists?: number[][];
   absent?: number[];
   refused?: number[];
+  numbers?: number[];
   thrown?: string[];
 }
 
