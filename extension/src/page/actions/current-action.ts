@@ -2,6 +2,7 @@
 import type { Action, Change, Point } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { type Changes, setBaseline, takeChanges } from '../changes/changes';
+import { noteTarget } from '../changes/redrawn';
 import { awaitFrames, finiteAnimations } from '../dom/animation';
 import { focusedElement, pageRoot } from '../dom/flat-tree';
 import { needsUser } from '../dom/login';
@@ -83,6 +84,7 @@ export const actionApi = {
     const action = request ? new PageAction(request) : undefined;
     await action?.bringIntoReach();
     const late = lateChanges(targetOf(action));
+    if (action?.element) noteTarget(action.element);
     flushMutations();
     const before = { counts: { ...counts }, animations: new Set(finiteAnimations()) };
     state = { action, before, isDiffDeferred: true, isDownloading: false };

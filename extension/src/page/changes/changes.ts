@@ -21,7 +21,8 @@ import { openDialogs, toTreeNode } from '../snapshot/snapshot';
 import { TreeBuilder } from '../snapshot/tree-builder';
 import { hasRef } from '../targets/refs';
 import { stableText } from '../targets/rows';
-import { difference, type Line } from './diff';
+import { difference } from './diff';
+import { followRedrawn, type ItemLine } from './redrawn';
 
 const SMALL_PAGE = 2500;
 const BUDGET = { chars: 400_000, nodes: 5000 };
@@ -29,10 +30,6 @@ const MAX_ADDED = 30;
 const MAX_REMOVED = 12;
 const MAX_CHARS = 4000;
 const ALWAYS_REPORTED = /^(dialog|alertdialog|menu|listbox|iframe|progressbar|video|audio)$/;
-
-interface ItemLine extends Line {
-  item: Item;
-}
 
 interface View {
   builder: TreeBuilder;
@@ -51,8 +48,31 @@ export interface Changes {
 
 let baseline: View | undefined;
 
+/** A native select is one line, with its choice as its text. Its options only go into the key. */
+function selectLine(item: Item, select: HTMLSelectElement): ItemLine {
+  const text = safeLine([...select.selectedOptions].map((option) => option.label).join(', '));
+  const options = `${select.length} ${select.textContent}`;
+  const key = [item.role, item.name, item.states, text, options].join('\n');
+  return { item: { ...item, text, children: [] }, key, options, source: select, isBoundToSource: false };
+}
+
+/** Gives the number of options of a select that is new, or has other options than before. */
+function countNewOptions(found: LineChange[]): LineChange[] {
+  const known = new Set(found.filter(({ added }) => !added).map(({ line }) => line.options));
+  return found.map((change) => {
+    const { item, options } = change.line;
+    if (!(item.source instanceof HTMLSelectElement) || known.has(options)) return change;
+    const states = [...item.states, `options=${item.source.length}`];
+    return { ...change, line: { ...change.line, item: { ...item, states } } };
+  });
+}
+
 function flatten(items: Item[], lines: ItemLine[] = []): ItemLine[] {
   for (const item of items) {
+    if (item.source instanceof HTMLSelectElement) {
+      lines.push(selectLine(item, item.source));
+      continue;
+    }
     if (item.name || item.text || item.ref === 'control' || ALWAYS_REPORTED.test(item.role)) {
       const key = [item.role, item.name, item.states, item.text].join('\n');
       lines.push({ item, key, source: item.source, isBoundToSource: false });
@@ -187,9 +207,12 @@ export function takeChanges(options: { focus?: Node[]; late?: boolean } = {}): C
   const after = captureView(new Set([...focus, ...places]));
   baseline = after;
   if (!before) return bounded([], false);
-  // A re-rendered control is reported again if the caller holds its old ref.
+  // A re-rendered control is reported again if the caller holds an old ref that cannot follow it.
   for (const line of before.lines) line.isBoundToSource = line.item.ref === 'control' && hasRef(line.item.source);
-  const found = difference(before.lines, after.lines).filter((change) => isReal(change, before, after, mutated));
+  followRedrawn(before.lines, after.lines);
+  const found = countNewOptions(
+    difference(before.lines, after.lines).filter((change) => isReal(change, before, after, mutated)),
+  );
   const real = withoutClocks([...removedUnseen(before, mutated), ...withoutRedrawn(found)], mutated);
   const reported = bounded(real.length > 0 || options.late ? real : newPictures(mutated), !options.late);
   const isKnown = (phrase: string): boolean =>

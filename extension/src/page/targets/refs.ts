@@ -1,4 +1,4 @@
-// Refs such as e12. A ref names one node for as long as it shows the same record. Numbers are never reused.
+// Refs such as e12. A ref names one control for as long as it shows the same record. Numbers are never reused.
 import type { Element as ElementIdentity } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { isElement, isLargerThan } from '../dom/flat-tree';
@@ -83,6 +83,17 @@ export function refOf(element: Element): string {
   entry.row ??= currentRow(element);
   entry.name = identifyingName(element);
   return entry.ref;
+}
+
+/** Moves a ref to the element that was drawn in its node's place, unless that belongs to another record. */
+export function passRef(from: Node, to: Element, needsRow: boolean): boolean {
+  const entry = byNode.get(from);
+  if (!entry || byNode.has(to) || (needsRow && !entry.row) || !isSameRecord(entry, to)) return false;
+  const row = currentRow(to);
+  if (Boolean(row) !== Boolean(entry.row)) return false;
+  byNode.delete(from);
+  byNode.set(to, Object.assign(entry, { node: new WeakRef(to), row }));
+  return true;
 }
 
 export function hasRef(node: Node): boolean {

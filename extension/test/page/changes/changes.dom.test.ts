@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { setBaseline, takeChanges } from '../../../src/page/changes/changes';
+import { noteTarget } from '../../../src/page/changes/redrawn';
+import { elementOf, refOf } from '../../../src/page/targets/refs';
+import { render } from '../render';
+
+const diff = () =>
+  takeChanges().changes.map(({ added, node }) =>
+    [added ? '+' : '-', node.name, node.states?.join(), node.text].filter(Boolean).join(' '),
+  );
+
+function watch(html) {
+  const box = render(`<div id=it>${html}</div>`);
+  const refs = [...box.querySelectorAll('button,input')].map(refOf);
+  setBaseline();
+  return { box, refs };
+}
+
+test('a redrawn widget shows only what differs, and its refs live on', () => {
+  const pager = (page) => `<button>Back</button><p>Page ${page}</p><button>Next</button>`;
+  const { box, refs } = watch(pager(1));
+  box.innerHTML = pager(2);
+  expect(diff()).toEqual(['- Page 1', '+ Page 2']);
+  expect(refs.map(elementOf)).toEqual([...box.querySelectorAll('button')]);
+});
+
+test('a ref follows its own row, and never passes to another', () => {
+  const list = (...names) => `<ul>${names.map((name) => `<li>${name} <button>Delete</button>`).join('')}</ul>`;
+  const { box, refs } = watch(list('Fig', 'Plum', 'Pear'));
+  box.innerHTML = list('Plum', 'Pear', 'Lime');
+  expect(diff()).toEqual(['- Fig', '+ Lime', '+ Delete']);
+  expect(() => elementOf(refs[0])).toThrow(/is gone/);
+  expect(elementOf(refs[1]).parentElement.textContent).toBe('Plum Delete');
+});
+
+test('a control under another heading gets a new ref', () => {
+  const { box, refs } = watch('<h2>Fig</h2><button>Delete</button>');
+  box.innerHTML = '<h2>Plum</h2><button>Delete</button>';
+  expect(diff()).toContain('+ Delete');
+  expect(() => elementOf(refs[0])).toThrow(/is gone/);
+});
+
+test('a field that is redrawn after it was acted on is listed', () => {
+  const { box } = watch('<input aria-label=Note>');
+  noteTarget(box.firstElementChild);
+  box.innerHTML = '<input aria-label=Note>';
+  expect(diff()).toEqual(['+ Note']);
+});
+
+test('a select is one line, which counts its options when they change', () => {
+  const select = watch('<select aria-label=City><option>Oslo<option>Bergen</select>').box.firstElementChild;
+  select.value = 'Bergen';
+  expect(diff()).toEqual(['- City Oslo', '+ City Bergen']);
+  select.innerHTML = '<option>Rome<option>Milan<option>Turin';
+  expect(diff()).toEqual(['- City Bergen', '+ City options=3 Rome']);
+});
