@@ -46,7 +46,11 @@ func (d *Dispatcher) Call(ctx context.Context, call Call) Result {
 	call.ID = strings.ToLower(rand.Text()[:8])
 	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
 	defer cancel()
-	result := finish(d.guard.After(call, d.run(ctx, &call)))
+	whole := d.guard.After(call, d.run(ctx, &call))
+	result := finish(whole)
+	if call.Depth == 0 && result.Delivered != nil && result.Text == whole.Text && ctx.Err() == nil {
+		result.Delivered()
+	}
 	name := EventToolAfter
 	if result.IsError {
 		name = EventToolError
@@ -108,9 +112,9 @@ func (d *Dispatcher) run(ctx context.Context, call *Call) (result Result) {
 // the text: they would then bring back what it took out.
 func withPartsOf(own *Result, result Result) Result {
 	if own != nil {
-		result.Tree, result.Summary = nil, nil
+		result.Tree, result.Summary, result.Delivered = nil, nil, nil
 		if own.Text == result.Text {
-			result.Tree, result.Summary = own.Tree, own.Summary
+			result.Tree, result.Summary, result.Delivered = own.Tree, own.Summary, own.Delivered
 		}
 	}
 	return result

@@ -107,7 +107,13 @@ type Step struct {
 	Wait time.Duration
 	// Quiet skips the snapshot, and defers the diff to the next report.
 	Quiet bool
+	// Relayed is true if the reply's text is passed on to the caller.
+	Relayed bool
 }
+
+// IsForReader is true if the reply's text is for the caller to read. A script, a plugin and the task runner
+// use replies as data, and need each one whole.
+func (c Call) IsForReader() bool { return c.Step.Relayed || c.Depth == 0 && !c.WantsTree }
 
 // MayAct refuses an action, a navigation or a closing unless the call's tool has declared GateEffect.
 func (c Call) MayAct() error {
@@ -144,6 +150,8 @@ type Result struct {
 	Tree []protocol.Node `json:"tree,omitempty"`
 	// Summary is Text without its long part (a snapshot, a diff, a page's text). It is nil if there is no such part.
 	Summary *string `json:"-"`
+	// Delivered, if set, runs once Text goes to the caller as the tool wrote it.
+	Delivered func() `json:"-"`
 }
 
 // AddDetail adds the long part of a reply, which a batch may leave out.

@@ -68,7 +68,7 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 
 	// The dispatcher, with the tools, the tasks and the plugins that it runs.
 	dispatcher := dispatch.New(bus, guard)
-	deps := &tools.Deps{Home: home, Settings: settings, Browser: tabs, Gate: guard, Dispatcher: dispatcher}
+	deps := &tools.Deps{Home: home, Settings: settings, Browser: tabs, Gate: guard, Dispatcher: dispatcher, Menus: tools.NewMenuMemory(bus)}
 	sessions := control.NewSessions(s.running, home, bus)
 	err = errors.Join(
 		dispatcher.Registry.Set("Pillion", dispatch.Group{Tools: tools.All(deps), Strategies: tools.Strategies(deps)}),

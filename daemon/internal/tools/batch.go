@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -15,6 +17,8 @@ const (
 	// maxBatchImageBytes keeps a reply under the 1 MB that some clients take.
 	maxBatchImageBytes = 700_000
 	maxBatchChars      = 40_000
+	// stepWait is how long a step waits for its target, which the step before may still be bringing up.
+	stepWait = 5 * time.Second
 )
 
 func (d *Deps) batchTool() dispatch.Tool {
@@ -45,6 +49,7 @@ func (d *Deps) batchCalls(call dispatch.Call) ([]dispatch.Call, error) {
 			step.Arguments = map[string]any{}
 		}
 		args.Steps[i] = call.Nested(step.Tool, step.Arguments)
+		args.Steps[i].WantsTree, args.Steps[i].Step = true, dispatch.Step{Wait: stepWait, Relayed: call.IsForReader()}
 		err := d.Dispatcher.Check(args.Steps[i])
 		if step.Tool == batchName {
 			err = protocol.Errorf(protocol.CodeBadArgument, "A batch cannot hold a batch. List its steps here.")
@@ -56,7 +61,17 @@ func (d *Deps) batchCalls(call dispatch.Call) ([]dispatch.Call, error) {
 			step.Arguments["tab"] = tab
 		}
 	}
+	for i := 1; i < len(args.Steps); i++ {
+		args.Steps[i-1].Step.Quiet = needsNoReport(args.Steps[i-1], args.Steps[i])
+	}
 	return args.Steps, nil
+}
+
+// needsNoReport is true for a plain navigation whose page the next step reads whole. Other steps cannot be
+// quiet, since each one's outcome has its own changes.
+func needsNoReport(step, next dispatch.Call) bool {
+	isPlain := step.Tool == "browser_navigate" && len(step.Arguments) == 1
+	return isPlain && next.Tool == "browser_snapshot" && len(next.Arguments) == 0
 }
 
 func (d *Deps) batch(ctx context.Context, call dispatch.Call) dispatch.Result {
@@ -74,19 +89,30 @@ func (d *Deps) batch(ctx context.Context, call dispatch.Call) dispatch.Result {
 	last := results[len(results)-1]
 	whole := dispatch.Result{Outcome: &protocol.Outcome{URL: last.Outcome.URL, Title: last.Outcome.Title, Tab: last.Outcome.Tab, Dialog: last.Outcome.Dialog, NeedsUser: last.Outcome.NeedsUser}}
 	parts := []string{batchSummary(len(results), len(calls), last.IsError)}
-	for i, text := range batchTexts(results) {
-		parts = append(parts, fmt.Sprintf("Step %d, %s:\n%s", i+1, calls[i].Tool, text))
-		outcome := *results[i].Outcome
+	shorten(calls, results)
+	for i, result := range results {
+		parts = append(parts, fmt.Sprintf("Step %d, %s:\n%s", i+1, calls[i].Tool, result.Text))
+		outcome := *result.Outcome
 		outcome.Snapshot = ""
+		if calls[i].Step.Quiet && i+1 < len(results) {
+			outcome.NeedsUser = results[i+1].Outcome.NeedsUser
+		}
 		whole.Outcome.Steps = append(whole.Outcome.Steps, outcome)
 		whole.Outcome.Warnings = append(whole.Outcome.Warnings, outcome.Warnings...)
-		whole.Images = append(whole.Images, results[i].Images...)
+		whole.Images = append(whole.Images, result.Images...)
 	}
 	for len(whole.Images) > 1 && imageBytes(whole.Images) > maxBatchImageBytes {
 		whole.Images = whole.Images[1:]
 		parts = slices.Compact(append(parts, "Warning: only the last pictures fit in this reply."))
 	}
 	whole.Text = strings.Join(parts, "\n\n")
+	whole.Delivered = func() {
+		for _, result := range results {
+			if result.Delivered != nil {
+				result.Delivered()
+			}
+		}
+	}
 	if last.IsError {
 		return failed(whole, last)
 	}
@@ -112,20 +138,65 @@ func batchSummary(ran, total int, stopped bool) string {
 	return fmt.Sprintf("Stopped at step %d of %d. Steps 1 to %d are done: do not repeat them, and send only the rest.", ran, total, ran-1)
 }
 
-// batchTexts drops the snapshots of pages that a later step left and, from the first step on, whatever else does not fit.
-func batchTexts(results []dispatch.Result) []string {
-	texts := make([]string, len(results))
-	room, isLeft := maxBatchChars, false
-	for i, result := range slices.Backward(results) {
-		text := result.Text
+// pageReaders say what the caller wants of a page, which makes an earlier snapshot of it needless.
+var pageReaders = []string{"browser_read", "browser_find", "browser_snapshot", "extract_semantic_data"}
+
+// shorten drops the snapshots that a later step reads past or replaces and, from the first step on,
+// whatever else does not fit.
+func shorten(calls []dispatch.Call, results []dispatch.Result) {
+	room := maxBatchChars
+	for i := range slices.Backward(results) {
+		result := &results[i]
 		switch {
 		case result.Summary == nil:
-		case isLeft && result.Outcome.Navigated:
-			text = *result.Summary
-		case len(text) > room:
-			text = *result.Summary + "\n(The rest is left out: the reply is full.)"
+		case isSuperseded(calls[i:], results[i:]):
+			result.Text, result.Delivered = *result.Summary+insteadOfSnapshot(result), nil
+		case len(result.Text) > room:
+			result.Text, result.Delivered = *result.Summary+"\n(The rest is left out: the reply is full.)", nil
 		}
-		texts[i], room, isLeft = text, room-len(text), isLeft || result.Outcome.Navigated
+		room -= len(result.Text)
 	}
-	return texts
+}
+
+// isSuperseded is true if the first step has a snapshot that nobody asked for, and a later step in its tab makes it needless.
+func isSuperseded(calls []dispatch.Call, results []dispatch.Result) bool {
+	first := results[0].Outcome
+	if len(results[0].Tree) == 0 || slices.Contains(pageReaders, calls[0].Tool) {
+		return false
+	}
+	for i := 1; i < len(results); i++ {
+		later := results[i]
+		if later.IsError || later.Outcome.Tab != first.Tab {
+			continue
+		}
+		if calls[i].Tool == "browser_navigate" && hasSearched(first) {
+			return false // No step used the results, so they are what the search was for.
+		}
+		if later.Outcome.Navigated || len(later.Tree) > 0 || slices.Contains(pageReaders, calls[i].Tool) {
+			return true
+		}
+	}
+	return false
+}
+
+// insteadOfSnapshot keeps what a dropped snapshot says of its step's effect.
+func insteadOfSnapshot(result *dispatch.Result) (text string) {
+	if !result.Outcome.Navigated {
+		text = "\nMuch of the page changed."
+	}
+	if found := messages(result.Tree); len(found) > 0 {
+		text += "\nThe page said:\n" + render.Fence("yaml", render.Clip(render.Tree(found), 600))
+	}
+	return text
+}
+
+func messages(nodes []protocol.Node) (found []protocol.Node) {
+	for _, node := range nodes {
+		if node.Role == "alert" || node.Role == "alertdialog" || node.Role == "status" {
+			found = append(found, node)
+		} else {
+			found = append(found, messages(node.Children)...)
+		}
+	}
+	return found
 }

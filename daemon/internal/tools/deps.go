@@ -7,6 +7,7 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/menus"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -19,6 +20,7 @@ type Deps struct {
 	Browser    *browser.Service
 	Gate       *gate.Gate
 	Dispatcher *dispatch.Dispatcher
+	Menus      *menus.Memory
 }
 
 // All returns the built-in page tools.
@@ -64,6 +66,6 @@ func InTab[Args any](d *Deps, request protocol.TabRequest, run func(context.Cont
 		if result.Outcome.URL == "" && d.Gate.Visible(call.Caller, tab.URL) {
 			result.Outcome.URL, result.Outcome.Title = tab.URL, tab.Title
 		}
-		return result
+		return d.foldMenus(ctx, call, tab, result)
 	}
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
@@ -34,9 +35,9 @@ func Reply(lead string, report *Report) dispatch.Result {
 	}
 	result := dispatch.Result{Text: strings.Join(lines, "\n"), Outcome: &outcome, Tree: report.Tree}
 	if len(report.Tree) > 0 {
-		result.AddDetail(snapshot(outcome.Snapshot, FirstCursor(report.Tree)))
-	} else if len(report.Diff) > 0 {
-		result.AddDetail("Changes:\n" + Fence("diff", strings.Join(outcome.Changes, "\n")))
+		result.AddDetail(Snapshot(report.Tree))
+	} else if changes := Diff(withoutEchoes(report), report.Omitted); len(changes) > 0 {
+		result.AddDetail("Changes:\n" + Fence("diff", strings.Join(changes, "\n")))
 	}
 	return result
 }
@@ -44,12 +45,20 @@ func Reply(lead string, report *Report) dispatch.Result {
 // Address writes a URL on one line, without the endless tail that some have.
 func Address(url string) string { return Clip(Line(url), 500) }
 
-func snapshot(yaml, cursor string) string {
-	text := "\nPage Snapshot:\n" + Fence("yaml", yaml)
-	if cursor != "" {
+// Snapshot words a page's tree, and says how to reach what is folded in it.
+func Snapshot(tree []protocol.Node) string {
+	text := "\nPage Snapshot:\n" + Fence("yaml", Tree(tree))
+	if hasSeenMenu(tree) {
+		text += "\nTarget a folded menu item as \"text:LABEL\", not by its old ref."
+	}
+	if cursor := FirstCursor(tree); cursor != "" {
 		text += fmt.Sprintf("\nFor folded items use browser_find, or browser_snapshot with cursor %q.", cursor)
 	}
 	return text
+}
+
+func hasSeenMenu(nodes []protocol.Node) bool {
+	return slices.ContainsFunc(nodes, func(node protocol.Node) bool { return node.Role == SeenMenu || hasSeenMenu(node.Children) })
 }
 
 // Differs words the warning for a field that does not hold what it was given.

@@ -15,9 +15,18 @@ func Element(element *protocol.Element) string {
 	return head(protocol.Node{Role: element.Role, Name: element.Name, Ref: element.Ref})
 }
 
+// SeenMenu is the role of a fold that stands for a menu which the caller has seen. Its children are what differs.
+const SeenMenu = "seen menu"
+
 func head(node protocol.Node) string {
 	if node.More > 0 {
 		text := "… " + Count(node.More, "more item")
+		if node.Role == SeenMenu {
+			text = "… " + Count(node.More, "menu item") + " as before"
+		}
+		if node.Name != "" {
+			text += " " + Quote(node.Name)
+		}
 		if node.Ref != "" {
 			text += " [cursor=" + Line(node.Ref) + "]"
 		}
@@ -109,9 +118,12 @@ func Diff(changes []protocol.Change, omitted int) []string {
 	return lines
 }
 
-// FirstCursor returns the cursor of the first fold in the top document, or "".
+// FirstCursor returns the cursor of the first fold that the budget made in the top document, or "".
 func FirstCursor(nodes []protocol.Node) string {
 	for _, node := range nodes {
+		if node.Role == SeenMenu {
+			continue
+		}
 		if node.More > 0 && node.Ref != "" {
 			return node.Ref
 		}
