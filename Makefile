@@ -52,6 +52,7 @@ lint:
 	node_modules/.bin/biome check
 	node_modules/.bin/tsc --noEmit
 	node_modules/.bin/tsc -p daemon/plugins
+	node_modules/.bin/tsc -p daemon/internal/script
 
 dist:
 	go run ./installer/dist

@@ -55,8 +55,14 @@ type Outcome struct {
 	Search
 	// Data is what extraction, a script or a plugin returned.
 	Data any `json:"data,omitempty"`
-	// Steps are the outcomes of a batch's steps or a form's fields.
+	// Steps are the outcomes of a batch's steps, a form's fields or a script's actions.
 	Steps []Outcome `json:"steps,omitempty"`
+	// Tool and Line say what a script's step called, and where in the code.
+	Tool string `json:"tool,omitempty"`
+	Line int    `json:"line,omitempty"`
+	// Script is the id of a script that has not ended. Logs are the lines that a script logged.
+	Script string   `json:"script,omitempty"`
+	Logs   []string `json:"logs,omitempty"`
 }
 
 // Scroll is the position of what was scrolled.

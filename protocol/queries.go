@@ -12,6 +12,8 @@ const (
 	AskText PageQuery[NoArgs, string] = "text"
 	// AskVersion returns a value that differs whenever a read may differ, or "" when there is no telling.
 	AskVersion PageQuery[NoArgs, string] = "version"
+	// AskDropDiff forgets the changes that quiet actions deferred, so that no later action is blamed for them.
+	AskDropDiff PageQuery[NoArgs, any] = "dropDiff"
 	// AskLinksTo returns the facts about the page's links to an address.
 	AskLinksTo PageQuery[string, []Facts] = "linksTo"
 	// AskChoice looks for one option of a custom select.

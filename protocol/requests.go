@@ -265,6 +265,8 @@ type Request struct {
 	Type    string `json:"type,omitempty"`
 	Status  int    `json:"status,omitempty"`
 	Failure string `json:"failure,omitempty"`
+	// StartedAt is in milliseconds since 1970, and is set only in the network log.
+	StartedAt int64 `json:"startedAt,omitempty"`
 }
 
 // RequestDetail is a request with its headers and bodies. Cookies and credentials are already masked.

@@ -102,7 +102,9 @@ const (
 	CodeTimeout     Code = "timeout"
 	CodeUnknown     Code = "outcome_unknown"
 	CodeScript      Code = "script"
-	CodeInternal    Code = "internal"
+	// CodeRunning is no failure, and no success yet: a script goes on after its call.
+	CodeRunning  Code = "running"
+	CodeInternal Code = "internal"
 )
 
 // Error is a failure that says why it happened and what to do next.

@@ -27,7 +27,7 @@ func finish(result Result) Result {
 	if result.Outcome != nil {
 		outcome = *result.Outcome
 	}
-	outcome.Success = !result.IsError
+	outcome.Success = !result.IsError && outcome.Code != protocol.CodeRunning
 	if outcome.Warnings == nil {
 		outcome.Warnings = []string{}
 	}

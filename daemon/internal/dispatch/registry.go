@@ -88,9 +88,9 @@ func (r *Registry) Current() Group {
 	return r.merged
 }
 
-// Tools lists the tools in the given toolsets, or in the default ones.
+// Tools returns the listed tools in the given toolsets, or in the default ones.
 func (r *Registry) Tools(toolsets []string) []Tool {
-	return slices.DeleteFunc(slices.Clone(r.Current().Tools), func(t Tool) bool { return !t.In(toolsets) })
+	return slices.DeleteFunc(slices.Clone(r.Current().Tools), func(t Tool) bool { return t.Unlisted || !t.In(toolsets) })
 }
 
 // In reports whether the tool belongs to one of the toolsets, or with none given to the default ones.

@@ -109,6 +109,8 @@ type Step struct {
 	Quiet bool
 	// Relayed is true if the reply's text is passed on to the caller.
 	Relayed bool
+	// AwaitsAnswers makes a held call return at once, because its job waits for the answer and then repeats it.
+	AwaitsAnswers bool
 }
 
 // IsForReader is true if the reply's text is for the caller to read. A script, a plugin and the task runner

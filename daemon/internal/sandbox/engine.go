@@ -22,12 +22,19 @@ const (
 	bundleName = "bundle.js"
 )
 
-// engine is the interpreter with its event loop. Only the loop's goroutine touches vm.
+// engine is the event loop and the interpreter that it serves. Only the loop's goroutine touches the interpreter.
 type engine struct {
-	vm       *goja.Runtime
+	*interpreter
 	daemon   *peer
 	turns    chan func()
 	watchdog *watchdog
+	// guest is the compiled runtime, which every interpreter of this process starts from.
+	guest *goja.Program
+}
+
+// interpreter holds all that one source can see or leave behind.
+type interpreter struct {
+	vm *goja.Runtime
 	// receive is the guest's entry point.
 	receive func(request string, answer func(string)) (goja.Value, error)
 	open    int
@@ -36,18 +43,22 @@ type engine struct {
 }
 
 func newEngine(limits Limits) *engine {
-	e := &engine{vm: goja.New(), turns: make(chan func()), watchdog: startWatchdog(limits), rejected: map[*goja.Promise]bool{}}
+	return &engine{interpreter: newInterpreter(), turns: make(chan func()), watchdog: startWatchdog(limits)}
+}
+
+func newInterpreter() *interpreter {
+	i := &interpreter{vm: goja.New(), rejected: map[*goja.Promise]bool{}}
 	// Left alone, eval would read the file that a source map comment names.
-	e.vm.SetParserOptions(parser.WithDisableSourceMaps)
-	e.vm.SetMaxCallStackSize(maxCallStack)
-	e.vm.SetPromiseRejectionTracker(func(promise *goja.Promise, operation goja.PromiseRejectionOperation) {
+	i.vm.SetParserOptions(parser.WithDisableSourceMaps)
+	i.vm.SetMaxCallStackSize(maxCallStack)
+	i.vm.SetPromiseRejectionTracker(func(promise *goja.Promise, operation goja.PromiseRejectionOperation) {
 		if operation == goja.PromiseRejectionReject {
-			e.rejected[promise] = true
+			i.rejected[promise] = true
 		} else {
-			delete(e.rejected, promise)
+			delete(i.rejected, promise)
 		}
 	})
-	return e
+	return i
 }
 
 func (e *engine) loop() {
@@ -106,22 +117,41 @@ func (e *engine) askLater(method, data string, callback func(string) error) erro
 		return fmt.Errorf("%d requests are open already; await some before you make more", maxOpen)
 	}
 	e.open++
+	asker := e.interpreter
 	go func() {
 		answer := e.ask(method, data)
-		e.resume(func() error { e.open--; return callback(answer) })
+		e.resumeIn(asker, func() error {
+			e.open--
+			e.watchdog.awaited()
+			return callback(answer)
+		})
 	}()
 	return nil
 }
 
+// askNow is ask for the script itself, which does not compute while it waits.
+func (e *engine) askNow(method, data string) string {
+	defer e.watchdog.rest()()
+	return e.ask(method, data)
+}
+
+// resumeIn drops a callback whose interpreter has been replaced.
+func (e *engine) resumeIn(owner *interpreter, callback func() error) {
+	e.resume(func() error {
+		if e.interpreter != owner {
+			return nil
+		}
+		return callback()
+	})
+}
+
 func (e *engine) after(milliseconds float64, callback func() error) (cancel func()) {
-	timer := time.AfterFunc(time.Duration(milliseconds*float64(time.Millisecond)), func() { e.resume(callback) })
+	owner := e.interpreter
+	timer := time.AfterFunc(time.Duration(milliseconds*float64(time.Millisecond)), func() { e.resumeIn(owner, callback) })
 	return func() { timer.Stop() }
 }
 
-func (e *engine) load(runtime Runtime, bundle Bundle) error {
-	if err := e.loadGuest(runtime); err != nil {
-		return err
-	}
+func (e *engine) load(bundle Bundle) error {
 	sourceMap := parser.WithSourceMapLoader(func(string) ([]byte, error) { return []byte(bundle.SourceMap), nil })
 	tree, err := goja.Parse(bundleName, bundle.Code+"\n//# sourceMappingURL=bundle.js.map", sourceMap)
 	if err != nil {
@@ -134,13 +164,19 @@ func (e *engine) load(runtime Runtime, bundle Bundle) error {
 	return withSourceLine(err)
 }
 
-// loadGuest runs the runtime, whose only view of Go is the object named native.
-func (e *engine) loadGuest(runtime Runtime) error {
-	code, err := runtime.build()
-	if err != nil {
-		return err
+// prepare starts a fresh interpreter and runs the runtime, whose only view of Go is the object named native.
+func (e *engine) prepare(runtime Runtime) error {
+	if runtime != nil {
+		code, err := runtime.build()
+		if err != nil {
+			return err
+		}
+		if e.guest, err = goja.Compile(guestName, "(native) => {'use strict';"+code+"; return guest.receive; }", false); err != nil {
+			return err
+		}
 	}
-	value, err := e.vm.RunScript(guestName, "(native) => {'use strict';"+code+"; return guest.receive; }")
+	e.interpreter = newInterpreter()
+	value, err := e.vm.RunProgram(e.guest)
 	if err != nil {
 		return err
 	}
@@ -148,7 +184,7 @@ func (e *engine) loadGuest(runtime Runtime) error {
 	if err := e.vm.ExportTo(value, &setUp); err != nil {
 		return err
 	}
-	if value, err = setUp(map[string]any{"ask": e.ask, "askLater": e.askLater, "after": e.after, "parseURL": parseURL}); err != nil {
+	if value, err = setUp(map[string]any{"ask": e.askNow, "askLater": e.askLater, "after": e.after, "parseURL": parseURL}); err != nil {
 		return err
 	}
 	return e.vm.ExportTo(value, &e.receive)

@@ -29,10 +29,11 @@ const (
 
 // The requests that the daemon sends.
 const (
-	methodBuild = "build"
-	methodLoad  = "load"
-	methodRun   = "run"
-	methodPing  = "ping"
+	methodBuild   = "build"
+	methodPrepare = "prepare"
+	methodLoad    = "load"
+	methodRun     = "run"
+	methodPing    = "ping"
 )
 
 // pingTimeout is how long a process may take to show that its script is not stuck.
@@ -89,9 +90,15 @@ func (p *Process) Build(ctx context.Context, source Source) (Bundle, error) {
 	return bundle, err
 }
 
-// Load runs the runtime, and then the top level of the bundle.
-func (p *Process) Load(ctx context.Context, runtime Runtime, bundle Bundle) error {
-	return p.ask(ctx, methodLoad, loadRequest{runtime, bundle}, nil)
+// Prepare starts a fresh interpreter, in which nothing of an earlier bundle is left, and runs the runtime there.
+// A nil runtime stands for the last one.
+func (p *Process) Prepare(ctx context.Context, runtime Runtime) error {
+	return p.ask(ctx, methodPrepare, runtime, nil)
+}
+
+// Load runs the top level of a bundle, after Prepare.
+func (p *Process) Load(ctx context.Context, bundle Bundle) error {
+	return p.ask(ctx, methodLoad, bundle, nil)
 }
 
 // Run hands a request to the runtime's receive function, and waits for its answer.

@@ -32,7 +32,10 @@ func load(t *testing.T, script string) (*Process, error) {
 	t.Cleanup(func() { process.Kill(errors.New("the test is over")) })
 	bundle, err := process.Build(t.Context(), Source{Kind: "script", Main: "job.ts", Text: script})
 	if err == nil {
-		err = process.Load(t.Context(), Runtime{"guest/main.ts": string(main)}, bundle)
+		err = process.Prepare(t.Context(), Runtime{"guest/main.ts": string(main)})
+	}
+	if err == nil {
+		err = process.Load(t.Context(), bundle)
 	}
 	return process, err
 }

@@ -8,11 +8,6 @@ import (
 	"runtime/debug"
 )
 
-type loadRequest struct {
-	Runtime Runtime
-	Bundle  Bundle
-}
-
 // Serve is the main function of a sandbox process. It returns when the daemon closes the pipe, or dies.
 func Serve(args []string) error {
 	var limits Limits
@@ -34,14 +29,22 @@ func (e *engine) handle(method string, data json.RawMessage) (any, error) {
 		if err := json.Unmarshal(data, &s); err != nil {
 			return nil, err
 		}
-		defer func() { go debug.FreeOSMemory() }()
+		if s.Folder != "" {
+			defer func() { go debug.FreeOSMemory() }()
+		}
 		return s.build()
-	case methodLoad:
-		var request loadRequest
-		if err := json.Unmarshal(data, &request); err != nil {
+	case methodPrepare:
+		var runtime Runtime
+		if err := json.Unmarshal(data, &runtime); err != nil {
 			return nil, err
 		}
-		return nil, e.inTurn(func() error { return e.load(request.Runtime, request.Bundle) })
+		return nil, e.inTurn(func() error { return e.prepare(runtime) })
+	case methodLoad:
+		var bundle Bundle
+		if err := json.Unmarshal(data, &bundle); err != nil {
+			return nil, err
+		}
+		return nil, e.inTurn(func() error { return e.load(bundle) })
 	case methodRun:
 		return e.run(data)
 	case methodPing:

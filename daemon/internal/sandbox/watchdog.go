@@ -21,10 +21,20 @@ type Limits struct {
 	MemoryBytes int64
 	// BusyTime is how long the script may compute without answering a request.
 	BusyTime time.Duration
+	// Unbroken counts only the computing between two requests of the script's own.
+	Unbroken bool
 }
 
 func (l Limits) memoryExceeded() string {
 	return fmt.Sprintf("it used more than %d MiB of memory, and was stopped", l.MemoryBytes>>20)
+}
+
+func (l Limits) busyTimeExceeded() string {
+	without := "answering a call"
+	if l.Unbroken {
+		without = "a break"
+	}
+	return fmt.Sprintf("it computed for %g s without %s, and was stopped", l.BusyTime.Seconds(), without)
 }
 
 // watchdog ends the process when the script loops for ever or uses too much memory. The interpreter cannot stop either:
@@ -53,17 +63,37 @@ func startWatchdog(limits Limits) *watchdog {
 
 // watch runs one turn of the script. An idle script costs no samples.
 func (w *watchdog) watch(turn func()) {
-	w.working.Store(true)
+	w.work()
 	defer w.working.Store(false)
+	turn()
+}
+
+func (w *watchdog) work() {
+	w.working.Store(true)
 	select {
 	case w.wake <- struct{}{}:
 	default:
 	}
-	turn()
 }
 
 // answered resets the busy time, because a script that answers is not stuck.
 func (w *watchdog) answered() { w.busyTime.Store(0) }
+
+// awaited notes that the script has waited for the daemon.
+func (w *watchdog) awaited() {
+	if w.limits.Unbroken {
+		w.answered()
+	}
+}
+
+// rest notes that the script is blocked on the daemon, until done is called.
+func (w *watchdog) rest() (done func()) {
+	if !w.limits.Unbroken {
+		return func() {}
+	}
+	w.working.Store(false)
+	return w.work
+}
 
 // sample counts samples and not the clock, so a machine that slept is not taken for a loop.
 func (w *watchdog) sample() (again bool) {
@@ -79,12 +109,12 @@ func (w *watchdog) sample() (again bool) {
 	}
 	busyTime := time.Duration(w.busyTime.Add(int64(change)))
 	if busyTime >= w.limits.BusyTime {
-		die(fmt.Sprintf("it computed for %g s without answering a call, and was stopped", w.limits.BusyTime.Seconds()))
+		die(w.limits.busyTimeExceeded())
 	}
 	if busyTime < 0 {
 		w.busyTime.Store(0)
 	}
-	return busyTime > 0
+	return busyTime > 0 || w.working.Load()
 }
 
 func heapBytes() int64 {

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
@@ -24,6 +25,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/history"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/redact"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
+	"github.com/pillion-mcp/pillion/daemon/internal/script"
 	"github.com/pillion-mcp/pillion/daemon/internal/server/metrics"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/manager"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
@@ -40,7 +42,7 @@ type routes struct{ control, web *http.ServeMux }
 
 // BuiltInTools lists Pillion's own tools without a daemon. Their handlers must not be called.
 func BuiltInTools() []dispatch.Tool {
-	return append(tools.All(&tools.Deps{}), (&manager.Manager{}).Tools()...)
+	return slices.Concat(tools.All(&tools.Deps{}), (&script.Runner{}).Tools(), (&manager.Manager{}).Tools())
 }
 
 // wire makes every part of the daemon, each after those that it needs.
@@ -71,7 +73,7 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	deps := &tools.Deps{Home: home, Settings: settings, Browser: tabs, Gate: guard, Dispatcher: dispatcher, Menus: tools.NewMenuMemory(bus)}
 	sessions := control.NewSessions(s.running, home, bus)
 	err = errors.Join(
-		dispatcher.Registry.Set("Pillion", dispatch.Group{Tools: tools.All(deps), Strategies: tools.Strategies(deps)}),
+		dispatcher.Registry.Set("Pillion", dispatch.Group{Tools: append(tools.All(deps), script.New(ctx, deps).Tools()...), Strategies: tools.Strategies(deps)}),
 		dispatcher.Registry.Set("Pillion's tasks", startTasks(ctx, cfg, settings, deps, sessions, guard.Pending)),
 		dispatcher.Registry.Set("Pillion's middleware", dispatch.Group{Middleware: []dispatch.Middleware{
 			middleware.Logging(slog.Default()),

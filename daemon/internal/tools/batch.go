@@ -82,7 +82,7 @@ func (d *Deps) batch(ctx context.Context, call dispatch.Call) dispatch.Result {
 	var results []dispatch.Result
 	for _, step := range calls {
 		results = append(results, d.Dispatcher.Call(ctx, step))
-		if results[len(results)-1].IsError {
+		if !results[len(results)-1].Outcome.Success {
 			break
 		}
 	}

@@ -32,7 +32,8 @@ func (d *Deps) outputPath(name string) (string, error) {
 	return filepath.Join(folder, name), nil
 }
 
-func (d *Deps) save(name string, data []byte) (path string, err error) {
+// Save writes a file in the output folder.
+func (d *Deps) Save(name string, data []byte) (path string, err error) {
 	if path, err = d.outputPath(name); err == nil {
 		err = files.Write(path, data, 0o600)
 	}
@@ -48,7 +49,7 @@ func (d *Deps) deliver(result dispatch.Result, filename, language, text string) 
 		result.AddDetail(render.Fence(language, text))
 		return result, nil
 	}
-	path, err := d.save(filename, []byte(d.Gate.Scrub(text)+"\n"))
+	path, err := d.Save(filename, []byte(d.Gate.Scrub(text)+"\n"))
 	result.Outcome.File = path
 	result.Text += "\nSaved at " + path
 	return result, err
@@ -63,7 +64,7 @@ func (d *Deps) savePrinted(report *render.Report, name string) error {
 	if err != nil {
 		return err
 	}
-	path, err := d.save(name, pdf)
+	path, err := d.Save(name, pdf)
 	if err == nil {
 		report.PDF = path
 	}

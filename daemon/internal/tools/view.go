@@ -100,7 +100,7 @@ func (d *Deps) screenshot(ctx context.Context, tab *browser.Tab, args screenshot
 		result.Images = []dispatch.Image{{Mime: picture.Mime, Bytes: picture.Bytes}}
 		return result, nil
 	}
-	result.Outcome.File, err = d.save(args.Filename, picture.Bytes)
+	result.Outcome.File, err = d.Save(args.Filename, picture.Bytes)
 	result.Text += "\nSaved at " + result.Outcome.File
 	return result, err
 }

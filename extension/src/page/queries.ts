@@ -1,6 +1,7 @@
 // The read-only functions that the daemon may call by name.
 
 import type { PageQueries } from '../shared/protocol';
+import { dropDeferredDiff } from './actions/current-action';
 import { findChoice, shownChoice } from './actions/custom-select';
 import { fieldChange } from './actions/field-changes';
 import { isField, isLargerThan, pageRoot, queryAll, renderedText, rootsUnder } from './dom/flat-tree';
@@ -42,6 +43,7 @@ function version(): string {
 export const queries: PageQueries = {
   text: () => visibleText().slice(0, 1_000_000),
   version,
+  dropDiff: dropDeferredDiff,
   linksTo,
   findChoice,
   shownChoice,

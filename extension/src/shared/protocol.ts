@@ -125,6 +125,7 @@ export const CodeHeld = 'held';
 export const CodeTimeout = 'timeout';
 export const CodeUnknown = 'outcome_unknown';
 export const CodeScript = 'script';
+export const CodeRunning = 'running';
 export const CodeInternal = 'internal';
 
 export interface Approval {
@@ -226,6 +227,10 @@ export interface Outcome extends Search {
   needsUser?: string;
   data?: unknown;
   steps?: Outcome[];
+  tool?: string;
+  line?: number;
+  script?: string;
+  logs?: string[];
 }
 
 export interface Scroll {
@@ -658,6 +663,7 @@ export interface Request {
   type?: string;
   status?: number;
   failure?: string;
+  startedAt?: number;
 }
 
 export interface RequestDetail extends Request {
@@ -869,7 +875,7 @@ export interface Welcome {
   error?: string;
 }
 
-export type Code = 'bad_argument' | 'no_browser' | 'no_tab' | 'not_found' | 'ambiguous' | 'gone' | 'changed' | 'hidden' | 'covered' | 'disabled' | 'not_reached' | 'dialog_open' | 'load_failed' | 'unreadable' | 'refused' | 'paused' | 'held' | 'timeout' | 'outcome_unknown' | 'script' | 'internal';
+export type Code = 'bad_argument' | 'no_browser' | 'no_tab' | 'not_found' | 'ambiguous' | 'gone' | 'changed' | 'hidden' | 'covered' | 'disabled' | 'not_reached' | 'dialog_open' | 'load_failed' | 'unreadable' | 'refused' | 'paused' | 'held' | 'timeout' | 'outcome_unknown' | 'script' | 'running' | 'internal';
 
 export interface Error {
   code: Code;
@@ -880,6 +886,7 @@ export interface Error {
 export interface PageQueries {
   text: (args: NoArgs) => string | Promise<string>;
   version: (args: NoArgs) => string | Promise<string>;
+  dropDiff: (args: NoArgs) => unknown | Promise<unknown>;
   linksTo: (args: string) => Facts[] | Promise<Facts[]>;
   findChoice: (args: ChoiceRequest) => Choice | Promise<Choice>;
   shownChoice: (args: string) => string | Promise<string>;

@@ -18,7 +18,10 @@ import (
 )
 
 // Priorities order middleware, hooks and selector strategies. Higher ones run first.
-const DefaultPriority, MaxPriority = 50, 1000
+const (
+	DefaultPriority = 50
+	MaxPriority     = 1000
+)
 
 // Services are the parts of the daemon that plugins are joined to.
 type Services struct {

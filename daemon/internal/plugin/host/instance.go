@@ -149,7 +149,10 @@ func (i *Instance) launch(folder string) (*sandbox.Process, []*declaration, erro
 		i.bundle, err = process.Build(ctx, sandbox.Source{Kind: "plugin", Folder: folder, Main: i.Manifest.Main})
 	}
 	if err == nil {
-		err = process.Load(ctx, guestRuntime(), i.bundle)
+		err = process.Prepare(ctx, guestRuntime())
+	}
+	if err == nil {
+		err = process.Load(ctx, i.bundle)
 	}
 	if err == nil {
 		declarations, err = i.setUp(ctx, process)

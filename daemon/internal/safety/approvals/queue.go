@@ -247,3 +247,26 @@ func (q *Queue) Collect(t *Ticket) (status protocol.ApprovalStatus, by string) {
 	}
 	return status, t.by
 }
+
+// Await returns a question's status once it is no longer pending, and leaves a yes for the action to collect.
+// A question that was withdrawn counts as expired.
+func (q *Queue) Await(ctx context.Context, id string) protocol.ApprovalStatus {
+	q.mu.Lock()
+	t := q.first(func(t *Ticket) bool { return t.ID == id })
+	q.mu.Unlock()
+	if t == nil {
+		return protocol.ApprovalExpired
+	}
+	select {
+	case <-t.settled:
+	case <-ctx.Done():
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return t.status
+}
+
+// Withdraw takes back a question whose action will not be done any more. A no stays in force.
+func (q *Queue) Withdraw(id string) {
+	q.withdraw(func(t *Ticket) bool { return t.ID == id && t.status != protocol.ApprovalDenied })
+}

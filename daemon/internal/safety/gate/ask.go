@@ -69,6 +69,9 @@ func (g *Gate) Ask(ctx context.Context, call dispatch.Call, question approvals.Q
 		return protocol.ApprovalState{}, err
 	}
 	wait := g.Settings().Policy.Wait.Duration
+	if call.Step.AwaitsAnswers {
+		wait = 0
+	}
 	if deadline, ok := ctx.Deadline(); ok {
 		wait = min(wait, time.Until(deadline)-timeToAct)
 	}
@@ -89,6 +92,20 @@ func (g *Gate) Ask(ctx context.Context, call dispatch.Call, question approvals.Q
 		g.noteForHistory(call, historyNote{action: t.Action, url: t.URL, approval: t.ID, by: by})
 	}
 	return state, nil
+}
+
+// AwaitAnswer waits, with no limit but ctx, for the answer to a pending approval. After a yes it returns nil,
+// and the held call can be repeated. If ctx ends first, the question is withdrawn.
+func (g *Gate) AwaitAnswer(ctx context.Context, pending protocol.ApprovalState) error {
+	pending.Status = g.queue.Await(ctx, pending.ID)
+	if ctx.Err() != nil {
+		g.queue.Withdraw(pending.ID)
+		return context.Cause(ctx)
+	}
+	if pending.Status == protocol.ApprovalApproved {
+		return nil
+	}
+	return heldError(pending)
 }
 
 // requireApproval asks one question about all the concerns, and turns anything but a yes into a refusal.

@@ -35,7 +35,7 @@ func (r Route[In, Out]) Serve(mux *http.ServeMux, handle func(context.Context, I
 			err = json.Unmarshal(body, &in)
 		}
 		if err == nil {
-			out, err = handle(request.Context(), in)
+			out, err = handle(sendingProgress(w, request), in)
 		}
 		w.Header().Set("Content-Type", "application/json")
 		if err != nil {

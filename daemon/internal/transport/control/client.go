@@ -61,6 +61,7 @@ func (c *Client) post(ctx context.Context, path string, in any) (*http.Response,
 	if err != nil {
 		return nil, err
 	}
+	request.Header.Set(progressHeader, "yes")
 	response, err := c.http.Do(request)
 	if errors.Is(err, ErrNotRunning) {
 		return nil, ErrNotRunning
@@ -77,12 +78,13 @@ func (c *Client) Call(ctx context.Context, call dispatch.Call, via string) (Tool
 	// Time out here too, in case the daemon is frozen and never answers.
 	ctx, cancel := context.WithTimeout(ctx, dispatch.CallTimeout+2*time.Second)
 	defer cancel()
-	reply, err := CallTool.Call(ctx, c, ToolCall{Call: call, Via: via})
+	var steps stepsDone
+	reply, err := CallTool.Call(steps.watch(ctx), c, ToolCall{Call: call, Via: via})
 	switch {
 	case err == nil || errors.Is(err, ErrNotRunning):
 		return reply, err
 	case errors.Is(err, ErrLost):
-		err = protocol.Errorf(protocol.CodeUnknown, "Outcome unknown: the connection to the Pillion daemon was lost during %s. It may or may not have happened, and it was not sent again. Check the page with browser_snapshot before you repeat it.", call.Tool)
+		err = protocol.Errorf(protocol.CodeUnknown, "Outcome unknown: the connection to the Pillion daemon was lost during %s. It may or may not have happened, and it was not sent again. Check the page with browser_snapshot before you repeat it.%s", call.Tool, steps.describe())
 	default:
 		err = protocol.Errorf(protocol.CodeRefused, "Nothing was done: %v.", err)
 	}

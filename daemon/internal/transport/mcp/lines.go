@@ -68,6 +68,7 @@ func (r *messageReader) next() (line []byte, err error) {
 		fmt.Fprintf(r.refusals, "%s\n", tooLarge(requestID(head, line[len(line)-idWindow:])))
 		return nil, err
 	}
+	// Some shells put a byte order mark before what they pipe. This is a stream of UTF-8, and no file to decode.
 	if line = bytes.TrimPrefix(line, []byte("\uFEFF")); len(bytes.TrimSpace(line)) == 0 {
 		return nil, err
 	}

@@ -54,7 +54,8 @@ func (r *Relay) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer cancel()
 	r.id = "stdio-" + strings.ToLower(rand.Text()[:16])
 	r.core = newCore(r.caller, r.call)
-	r.core.setTools(slices.DeleteFunc(r.BuiltIn, func(t dispatch.Tool) bool { return !t.In(r.Toolsets) }))
+	r.BuiltIn = slices.DeleteFunc(r.BuiltIn, func(t dispatch.Tool) bool { return !t.In(r.Toolsets) })
+	r.core.setTools(r.BuiltIn)
 	r.launched = make(chan struct{})
 	go func() {
 		_ = r.Start(ctx) // A call tries again, and reports the cause.
@@ -118,7 +119,7 @@ func (r *Relay) send(ctx context.Context, call dispatch.Call) (control.ToolReply
 func (r *Relay) call(ctx context.Context, call dispatch.Call) dispatch.Result {
 	reply, err := r.send(ctx, call)
 	if err != nil {
-		return dispatch.Failure(protocol.Errorf(protocol.CodeNoBrowser, "Nothing was done: %v\nAsk the user to mend that; `pillion doctor` checks each link.", err))
+		return dispatch.Failure(protocol.Errorf(protocol.CodeNoBrowser, "Nothing was done: %v\nAsk the user to fix that; `pillion doctor` finds the cause.", err))
 	}
 	if reply.Profile != "" {
 		r.mu.Lock()
@@ -147,7 +148,8 @@ func (r *Relay) fetchTools(ctx context.Context) error {
 	defer cancel()
 	tools, err := control.ListTools.Call(ctx, r.Daemon, r.Toolsets)
 	if err == nil {
-		r.core.setTools(tools)
+		unlisted := slices.DeleteFunc(slices.Clone(r.BuiltIn), func(t dispatch.Tool) bool { return !t.Unlisted })
+		r.core.setTools(append(tools, unlisted...))
 	}
 	return err
 }

@@ -24,7 +24,10 @@ function visible(ctx: CallContext, from: number): LoggedRequest[] {
 
 export async function requests(ctx: CallContext, { all }: LogRequest): Promise<Request[]> {
   await ctx.requireDebugger('The network log');
-  return visible(ctx, all ? 0 : ctx.tab.network.documentStartIndex).map(summary);
+  return visible(ctx, all ? 0 : ctx.tab.network.documentStartIndex).map((entry) => ({
+    ...summary(entry),
+    startedAt: Math.round(Date.now() - performance.now() + entry.startedAt),
+  }));
 }
 
 export async function request(ctx: CallContext, { index, body }: LogRequest): Promise<RequestDetail> {

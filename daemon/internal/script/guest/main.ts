@@ -1,0 +1,66 @@
+// The entry of a script's runtime: it makes the page, runs the script, and answers with its value or its failure.
+import { CallError } from '../../sandbox/guest/host';
+import { BrowserContext } from './context';
+import { lineIn, type StepError } from './errors';
+import { actionsDone, type TabInfo } from './tab';
+
+declare const bundleExports: { default?: unknown };
+
+const NO_NETWORK = 'Scripts have no network of their own. Use page.goto, or page.waitForResponse.';
+const IN_EVALUATE = 'It exists only inside page.evaluate and locator.evaluate.';
+const NO_NODE = "Scripts have none of Node's modules. To upload a file, give its path to setInputFiles.";
+const MISSING_GLOBALS: Record<string, string> = {
+  fetch: NO_NETWORK,
+  XMLHttpRequest: NO_NETWORK,
+  document: IN_EVALUATE,
+  window: IN_EVALUATE,
+  require: NO_NODE,
+  process: NO_NODE,
+  Buffer: NO_NODE,
+  expect: 'Use locator.waitFor, or compare the value and throw.',
+};
+
+function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return `It threw ${JSON.stringify(error) ?? String(error)}.`;
+  if (error instanceof CallError || error.name === 'Error') return error.message;
+  const missing = error instanceof ReferenceError ? /^\w+/.exec(error.message)?.[0] : undefined;
+  return missing && Object.hasOwn(MISSING_GLOBALS, missing) ? `${error}. ${MISSING_GLOBALS[missing]}` : String(error);
+}
+
+function failureOf(error: unknown): object {
+  const { line, locator } = (error instanceof Error ? error : {}) as Partial<StepError>;
+  return {
+    code: error instanceof CallError ? error.code : 'script',
+    message: messageOf(error),
+    line: line ?? (error instanceof Error ? lineIn(error) : undefined),
+    locator,
+  };
+}
+
+/** JSON would write a Map or a Set as {}, and refuse a BigInt. */
+function plainly(_key: string, value: unknown): unknown {
+  if (typeof value !== 'object') return typeof value === 'bigint' ? String(value) : value;
+  if (value instanceof Map) return Object.fromEntries(value);
+  if (value instanceof Error) return String(value);
+  return value instanceof Set ? [...value] : value;
+}
+
+async function run(tab: TabInfo): Promise<string> {
+  const page = new BrowserContext().pageFor(tab);
+  let ending: string;
+  try {
+    const script = bundleExports.default;
+    if (typeof script !== 'function') throw new Error('The code must be a function, as in async (page) => { … }.');
+    const value = JSON.stringify(await script(page), plainly);
+    ending = value === undefined ? '"error":null' : `"value":${value}`;
+    // An action that was not awaited still belongs to this script.
+    await actionsDone();
+  } catch (error) {
+    ending = `"error":${JSON.stringify(failureOf(error))}`;
+  }
+  return `{${ending},"tab":${page.context().finalTab()}}`;
+}
+
+export function receive(request: string, answer: (ending: string) => void): void {
+  run(JSON.parse(request).tab).then(answer);
+}
