@@ -1,5 +1,6 @@
 // Gives a function the page's globals while it runs.
 import { type Reader, WINDOW } from './reader';
+import { NO_WRITES } from './refusals';
 
 type Timer = (run: (...args: unknown[]) => unknown, ...rest: unknown[]) => unknown;
 
@@ -34,6 +35,8 @@ function install(): void {
   const inherited = Object.getPrototypeOf(globalThis);
   const timers = { setTimeout, setInterval };
   const fallback = new Proxy(inherited, {
+    ...NO_WRITES,
+    has: () => true,
     get: (target, name) => Reflect.get(name in target ? target : (running.at(-1)?.object(WINDOW) ?? target), name),
   });
   Object.setPrototypeOf(globalThis, fallback);

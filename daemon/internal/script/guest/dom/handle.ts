@@ -14,11 +14,10 @@ export function handleOf(value: unknown): Handle | undefined {
 
 /** Calls one of the page's reads that take arguments. */
 export function call<Value>({ reader, id }: Handle, name: string, ...args: unknown[]): Value {
-  const key = args.length === 1 && typeof args[0] === 'string' ? `${name} ${args[0]}` : name + JSON.stringify(args);
-  return reader.read(id, name, args, key) as Value;
+  return reader.call(id, name, args) as Value;
 }
 
 /** The names of the object's class and of those that it extends, such as HTMLDivElement and Node. */
 export function interfacesOf({ reader, id }: Handle): string[] {
-  return (reader.read(id, 'interfaces') as string).split(' ');
+  return (reader.read(id, 'view.interfaces') as string).split(' ');
 }

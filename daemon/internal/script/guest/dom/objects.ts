@@ -1,7 +1,7 @@
 // What a script holds in place of a node, the window or the like: a proxy that reads from the page.
 import { call, HANDLE, type Handle, handleOf, interfacesOf } from './handle';
 import { attributesOf, type Box, classListOf, datasetOf, listOf, rectOf, styleOf } from './parts';
-import { WINDOW, type Wrappers } from './reader';
+import { DOCUMENT, WINDOW, type Wrappers } from './reader';
 import { NO_WRITES, refusal, strict } from './refusals';
 import {
   comparePosition,
@@ -69,7 +69,6 @@ function addressPart(name: string, part: RegExp): Member {
 
 /** The members that are worked out here. Any other name is a property that the page reads or refuses. */
 const MEMBERS = new Map<string | symbol, Member>([
-  [HANDLE, (handle) => handle],
   ['then', () => undefined],
   ['toJSON', () => undefined],
   ['constructor', (handle) => classNamed(interfacesOf(handle)[0] ?? '')],
@@ -87,7 +86,8 @@ const MEMBERS = new Map<string | symbol, Member>([
 
 for (const name of PAGE_METHODS)
   METHODS[name] = function (...args) {
-    return call(required(this, name), name, ...args);
+    const { reader, id } = handleOf(this) ?? required(this, name);
+    return reader.call(id, name, args);
   };
 for (const [name, value] of Object.entries({ ...METHODS, ...NODE_CONSTANTS })) MEMBERS.set(name, () => value);
 
@@ -115,11 +115,15 @@ function classNamed(name: string): object {
 const TRAPS: ProxyHandler<Handle> = {
   ...NO_WRITES,
   get(handle, name, self) {
+    // Most reads are of text that is here already, and each call that they skip counts in this interpreter.
+    const known = handle.reader.properties[name]?.get(handle.id);
+    if (typeof known === 'string') return known;
+    if (name === HANDLE) return handle;
     const member = MEMBERS.get(name);
     if (member) return member(handle, self);
     return typeof name === 'string' ? handle.reader.read(handle.id, name) : undefined;
   },
-  has: (handle, name) => typeof name === 'string' && call<boolean>(handle, 'has', name),
+  has: (handle, name) => typeof name === 'string' && call<boolean>(handle, 'view.has', name),
   ownKeys: () => [],
   getOwnPropertyDescriptor: () => undefined,
 };
@@ -128,11 +132,14 @@ const WINDOW_TRAPS: ProxyHandler<Handle> = {
   ...TRAPS,
   get(handle, name, self) {
     if (typeof name === 'string') {
+      if (name === 'window') return self;
+      if (name === 'document') return handle.reader.object(DOCUMENT);
       if (Object.hasOwn(WINDOW_METHODS, name)) return WINDOW_METHODS[name];
       // These are also called bare, with no window in front.
       if (name === 'getSelection') return () => call(handle, name);
       if (name === 'matchMedia')
-        return (media: string) => strict('MediaQueryList', { media, matches: call(handle, 'matchesMedia', media) });
+        return (media: string) =>
+          strict('MediaQueryList', { media, matches: call(handle, 'view.matchesMedia', media) });
       if (CLASS_NAME.test(name)) return classNamed(name);
       if (Object.hasOwn(globalThis, name)) return Reflect.get(globalThis, name);
     }

@@ -2,7 +2,8 @@
 import { call, type Handle } from './handle';
 import { isProbe, NO_WRITES, refusal, strict } from './refusals';
 
-const attribute = (element: Handle, name: string) => call<string | null | undefined>(element, 'getAttribute', name);
+const attribute = (element: Handle, name: string) =>
+  element.reader.call(element.id, 'getAttribute', [name]) as string | null | undefined;
 const attributeNames = (element: Handle) => call<string[] | undefined>(element, 'getAttributeNames');
 
 /** The traps of a read-only record whose entries are fetched when they are needed. */
@@ -47,7 +48,7 @@ export function datasetOf(element: Handle): object {
 
 /** The inline style if `pseudo` is null, and otherwise the computed one. */
 export function styleOf(element: Handle, pseudo: string | null): object {
-  const read = (key: string) => call<string | undefined>(element, 'style', key, pseudo);
+  const read = (key: string) => call<string | undefined>(element, 'view.style', key, pseudo);
   const names = () => Array.from({ length: Number(read('length')) }, (_, at) => read(String(at)));
   const methods = {
     getPropertyValue: (name: string) => read(name) ?? '',
@@ -57,7 +58,7 @@ export function styleOf(element: Handle, pseudo: string | null): object {
   let whole: Map<string, string> | undefined;
   const traps = recordTraps<typeof methods>(
     () => {
-      whole = new Map(call<[string, string][]>(element, 'styleEntries', pseudo));
+      whole = new Map(call<[string, string][]>(element, 'view.styleEntries', pseudo));
       return [...whole.keys()];
     },
     (_, key) => whole?.get(key) ?? read(key),

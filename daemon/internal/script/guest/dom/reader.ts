@@ -12,16 +12,14 @@ export interface ViewLink {
 const READ_AHEAD = [0, 32, 512, 5000];
 
 export const WINDOW = 0;
+export const DOCUMENT = 1;
 const OWNERS = ['window.', 'document.'];
 
 const ABSENT = Symbol('absent');
 const REFUSED = Symbol('refused');
 
-/** One read, for each object that it has been fetched for. */
-interface Column {
-  entries: Map<number, unknown>;
-  misses: number;
-}
+/** One read, by the number of each object that it has been fetched for. */
+type Column = Map<number, unknown>;
 
 /** Makes what the script holds in place of the page's objects. */
 export interface Wrappers {
@@ -30,7 +28,11 @@ export interface Wrappers {
 }
 
 export class Reader {
-  private columns = new Map<string, Column>();
+  /** The columns of properties, by name. */
+  properties: Record<string | symbol, Column | undefined> = Object.create(null);
+  /** The columns of methods, by name and then by arguments. */
+  private methods: Record<string, Record<string, Column>> = Object.create(null);
+  private readonly misses = new Map<Column, number>();
   private readonly objects: object[] = [];
   private isClosed = false;
 
@@ -45,21 +47,24 @@ export class Reader {
     return this.objects[id];
   }
 
-  /** Reads a property, or calls a method. `key` must differ wherever the name or the arguments do. */
-  read(id: number, name: string, args?: unknown[], key = name): unknown {
-    let value = this.columns.get(key)?.entries.get(id);
-    if (value === undefined) value = this.fetch(id, name, args, key);
-    if (typeof value === 'function') return value(id);
-    if (typeof value !== 'symbol') return value;
-    // The argument of these two is the property that the script asked for.
-    const asked = name === 'has' || name === 'style' ? args?.[0] : name;
-    if (value === REFUSED) throw refusal(`${OWNERS[id] ?? ''}${asked}`);
-    return undefined;
+  read(id: number, name: string): unknown {
+    this.properties[name] ??= new Map();
+    return this.entry(this.properties[name], id, name);
+  }
+
+  call(id: number, name: string, args: unknown[]): unknown {
+    const key = args.length === 1 && typeof args[0] === 'string' ? args[0] : `\0${JSON.stringify(args)}`;
+    this.methods[name] ??= Object.create(null);
+    const columns = this.methods[name] as Record<string, Column>;
+    columns[key] ??= new Map();
+    return this.entry(columns[key], id, name, args);
   }
 
   /** Drops what was read, because time has passed. */
   forget(): void {
-    this.columns = new Map();
+    this.properties = Object.create(null);
+    this.methods = Object.create(null);
+    this.misses.clear();
   }
 
   close(): void {
@@ -69,13 +74,22 @@ export class Reader {
     this.link.ask({ view: this.opened.view, frame: this.opened.frame, close: true }).catch(() => {});
   }
 
-  private fetch(id: number, name: string, args: unknown[] | undefined, key: string): unknown {
+  private entry(column: Column, id: number, name: string, args?: unknown[]): unknown {
+    let value = column.get(id);
+    if (value === undefined) value = this.fetch(column, id, name, args);
+    if (typeof value === 'function') return value(id);
+    if (typeof value !== 'symbol') return value;
+    if (value === ABSENT) return undefined;
+    // The view's own reads take the property that the script asked for as their argument.
+    throw refusal(`${OWNERS[id] ?? ''}${name.startsWith('view.') ? args?.[0] : name}`);
+  }
+
+  private fetch(entries: Column, id: number, name: string, args?: unknown[]): unknown {
     if (this.isClosed) throw new Error(`${name} was read after evaluate had ended. Return plain data from evaluate.`);
-    const column = this.columns.get(key) ?? { entries: new Map(), misses: 0 };
-    const { entries } = column;
-    this.columns.set(key, column);
+    const misses = this.misses.get(entries) ?? 0;
+    this.misses.set(entries, misses + 1);
     const step = entries.has(id + 1) && !entries.has(id - 1) ? -1 : 1;
-    const ahead = step * (READ_AHEAD[Math.min(column.misses++, READ_AHEAD.length - 1)] ?? 0);
+    const ahead = step * (READ_AHEAD[Math.min(misses, READ_AHEAD.length - 1)] ?? 0);
     const { view, frame } = this.opened;
     const answer = this.link.askNow({ view, frame, read: name, args, node: id, ahead });
     if (answer.thrown) throw Object.assign(new Error(answer.thrown[1]), { name: answer.thrown[0] });
@@ -88,7 +102,11 @@ export class Reader {
       const unwrap = (of: number): unknown => {
         const at = (of - id) * step;
         const node = nodes?.[at] ?? -1;
-        const value = lists ? this.list(lists[at] ?? [], name) : node < 0 ? null : this.object(node);
+        const value = lists
+          ? this.wrappers.list(this.objectsOf(lists[at] ?? []), name)
+          : node < 0
+            ? null
+            : this.object(node);
         entries.set(of, value);
         return value;
       };
@@ -98,10 +116,6 @@ export class Reader {
     for (const at of answer.absent ?? []) entries.set(id + at * step, ABSENT);
     for (const at of answer.refused ?? []) entries.set(id + at * step, REFUSED);
     return entries.get(id);
-  }
-
-  private list(ids: number[], name: string): object[] {
-    return this.wrappers.list(this.objectsOf(ids), name);
   }
 
   objectsOf(ids: number[]): object[] {

@@ -89,7 +89,7 @@ export function createTreeWalker(root: Node, whatToShow = NODE_FILTER.SHOW_ALL, 
   const { FILTER_ACCEPT, FILTER_REJECT } = NODE_FILTER;
   const below = handleOf(root);
   if (!below) throw new TypeError('createTreeWalker needs a node as its first argument.');
-  const nodes = call<Node[]>(below, 'descendants', whatToShow);
+  const nodes = call<Node[]>(below, 'view.descendants', whatToShow);
   let at = -1;
   let current = root;
   return strict('TreeWalker', {
