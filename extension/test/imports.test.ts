@@ -13,9 +13,10 @@ const ALLOWED = {
   'worker/': { code: ['shared/', 'main-world/'], types: ['page/api', 'page/main', 'devtools-protocol'] },
   // The page script's folders are layers: each imports only those before it.
   'page/dom/': { code: ['shared/'] },
-  'page/targets/': { code: ['shared/', 'page/dom/'] },
+  'page/locators/': { code: ['shared/', 'page/dom/'] },
+  'page/targets/': { code: ['shared/', 'page/dom/', 'page/locators/'] },
   'page/snapshot/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
-  'page/read/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
+  'page/read/': { code: ['shared/', 'page/dom/', 'page/locators/', 'page/targets/'] },
   'page/search/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
   'page/changes/': { code: ['shared/', 'page/dom/', 'page/targets/', 'page/snapshot/'] },
   'page/actions/': {

@@ -10,6 +10,7 @@ import { awaitFrames } from './dom/animation';
 import { needsUser } from './dom/login';
 import { stopObserving } from './dom/mutations';
 import { queries } from './queries';
+import { locateFrame, readLocator } from './read/locator-reads';
 import { find } from './snapshot/find';
 import { corners, coverSecrets, screenshotLabels, uncoverSecrets, viewport } from './snapshot/screenshot';
 import { snapshot } from './snapshot/snapshot';
@@ -23,6 +24,8 @@ import { awaitText } from './wait-for-text';
 export const api = {
   ...actionApi,
   resolve,
+  readLocator,
+  locateFrame,
   find,
   knowsRef,
   awaitText,

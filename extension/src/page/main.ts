@@ -7,7 +7,7 @@ import { channel } from './actions/tracker-channel';
 import { api, type PageApi, stopWatching } from './api';
 import { markListener } from './dom/clickable';
 import { observe, queryObserved } from './dom/mutations';
-import { learnPasswords } from './dom/secrets';
+import { learnPasswords, secrets } from './dom/secrets';
 import { inheritedOrigin } from './targets/facts';
 import { elementOf, knowsRef, type RefRange, setRefRange } from './targets/refs';
 
@@ -17,6 +17,8 @@ export interface PageCall {
   channel: string;
   sites: SiteRules;
   refRange?: RefRange;
+  /** What was typed into sensitive fields, perhaps on other pages. */
+  typedSecrets?: string[];
   /** A call that a blocked page gets round to after this time is dropped: its caller has been told that it failed. */
   deadline: number;
 }
@@ -56,6 +58,7 @@ async function answer(call: PageCall): Promise<PageAnswer> {
     channel.name = call.channel;
     requireAllowedSite(sites);
     observe(document);
+    for (const secret of call.typedSecrets ?? []) secrets.add(secret);
     if (refRange) {
       setRefRange(refRange);
       learnPasswords(queryObserved);

@@ -7,6 +7,7 @@ import { completeReport, printToPdf } from './actions/report';
 import { TOP } from './frames/frame';
 import { resolve } from './frames/frame-tree';
 import { maskFacts, maskSecrets } from './masking';
+import { locate } from './reading/locate';
 import { consoleMessages, request, requests } from './reading/logs';
 import { find, query, snapshot } from './reading/read-page';
 import { screenshot } from './reading/screenshot';
@@ -51,6 +52,7 @@ const TAB_HANDLERS: Record<string, Handler> = {
   close,
   resolve: async (ctx, data) => maskFacts(await resolve(ctx, data)),
   query,
+  locate,
   screenshot,
   emulate,
   request,

@@ -1,7 +1,7 @@
 // Accessible names, following accname 1.2 and Chrome.
 import { childrenOf, isElement, isField, isText, labelsOf, NON_RENDERED_TAGS, referenced } from './flat-tree';
 import { NAMED_BY_CONTENT, roleOf } from './roles';
-import { safeLine, shownValueOf } from './secrets';
+import { mask, safeLine, shownValueOf } from './secrets';
 import { isExposed } from './visibility';
 
 export const NAME_LIMIT = 160;
@@ -16,6 +16,8 @@ interface Walk {
   inLabelledBy?: boolean;
   /** Set when a label is itself hidden, so that its hidden content counts. */
   withHidden?: boolean;
+  /** Set for all of the text as the page wrote it, with no text-transform and no spaces added between inline parts. */
+  verbatim?: boolean;
 }
 
 const CAPTIONS: Record<string, string> = { fieldset: 'legend', table: 'caption', figure: 'figcaption' };
@@ -57,8 +59,8 @@ function fromContent(element: Element, walk: Walk): string {
   const showsText = walk.withHidden || style.visibility === 'visible';
   let text = generated(element, '::before');
   for (const child of [...childrenOf(element), ...referenced(element, 'aria-owns')]) {
-    if (text.length > ENOUGH_TEXT) break;
-    if (isText(child)) text += showsText ? transformed(child.data, style.textTransform) : '';
+    if (text.length > ENOUGH_TEXT && !walk.verbatim) break;
+    if (isText(child)) text += showsText ? transformed(child.data, walk.verbatim ? 'none' : style.textTransform) : '';
     else if (isElement(child)) text += fromChild(child, walk);
   }
   return text + generated(element, '::after');
@@ -72,8 +74,8 @@ function fromChild(child: Element, walk: Walk): string {
   if (child instanceof HTMLSlotElement || (!walk.withHidden && visibility !== 'visible'))
     return fromContent(child, below);
   const authored = fromAuthor(child, below);
-  if (authored !== undefined) return ` ${authored} `;
-  const text = fromContentOrTitle(child, below);
+  if (authored !== undefined && !walk.verbatim) return ` ${authored} `;
+  const text = authored ?? fromContentOrTitle(child, below);
   return (display === 'inline' || display === 'contents') && child.localName !== 'br' ? text : ` ${text} `;
 }
 
@@ -145,6 +147,11 @@ function compute(element: Element, walk: Walk): string {
 
 export function nameOf(element: Element): string {
   return safeLine(compute(element, { visited: new Set() }), NAME_LIMIT);
+}
+
+/** The whole name, masked, for matching against. With withHidden, a hidden element is named by its hidden content. */
+export function fullNameOf(element: Element, withHidden = false): string {
+  return mask(compute(element, { visited: new Set(), verbatim: true, withHidden }));
 }
 
 /** The name that the author gave, by a label of some kind; not one from the content or a tooltip. */

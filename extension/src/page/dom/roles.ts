@@ -26,6 +26,12 @@ const BY_TAG = mapOf(`address=group article blockquote button caption code datal
 const BY_INPUT_TYPE = mapOf(`button checkbox file=button image=button number=spinbutton radio range=slider reset=button
   search=searchbox submit=button hidden=none`);
 
+/** The elements whose role depends on their attributes or their place, by the roles that they can have. */
+const BY_CONTEXT = mapOf(`link=a,area button=input checkbox=input radio=input switch=input slider=input spinbutton=input
+  searchbox=input textbox=input,body,[contenteditable] combobox=input,select listbox=select img=img,image,svg group=g
+  banner=header sectionheader=header contentinfo=footer sectionfooter=footer complementary=aside region=section cell=td
+  gridcell=td rowheader=th columnheader=th document=html none=img,input,li,tr,td,th generic=*`);
+
 const SECTIONS = 'article,aside,nav,section,[role=article],[role=complementary],[role=navigation],[role=region]';
 const GLOBAL_ARIA = '[aria-label],[aria-labelledby],[aria-describedby],[aria-live],[aria-owns],[aria-controls]';
 const FOCUSABLE = '[tabindex],a[href],:is(button,input,select,textarea):enabled';
@@ -112,6 +118,12 @@ export function isEditorRoot(element: Element): boolean {
     (element as HTMLElement).isContentEditable &&
     (element === document.body || !element.parentElement?.isContentEditable)
   );
+}
+
+/** Selectors that cover every element which can have this role without a role attribute. */
+export function tagsWithRole(role: string): string[] {
+  const fixed = [...BY_TAG].filter(([, given]) => given === role).map(([tag]) => tag);
+  return [...fixed, ...(BY_CONTEXT.get(role)?.split(',') ?? [])];
 }
 
 export function roleOf(element: Element): string {

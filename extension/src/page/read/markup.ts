@@ -1,9 +1,10 @@
 // Writes the flat tree as HTML, so that the daemon reads what is drawn and not what was sent.
 import { childrenOf, isElement, isFrame, isText } from '../dom/flat-tree';
+import { holdsToken } from '../dom/masked';
 import { mask, sensitivityOf, shownValueOf } from '../dom/secrets';
 import { mapOf, setOf } from '../dom/words';
 import { containerRef } from '../targets/refs';
-import { type Attributes, attributesOf, escaped, holdsToken, startTag } from './attributes';
+import { type Attributes, attributesOf, escaped, startTag } from './attributes';
 import { iconLabelOf, redrawsFormula, texOf } from './symbols';
 
 const MAX_CHARACTERS = 6_000_000;

@@ -7,12 +7,14 @@ import {
   type MarkupRequest,
   Mask,
 } from '../../shared/protocol';
-import { Refusal } from '../../shared/refusal';
+import { isRefusal, Refusal } from '../../shared/refusal';
 import { isElement, isField, queryAll } from '../dom/flat-tree';
+import { holdsToken } from '../dom/masked';
 import { sensitivityOf, shownValueOf } from '../dom/secrets';
 import { isRendered } from '../dom/visibility';
+import { selectAll } from '../targets/locate';
 import { isRef, knowsRef, nodeOf } from '../targets/refs';
-import { escaped, holdsToken, shownAttribute } from './attributes';
+import { escaped, shownAttribute } from './attributes';
 import { MarkupWriter } from './markup';
 
 const MAX_MATCHES = 1000;
@@ -32,7 +34,7 @@ function markup({ ref, data }: MarkupRequest): Markup {
 }
 
 function matchesOf(selector: string): Element[] {
-  if (!isRef(selector)) return queryAll(selector);
+  if (!isRef(selector)) return selectAll(selector);
   return knowsRef(selector) ? [nodeOf(selector)].filter(isElement) : [];
 }
 
@@ -50,7 +52,7 @@ function field({ selector, attribute, all }: FieldRequest): FieldMatches {
   try {
     found = matchesOf(selector);
   } catch (error) {
-    return { values: [], count: 0, invalid: error instanceof Refusal ? undefined : true };
+    return { values: [], count: 0, invalid: isRefusal(error, 'gone', 'not_found') ? undefined : true };
   }
   const name = attribute?.toLowerCase();
   if (name) found = found.filter((element) => element.hasAttribute(name) || (name === 'value' && isField(element)));

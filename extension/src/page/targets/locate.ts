@@ -1,11 +1,17 @@
 // Turns a target into exactly one element.
+import { isLocator, parseLocator } from '../../shared/locators/parse-locator';
+import { parseSelector } from '../../shared/locators/parse-selector';
+import { type Step, splitAtFrames } from '../../shared/locators/steps';
 import type { Point } from '../../shared/protocol';
-import { messageOf, Refusal } from '../../shared/refusal';
+import { isRefusal, messageOf, Refusal } from '../../shared/refusal';
 import { CONTROLS, closest, collapseSpace, elementAt, isElement, pageRoot, parentOf, queryAll } from '../dom/flat-tree';
 import { nameOf } from '../dom/names';
 import { roleOf } from '../dom/roles';
 import { isVisible } from '../dom/visibility';
-import { describeElement, displayName, elementOf, isRef } from './refs';
+import { nodesByXPath } from '../locators/by-xpath';
+import { evaluate } from '../locators/evaluate';
+import { ALL_SHADOWS } from '../locators/tree';
+import { describeElement, displayName, elementOf, isRef, liveElementOf } from './refs';
 import { rowOf, rowText } from './rows';
 import { elementsMatching, patternFor } from './text-index';
 
@@ -58,8 +64,7 @@ function byRole(query: string): Element[] {
 }
 
 function byXPath(query: string): Element[] {
-  const result = document.evaluate(query, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
-  const nodes = Array.from({ length: result.snapshotLength }, (_, index) => result.snapshotItem(index) as Node);
+  const nodes = nodesByXPath(query, document);
   return [...new Set(nodes.flatMap((node) => (isElement(node) ? node : (parentOf(node) ?? []))))];
 }
 
@@ -84,10 +89,31 @@ function byPoint(query: string): Element[] {
   return [closest(hit, CONTROLS) ?? hit];
 }
 
+/** A selector string as a target. Unlike a script's locator, it looks into closed shadow roots too. */
+function bySelector(steps: Step[]): Element[] {
+  return evaluate(steps, { elementOfRef: elementOf, shadow: ALL_SHADOWS });
+}
+
+/** True for CSS that the browser can match by itself: it is valid, and compares no attribute, which might hold a secret. */
+function isPlainCss(selector: string): boolean {
+  return !selector.includes('=') && !isRef(selector) && CSS.supports(`selector(:not(${selector}))`);
+}
+
+/** Every match of a selector string or a written-out locator in this document. */
+export function selectAll(selector: string): Element[] {
+  if (isLocator(selector)) return locateAll(selector);
+  const plain = isPlainCss(selector) ? queryAll(selector) : [];
+  return plain.length > 0 ? plain : bySelector(parseSelector(selector));
+}
+
 function byCss(query: string): Element[] {
-  const light = [...document.querySelectorAll(query)];
+  const light = isPlainCss(query) ? [...document.querySelectorAll(query)] : [];
   // Looking into every shadow root costs a walk of the page.
-  return light.some(isVisible) ? light : queryAll(query);
+  if (light.some(isVisible)) return light;
+  const all = selectAll(query);
+  return query.includes('>>')
+    ? all
+    : prefer(all, (element) => element.getRootNode() === document && isVisible(element));
 }
 
 const STRATEGIES = new Map<string, Strategy>([
@@ -98,41 +124,86 @@ const STRATEGIES = new Map<string, Strategy>([
   ['css', byCss],
 ]);
 
-function candidates(target: string): Element[] {
+function invalidTarget(target: string, cause: string): Refusal {
+  return new Refusal(
+    'bad_argument',
+    `The target ${JSON.stringify(target.slice(0, 200))} is not ${cause}. Use a ref such as e12, CSS, text:, role:, xpath: or point:X,Y.`,
+  );
+}
+
+function byStrategy(target: string): Element[] {
   const [, prefix = '', query = ''] = /^(\w+)[:=](.+)$/s.exec(target) ?? [];
-  const strategy = STRATEGIES.get(prefix);
+  const strategy = STRATEGIES.get(prefix) ?? (/^\(*\/\//.test(target) ? byXPath : byCss);
   try {
-    if (strategy) return strategy(query);
-    return /^\(*\/\//.test(target) ? byXPath(target) : byCss(target);
+    return strategy(STRATEGIES.has(prefix) ? query : target);
   } catch (error) {
+    if (strategy === byCss && isRefusal(error, 'bad_argument'))
+      throw invalidTarget(
+        target,
+        `a ref or a valid CSS selector (${error.message.replace(/^.*? is not valid: |\.$/gs, '')})`,
+      );
     if (!(error instanceof DOMException || error instanceof TypeError)) throw error;
-    const cause =
-      prefix === 'xpath' ? `a valid XPath to elements (${messageOf(error)})` : 'a ref or a valid CSS selector';
-    throw new Refusal(
-      'bad_argument',
-      `The target ${JSON.stringify(target)} is not ${cause}. Use a ref such as e12, CSS, text:, role:, xpath: or point:X,Y.`,
-    );
+    throw invalidTarget(target, `a valid XPath to elements (${messageOf(error)})`);
   }
 }
 
-function ambiguous(target: string, found: Element[]): Refusal {
+/** Text that starts like one of Pillion's own forms, but may be one of Playwright's: a chain, a pattern or a role's state. */
+const MAYBE_PLAYWRIGHT = /^((text|role|xpath)=|\(*\/\/).*>>|^text=\/.+\/[a-z]*$|^role=.*\[/s;
+
+/** Pillion's own reading of a target comes first, so `text=Next >>` still finds that text. */
+function candidates(target: string): Element[] {
+  if (!MAYBE_PLAYWRIGHT.test(target)) return byStrategy(target);
+  const attempt = (find: () => Element[]): Element[] | Refusal => {
+    try {
+      return find();
+    } catch (error) {
+      if (isRefusal(error, 'bad_argument')) return error;
+      throw error;
+    }
+  };
+  const own = attempt(() => byStrategy(target));
+  if (Array.isArray(own) && own.length > 0) return own;
+  const chained = attempt(() => bySelector(parseSelector(target)));
+  if (Array.isArray(chained)) return chained;
+  if (Array.isArray(own)) return own;
+  throw chained;
+}
+
+/** The steps after the last one that enters a frame. The worker has sent the locator to that frame. */
+export function lastSegment(locator: string): Step[] {
+  return splitAtFrames(parseLocator(locator)).at(-1) ?? [];
+}
+
+/** For reading: a ref stands for its element whatever that shows now, and one that is gone matches nothing. */
+export function matchSteps(steps: Step[]): Element[] {
+  return evaluate(steps, { elementOfRef: liveElementOf });
+}
+
+/** Every element that a written-out locator matches in this document. */
+export function locateAll(locator: string): Element[] {
+  return matchSteps(lastSegment(locator));
+}
+
+/** A locator is full of quotes already. */
+const quoted = (target: string): string => (isLocator(target) ? target : JSON.stringify(target));
+
+export function ambiguous(target: string, found: Element[]): Refusal {
   const listed = found.slice(0, MAX_LISTED).map((element) => {
     const row = rowOf(element);
     return `\n- ${describeElement(element)}${row ? ` in ${JSON.stringify(rowText(row))}` : ''}`;
   });
   const rest = found.length > MAX_LISTED ? `\n- … ${found.length - MAX_LISTED} more` : '';
-  const message = `The target ${JSON.stringify(target)} is ambiguous: it matches ${found.length} elements, so nothing was done. Use one's ref:`;
+  const message = `The target ${quoted(target)} is ambiguous: it matches ${found.length} elements, so nothing was done. Use one's ref:`;
   return new Refusal('ambiguous', message + listed.join('') + rest);
 }
 
 export function locate(target: string): Element {
   const ref = /^\[?(?:aria-)?ref=(e\d+)\]?$/.exec(target)?.[1] ?? target;
   if (isRef(ref)) return elementOf(ref);
-  const found = prefer(candidates(target), isVisible);
+  const found = isLocator(target)
+    ? evaluate(lastSegment(target), { elementOfRef: elementOf })
+    : prefer(candidates(target), isVisible);
   if (found.length > 1) throw ambiguous(target, found);
   if (found[0]) return found[0];
-  throw new Refusal(
-    'not_found',
-    `No element matches ${JSON.stringify(target)}. Use browser_find or a snapshot to get a ref.`,
-  );
+  throw new Refusal('not_found', `No element matches ${quoted(target)}. Use browser_find or a snapshot to get a ref.`);
 }

@@ -132,6 +132,12 @@ export function knowsRef(ref: string): boolean {
   return byRef.has(ref);
 }
 
+/** The element of a ref, if it is still on the page, whatever it stands for now. */
+export function liveElementOf(ref: string): Element | undefined {
+  const node = byRef.get(ref)?.node.deref();
+  return isElement(node) && node.isConnected ? node : undefined;
+}
+
 /** The node of a ref, whatever it stands for now. */
 export function nodeOf(ref: string): Node {
   const entry = byRef.get(ref);

@@ -3,6 +3,7 @@ import type { PageApi } from '../../page/api';
 import type { PageAnswer, PageCall } from '../../page/main';
 
 import { messageOf, Refusal } from '../../shared/refusal';
+import { typedSecrets } from '../masking';
 import { ignore } from '../signal';
 import { type CallContext, PAGE_TIMEOUT_MS } from '../tabs/call-context';
 import type { TabState } from '../tabs/tab-state';
@@ -25,6 +26,16 @@ const WITHOUT_REFS = new Set<keyof PageApi>([
   'eventsSeen',
   'listenForFrameTokens',
 ]);
+
+/**
+ * True for a call that matches the caller's selectors against the page. Only such a call is told the typed secrets:
+ * masking its answer would be too late, because whether a selector matches is itself an answer.
+ */
+function matchesSelectors(name: keyof PageApi, args: unknown): boolean {
+  const { target, name: query } = (args ?? {}) as { target?: string; name?: string };
+  if (name === 'resolve' || name === 'snapshot') return Boolean(target) && !/^e\d+$/.test(target ?? '');
+  return name === 'readLocator' || name === 'locateFrame' || (name === 'query' && query === 'fields');
+}
 
 type PageArgs<Name extends keyof PageApi> = Parameters<PageApi[Name]> extends [infer First] ? First : null;
 export type PageResult<Name extends keyof PageApi> = Awaited<ReturnType<PageApi[Name]>>;
@@ -89,12 +100,13 @@ export async function callPage<Name extends keyof PageApi>(
   const commits = tab.commitsOf(frame);
   // A document that goes into the back-forward cache never answers.
   const isObsolete = (): boolean => tab.commitsOf(frame) !== commits || Boolean(options.isObsolete?.());
+  const shared = {
+    channel: CHANNEL,
+    sites: ctx.scope.sites,
+    typedSecrets: matchesSelectors(name, args) ? typedSecrets.values : undefined,
+  };
   const send = (refRange?: RefRange): Promise<PageAnswer> =>
-    ctx.guard(
-      run(tab, frame, { name, args, refRange, channel: CHANNEL, sites: ctx.scope.sites, deadline: Date.now() + ms }),
-      ms,
-      isObsolete,
-    );
+    ctx.guard(run(tab, frame, { name, args, refRange, ...shared, deadline: Date.now() + ms }), ms, isObsolete);
   const { value, error } = await (WITHOUT_REFS.has(name) ? send() : withRefRange(send));
   if (error) throw new Refusal(error.code, error.message);
   return value as PageResult<Name>;

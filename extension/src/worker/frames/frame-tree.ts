@@ -1,4 +1,6 @@
 // The frame tree: which frame holds a target, and where its points lie in the tab.
+import { isLocator, parseLocator } from '../../shared/locators/parse-locator';
+import { splitAtFrames } from '../../shared/locators/steps';
 import type { Facts, Point, ResolveRequest } from '../../shared/protocol';
 import { isRefusal, Refusal } from '../../shared/refusal';
 import { ignore } from '../signal';
@@ -73,7 +75,7 @@ export async function allFrames(ctx: CallContext): Promise<Frame[]> {
 }
 
 /** Tries the top frame, and if the target is not there, all the others. */
-export async function inOwningFrame<Value>(
+async function inOwningFrame<Value>(
   ctx: CallContext,
   ask: (frame: Frame, ms?: number) => Promise<Value>,
 ): Promise<[Value, Frame]> {
@@ -112,13 +114,49 @@ export async function frameOfRef(ctx: CallContext, ref: string): Promise<Frame> 
   return frame;
 }
 
+/** The frame that a written-out locator ends in. There is none while a frame on the way is missing or refused. */
+export async function frameOfLocator(ctx: CallContext, locator: string): Promise<Frame | undefined> {
+  const steps = parseLocator(locator);
+  const frameCount = splitAtFrames(steps).length - 1;
+  let frame: Frame | undefined = TOP;
+  if (steps[0]?.kind === 'ref') {
+    frame = await frameOfRef(ctx, steps[0].ref).catch((error) => {
+      if (!isRefusal(error, 'not_found')) throw error;
+      return undefined;
+    });
+  }
+  for (let depth = 0; frame && depth < frameCount; depth++) {
+    const host: string | null = await callPage(ctx, frame, 'locateFrame', { locator, depth });
+    const children: Frame[] = host ? await childFrames(ctx, frame) : [];
+    frame = children.find((child) => child.host === host);
+  }
+  return frame;
+}
+
+/** A written-out locator names its frame. Any other target is looked for in all of them. */
+export async function inTargetFrame<Value>(
+  ctx: CallContext,
+  target: string | undefined,
+  ask: (frame: Frame, ms?: number) => Promise<Value>,
+): Promise<[Value, Frame]> {
+  if (!target || !isLocator(target)) return inOwningFrame(ctx, ask);
+  const frame = await frameOfLocator(ctx, target);
+  if (frame) return [await ask(frame), frame];
+  throw new Refusal(
+    'not_found',
+    `No element matches ${target}: its ref or frame is missing, or Pillion may not enter the frame.`,
+  );
+}
+
 /** A target is a ref, or a ref and a point: "e12@40,80". */
 export function frameOfTarget(ctx: CallContext, target: string): Promise<Frame> {
   return frameOfRef(ctx, target.split('@')[0] ?? '');
 }
 
 export async function resolve(ctx: CallContext, request: ResolveRequest): Promise<Facts> {
-  let [answer, frame] = await inOwningFrame(ctx, (frame, ms) => callPage(ctx, frame, 'resolve', request, { ms }));
+  let [answer, frame] = await inTargetFrame(ctx, request.target, (frame, ms) =>
+    callPage(ctx, frame, 'resolve', request, { ms }),
+  );
   while ('host' in answer) {
     const { host, point } = answer;
     const child = (await childFrames(ctx, frame)).find((each) => each.host === host);

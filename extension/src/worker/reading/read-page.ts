@@ -13,7 +13,7 @@ import { isRefusal, Refusal } from '../../shared/refusal';
 import { scanClickListeners } from '../cdp/click-listeners';
 import { callPage, type PageResult } from '../frames/call-page';
 import { type Frame, TOP } from '../frames/frame';
-import { allFrames, childFrames, FRAME_MS, frameOfRef, inOwningFrame } from '../frames/frame-tree';
+import { allFrames, childFrames, FRAME_MS, frameOfRef, inTargetFrame } from '../frames/frame-tree';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
 
@@ -99,7 +99,9 @@ async function treeOf(ctx: CallContext, frame: Frame, request: SnapshotRequest):
 export async function snapshot(ctx: CallContext, request: SnapshotRequest): Promise<Partial<PageReport>> {
   if (ctx.cdp.pageScriptContexts().length === 0) await callPage(ctx, TOP, 'knowsRef', '');
   await markClickListeners(ctx);
-  const [first, frame] = await inOwningFrame(ctx, (frame, ms) => callPage(ctx, frame, 'snapshot', request, { ms }));
+  const [first, frame] = await inTargetFrame(ctx, request.target, (frame, ms) =>
+    callPage(ctx, frame, 'snapshot', request, { ms }),
+  );
   const { tree, late, needsUser, element } = await withFrames(ctx, frame, request, first);
   return { tree, late, needsUser, element };
 }
