@@ -27,7 +27,7 @@ type group struct {
 // groups are the folders of daemon/internal, from the top down. Each may name only those after it.
 // All of them may also use the libraries at the top of the repository: protocol, internal, extension and installer.
 var groups = []group{
-	{"cli", []string{"server", "desktop", "task", "plugin", "safety", "content/render", "sandbox", "transport", "dispatch", "config"}},
+	{"cli", []string{"server", "desktop", "task", "script", "plugin", "safety", "content/render", "sandbox", "transport", "dispatch", "config"}},
 	{"server", []string{"desktop", "task", "script", "plugin", "tools", "browser", "safety", "transport", "dispatch", "config"}},
 	{"desktop", []string{"task/trajectory", "plugin", "safety/approvals", "safety/secrets", "transport", "dispatch", "config"}},
 	{"task", []string{"browser", "safety/redact", "safety/risk", "safety/secrets", "content/render", "content/text", "transport/control", "dispatch", "config"}},

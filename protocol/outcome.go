@@ -60,6 +60,8 @@ type Outcome struct {
 	// Tool and Line say what a script's step called, and where in the code.
 	Tool string `json:"tool,omitempty"`
 	Line int    `json:"line,omitempty"`
+	// Arguments are those of a script's step. Only the task runner is given them, for its record.
+	Arguments map[string]any `json:"arguments,omitempty"`
 	// Script is the id of a script that has not ended. Logs are the lines that a script logged.
 	Script string   `json:"script,omitempty"`
 	Logs   []string `json:"logs,omitempty"`

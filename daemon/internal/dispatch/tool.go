@@ -93,7 +93,7 @@ type Call struct {
 	Caller    Caller         `json:"caller"`
 	// Depth counts the calls that this one is nested in.
 	Depth int `json:"depth,omitempty"`
-	// WantsTree asks for Result.Tree.
+	// WantsTree asks for Result.Tree, and for the arguments of a script's steps. The task runner sets it.
 	WantsTree bool `json:"wantsTree,omitempty"`
 	// Step is set for a step of a script or a batch.
 	Step Step `json:"-"`

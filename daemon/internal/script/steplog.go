@@ -105,15 +105,13 @@ func (l *stepLog) lastTab() (id int, hasActed bool) {
 }
 
 // add takes in the result of a call. A read is no step, but its picture or its file is passed on.
-func (l *stepLog) add(tool dispatch.Tool, line int, result dispatch.Result) {
-	step := *result.Outcome
-	l.noteEffects(&step, line)
-	step.Tool, step.Line = tool.Name, line
+func (l *stepLog) add(step protocol.Outcome, isRead bool, images []dispatch.Image) {
+	l.noteEffects(&step, step.Line)
 	step.Title, step.Snapshot, step.Changes, step.LateChanges, step.Data = "", "", nil, nil, nil
 	l.locked(func() {
-		l.images = append(l.images, result.Images...)
+		l.images = append(l.images, images...)
 		l.images = l.images[max(0, len(l.images)-maxImages):]
-		if tool.ReadOnly || tool.Name == "" {
+		if isRead || step.Tool == "" {
 			return
 		}
 		l.steps = append(l.steps[max(0, len(l.steps)-maxKeptSteps+1):], step)

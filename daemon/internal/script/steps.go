@@ -130,7 +130,11 @@ func (r *run) step(asked request) (any, error) {
 	outcome := result.Outcome
 	isPending := outcome.Approval != nil && outcome.Approval.Status == protocol.ApprovalPending
 	if !isPending {
-		r.log.add(tool, asked.Line, result)
+		step := *outcome
+		if step.Tool, step.Line = tool.Name, asked.Line; r.call.WantsTree {
+			step.Arguments = call.Arguments
+		}
+		r.log.add(step, tool.ReadOnly, result.Images)
 	}
 	if !result.IsError {
 		return dispatch.Result{Text: result.Text, Outcome: outcome}, nil

@@ -54,36 +54,52 @@ func completeTool(_ *cobra.Command, args []string, _ string) (names []string, _ 
 }
 
 func callCommand() *cobra.Command {
-	var name, profile string
-	var asJSON bool
+	var flags callFlags
 	cmd := command.New("call TOOL [JSON]", "Call a tool; with - for JSON, the arguments come from stdin", cobra.RangeArgs(1, 2), func(c *command.Context) error {
 		arguments, err := command.ReadArguments(c.Arg(1))
 		if err != nil {
 			return err
 		}
-		if err := daemonctl.Start(c, c.Home); err != nil {
-			return err
-		}
-		name = control.ClientName(name)
-		caller := dispatch.Caller{ID: "cli-" + name, Name: name, Profile: profile, Toolsets: mcp.AllToolsets()}
-		reply, err := c.Daemon.Call(c, dispatch.Call{Tool: c.Args[0], Arguments: arguments, Caller: caller}, control.ViaCLI)
-		if err != nil {
-			return err
-		}
-		if asJSON {
-			err = command.PrintJSON(reply.Result)
-		} else {
-			err = command.PrintResult(c.Home, reply.Result)
-		}
-		if err == nil && reply.IsError {
-			return command.ExitError{Code: 1}
-		}
-		return err
+		return flags.run(c, c.Args[0], arguments, func(c *command.Context, call dispatch.Call) (control.ToolReply, error) {
+			return c.Daemon.Call(c, call, control.ViaCLI)
+		})
 	})
 	cmd.Example = `  pillion call browser_navigate '{"url": "https://example.com", "searchQuery": "lamp"}'`
 	cmd.ValidArgsFunction = completeTool
-	cmd.Flags().StringVar(&name, "as", "shell", "the caller's name; calls with one name share a tab")
-	cmd.Flags().StringVar(&profile, "profile", "", "the browser profile, when several are connected")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the whole result as JSON, with its outcome")
+	flags.add(cmd)
 	return cmd
+}
+
+// callFlags say who a shell command calls as, and how it prints the result.
+type callFlags struct {
+	name, profile string
+	asJSON        bool
+}
+
+func (f *callFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.name, "as", "shell", "the caller's name; calls with one name share a tab")
+	cmd.Flags().StringVar(&f.profile, "profile", "", "the browser profile, when several are connected")
+	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print the whole result as JSON, with its outcome")
+}
+
+// run starts the daemon if need be, has send make the call, and prints the result.
+func (f *callFlags) run(c *command.Context, tool string, arguments map[string]any, send func(*command.Context, dispatch.Call) (control.ToolReply, error)) error {
+	if err := daemonctl.Start(c, c.Home); err != nil {
+		return err
+	}
+	name := control.ClientName(f.name)
+	caller := dispatch.Caller{ID: "cli-" + name, Name: name, Profile: f.profile, Toolsets: mcp.AllToolsets()}
+	reply, err := send(c, dispatch.Call{Tool: tool, Arguments: arguments, Caller: caller})
+	if err != nil {
+		return err
+	}
+	if f.asJSON {
+		err = command.PrintJSON(reply.Result)
+	} else {
+		err = command.PrintResult(c.Home, reply.Result)
+	}
+	if err == nil && reply.IsError {
+		return command.ExitError{Code: 1}
+	}
+	return err
 }

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/mcp"
 	"github.com/pillion-mcp/pillion/internal/files"
 )
@@ -40,20 +40,33 @@ func ReadLine(ctx context.Context) string {
 	}
 }
 
+// ReadText returns the text of a file or, for "-", of standard input. It refuses more than limit bytes.
+func ReadText(path string, limit int) (string, error) {
+	source := os.Stdin
+	if path != "-" {
+		var err error
+		if source, err = os.Open(path); err != nil {
+			return "", err
+		}
+		defer func() { _ = source.Close() }()
+	}
+	raw, err := io.ReadAll(io.LimitReader(source, int64(limit)+1))
+	if err != nil {
+		return "", err
+	}
+	if len(raw) > limit {
+		return "", fmt.Errorf("the input is over the limit of %s; send less at a time", render.Size(int64(limit)))
+	}
+	raw, err = files.Decode(raw)
+	return string(raw), err
+}
+
 // ReadArguments decodes a tool's arguments from JSON, which with "-" comes from standard input.
 func ReadArguments(text string) (arguments map[string]any, err error) {
 	if text == "-" {
-		raw, err := io.ReadAll(io.LimitReader(os.Stdin, mcp.MaxMessageBytes+1))
-		if err != nil {
+		if text, err = ReadText(text, mcp.MaxMessageBytes); err != nil {
 			return nil, err
 		}
-		if len(raw) > mcp.MaxMessageBytes {
-			return nil, fmt.Errorf("the arguments are over the limit of %d MiB; send less at a time", dispatch.MaxArgumentBytes>>20)
-		}
-		if raw, err = files.Decode(raw); err != nil {
-			return nil, err
-		}
-		text = string(raw)
 	}
 	if strings.TrimSpace(text) == "" {
 		return nil, nil

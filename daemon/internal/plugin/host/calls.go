@@ -22,6 +22,8 @@ const (
 	uploadTool = "browser_file_upload"
 	dropTool   = "browser_drop"
 	tabsTool   = "browser_tabs"
+	// codeTool starts both names of the tool that runs a Playwright script.
+	codeTool = "browser_run_code"
 )
 
 // nestedCall is a call as a plugin sees and makes it: it has no caller.
@@ -135,6 +137,9 @@ var secretPlaceholder = text.Regexp(`(?i)\{\{\s*secret\s*:([^{}]*)\}\}`)
 // maySend checks what arguments can carry: the steps of a batch, secrets to type and files to upload.
 // What the client itself put in given needs no permission.
 func (i *Instance) maySend(c nestedCall, given map[string]any) error {
+	if code := c.Arguments["code"]; strings.HasPrefix(c.Tool, codeTool) && !reflect.DeepEqual(code, given["code"]) {
+		return protocol.Errorf(protocol.CodeRefused, "a plugin may not write the code for %s, whose steps its permissions would not bind; make each call with ctx.call", codeTool)
+	}
 	if c.Tool == batchTool {
 		var batch struct{ Steps []nestedCall }
 		if err := (dispatch.Call{Tool: c.Tool, Arguments: c.Arguments}).Decode(&batch); err != nil {

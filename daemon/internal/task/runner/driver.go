@@ -44,7 +44,7 @@ func newDriver(ctx context.Context, server Server) (*driver, error) {
 	return &driver{toolbox: newToolbox(listed), server: server, page: 1.0}, err
 }
 
-// call makes a call, and repeats it while it waits for the user. A read that gets no answer is tried
+// call makes a call, and repeats it while it waits for the user or for a script. A read that gets no answer is tried
 // again; anything else may have happened, and is never sent twice. The result always has an outcome.
 func (d *driver) call(ctx context.Context, o *serverTool, arguments map[string]any) (dispatch.Result, error) {
 	for attempt := 1; ; {
@@ -59,6 +59,8 @@ func (d *driver) call(ctx context.Context, o *serverTool, arguments map[string]a
 			return unanswered(o), nil
 		case err != nil:
 			return unanswered(o), err
+		case result.Outcome.Code == protocol.CodeRunning:
+			// The same code rejoins a script that is still running.
 		case result.Outcome.Approval == nil || result.Outcome.Approval.Status != protocol.ApprovalPending:
 			d.notePage(o, arguments, result)
 			return result, nil

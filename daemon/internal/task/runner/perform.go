@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
@@ -26,6 +27,9 @@ func (r *run) perform(ctx context.Context, kind trajectory.Kind, o *serverTool, 
 	if result.Outcome.Closed {
 		r.tab = nil
 	}
+	if r.Foreign == "" && o.takes("code", "resume") && o.named("run") {
+		return result, errors.Join(r.recordScript(ctx, o, result, started), cmp.Or(err, stopsRun(result)))
+	}
 	step, secrets := trajectory.Describe(kind, o.Name, arguments, result)
 	step.DurationMs = time.Since(started).Milliseconds()
 	r.record.Hide(secrets...)
@@ -38,6 +42,30 @@ func (r *run) perform(ctx context.Context, kind trajectory.Kind, o *serverTool, 
 	}
 	r.need.observe(o, result)
 	return result, errors.Join(r.addStep(step, picture), cmp.Or(err, stopsRun(result)))
+}
+
+// recordScript records each of a script's actions as a step of its own, so that a replay finds their elements again
+// like any others. The code is left out: it may hold a password that no step has shown to be one.
+func (r *run) recordScript(ctx context.Context, o *serverTool, result dispatch.Result, started time.Time) (err error) {
+	for _, outcome := range result.Outcome.Steps {
+		arguments := trajectory.CloneArguments(outcome.Arguments)
+		if outcome.Tab == result.Outcome.Tab && r.tab == nil {
+			delete(arguments, "tab")
+		}
+		done := dispatch.Result{Text: strings.Join(outcome.Errors, "\n"), IsError: !outcome.Success, Outcome: &outcome}
+		step, secrets := trajectory.Describe(trajectory.KindAction, outcome.Tool, arguments, done)
+		r.record.Hide(secrets...)
+		err = errors.Join(err, r.addStep(step, nil))
+	}
+	whole := *result.Outcome
+	whole.Steps, result.Outcome = nil, &whole
+	step, _ := trajectory.Describe(trajectory.KindRead, o.Name, nil, result)
+	step.DurationMs = time.Since(started).Milliseconds()
+	var picture []byte
+	if whole.Tab != 0 && ctx.Err() == nil {
+		picture = r.picture(ctx)
+	}
+	return errors.Join(err, r.addStep(step, picture))
 }
 
 func kindOf(o *serverTool, arguments map[string]any) trajectory.Kind {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 )
 
@@ -73,6 +74,10 @@ func (p *replayer) stopOrHandToModel(ctx context.Context, where string) error {
 
 func (p *replayer) repeat(ctx context.Context, step trajectory.Step) error {
 	o := p.lookUp(step.Tool)
+	if o == nil && p.Foreign == "" && step.Kind == trajectory.KindAction {
+		// Scripts use tools that Pillion does not list. The daemon refuses a name that it lacks.
+		o = newServerTool(dispatch.Tool{Name: step.Tool})
+	}
 	switch {
 	case step.Failed:
 		return nil
