@@ -18,14 +18,32 @@ type Approval struct {
 	Reason string `json:"reason,omitempty"`
 	// Detail is longer text to show as it is, such as a script.
 	Detail string `json:"detail,omitempty"`
-	URL    string `json:"url"`
-	Client string `json:"client"`
-	Caller string `json:"caller"`
+	// Evidence lists what made the gate hold the action, one finding a line.
+	Evidence []string `json:"evidence,omitempty"`
+	// Details say what will happen: recipients, amounts, changed fields, a dialog's text.
+	Details []ApprovalDetail `json:"details,omitempty"`
+	// Request is set when a request of the page is being held.
+	Request *ApprovalRequest `json:"request,omitempty"`
+	URL     string           `json:"url"`
+	Client  string           `json:"client"`
+	Caller  string           `json:"caller"`
 	// Screenshot is the path of a PNG file, or empty.
 	Screenshot string `json:"screenshot"`
 	// Always words the grant that "always" would make. It is empty where that answer is not offered.
 	Always  string    `json:"always,omitempty"`
 	Expires time.Time `json:"expires"`
+}
+
+// ApprovalDetail is one fact about a held action, such as "Total" and "$10". Both are the page's own text.
+type ApprovalDetail struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
+// ApprovalRequest names the HTTP request that a yes would send.
+type ApprovalRequest struct {
+	Method string `json:"method"`
+	URL    string `json:"url"`
 }
 
 // Answer is the user's reply to an Approval.

@@ -81,6 +81,10 @@ type Facts struct {
 	// Submits is true when a click on the element submits Form.
 	Submits bool  `json:"submits,omitempty"`
 	Form    *Form `json:"form,omitempty"`
+	// Changed lists the fields of the element's document that agents have changed, oldest first.
+	Changed []ChangedField `json:"changed,omitempty"`
+	// AsField describes the field that the element is or labels. Its To is the present value.
+	AsField *ChangedField `json:"asField,omitempty"`
 	// Obscured is true when masking has hidden some of the words above, so that they cannot be judged.
 	Obscured bool `json:"obscured,omitempty"`
 	// Digest changes with the element's labels, its record and its form's values.
@@ -109,6 +113,28 @@ type Field struct {
 	// Chosen is the label of a select's current option.
 	Chosen string `json:"chosen,omitempty"`
 }
+
+// ChangedField is a field that no longer holds what it did before an agent first acted on it.
+type ChangedField struct {
+	Ref string `json:"ref,omitempty"`
+	// Label is what the user reads, Name what a request would call the field, and Section the legend or heading above it.
+	Label   string `json:"label,omitempty"`
+	Name    string `json:"name,omitempty"`
+	Section string `json:"section,omitempty"`
+	Type    string `json:"type"`
+	// From and To are masked and cut short. They are FieldOn or FieldOff for whatever can be ticked.
+	From      string `json:"from,omitempty"`
+	To        string `json:"to,omitempty"`
+	Sensitive string `json:"sensitive,omitempty"`
+	// InForm is true when the field belongs to the same form as the element that is being judged.
+	InForm bool `json:"inForm,omitempty"`
+}
+
+// The values of a ChangedField that can be ticked.
+const (
+	FieldOn  = "on"
+	FieldOff = "off"
+)
 
 // Tab describes a browser tab.
 type Tab struct {

@@ -30,6 +30,8 @@ export const ApprovalExpired = 'expired';
 export const ApprovalDryRun = 'dry_run';
 export const Mask = '••••';
 export const SnapshotChars = 12000;
+export const FieldOn = 'on';
+export const FieldOff = 'off';
 export const NoticePanel = 'panel';
 export const NoticeCommand = 'command';
 export const NoticeObeyed = 'obeyed';
@@ -134,12 +136,25 @@ export interface Approval {
   action: string;
   reason?: string;
   detail?: string;
+  evidence?: string[];
+  details?: ApprovalDetail[];
+  request?: ApprovalRequest;
   url: string;
   client: string;
   caller: string;
   screenshot: string;
   always?: string;
   expires: string;
+}
+
+export interface ApprovalDetail {
+  label: string;
+  value: string;
+}
+
+export interface ApprovalRequest {
+  method: string;
+  url: string;
 }
 
 export interface Answer {
@@ -229,6 +244,7 @@ export interface Outcome extends Search {
   steps?: Outcome[];
   tool?: string;
   line?: number;
+  arguments?: { [key: string]: unknown };
   script?: string;
   logs?: string[];
 }
@@ -311,6 +327,8 @@ export interface Facts extends Element {
   chosen?: string[];
   submits?: boolean;
   form?: Form;
+  changed?: ChangedField[];
+  asField?: ChangedField;
   obscured?: boolean;
   digest: string;
 }
@@ -331,6 +349,18 @@ export interface Field {
   sensitive?: string;
   filled?: boolean;
   chosen?: string;
+}
+
+export interface ChangedField {
+  ref?: string;
+  label?: string;
+  name?: string;
+  section?: string;
+  type: string;
+  from?: string;
+  to?: string;
+  sensitive?: string;
+  inForm?: boolean;
 }
 
 export interface Tab {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/risk"
+	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // screenshotTimeout keeps a page that will not paint from delaying the question.
@@ -19,6 +20,8 @@ const screenshotTimeout = 5 * time.Second
 type Concern struct {
 	Kind         risk.Kind
 	Site, Reason string
+	// Evidence lists the findings behind Reason. The question shows those of all its concerns.
+	Evidence []string
 	// Incidental is true when the concern is about where the action is done, and not about its element.
 	Incidental bool
 }
@@ -65,6 +68,10 @@ type Question struct {
 	// Kind is protocol.AskApproval, the default, or protocol.AskHandover.
 	Kind                        string
 	Action, Reason, Detail, URL string
+	// Evidence, Details and Request are shown as protocol.Approval describes them.
+	Evidence []string
+	Details  []protocol.ApprovalDetail
+	Request  *protocol.ApprovalRequest
 	// Show and Screenshot, if set, run once, before the user first sees the question.
 	// If Show fails, nobody is asked.
 	Show       func(ctx context.Context) error

@@ -83,6 +83,7 @@ func (q *Queue) Raise(ctx context.Context, caller dispatch.Caller, question Ques
 	}
 	return q.add(&Ticket{key: question.Key, state: question.State, concerns: question.Concerns, tab: question.Tab, Approval: protocol.Approval{
 		Kind: cmp.Or(question.Kind, protocol.AskApproval), Action: question.Action, Reason: question.Reason, Detail: question.Detail, URL: question.URL,
+		Evidence: question.Evidence, Details: question.Details, Request: question.Request,
 		Client: caller.Name, Caller: caller.ID, Always: alwaysOffer(question.Concerns),
 	}}, question.picture(ctx))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/history"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/redact"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -64,6 +65,10 @@ func (g *Gate) Ask(ctx context.Context, call dispatch.Call, question approvals.Q
 	}
 	// The detail is not scrubbed: the caller wrote it, and the user must see all of what would run.
 	question.Action, question.URL = g.Scrub(question.Action), g.Redactor.ScrubAddress(question.URL)
+	question.Evidence, question.Details = redact.ScrubAll(g.Redactor, question.Evidence), redact.ScrubAll(g.Redactor, question.Details)
+	if held := question.Request; held != nil {
+		question.Request = &protocol.ApprovalRequest{Method: held.Method, URL: g.Redactor.ScrubAddress(held.URL)}
+	}
 	t, err := g.queue.Raise(ctx, call.Caller, question)
 	if err != nil {
 		return protocol.ApprovalState{}, err
@@ -113,6 +118,7 @@ func (g *Gate) requireApproval(ctx context.Context, call dispatch.Call, concerns
 	var reasons []string
 	for _, c := range concerns {
 		reasons = append(reasons, c.Reason)
+		question.Evidence = append(question.Evidence, c.Evidence...)
 	}
 	question.Reason, question.Concerns = strings.Join(reasons, " "), concerns
 	if call.Caller.DryRun {

@@ -36,6 +36,7 @@ type Gate struct {
 	queue  *approvals.Queue
 	grants *approvals.Grants
 	links  heldLinks
+	inputs lastInputs
 	// notes maps the id of a running call to its historyNote.
 	notes sync.Map
 
@@ -58,7 +59,10 @@ func New(options Options) (*Gate, error) {
 		g.Bus.On(finished, g.recordCall)
 		g.Bus.On(finished, func(event dispatch.Event) { g.queue.WithdrawStale(event.Caller.ID, event.Result.Outcome) })
 	}
-	g.Bus.On(dispatch.EventSessionDestroyed, func(event dispatch.Event) { g.queue.ForgetCaller(event.Caller.ID) })
+	g.Bus.On(dispatch.EventSessionDestroyed, func(event dispatch.Event) {
+		g.queue.ForgetCaller(event.Caller.ID)
+		g.inputs.forget(event.Caller.ID)
+	})
 	return g, nil
 }
 

@@ -32,15 +32,18 @@ func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
 	}
 	verdict.Adopt = !request.Tab.Owned
 	if len(concerns) == 0 {
+		g.inputs.note(request, nil)
 		return verdict, nil
 	}
 	g.links.hold(request, concerns)
 	concerns = distinct(concerns)
+	decided := decisionOn(request, concerns)
 	if !request.Call.Caller.DryRun {
 		concerns = slices.DeleteFunc(concerns, func(c approvals.Concern) bool { return g.grants.Cover(request.Call.Caller.ID, c) })
 	}
 	if len(concerns) == 0 {
 		g.noteForHistory(request.Call, historyNote{action: action, url: g.visibleAddress(request), by: approvals.ByGrant})
+		g.inputs.note(request, decided)
 		return verdict, nil
 	}
 	question := approvals.Question{Action: action, Detail: detail(request), URL: g.visibleAddress(request)}
@@ -52,6 +55,7 @@ func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
+	g.inputs.note(request, decided)
 	return verdict, nil
 }
 

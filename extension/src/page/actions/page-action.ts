@@ -5,6 +5,7 @@ import { Appearance } from '../changes/appearance';
 import { contains, elementAt, focusedElement, isEditable, isField } from '../dom/flat-tree';
 import { markSensitive, rawValueOf, safeLine, secrets, sensitivityOf, shownValueOf } from '../dom/secrets';
 import { isLaidOut } from '../dom/visibility';
+import { rememberValue } from '../targets/changed-fields';
 import { digestOf } from '../targets/facts';
 import { bringIntoReach, isOwnDecoration, reaches, requireVisible, unreachableError } from '../targets/hit-test';
 import { parsePoint } from '../targets/locate';
@@ -129,6 +130,7 @@ export class PageAction {
   startMonitoring(): void {
     const { action, element } = this;
     if (!element) return;
+    rememberValue(element);
     this.validation = new Validation(element);
     if (action.kind === 'click' || action.kind === 'key') this.appearance = new Appearance(element);
     if (action.phase === 'up') return;

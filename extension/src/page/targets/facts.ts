@@ -5,6 +5,7 @@ import {
   CONTROLS,
   childrenOf,
   closest,
+  contains,
   DIALOGS,
   isEditable,
   isElement,
@@ -22,6 +23,8 @@ import { authoredNameOf, contentOf, nameOf } from '../dom/names';
 import { checkedOf } from '../dom/roles';
 import { rawValueOf, safeLine, sensitivityOf } from '../dom/secrets';
 import { isRendered, isVisible } from '../dom/visibility';
+import { changedFields, describeAsField, fieldFor } from './changed-fields';
+import { headingBefore } from './headings';
 import { displayName, identify } from './refs';
 import { rowOf, rowText, stableText } from './rows';
 
@@ -190,19 +193,6 @@ function noticeOf(element: Element): string | undefined {
   return undefined;
 }
 
-function headingBefore(element: Element): string {
-  const HEADINGS = 'h1,h2,h3,h4,legend,[role=heading]';
-  for (const around of selfAndAncestors(element).take(12)) {
-    let sibling = around.previousElementSibling;
-    for (let steps = 0; sibling && steps < 12; steps++, sibling = sibling.previousElementSibling) {
-      const isSmall = !isLargerThan(sibling, 60);
-      const heading = sibling.matches(HEADINGS) ? sibling : isSmall && sibling.querySelector(HEADINGS);
-      if (heading && isVisible(heading)) return contentOf(heading);
-    }
-  }
-  return '';
-}
-
 export function contextOf(element: Element): string {
   const row = rowOf(element);
   return row ? rowText(row) : headingBefore(element);
@@ -244,6 +234,7 @@ export function factsOf(element: Element, hit?: Element): Facts {
   const heading = headingBefore(element);
   const checked = controls.map(checkedOf).find((state) => state !== undefined);
   const own = identify(element);
+  const field = controls.map(fieldFor).find(Boolean);
   return {
     ...own,
     context: contextOf(element),
@@ -268,6 +259,10 @@ export function factsOf(element: Element, hit?: Element): Facts {
     checked: checked === undefined ? undefined : checked === true,
     submits: submitter !== undefined,
     form: form && describeForm(form, submitter ?? element),
+    changed: changedFields(
+      (each) => each === field || (form !== undefined && (contains(form, each) || formOf(each) === form)),
+    ),
+    asField: field && describeAsField(field),
     digest: digestOf(element),
   };
 }
