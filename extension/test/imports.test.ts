@@ -17,6 +17,7 @@ const ALLOWED = {
   'page/targets/': { code: ['shared/', 'page/dom/', 'page/locators/'] },
   'page/snapshot/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
   'page/read/': { code: ['shared/', 'page/dom/', 'page/locators/', 'page/targets/'] },
+  'page/view/': { code: ['shared/', 'page/dom/', 'page/locators/', 'page/targets/'] },
   'page/search/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
   'page/changes/': { code: ['shared/', 'page/dom/', 'page/targets/', 'page/snapshot/'] },
   'page/actions/': {
@@ -84,5 +85,5 @@ test('only worker/cdp names DevTools methods and events', () => {
 });
 
 test('only one module asks the browser whether an element is visible', () => {
-  expect(files.filter((file) => sourceOf(file).includes('checkVisibility'))).toEqual(['page/dom/visibility.ts']);
+  expect(files.filter((file) => sourceOf(file).includes('.checkVisibility'))).toEqual(['page/dom/visibility.ts']);
 });

@@ -19,6 +19,7 @@ import { frameElementRefs, listenForFrameTokens, mapFromFrame } from './targets/
 import { requireVisible } from './targets/hit-test';
 import { locate } from './targets/locate';
 import { elementOf, identify, knowsRef } from './targets/refs';
+import { answerView, closeViews } from './view/view';
 import { awaitText } from './wait-for-text';
 
 export const api = {
@@ -28,6 +29,7 @@ export const api = {
   locateFrame,
   find,
   knowsRef,
+  view: answerView,
   awaitText,
   awaitFrames,
   findPoint: findInputPoint,
@@ -68,5 +70,6 @@ export function stopWatching(): void {
   api.abandon();
   askTracker('remove');
   dropBaseline();
+  closeViews();
   stopObserving();
 }

@@ -11,6 +11,7 @@ import { locate } from './reading/locate';
 import { consoleMessages, request, requests } from './reading/logs';
 import { find, query, snapshot } from './reading/read-page';
 import { screenshot } from './reading/screenshot';
+import { view } from './reading/view';
 import { CallContext } from './tabs/call-context';
 import { detachWhenIdle } from './tabs/idle';
 import { ownerOfCaller } from './tabs/owners';
@@ -53,6 +54,7 @@ const TAB_HANDLERS: Record<string, Handler> = {
   resolve: async (ctx, data) => maskFacts(await resolve(ctx, data)),
   query,
   locate,
+  view,
   screenshot,
   emulate,
   request,

@@ -83,7 +83,7 @@ export class CssMatcher {
   }
 
   /** Whether the element matches the selector's compounds up to this index. */
-  private matches(element: Element, selector: CssSelector, index = selector.length - 1): boolean {
+  matches(element: Element, selector: CssSelector, index = selector.length - 1): boolean {
     const compound = selector[index] as Compound;
     if (!element.matches(compound.native) || !compound.tests.every((test) => this.passes(element, test))) return false;
     if (index === 0) return true;

@@ -40,9 +40,16 @@ function install(): void {
     get: (target, name) => Reflect.get(name in target ? target : (running.at(-1)?.object(WINDOW) ?? target), name),
   });
   Object.setPrototypeOf(globalThis, fallback);
+  // An assignment to a bare name does not reach the fallback.
+  Object.defineProperty(globalThis, 'location', {
+    configurable: true,
+    get: () => running.at(-1)?.read(WINDOW, 'location'),
+    set: () => NO_WRITES.set(globalThis, 'location'),
+  });
   Object.assign(globalThis, { setTimeout: resuming(setTimeout as Timer), setInterval: resuming(setInterval as Timer) });
   restore = () => {
     Object.setPrototypeOf(globalThis, inherited);
+    Reflect.deleteProperty(globalThis, 'location');
     Object.assign(globalThis, timers);
   };
 }

@@ -1,6 +1,7 @@
 // What a script holds in place of a node, the window or the like: a proxy that reads from the page.
 import { call, HANDLE, type Handle, handleOf, interfacesOf } from './handle';
-import { attributesOf, type Box, classListOf, datasetOf, listOf, rectOf, styleOf } from './parts';
+import { LIST, listTraps } from './lists';
+import { attributesOf, type Box, classListOf, datasetOf, rectOf, styleOf } from './parts';
 import { DOCUMENT, WINDOW, type Wrappers } from './reader';
 import { NO_WRITES, refusal, strict } from './refusals';
 import {
@@ -43,7 +44,7 @@ const METHODS: Record<string, (this: Node, ...args: never[]) => unknown> = {
     return rectOf(box);
   },
   getClientRects() {
-    return listOf(call<Box[]>(required(this, 'getClientRects'), 'getClientRects').map(rectOf), 'getClientRects');
+    return Object.setPrototypeOf(call<Box[]>(required(this, 'getClientRects'), 'getClientRects').map(rectOf), LIST);
   },
   createTreeWalker,
   valueOf() {
@@ -152,5 +153,5 @@ const WINDOW_TRAPS: ProxyHandler<Handle> = {
 
 export const wrappers: Wrappers = {
   object: (reader, id) => new Proxy({ reader, id }, id === WINDOW ? WINDOW_TRAPS : TRAPS),
-  list: listOf,
+  listTraps,
 };

@@ -1,5 +1,6 @@
-// The objects that hang from an element: its dataset, classes, attributes, styles and boxes, and lists of nodes.
+// The objects that hang from an element: its dataset, classes, attributes, styles and boxes.
 import { call, type Handle } from './handle';
+import { LIST } from './lists';
 import { isProbe, NO_WRITES, refusal, strict } from './refusals';
 
 const attribute = (element: Handle, name: string) =>
@@ -72,18 +73,6 @@ const refuser = (name: string) => () => {
   throw refusal(name);
 };
 
-const LIST = Object.setPrototypeOf(
-  {
-    item(this: unknown[], at: number) {
-      return this[at] ?? null;
-    },
-    namedItem(this: Element[], name: string) {
-      return this.find((item) => item.id === name || item.getAttribute('name') === name) ?? null;
-    },
-  },
-  Array.prototype,
-);
-
 const TOKEN_LIST = Object.setPrototypeOf(
   {
     contains: Array.prototype.includes,
@@ -106,14 +95,6 @@ export function classListOf(element: Handle): string[] {
   return Object.setPrototypeOf([...new Set(classes)], TOKEN_LIST);
 }
 
-/** A list whose items can also be reached by name, as in `form.elements.email`. */
-function withNames<Item>(list: Item[], named: (name: string) => unknown): Item[] {
-  return new Proxy<Item[]>(list, {
-    ...NO_WRITES,
-    get: (target, key) => (key in target || isProbe(key) ? Reflect.get(target, key) : named(key as string)),
-  });
-}
-
 export function attributesOf(element: Handle): object | undefined {
   const list = attributeNames(element)?.map((name) => {
     const value = attribute(element, name);
@@ -122,27 +103,10 @@ export function attributesOf(element: Handle): object | undefined {
   if (!list) return undefined;
   const named = (name: string) => list.find((item) => item.name === name);
   const getNamedItem = (name: string) => named(name.toLowerCase()) ?? null;
-  return withNames(Object.setPrototypeOf(list, Object.setPrototypeOf({ getNamedItem }, LIST)), named);
-}
-
-/** Several controls with one name are a list, whose value is that of the checked one. */
-function controlsNamed(controls: Element[], name: string): unknown {
-  const found = controls.filter((item) => item.id === name || item.getAttribute('name') === name);
-  if (found.length < 2) return found[0];
-  const chosen = (found as HTMLInputElement[]).find((item) => item.type === 'radio' && item.checked);
-  return Object.assign(Object.setPrototypeOf(found, LIST), { value: chosen?.value ?? '' });
-}
-
-/** A NodeList or an HTMLCollection. It is an array, since a proxy would slow every loop over it. */
-export function listOf(items: object[], read: string): object[] {
-  const list = Object.setPrototypeOf(items, LIST);
-  if (read === 'elements') return withNames(list, (name) => controlsNamed(list, name));
-  if (read === 'forms' || read === 'images') return withNames(list, (name) => list.namedItem(name) ?? undefined);
-  if (read === 'options')
-    Object.defineProperty(list, 'selectedIndex', {
-      get: () => list.findIndex((option: HTMLOptionElement) => option.selected),
-    });
-  return list;
+  return new Proxy(Object.setPrototypeOf(list, Object.setPrototypeOf({ getNamedItem }, LIST)), {
+    ...NO_WRITES,
+    get: (target, key) => (key in target || isProbe(key) ? Reflect.get(target, key) : named(key as string)),
+  });
 }
 
 export type Box = [x: number, y: number, width: number, height: number];

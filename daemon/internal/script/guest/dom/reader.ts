@@ -24,7 +24,7 @@ type Column = Map<number, unknown>;
 /** Makes what the script holds in place of the page's objects. */
 export interface Wrappers {
   object(reader: Reader, id: number): object;
-  list(items: object[], read: string): object[];
+  listTraps(reader: Reader): ProxyHandler<number[]>;
 }
 
 export class Reader {
@@ -34,13 +34,16 @@ export class Reader {
   private methods: Record<string, Record<string, Column>> = Object.create(null);
   private readonly misses = new Map<Column, number>();
   private readonly objects: object[] = [];
+  private readonly listTraps: ProxyHandler<number[]>;
   private isClosed = false;
 
   constructor(
     private readonly link: ViewLink,
     private readonly opened: ViewAnswer,
     private readonly wrappers: Wrappers,
-  ) {}
+  ) {
+    this.listTraps = wrappers.listTraps(this);
+  }
 
   object(id: number): object {
     this.objects[id] ??= this.wrappers.object(this, id);
@@ -102,11 +105,7 @@ export class Reader {
       const unwrap = (of: number): unknown => {
         const at = (of - id) * step;
         const node = nodes?.[at] ?? -1;
-        const value = lists
-          ? this.wrappers.list(this.objectsOf(lists[at] ?? []), name)
-          : node < 0
-            ? null
-            : this.object(node);
+        const value = lists ? new Proxy(lists[at] ?? [], this.listTraps) : node < 0 ? null : this.object(node);
         entries.set(of, value);
         return value;
       };

@@ -21,7 +21,7 @@ function indexIn(list: ArrayLike<Node>, node: Node): number {
   if (items.length < 32) return items.indexOf(node);
   let known = positions.get(items);
   if (!known) {
-    known = new Map(items.map((item, at) => [item, at]));
+    known = new Map([...items].map((item, at) => [item, at]));
     positions.set(items, known);
   }
   return known.get(node) ?? -1;
