@@ -172,7 +172,7 @@ func (e *extraction) selectors(ctx context.Context, keys []string, schema map[st
 	for _, frame := range frames {
 		for i, matches := range frame.Answer[:min(len(frame.Answer), len(keys))] {
 			if matches.Invalid {
-				return protocol.Errorf(protocol.CodeBadArgument, "The selector %s of %s is not valid CSS. Write a CSS selector or a ref.", quoteKey(requests[i].Selector), quoteKey(keys[i]))
+				return protocol.Errorf(protocol.CodeBadArgument, "The selector %s of %s is not valid CSS. Write a CSS selector, a ref, or a locator that enters no frame.", quoteKey(requests[i].Selector), quoteKey(keys[i]))
 			}
 			found[i] = mergeMatches(found[i], matches)
 		}

@@ -2,7 +2,7 @@
 import { Mask } from '../../shared/protocol';
 import { isElement, isField, renderedText } from './flat-tree';
 import { mask, sensitivityOf } from './secrets';
-import { isLaidOut, isRendered } from './visibility';
+import { isLaidOut } from './visibility';
 
 const TOKEN_NAME = /token|csrf|xsrf|nonce|secret|session|passw|api.?key|jwt|bearer|authori[sz]ation|signature/i;
 const MAY_HIDE_TEXT = 'script,noscript,textarea,[contenteditable]';
@@ -67,10 +67,11 @@ export function maskedTextContent(element: Element): string {
 }
 
 export function maskedInnerText(element: Element): string {
-  // For an element that is not drawn, innerText is textContent.
-  const isDrawn = element instanceof HTMLElement && (isLaidOut(element) || isRendered(element));
-  if (!isDrawn || (withheldContent(element) !== undefined && !isField(element))) return maskedTextContent(element);
+  if (withheldContent(element) !== undefined && !isField(element)) return maskedTextContent(element);
   let text = renderedText(element);
+  // For an element that is not drawn, innerText is textContent, scripts and all.
+  if (!(element instanceof HTMLElement && isLaidOut(element)) && text === element.textContent)
+    return maskedTextContent(element);
   for (const editor of element.querySelectorAll('[contenteditable]')) {
     const secret = sensitivityOf(editor) && renderedText(editor).trim();
     if (secret) text = text.replaceAll(secret, Mask);

@@ -99,6 +99,10 @@ function nativeRole(element: Element): string {
       return hasOwnName(element) ? 'region' : 'generic';
     case 'li':
       return element.parentElement && authoredRole(element.parentElement) === 'none' ? 'none' : 'listitem';
+    case 'thead':
+    case 'tbody':
+    case 'tfoot':
+      return element.parentElement && authoredRole(element.parentElement) === 'none' ? 'none' : 'rowgroup';
     case 'tr':
     case 'td':
     case 'th':

@@ -11,19 +11,21 @@ const isScope = ({ tests }: Compound): boolean => tests.some((test) => test.kind
 const isSideways = (compound?: Compound): boolean => compound?.combinator === '+' || compound?.combinator === '~';
 
 /** The element's attributes of this name, in any namespace, whose values are masked. Each has its masked value. */
-function maskedAttributes(element: Element, name: string): [Attr, string][] {
+function maskedAttributes(element: Element, name: string): [name: string, value: string][] {
   const lower = name.toLowerCase();
-  return [...element.attributes]
-    .filter((attribute) => attribute.localName.toLowerCase() === lower)
-    .map((attribute): [Attr, string] => [attribute, maskAttribute(element, attribute.name, attribute.value)])
-    .filter(([attribute, masked]) => masked !== attribute.value);
+  return element.getAttributeNames().flatMap((full): [string, string][] => {
+    if (full.slice(full.indexOf(':') + 1).toLowerCase() !== lower && full.toLowerCase() !== lower) return [];
+    const value = element.getAttribute(full) ?? '';
+    const masked = maskAttribute(element, full, value);
+    return masked === value ? [] : [[full, masked]];
+  });
 }
 
 function compares(element: Element, name: string, source: string): boolean {
   const masked = maskedAttributes(element, name);
   if (masked.length === 0) return element.matches(source);
   const standIn = inertDocument().importNode(element, false);
-  for (const [attribute, value] of masked) (standIn.getAttributeNode(attribute.name) as Attr).value = value;
+  for (const [full, value] of masked) standIn.setAttribute(full, value);
   return standIn.matches(source);
 }
 

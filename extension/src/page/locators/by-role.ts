@@ -1,5 +1,6 @@
 // getByRole: elements by their role, accessible name and ARIA states.
 import type { RoleStep } from '../../shared/locators/steps';
+import { maskedAttribute } from '../dom/masked';
 import { fullNameOf, nameOf } from '../dom/names';
 import { checkedOf, roleOf, tagsWithRole } from '../dom/roles';
 import { setOf } from '../dom/words';
@@ -12,7 +13,7 @@ const NEVER_NAMED =
   suggestion superscript term time`);
 const SYNONYMS: Record<string, string> = { presentation: 'none', image: 'img' };
 /** Snapshots give these a role, as Chrome does. ARIA in HTML gives them none. */
-const WITHOUT_ROLE = setOf('summary iframe frame video audio canvas s g image');
+const WITHOUT_ROLE = setOf('summary iframe frame video audio canvas s g image address hgroup');
 
 /** The role that Playwright gives an element, which is the snapshot's role but for these cases. */
 function playwrightRole(element: Element): string | undefined {
@@ -29,6 +30,13 @@ function playwrightRole(element: Element): string | undefined {
   if (tag === 'img') return element.matches('[title]:not([title=""]),[tabindex]') ? 'img' : role;
   if (role === 'textbox' && tag !== 'input' && tag !== 'textarea') return undefined;
   return role === 'generic' || WITHOUT_ROLE.has(tag) || element.matches('input[type=hidden]') ? undefined : role;
+}
+
+function playwrightName(element: Element, withHidden?: boolean): string {
+  const name = normalized(fullNameOf(element, withHidden));
+  if (name) return name;
+  if (element.matches('input[type=file]')) return 'Choose File';
+  return element.localName === 'img' ? normalized(maskedAttribute(element, 'title') ?? '') : '';
 }
 
 function tristate(element: Element, attribute: string): boolean | 'mixed' {
@@ -62,11 +70,11 @@ export function* byRole(step: RoleStep, scope: Scope, shadow: ShadowAccess): Gen
   let isFound = false;
   for (const element of candidates()) {
     if (playwrightRole(element) !== role || !isWanted(element)) continue;
-    if (isNamed && !isNamed(NEVER_NAMED.has(role) ? '' : normalized(fullNameOf(element, step.includeHidden)))) continue;
+    if (isNamed && !isNamed(NEVER_NAMED.has(role) ? '' : playwrightName(element, step.includeHidden))) continue;
     isFound = true;
     yield element;
   }
   // A role and name copied from a snapshot must find their element, even where Playwright would call it something else.
-  if (isFound || !isNamed) return;
+  if (isFound || !isNamed || step.name instanceof RegExp || !step.name?.text) return;
   yield* candidates().filter((element) => roleOf(element) === role && isWanted(element) && isNamed(nameOf(element)));
 }

@@ -27,7 +27,7 @@ const LABELLED = '[aria-label],[aria-labelledby],button,input,meter,output,progr
 let elementsAtLastWalk = -1;
 
 /** Learns what the sensitive fields hold before anything is matched, so that their echoes are masked too. */
-function learnSecrets(): void {
+export function learnSecrets(): void {
   const query = (): Element[] => queryObserved('input:not([type=hidden],[type=checkbox],[type=radio]),textarea');
   query();
   if (elementsAtLastWalk !== counts.elements)

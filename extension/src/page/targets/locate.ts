@@ -9,7 +9,7 @@ import { nameOf } from '../dom/names';
 import { roleOf } from '../dom/roles';
 import { isVisible } from '../dom/visibility';
 import { nodesByXPath } from '../locators/by-xpath';
-import { evaluate } from '../locators/evaluate';
+import { evaluate, learnSecrets } from '../locators/evaluate';
 import { ALL_SHADOWS } from '../locators/tree';
 import { describeElement, displayName, elementOf, isRef, liveElementOf } from './refs';
 import { rowOf, rowText } from './rows';
@@ -64,6 +64,7 @@ function byRole(query: string): Element[] {
 }
 
 function byXPath(query: string): Element[] {
+  learnSecrets();
   const nodes = nodesByXPath(query, document);
   return [...new Set(nodes.flatMap((node) => (isElement(node) ? node : (parentOf(node) ?? []))))];
 }
@@ -101,7 +102,11 @@ function isPlainCss(selector: string): boolean {
 
 /** Every match of a selector string or a written-out locator in this document. */
 export function selectAll(selector: string): Element[] {
-  if (isLocator(selector)) return locateAll(selector);
+  if (isLocator(selector)) {
+    const steps = parseLocator(selector);
+    if (splitAtFrames(steps).length > 1) throw new Refusal('bad_argument', 'This selector cannot enter a frame.');
+    return matchSteps(steps);
+  }
   const plain = isPlainCss(selector) ? queryAll(selector) : [];
   return plain.length > 0 ? plain : bySelector(parseSelector(selector));
 }
@@ -143,7 +148,10 @@ function byStrategy(target: string): Element[] {
         `a ref or a valid CSS selector (${error.message.replace(/^.*? is not valid: |\.$/gs, '')})`,
       );
     if (!(error instanceof DOMException || error instanceof TypeError)) throw error;
-    throw invalidTarget(target, `a valid XPath to elements (${messageOf(error)})`);
+    throw invalidTarget(
+      target,
+      `${strategy === byCss ? 'a valid CSS selector' : 'a valid XPath to elements'} (${messageOf(error)})`,
+    );
   }
 }
 
