@@ -64,6 +64,9 @@ func merge(groups map[string]Group) (Group, error) {
 	for _, source := range slices.Sorted(maps.Keys(groups)) {
 		group := groups[source]
 		for _, t := range group.Tools {
+			if t.Replaceable && replaced(t.Name, groups) {
+				continue
+			}
 			if owner, taken := owners[t.Name]; taken {
 				return all, fmt.Errorf("both %s and %s have a tool named %q; rename one", owner, source, t.Name)
 			}
@@ -71,14 +74,23 @@ func merge(groups map[string]Group) (Group, error) {
 				return all, protocol.Errorf(protocol.CodeInternal, "the tool %q does not declare how it is gated", t.Name)
 			}
 			owners[t.Name] = source
+			all.Tools = append(all.Tools, t)
 		}
-		all.Tools = append(all.Tools, group.Tools...)
 		all.Middleware = append(all.Middleware, group.Middleware...)
 		all.Strategies = append(all.Strategies, group.Strategies...)
 	}
 	slices.SortStableFunc(all.Middleware, func(a, b Middleware) int { return cmp.Compare(b.Priority, a.Priority) })
 	slices.SortStableFunc(all.Strategies, func(a, b Strategy) int { return cmp.Compare(b.Priority, a.Priority) })
 	return all, nil
+}
+
+func replaced(name string, groups map[string]Group) bool {
+	for _, group := range groups {
+		if slices.ContainsFunc(group.Tools, func(t Tool) bool { return t.Name == name && !t.Replaceable }) {
+			return true
+		}
+	}
+	return false
 }
 
 // Current returns everything in force, highest priority first. The slices must not be changed.

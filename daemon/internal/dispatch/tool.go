@@ -46,6 +46,8 @@ type Tool struct {
 	Idempotent   bool            `json:"idempotent"`
 	// Unlisted keeps a tool out of the list that a model sees. It can still be called.
 	Unlisted bool `json:"unlisted,omitempty"`
+	// Replaceable lets a plugin keep a name that was free in the first release: its tool then takes this one's place.
+	Replaceable bool `json:"-"`
 	// Aliases maps other accepted argument names to the schema's. A name that maps to "" is dropped.
 	Aliases map[string]string `json:"aliases,omitempty"`
 	// NullMeans stands in for an argument given as null, which otherwise counts as left out.

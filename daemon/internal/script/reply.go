@@ -1,7 +1,6 @@
 package script
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -127,11 +126,11 @@ func (r *run) failureLines() []string {
 
 // valueLines shows a string as it is, since JSON would escape its lines and quotes, and any other value as JSON.
 func (r *run) valueLines(outcome *protocol.Outcome) []string {
-	raw := r.ending.Value
+	raw := json.RawMessage(r.ending.Value)
 	if len(raw) == 0 {
 		return []string{"Ran " + render.Count(r.log.done, "step") + ". The script returned nothing."}
 	}
-	language, extension, text := "json", ".json", string(bytes.TrimSpace(raw))
+	language, extension, text := "json", ".json", r.ending.Value
 	var plain string
 	if json.Unmarshal(raw, &plain) == nil && strings.TrimSpace(plain) != "" {
 		language, extension, text = "text", ".txt", plain

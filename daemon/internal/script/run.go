@@ -48,7 +48,8 @@ type run struct {
 
 // ending is the guest's answer: the script's value, or what it threw.
 type ending struct {
-	Value json.RawMessage
+	// Value is JSON, or empty for undefined.
+	Value string
 	// Tab is the tab of the page that the script used last.
 	Tab   int
 	Error *struct {

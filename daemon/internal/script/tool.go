@@ -34,7 +34,7 @@ func (r *Runner) Tools() []dispatch.Tool {
 			"resume": `{"type":"string","description":"A script's id"}`,
 			"cancel": `{"type":"string","description":"A script's id"}`,
 		}),
-		Toolset: dispatch.SetAct, Gating: dispatch.GateNested, Destructive: true,
+		Toolset: dispatch.SetAct, Gating: dispatch.GateNested, Destructive: true, Replaceable: true,
 		Handler: r.handle,
 	}
 	alias := tool

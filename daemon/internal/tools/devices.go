@@ -31,22 +31,22 @@ func (d *Deps) deviceTools() []dispatch.Tool {
 				"clicks":    `{"type":"integer","minimum":1,"maximum":3}`,
 				"modifiers": modifiersSchema,
 			}, "phase", "point"),
-			Unlisted: true,
-			Handler:  InTab(d, currentTab, d.mouse),
+			Unlisted: true, Replaceable: true,
+			Handler: InTab(d, currentTab, d.mouse),
 		}),
 		acts(dispatch.Tool{
 			Name:        "browser_key",
 			Description: "Hold a key down on the focused element, or release it.",
 			InputSchema: PageSchema(Properties{"phase": `{"type":"string","enum":["down","up"]}`, "key": keySchema}, "phase", "key"),
-			Unlisted:    true,
-			Handler:     InTab(d, currentTab, d.key),
+			Unlisted:    true, Replaceable: true,
+			Handler: InTab(d, currentTab, d.key),
 		}),
 		acts(dispatch.Tool{
 			Name:        "browser_focus",
 			Description: "Focus an element. With a phase, also select its text, or take the focus from it.",
 			InputSchema: PageSchema(Properties{"target": TargetSchema, "phase": `{"type":"string","enum":["select","blur"]}`}, "target"),
-			Unlisted:    true,
-			Handler:     InTab(d, currentTab, d.focus),
+			Unlisted:    true, Replaceable: true,
+			Handler: InTab(d, currentTab, d.focus),
 		}),
 	}
 }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"testing"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
@@ -55,5 +56,23 @@ func TestOnlyAToolThatDeclaresEffectsMayAct(t *testing.T) {
 		if result := dispatcher.Call(t.Context(), dispatch.Call{Tool: "probe"}); err != nil || result.IsError == allowed {
 			t.Errorf("%s: refused is %v (%v)", gating, result.IsError, err)
 		}
+	}
+}
+
+func TestAPluginKeepsANameThatALaterToolTook(t *testing.T) {
+	registry := dispatch.NewRegistry(&dispatch.Bus{})
+	plugin := func(name string) error {
+		return registry.Set("plugin", dispatch.Group{Tools: []dispatch.Tool{{Name: name, Gating: dispatch.GateNested}}})
+	}
+	if err := errors.Join(registry.Set("Pillion", dispatch.Group{Tools: All(&Deps{})}), plugin("browser_reload")); err != nil {
+		t.Fatal(err)
+	}
+	for _, each := range registry.Current().Tools {
+		if each.Name == "browser_reload" && each.Gating != dispatch.GateNested {
+			t.Error("the built-in tool is still there")
+		}
+	}
+	if plugin("browser_click") == nil {
+		t.Error("a plugin replaced a tool of the first release")
 	}
 }

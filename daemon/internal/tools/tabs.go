@@ -54,7 +54,7 @@ func (d *Deps) historyTool(name, description, lead string, properties Properties
 	}
 	return dispatch.Tool{
 		Name: name, Description: description, InputSchema: PageSchema(properties),
-		Toolset: dispatch.SetRead, Gating: dispatch.GateEffect, Handler: InTab(d, currentTab, run),
+		Toolset: dispatch.SetRead, Gating: dispatch.GateEffect, Replaceable: !where.Back, Handler: InTab(d, currentTab, run),
 	}
 }
 

@@ -78,7 +78,8 @@ export function publish(...classes: { prototype: object }[]): void {
   for (const { prototype } of classes) {
     const members = prototype as Record<string, (...args: unknown[]) => Promise<unknown>>;
     for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
-      if (value?.[Symbol.toStringTag] === 'AsyncFunction') members[name] = traced(value);
+      // The interpreter marks an async method in no other way.
+      if (String(value).startsWith('async ')) members[name] = traced(value);
     }
     if (Object.getPrototypeOf(prototype) === Object.prototype) Object.setPrototypeOf(prototype, lacking);
   }

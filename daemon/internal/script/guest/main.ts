@@ -47,18 +47,18 @@ function plainly(_key: string, value: unknown): unknown {
 
 async function run(tab: TabInfo): Promise<string> {
   const page = new BrowserContext().pageFor(tab);
-  let ending: string;
+  let value: string | undefined;
+  let error: object | undefined;
   try {
     const script = bundleExports.default;
     if (typeof script !== 'function') throw new Error('The code must be a function, as in async (page) => { … }.');
-    const value = JSON.stringify(await script(page), plainly);
-    ending = value === undefined ? '"error":null' : `"value":${value}`;
+    value = JSON.stringify(await script(page), plainly);
     // An action that was not awaited still belongs to this script.
     await actionsDone();
-  } catch (error) {
-    ending = `"error":${JSON.stringify(failureOf(error))}`;
+  } catch (thrown) {
+    error = failureOf(thrown);
   }
-  return `{${ending},"tab":${page.context().finalTab()}}`;
+  return JSON.stringify({ value, error, tab: page.context().finalTab() });
 }
 
 export function receive(request: string, answer: (ending: string) => void): void {
