@@ -34,7 +34,7 @@ const WITHOUT_REFS = new Set<keyof PageApi>([
 function matchesSelectors(name: keyof PageApi, args: unknown): boolean {
   const { target, name: query } = (args ?? {}) as { target?: string; name?: string };
   if (name === 'resolve' || name === 'snapshot') return Boolean(target) && !/^e\d+$/.test(target ?? '');
-  return name === 'readLocator' || name === 'locateFrame' || (name === 'query' && query === 'fields');
+  return name === 'query' ? query === 'fields' : ['readLocator', 'locateFrame', 'view'].includes(name);
 }
 
 type PageArgs<Name extends keyof PageApi> = Parameters<PageApi[Name]> extends [infer First] ? First : null;
