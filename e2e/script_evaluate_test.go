@@ -83,15 +83,15 @@ func TestEvaluateRefusesEffectsAndThePagesOwnData(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	agent.Open(evaluatedPage + `<button onclick="say('clicked')">Go</button><iframe src="/results"></iframe>`)
 	for expression, want := range map[string]string{
-		`document.querySelector('button').click()`:         `click is not available: evaluate sees a read-only copy of the DOM\. Use locator\.click`,
-		`document.forms[0].q.value = 'elm'`:                `Changing value .*locator\.fill`,
-		`scrollTo(0, 9)`:                                   `scrollTo .*mouse\.wheel`,
-		`location = '/results'`:                            `Changing location .*page\.goto`,
-		`document.cookie`:                                  `document\.cookie .*browser_evaluate`,
-		`localStorage.length`:                              `localStorage .*browser_evaluate`,
-		`fetch('/say')`:                                    `fetch .*browser_evaluate`,
-		`window.shop`:                                      `window\.shop .*browser_evaluate`,
-		`typeof shop`:                                      `window\.shop .*browser_evaluate`,
+		`document.querySelector('button').click()`: `click is not available: evaluate sees a read-only copy of the DOM\. Use locator\.click`,
+		`document.forms[0].q.value = 'elm'`:        `Changing value .*locator\.fill`,
+		`scrollTo(0, 9)`:                           `scrollTo .*mouse\.wheel`,
+		`location = '/results'`:                    `Changing location .*page\.goto`,
+		`document.cookie`:                          `document\.cookie .*browser_evaluate`,
+		`localStorage.length`:                      `localStorage .*browser_evaluate`,
+		`fetch('/say')`:                            `fetch .*browser_evaluate`,
+		`window.shop`:                              `window\.shop .*browser_evaluate`,
+		`typeof shop`:                              `window\.shop .*browser_evaluate`,
 		`document.querySelector('iframe').contentDocument`: `contentDocument .*frameLocator`,
 	} {
 		runScriptBody(agent, `return page.evaluate(() => `+expression+`)`).Match(want)

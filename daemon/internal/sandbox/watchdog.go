@@ -50,6 +50,10 @@ type watchdog struct {
 func startWatchdog(limits Limits) *watchdog {
 	setKernelMemoryLimit(limits.MemoryBytes)
 	debug.SetMemoryLimit(limits.MemoryBytes * 3 / 2)
+	if limits.Unbroken {
+		// A script is short-lived, and at the default it spends a quarter of its time collecting garbage.
+		debug.SetGCPercent(400)
+	}
 	debug.SetMaxStack(int(limits.MemoryBytes))
 	w := &watchdog{limits: limits, wake: make(chan struct{}, 1)}
 	go func() {

@@ -9,7 +9,7 @@ import { isOffered, REFUSED, readProperty } from './properties';
 const MAX_VIEWS = 128;
 const MAX_CHARACTERS = 8_000_000;
 /** Reading ahead is a guess, so it stops at either of these. */
-const AHEAD_MS = 50;
+const AHEAD_MS = 100;
 const AHEAD_CHARACTERS = 1_000_000;
 
 type Kind = 'values' | 'nodes' | 'lists';
@@ -77,7 +77,7 @@ class View {
       const own = value === null || value === undefined ? undefined : kindOf(value, name);
       // An answer has one kind of entry, and null is no list.
       if ((own && kind && own !== kind) || (own === 'lists' && hasNull) || (value === null && kind === 'lists')) break;
-      if (own === 'lists') value = [...(value as Iterable<object>)];
+      if (own === 'lists') value = Array.prototype.slice.call(value);
       size += typeof value === 'string' ? value.length : Array.isArray(value) ? value.length * 8 : 8;
       if (size > MAX_CHARACTERS) {
         if (at > 0) break;

@@ -97,6 +97,7 @@ test.each([
   ['$("b").nonce', /nonce/],
   ['$("b").CodeMirror', /CodeMirror/],
   ['$("x-chart").value', /value is not available/],
+  ['window.dataset', /window\.dataset/],
   ['window.jQuery', /window\.jQuery/],
 ])('refuses %s', (expression, message) => {
   render(PAGE);

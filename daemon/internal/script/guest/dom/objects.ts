@@ -3,7 +3,7 @@ import { call, HANDLE, type Handle, handleOf, interfacesOf } from './handle';
 import { LIST, listTraps } from './lists';
 import { attributesOf, type Box, classListOf, datasetOf, rectOf, styleOf } from './parts';
 import { DOCUMENT, WINDOW, type Wrappers } from './reader';
-import { NO_WRITES, refusal, strict } from './refusals';
+import { isProbe, NO_WRITES, refusal, strict } from './refusals';
 import {
   comparePosition,
   contains,
@@ -58,7 +58,7 @@ const WINDOW_METHODS: Record<string, unknown> = {
   NodeFilter: NODE_FILTER,
 };
 
-const isElement = (handle: Handle): boolean => handle.reader.read(handle.id, 'nodeType') === 1;
+const isElement = ({ reader, id }: Handle): boolean => reader.isMatch(id) || reader.read(id, 'nodeType') === 1;
 
 /** These are cut from the whole address, in which the daemon knows a credential when it sees one. */
 function addressPart(name: string, part: RegExp): Member {
@@ -143,6 +143,8 @@ const WINDOW_TRAPS: ProxyHandler<Handle> = {
           strict('MediaQueryList', { media, matches: call(handle, 'view.matchesMedia', media) });
       if (CLASS_NAME.test(name)) return classNamed(name);
       if (Object.hasOwn(globalThis, name)) return Reflect.get(globalThis, name);
+      // A node's members, such as dataset, may be the names of the page's globals here.
+      if (!isProbe(name) && !(name in Object.prototype)) return handle.reader.read(WINDOW, name);
     }
     return TRAPS.get?.(handle, name, self);
   },

@@ -9,7 +9,10 @@ export interface ViewLink {
 }
 
 /** The first miss reads nothing ahead, so that a small function stays cheap on a huge page. */
-const READ_AHEAD = [0, 32, 512, 5000];
+const READ_AHEAD = [0, 32, 512];
+const MOST_AHEAD = 8192;
+/** A function that makes more different reads than this probably has another selector for each element. */
+const EAGER_COLUMNS = 24;
 
 export const WINDOW = 0;
 export const DOCUMENT = 1;
@@ -34,7 +37,10 @@ export class Reader {
   private methods: Record<string, Record<string, Column>> = Object.create(null);
   private readonly misses = new Map<Column, number>();
   private readonly objects: object[] = [];
+  private readonly matches: number;
   private readonly listTraps: ProxyHandler<number[]>;
+  /** The length of the longest list so far, which a loop is likely to go through. */
+  private longest = 0;
   private isClosed = false;
 
   constructor(
@@ -42,12 +48,18 @@ export class Reader {
     private readonly opened: ViewAnswer,
     private readonly wrappers: Wrappers,
   ) {
+    this.matches = opened.lists?.[0]?.length ?? 0;
     this.listTraps = wrappers.listTraps(this);
   }
 
   object(id: number): object {
     this.objects[id] ??= this.wrappers.object(this, id);
     return this.objects[id];
+  }
+
+  /** Whether this is one of the elements that the locator matched. */
+  isMatch(id: number): boolean {
+    return id > DOCUMENT && id <= DOCUMENT + this.matches;
   }
 
   read(id: number, name: string): unknown {
@@ -87,17 +99,25 @@ export class Reader {
     throw refusal(`${OWNERS[id] ?? ''}${name.startsWith('view.') ? args?.[0] : name}`);
   }
 
+  private aheadOf(column: Column, id: number): number {
+    const misses = this.misses.get(column) ?? 0;
+    this.misses.set(column, misses + 1);
+    // The function of evaluateAll is expected to read from every match.
+    const matches = id > DOCUMENT && this.misses.size <= EAGER_COLUMNS ? this.matches : 0;
+    const expected = Math.max(matches - 1, misses > 0 ? this.longest - 1 : 0);
+    return Math.min(Math.max(READ_AHEAD[misses] ?? MOST_AHEAD, expected), MOST_AHEAD);
+  }
+
   private fetch(entries: Column, id: number, name: string, args?: unknown[]): unknown {
     if (this.isClosed) throw new Error(`${name} was read after evaluate had ended. Return plain data from evaluate.`);
-    const misses = this.misses.get(entries) ?? 0;
-    this.misses.set(entries, misses + 1);
     const step = entries.has(id + 1) && !entries.has(id - 1) ? -1 : 1;
-    const ahead = step * (READ_AHEAD[Math.min(misses, READ_AHEAD.length - 1)] ?? 0);
+    const ahead = step * this.aheadOf(entries, id);
     const { view, frame } = this.opened;
     const answer = this.link.askNow({ view, frame, read: name, args, node: id, ahead });
     if (answer.thrown) throw Object.assign(new Error(answer.thrown[1]), { name: answer.thrown[0] });
 
     const { values, nodes, lists } = answer;
+    this.longest = Math.max(this.longest, lists?.[0]?.length ?? 0);
     const count = (values ?? nodes ?? lists ?? []).length;
     if (values) for (let at = 0; at < count; at++) entries.set(id + at * step, values[at]);
     else {
