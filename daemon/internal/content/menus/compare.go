@@ -101,7 +101,8 @@ func (c comparison) fold(cursor string) protocol.Node {
 		if i > 0 && line.node.Name == "" && line.node.More == 0 && c.pairs[i] < 0 {
 			shown[i-1] = true
 		}
-		for at := i; at >= 0; at = c.now[at].parent {
+		shown[i] = true
+		for at := line.parent; at >= 0 && !isLandmark(c.now[at].node); at = c.now[at].parent {
 			shown[at] = true
 		}
 	}

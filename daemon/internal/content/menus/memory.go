@@ -144,6 +144,9 @@ func (p *Page) walk(nodes []protocol.Node) (shown []protocol.Node) {
 			shown = append(shown, node)
 		}
 	}
+	if p.mayFold {
+		return withoutLookAlikes(shown)
+	}
 	return shown
 }
 

@@ -45,6 +45,7 @@ func TestWhichRegionsAreFolded(t *testing.T) {
 		{"another site", "b.test/1", within("navigation", links(9)), false},
 		{"a table", "a.test/2", within("table", links(9)), false},
 		{"a dialog", "a.test/2", within("dialog", links(9)), false},
+		{"a form's buttons", "a.test/2", slices.Repeat([]protocol.Node{{Role: "button", Name: "Save and continue", Ref: "e2"}}, 4), false},
 		{"two links", "a.test/2", within("navigation", links(2)), false},
 	} {
 		var memory Memory
@@ -120,7 +121,9 @@ func TestTheUnseenEndOfALongMenuStaysFolded(t *testing.T) {
 func TestMemoryIsPerCallerAndBounded(t *testing.T) {
 	var memory Memory
 	menu := within("navigation", links(50))
-	knows := func(caller string) bool { return isFolded(render.Tree(memory.Fold(caller, "https://a.test/", menu).Tree)) }
+	knows := func(caller string) bool {
+		return isFolded(render.Tree(memory.Fold(caller, "https://a.test/", menu).Tree))
+	}
 	if knows("a"); knows("a") {
 		t.Error("a page that was never delivered counts as seen")
 	}
@@ -135,5 +138,14 @@ func TestMemoryIsPerCallerAndBounded(t *testing.T) {
 	}
 	if memory.Forget("a"); len(memory.callers) > 0 {
 		t.Error("a forgotten caller is still held")
+	}
+}
+
+func TestALongRunOfNamelessControlsIsShortened(t *testing.T) {
+	cell := protocol.Node{Role: "generic", States: []string{"clickable"}, Ref: "e2"}
+	for count, lines := range map[int]int{64: 64, 365: 4} {
+		if got := visit(&Memory{}, "a.test/", slices.Repeat([]protocol.Node{cell}, count)); strings.Count(got, "\n")+1 != lines {
+			t.Errorf("%d cells give:\n%s", count, got)
+		}
 	}
 }

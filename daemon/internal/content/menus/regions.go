@@ -11,6 +11,10 @@ import (
 const (
 	// minEntries is the fewest controls that are worth a fold's own line.
 	minEntries = 3
+	// maxFormButtons is the most buttons in a row that are taken for a form's own, such as Save and Cancel.
+	maxFormButtons = 6
+	// maxLookAlikes is the longest run of controls that is listed though nothing tells them apart.
+	maxLookAlikes = 100
 	// maxLabel is the length above which text is prose or a headline, and no menu's label.
 	maxLabel = 48
 )
@@ -90,16 +94,42 @@ func regionAt(nodes []protocol.Node) int {
 
 // isMenu checks that a region has enough entries and, unless a landmark vouches for it, little else.
 func isMenu(lines []line, isMarked bool) bool {
-	entries, short := 0, 0
+	entries, short, buttons := 0, 0, 0
 	for _, line := range lines {
-		if isEntry(line.node) {
-			entries++
-			if utf8.RuneCountInString(line.node.Name) <= maxLabel {
-				short++
-			}
+		if !isEntry(line.node) {
+			continue
+		}
+		entries++
+		if length := utf8.RuneCountInString(line.node.Name); length > 0 && length <= maxLabel {
+			short++
+		}
+		if line.node.Role == "button" {
+			buttons++
 		}
 	}
-	return entries >= minEntries && (isMarked || short*2 > len(lines))
+	isFormsOwn := buttons*2 > entries && buttons <= maxFormButtons
+	return entries >= minEntries && (isMarked || short*2 > len(lines) && !isFormsOwn)
+}
+
+// withoutLookAlikes shortens each long run of nameless controls, such as a chart's cells, to its first few.
+func withoutLookAlikes(nodes []protocol.Node) (kept []protocol.Node) {
+	const examples = 3
+	for len(nodes) > 0 {
+		first := nodes[0]
+		length := slices.IndexFunc(nodes, func(node protocol.Node) bool {
+			return node.Name != "" || node.Text != "" || len(node.Children) > 0 || !isEntry(node) || node.Role != first.Role || !slices.Equal(node.States, first.States)
+		})
+		if length < 0 {
+			length = len(nodes)
+		}
+		if length > maxLookAlikes {
+			kept = append(append(kept, nodes[:examples]...), protocol.Node{Role: "text", More: length - examples, Ref: nodes[examples].Ref})
+		} else {
+			kept = append(kept, nodes[:max(length, 1)]...)
+		}
+		nodes = nodes[max(length, 1):]
+	}
+	return kept
 }
 
 func firstRef(nodes []protocol.Node) string {

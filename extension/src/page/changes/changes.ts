@@ -27,6 +27,8 @@ import { followRedrawn, type ItemLine } from './redrawn';
 const SMALL_PAGE = 2500;
 const BUDGET = { chars: 400_000, nodes: 5000 };
 const MAX_ADDED = 30;
+/** On a long page, even this many lines are much less than a snapshot. */
+const MAX_ADDED_ON_LONG_PAGE = 80;
 const MAX_REMOVED = 12;
 const MAX_CHARS = 4000;
 const ALWAYS_REPORTED = /^(dialog|alertdialog|menu|listbox|iframe|progressbar|video|audio)$/;
@@ -140,6 +142,18 @@ function withoutRedrawn(found: LineChange[]): LineChange[] {
   );
 }
 
+/** Many elements that turn clickable at once, with no text of their own, are listeners that were found late. */
+function withoutLateListeners(found: LineChange[], before: View): LineChange[] {
+  const isLate = ({ added, line: { item } }: LineChange): boolean =>
+    added &&
+    item.states.join() === 'clickable' &&
+    !item.text &&
+    !item.nameHasAllText &&
+    before.builder.sawAsPlain(item.source);
+  const rest = found.filter((change) => !isLate(change));
+  return found.length - rest.length > 10 ? rest : found;
+}
+
 /** Between partial views, a line that only one of them covered is not a change. */
 function isReal({ line, added }: LineChange, before: View, after: View, mutated: MutatedNodes): boolean {
   const { source } = line.item;
@@ -175,10 +189,13 @@ function newPictures(mutated: MutatedNodes): LineChange[] {
   });
 }
 
-function bounded(found: LineChange[], mayUseSnapshot: boolean): Changes {
-  const room = { added: MAX_ADDED, removed: MAX_REMOVED, chars: MAX_CHARS };
+function bounded(found: LineChange[], mayUseSnapshot: boolean, pageLines = 0): Changes {
+  const most = mayUseSnapshot
+    ? Math.min(Math.max(MAX_ADDED, Math.floor(pageLines / 3)), MAX_ADDED_ON_LONG_PAGE)
+    : MAX_ADDED;
+  const room = { added: most, removed: MAX_REMOVED, chars: MAX_CHARS };
   const added = found.filter((change) => change.added).length;
-  if (mayUseSnapshot && (added > MAX_ADDED * 1.5 || found.length - added > 150))
+  if (mayUseSnapshot && (added > Math.max(most, MAX_ADDED * 1.5) || found.length - added > 150))
     return { changes: [], omitted: found.length, isLarge: true };
   const changes: Change[] = [];
   for (const { line, added } of found) {
@@ -213,8 +230,15 @@ export function takeChanges(options: { focus?: Node[]; late?: boolean } = {}): C
   const found = countNewOptions(
     difference(before.lines, after.lines).filter((change) => isReal(change, before, after, mutated)),
   );
-  const real = withoutClocks([...removedUnseen(before, mutated), ...withoutRedrawn(found)], mutated);
-  const reported = bounded(real.length > 0 || options.late ? real : newPictures(mutated), !options.late);
+  const real = withoutClocks(
+    [...removedUnseen(before, mutated), ...withoutRedrawn(withoutLateListeners(found, before))],
+    mutated,
+  );
+  const reported = bounded(
+    real.length > 0 || options.late ? real : newPictures(mutated),
+    !options.late,
+    after.lines.length,
+  );
   const isKnown = (phrase: string): boolean =>
     [before, after].some((view) => view.lines.some((line) => line.key.includes(phrase)));
   const changedNodes = real.map(({ line }) => line.item.source);

@@ -139,13 +139,19 @@ function ownCursor(element: Element, style: CSSStyleDeclaration): string {
   return getComputedStyle(element.parentElement).cursor === cursor ? 'auto' : cursor;
 }
 
+/** An icon's alt often repeats the label beside it, as in "Edit Edit". */
+function withoutIconEcho(name: string, element: Element): string {
+  const half = name.slice(0, name.length >> 1);
+  return name === `${half} ${half}` && element.querySelector('img')?.alt.trim() === half ? half : name;
+}
+
 function giveName(item: Item, element: Element, around: Surroundings, knownByText: boolean): void {
   const byContent =
     knownByText || (NAMED_BY_CONTENT.has(item.role) && (around.isTarget || !TABLE_PARTS.has(item.role)));
   item.name = byContent || TABLE_PARTS.has(item.role) ? authoredNameOf(element) : nameOf(element);
   if (item.name || !byContent) return;
   const content = contentOf(element);
-  item.name = content || safeLine(element.getAttribute('title') ?? '');
+  item.name = withoutIconEcho(content, element) || safeLine(element.getAttribute('title') ?? '');
   item.nameHasAllText = content !== '' && content.length <= NAME_LIMIT;
   // A long card is listed part by part, so its name need only tell it apart.
   if (content.length > NAME_LIMIT && !around.isTarget) item.name = safeLine(content, 50);

@@ -193,6 +193,12 @@ export class TreeBuilder {
     };
   }
 
+  /** True if the node was drawn when the builder visited it, and was no control. */
+  sawAsPlain(node: Node): boolean {
+    const entry = this.entries.get(node);
+    return entry !== undefined && !entry.isHidden && !entry.isInvisible && entry.item?.ref !== 'control';
+  }
+
   /** True if the builder visited the node, or found it inside something hidden. */
   covers(node: Node): boolean {
     if (this.entries.has(node) || this.texts.has(node)) return true;

@@ -54,3 +54,25 @@ test('a select is one line, which counts its options when they change', () => {
   select.innerHTML = '<option>Rome<option>Milan<option>Turin';
   expect(diff()).toEqual(['- City Bergen', '+ City options=3 Rome']);
 });
+
+test('many new lines are a diff on a long page, and call for a snapshot on a short one', () => {
+  const lines = (word, count) => Array.from({ length: count }, (_, n) => `<p>${word} ${n}</p>`).join('');
+  const addTo = (count) => {
+    watch(lines('Old', count)).box.insertAdjacentHTML('beforeend', lines('New', 60));
+    return takeChanges();
+  };
+  expect(addTo(200)).toMatchObject({ isLarge: false, omitted: 0 });
+  expect(addTo(10).isLarge).toBe(true);
+});
+
+test('a label that an icon or a menu item repeats is given once', () => {
+  watch('').box.innerHTML =
+    '<li role=menuitem><a href=#><img alt=Edit src="data:,"> Edit</a></li><a href=#>Bora Bora</a>';
+  expect(diff()).toEqual(['+ Edit', '+ Bora Bora']);
+});
+
+test('rows that only turn out to be clickable are no change', () => {
+  const { box } = watch(`<table>${'<tr><td><a href=#>Fig</a>'.repeat(20)}</table>`);
+  for (const row of box.querySelectorAll('tr')) row.style.cursor = 'pointer';
+  expect(diff()).toEqual([]);
+});
