@@ -8,6 +8,9 @@ const (
 	AskHandover = "handover"
 )
 
+// AWhileSeconds is how long the answer "for the next 10 minutes" lasts.
+const AWhileSeconds = 600
+
 // Approval is a question that waits for the user.
 type Approval struct {
 	ID string `json:"id"`
@@ -30,7 +33,9 @@ type Approval struct {
 	// Screenshot is the path of a PNG file, or empty.
 	Screenshot string `json:"screenshot"`
 	// Always words the grant that "always" would make. It is empty where that answer is not offered.
-	Always  string    `json:"always,omitempty"`
+	Always string `json:"always,omitempty"`
+	// Allows words what an answer for a while would allow, such as "deleting on mail.example". It is set when Always is.
+	Allows  string    `json:"allows,omitempty"`
 	Expires time.Time `json:"expires"`
 }
 
@@ -51,11 +56,14 @@ type Answer struct {
 	ID      string `json:"id"`
 	Approve bool   `json:"approve"`
 	Always  bool   `json:"always,omitempty"`
+	// ForSeconds also allows that kind of action on that site, for that caller, for that long.
+	ForSeconds int `json:"forSeconds,omitempty"`
 	// By is "cli", "tray" or "extension".
 	By string `json:"by"`
 }
 
 // Grant is a standing "always": one kind of action on one site, for every caller.
+// One with Expires is an answer for a while, and is for one caller.
 type Grant struct {
 	ID   string `json:"id"`
 	Kind string `json:"kind"`
@@ -64,4 +72,6 @@ type Grant struct {
 	Allows  string    `json:"allows"`
 	By      string    `json:"by"`
 	Created time.Time `json:"created"`
+	Expires time.Time `json:"expires,omitzero"`
+	Caller  string    `json:"caller,omitempty"`
 }

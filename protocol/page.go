@@ -85,10 +85,24 @@ type Facts struct {
 	Changed []ChangedField `json:"changed,omitempty"`
 	// AsField describes the field that the element is or labels. Its To is the present value.
 	AsField *ChangedField `json:"asField,omitempty"`
-	// Obscured is true when masking has hidden some of the words above, so that they cannot be judged.
-	Obscured bool `json:"obscured,omitempty"`
+	// Unmasked holds the same facts before masking, if that changed them. It is judged, and never shown or kept.
+	Unmasked *Facts `json:"unmasked,omitempty"`
+	// SetsOff describes the other controls that the keys would press, such as a dialog's button or the next radio button.
+	SetsOff []Facts `json:"setsOff,omitempty"`
+	// Revealed is true when the element was not on show before the last approved input in its document.
+	Revealed bool `json:"revealed,omitempty"`
+	// Amounts are the lines near the element that hold a price, and the page's totals. Only ResolveRequest.Details fills them.
+	Amounts []string `json:"amounts,omitempty"`
 	// Digest changes with the element's labels, its record and its form's values.
 	Digest string `json:"digest"`
+}
+
+// ToJudge returns the facts before masking. Otherwise a model could hide "Pay now" from the gate by typing it as a password.
+func (f *Facts) ToJudge() *Facts {
+	if f.Unmasked != nil {
+		return f.Unmasked
+	}
+	return f
 }
 
 // Form is the form around an element or, without one, the nearest group of fields with a button.
@@ -103,13 +117,18 @@ type Form struct {
 	Fields  []Field  `json:"fields,omitempty"`
 }
 
-// Field describes one field of a form, without its value.
+// Field describes one field of a form.
 type Field struct {
 	Name         string `json:"name,omitempty"`
 	Type         string `json:"type"`
 	Autocomplete string `json:"autocomplete,omitempty"`
 	Sensitive    string `json:"sensitive,omitempty"`
 	Filled       bool   `json:"filled,omitempty"`
+	// Changed is true when an agent has changed the field.
+	Changed bool `json:"changed,omitempty"`
+	// Label and Value are what the user sees of a field that is not sensitive. Only ResolveRequest.Details fills them.
+	Label string `json:"label,omitempty"`
+	Value string `json:"value,omitempty"`
 	// Chosen is the label of a select's current option.
 	Chosen string `json:"chosen,omitempty"`
 }

@@ -71,6 +71,8 @@ type Query struct {
 	// With neither, only the top frame is asked.
 	AllFrames bool   `json:"allFrames,omitempty"`
 	Ref       string `json:"ref,omitempty"`
+	// Unmasked is for the gate alone, which matches the answer against checkpoints and then drops it.
+	Unmasked bool `json:"unmasked,omitempty"`
 }
 
 // FrameAnswer is one frame's answer to a Query.

@@ -14,6 +14,8 @@ type PageReport struct {
 	Submitted bool     `json:"submitted,omitempty"`
 	Value     *string  `json:"value,omitempty"`
 	Sensitive bool     `json:"sensitive,omitempty"`
+	// SecondPressStopped is true when a double click's first press put another control under the pointer.
+	SecondPressStopped bool `json:"secondPressStopped,omitempty"`
 	// Differs is true when the field does not hold what was put in it.
 	Differs bool `json:"differs,omitempty"`
 

@@ -110,6 +110,19 @@ type ResolveRequest struct {
 	Values []string `json:"values,omitempty"`
 	// Ready refuses an element that is hidden or disabled, so that the user is not asked about it too early.
 	Ready bool `json:"ready,omitempty"`
+	// ForGate adds Facts.Unmasked. Details adds what a question to the user shows, which takes longer to read.
+	ForGate bool `json:"forGate,omitempty"`
+	Details bool `json:"details,omitempty"`
+	// Keys are those that the action will press, to find Facts.SetsOff.
+	Keys []Keystroke `json:"keys,omitempty"`
+}
+
+// Keystroke is a key's name in lower case, with its modifiers. Command is Control or Meta.
+type Keystroke struct {
+	Key     string `json:"key"`
+	Command bool   `json:"command,omitempty"`
+	Alt     bool   `json:"alt,omitempty"`
+	Shift   bool   `json:"shift,omitempty"`
 }
 
 // ActionKind names a way to affect a page.
@@ -156,6 +169,8 @@ type Action struct {
 	Target      string     `json:"target,omitempty"`
 	Destination string     `json:"destination,omitempty"`
 	Digest      string     `json:"digest,omitempty"`
+	// Approved has the page note what is on show, so that it can tell a confirmation that this action opens.
+	Approved bool `json:"approved,omitempty"`
 
 	Button    string   `json:"button,omitempty"`
 	Double    bool     `json:"double,omitempty"`

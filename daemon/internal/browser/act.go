@@ -52,14 +52,16 @@ func (t *Tab) Act(ctx context.Context, action protocol.Action) (*render.Report, 
 	var err error
 	action.Quiet = action.Quiet || t.call.Step.Quiet
 	if action.Target != "" || slices.Contains([]protocol.ActionKind{protocol.ActKey, protocol.ActType, protocol.ActUpload}, action.Kind) {
-		request.Element, err = t.Resolve(ctx, protocol.ResolveRequest{Target: action.Target, Kind: action.Kind, Values: action.Values, Ready: t.call.Step.Wait > 0})
+		wanted := protocol.ResolveRequest{Target: action.Target, Kind: action.Kind, Values: action.Values, Ready: t.call.Step.Wait > 0, ForGate: true, Keys: gate.KeysOf(action)}
+		request.Element, err = t.Resolve(ctx, wanted)
+		request.Inspect = t.inspector(wanted)
 		if err != nil {
 			return nil, err
 		}
 		action.Target, action.Digest = pinned(action.Target, request.Element), request.Element.Digest
 	}
 	if action.Destination != "" {
-		if request.Destination, err = t.Resolve(ctx, protocol.ResolveRequest{Target: action.Destination, Kind: action.Kind}); err != nil {
+		if request.Destination, err = t.Resolve(ctx, protocol.ResolveRequest{Target: action.Destination, Kind: action.Kind, ForGate: true}); err != nil {
 			return nil, err
 		}
 		action.Destination = pinned(action.Destination, request.Destination)
@@ -76,6 +78,7 @@ func (t *Tab) Act(ctx context.Context, action protocol.Action) (*render.Report, 
 		return nil, err
 	}
 	t.notePress(request)
+	action.Approved = verdict.Decided
 	if verdict.Secret {
 		action.Text, action.Secret = verdict.Text, true
 	}
@@ -95,6 +98,9 @@ func (t *Tab) Act(ctx context.Context, action protocol.Action) (*render.Report, 
 	}
 	if request.Destination != nil {
 		report.Destination = &request.Destination.Element
+	}
+	if report.SecondPressStopped {
+		report = t.pressAgain(ctx, action, report)
 	}
 	return report, nil
 }
@@ -123,7 +129,7 @@ func (t *Tab) judge(ctx context.Context, request gate.Request) (gate.Verdict, er
 	if err := t.call.MayAct(); err != nil {
 		return gate.Verdict{}, err
 	}
-	request.Call, request.Tab, request.PageText = t.call, t.Tab, t.Text
+	request.Call, request.Tab, request.PageText = t.call, t.Tab, t.unmaskedText
 	request.LinksTo = t.linksTo
 	request.Screenshot = func(ctx context.Context) ([]byte, error) {
 		wanted := protocol.ScreenshotRequest{Type: "png"}

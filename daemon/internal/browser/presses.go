@@ -1,8 +1,11 @@
 package browser
 
 import (
+	"context"
 	"fmt"
+	"slices"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -33,4 +36,25 @@ func (t *Tab) notePress(request gate.Request) {
 	} else if request.Action.Phase == protocol.PhaseUp {
 		t.service.presses.Delete(t.call.Caller.ID)
 	}
+}
+
+// pressAgain finishes a double click whose first press put another control under the pointer, if the gate lets that control be pressed.
+func (t *Tab) pressAgain(ctx context.Context, action protocol.Action, first *render.Report) *render.Report {
+	if first.Point == nil || first.Navigated || first.Dialog != nil {
+		first.Warnings = append(first.Warnings, "only the first press of the double click was sent, because the page changed under the pointer.")
+		return first
+	}
+	second, err := t.Act(ctx, protocol.Action{
+		Reporting: action.Reporting, Kind: protocol.ActClick, Target: fmt.Sprintf("point:%g,%g", first.Point.X, first.Point.Y),
+		Button: action.Button, Modifiers: action.Modifiers, Clicks: 2,
+	})
+	if err != nil {
+		first.Warnings = append(first.Warnings, "only the first press of the double click was sent. "+err.Error())
+		return first
+	}
+	both := t.Sequence()
+	both.Add(first)
+	both.Add(second)
+	both.Report.Element, both.Report.Diff = first.Element, slices.Concat(first.Diff, second.Diff)
+	return &both.Report
 }

@@ -45,7 +45,16 @@ func Ask[Answer any](ctx context.Context, t *Tab, query protocol.BoundQuery[Answ
 
 // Text returns the visible text of the page and its frames.
 func (t *Tab) Text(ctx context.Context) (string, error) {
-	frames, err := AskFrames(ctx, t, protocol.AskText.With(protocol.NoArgs{}).InAllFrames())
+	return t.text(ctx, false)
+}
+
+// unmaskedText is for the gate, which only matches it against checkpoints.
+func (t *Tab) unmaskedText(ctx context.Context) (string, error) { return t.text(ctx, true) }
+
+func (t *Tab) text(ctx context.Context, unmasked bool) (string, error) {
+	query := protocol.AskText.With(protocol.NoArgs{}).InAllFrames()
+	query.Unmasked = unmasked
+	frames, err := AskFrames(ctx, t, query)
 	var all strings.Builder
 	for _, frame := range frames {
 		all.WriteString(frame.Answer + "\n")
@@ -60,4 +69,13 @@ func (t *Tab) linksTo(ctx context.Context, address string) []protocol.Facts {
 	defer cancel()
 	links, _ := Ask(ctx, t, protocol.AskLinksTo.With(address))
 	return links
+}
+
+// inspector returns the gate's way to read an action's target again, before it asks the user about it.
+func (t *Tab) inspector(request protocol.ResolveRequest) func(context.Context) (*protocol.Facts, error) {
+	request.Ready, request.Details = true, true
+	return func(ctx context.Context) (*protocol.Facts, error) {
+		facts, err := read[protocol.Facts](ctx, t, protocol.MethodResolve, request)
+		return &facts, err
+	}
 }

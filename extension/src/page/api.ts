@@ -9,6 +9,7 @@ import { dropBaseline } from './changes/changes';
 import { awaitFrames } from './dom/animation';
 import { needsUser } from './dom/login';
 import { stopObserving } from './dom/mutations';
+import { secrets } from './dom/secrets';
 import { queries } from './queries';
 import { locateFrame, readLocator } from './read/locator-reads';
 import { find } from './snapshot/find';
@@ -46,11 +47,12 @@ export const api = {
   corners,
   viewport,
 
-  async query({ name, args }: Query): Promise<{ url: string; value: unknown }> {
+  async query({ name, args, unmasked }: Query): Promise<{ url: string; value: unknown }> {
     const query = Object.hasOwn(queries, name) ? queries[name as keyof typeof queries] : undefined;
     if (!query)
       throw new Refusal('internal', `The extension has no query named ${name}. Run pillion install to update it.`);
-    return { url: location.href, value: await query(args as never) };
+    const ask = (): unknown => query(args as never);
+    return { url: location.href, value: await (unmasked ? secrets.suspended(ask) : ask()) };
   },
 
   snapshot(request: SnapshotRequest) {

@@ -2,6 +2,7 @@
 
 export const AskApproval = 'approval';
 export const AskHandover = 'handover';
+export const AWhileSeconds = 600;
 export const NoticeChallenge = 'challenge';
 export const NoticeProof = 'proof';
 export const NoticeTwin = 'twin';
@@ -144,6 +145,7 @@ export interface Approval {
   caller: string;
   screenshot: string;
   always?: string;
+  allows?: string;
   expires: string;
 }
 
@@ -161,6 +163,7 @@ export interface Answer {
   id: string;
   approve: boolean;
   always?: boolean;
+  forSeconds?: number;
   by: string;
 }
 
@@ -171,6 +174,8 @@ export interface Grant {
   allows: string;
   by: string;
   created: string;
+  expires?: string;
+  caller?: string;
 }
 
 export interface Browser {
@@ -329,7 +334,10 @@ export interface Facts extends Element {
   form?: Form;
   changed?: ChangedField[];
   asField?: ChangedField;
-  obscured?: boolean;
+  unmasked?: Facts;
+  setsOff?: Facts[];
+  revealed?: boolean;
+  amounts?: string[];
   digest: string;
 }
 
@@ -348,6 +356,9 @@ export interface Field {
   autocomplete?: string;
   sensitive?: string;
   filled?: boolean;
+  changed?: boolean;
+  label?: string;
+  value?: string;
   chosen?: string;
 }
 
@@ -437,6 +448,7 @@ export interface Query {
   args?: unknown;
   allFrames?: boolean;
   ref?: string;
+  unmasked?: boolean;
 }
 
 export interface FrameAnswer {
@@ -510,6 +522,7 @@ export interface PageReport {
   submitted?: boolean;
   value?: string;
   sensitive?: boolean;
+  secondPressStopped?: boolean;
   differs?: boolean;
   navigated?: boolean;
   status?: number;
@@ -601,6 +614,16 @@ export interface ResolveRequest {
   kind?: ActionKind;
   values?: string[];
   ready?: boolean;
+  forGate?: boolean;
+  details?: boolean;
+  keys?: Keystroke[];
+}
+
+export interface Keystroke {
+  key: string;
+  command?: boolean;
+  alt?: boolean;
+  shift?: boolean;
 }
 
 export type ActionKind = 'click' | 'type' | 'key' | 'select' | 'hover' | 'drag' | 'drop' | 'upload' | 'scroll' | 'dialog' | 'evaluate' | 'mouse' | 'focus' | 'observe';
@@ -612,6 +635,7 @@ export interface Action extends Reporting {
   target?: string;
   destination?: string;
   digest?: string;
+  approved?: boolean;
   button?: string;
   double?: boolean;
   modifiers?: string[];

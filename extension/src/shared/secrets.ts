@@ -1,6 +1,6 @@
 // Masks secrets in text. The page script and the worker each keep a store. The daemon follows the same rules,
 // which protocol/testdata/masking.json pins down.
-import { type Facts, Mask } from './protocol';
+import { Mask } from './protocol';
 
 /** Masking a shorter value would hide ordinary words and numbers all over the page. */
 const MIN_LENGTH = 6;
@@ -22,6 +22,7 @@ export class SecretStore {
   maskCount = 0;
   /** Longest first, so that a secret which contains another is masked whole. */
   private encoded: string[] = [];
+  private isSuspended = false;
 
   /** Past its capacity, the store forgets the oldest secret. */
   constructor(private readonly capacity: number) {}
@@ -32,18 +33,20 @@ export class SecretStore {
     this.encoded = [...new Set(this.values.flatMap(encodings))].sort((a, b) => b.length - a.length);
   }
 
+  /** Runs work with nothing masked. Its result may go only to the gate. */
+  suspended<Result>(work: () => Result): Result {
+    this.isSuspended = true;
+    try {
+      return work();
+    } finally {
+      this.isSuspended = false;
+    }
+  }
+
   mask(text: string): string {
+    if (this.isSuspended) return text;
     const present = this.encoded.filter((secret) => text.includes(secret));
     this.maskCount += present.length;
     return present.reduce((masked, secret) => masked.replaceAll(secret, Mask), text);
   }
-}
-
-/**
- * Counts the masks in the words that the gate judges. The gate must know of them, or a model could
- * hide "Pay now" from it by typing those words into a password field.
- */
-export function masksIn({ name, labels, hints, href, dialog, heading, notice, group, chosen, form }: Facts): number {
-  const judged = [name, labels, hints, href, dialog, heading, notice, group, chosen, form?.buttons];
-  return JSON.stringify(judged).split(Mask).length - 1;
 }

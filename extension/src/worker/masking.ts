@@ -1,6 +1,6 @@
 // Masks what was typed into sensitive fields in every answer to the daemon: on later pages, in URLs and in the logs.
 import type { Facts } from '../shared/protocol';
-import { masksIn, SecretStore } from '../shared/secrets';
+import { SecretStore } from '../shared/secrets';
 
 /** These keys hold no page text, and masking would break their values. */
 const OPAQUE = /^(bytes|printed|ref|host|role|code|digest|document|state|type|tag|sensitive)$/;
@@ -24,7 +24,13 @@ export function maskSecrets(answer: unknown): unknown {
   return walk(answer, '');
 }
 
-export function maskFacts(facts: Facts): Facts {
+/** With forGate, facts that masking changes keep their earlier form in unmasked. */
+export function maskFacts({ unmasked, setsOff, ...facts }: Facts, forGate = false): Facts {
   const masked = maskSecrets(facts) as Facts;
-  return { ...masked, obscured: facts.obscured || masksIn(masked) > masksIn(facts) };
+  const isChanged = masked !== facts && JSON.stringify(masked) !== JSON.stringify(facts);
+  return {
+    ...masked,
+    unmasked: forGate ? (unmasked ?? (isChanged ? facts : undefined)) : undefined,
+    setsOff: setsOff?.map((other) => maskFacts(other, forGate)),
+  };
 }

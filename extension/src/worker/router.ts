@@ -1,5 +1,14 @@
 // Routes the daemon's requests to their handlers. It attaches the debugger first, and starts the idle timer afterwards.
-import type { Emulation, PageReport, Scope, Show, SnapshotRequest, TabRequest } from '../shared/protocol';
+import type {
+  Emulation,
+  PageReport,
+  Query,
+  ResolveRequest,
+  Scope,
+  Show,
+  SnapshotRequest,
+  TabRequest,
+} from '../shared/protocol';
 import { isRefusal, Refusal } from '../shared/refusal';
 import { act, observeWhile, waitFor } from './actions/act';
 import { close, navigate } from './actions/navigate';
@@ -51,7 +60,7 @@ const TAB_HANDLERS: Record<string, Handler> = {
   act,
   navigate,
   close,
-  resolve: async (ctx, data) => maskFacts(await resolve(ctx, data)),
+  resolve: async (ctx, data: ResolveRequest) => maskFacts(await resolve(ctx, data), data.forGate),
   query,
   locate,
   view,
@@ -114,7 +123,9 @@ export async function handleRequest(
   if (method === 'tab') return maskSecrets(await findTab(scope, (data ?? {}) as TabRequest));
   if (method === 'tabs') return maskSecrets(await listTabs(scope));
   try {
-    return maskSecrets(await handleInTab(method, scope, data, signal));
+    const answer = await handleInTab(method, scope, data, signal);
+    // Facts are masked already, except for the copy that the gate judges.
+    return method === 'resolve' || (method === 'query' && (data as Query).unmasked) ? answer : maskSecrets(answer);
   } catch (error) {
     throw error instanceof Refusal ? new Refusal(error.code, String(maskSecrets(error.message))) : error;
   }

@@ -15,19 +15,32 @@ import (
 
 const grantsVersion = 1
 
-// Grants are the answers that outlast one action: "always", on disk, and "once" for a site, until the caller leaves.
+// LongestWhile bounds an answer for a while. Anything longer is a standing grant, and should be made as one.
+const LongestWhile = 24 * time.Hour
+
+// Grants are the answers that outlast one action: "always", on disk, and in memory those for a while and
+// a plain yes to a lasting concern, which both end when their caller leaves.
 type Grants struct {
-	mu     sync.RWMutex
-	path   string
-	always []protocol.Grant
-	visits map[string][]string
+	mu      sync.RWMutex
+	path    string
+	always  []protocol.Grant
+	timed   []protocol.Grant
+	lasting map[string][]scope
 }
+
+// scope is what a yes to a lasting concern covers.
+type scope struct {
+	kind         risk.Kind
+	site, within string
+}
+
+func (c Concern) scope() scope { return scope{c.Kind, c.Site, c.Within} }
 
 func newID() string { return strings.ToLower(rand.Text()[:6]) }
 
 // LoadGrants reads the grants in a file, which need not exist yet.
 func LoadGrants(path string) (*Grants, error) {
-	s := &Grants{path: path, visits: map[string][]string{}}
+	s := &Grants{path: path, lasting: map[string][]scope{}}
 	return s, files.Load(path, grantsVersion, &s.always)
 }
 
@@ -35,11 +48,17 @@ func LoadGrants(path string) (*Grants, error) {
 func (s *Grants) Cover(caller string, c Concern) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return c.grantable() && (c.Kind == KindSite && slices.Contains(s.visits[caller], c.Site) || granted(s.always, c.Kind, c.Site))
+	return c.grantable() && (slices.Contains(s.lasting[caller], c.scope()) || granted(s.always, "", c) || granted(s.timed, caller, c))
 }
 
-func granted(all []protocol.Grant, kind risk.Kind, site string) bool {
-	return slices.ContainsFunc(all, func(grant protocol.Grant) bool { return grant.Kind == string(kind) && grant.Site == site })
+func granted(all []protocol.Grant, caller string, c Concern) bool {
+	return slices.ContainsFunc(all, func(grant protocol.Grant) bool {
+		return grant.Kind == string(c.Kind) && grant.Site == c.Site && grant.Caller == caller && !expired(grant)
+	})
+}
+
+func expired(grant protocol.Grant) bool {
+	return !grant.Expires.IsZero() && time.Now().After(grant.Expires)
 }
 
 // add keeps the grants that a yes to the concerns makes.
@@ -47,14 +66,18 @@ func (s *Grants) add(caller string, concerns []Concern, answer protocol.Answer) 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	next := slices.Clone(s.always)
+	// The wall clock goes on while a laptop sleeps.
+	now := time.Now().UTC()
 	for _, c := range concerns {
+		grant := protocol.Grant{ID: newID(), Kind: string(c.Kind), Site: c.Site, Allows: describeKind(c.Kind), By: answer.By, Created: now.Truncate(time.Second)}
 		switch {
-		case answer.Always && !granted(next, c.Kind, c.Site):
-			next = append(next, protocol.Grant{
-				ID: newID(), Kind: string(c.Kind), Site: c.Site, Allows: describeKind(c.Kind), By: answer.By, Created: time.Now().UTC().Truncate(time.Second),
-			})
-		case !answer.Always && c.Kind == KindSite:
-			s.visits[caller] = append(s.visits[caller], c.Site)
+		case answer.Always && !granted(next, "", c):
+			next = append(next, grant)
+		case answer.ForSeconds > 0:
+			grant.Caller, grant.Expires = caller, now.Add(time.Duration(answer.ForSeconds)*time.Second)
+			s.timed = append(slices.DeleteFunc(s.timed, expired), grant)
+		case !answer.Always && c.Lasting:
+			s.lasting[caller] = append(s.lasting[caller], c.scope())
 		}
 	}
 	return s.replace(next)
@@ -74,14 +97,15 @@ func (s *Grants) replace(next []protocol.Grant) error {
 func (s *Grants) forget(caller string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.visits, caller)
+	delete(s.lasting, caller)
+	s.timed = slices.DeleteFunc(s.timed, func(grant protocol.Grant) bool { return grant.Caller == caller })
 }
 
-// List returns the "always" grants, oldest first.
+// List returns the "always" grants and then those for a while, oldest first.
 func (s *Grants) List() []protocol.Grant {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return append([]protocol.Grant{}, s.always...)
+	return slices.DeleteFunc(append(append([]protocol.Grant{}, s.always...), s.timed...), expired)
 }
 
 // AllGrants stands for every grant in Revoke.
@@ -92,14 +116,21 @@ func (s *Grants) Revoke(which string) (removed []protocol.Grant, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	which = strings.ToLower(strings.TrimSpace(which))
-	kept := []protocol.Grant{}
-	for _, grant := range s.always {
-		if which == AllGrants || grant.ID == which || grant.Site == strings.TrimPrefix(which, "www.") {
-			removed = append(removed, grant)
-		} else {
-			kept = append(kept, grant)
+	without := func(all []protocol.Grant) []protocol.Grant {
+		kept := []protocol.Grant{}
+		for _, grant := range all {
+			switch {
+			case expired(grant):
+			case which == AllGrants || grant.ID == which || grant.Site == strings.TrimPrefix(which, "www."):
+				removed = append(removed, grant)
+			default:
+				kept = append(kept, grant)
+			}
 		}
+		return kept
 	}
+	kept := without(s.always)
+	s.timed = without(s.timed)
 	if len(removed) == 0 && which != AllGrants {
 		return nil, fmt.Errorf("no grant has the id or site %.80q; `pillion grants` lists them", which)
 	}

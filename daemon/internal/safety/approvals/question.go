@@ -24,6 +24,9 @@ type Concern struct {
 	Evidence []string
 	// Incidental is true when the concern is about where the action is done, and not about its element.
 	Incidental bool
+	// Lasting makes a plain yes stand until the caller leaves, for this kind and site. Within narrows that further.
+	Lasting bool
+	Within  string
 }
 
 func (c Concern) grantable() bool { return c.Kind != KindCheckpoint && c.Site != "" }
@@ -36,6 +39,7 @@ const (
 	KindUpload     risk.Kind = "upload"
 	KindPaste      risk.Kind = "paste"
 	KindShortcut   risk.Kind = "shortcut"
+	KindTerminal   risk.Kind = "terminal"
 	KindCheckpoint risk.Kind = "checkpoint"
 )
 
@@ -48,6 +52,7 @@ func describeKind(kind risk.Kind) string {
 		KindUpload:   "uploading files",
 		KindPaste:    "pasting from your clipboard",
 		KindShortcut: "pressing access keys",
+		KindTerminal: "running commands in a terminal",
 	}[kind], kind.Description())
 }
 
@@ -57,6 +62,8 @@ const (
 	ByTray      = "tray"
 	ByExtension = "extension"
 	ByGrant     = "grant"
+	// ByEarlierAnswer marks a confirmation that the approval of the action before it covered.
+	ByEarlierAnswer = "earlier answer"
 )
 
 // Question is something to ask the user.
@@ -97,8 +104,8 @@ func (q Question) picture(ctx context.Context) []byte {
 	return screenshot
 }
 
-// alwaysOffer words the grants that "always" would make, if every concern can have one.
-func alwaysOffer(concerns []Concern) string {
+// grantOffer words what a grant would allow, if every concern can have one.
+func grantOffer(concerns []Concern) string {
 	if len(concerns) == 0 || slices.ContainsFunc(concerns, func(c Concern) bool { return !c.grantable() }) {
 		return ""
 	}
@@ -106,5 +113,5 @@ func alwaysOffer(concerns []Concern) string {
 	for _, c := range concerns {
 		offers = append(offers, describeKind(c.Kind)+" on "+c.Site)
 	}
-	return "Always allow " + strings.Join(offers, " and ")
+	return strings.Join(offers, " and ")
 }

@@ -81,10 +81,14 @@ func (q *Queue) Raise(ctx context.Context, caller dispatch.Caller, question Ques
 			return nil, err
 		}
 	}
+	allows, always := grantOffer(question.Concerns), ""
+	if allows != "" {
+		always = "Always allow " + allows
+	}
 	return q.add(&Ticket{key: question.Key, state: question.State, concerns: question.Concerns, tab: question.Tab, Approval: protocol.Approval{
 		Kind: cmp.Or(question.Kind, protocol.AskApproval), Action: question.Action, Reason: question.Reason, Detail: question.Detail, URL: question.URL,
 		Evidence: question.Evidence, Details: question.Details, Request: question.Request,
-		Client: caller.Name, Caller: caller.ID, Always: alwaysOffer(question.Concerns),
+		Client: caller.Name, Caller: caller.ID, Always: always, Allows: allows,
 	}}, question.picture(ctx))
 }
 
@@ -135,7 +139,7 @@ func (q *Queue) expire(t *Ticket) {
 	defer q.changed()
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if t.status == protocol.ApprovalPending || t.status == protocol.ApprovalApproved {
+	if t.status == protocol.ApprovalPending || t.status == protocol.ApprovalApproved && !t.always {
 		t.settle(protocol.ApprovalExpired, expiredMemory)
 	} else {
 		q.remove(t)
@@ -200,7 +204,7 @@ func (q *Queue) WithdrawStale(caller string, outcome *protocol.Outcome) {
 	})
 }
 
-// WithdrawAlways withdraws the "always" answers, for when a grant is revoked. A call that a grant lets
+// WithdrawAlways withdraws the answers that made grants, for when a grant is revoked. A call that a grant lets
 // through never collects the answer that made the grant, so that answer would let one more call through.
 func (q *Queue) WithdrawAlways() { q.withdraw(func(t *Ticket) bool { return t.always }) }
 
@@ -220,8 +224,15 @@ func (q *Queue) Answer(answer protocol.Answer, record func(protocol.Approval)) e
 		return fmt.Errorf("%s has expired; the agent must ask again", t.ID)
 	case answer.Approve && answer.Always && t.Always == "":
 		return fmt.Errorf("%s can be approved only once, not always; approve it without --always", t.ID)
+	case answer.ForSeconds < 0 || answer.ForSeconds > int(LongestWhile.Seconds()) || answer.ForSeconds > 0 && answer.Always:
+		return fmt.Errorf("an answer lasts for up to %g hours, or always, but not both", LongestWhile.Hours())
+	case answer.Approve && answer.ForSeconds > 0 && t.Allows == "":
+		return fmt.Errorf("%s can be approved only once, not for a while; approve it without --for", t.ID)
 	}
-	status := protocol.ApprovalDenied
+	status, keep := protocol.ApprovalDenied, Lifetime
+	if answer.Approve && answer.ForSeconds > 0 {
+		keep = min(keep, time.Duration(answer.ForSeconds)*time.Second)
+	}
 	if answer.Approve {
 		if err := q.grants.add(t.Caller, t.concerns, answer); err != nil {
 			return err
@@ -229,8 +240,8 @@ func (q *Queue) Answer(answer protocol.Answer, record func(protocol.Approval)) e
 		status = protocol.ApprovalApproved
 	}
 	record(t.Approval)
-	t.by, t.always = answer.By, answer.Approve && answer.Always
-	t.settle(status, Lifetime)
+	t.by, t.always = answer.By, answer.Approve && (answer.Always || answer.ForSeconds > 0)
+	t.settle(status, keep)
 	return nil
 }
 

@@ -33,6 +33,8 @@ func (g *Gate) Answer(answer protocol.Answer) error {
 	if answer.Approve {
 		if result = string(protocol.ApprovalApproved); answer.Always {
 			result += " always"
+		} else if answer.ForSeconds > 0 {
+			result += " for " + (time.Duration(answer.ForSeconds) * time.Second).String()
 		}
 	}
 	answer.ID = strings.ToLower(strings.TrimSpace(answer.ID))
@@ -41,7 +43,7 @@ func (g *Gate) Answer(answer protocol.Answer) error {
 	})
 }
 
-// Grants lists the "always" answers, oldest first.
+// Grants lists the answers that stand always or for a while, oldest first.
 func (g *Gate) Grants() []protocol.Grant { return g.grants.List() }
 
 // Revoke removes the grant with that id, or those for that site, and returns them.

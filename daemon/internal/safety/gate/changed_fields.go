@@ -12,11 +12,14 @@ const maxFieldValue = 300
 
 // changedFields lists the fields that will have been changed once a request is done.
 func changedFields(request Request) []protocol.ChangedField {
-	facts := request.Element
-	if facts == nil {
+	if request.Element == nil {
 		return nil
 	}
-	own, changes := changeBy(request)
+	return changedFieldsIn(request.Element, request)
+}
+
+func changedFieldsIn(facts *protocol.Facts, request Request) []protocol.ChangedField {
+	own, changes := changeBy(facts, request)
 	if !changes {
 		return facts.Changed
 	}
@@ -32,8 +35,8 @@ func changedFields(request Request) []protocol.ChangedField {
 }
 
 // changeBy returns the change that a request makes to its own element, if that is a field.
-func changeBy(request Request) (field protocol.ChangedField, changes bool) {
-	action, facts := request.Action, request.Element
+func changeBy(facts *protocol.Facts, request Request) (field protocol.ChangedField, changes bool) {
+	action := request.Action
 	if action == nil || facts.AsField == nil {
 		return field, false
 	}
@@ -56,4 +59,12 @@ func changeBy(request Request) (field protocol.ChangedField, changes bool) {
 		return field, false
 	}
 	return field, true
+}
+
+// afterTyping returns the facts about a request's element as they will be when Enter is pressed in it.
+func afterTyping(request Request) *protocol.Facts {
+	shown, judged := *request.Element, *request.Element.ToJudge()
+	judged.Changed = changedFieldsIn(&judged, request)
+	shown.Unmasked = &judged
+	return &shown
 }

@@ -80,13 +80,20 @@ func pageText(ctx context.Context, request Request) (string, error) {
 
 // wordsOnTargets lists the words on everything that a request would activate.
 func wordsOnTargets(request Request) (words []string) {
+	add := func(shown *protocol.Facts) {
+		facts := shown.ToJudge()
+		words = slices.Concat(words, []string{facts.Name, facts.Role + " " + quote(facts.Name)}, facts.Labels, facts.Chosen)
+	}
 	for _, facts := range []*protocol.Facts{request.Element, request.Destination} {
 		if facts != nil {
-			words = slices.Concat(words, []string{facts.Name, facts.Role + " " + quote(facts.Name)}, facts.Labels, facts.Chosen)
+			add(facts)
+			for i := range facts.SetsOff {
+				add(&facts.SetsOff[i])
+			}
 		}
 	}
 	if gestureOf(request).enters && request.Element.Form != nil {
-		words = append(words, request.Element.Form.Buttons...)
+		words = append(words, request.Element.ToJudge().Form.Buttons...)
 	}
 	if request.Tab.Dialog != nil {
 		words = append(words, request.Tab.Dialog.Message)

@@ -22,18 +22,31 @@ const (
 	maxRememberedTabs = 256
 )
 
-// decision is what the user said yes to, by an answer or a grant. It ends with the caller's next input in the tab.
+// decision is what the user said yes to, by an answer or a grant. It covers what that input sends, and one confirmation.
 type decision struct {
-	site     string
-	kinds    []risk.Kind
-	requests int
+	at    time.Time
+	site  string
+	kinds []risk.Kind
+	// approval is the id of the user's answer, and prices are those that the question depended on.
+	approval string
+	prices   []string
+	// document holds the approved element, and answeredWith is its name if it was a dialog's button.
+	document, answeredWith string
+	// isConfirmed is true when the input was itself covered as a confirmation, so that it covers no further one.
+	isConfirmed bool
+	requests    int
 }
 
 // lastInput is what the gate keeps of a caller's latest input in a tab, to judge what follows from it.
 type lastInput struct {
-	at      time.Time
+	at time.Time
+	// element describes what got the input.
+	element string
 	changed []protocol.ChangedField
-	decided *decision
+	// line is what has been typed into a terminal since its last command.
+	line string
+	// decided covers the requests that this input causes. unconfirmed covers a confirmation, and may be an earlier input's.
+	decided, unconfirmed *decision
 }
 
 type callerTab struct {
@@ -46,9 +59,22 @@ type lastInputs struct {
 	byTab map[callerTab]lastInput
 }
 
+func keyOf(request Request) callerTab { return callerTab{request.Call.Caller.ID, request.Tab.ID} }
+
+func (l *lastInputs) latest(request Request) lastInput {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.byTab[keyOf(request)]
+}
+
 // decisionOn returns what a yes to the concerns decides, or nil if they are only about where the action is done.
 func decisionOn(request Request, concerns []approvals.Concern) *decision {
 	decided := decision{site: sites.Of(request.Tab.URL)}
+	if facts := request.Element; facts != nil {
+		if decided.document = facts.Document; facts.Dialog != "" {
+			decided.answeredWith = facts.Name
+		}
+	}
 	for _, c := range concerns {
 		if !c.Incidental {
 			decided.kinds = append(decided.kinds, c.Kind)
@@ -64,17 +90,25 @@ func decisionOn(request Request, concerns []approvals.Concern) *decision {
 func (l *lastInputs) note(request Request, decided *decision) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	key := callerTab{request.Call.Caller.ID, request.Tab.ID}
+	key := keyOf(request)
+	last := l.byTab[key]
 	input := lastInput{at: time.Now().Round(0), changed: changedFields(request), decided: decided}
-	switch last := l.byTab[key]; {
-	case request.Action == nil:
-	case request.EndsPress:
+	if request.Action != nil {
+		input.element, input.line = last.element, lineAfter(last.line, request)
+		if request.Element != nil && givesInput(request) {
+			input.element = describeElement(request.Element)
+		} else {
+			input.changed = last.changed
+		}
+	}
+	if request.EndsPress {
 		input.decided = last.decided
-	case request.Action.Kind == protocol.ActDialog:
-		input.changed = last.changed
-	case !givesInput(request) && decided == nil:
-		// Hovering and scrolling end the cover too, since a page can send on either.
-		input.changed = last.changed
+	}
+	switch {
+	case decided != nil && !decided.isConfirmed:
+		decided.at, input.unconfirmed = input.at, decided
+	case decided == nil && last.unconfirmed != nil && last.unconfirmed.outlasts(request):
+		input.unconfirmed = last.unconfirmed
 	}
 	if l.byTab == nil || len(l.byTab) >= maxRememberedTabs {
 		l.dropOlderThan(approvals.Lifetime)

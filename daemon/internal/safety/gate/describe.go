@@ -9,6 +9,7 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/risk"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -52,6 +53,24 @@ func (g *Gate) describe(request Request) string {
 		if form := request.Element.Form; form != nil && len(form.Buttons) > 0 {
 			words += ", which submits " + quote(form.Buttons[0])
 		}
+	}
+	return words + describeAnswer(request)
+}
+
+// describeAnswer says what a key sets off, and the question that a bare "OK" answers.
+func describeAnswer(request Request) (words string) {
+	facts := request.Element
+	if facts == nil || !givesInput(request) {
+		return ""
+	}
+	for i, other := range facts.SetsOff {
+		if risk.OfPress(&other).Kind != risk.None {
+			facts, words = &facts.SetsOff[i], ", which presses "+describeElement(&other)
+			break
+		}
+	}
+	if facts.Dialog != "" && facts.Dialog != facts.Context && (words != "" || facts.Role == "button") && risk.AsksToConfirm(facts) {
+		words += " to answer " + quote(facts.Dialog)
 	}
 	return words
 }

@@ -91,3 +91,28 @@ func givesInput(request Request) bool {
 	}
 	return action.Kind != protocol.ActDialog || action.Accept
 }
+
+// KeysOf lists the different keys that an action presses, so that the page can say which controls they set off.
+func KeysOf(action protocol.Action) (keys []protocol.Keystroke) {
+	add := func(name string, modifiers ...string) {
+		how := parseKeys(name, modifiers)
+		if key := (protocol.Keystroke{Key: how.key, Command: how.command, Alt: how.alt, Shift: how.shift}); !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	switch action.Kind {
+	case protocol.ActKey:
+		add(action.Key, action.Modifiers...)
+	case protocol.ActType:
+		for _, letter := range action.Text {
+			// Only text for the focused element can reach a page's shortcuts, and only ASCII has keys.
+			if action.OnFocused && letter >= ' ' && letter <= '~' {
+				add(string(letter))
+			}
+		}
+		if action.Submit {
+			add("enter")
+		}
+	}
+	return keys
+}

@@ -81,7 +81,11 @@ func (g *Gate) holdLinksTo(ctx context.Context, request Request, asking bool) {
 	for _, link := range request.LinksTo(ctx, request.Navigate) {
 		click := request
 		click.Navigate, click.Action, click.Element = "", &protocol.Action{Kind: protocol.ActClick}, &link
-		g.links.hold(click, slices.Concat(riskConcerns(click), g.checkpoints(ctx, click)))
+		concerns := slices.Concat(riskConcerns(click), g.checkpoints(ctx, click))
+		if strings.Contains(link.Name, protocol.Mask) {
+			concerns = append(concerns, approvals.Concern{Kind: approvals.KindCheckpoint, Reason: maskedReason})
+		}
+		g.links.hold(click, concerns)
 	}
 }
 

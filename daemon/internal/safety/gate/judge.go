@@ -2,9 +2,6 @@ package gate
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,6 +10,8 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
 	"github.com/pillion-mcp/pillion/protocol"
 )
+
+const maskedReason = "Its words match a password, so they are masked and Pillion cannot tell what it does."
 
 // Judge is asked before every click, key, navigation and other effect. It refuses what the site rules forbid,
 // and asks the user about any concern that no grant covers, so it may wait.
@@ -38,6 +37,7 @@ func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
 	g.links.hold(request, concerns)
 	concerns = distinct(concerns)
 	decided := decisionOn(request, concerns)
+	verdict.Decided = decided != nil
 	if !request.Call.Caller.DryRun {
 		concerns = slices.DeleteFunc(concerns, func(c approvals.Concern) bool { return g.grants.Cover(request.Call.Caller.ID, c) })
 	}
@@ -46,12 +46,7 @@ func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
 		g.inputs.note(request, decided)
 		return verdict, nil
 	}
-	question := approvals.Question{Action: action, Detail: detail(request), URL: g.visibleAddress(request)}
-	question.Key, question.State = approvalKey(request, concerns)
-	if request.Navigate == "" {
-		question.Screenshot, question.Tab = request.Screenshot, request.Tab.ID
-	}
-	verdict.Approval, err = g.requireApproval(ctx, request.Call, concerns, question)
+	verdict.Approval, err = g.askAbout(ctx, request, concerns, decided)
 	if err != nil {
 		return Verdict{}, err
 	}
@@ -85,26 +80,21 @@ func (g *Gate) concerns(ctx context.Context, request Request) ([]approvals.Conce
 	}
 	if asking || caller.DryRun {
 		all = append(all, riskConcerns(request)...)
+		all = append(all, g.terminalConcerns(request)...)
 	}
 	g.holdLinksTo(ctx, request, asking || caller.DryRun)
 	all = append(all, g.links.concerns(request, asking || caller.DryRun)...)
 	all = append(all, g.checkpoints(ctx, request)...)
 	if isObscured(request) && (asking || caller.DryRun || len(caller.Checkpoints)+len(g.Settings().Policy.Checkpoints) > 0) {
-		all = append(all, approvals.Concern{Kind: approvals.KindCheckpoint, Reason: "The words on this control match a password, so they are masked and Pillion cannot tell what it does."})
+		all = append(all, approvals.Concern{Kind: approvals.KindCheckpoint, Reason: maskedReason})
 	}
 	return all, nil
 }
 
-// isObscured is true when a request would activate a control whose words are masked.
+// isObscured is true when a request would accept a dialog whose words are masked. An element's words are judged before masking.
 func isObscured(request Request) bool {
-	how := gestureOf(request)
-	onlyTypes := request.Element != nil && request.Element.Editable && !how.enters
-	hidden := func(facts *protocol.Facts) bool { return facts != nil && facts.Obscured }
 	dialog := request.Tab.Dialog
-	if dialog != nil && dialog.Type != "alert" && strings.Contains(dialog.Message, protocol.Mask) {
-		return givesInput(request)
-	}
-	return givesInput(request) && (hidden(request.Element) && !onlyTypes || hidden(request.Destination))
+	return dialog != nil && dialog.Type != "alert" && strings.Contains(dialog.Message, protocol.Mask) && givesInput(request)
 }
 
 func distinct(concerns []approvals.Concern) (kept []approvals.Concern) {
@@ -124,45 +114,4 @@ func (g *Gate) visibleAddress(request Request) string {
 		return address
 	}
 	return ""
-}
-
-// elementKey is the element's ref, but for a file input: many pages make a new one each time the chooser opens.
-func elementKey(facts *protocol.Facts) string {
-	if facts.Type == "file" {
-		return facts.Name + " " + facts.Hints
-	}
-	return facts.Ref
-}
-
-// approvalKey returns what an approval covers: the key is one kind of action on one element in one
-// document, and the state is all that must stay the same. Typing with submit is held before the
-// first key, so its repeat meets the same values and must bring the same text.
-func approvalKey(request Request, concerns []approvals.Concern) (key, state string) {
-	key = fmt.Sprint(request.Tab.ID, request.Close, " ", request.Navigate)
-	var parts []any
-	if request.Action != nil {
-		action := *request.Action
-		key += string(action.Kind)
-		// A ref, a selector and a point name the same element, and how much is reported changes nothing.
-		action.Target, action.Destination, action.Reporting = "", "", protocol.Reporting{}
-		parts = append(parts, action, request.Tab.URL)
-	}
-	for _, facts := range []*protocol.Facts{request.Element, request.Destination} {
-		if facts != nil {
-			key += " " + facts.Document + " " + elementKey(facts)
-			parts = append(parts, facts.Digest)
-		}
-	}
-	if request.usesHistory() || request.Close {
-		parts = append(parts, request.Tab.URL)
-	}
-	for _, c := range concerns {
-		// Approving a site or a tab removes that concern, so the repeated call will not have it.
-		if c.Kind != approvals.KindSite && c.Kind != approvals.KindTab {
-			parts = append(parts, c.Kind)
-		}
-	}
-	hash := sha256.New()
-	_ = json.NewEncoder(hash).Encode(parts)
-	return key, string(hash.Sum(nil))
 }

@@ -23,7 +23,9 @@ type Request struct {
 	EndsPress bool
 	// Screenshot takes a PNG of the tab with Element outlined. It fails while a dialog is open.
 	Screenshot func(ctx context.Context) ([]byte, error)
-	// PageText returns the page's visible text, for checkpoints that need it.
+	// Inspect reads Element again with the details for a question. It fails if the element is hidden or disabled.
+	Inspect func(ctx context.Context) (*protocol.Facts, error)
+	// PageText returns the page's visible text before masking, for checkpoints that need it.
 	PageText func(ctx context.Context) (string, error)
 	// LinksTo returns the page's links to an address, so that opening it is judged like clicking them.
 	LinksTo func(ctx context.Context, address string) []protocol.Facts
@@ -41,10 +43,17 @@ func (r Request) usesHistory() bool {
 	return r.Navigate == NavigateBack || r.Navigate == NavigateForward || r.Navigate == NavigateReload
 }
 
+// isSecondPress is true for the rest of a double click whose first press put another control under the pointer.
+func (r Request) isSecondPress() bool {
+	return r.Action != nil && r.Action.Kind == protocol.ActClick && r.Action.Clicks == 2
+}
+
 // Verdict is the gate's permission to go on.
 type Verdict struct {
 	// Approval is set when the user was asked.
 	Approval *protocol.ApprovalState
+	// Decided is true when an answer or a grant covers what the action does.
+	Decided bool
 	// Adopt is true when the user gave the caller their tab.
 	Adopt bool
 	// Text replaces Action.Text: it has the secrets filled in. Secret is true if there were any.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"fmt"
 	"unicode/utf8"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
@@ -15,11 +16,7 @@ func riskConcerns(request Request) (all []approvals.Concern) {
 	add := func(kind risk.Kind, reason string) {
 		all = append(all, approvals.Concern{Kind: kind, Site: site, Reason: reason})
 	}
-	for _, kind := range riskKinds(request) {
-		if kind != risk.None {
-			add(kind, "This looks like "+kind.Description()+", which is hard to undo.")
-		}
-	}
+	all = concernsOf(request, judgements(request)...)
 	action, how := request.Action, gestureOf(request)
 	switch {
 	case action == nil:
@@ -35,35 +32,58 @@ func riskConcerns(request Request) (all []approvals.Concern) {
 	return all
 }
 
-// riskKinds asks the risk package about each control that a request would activate.
-func riskKinds(request Request) (kinds []risk.Kind) {
+// concernsOf turns the judgements that name an effect into concerns, with their evidence in words.
+func concernsOf(request Request, judged ...risk.Judgement) (all []approvals.Concern) {
+	for _, judgement := range judged {
+		if judgement.Kind == risk.None {
+			continue
+		}
+		c := approvals.Concern{Kind: judgement.Kind, Site: sites.Of(request.address()), Reason: "This looks like " + judgement.Kind.Description() + ", which is hard to undo."}
+		for _, finding := range judgement.Evidence {
+			line := finding.Says
+			if finding.Quote != "" {
+				line += ": " + quote(finding.Quote)
+			}
+			c.Evidence = append(c.Evidence, fmt.Sprintf("%s (%+d)", line, finding.Weight))
+		}
+		all = append(all, c)
+	}
+	return all
+}
+
+// judgements asks the risk package about each control that a request would activate.
+func judgements(request Request) (all []risk.Judgement) {
 	action, facts, how := request.Action, request.Element, gestureOf(request)
 	if action == nil {
-		return []risk.Kind{risk.OfAddress(request.Navigate)}
+		return []risk.Judgement{risk.OfNavigation(request.Navigate)}
 	}
 	if dialog := request.Tab.Dialog; action.Kind == protocol.ActDialog && action.Accept && dialog != nil {
-		return []risk.Kind{risk.OfDialog(*dialog)}
+		return []risk.Judgement{risk.OfDialog(*dialog)}
 	}
-	if facts == nil {
+	if facts == nil || request.EndsPress {
 		return nil
 	}
 	if how.presses {
-		kinds = append(kinds, risk.OfPress(facts))
+		all = append(all, risk.OfPress(facts))
+	}
+	for i := range facts.SetsOff {
+		all = append(all, risk.OfPress(&facts.SetsOff[i]))
 	}
 	// Shift+Enter is how a message box takes a new line without sending.
 	if how.enters && (!facts.Multiline || !how.shift || how.command) {
-		kinds = append(kinds, risk.OfEnter(facts, how.command))
+		all = append(all, risk.OfEnter(afterTyping(request), how.command))
 	}
+	movesInList := action.Kind == protocol.ActType || how.key != "" && how.key != "tab" && how.key != "escape"
 	switch {
-	case action.Kind == protocol.ActSelect, facts.Tag == "select" && how.key != "" && how.key != "tab" && how.key != "escape":
-		// For a key, Chosen holds every option: arrows and letters can reach any of them.
-		kinds = append(kinds, risk.OfChoice(facts))
+	case action.Kind == protocol.ActSelect, facts.Tag == "select" && movesInList:
+		// For keys, Chosen holds every option: arrows and letters can reach any of them.
+		all = append(all, risk.OfChoice(facts))
 	case action.Kind == protocol.ActDrop, action.Kind == protocol.ActMouse && action.Phase == protocol.PhaseUp && how.presses:
-		kinds = append(kinds, risk.OfDropOn(facts))
+		all = append(all, risk.OfDropOn(facts))
 	case request.Destination != nil:
-		kinds = append(kinds, risk.OfDropOn(request.Destination))
+		all = append(all, risk.OfDropOn(request.Destination))
 	case how.key == "delete" || how.key == "backspace":
-		kinds = append(kinds, risk.OfDeleteKey(facts))
+		all = append(all, risk.OfDeleteKey(facts, how.command || how.shift && how.key == "delete"))
 	}
-	return kinds
+	return all
 }

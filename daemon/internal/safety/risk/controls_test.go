@@ -37,9 +37,9 @@ func TestLabelledControls(t *testing.T) {
 func judge(action string, facts *protocol.Facts) Kind {
 	switch action {
 	case "enter":
-		return OfEnter(facts, false)
+		return OfEnter(facts, false).Kind
 	case "select":
-		return OfChoice(facts)
+		return OfChoice(facts).Kind
 	}
-	return OfPress(facts)
+	return OfPress(facts).Kind
 }

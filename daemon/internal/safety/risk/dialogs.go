@@ -10,46 +10,73 @@ import (
 // shortDialog is the most words of a dialog that asks one thing. A longer one holds controls for other things too.
 const shortDialog = 60
 
-// OfDialog judges accepting one of the browser's own dialogs.
-func OfDialog(dialog protocol.Dialog) Kind {
-	if dialog.Type != "confirm" && dialog.Type != "prompt" {
-		return None
-	}
-	message := scan(dialog.Message)
-	kind := cmp.Or(message.asProse(), message.asLabel(true))
-	if kind == None && message.has(classAreYouSure) && countWords(message.text) <= shortLabel && !message.has(classTrivial) {
-		return Confirm
-	}
-	return kind
+// The features of a control as the answer to its dialog.
+
+func messagesEffect(c *control) Kind { return cmp.Or(c.dialog.asProse(), c.dialog.asLabel(true)) }
+
+func onlyAsksIfSure(c *control) bool {
+	return c.dialog.has(classAreYouSure) && countWords(c.dialog.text) <= shortLabel && !c.dialog.has(classTrivial)
 }
 
-// ofDialogAround judges a control as the answer to its dialog.
-func ofDialogAround(facts *protocol.Facts, label scanned) Kind {
-	dialog := scan(facts.Dialog)
-	asks := dialog.question || dialog.has(classAreYouSure)
-	warns := dialog.asWarning() != None
-	switch {
-	// A dialog titled "Filters" or "Select dates" only chooses, whatever else it says.
-	case dialog.opensWith(classTrivial) && !dialog.has(classIrreversible), strings.HasPrefix(dialog.text, "select "):
-	case dialog.reportsAlreadyDone() && !asks && !label.has(verbFinish):
-	case dialog.priced && dialog.subject() == Transfer && facts.Role == "button" && !label.has(classNext) && !label.has(verbChange) && !label.wordless():
-		return Transfer
-	case dialog.question && dialog.isEchoedBy(label):
-		return cmp.Or(dialog.asProse(), Confirm)
-	case label.agrees(), label.goesToNextStep():
-		// An announcement of a feature names effects too, but it asks no question and does not start with one.
-		if warns || dialog.opensWithEffect() && !label.has(classDismiss) || label.has(verbFinish) && !dialog.mentionsInPassing() {
-			return dialog.asProse()
-		}
-		return askedIn(facts.Dialog)
-	case facts.Role != "button", label.wordless(), label.has(classTopic), countWords(dialog.text) > shortDialog, dialog.opensWith(classTopic):
-	// In a warning, any button that does not dismiss it accepts it.
-	case warns:
-		return dialog.asProse()
-	default:
-		return askedIn(facts.Dialog)
+// A dialog titled "Filters" or "Select dates" only chooses, whatever else it says.
+func dialogOnlyChooses(c *control) bool {
+	return c.dialog.opensWith(classTrivial) && !c.dialog.has(classIrreversible) || strings.HasPrefix(c.dialog.text, "select ")
+}
+
+func dialogReports(c *control) bool {
+	return c.dialog.reportsAlreadyDone() && !c.dialog.asks() && !c.label.has(verbFinish)
+}
+
+func (r scanned) asks() bool { return r.question || r.has(classAreYouSure) }
+
+func acceptsPricedTransfer(c *control) bool {
+	return c.dialog.priced && c.dialog.subject() == Transfer && c.Role == "button" && !goesOn(c) && !c.label.has(verbChange) && !c.label.wordless()
+}
+
+func echoesQuestion(c *control) Kind {
+	if !c.dialog.question || !c.dialog.isEchoedBy(c.label) {
+		return None
 	}
-	return None
+	return cmp.Or(c.dialog.asProse(), Confirm)
+}
+
+func saysYes(c *control) bool { return c.label.agrees() || c.label.goesToNextStep() }
+
+func agreesToDialog(c *control) Kind {
+	switch {
+	case !saysYes(c):
+		return None
+	// An announcement of a feature names effects too, but it asks no question and does not start with one.
+	case c.dialog.asWarning() != None, c.dialog.opensWithEffect() && !c.label.has(classDismiss), c.label.has(verbFinish) && !c.dialog.mentionsInPassing():
+		return c.dialog.asProse()
+	}
+	return askedIn(c.Dialog)
+}
+
+func acceptsDialog(c *control) Kind {
+	switch {
+	case saysYes(c), c.Role != "button", c.label.wordless(), c.label.has(classTopic), countWords(c.dialog.text) > shortDialog, c.dialog.opensWith(classTopic):
+		return None
+	case c.dialog.asWarning() != None:
+		return c.dialog.asProse()
+	}
+	return askedIn(c.Dialog)
+}
+
+// AsksToConfirm reports a control that answers a question or a warning, as opposed to one that starts something new.
+func AsksToConfirm(facts *protocol.Facts) bool {
+	c := newControl(facts)
+	asks := func(raw string, text scanned) bool {
+		return text.has(classAreYouSure) || text.asWarning() != None || askedIn(raw) != None
+	}
+	if c.Dialog != "" {
+		titled := c.dialog.opensWithEffect() && countWords(c.dialog.text) <= shortDialog
+		return asks(c.Dialog, c.dialog) || titled || c.held.filled.has(classRetype)
+	}
+	// In a row, the text beside a button may be the next record's, so the label itself must answer.
+	answers := c.label.asks() || c.label.opensWith(classAgree) && c.named != None && c.named != Send
+	besideQuestion := asks(c.Notice, c.notice) || asks(c.Heading, c.heading)
+	return answers || besideQuestion && (saysYes(c) || c.Context == c.Heading)
 }
 
 // isEchoedBy reports a button that repeats the first word of the question, as Disconnect does in "Disconnect Acme?".

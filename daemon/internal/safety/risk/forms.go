@@ -48,51 +48,6 @@ func takesText(form *protocol.Form) bool {
 
 func isProse(field protocol.Field) bool { return field.Type == "textarea" || field.Type == "editor" }
 
-// OfEnter judges Enter in a field. With command it is Ctrl+Enter, the usual shortcut for Send.
-func OfEnter(facts *protocol.Facts, command bool) Kind {
-	form := facts.Form
-	searching := facts.Role == "searchbox" || facts.Type == "search" || form != nil && searches(form)
-	chatting := !searching && isMessage(scan(facts.Name))
-	// In a real form's text area, Enter only starts a new line.
-	if facts.Multiline && !command && form != nil && !form.Implied && facts.Tag == "textarea" && !chatting {
-		return None
-	}
-	kind := None
-	if form != nil && (!searching || !form.Implied) {
-		kind = ofDefaultButton(facts)
-	}
-	if kind == None && (chatting && (form == nil || form.Implied || len(form.Buttons) == 0) || command && facts.Multiline) {
-		return Send
-	}
-	return kind
-}
-
-// ofDefaultButton judges the button that Enter presses. Without a form element, that may be any of the group's.
-func ofDefaultButton(facts *protocol.Facts) Kind {
-	form := *facts.Form
-	// The field that has the focus is about to be filled, if it is not yet.
-	typed := protocol.Field{Name: facts.Name, Type: "typed", Filled: true}
-	if facts.Multiline {
-		typed.Type = "editor"
-	}
-	form.Fields = append(slices.Clone(form.Fields), typed)
-	button := protocol.Facts{
-		Element: protocol.Element{Role: "button"}, URL: facts.URL, Method: facts.Method,
-		Dialog: facts.Dialog, Heading: facts.Heading, Notice: facts.Notice, Submits: !form.Implied, Form: &form,
-	}
-	if len(form.Buttons) == 0 {
-		return ofForm(&button, scanned{})
-	}
-	for i, name := range form.Buttons {
-		button.Name = name
-		// Enter in a row's field saves the row: it does not press the Delete beside it.
-		if kind := OfPress(&button); !form.Implied || kind != None && (kind != Delete || i == 0 && facts.Dialog != "") {
-			return kind
-		}
-	}
-	return None
-}
-
 // contents is what a form holds.
 type contents struct {
 	// names are those of all the fields, and filled those of the ones that have a value.
@@ -134,38 +89,54 @@ func isMessage(name scanned) bool {
 	return name.has(classMessage) && !name.declines() && !name.has(classTopic) && !name.has(classPrivate) && !name.has(classTrivial)
 }
 
-// ofForm judges submitting a form by what it holds and where it goes.
-func ofForm(facts *protocol.Facts, button scanned) Kind {
-	form := facts.Form
-	if form.Search {
-		return None
-	}
-	held := contentsOf(form)
-	goesOn, finishes := button.has(classNext), button.has(verbFinish)
-	// Save sends a text to nobody. Nor do Apply and Done, unless the text is a message.
-	keeps := button.has(classAgree) && !finishes && (!held.message || button.has(verbChange))
-	switch {
-	case held.chosen != None:
-		return held.chosen
-	case held.card, held.filled.has(classCard):
-		return Pay
-	case held.newPassword, held.passwords > 1, held.filled.has(classLogin):
-		return Credentials
-	case held.names.has(classPayee) && (held.names.has(classAmount) || !goesOn),
-		held.names.has(classAmount) && held.names.has(classRecipient),
-		held.filled.has(classAmount) && finishes && !held.names.has(classTopic) && !scan(facts.Heading).has(classTopic):
-		return Transfer
-	case held.filled.has(classRetype) && held.passwords == 0:
-		return cmp.Or(scan(facts.Dialog).asProse(), Confirm)
-	case searches(form):
-		return None
-	case goesOn:
-	case held.filled.has(classDeclaration):
-		return Sign
-	case held.invitee, held.privileged && (takesText(form) || button.has(verbChange)):
-		return Access
-	case (held.prose || held.message) && !keeps:
-		return Send
-	}
-	return ofFormAction(facts, button)
+// The features of the form that a control sends. A control that sends none holds nothing.
+
+func chosenInForm(c *control) Kind { return c.held.chosen }
+
+func formHasCard(c *control) bool { return c.held.card || c.held.filled.has(classCard) }
+
+func formHasNewLogin(c *control) bool {
+	return c.held.newPassword || c.held.passwords > 1 || c.held.filled.has(classLogin)
 }
+
+func formMovesMoney(c *control) bool {
+	names := c.held.names
+	return names.has(classPayee) && (names.has(classAmount) || !goesOn(c)) ||
+		names.has(classAmount) && names.has(classRecipient) ||
+		c.held.filled.has(classAmount) && c.label.has(verbFinish) && !names.has(classTopic) && !c.heading.has(classTopic)
+}
+
+func formHasRetypedName(c *control) Kind {
+	if !c.held.filled.has(classRetype) || c.held.passwords > 0 {
+		return None
+	}
+	return cmp.Or(c.dialog.asProse(), Confirm)
+}
+
+func formHasDeclaration(c *control) bool { return c.held.filled.has(classDeclaration) }
+
+func formGrantsRole(c *control) bool {
+	return c.held.invitee || c.held.privileged && (takesText(c.Form) || c.label.has(verbChange))
+}
+
+func formHasMessage(c *control) bool {
+	// Save sends a text to nobody. Nor do Apply and Done, unless the text is a message.
+	keeps := c.label.has(classAgree) && !c.label.has(verbFinish) && (!c.held.message || c.label.has(verbChange))
+	return (c.held.prose || c.held.message) && !keeps
+}
+
+func goesOn(c *control) bool { return c.label.has(classNext) }
+
+func formLooksLikeSearch(c *control) bool { return c.Form != nil && searches(c.Form) }
+
+func formIsSearch(c *control) bool { return c.Form != nil && c.Form.Search }
+
+// NamesRecipient reports a field that says who gets a message or a sum.
+func NamesRecipient(field string) bool {
+	name := scanHints(field)
+	first, _, _ := strings.Cut(name.text, " ")
+	return name.has(classRecipient) || name.has(classPayee) || slices.Contains([]string{"to", "cc", "bcc"}, first)
+}
+
+// NamesAmount reports a field that says how much money moves.
+func NamesAmount(field string) bool { return scanHints(field).has(classAmount) }

@@ -4,8 +4,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // A button with nothing around it needs no browser, so most wording is checked here.
@@ -22,7 +20,7 @@ func TestButtonLabels(t *testing.T) {
 		}
 		for label := range strings.SplitSeq(labels, " | ") {
 			total[want]++
-			if kind := OfPress(&protocol.Facts{Element: protocol.Element{Role: "button", Name: label}}); (kind != None) != (want == "hold") {
+			if kind := OfName(label); (kind != None) != (want == "hold") {
 				t.Errorf("should %s %q, which reads as %q", want, label, kind)
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
-	"github.com/pillion-mcp/pillion/protocol"
 )
 
 var (
@@ -54,35 +53,44 @@ func namesEffect(address *url.URL) bool {
 	return slices.ContainsFunc(strings.Split(address.Path, "/"), func(part string) bool { return addressVerb(part) != None })
 }
 
-// ofLink judges a link. Most only open the page that has the real button, so they need more evidence than a button.
-func ofLink(facts *protocol.Facts, labels []scanned) Kind {
-	if kind := OfAddress(facts.Href); kind != None {
-		return kind
+func addressesEffect(c *control) Kind { return OfAddress(c.Href) }
+
+func leadsToReading(c *control) bool {
+	address, err := url.Parse(c.Href)
+	return err == nil && (isDocumentation(address) || address.Scheme == "mailto") || strings.Contains(c.Name, "()")
+}
+
+// isKeyword reports a link that names a piece of code, such as "delete()", or "DELETE" in a manual. It leads to no record.
+func isKeyword(c *control) bool {
+	address, err := url.Parse(c.Href)
+	if err != nil || !c.isLink() || address.RawQuery != "" || slices.ContainsFunc(strings.Split(address.Path, "/"), isID) {
+		return false
 	}
-	address, err := url.Parse(facts.Href)
-	if err == nil && (isDocumentation(address) || address.Scheme == "mailto") || strings.Contains(facts.Name, "()") {
-		return None
-	}
-	for _, label := range labels {
-		kind := label.asLabel(false)
-		if kind == None || harmlessInContext(kind, label, facts) || countWords(label.text) > shortLabel {
-			continue
-		}
-		// A longer label is a command only with words such as "my" or "this". Without them it is a title.
-		commands := !label.has(classDeterminer) && (countWords(label.text) <= 3 || label.has(classFiller) || label.has(classIrreversible) || label.has(objectService))
-		// A link to one item's own page carries that item's title.
-		titled := err == nil && address.RawQuery == "" && isID(path.Base(address.Path)) && !namesEffect(address) && countWords(label.text) > 1
-		destroys := (kind == Delete || kind == Cancel) && commands && !titled && !label.has(classTopic) && label.isImperative()
-		onlySaysYes := label.opensWith(classAgree) && !label.opensWith(verbChange) && !label.has(classDeterminer)
-		final := label.has(verbFinish) && commands && label.isImperative() || label.priced && (label.opensWith(kind) || label.opensWith(Send)) || label.has(classNow) || onlySaysYes
-		if destroys || final {
-			return kind
-		}
-	}
-	if len(labels) > 0 && labels[0].opensWith(classAgree) {
-		return ofSurroundings(facts, labels[0])
-	}
-	return None
+	lower := strings.ToLower(c.Name)
+	inCapitals := c.Name == strings.ToUpper(c.Name) && c.Name != lower
+	return strings.Contains(c.Name, "()") || inCapitals && isDocumentation(address) && path.Base(address.Path) != lower
+}
+
+func isTitleLength(c *control) bool { return countWords(c.naming.text) > shortLabel }
+
+func doesNotAgree(c *control) bool { return !c.label.opensWith(classAgree) }
+
+// commands reports a label that gives an order. A longer one does so only with words such as "my" or "this".
+func (r scanned) commands() bool {
+	return !r.has(classDeterminer) && (countWords(r.text) <= 3 || r.has(classFiller) || r.has(classIrreversible) || r.has(objectService)) && r.isImperative()
+}
+
+func ordersRemoval(c *control) bool {
+	address, err := url.Parse(c.Href)
+	// A link to one item's own page carries that item's title.
+	titled := err == nil && address.RawQuery == "" && isID(path.Base(address.Path)) && !namesEffect(address) && countWords(c.naming.text) > 1
+	return (c.named == Delete || c.named == Cancel) && c.naming.commands() && !titled && !c.naming.has(classTopic)
+}
+
+func soundsFinal(c *control) bool {
+	label := c.naming
+	onlySaysYes := label.opensWith(classAgree) && !label.opensWith(verbChange) && !label.has(classDeterminer)
+	return label.has(verbFinish) && label.commands() || label.priced && (label.opensWith(c.named) || label.opensWith(Send)) || label.has(classNow) || onlySaysYes
 }
 
 // isImperative reports a verb at either end of a label, which "Dry erase boards" lacks. One that is also a noun needs a "my" or a "this".
@@ -140,9 +148,11 @@ func addressVerb(part string) Kind {
 	return addressVerbs[words[0]]
 }
 
-// ofFormAction judges a form by where it posts to.
-func ofFormAction(facts *protocol.Facts, button scanned) Kind {
-	form := facts.Form
+func formAddressesEffect(c *control) Kind {
+	if !c.sendsForm {
+		return None
+	}
+	form := c.Form
 	address, err := url.Parse(form.Action)
 	if kind := OfAddress(form.Action); kind != None || err != nil || !strings.EqualFold(form.Method, "post") || scan(address.Path).has(classTrivial) {
 		return kind
@@ -153,12 +163,12 @@ func ofFormAction(facts *protocol.Facts, button scanned) Kind {
 		last = path.Base(folder)
 	}
 	switch {
-	case finishes && form.Action != facts.URL && scan(last).has(objectPayment):
+	case finishes && form.Action != c.URL && scan(last).has(objectPayment):
 		return Pay
 	case slices.Contains([]string{"authorize", "authorise", "consent"}, last) && strings.Contains(folder, "auth") && !takesText(form):
 		return Access
 	// A form with no address of its own posts to its page, whatever its buttons do.
-	case form.Action == facts.URL, button.has(classNext):
+	case form.Action == c.URL, goesOn(c):
 		return addressVerb(last)
 	case isID(path.Base(folder)):
 		return cmp.Or(addressVerb(last), postedTo[last], scanHints(last).asLabel(false))

@@ -7,35 +7,40 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
-	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// ofMarkup judges a control by its ids, classes and data-method, which are English whatever the page's language.
-func ofMarkup(facts *protocol.Facts, label scanned) Kind {
-	hints := scanHints(facts.Hints)
-	if isWidget(hints) || facts.Type == "reset" || inTrivialArea(facts) && !facts.Submits {
+// The features of a control's ids, classes and data-method, which are English whatever the page's language.
+
+func isHarmlessWidget(c *control) bool {
+	return isWidget(c.hints) || c.Type == "reset" || inTrivialArea(c) && !c.Submits
+}
+
+func declaresDelete(c *control) bool {
+	return c.Method == http.MethodDelete && !scan(c.Href).has(classTrivial) && !inTrivialArea(c)
+}
+
+// hintsEffect counts where the label has no words, only agrees, or submits.
+func hintsEffect(c *control) Kind {
+	if c.label.wordless() && c.Role != "" || c.label.agrees() || c.Submits && !goesOn(c) {
+		return ofHints(c.hints)
+	}
+	return None
+}
+
+// A "danger" class may only make a button red, so it needs actsOrAnswers to go with it.
+func styledAsDanger(c *control) Kind {
+	if !c.hints.has(classDanger) || c.Role != "button" && c.Role != "menuitem" || c.label.has(classPane) || inTrivialArea(c) {
 		return None
 	}
-	kind := None
-	switch {
-	case facts.Method == http.MethodDelete && !scan(facts.Href).has(classTrivial) && !inTrivialArea(facts):
-		return Delete
-	case label.wordless() && sendsMessage(facts, hints):
-		return Send
-	case label.wordless() && facts.Role != "", label.agrees(), facts.Submits && !label.has(classNext):
-		kind = ofHints(facts.Hints)
-	}
-	// A "danger" class may only make a button red, so it needs a dialog or a verb to go with it.
-	acts := facts.Dialog != "" || slices.ContainsFunc([]class{classAgree, classNext, verbEnd, verbCancel, verbClear, verbChange, verbOperate}, label.has)
-	if acts && hints.has(classDanger) && (facts.Role == "button" || facts.Role == "menuitem") && !label.has(classPane) && !inTrivialArea(facts) {
-		return cmp.Or(kind, scan(facts.Dialog).asProse(), Confirm)
-	}
-	return kind
+	return cmp.Or(c.dialog.asProse(), Confirm)
+}
+
+func actsOrAnswers(c *control) bool {
+	return c.Dialog != "" || slices.ContainsFunc([]class{classAgree, classNext, verbEnd, verbCancel, verbClear, verbChange, verbOperate}, c.label.has)
 }
 
 // ofHints reads ids and classes such as "btn-delete", "sendButton" and "fa-trash".
-func ofHints(hints string) Kind {
-	r := scanHints(hints)
+func ofHints(r scanned) Kind {
 	switch {
 	case isWidget(r), r.has(classHarmless):
 		return None
@@ -54,13 +59,12 @@ func isWidget(hints scanned) bool {
 	return hints.has(classWidget) || hints.has(classTrivialArea) || hints.has(classConsent)
 }
 
-// sendsMessage reports the icon at the end of a message box that holds a text.
-func sendsMessage(facts *protocol.Facts, hints scanned) bool {
-	form := facts.Form
-	if facts.Role != "button" || form == nil || len(form.Buttons) == 0 || hints.has(classDismiss) || !contentsOf(form).message {
+func endsMessageBox(c *control) bool {
+	form := c.Form
+	if !c.label.wordless() || c.Role != "button" || form == nil || len(form.Buttons) == 0 || c.hints.has(classDismiss) || !contentsOf(form).message {
 		return false
 	}
-	return hints.has(verbFinish) || form.Buttons[len(form.Buttons)-1] == facts.Name && facts.Name != "×"
+	return c.hints.has(verbFinish) || form.Buttons[len(form.Buttons)-1] == c.Name && c.Name != "×"
 }
 
 func scanHints(hints string) scanned { return scan(text.SplitCamel(hints)) }

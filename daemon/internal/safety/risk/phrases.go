@@ -81,6 +81,7 @@ const (
 	classPrivate               class = "private" // prose that goes to nobody, such as notes
 	classRetype                class = "retype"  // "type the name to confirm"
 	classLogin                 class = "login"   // a new address or number to sign in with
+	classRelay                 class = "relay"   // sends mail or events on to an address
 	classRole                  class = "role"
 	classCard, classAmount     class = "card", "amount"
 	classPayee, classRecipient class = "payee", "recipient"

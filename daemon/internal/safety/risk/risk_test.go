@@ -12,7 +12,7 @@ func TestEveryPhraseHasAClassAndMatchesItself(t *testing.T) {
 		classAgree, classNext, classDismiss, classView, classHarmless, classTopic, classTrivial, classPane, classDeterminer, classFor, classReserve,
 		classRenewal, classPrivileged, classFiller, classNow, classTrash, classIrreversible, classCharge, classNoCharge, classDeclaration, classWantsAccess, classAreYouSure,
 		classQuestion, classAlreadyDone, classConsent, classQuery, classMessage, classPrivate, classRetype, classLogin, classRole, classCard,
-		classAmount, classPayee, classRecipient, classDanger, classWidget, classTrivialArea, classSortOrFilter, classCompound, classPaymentMethod,
+		classAmount, classPayee, classRecipient, classDanger, classWidget, classTrivialArea, classSortOrFilter, classCompound, classPaymentMethod, classRelay,
 	}, kinds...)
 	for _, pair := range pairs {
 		classes = append(classes, pair.verb, pair.object)
@@ -31,7 +31,7 @@ func TestTheKindIsWhatAGrantWouldCover(t *testing.T) {
 		"Send money": Transfer, "Send $30 to Kim": Transfer, "Send": Send, "Delete purchase": Delete, "Cancel order": Cancel, "Confirm order": Pay,
 		"Confirm cancellation": Cancel, "Reset password": Credentials, "Allow access": Access, "Remove two-factor": Credentials, "Cancel": None,
 	} {
-		if got := OfPress(&protocol.Facts{Element: protocol.Element{Role: "button", Name: label}}); got != want {
+		if got := OfName(label); got != want {
 			t.Errorf("%q: got %q, want %q", label, got, want)
 		}
 	}
@@ -53,11 +53,11 @@ func TestDialogs(t *testing.T) {
 		"Really delete 3 files?": Delete, "Are you sure?": Confirm, "This cannot be undone. Continue?": Confirm, "Möchten Sie das Konto wirklich löschen?": Delete,
 		"Do you want to cancel your subscription?": Cancel, "Show the tour?": None, "Remove this item from your cart?": None, "Your name?": None,
 	} {
-		if got := OfDialog(protocol.Dialog{Type: "confirm", Message: message}); got != want {
+		if got := OfDialog(protocol.Dialog{Type: "confirm", Message: message}).Kind; got != want {
 			t.Errorf("%q: got %q, want %q", message, got, want)
 		}
 	}
-	if OfDialog(protocol.Dialog{Type: "alert", Message: "Could not delete"}) != None {
+	if OfDialog(protocol.Dialog{Type: "alert", Message: "Could not delete"}).Kind != None {
 		t.Error("an alert has no choice to make")
 	}
 }
@@ -71,7 +71,7 @@ func FuzzPress(f *testing.F) {
 			Element: protocol.Element{Role: "button", Name: text}, Href: "http://a.example/" + text, Hints: text, Dialog: text, Heading: text, Notice: text,
 			Form: &protocol.Form{Action: text, Buttons: []string{text}, Fields: []protocol.Field{{Name: text, Chosen: text, Filled: true}}},
 		}
-		for _, kind := range []Kind{OfPress(&facts), OfEnter(&facts, false), OfDropOn(&facts)} {
+		for _, kind := range []Kind{OfPress(&facts).Kind, OfEnter(&facts, false).Kind, OfDropOn(&facts).Kind, OfCommand(text).Kind} {
 			if kind != None && kind.Description() == "" {
 				t.Errorf("%q gave the unknown kind %q", text, kind)
 			}

@@ -81,13 +81,13 @@ func scan(raw string) scanned {
 	return r
 }
 
-// threshold ends the text before a sum that bounds an offer or a filter.
-var threshold = text.Regexp(`(?i)\b(?:over|under|above|below|from|up to|save|ab|bis|dès|desde|hasta)\s$`)
+// bound ends the text before a sum that bounds an offer or a filter.
+var bound = text.Regexp(`(?i)\b(?:over|under|above|below|from|up to|save|ab|bis|dès|desde|hasta)\s$`)
 
 // cutPrice returns the text before the first sum of money that is neither a discount nor a threshold.
 func cutPrice(s string) (string, bool) {
 	for _, at := range text.Prices(s) {
-		if !strings.HasPrefix(strings.ToLower(s[at[1]:]), " off") && !threshold().MatchString(s[:at[0]]) {
+		if !strings.HasPrefix(strings.ToLower(s[at[1]:]), " off") && !bound().MatchString(s[:at[0]]) {
 			return s[:at[0]], true
 		}
 	}

@@ -4,40 +4,43 @@ import (
 	"cmp"
 	"strings"
 	"unicode"
-
-	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // shortNotice is the most words beside a control that are all about it.
 const shortNotice = 35
 
-// ofSurroundings judges a control whose own words name no effect, such as OK, an icon or an unknown verb.
-func ofSurroundings(facts *protocol.Facts, label scanned) Kind {
-	if label.declines() || label.has(classTrivial) || label.has(classDismiss) && !label.opensWith(classAgree) || label.question {
-		return None
-	}
-	kind := None
-	if submits(facts) && (facts.Submits || label.has(classAgree) || label.has(classNext) || label.has(verbFinish)) {
-		kind = ofForm(facts, label)
-	}
-	return cmp.Or(kind, ofMarkup(facts, label), ofDialogAround(facts, label), ofNotice(facts, label), ofHeading(facts, label))
+// The features of the row, the text beside a control and the heading above it.
+
+func backsOut(c *control) bool {
+	return c.label.declines() || c.label.has(classTrivial) || c.label.has(classDismiss) && !c.label.opensWith(classAgree) || c.label.question
 }
 
-// ofBareVerb finds the object of a lone verb in its row or beside it: "Turn off" next to "Two-step verification".
-func ofBareVerb(facts *protocol.Facts, label scanned) Kind {
-	if facts.Dialog != "" || label.declines() {
+// verbWithObjectNearby finds the likes of "Turn off" next to "Two-step verification".
+func verbWithObjectNearby(c *control) Kind {
+	if c.Dialog != "" || c.label.declines() {
 		return None
 	}
-	inRow := facts.Context != facts.Heading && (facts.Form == nil || !takesText(facts.Form))
+	inRow := c.Context != c.Heading && (c.Form == nil || !takesText(c.Form))
+	// A link that is sent by POST has no form to open or to back out of.
+	posts := c.Href != "" && c.Method != ""
 	for _, pair := range pairs {
-		if !label.isOnly(pair.verb) || !label.actsAtOnce(pair.verb, inRow) {
+		if !c.label.isOnly(pair.verb) || !posts && !c.label.actsAtOnce(pair.verb, inRow) {
 			continue
 		}
-		for _, text := range []string{facts.Context, facts.Notice, facts.Heading} {
-			if near := scan(text); near.has(pair.object) && countWords(near.text) <= shortNotice && !near.has(classTrivial) && !near.has(classConsent) {
+		for _, near := range []scanned{scan(c.Context), c.notice, c.heading} {
+			if near.has(pair.object) && countWords(near.text) <= shortNotice && !near.has(classTrivial) && !near.has(classConsent) {
 				return pair.kind
 			}
 		}
+	}
+	return None
+}
+
+// verbOnMailAddress reads "Make primary" beside an address as "Make primary email".
+func verbOnMailAddress(c *control) Kind {
+	beside := c.Context + " " + c.Notice
+	if countWords(c.label.text) > 1 && strings.Contains(beside, "@") && mailAddress().MatchString(beside) && scan(c.label.text+" email").asLabel(false) == Credentials {
+		return Credentials
 	}
 	return None
 }
@@ -73,56 +76,70 @@ func (r scanned) onlySaysYes() bool {
 	return r.goesToNextStep() || r.agrees() && (r.onlyFillers(0, len(r.text)) || r.has(classNext) || !r.opensWith(verbChange))
 }
 
-// ofNotice judges a control by the warning, the question or the price beside it.
-func ofNotice(facts *protocol.Facts, label scanned) Kind {
-	notice := scan(facts.Notice)
-	warning := notice.asWarning()
+func noticeReports(c *control) bool { return c.notice.reportsAlreadyDone() && !c.notice.question }
+
+func acceptsWarning(c *control) Kind {
+	label, warning := c.label, c.notice.asWarning()
 	buys := label.some(func(m match) bool { return m.start == 0 && m.class == Pay && (m.mark == '$' || m.mark == '~') })
 	// A short warning is about the button beside it, whatever that is called, unless it only leads to a setting.
-	answers := facts.Role == "button" && facts.Dialog == "" && countWords(notice.text) <= shortNotice && !label.wordless() && !label.has(classTopic) && !label.opensWith(verbChange)
+	answers := c.Role == "button" && c.Dialog == "" && countWords(c.notice.text) <= shortNotice && !label.wordless() && !label.has(classTopic) && !label.opensWith(verbChange)
 	switch {
-	case notice.reportsAlreadyDone() && !notice.question:
-		return None
-	case warning == Access && (label.opensWith(classAgree) || label.opensWith(classNext) || label.opensWith(verbGrant)) && (facts.Form == nil || !takesText(facts.Form)),
-		warning != Access && warning != None && (label.onlySaysYes() || answers),
-		warning == Pay && (buys || facts.Submits):
+	case warning == Access && (label.opensWith(classAgree) || label.opensWith(classNext) || label.opensWith(verbGrant)) && (c.Form == nil || !takesText(c.Form)),
+		warning != Access && (label.onlySaysYes() || answers),
+		warning == Pay && (buys || c.Submits):
 		return warning
-	case label.agrees() && notice.question && countWords(notice.text) <= longestLabel && label.onlySaysYes() && !belongsToNearerText(facts):
-		return askedIn(facts.Notice)
-	case !notice.priced, notice.has(classNoCharge), notice.has(classTrivial):
-	// A total is about to be paid if the button confirms it, or if the card is already chosen.
-	case label.has(verbFinish) && label.onlyFillers(0, len(label.text)),
-		notice.has(classPaymentMethod) && (label.agrees() && label.onlySaysYes() || label.some(func(m match) bool { return m.class == Pay })):
-		return Pay
 	}
 	return None
 }
 
-// belongsToNearerText reports a control that belongs to something nearer than its heading: "Was this helpful?", or a box for a voucher.
-func belongsToNearerText(facts *protocol.Facts) bool {
-	notice := scan(strings.TrimPrefix(facts.Notice, facts.Heading))
-	if notice.question && !notice.has(classAreYouSure) && !strings.ContainsAny(facts.Heading, "?？؟") && notice.asProse() == None {
-		return true
+func answersQuestion(c *control) Kind {
+	if !c.label.agrees() || !c.label.onlySaysYes() || !c.notice.question || countWords(c.notice.text) > longestLabel || belongsToNearerText(c) {
+		return None
 	}
-	return facts.Form != nil && len(facts.Form.Fields) == 1 && contentsOf(facts.Form).filled.has(classTrivial)
+	return askedIn(c.Notice)
 }
 
-// ofHeading judges a word of agreement, or a form's last button, by the heading above it.
-func ofHeading(facts *protocol.Facts, label scanned) Kind {
-	heading := scan(facts.Heading)
-	endsForm := facts.Submits && facts.Form != nil && !label.has(classNext) && !searches(facts.Form) && !signsIn(facts.Form)
-	switch {
-	case heading.has(classWantsAccess) && (label.opensWith(classAgree) || label.opensWith(classNext)):
-		return Access
-	case !label.agrees() && !endsForm, belongsToNearerText(facts):
+// A total is about to be paid if the button confirms it, or if the card is already chosen.
+func confirmsTotal(c *control) bool {
+	label := c.label
+	if !c.notice.priced || c.notice.has(classNoCharge) || c.notice.has(classTrivial) {
+		return false
+	}
+	return label.has(verbFinish) && label.onlyFillers(0, len(label.text)) ||
+		c.notice.has(classPaymentMethod) && (label.agrees() && label.onlySaysYes() || label.some(func(m match) bool { return m.class == Pay }))
+}
+
+// belongsToNearerText reports a control that belongs to something nearer than its heading: "Was this helpful?", or a box for a voucher.
+func belongsToNearerText(c *control) bool {
+	notice := scan(strings.TrimPrefix(c.Notice, c.Heading))
+	if notice.question && !notice.has(classAreYouSure) && !strings.ContainsAny(c.Heading, "?？؟") && notice.asProse() == None {
+		return true
+	}
+	return c.Form != nil && len(c.Form.Fields) == 1 && contentsOf(c.Form).filled.has(classTrivial)
+}
+
+func endsForm(c *control) bool {
+	return c.Submits && c.Form != nil && !goesOn(c) && !searches(c.Form) && !signsIn(c.Form)
+}
+
+func grantsWhatHeadingAsks(c *control) bool {
+	return c.heading.has(classWantsAccess) && (c.label.opensWith(classAgree) || c.label.opensWith(classNext))
+}
+
+func savesUnderCredentialHeading(c *control) bool {
+	return c.heading.has(objectCredential) && c.label.opensWith(verbChange) && endsForm(c) && takesText(c.Form) && filledIn(savedPart(c)) && !belongsToNearerText(c)
+}
+
+// headingsEffect judges a word of agreement, or a form's last button, by the heading above it.
+func headingsEffect(c *control) Kind {
+	if !c.label.agrees() && !endsForm(c) || belongsToNearerText(c) {
 		return None
-	case endsForm && label.opensWith(verbChange) && heading.has(objectCredential) && takesText(facts.Form) && filledIn(facts.Form):
-		return Credentials
-	case label.has(verbFinish):
-		return cmp.Or(heading.asLabel(true), heading.subject())
+	}
+	if c.label.has(verbFinish) {
+		return cmp.Or(c.heading.asLabel(true), c.heading.subject())
 	}
 	// "Book a hotel" and "Send a parcel" head a whole site, and its search form too.
-	if kind := heading.asLabel(false); kind != Pay && kind != Send {
+	if kind := c.heading.asLabel(false); kind != Pay && kind != Send {
 		return kind
 	}
 	return None

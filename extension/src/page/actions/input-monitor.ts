@@ -1,8 +1,18 @@
 // Watches input arrive. Input that would land on something else is stopped, and the page's own
 // events are the proof that the rest got through.
 
-import { contains, containsPoint, elementAt, focusedElement, labelsOf } from '../dom/flat-tree';
+import {
+  CONTROLS,
+  contains,
+  containsPoint,
+  DIALOGS,
+  elementAt,
+  focusedElement,
+  isEditable,
+  labelsOf,
+} from '../dom/flat-tree';
 import { boxesOf } from '../dom/visibility';
+import { controlsReached, labelsOn } from '../targets/facts';
 import { reaches } from '../targets/hit-test';
 
 const POINTER = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
@@ -18,11 +28,15 @@ export class InputMonitor {
   wrongTarget?: Element | null;
   /** True if the element was pressed, and was no longer under the pointer at the release. */
   wasReleasedElsewhere = false;
+  /** True if a second press was stopped, because the first had put a control under the pointer that the gate has not judged. */
+  wasSecondPressStopped = false;
+  private firstPressed?: string[];
   private readonly listeners = new AbortController();
 
   constructor(
     private readonly element: Element,
     device: 'pointer' | 'hover' | 'keyboard',
+    private readonly isDouble = false,
   ) {
     const types = { pointer: POINTER, hover: ['pointermove'], keyboard: KEYBOARD }[device];
     const signal = AbortSignal.any([this.listeners.signal, AbortSignal.timeout(LIFETIME_MS)]);
@@ -39,13 +53,26 @@ export class InputMonitor {
       const at = isPointer ? elementAt(event.clientX, event.clientY) : focusedElement();
       if (!at || !(reaches(at, this.element) || (!isPointer && contains(at, this.element)))) this.wrongTarget = at;
     }
-    if (this.wrongTarget === undefined) {
+    if (event.type === 'pointerdown' && this.isDouble) this.checkPress(event as PointerEvent);
+    if (this.wrongTarget === undefined && !this.wasSecondPressStopped) {
       this.seen.add(event.type);
       if (event.type === 'pointerup') this.wasReleasedElsewhere = this.isOffElement(event as PointerEvent);
       return;
     }
     event.preventDefault();
     event.stopImmediatePropagation();
+  }
+
+  /** Numbers are left out, since a counter or a stepper changes its own. */
+  private checkPress({ clientX, clientY }: PointerEvent): void {
+    const hit = elementAt(clientX, clientY);
+    const controls = hit
+      ? controlsReached(hit, hit).filter((each) => each.matches(`${CONTROLS},[onclick]`) && !isEditable(each))
+      : [];
+    const words = controls.map((each) => `${labelsOn(each)} ${each.matches(`:is(${DIALOGS}) *`)}`.replace(/\d+/g, ''));
+    const first = this.firstPressed ?? words;
+    this.firstPressed = first;
+    this.wasSecondPressStopped ||= words.some((each) => !first.includes(each));
   }
 
   /** A menu that opens over the element, or an option that closes its list, has acted on the press. */

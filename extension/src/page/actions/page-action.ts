@@ -10,6 +10,7 @@ import { digestOf } from '../targets/facts';
 import { bringIntoReach, isOwnDecoration, reaches, requireVisible, unreachableError } from '../targets/hit-test';
 import { parsePoint } from '../targets/locate';
 import { acceptOwnChange, describeElement, elementOf, identify } from '../targets/refs';
+import { noteWhatIsShown } from '../targets/revealed';
 import {
   boxesFor,
   compareValue,
@@ -52,6 +53,7 @@ export interface ActionResult {
   scrolled?: Scroll;
   focused?: ElementIdentity;
   warning?: string;
+  secondPressStopped?: boolean;
 }
 
 const RELEASED_ELSEWHERE =
@@ -131,10 +133,11 @@ export class PageAction {
     const { action, element } = this;
     if (!element) return;
     rememberValue(element);
+    if (action.approved) noteWhatIsShown(element);
     this.validation = new Validation(element);
     if (action.kind === 'click' || action.kind === 'key') this.appearance = new Appearance(element);
     if (action.phase === 'up') return;
-    if (/^(click|drag|mouse)$/.test(action.kind)) this.monitor = new InputMonitor(element, 'pointer');
+    if (/^(click|drag|mouse)$/.test(action.kind)) this.monitor = new InputMonitor(element, 'pointer', action.double);
     if (action.kind === 'hover') this.monitor = new InputMonitor(element, 'hover');
     if (action.kind === 'key' && !/(^|\+)(shift|control|ctrl|alt|meta)$/i.test(action.key ?? ''))
       this.monitor = new InputMonitor(element, 'keyboard');
@@ -284,6 +287,7 @@ export class PageAction {
       invalid: this.validation?.finish(isFilling) ?? [],
       scrolled: this.scrolled,
       focused,
+      secondPressStopped: action.double && this.monitor?.wasSecondPressStopped,
       warning: action.kind === 'click' && this.monitor?.wasReleasedElsewhere ? RELEASED_ELSEWHERE : undefined,
     };
   }

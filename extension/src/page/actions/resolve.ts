@@ -1,13 +1,14 @@
 import type { ActionKind, Facts, Point, ResolveRequest } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { masksIn } from '../../shared/secrets';
 import { CONTROLS, elementAt, focusedElement, isFrame, isLargerThan, pageRoot, queryAll } from '../dom/flat-tree';
 import { safeLine, secrets } from '../dom/secrets';
-import { factsOf } from '../targets/facts';
+import { amountsNear } from '../targets/amounts';
+import { factsOf, wordsOf } from '../targets/facts';
 import { frameMatrix, mapPoint } from '../targets/frames';
 import { hitTest, requireVisible } from '../targets/hit-test';
 import { locate, parsePoint } from '../targets/locate';
 import { containerRef } from '../targets/refs';
+import { controlsSetOff } from '../targets/shortcuts';
 import { controlWithin, optionsFor, requireEnabled, takesText } from './fields';
 import { isFileInput, openChooser } from './files';
 
@@ -64,14 +65,34 @@ export function resolve(request: ResolveRequest): Resolution {
     : request.kind === 'click'
       ? clickedElement(element)
       : undefined;
+  if (request.details && request.kind && point) requireEnabled(element, request.kind);
+  const facts = judgedFactsOf(element, request, hit);
+  const others = controlsSetOff(element, request.keys ?? []);
+  if (others.length > 0)
+    facts.setsOff = others.map((other) => judgedFactsOf(other, { target: '', forGate: request.forGate }));
+  if (request.details) facts.amounts = amountsNear(others[0] ?? element);
+  return { facts };
+}
+
+function choicesOf(element: Element, { kind, values }: ResolveRequest): string[] | undefined {
+  if (!(element instanceof HTMLSelectElement)) return undefined;
+  if (kind === 'select') return optionsFor(element, values ?? []).map((option) => safeLine(option.label));
+  // Arrow keys and type-ahead can pick any of them.
+  if (kind === 'key' || kind === 'type')
+    return [...element.options].slice(0, 100).map((option) => safeLine(option.label));
+  return undefined;
+}
+
+/** For the gate, facts that masking has changed are read a second time without it. */
+function judgedFactsOf(element: Element, request: ResolveRequest, hit?: Element): Facts {
   const masked = secrets.maskCount;
-  const facts = factsOf(element, hit);
-  if (request.kind === 'select' && element instanceof HTMLSelectElement) {
-    facts.chosen = optionsFor(element, request.values ?? []).map((option) => safeLine(option.label));
+  const facts: Facts = { ...factsOf(element, hit, request.details), chosen: choicesOf(element, request) };
+  if (request.forGate && secrets.maskCount > masked) {
+    facts.unmasked = secrets.suspended(() => ({
+      ...wordsOf(element, hit),
+      chosen: choicesOf(element, request),
+      digest: '',
+    }));
   }
-  if (request.kind === 'key' && element instanceof HTMLSelectElement) {
-    // Arrow keys and type-ahead can pick any of them.
-    facts.chosen = [...element.options].slice(0, 100).map((option) => safeLine(option.label));
-  }
-  return { facts: { ...facts, obscured: secrets.maskCount > masked && masksIn(facts) > 0 } };
+  return facts;
 }

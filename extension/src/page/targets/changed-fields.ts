@@ -2,10 +2,10 @@
 import { type ChangedField, FieldOff, FieldOn } from '../../shared/protocol';
 import { closest, isEditable, isField, queryAll } from '../dom/flat-tree';
 import { contentOf } from '../dom/names';
-import { checkedOf } from '../dom/roles';
+import { checkedOf, roleOf } from '../dom/roles';
 import { rawValueOf, safeLine, sensitivityOf, shownValueOf } from '../dom/secrets';
 import { headingBefore } from './headings';
-import { identify } from './refs';
+import { containerRef, displayName } from './refs';
 
 const MAX_REMEMBERED = 200;
 const MAX_VALUE = 300;
@@ -57,15 +57,18 @@ export function rememberValue(element: Element): void {
   for (const each of [field, ...radioGroupOf(field)]) if (!originals.has(each)) originals.set(each, currentValue(each));
 }
 
-const hasChanged = (field: Element): boolean => originals.get(field)?.raw !== currentValue(field).raw;
+export function hasChanged(field: Element): boolean {
+  const original = originals.get(field);
+  return original !== undefined && original.raw !== currentValue(field).raw;
+}
 
 export function describeAsField(field: Element): ChangedField {
-  const { ref, name, role } = identify(field);
+  const role = roleOf(field);
   const legend = closest(field, 'fieldset')?.querySelector('legend');
   const isNative = (isField(field) || field instanceof HTMLSelectElement) && role !== 'switch';
   return {
-    ref,
-    label: name,
+    ref: containerRef(field),
+    label: displayName(field),
     name: safeLine(field.getAttribute('name') ?? field.id),
     section: legend ? contentOf(legend) : headingBefore(field),
     type: isNative ? field.type : isEditable(field) ? 'editor' : role,

@@ -18,18 +18,32 @@ import {
   renderedText,
   selfAndAncestors,
 } from '../dom/flat-tree';
+import { holdsToken } from '../dom/masked';
 import { containsTicker } from '../dom/mutations';
 import { authoredNameOf, contentOf, nameOf } from '../dom/names';
-import { checkedOf } from '../dom/roles';
-import { rawValueOf, safeLine, sensitivityOf } from '../dom/secrets';
+import { checkedOf, roleOf } from '../dom/roles';
+import { rawValueOf, safeLine, sensitivityOf, shownValueOf } from '../dom/secrets';
 import { isRendered, isVisible } from '../dom/visibility';
-import { changedFields, describeAsField, fieldFor } from './changed-fields';
+import { changedFields, describeAsField, fieldFor, hasChanged } from './changed-fields';
 import { headingBefore } from './headings';
-import { displayName, identify } from './refs';
+import { displayName, refOf } from './refs';
+import { isRevealed } from './revealed';
 import { rowOf, rowText, stableText } from './rows';
 
 const FIELDS = 'input,select,textarea,[contenteditable]:not([contenteditable=false])';
 const HINTS = ['id', 'name', 'class', 'data-testid', 'data-action', 'data-icon', 'data-variant', 'variant', 'color'];
+/** Tooltip libraries move a title into an attribute of their own. */
+const TOOLTIPS = [
+  'title',
+  'data-bs-original-title',
+  'data-original-title',
+  'data-bs-title',
+  'data-tooltip',
+  'data-tooltip-content',
+  'data-tippy-content',
+  'data-tip',
+  'mattooltip',
+];
 const MAX_FIELDS = 60;
 const MAX_PROSE = 500;
 
@@ -81,8 +95,14 @@ export function fieldsOf(form: Element): Element[] {
   return controlsIn(form, FIELDS).filter((field) => !field.matches(BUTTONS));
 }
 
-function describeField(field: Element): Field {
+/** In a long form, the fields that an agent changed are never the ones left out. */
+function fieldsToDescribe(form: Element): Element[] {
+  return fieldsOf(form).filter((field, index) => index < MAX_FIELDS || hasChanged(field));
+}
+
+function describeField(field: Element, details: boolean): Field {
   const checked = checkedOf(field);
+  const showsValue = details && checked === undefined && !holdsToken(field);
   return {
     name: safeLine(`${field.matches('[type=hidden]') ? '' : nameOf(field)} ${field.getAttribute('name') ?? ''}`),
     type: isField(field) || field instanceof HTMLSelectElement ? field.type : 'editor',
@@ -90,10 +110,13 @@ function describeField(field: Element): Field {
     sensitive: sensitivityOf(field),
     filled: checked === undefined ? rawValueOf(field) !== '' : checked !== false,
     chosen: field instanceof HTMLSelectElement ? safeLine(rawValueOf(field)) : undefined,
+    changed: hasChanged(field),
+    label: showsValue ? nameOf(field) : undefined,
+    value: showsValue ? safeLine(shownValueOf(field), MAX_PROSE) : undefined,
   };
 }
 
-function describeForm(form: Element, element: Element): Form {
+function describeForm(form: Element, element: Element, details: boolean): Form {
   const buttons = controlsIn(form, BUTTONS).slice(0, MAX_FIELDS);
   const submitters = buttons.filter(submits);
   const pressed = submits(element) ? element : submitters[0];
@@ -105,12 +128,12 @@ function describeForm(form: Element, element: Element): Form {
     method: isReal ? (pressed?.getAttribute('formmethod')?.toLowerCase() ?? formProperty(form, 'method')) : undefined,
     search: closest(element, 'search,[role=search]') !== undefined,
     buttons: (submitters.length > 0 ? submitters : buttons.filter(isVisible)).slice(0, 8).map(displayName),
-    fields: fieldsOf(form).slice(0, MAX_FIELDS).map(describeField),
+    fields: fieldsToDescribe(form).map((field) => describeField(field, details)),
   };
 }
 
 /** The controls that a click on the element would reach. */
-function controlsReached(element: Element, hit: Element | undefined): Element[] {
+export function controlsReached(element: Element, hit: Element | undefined): Element[] {
   const around = [element, hit ?? element].flatMap((start) =>
     selfAndAncestors(start)
       .filter((each) => each.matches(`${CONTROLS},label,[onclick]`) && each !== document.body)
@@ -121,12 +144,13 @@ function controlsReached(element: Element, hit: Element | undefined): Element[] 
   return [...new Set([element, ...around, ...controls])];
 }
 
-function labelsOn(control: Element): string[] {
+export function labelsOn(control: Element): string[] {
   const isSmall = !isLargerThan(control, 80);
   const text = isSmall && !isEditable(control) && !control.matches('select,body') ? renderedText(control) : '';
   const labels = labelsOf(control).map((label) => contentOf(label));
+  const tooltips = TOOLTIPS.map((name) => safeLine(control.getAttribute(name) ?? ''));
   const caption = control.matches('input:is([type=submit],[type=button])') ? rawValueOf(control) : text;
-  return [displayName(control), safeLine(caption ?? ''), safeLine(control.getAttribute('title') ?? ''), ...labels];
+  return [displayName(control), safeLine(caption ?? ''), ...tooltips, ...labels];
 }
 
 function hintsOf(element: Element): string {
@@ -225,15 +249,21 @@ export function digestOf(element: Element): string {
   );
 }
 
-/** hit is what lies under the point where the click would land. */
-export function factsOf(element: Element, hit?: Element): Facts {
+/** hit is what lies under the point where the click would land. With details, the form's values are included. */
+export function factsOf(element: Element, hit?: Element, details = false): Facts {
+  const ref = refOf(element);
+  return { ...wordsOf(element, hit, details), ref, digest: digestOf(element), revealed: isRevealed(element) };
+}
+
+/** The facts that can be read without remembering anything, so that they can be read unmasked too. */
+export function wordsOf(element: Element, hit?: Element, details = false): Omit<Facts, 'digest'> {
   const controls = controlsReached(element, hit);
   const submitter = controls.find(submits);
   const form = formOf(submitter ?? element);
   const dialog = closest(parentOf(element) ?? element, DIALOGS);
   const heading = headingBefore(element);
   const checked = controls.map(checkedOf).find((state) => state !== undefined);
-  const own = identify(element);
+  const own = { role: roleOf(element), name: displayName(element) };
   const field = controls.map(fieldFor).find(Boolean);
   return {
     ...own,
@@ -258,12 +288,11 @@ export function factsOf(element: Element, hit?: Element): Facts {
     sensitive: sensitivityOf(element),
     checked: checked === undefined ? undefined : checked === true,
     submits: submitter !== undefined,
-    form: form && describeForm(form, submitter ?? element),
+    form: form && describeForm(form, submitter ?? element, details),
     changed: changedFields(
       (each) => each === field || (form !== undefined && (contains(form, each) || formOf(each) === form)),
     ),
     asField: field && describeAsField(field),
-    digest: digestOf(element),
   };
 }
 

@@ -33,7 +33,7 @@ export async function click(ctx: CallContext, action: ActionState, point: Point)
   const button = (request.button ?? 'left') as keyof typeof BUTTONS;
   const { index, bit, domEvent } = BUTTONS[button];
   const modifiers = modifierBits(request.modifiers);
-  const presses = (request.double ? [1, 2] : [1]).flatMap((clickCount) => [
+  const presses = (request.double ? [1, 2] : [request.clicks ?? 1]).flatMap((clickCount) => [
     mouseEvent('mousePressed', point, { button, buttons: bit, clickCount, modifiers, force: 0.5 }),
     mouseEvent('mouseReleased', point, { button, clickCount, modifiers }),
   ]);

@@ -104,6 +104,7 @@ async function pageReport(ctx: CallContext, action: ActionState, wantsSnapshot: 
   const all = [own, ...others].filter((ending) => ending !== undefined);
   const report: Partial<PageReport> = { invalid: own?.invalid, scrolled: own?.scrolled, focused: own?.focused };
   if (own?.warning) ctx.warnings.push(own.warning);
+  if (own?.secondPressStopped) report.secondPressStopped = true;
   if (own?.readBack)
     Object.assign(report, {
       value: own.readBack.value,
