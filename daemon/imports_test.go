@@ -74,6 +74,7 @@ var importers = map[string][]string{
 	"github.com/openai/openai-go":                  {inner + "task/llm"},
 	"github.com/santhosh-tekuri/jsonschema":        {inner + "dispatch"},
 	"github.com/spf13/cobra":                       {inner + "cli"},
+	"github.com/xuri/excelize":                     {inner + "content/document"},
 	"github.com/zalando/go-keyring":                {inner + "safety/secrets"},
 	"golang.org/x/text/encoding":                   {"internal/files"},
 }

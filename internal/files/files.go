@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -20,6 +21,12 @@ const MaxTextBytes = 1 << 20
 func Decode(raw []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	return text, err
+}
+
+// DecodeWestern reads bytes as Windows-1252, in which Excel and many banks still save CSV files.
+func DecodeWestern(raw []byte) []byte {
+	text, _ := charmap.Windows1252.NewDecoder().Bytes(raw) // Every byte has a meaning.
+	return text
 }
 
 // ReadText reads a file that a person wrote, as UTF-8 with LF line ends and no byte order mark.

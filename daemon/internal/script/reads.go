@@ -115,6 +115,7 @@ func (r *run) observe(ctx context.Context, tab *browser.Tab, _ json.RawMessage) 
 	report.Late = nil
 	outcome := report.Outcome()
 	r.log.noteEffects(&outcome, 0)
+	r.deps.Gate.NoteFiles(r.call.Caller, &outcome)
 	return outcome, nil
 }
 

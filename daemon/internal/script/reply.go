@@ -64,6 +64,7 @@ func (r *run) finalReply() dispatch.Result {
 		lines = r.failureLines()
 	} else {
 		lines = r.valueLines(&outcome)
+		r.deps.Gate.NoteFiles(r.call.Caller, &protocol.Outcome{URL: outcome.URL, File: outcome.File})
 	}
 	if len(outcome.Logs) > 0 {
 		lines = append(lines, "Logged:", render.Fence("text", strings.Join(outcome.Logs, "\n")))

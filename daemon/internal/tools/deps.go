@@ -66,6 +66,7 @@ func InTab[Args any](d *Deps, request protocol.TabRequest, run func(context.Cont
 		if result.Outcome.URL == "" && d.Gate.Visible(call.Caller, tab.URL) {
 			result.Outcome.URL, result.Outcome.Title = tab.URL, tab.Title
 		}
+		d.Gate.NoteFiles(call.Caller, result.Outcome)
 		return d.foldMenus(ctx, call, tab, result)
 	}
 }

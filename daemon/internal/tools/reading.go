@@ -3,14 +3,13 @@ package tools
 import (
 	"context"
 	"fmt"
-	"slices"
+	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/document"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/dom"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/extract"
-	"github.com/pillion-mcp/pillion/daemon/internal/content/pdf"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -20,17 +19,21 @@ const (
 	// partBytes is the size of one part of a page: about 6,000 tokens of English.
 	partBytes = 24_000
 	pdfMime   = "application/pdf"
-	pdfTime   = 15 * time.Second
 )
 
 func (d *Deps) readingTools() []dispatch.Tool {
 	return []dispatch.Tool{{
 		Name:        "browser_read",
-		Description: "Read the page, one element or a PDF as Markdown. Long text comes in parts: pass the reply's cursor for the next.",
-		InputSchema: PageSchema(Properties{"target": TargetSchema, "cursor": `{"type":"string"}`}),
+		Description: "Read the page, one element, a PDF or a downloaded file (CSV, xlsx, PDF, text) as Markdown. Long text comes in parts: pass the reply's cursor for the next.",
+		InputSchema: PageSchema(Properties{"target": TargetSchema, "cursor": `{"type":"string"}`, "file": `{"type":"string","description":"A path from a Download or Saved line"}`}),
 		Aliases:     TargetAliases(),
 		Toolset:     dispatch.SetRead, Gating: dispatch.GateSites, ReadOnly: true, Idempotent: true,
-		Handler: InTab(d, currentTab, readPage),
+		Handler: func(ctx context.Context, call dispatch.Call) dispatch.Result {
+			if file, _ := call.Arguments["file"].(string); strings.TrimSpace(file) != "" {
+				return d.readFile(ctx, call, strings.TrimSpace(file))
+			}
+			return InTab(d, currentTab, readPage)(ctx, call)
+		},
 	}, {
 		Name:        "extract_semantic_data",
 		Description: "Get the page's data as JSON. Give each key of schema a semantic, a CSS selector, or both to look inside one element. all: every match or table.",
@@ -39,6 +42,9 @@ func (d *Deps) readingTools() []dispatch.Tool {
 		Handler: InTab(d, currentTab, extractData),
 	}}
 }
+
+// documents is shared by all callers: it goes by content, which each must have fetched for itself.
+var documents document.Cache
 
 type readArguments struct{ Target, Cursor string }
 
@@ -62,17 +68,44 @@ func readPage(ctx context.Context, tab *browser.Tab, args readArguments) (dispat
 	if err != nil {
 		return dispatch.Result{}, err
 	}
-	part, err := extract.Paginate(text, tab.URL, place, partBytes)
+	report := &render.Report{PageReport: protocol.PageReport{Element: source.element, Warnings: source.warnings}}
+	return partOf(text, tab.URL, place, pageName(tab), report)
+}
+
+func (d *Deps) readFile(ctx context.Context, call dispatch.Call, name string) dispatch.Result {
+	content, page, err := d.Gate.ReadReported(call.Caller, name, document.MaxBytes)
+	if err != nil {
+		return dispatch.Failure(err)
+	}
+	read, err := documents.Read(ctx, filepath.Base(name), content)
+	if err != nil {
+		return dispatch.Failure(protocol.Errorf(protocol.CodeUnreadable, "%s cannot be read: %v. Ask the user to open it.", render.Quote(name), err))
+	}
+	cursor, _ := call.Arguments["cursor"].(string)
+	// The whole text is masked first, since a secret may lie across the end of a part.
+	report := &render.Report{PageReport: protocol.PageReport{URL: page, Warnings: read.Warnings}}
+	result, err := partOf(d.Gate.Scrub(read.Markdown), filepath.Base(name), strings.TrimSpace(cursor), render.Quote(filepath.Base(name)), report)
+	if err != nil {
+		return dispatch.Failure(err)
+	}
+	if result.Outcome.Data.(readPart).Cursor != "" {
+		result.Text += " Pass the same file with it."
+	}
+	return result
+}
+
+// partOf words the part of a text that starts at a cursor. Address ties the next cursor to its source.
+func partOf(text, address, cursor, what string, report *render.Report) (dispatch.Result, error) {
+	part, err := extract.Paginate(text, address, cursor, partBytes)
 	if err != nil {
 		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "The cursor cannot be followed: %v. Call browser_read without one to start again.", err)
 	}
-	what := pageName(tab)
-	if source.element != nil {
-		if what = render.Element(source.element); part.Next != "" {
-			part.Next = source.element.Ref + "/" + part.Next
+	if report.Element != nil {
+		if what = render.Element(report.Element); part.Next != "" {
+			part.Next = report.Element.Ref + "/" + part.Next
 		}
 	}
-	report := &render.Report{PageReport: protocol.PageReport{Element: source.element, Warnings: source.warnings, Data: readPart{part.Text, part.Next}}}
+	report.Data = readPart{part.Text, part.Next}
 	if text == "" {
 		return render.Reply(fmt.Sprintf("There is no visible text in %s. browser_take_screenshot shows what is there.", what), report), nil
 	}
@@ -106,7 +139,7 @@ func shareOf(part extract.Part, size int) string {
 type source struct {
 	page     *dom.Page
 	element  *protocol.Element
-	pdf      *pdf.Document
+	pdf      *document.Document
 	warnings []string
 }
 
@@ -161,20 +194,11 @@ func (s *source) readPDF(ctx context.Context, tab *browser.Tab) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, pdfTime)
-	defer cancel()
-	if s.pdf, err = pdf.Read(ctx, file.Bytes); err != nil {
+	read, err := documents.Read(ctx, "tab.pdf", file.Bytes)
+	if err != nil {
 		return protocol.Errorf(protocol.CodeUnreadable, "The PDF cannot be read: %v. Use browser_take_screenshot.", err)
 	}
-	if s.pdf.Cut {
-		s.warn("the PDF is too long or is damaged, so nothing after page %d was read.", len(s.pdf.Pages))
-	}
-	if len(s.pdf.Damaged) > 0 {
-		s.warn("text may be missing from %s, the first being page %d.", render.Count(len(s.pdf.Damaged), "damaged page"), s.pdf.Damaged[0])
-	}
-	if blank := slices.Index(s.pdf.Pages, ""); blank >= 0 {
-		s.warn("some pages have no text, the first being page %d. Scans and pictures are not read.", blank+1)
-	}
+	s.pdf, s.warnings = &read, append(s.warnings, read.Warnings...)
 	return nil
 }
 
@@ -182,11 +206,5 @@ func (s *source) markdown(ctx context.Context) (string, error) {
 	if s.pdf == nil {
 		return extract.Markdown(ctx, s.page)
 	}
-	var pages []string
-	for i, text := range s.pdf.Pages {
-		if text != "" {
-			pages = append(pages, fmt.Sprintf("## Page %d of %d\n\n%s", i+1, len(s.pdf.Pages), text))
-		}
-	}
-	return strings.Join(pages, "\n\n"), nil
+	return s.pdf.Markdown, nil
 }

@@ -51,7 +51,7 @@ func Cache(registry *dispatch.Registry, bus *dispatch.Bus, settings func() *conf
 // cacheable picks the costly reads that depend on the page alone. A snapshot is not one of them:
 // it also tells what happened since the last call, and records what the caller has seen.
 func cacheable(registry *dispatch.Registry, call dispatch.Call) bool {
-	if call.Tool != "browser_read" && call.Tool != "extract_semantic_data" || call.Arguments["filename"] != nil {
+	if call.Tool != "browser_read" && call.Tool != "extract_semantic_data" || call.Arguments["filename"] != nil || call.Arguments["file"] != nil {
 		return false
 	}
 	target, _ := call.Arguments["target"].(string)

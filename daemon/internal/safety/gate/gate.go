@@ -36,6 +36,7 @@ type Gate struct {
 	queue  *approvals.Queue
 	grants *approvals.Grants
 	links  heldLinks
+	files  reportedFiles
 	inputs lastInputs
 	// notes maps the id of a running call to its historyNote.
 	notes sync.Map
@@ -63,6 +64,7 @@ func New(options Options) (*Gate, error) {
 		g.queue.ForgetCaller(event.Caller.ID)
 		g.inputs.forget(event.Caller.ID)
 	})
+	g.Bus.On(dispatch.EventSessionDestroyed, func(event dispatch.Event) { g.files.forget(event.Caller.ID) })
 	return g, nil
 }
 
