@@ -171,6 +171,8 @@ type Tab struct {
 type Dialog struct {
 	Type    string `json:"type"`
 	Message string `json:"message"`
+	// DefaultPrompt is what a prompt's field holds at first.
+	DefaultPrompt string `json:"defaultPrompt,omitempty"`
 	// ID tells one dialog from the next.
 	ID string `json:"id,omitempty"`
 }

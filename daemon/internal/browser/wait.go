@@ -45,7 +45,7 @@ func (t *Tab) WhenReady(ctx context.Context, work func() error) error {
 			return err
 		}
 		if time.Until(deadline) <= 0 || ctx.Err() != nil {
-			return fmt.Errorf("Waited %g s. %w", wait.Seconds(), err)
+			return fmt.Errorf("Timeout %dms exceeded. %w", wait.Milliseconds(), err)
 		}
 		t.AwaitChange(ctx, time.Until(deadline))
 		if err := t.Refresh(ctx); err != nil {

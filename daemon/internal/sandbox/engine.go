@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -184,7 +185,10 @@ func (e *engine) prepare(runtime Runtime) error {
 	if err := e.vm.ExportTo(value, &setUp); err != nil {
 		return err
 	}
-	if value, err = setUp(map[string]any{"ask": e.askNow, "askLater": e.askLater, "after": e.after, "parseURL": parseURL}); err != nil {
+	if value, err = setUp(map[string]any{
+		"ask": e.askNow, "askLater": e.askLater, "after": e.after,
+		"parseURL": parseURL, "toBase64": base64.StdEncoding.EncodeToString, "fromBase64": base64.StdEncoding.DecodeString,
+	}); err != nil {
 		return err
 	}
 	return e.vm.ExportTo(value, &e.receive)

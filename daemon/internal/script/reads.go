@@ -75,7 +75,7 @@ func (r *run) read(method string, asked request) (any, error) {
 	}
 	defer tab.Release()
 	var value any
-	if how.read != nil && tab.Dialog == nil {
+	if how.read != nil && (tab.Dialog == nil || method == "tabs") {
 		if value, err = how.read(r, ctx, tab, asked.Data); err != nil {
 			return nil, r.scrubbed(err)
 		}

@@ -64,7 +64,6 @@ func (r *run) finalReply() dispatch.Result {
 		lines = r.failureLines()
 	} else {
 		lines = r.valueLines(&outcome)
-		r.deps.Gate.NoteFiles(r.call.Caller, &protocol.Outcome{URL: outcome.URL, File: outcome.File})
 	}
 	if len(outcome.Logs) > 0 {
 		lines = append(lines, "Logged:", render.Fence("text", strings.Join(outcome.Logs, "\n")))
@@ -147,6 +146,7 @@ func (r *run) valueLines(outcome *protocol.Outcome) []string {
 		if outcome.File = path; err != nil {
 			rest = "It could not be saved: " + err.Error()
 		}
+		r.deps.Gate.NoteFiles(r.call.Caller, &protocol.Outcome{URL: outcome.URL, File: outcome.File})
 		lines = append(lines, fmt.Sprintf("Warning: the value is cut at %d characters. %s", maxShownChars, rest))
 	}
 	return lines

@@ -53,13 +53,12 @@ type job struct {
 }
 
 func (r *Runner) startOrRejoin(call dispatch.Call, wanted job) (*run, error) {
-	wanted.code = strings.TrimSpace(wanted.code)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var running, own []string
 	for _, each := range r.runs {
 		isOwn := each.call.Caller.ID == call.Caller.ID
-		if isOwn && each.job == wanted {
+		if isOwn && each.tab == wanted.tab && strings.TrimSpace(each.code) == strings.TrimSpace(wanted.code) {
 			return each, nil
 		}
 		if !each.hasEnded() {

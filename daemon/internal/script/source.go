@@ -1,6 +1,7 @@
 package script
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
@@ -9,22 +10,35 @@ import (
 
 const (
 	sourceName = "script.ts"
-	comments   = `(?:\s|//[^\n]*|/\*(?s:.*?)\*/)*`
+	comments   = `(?:\s|//[^\n]*\n|/\*(?:[^*]|\*+[^*/])*\*+/)*`
 )
 
 var (
-	startsFunction = text.Regexp(`^` + comments + `\(?\s*(?:async\b\s*)?(?:function\b\s*\w*\s*\(\s*page\b|(?:\([^()]*\)(?:\s*:[^=]+)?|\w+)\s*=>)`)
+	startsArrow    = text.Regexp(`^` + comments + `\(?\s*(?:async\b\s*)?(?:\([^()]*\)(?:\s*:[^=]+)?|\w+)\s*=>`)
+	startsFunction = text.Regexp(`^` + comments + `\(?\s*(?:async\s+)?function\b\s*(\w*)\s*\(`)
 	exportsDefault = text.Regexp(`(?m)^\s*export\s+default\b`)
 )
 
 // sourceOf makes a module of a function, of a function's bare body, or of a module. Every line keeps its number.
+// The module's function may return the script's own, which the guest then calls.
 func sourceOf(code string) sandbox.Source {
 	code = strings.TrimPrefix(code, "\uFEFF")
 	switch {
-	case startsFunction().MatchString(code):
-		code = "export default " + code
+	case isExpression(code):
+		// A function that calls itself at once finds the page here.
+		code = "export default (page) => { const __script = " + code + "\n; return __script }"
 	case !exportsDefault().MatchString(code):
 		code = "export default async (page) => { " + code + "\n}"
 	}
 	return sandbox.Source{Kind: "script", Main: sourceName, Text: code}
+}
+
+// isExpression is false for a body that starts with a helper: a function whose name is used again.
+func isExpression(code string) bool {
+	found := startsFunction().FindStringSubmatch(code)
+	if found == nil {
+		return startsArrow().MatchString(code)
+	}
+	name := found[1]
+	return name == "" || !regexp.MustCompile(`[^\w.]`+name+`\(`).MatchString(code[len(found[0]):])
 }

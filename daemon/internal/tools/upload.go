@@ -88,7 +88,7 @@ func (d *Deps) upload(ctx context.Context, tab *browser.Tab, args filesArgs) (di
 	}
 	action := protocol.Action{Kind: protocol.ActUpload, Target: args.Target, Files: files}
 	if len(files) == 0 {
-		return d.act(ctx, tab, "Cancelled the file chooser of", action)
+		return d.act(ctx, tab, "Cancelled the file chooser, or with none open cleared the files, of", action)
 	}
 	return d.act(ctx, tab, "Gave "+strings.Join(names, ", ")+" to", action)
 }

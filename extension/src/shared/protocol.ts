@@ -386,6 +386,7 @@ export interface Tab {
 export interface Dialog {
   type: string;
   message: string;
+  defaultPrompt?: string;
   id?: string;
 }
 

@@ -4,6 +4,8 @@ export interface Native {
   ask(method: string, data: string): string;
   askLater(method: string, data: string, callback: (answer: string) => void): void;
   after(milliseconds: number, callback: () => void): () => void;
+  toBase64(bytes: number[]): string;
+  fromBase64(text: string): number[];
   parseURL(
     address: string,
     base: string,

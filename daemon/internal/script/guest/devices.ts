@@ -29,7 +29,13 @@ export class Keyboard {
   }
 
   async press(key: string): Promise<void> {
-    await this.tab.call('browser_press_key', { key: this.chord(key) });
+    if (this.modifiers.size === 0) {
+      await this.tab.call('browser_press_key', { key });
+      return;
+    }
+    // A whole chord would press the held modifiers again, and release them.
+    await this.down(key);
+    await this.up(key);
   }
 
   async down(key: string): Promise<void> {
@@ -60,7 +66,7 @@ export class Keyboard {
 export class Mouse {
   /** Actions on locators move the pointer too. */
   point: Point = { x: 0, y: 0 };
-  private held: ClickOptions['button'] = undefined;
+  held: ClickOptions['button'] = undefined;
 
   constructor(
     private readonly tab: Tab,

@@ -36,10 +36,11 @@ const READ_ONLY_VIEW =
   "use evaluate to read the DOM, or page.call('browser_evaluate', { function }), which asks the user";
 const SECRET = "the user's cookies and storage are never shown";
 const ADVICE: [RegExp, string][] = [
-  [/^(evaluateHandle|addScriptTag|addStyleTag|addInitScript|expose.*|setContent|getPropert.*)$/, READ_ONLY_VIEW],
+  [/^(evaluateHandle|addScriptTag|addStyleTag|addInitScript|expose.*|setContent|getProperties)$/, READ_ONLY_VIEW],
   [/^(cookies|addCookies|clearCookies|storageState|localStorage|sessionStorage)$/, SECRET],
   [/^(request|route.*|unroute.*|setExtraHTTPHeaders|setOffline)$/, 'use page.goto, or page.waitForResponse'],
   [/^dispatchEvent$/, 'use click, fill, press, or page.mouse'],
+  [/^viewportSize$/, 'use page.evaluate(() => [innerWidth, innerHeight])'],
   [/^touchscreen$/, 'use page.mouse'],
   [/^(accessibility|_?snapshotForAI)$/, 'use ariaSnapshot'],
   [/^(saveAs|createReadStream)$/, 'use path, which says where the file is'],
@@ -62,7 +63,7 @@ const lacking = new Proxy(
   {
     get(target, name, object): unknown {
       if (typeof name === 'symbol' || name in target || PROBED.test(name)) return Reflect.get(target, name, object);
-      const stem = name.slice(0, 4).toLowerCase();
+      const stem = name.slice(0, 3).toLowerCase();
       const near = methodsOf(Object.getPrototypeOf(object)).filter((own) => own.toLowerCase().includes(stem));
       const advice =
         ADVICE.find(([names]) => names.test(name))?.[1] ??

@@ -3,6 +3,7 @@ import type * as wire from '../../../../extension/src/shared/protocol';
 import { askNow } from '../../sandbox/guest/host';
 import { publish } from './errors';
 import { pathsOf } from './locator';
+import type { Page } from './page';
 import type { Tab } from './tab';
 
 export class Dialog {
@@ -18,6 +19,9 @@ export class Dialog {
   }
   message(): string {
     return this.shown.message;
+  }
+  defaultValue(): string {
+    return this.shown.defaultPrompt ?? '';
   }
   async accept(promptText?: string): Promise<void> {
     await this.answer(true, promptText);
@@ -61,10 +65,13 @@ export class Download {
 }
 
 export class FileChooser {
-  constructor(private readonly tab: Tab) {}
+  constructor(private readonly owner: Page) {}
 
+  page(): Page {
+    return this.owner;
+  }
   async setFiles(files: unknown): Promise<void> {
-    await this.tab.call('browser_file_upload', { paths: pathsOf(files) });
+    await this.owner.tab.call('browser_file_upload', { paths: pathsOf(files) });
   }
 }
 
@@ -130,6 +137,9 @@ export class Response {
   }
   async allHeaders(): Promise<Record<string, string>> {
     return this.headers();
+  }
+  async headerValue(name: string): Promise<string | null> {
+    return this.headers()[name.toLowerCase()] ?? null;
   }
   async finished(): Promise<null> {
     return null;

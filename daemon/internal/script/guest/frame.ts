@@ -1,10 +1,11 @@
 // What a page and its frames have in common: the selector shorthands, evaluate, and waiting.
 import { publish } from './errors';
-import { evaluate, type PageFunction } from './evaluate';
+import { evaluate, type PageFunction, valueHandle } from './evaluate';
 import { ElementHandle, handleQueries, type Locator, Scope } from './locator';
 import { chain } from './locator-text';
 import type { Page } from './page';
-import { sleep, type Tab, type Timeout } from './tab';
+import { actions, hasCode, sleep, type Tab, type Timeout } from './tab';
+import { matchesUrl, type UrlPattern } from './urls';
 
 export abstract class Document extends Scope {
   private get root(): Locator {
@@ -35,7 +36,7 @@ export abstract class Document extends Scope {
     const attempt = async (): Promise<unknown> => (await this.evaluate(run, argument)) || undefined;
     const timeout = options.timeout ?? this.tab.eventTimeout;
     const value = await this.tab.until(attempt, 'the function to return a true value', { timeout });
-    return { jsonValue: async () => value, dispose: async () => undefined };
+    return valueHandle(value);
   }
 
   async waitForTimeout(ms: number): Promise<void> {
@@ -66,7 +67,8 @@ for (const name of SHORTHANDS.split(/\s+/)) {
   Object.assign(Document.prototype, {
     async [name](this: Document, selector: string, ...args: unknown[]): Promise<unknown> {
       const all = this.locator(selector);
-      const isStrict = (args.at(-1) as { strict?: boolean } | undefined)?.strict;
+      const last = args.at(-1) as { strict?: boolean } | undefined;
+      const isStrict = !(last instanceof Scope) && last?.strict;
       const locator = isStrict ? all : all.first();
       return (locator[name as keyof Locator] as (...args: unknown[]) => unknown).apply(locator, args);
     },
@@ -83,6 +85,11 @@ interface FrameFacts {
 export class Frame extends Document {
   readonly tab: Tab;
   readonly source: string;
+  /** The ref of the frame's element. */
+  readonly ref: string | undefined;
+  /** How many actions the script had made when the facts were read. */
+  private readonly readAt: number = 0;
+  private readonly children = new Map<string, Frame>();
 
   /** With no facts, this is the page's main frame. */
   constructor(
@@ -92,6 +99,7 @@ export class Frame extends Document {
   ) {
     super();
     this.tab = owner.tab;
+    this.ref = facts?.ref;
     this.source = facts ? chain(chain('', 'locator', facts.ref), 'contentFrame') : '';
   }
 
@@ -99,7 +107,24 @@ export class Frame extends Document {
     return this.owner;
   }
   url(): string {
+    if (this.facts && this.readAt !== actions.count) this.reread();
     return this.facts?.url ?? this.tab.url;
+  }
+  /** A frame that has gone keeps its last address. */
+  private reread(): void {
+    try {
+      this.parent?.childFrames();
+    } catch (error) {
+      if (!hasCode(error, /^(gone|not_found)$/)) throw error;
+    }
+  }
+  async waitForURL(wanted: UrlPattern, options: Timeout = {}): Promise<void> {
+    if (!this.facts) return this.owner.waitForURL(wanted, options);
+    const attempt = async (): Promise<true | undefined> => {
+      this.reread();
+      return matchesUrl(wanted, this.url()) || undefined;
+    };
+    await this.tab.until(attempt, `the address ${wanted}`, { timeout: options.timeout ?? this.tab.eventTimeout });
   }
   name(): string {
     return this.facts?.name ?? '';
@@ -120,7 +145,13 @@ export class Frame extends Document {
     if (this.tab.url === 'about:blank') return [];
     const request = { locator: this.locator('iframe,frame').source, read: 'frame', all: true };
     const { values = [] } = this.tab.readNow<{ values?: (FrameFacts | null)[] }>('locate', request);
-    return values.flatMap((facts) => (facts ? new Frame(this.owner, facts, this) : []));
+    return values.flatMap((facts) => {
+      if (!facts) return [];
+      const child = this.children.get(facts.ref) ?? new Frame(this.owner, facts, this);
+      Object.assign(child, { facts, readAt: actions.count });
+      this.children.set(facts.ref, child);
+      return child;
+    });
   }
 }
 

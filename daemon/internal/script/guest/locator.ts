@@ -2,15 +2,16 @@
 import type { LocatorRead, Point } from '../../../../extension/src/shared/protocol';
 import { CallError } from '../../sandbox/guest/host';
 import type { ClickOptions } from './devices';
+import { indexOfOption, type Offered, type Option, offsetIn, optionsOf, wordFor } from './element-reads';
 import { currentLine, publish } from './errors';
-import { evaluate, type PageFunction } from './evaluate';
+import { evaluate, type PageFunction, valueHandle } from './evaluate';
+import type { Frame } from './frame';
 import { chain, Written } from './locator-text';
 import type { Page } from './page';
 import type { Tab, Timeout } from './tab';
 
 type Text = string | RegExp;
 type Box = Point & { width: number; height: number };
-type Option = string | { value?: string; label?: string; index?: number };
 type PointerOptions = Timeout & ClickOptions & { position?: Point; force?: boolean; trial?: boolean };
 export type ElementState = 'attached' | 'detached' | 'visible' | 'hidden';
 
@@ -166,7 +167,8 @@ export class Locator extends Scope {
     return this.one('attribute', options, name);
   }
   async boundingBox(options?: Timeout): Promise<Box | null> {
-    return this.one('boundingBox', options);
+    const box = await this.one<Box | null>('boundingBox', options);
+    return box && { x: box.x, y: box.y, width: box.width, height: box.height };
   }
   async isVisible(): Promise<boolean> {
     return (await this.tab.locate({ locator: this.source, read: 'visible' })).values?.[0] === true;
@@ -226,21 +228,24 @@ export class Locator extends Scope {
     await this.tab.call(tool, { target: this.source, ...args }, { timeout: options.timeout });
   }
 
-  /** The point for a pointer action that names its own position, or that must not check what lies there. */
-  private async pointFor({ position, timeout }: PointerOptions): Promise<Point> {
+  /** The point for a pointer action that is sent through the raw mouse. Unless forced, it waits as a click does. */
+  private async pointFor({ position, timeout, force }: PointerOptions, mustBeEnabled = false): Promise<Point> {
     await this.scrollIntoViewIfNeeded({ timeout });
-    const box = await this.boundingBox({ timeout });
-    if (!box) throw new CallError(`${this.source} is not visible.`, 'hidden');
-    return { x: box.x + (position?.x ?? box.width / 2), y: box.y + (position?.y ?? box.height / 2) };
+    const attempt = async (): Promise<Point | undefined> => {
+      const offset = (await this.evaluate(offsetIn, { position, force }, { timeout })) as Point | null;
+      const box = await this.boundingBox({ timeout });
+      if (!box || !offset || (mustBeEnabled && !force && !(await this.isEnabled()))) return undefined;
+      return { x: box.x + offset.x, y: box.y + offset.y };
+    };
+    return this.tab.until(attempt, `${this.source} to be visible, enabled and uncovered`, { timeout });
   }
 
   async click(options: PointerOptions = {}): Promise<void> {
     const { button, modifiers = this.owner.keyboard.held(), clickCount = 1, position, force, trial, delay } = options;
-    if (trial) return this.waitFor({ timeout: options.timeout });
-    if (!position && !force && !delay && clickCount <= 2)
+    if (!position && !force && !trial && !delay && clickCount <= 2)
       return this.act('browser_click', { button, modifiers, doubleClick: clickCount === 2 || undefined }, options);
-    const { x, y } = await this.pointFor(options);
-    await this.owner.mouse.click(x, y, options);
+    const { x, y } = await this.pointFor(options, true);
+    if (!trial) await this.owner.mouse.click(x, y, options);
   }
   async dblclick(options?: PointerOptions): Promise<void> {
     return this.click({ ...options, clickCount: 2 });
@@ -249,9 +254,11 @@ export class Locator extends Scope {
     return this.click(options);
   }
   async hover(options: PointerOptions = {}): Promise<void> {
-    if (!options.position && !options.force) return this.act('browser_hover', {}, options);
-    const { x, y } = await this.pointFor(options);
-    await this.owner.mouse.move(x, y);
+    const { mouse } = this.owner;
+    if (!options.position && !options.force && !mouse.held) return this.act('browser_hover', {}, options);
+    // What is being dragged often lies under the pointer.
+    const { x, y } = await this.pointFor({ ...options, force: options.force || mouse.held !== undefined });
+    await mouse.move(x, y);
   }
   async dragTo(
     other: Locator,
@@ -265,7 +272,7 @@ export class Locator extends Scope {
     const { mouse } = this.owner;
     await this.hover({ timeout, position: sourcePosition });
     await mouse.down();
-    const { x, y } = await other.pointFor({ timeout, position: targetPosition });
+    const { x, y } = await other.pointFor({ timeout, position: targetPosition, force: true });
     await mouse.move(x, y, { steps });
     await mouse.up();
   }
@@ -308,6 +315,7 @@ export class Locator extends Scope {
     if ((await this.isChecked(options)) === checked) return;
     const url = this.tab.url;
     await this.click(options);
+    if (options.trial) return;
     // The click may have removed the box, or led to another page.
     const { values } = await this.tab.locate({ locator: this.source, read: 'checked', all: true });
     if (url === this.tab.url && values?.length === 1 && values[0] !== checked)
@@ -320,14 +328,13 @@ export class Locator extends Scope {
     return this.setChecked(false, options);
   }
 
-  async selectOption(wanted: Option | Option[] | null, options: Timeout = {}): Promise<string[]> {
+  async selectOption(wanted: Option | Locator | (Option | Locator)[] | null, options: Timeout = {}): Promise<string[]> {
     const line = currentLine;
-    const values: string[] = [];
-    for (const option of [wanted ?? []].flat()) {
-      if (typeof option !== 'object') values.push(String(option));
-      else if (option.index === undefined) values.push(option.value ?? option.label ?? '');
-      else values.push((await this.locator('option').nth(option.index).textContent(options))?.trim() ?? '');
-    }
+    const asked: Option[] = [];
+    for (const option of [wanted ?? []].flat())
+      asked.push(option instanceof Locator ? ((await option.evaluate(indexOfOption)) as Option) : option);
+    const offered = (await this.evaluate(optionsOf, undefined, options)) as Offered[];
+    const values = asked.map((option) => wordFor(option, offered));
     const target = this.source;
     const { outcome } = await this.tab.call('browser_select_option', { target, values }, { ...options, line });
     if (outcome.navigated) return values;
@@ -382,8 +389,28 @@ export class ElementHandle extends Locator {
   async dispose(): Promise<void> {
     // A ref costs nothing to keep.
   }
-  async waitForElementState(state: ElementState, options?: Timeout): Promise<void> {
-    return this.waitFor({ ...options, state: state === 'hidden' ? state : 'visible' });
+  async waitForElementState(state: string, options?: Timeout): Promise<void> {
+    const test = { enabled: this.isEnabled, disabled: this.isDisabled, editable: this.isEditable }[state];
+    if (!test) return this.waitFor({ ...options, state: state === 'hidden' ? state : 'visible' });
+    await this.tab.until(async () => (await test.call(this)) || undefined, `${this.source} to be ${state}`, options);
+  }
+  async getProperty(name: string): Promise<object> {
+    return valueHandle(await this.evaluate((element: Record<string, unknown>) => element[name]));
+  }
+  /** Unlike a locator's, this gives a promise of a frame. */
+  override contentFrame(): never {
+    const find = async (): Promise<Frame | null> => {
+      if (!(await this.evaluate(({ tagName }: { tagName: string }) => tagName.endsWith('FRAME')))) return null;
+      const facts = await this.one<{ ref: string } | null>('frame');
+      return (
+        (facts &&
+          this.page()
+            .frames()
+            .find((frame) => frame.ref === facts.ref)) ??
+        null
+      );
+    };
+    return find() as never;
   }
 }
 

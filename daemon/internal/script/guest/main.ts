@@ -1,7 +1,9 @@
 // The entry of a script's runtime: it makes the page, runs the script, and answers with its value or its failure.
 import { CallError } from '../../sandbox/guest/host';
+import './globals';
 import { BrowserContext } from './context';
 import { lineIn, type StepError } from './errors';
+import type { Page } from './page';
 import { actionsDone, type TabInfo } from './tab';
 
 declare const bundleExports: { default?: unknown };
@@ -17,6 +19,7 @@ const MISSING_GLOBALS: Record<string, string> = {
   require: NO_NODE,
   process: NO_NODE,
   Buffer: NO_NODE,
+  Intl: 'Scripts have no locales, so format the value yourself.',
   expect: 'Use locator.waitFor, or compare the value and throw.',
 };
 
@@ -45,6 +48,13 @@ function plainly(_key: string, value: unknown): unknown {
   return value instanceof Set ? [...value] : value;
 }
 
+type Script = (page: unknown) => unknown;
+
+/** A function may ask for its page as a Playwright test does, with ({ page }). */
+function callWithPage(script: Script, page: Page): unknown {
+  return script(/^[\w\s]*\(\s*\{/.test(String(script)) ? { page, context: page.context() } : page);
+}
+
 async function run(tab: TabInfo): Promise<string> {
   const page = new BrowserContext().pageFor(tab);
   let value: string | undefined;
@@ -52,7 +62,8 @@ async function run(tab: TabInfo): Promise<string> {
   try {
     const script = bundleExports.default;
     if (typeof script !== 'function') throw new Error('The code must be a function, as in async (page) => { … }.');
-    value = JSON.stringify(await script(page), plainly);
+    const result = await callWithPage(script as Script, page);
+    value = JSON.stringify(typeof result === 'function' ? await callWithPage(result as Script, page) : result, plainly);
     // An action that was not awaited still belongs to this script.
     await actionsDone();
   } catch (thrown) {

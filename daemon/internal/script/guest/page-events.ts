@@ -9,6 +9,12 @@ const NETWORK = ['request', 'response', 'requestfinished', 'requestfailed'];
 const LOADS = ['framenavigated', 'domcontentloaded', 'load'];
 const SUPPORTED = [...NETWORK, ...LOADS, 'dialog', 'download', 'filechooser', 'popup', 'pageerror', 'close'];
 
+/** The browser gives an error's name and message as one text. */
+function errorFrom(text: string): Error {
+  const [, name = 'Error', message = text] = /^(\w*Error): (.*)/s.exec(text) ?? [];
+  return Object.assign(new Error(message), { name });
+}
+
 export class PageEvents extends Emitter implements Observer {
   /** The status of the document that the last navigation loaded. */
   status: number | undefined;
@@ -41,8 +47,8 @@ export class PageEvents extends Emitter implements Observer {
     }
     for (const opened of outcome.newTabs ?? []) await this.emit('popup', await page.context().adopt(opened, page));
     for (const file of outcome.downloads ?? []) await this.downloaded(file);
-    if (outcome.fileChooser) await this.emit('filechooser', new FileChooser(tab));
-    for (const message of outcome.pageErrors ?? []) await this.emit('pageerror', new Error(message));
+    if (outcome.fileChooser) await this.emit('filechooser', new FileChooser(page));
+    for (const message of outcome.pageErrors ?? []) await this.emit('pageerror', errorFrom(message));
     if (outcome.closed) await this.emit('close', page);
   }
 

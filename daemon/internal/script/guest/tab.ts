@@ -1,6 +1,6 @@
 // One tab as the script knows it: the requests to the daemon, their order, and the events that their answers show.
 import type { LocatorAnswer, LocatorRequest, Outcome, Tab as TabInfo } from '../../../../extension/src/shared/protocol';
-import { ask, askNow, CallError } from '../../sandbox/guest/host';
+import { ask as askDaemon, askNow, CallError } from '../../sandbox/guest/host';
 import { currentLine, type StepError, timeoutError } from './errors';
 
 export type { TabInfo };
@@ -24,6 +24,26 @@ export interface Observer {
 const NOT_READY = /^(not_found|gone|changed|hidden|covered|disabled)$/;
 /** A read can meet a page in the middle of being replaced. */
 const REPLACED = /^(gone|unreadable)$/;
+
+const MOST_OPEN = 32;
+let open = 0;
+const waiting: (() => void)[] = [];
+
+/** The sandbox allows only so many open requests, and Promise.all over a table's rows makes more. */
+async function ask<Value>(method: string, data: unknown): Promise<Value> {
+  if (++open > MOST_OPEN) await new Promise<void>((resolve) => waiting.push(resolve));
+  try {
+    return await askDaemon<Value>(method, data);
+  } catch (error) {
+    // Scripts tell errors apart by Playwright's name and words.
+    if (error instanceof CallError) error.name = 'Error';
+    if (hasCode(error, /^ambiguous$/)) (error as Error).message = `strict mode violation: ${(error as Error).message}`;
+    throw error;
+  } finally {
+    open--;
+    waiting.shift()?.();
+  }
+}
 
 /** Actions are sent one at a time, in the order in which the script asked for them. */
 let queue: Promise<unknown> = Promise.resolve();
@@ -126,7 +146,7 @@ export class Tab {
   /** Blocks the script, for the parts of the API that return no promise. */
   readNow<Value>(method: string, data: unknown = null): Value {
     const { tab, value } = askNow<{ tab: TabInfo; value: Value }>(method, { tab: this.id, line: currentLine, data });
-    if (tab.dialog) throw new CallError('A dialog has opened and blocks the page.', 'dialog_open');
+    if (tab.dialog && method !== 'tabs') throw new CallError('A dialog has opened and blocks the page.', 'dialog_open');
     return value;
   }
 

@@ -45,10 +45,11 @@ export function checkUpload(input: Element, files: Upload[]): void {
   }
 }
 
-/** With no files, this cancels the chooser. */
+/** With no files, this cancels the input's chooser if that is open, and otherwise clears the input. */
 export function upload(input: HTMLInputElement, files: Upload[]): void {
+  const isChoosing = chooser === input;
   chooser = undefined;
-  if (files.length === 0) {
+  if (files.length === 0 && isChoosing) {
     input.dispatchEvent(new Event('cancel', { bubbles: true }));
     return;
   }

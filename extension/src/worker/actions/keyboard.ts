@@ -1,7 +1,7 @@
 // Presses keys and types text.
 import type { Phase } from '../../shared/protocol';
 import { type InputCommand, insertText, keystroke } from '../cdp/input';
-import { type Chord, characterKey, parseChord } from '../cdp/key-chords';
+import { type Chord, characterKey, modifierKeys, parseChord } from '../cdp/key-chords';
 import { callPage } from '../frames/call-page';
 import type { Frame } from '../frames/frame';
 import { typedSecrets } from '../masking';
@@ -19,16 +19,26 @@ function character(text: string): InputCommand[] {
   return text.length > 1 || /\p{Cc}/u.test(text) ? [insertText(text)] : keystroke(characterKey(text));
 }
 
+/** A chord's modifiers are keys too, and some pages learn only from their events that they are held. */
+function chordEvents(chord: Chord): [down: InputCommand[], up: InputCommand[]] {
+  const [down, up] = keystroke(chord);
+  const keys = modifierKeys(chord);
+  return [
+    [...keys.map(({ pressed }) => keystroke(pressed)[0]), down],
+    [up, ...keys.map(({ released }) => keystroke(released)[1]).reverse()],
+  ];
+}
+
 /**
  * Releases Enter a frame later, as a person would, after the page has begun to submit. An earlier release makes
  * a form that watches keyup count itself as edited, and ask whether to leave.
  */
 async function sendEnter(ctx: CallContext, frame: Frame, chord: Chord): Promise<boolean> {
-  const [down, up] = keystroke(chord);
+  const [down, up] = chordEvents(chord);
   const commits = ctx.tab.commitsOf(frame);
-  if (!(await sendInput(ctx, down))) return false;
+  if (!(await sendInput(ctx, ...down))) return false;
   await callPage(ctx, frame, 'awaitFrames', 1).catch(ignore);
-  if (!ctx.tab.isBlocked && ctx.tab.commitsOf(frame) === commits) await sendInput(ctx, up);
+  if (!ctx.tab.isBlocked && ctx.tab.commitsOf(frame) === commits) await sendInput(ctx, ...up);
   return true;
 }
 
@@ -40,7 +50,8 @@ export async function press(ctx: CallContext, frame: Frame, key: string, phase?:
     return;
   }
   const wasAttached = ctx.cdp.isAttached;
-  if (await (chord.key === 'Enter' ? sendEnter(ctx, frame, chord) : sendInput(ctx, ...keystroke(chord)))) return;
+  if (await (chord.key === 'Enter' ? sendEnter(ctx, frame, chord) : sendInput(ctx, ...chordEvents(chord).flat())))
+    return;
   if (wasAttached && (await callPage(ctx, frame, 'eventsSeen', null)).includes('keydown')) return;
   warnOfSyntheticInput(ctx);
   await callPage(ctx, frame, 'syntheticKeys', { key: chord, modifiers: chord.modifiers });

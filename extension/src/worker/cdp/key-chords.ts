@@ -139,3 +139,12 @@ export function parseChord(chord: string): Chord {
     commands: command ? [command] : undefined,
   };
 }
+
+/** The modifier keys of a chord, in the order in which they go down. */
+export function modifierKeys({ key, modifiers }: Chord): { pressed: Chord; released: Chord }[] {
+  const names = ['Control', 'Meta', 'Alt', 'Shift'].filter((name) => name !== key && modifiers & modifierBits([name]));
+  return names.map((name, index) => ({
+    pressed: { ...parseChord(name), modifiers: modifierBits(names.slice(0, index + 1)) },
+    released: { ...parseChord(name), modifiers: modifierBits(names.slice(0, index)) },
+  }));
+}

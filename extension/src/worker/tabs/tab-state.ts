@@ -31,7 +31,7 @@ export class TabState {
   /** The last call's scope, which says who gets this tab's events, and under which site rules. */
   scope?: Scope;
 
-  dialog?: Dialog & { url: string; defaultPrompt?: string };
+  dialog?: Dialog & { url: string };
   isClosed = false;
   isCrashed = false;
   /** Set for a tab that a page opened, and which may therefore close itself. */

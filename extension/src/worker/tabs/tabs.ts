@@ -82,6 +82,7 @@ export function describeTab(tab: chrome.tabs.Tab, scope: Scope, owner: Owner | u
       type: dialog.type,
       id: dialog.id,
       message: isAllowed(scope.sites, dialog.url) ? dialog.message : '',
+      defaultPrompt: isAllowed(scope.sites, dialog.url) ? dialog.defaultPrompt : undefined,
     },
   };
 }
