@@ -15,7 +15,7 @@ import (
 var (
 	measure     = flag.Bool("measure", false, "run the benchmark")
 	onlyServers = flag.String("servers", "", "run only these: pillion, playwright, playwright-0, devtools, agent-browser")
-	onlyWorks   = flag.String("works", "", "run only these: click, search, slow, table, scale, idle")
+	onlyWorks   = flag.String("works", "", "run only these: click, search, slow, script, table, scale, idle")
 	smallRounds = flag.Int("rounds", 15, "rounds of each quick work; the others get a fifth as many")
 )
 

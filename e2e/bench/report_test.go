@@ -15,7 +15,7 @@ import (
 	"github.com/pillion-mcp/pillion/internal/throwaway"
 )
 
-var tableOrder = []string{instantClick, siteSearch, slowClick, tableRead, tablePaging, tableFind, tableClick}
+var tableOrder = []string{instantClick, siteSearch, slowClick, tableRead, tablePaging, tableFind, tableClick, emptyScript, clickScript, textsScript, rowsScript}
 
 // publish prints the figures. Those of a whole run also replace the ones in docs/.
 func publish(t *testing.T, all []*results, whole bool) {
@@ -137,6 +137,9 @@ func targets(pillion *results, peers []*results) string {
 		{"The table's snapshot 25 times faster than the best", "", timeOf(tableRead), 25},
 		{"Finding a row 10 times faster than the best", "", timeOf(tableFind), 10},
 		{"Clicking a row 25 times faster than Playwright MCP", "playwright", timeOf(tableClick), 25},
+		{"A script of clicks and reads no slower than on Playwright MCP", "playwright", timeOf(clickScript), 1},
+		{"allInnerTexts within twice Playwright MCP's time", "playwright", timeOf(textsScript), 0.5},
+		{"evaluateAll within twice Playwright MCP's time", "playwright", timeOf(rowsScript), 0.5},
 		{"Under a third of the memory of the best", "", func(r *results) float64 { return r.memory }, 3},
 	} {
 		switch ours, theirs := target.figure(pillion), least(peers, target.against, target.figure); {
@@ -150,6 +153,9 @@ func targets(pillion *results, peers []*results) string {
 	if slow := pillion.series[slowClick]; len(slow) > 0 {
 		after := slow.ms() - milliseconds(resultTime)
 		text += row("A slow result reported within 60 ms", fmt.Sprintf("%.0f ms after it", after), verdict(slow.usable() && after <= 60))
+	}
+	if empty := pillion.series[emptyScript]; len(empty) > 0 {
+		text += row("An empty script under 15 ms", fmt.Sprintf("%.1f ms", empty.ms()), verdict(empty.usable() && empty.ms() < 15))
 	}
 	return text
 }

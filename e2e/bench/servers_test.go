@@ -35,6 +35,8 @@ type driver struct {
 	// find and search are nil for a server that has no such tool.
 	find   func(text string) string
 	search func(address, query string) string
+	// script runs Playwright code, and is nil for a server that cannot.
+	script func(code string) string
 	// ref matches a ref in a snapshot's line.
 	ref *regexp.Regexp
 	// processes lists the server's own, without the browser's.
@@ -62,6 +64,7 @@ func playwrightNames(m *meter) *driver {
 			return m.call("browser_type", args{"target": ref, "text": text, "submit": true})
 		},
 		find:      func(text string) string { return m.call("browser_find", args{"text": text}) },
+		script:    func(code string) string { return m.call("browser_run_code_unsafe", args{"code": code}) },
 		ref:       regexp.MustCompile(`\[ref=(\w+)\]`),
 		processes: func() []desktop.Process { return desktop.Family(m.client.Cmd.Process.Pid) },
 	}

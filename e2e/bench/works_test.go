@@ -20,6 +20,10 @@ const (
 	tablePaging  = "Read all of that table"
 	tableFind    = "Find one row there"
 	tableClick   = "Click one row there"
+	emptyScript  = "Empty script"
+	clickScript  = "Script of 50 clicks and 50 reads"
+	textsScript  = "Script that reads 5,000 rows with allInnerTexts"
+	rowsScript   = "Script that reads 5,000 rows with evaluateAll"
 	// huge marks the same works at ten times the rows.
 	huge = " (50,000 rows)"
 )
@@ -47,7 +51,7 @@ type work struct {
 }
 
 func works(r *run) []work {
-	quick := []work{{"click", r.instantClicks}, {"search", r.searches}, {"slow", r.slowClicks}}
+	quick := []work{{"click", r.instantClicks}, {"search", r.searches}, {"slow", r.slowClicks}, {"script", r.scripts}}
 	table := work{"table", func() { r.memory, r.pageMemory = r.table(tableRows, "") }}
 	if r.server.id != "pillion" {
 		return append(quick, table)
@@ -136,14 +140,42 @@ func (r *run) slowClicks() {
 	}
 }
 
-// table loads the page anew for each round, so that no answer comes from a cache. It returns the memory used afterwards.
-func (r *run) table(rows int, suffix string) (server, browser float64) {
+// Each script sums up what it read, so the time is that of reading and not of a long reply.
+func (r *run) scripts() {
+	if r.script == nil {
+		return
+	}
+	gives := func(want, body string) func(int) bool {
+		return func(int) bool { return strings.Contains(r.script("async (page) => {"+body+"}"), want) }
+	}
+	r.open(r.site.Page(`<button onclick="$('count').textContent++">Add one</button><p id="count">0</p>`))
+	r.warm(emptyScript, *smallRounds, gives("42", `return 6 * 7`))
+	r.warm(clickScript, longRounds(), gives("50 in a row", `const counts = [];
+		for (let n = 0; n < 50; n++) {
+			await page.getByRole('button', { name: 'Add one' }).click();
+			counts.push(Number(await page.locator('#count').innerText()));
+		}
+		return counts.filter((count, n) => count === counts[0] + n).length + ' in a row'`))
+	r.open(r.site.Page(stockTable(tableRows)))
+	r.warm(textsScript, *smallRounds, gives("5000 in stock", `const rows = await page.locator('tr').allInnerTexts();
+		return rows.filter((row, n) => row.startsWith('Item ' + n + '\tIn stock')).length + ' in stock'`))
+	r.warm(rowsScript, *smallRounds, gives("5000 in stock", `const rows = await page.locator('tr').evaluateAll((rows) =>
+			rows.map((row) => ({ link: row.querySelector('a').getAttribute('href'), state: row.cells[1].innerText })));
+		return rows.filter((row, n) => row.link === '/item/' + n && row.state === 'In stock').length + ' in stock'`))
+}
+
+func stockTable(rows int) string {
 	var html strings.Builder
 	for n := range rows {
 		fmt.Fprintf(&html, `<tr><td><a href="/item/%d">Item %[1]d</a><td>In stock<td><button onclick="effects.push(location.pathname + ' %[1]d')">Edit %[1]d</button>`, n)
 	}
+	return `<h1>Stock</h1><table>` + html.String() + `</table>`
+}
+
+// table loads the page anew for each round, so that no answer comes from a cache. It returns the memory used afterwards.
+func (r *run) table(rows int, suffix string) (server, browser float64) {
 	for round := range longRounds() {
-		page := r.site.Page(reporter + `<h1>Stock</h1><table>` + html.String() + `</table>`)
+		page := r.site.Page(reporter + stockTable(rows))
 		row := rows*4/5 + round
 		label := fmt.Sprintf(`button "Edit %d"`, row)
 		r.open(page)
