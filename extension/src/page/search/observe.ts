@@ -3,17 +3,17 @@ import type { ObservationRequest, SearchList, SearchObservation, SearchSuggestio
 import { closest, contains, DIALOGS, isEditable, queryAll } from '../dom/flat-tree';
 import { rawValueOf } from '../dom/secrets';
 import { plainWords, queryMatcher } from '../dom/words';
+import { findItems, type Item, type ItemSearch, loneItem } from '../records/items';
+import { encloses, type Line, lengthOf, PageText } from '../records/page-text';
+import { findNext } from '../records/paging';
+import { recordsOf, safeRecord } from '../records/records';
+import { otherSections } from '../records/sections';
 import { containerRef, elementOf, identify, refOf } from '../targets/refs';
 import { isHighlighted, offerAmong, optionsIn, suggestionsOf } from './controls/suggestions';
 import { FIELDS, hasFrames } from './controls/surroundings';
 import { describedRecords } from './json-ld';
 import { refreshesSoon, saysLoading, showsSpinner } from './loading';
-import { encloses, type Line, lengthOf, PageText } from './page-text';
-import { findItems, type Item, type ItemSearch, loneItem } from './results/items';
-import { blocksOf, labelsQuery, readNotices } from './results/notices';
-import { findNext } from './results/paging';
-import { recordsOf, safeRecord } from './results/records';
-import { otherSections } from './results/sections';
+import { blocksOf, labelsQuery, readNotices } from './notices';
 import { findOverlay, pageWall } from './walls';
 
 const MAX_RECORDS = 50;

@@ -2,12 +2,12 @@
 import type { SearchBaseline, SearchSurvey, SurveyRequest } from '../../shared/protocol';
 import { isDisabled, isEditable } from '../dom/flat-tree';
 import { isConcealed, isVisible } from '../dom/visibility';
+import { PageText } from '../records/page-text';
 import { elementOf, identify } from '../targets/refs';
 import { type Box, buttonFor, describeBox, findBoxes, keyOf } from './controls/boxes';
 import { findEntryPoints } from './controls/openers';
 import { hasFrames } from './controls/surroundings';
 import { saysLoading, showsSpinner } from './loading';
-import { PageText } from './page-text';
 import { linksDescription, searchActions } from './url-templates';
 import { findOverlay, overlayOver, pageWall } from './walls';
 

@@ -6,8 +6,8 @@ import { authoredNameOf, contentOf } from '../dom/names';
 import { safeLine } from '../dom/secrets';
 import { queryVisible } from '../dom/visibility';
 import { attributes, hintsOf, identifierWords, plainWords } from '../dom/words';
+import type { PageText } from '../records/page-text';
 import { captionOf, FIELDS, isUsableField } from './controls/surroundings';
-import type { PageText } from './page-text';
 import { AGREE, CONSENT } from './vocabulary';
 
 /** A page with more text than this, outside its header and footer, is more than a wall. */

@@ -3,8 +3,8 @@ import { closest, DIALOGS, queryAll, referenced } from '../../dom/flat-tree';
 import { contentOf } from '../../dom/names';
 import { isLaidOut, isVisible } from '../../dom/visibility';
 import { attribute, hintsOf, plainWords, webAddress } from '../../dom/words';
+import type { PageText, Part } from '../../records/page-text';
 import { refOf } from '../../targets/refs';
-import type { PageText, Part } from '../page-text';
 
 const OPTIONS = '[role=option],li,a';
 const LIST_HINTS = / (suggest\w*|autocomplete|autosuggest|typeahead|predictive|completions?) /;

@@ -1,8 +1,8 @@
 // Finds the sections that list something other than the hits, such as "Recently viewed" and "You may also like".
 
-import { plainWords, wordsIn } from '../../dom/words';
-import type { PageText, Part, Span } from '../page-text';
-import { OTHER_LIST, RESULTS, SEARCH } from '../vocabulary';
+import { plainWords, wordsIn } from '../dom/words';
+import { OTHER_LIST, RESULTS, SEARCH } from '../search/vocabulary';
+import type { PageText, Part, Span } from './page-text';
 
 const HEADINGS = 'h2,h3,h4,h5,h6,[role=heading]';
 

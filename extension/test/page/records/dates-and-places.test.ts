@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { dateIn, isPlace } from '../../../src/page/search/results/dates-and-places';
+import { dateIn, isPlace } from '../../../src/page/records/dates-and-places';
 
 test.each([
   ['Posted 2027-03-09 by Ann', '2027-03-09'],

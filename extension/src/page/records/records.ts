@@ -1,13 +1,13 @@
 // Reads one repeated item as a record: title, address, snippet, price, date and place.
-import type { Record as Result } from '../../../shared/protocol';
-import { closest, collapseSpace } from '../../dom/flat-tree';
-import { priceIn } from '../../dom/prices';
-import { safeLine } from '../../dom/secrets';
-import { attribute, hintsOf, plainWords, webAddress } from '../../dom/words';
-import { encloses, type Line, type PageText, type Part, partsUnder, type Span } from '../page-text';
+import type { Record as Result } from '../../shared/protocol';
+import { closest, collapseSpace } from '../dom/flat-tree';
+import { priceIn } from '../dom/prices';
+import { safeLine } from '../dom/secrets';
+import { attribute, hintsOf, plainWords, webAddress } from '../dom/words';
 import { dateIn, isPlace } from './dates-and-places';
 import { isLink } from './groups';
 import type { Item, ItemSearch } from './items';
+import { encloses, type Line, type PageText, type Part, partsUnder, type Span } from './page-text';
 
 const MAX_PARTS = 150;
 const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading],[itemprop=name],[itemprop=headline]';

@@ -1,9 +1,9 @@
 // Picks, among a page's repeated parts, those that are its results.
 
-import { attribute, hintsOf, plainWords, webAddress } from '../../dom/words';
-import { encloses, type PageText, type Part, type Span } from '../page-text';
-import { NOTHING_FOUND } from '../vocabulary';
+import { attribute, hintsOf, plainWords, webAddress } from '../dom/words';
+import { NOTHING_FOUND } from '../search/vocabulary';
 import { findGroups, firstLink, isLink, isMarked, mostAlike } from './groups';
+import { encloses, type PageText, type Part, type Span } from './page-text';
 import type { Section } from './sections';
 
 /** These head an item whose other lines are their following siblings. */

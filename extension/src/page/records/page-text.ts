@@ -2,7 +2,7 @@
 import { childrenOf, collapseSpace, DIALOGS, isElement, isText, NON_RENDERED_TAGS } from '../dom/flat-tree';
 import { isRendered } from '../dom/visibility';
 import { hash } from '../dom/words';
-import { PAGE_CHROME } from './controls/surroundings';
+import { PAGE_CHROME } from '../search/controls/surroundings';
 
 /** Bounds the walk on endless pages. */
 const MAX_RUNS = 8000;

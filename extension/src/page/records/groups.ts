@@ -1,7 +1,7 @@
 // Groups the parts of a page that repeat: siblings and cousins that are built alike.
 
-import { attribute, hintsOf } from '../../dom/words';
-import { type PageText, type Part, partsUnder } from '../page-text';
+import { attribute, hintsOf } from '../dom/words';
+import { type PageText, type Part, partsUnder } from './page-text';
 
 const ITEM_TAGS = 'li,tr,article,dt,[role=listitem],[role=row],[role=article],[role=option],[itemscope]';
 const NEVER_ITEMS =

@@ -1,8 +1,8 @@
 // Reads what a page says about a search besides its results: "12 results", "Nothing found", "Something went wrong".
 
-import { plainWords } from '../../dom/words';
-import { saysLoading } from '../loading';
-import { type Line, lengthOf, type PageText, type Part } from '../page-text';
+import { plainWords } from '../dom/words';
+import { type Line, lengthOf, type PageText, type Part } from '../records/page-text';
+import { saysLoading } from './loading';
 import {
   CORRECTED,
   DID_YOU_MEAN,
@@ -12,7 +12,7 @@ import {
   PROMPT,
   RESULTS,
   ZERO_COUNT,
-} from '../vocabulary';
+} from './vocabulary';
 
 /** A longer line is prose, and no notice. */
 const NOTICE_CHARS = 220;

@@ -1,9 +1,9 @@
 // Finds the control that leads to the next page of results.
-import { BUTTONS, closest, isDisabled, queryAll } from '../../dom/flat-tree';
-import { isVisible } from '../../dom/visibility';
-import { attribute, hintsOf, wordsIn } from '../../dom/words';
-import { captionOf } from '../controls/surroundings';
-import { MORE, NEXT } from '../vocabulary';
+import { BUTTONS, closest, isDisabled, queryAll } from '../dom/flat-tree';
+import { isVisible } from '../dom/visibility';
+import { attribute, hintsOf, wordsIn } from '../dom/words';
+import { captionOf } from '../search/controls/surroundings';
+import { MORE, NEXT } from '../search/vocabulary';
 
 const PAGERS = ['pagina', 'pager', 'paging']
   .flatMap((word) => [`[class*=${word} i]`, `[aria-label*=${word} i]`, `[id*=${word} i]`])
