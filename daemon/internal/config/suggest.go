@@ -40,16 +40,25 @@ func (d *document) suggest(key string, settings []string) string {
 			return fmt.Sprintf("move it under [%s]", table.Tag.Get("toml"))
 		}
 	}
-	nearest, least := "", 3
-	for _, name := range settings {
-		if distance := editDistance(foldKey(key), foldKey(name)); distance < least {
-			nearest, least = name, distance
-		}
-	}
-	if nearest != "" {
+	if nearest := NearestName(key, settings); nearest != "" {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
 	return "the settings here are " + strings.Join(settings, ", ")
+}
+
+// NearestName returns the name that is at most two edits from the given one, ignoring case, _ and -, or else "".
+func NearestName(given string, names []string) string {
+	nearest, least := "", 3
+	given = foldKey(given)
+	for _, name := range names {
+		if len(given) > len(name)+least {
+			continue
+		}
+		if distance := editDistance(given, foldKey(name)); distance < min(least, len(name)) {
+			nearest, least = name, distance
+		}
+	}
+	return nearest
 }
 
 func editDistance(a, b string) int {

@@ -126,6 +126,19 @@ func (d *Dispatcher) Check(call Call) error {
 	return err
 }
 
+// Converted returns arguments as their tool will get them, for checks that come before the call. Invalid ones stay as they are.
+func (d *Dispatcher) Converted(tool string, arguments map[string]any) map[string]any {
+	for _, t := range d.Registry.Current().Tools {
+		if t.Name != tool {
+			continue
+		}
+		if converted, err := d.schemas.arguments(t, arguments); err == nil {
+			return converted
+		}
+	}
+	return arguments
+}
+
 // check finds the call's tool, and puts the arguments in the schema's terms.
 func (d *Dispatcher) check(current Group, call *Call) (Tool, error) {
 	index := slices.IndexFunc(current.Tools, func(t Tool) bool { return t.Name == call.Tool })

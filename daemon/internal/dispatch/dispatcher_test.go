@@ -45,7 +45,8 @@ func TestArgumentsAreCheckedAndNamed(t *testing.T) {
 	}{
 		{map[string]any{"words": "hello", "note": 1, "other": nil}, "hello"},
 		{nil, "missing property 'text'"},
-		{map[string]any{"text": 1}, "text: got number, want string"},
+		{map[string]any{"text": []any{}}, "text: got array, want string"},
+		{map[string]any{"text": "", "words": 12, "wait_for_previous": true}, "12"},
 		{map[string]any{"text": "", "txet": ""}, "'txet' not allowed. It takes: text."},
 		{map[string]any{"text": strings.Repeat("x", MaxArgumentBytes)}, "limit of 1 MiB"},
 		{map[string]any{"text": deep}, "limit of 32 levels"},

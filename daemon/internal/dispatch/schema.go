@@ -89,7 +89,7 @@ func (c *schemaCache) of(t Tool) (*Schema, error) {
 	return schema, err
 }
 
-// arguments returns a validated copy in plain JSON types, with aliases renamed and nulls dropped.
+// arguments returns a validated copy in plain JSON types, with aliases renamed, nulls dropped and values converted.
 func (c *schemaCache) arguments(t Tool, given map[string]any) (map[string]any, error) {
 	bad := func(format string, args ...any) (map[string]any, error) {
 		return nil, protocol.Errorf(protocol.CodeBadArgument, "Bad arguments for %s: %s", t.Name, fmt.Sprintf(format, args...))
@@ -105,9 +105,6 @@ func (c *schemaCache) arguments(t Tool, given map[string]any) (map[string]any, e
 	if arguments == nil {
 		arguments = map[string]any{}
 	}
-	if depthOf(arguments) > MaxArgumentDepth {
-		return bad("they nest past the limit of %d levels. Flatten them.", MaxArgumentDepth)
-	}
 	for name, value := range arguments {
 		if value == nil && t.NullMeans != "" {
 			arguments[name] = t.NullMeans
@@ -116,7 +113,7 @@ func (c *schemaCache) arguments(t Tool, given map[string]any) (map[string]any, e
 		}
 	}
 	for alias, name := range t.Aliases {
-		if value, used := arguments[alias]; used && name != "" && arguments[name] == nil {
+		if value, used := arguments[alias]; used && name != "" && (arguments[name] == nil || arguments[name] == "") {
 			arguments[name] = value
 		}
 		delete(arguments, alias)
@@ -125,7 +122,14 @@ func (c *schemaCache) arguments(t Tool, given map[string]any) (map[string]any, e
 	if err != nil {
 		return nil, protocol.Errorf(protocol.CodeInternal, "The input schema of %s is broken: %v", t.Name, err)
 	}
-	if err := schema.Validate(arguments); err != nil {
+	if depthOf(arguments) <= MaxArgumentDepth {
+		err = schema.Accept(arguments)
+	}
+	// Accept decodes strings of JSON, which may nest further.
+	if depthOf(arguments) > MaxArgumentDepth {
+		return bad("they nest past the limit of %d levels. Flatten them.", MaxArgumentDepth)
+	}
+	if err != nil {
 		return bad("%v. It takes: %s.", err, strings.Join(slices.Sorted(maps.Keys(schema.compiled.Properties)), ", "))
 	}
 	return arguments, nil

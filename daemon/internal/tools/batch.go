@@ -48,6 +48,10 @@ func (d *Deps) batchCalls(call dispatch.Call) ([]dispatch.Call, error) {
 		if step.Arguments == nil {
 			step.Arguments = map[string]any{}
 		}
+		step.Arguments = d.Dispatcher.Converted(step.Tool, step.Arguments)
+		if step.Arguments["tab"] == 0.0 && step.Tool != "browser_tabs" {
+			delete(step.Arguments, "tab")
+		}
 		args.Steps[i] = call.Nested(step.Tool, step.Arguments)
 		args.Steps[i].WantsTree, args.Steps[i].Step = true, dispatch.Step{Wait: stepWait, Relayed: call.IsForReader()}
 		err := d.Dispatcher.Check(args.Steps[i])

@@ -71,7 +71,7 @@ func closeTab(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Resul
 
 func (d *Deps) tabs(ctx context.Context, call dispatch.Call) dispatch.Result {
 	call.Arguments = maps.Clone(call.Arguments)
-	if index, ok := call.Arguments["index"]; ok {
+	if index, ok := call.Arguments["index"]; ok && (index != 0.0 || call.Arguments["tab"] == nil) {
 		call.Arguments["tab"] = index
 	}
 	id, isNamed := call.Arguments["tab"].(float64)

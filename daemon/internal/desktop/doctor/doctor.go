@@ -58,6 +58,7 @@ func (d Doctor) Examine(ctx context.Context) []protocol.Finding {
 	e := &checkRun{Doctor: d}
 	e.secrets, _ = secrets.Open(d.Home).List()
 	e.config()
+	e.stateFiles()
 	e.socket(ctx)
 	e.service()
 	e.port(ctx)

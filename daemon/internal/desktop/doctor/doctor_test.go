@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
@@ -78,5 +79,23 @@ func TestALargeFolderOfRecordsIsPointedOut(t *testing.T) {
 	e := &checkRun{Doctor: Doctor{Home: home, Thorough: true}}
 	if e.records(); !regexp.MustCompile(`note they take 2.5 GB.*tasks`).MatchString(fmt.Sprint(e.findings)) {
 		t.Errorf("found %v", e.findings)
+	}
+}
+
+func TestEachDamagedStateFileIsNamed(t *testing.T) {
+	for _, name := range []string{
+		"grants.json", "secrets.json", "tokens.json", "clients.json", "paused.json", "tray.json", "profiles.json",
+		"search-sites.json", "plugin-grants.json", "plugin-data/notes.json",
+	} {
+		for _, content := range []string{`{"version":1,"da`, "", `{"version":1,"data":"text"}`, `{"version":99}`} {
+			home, _ := config.HomeAt(t.TempDir())
+			if err := files.Write(home.Path(name), []byte(content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			e := &checkRun{Doctor: Doctor{Home: home, Thorough: true}}
+			if e.stateFiles(); len(e.findings) != 1 || !strings.Contains(e.findings[0].Message, home.Path(name)) {
+				t.Errorf("with %s as %q, found %v", name, content, e.findings)
+			}
+		}
 	}
 }

@@ -137,6 +137,7 @@ var secretPlaceholder = text.Regexp(`(?i)\{\{\s*secret\s*:([^{}]*)\}\}`)
 // maySend checks what arguments can carry: the steps of a batch, secrets to type and files to upload.
 // What the client itself put in given needs no permission.
 func (i *Instance) maySend(c nestedCall, given map[string]any) error {
+	c.Arguments = i.Dispatcher.Converted(c.Tool, c.Arguments)
 	if code := c.Arguments["code"]; strings.HasPrefix(c.Tool, codeTool) && !reflect.DeepEqual(code, given["code"]) {
 		return protocol.Errorf(protocol.CodeRefused, "a plugin may not write the code for %s, whose steps its permissions would not bind; make each call with ctx.call", codeTool)
 	}

@@ -193,6 +193,7 @@ func (p *interception) mayRewrite(ctx context.Context, call dispatch.Call) error
 			return p.permissionError(permission)
 		}
 	}
+	call.Arguments = p.Dispatcher.Converted(call.Tool, call.Arguments)
 	sees, err := p.SitesCover(ctx, p.Manifest.Access, call)
 	if err != nil {
 		return err

@@ -205,7 +205,7 @@ func (c *conversation) unroll(ctx context.Context, steps []any, tab any) (all di
 		name := fmt.Sprint(fields["tool"])
 		given, _ := fields["arguments"].(map[string]any)
 		arguments := trajectory.CloneArguments(given)
-		if o := c.available.lookUp(name); o != nil && o.takes("tab") && arguments["tab"] == nil {
+		if o := c.available.lookUp(name); o != nil && o.takes("tab") && (arguments["tab"] == nil || arguments["tab"] == "" || arguments["tab"] == 0.0) {
 			arguments["tab"] = tab
 		}
 		raw, _ := json.Marshal(arguments)

@@ -76,19 +76,19 @@ func (o *serverTool) forModel() llm.Tool {
 	return llm.Tool{Name: o.alias, Description: o.Description, Schema: schema}
 }
 
-// check validates a call's arguments, after mending what models write from habit: nulls, and
-// Playwright MCP's "ref" and "element".
+// check validates a call's arguments, after mending what models write from habit: nulls, values of
+// the wrong type, and Playwright MCP's "ref" and "element".
 func (o *serverTool) check(arguments map[string]any) error {
 	maps.DeleteFunc(arguments, func(name string, value any) bool { return value == nil || (name == "element" && !o.takes(name)) })
 	for alias, name := range map[string]string{"ref": "target", "startRef": "startTarget", "endRef": "endTarget", "query": "searchQuery"} {
-		if value, used := arguments[alias]; used && !o.takes(alias) && o.takes(name) && arguments[name] == nil {
+		if value, used := arguments[alias]; used && !o.takes(alias) && o.takes(name) && (arguments[name] == nil || arguments[name] == "") {
 			arguments[name] = value
 			delete(arguments, alias)
 		}
 	}
 	// The server is the judge of a schema that cannot be compiled.
 	if schema, err := dispatch.CompileSchema(o.InputSchema); err == nil {
-		return schema.Validate(o.withDefaults(arguments))
+		return schema.Accept(o.withDefaults(arguments))
 	}
 	return nil
 }
