@@ -74,4 +74,7 @@ type Grant struct {
 	Created time.Time `json:"created"`
 	Expires time.Time `json:"expires,omitzero"`
 	Caller  string    `json:"caller,omitempty"`
+	// Routine and RoutineHash limit a grant to one routine, for as long as its file stays the same.
+	Routine     string `json:"routine,omitempty"`
+	RoutineHash string `json:"routineHash,omitempty"`
 }

@@ -40,6 +40,8 @@ type Element struct {
 	Ref  string `json:"ref,omitempty"`
 	// Context is the text of the element's row or card, or else the nearest heading.
 	Context string `json:"context,omitempty"`
+	// Locator finds the element again on a later visit. It is set only in a call that is being recorded.
+	Locator string `json:"locator,omitempty"`
 }
 
 // Facts is what the page says about an element. The gate judges these and nothing else.

@@ -108,6 +108,8 @@ type ResolveRequest struct {
 	Kind   ActionKind `json:"kind,omitempty"`
 	// Values are the options that a select action asks for.
 	Values []string `json:"values,omitempty"`
+	// Locator asks for Element.Locator.
+	Locator bool `json:"locator,omitempty"`
 	// Ready refuses an element that is hidden or disabled, so that the user is not asked about it too early.
 	Ready bool `json:"ready,omitempty"`
 	// ForGate adds Facts.Unmasked. Details adds what a question to the user shows, which takes longer to read.

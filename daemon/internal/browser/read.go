@@ -89,6 +89,7 @@ func (t *Tab) View(ctx context.Context, request protocol.ViewRequest) (protocol.
 
 // Resolve returns the page's facts about a target.
 func (t *Tab) Resolve(ctx context.Context, request protocol.ResolveRequest) (*protocol.Facts, error) {
+	request.Locator = t.call.WantsTree || t.service.settings().Tasks.Record
 	facts, err := read[protocol.Facts](ctx, t, protocol.MethodResolve, request)
 	event := dispatch.Event{Name: dispatch.EventElementFound, Caller: t.call.Caller, Data: map[string]any{"target": request.Target, "url": t.URL}}
 	switch protocol.CodeOf(err) {

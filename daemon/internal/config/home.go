@@ -50,6 +50,9 @@ func (h Home) ConfigFile() string { return filepath.Join(h.Settings, "config.tom
 // Recipes is the folder of the user's recipes.
 func (h Home) Recipes() string { return filepath.Join(h.Settings, "recipes") }
 
+// Routines is the folder of the user's routines.
+func (h Home) Routines() string { return filepath.Join(h.Settings, "routines") }
+
 // Plugins is the default folder of plugins.
 func (h Home) Plugins() string { return filepath.Join(h.Settings, "plugins") }
 

@@ -108,12 +108,12 @@ func (d *Dispatcher) run(ctx context.Context, call *Call) (result Result) {
 	return withPartsOf(own.Load(), handler(ctx, *call))
 }
 
-// withPartsOf gives a result the tree and the summary of the tool's own, unless middleware has rewritten
-// the text: they would then bring back what it took out.
+// withPartsOf gives a result the tree and the summary of the tool's own, unless middleware has done more than
+// add to the text: they would then bring back what it took out.
 func withPartsOf(own *Result, result Result) Result {
 	if own != nil {
 		result.Tree, result.Summary, result.Delivered = nil, nil, nil
-		if own.Text == result.Text {
+		if strings.HasPrefix(result.Text, own.Text) {
 			result.Tree, result.Summary, result.Delivered = own.Tree, own.Summary, own.Delivered
 		}
 	}

@@ -67,7 +67,12 @@ type Caller struct {
 	// Toolsets is empty for the default ones.
 	Toolsets []string `json:"toolsets,omitempty"`
 	Limits
+	// Routine is set while a routine runs for the caller. No client can send it.
+	Routine Routine `json:"-"`
 }
+
+// Routine names one version of a routine's file.
+type Routine struct{ Name, Hash string }
 
 // The _meta keys of a call's Limits, a result's Outcome, and both Call.WantsTree and Result.Tree.
 const (
@@ -95,7 +100,7 @@ type Call struct {
 	Caller    Caller         `json:"caller"`
 	// Depth counts the calls that this one is nested in.
 	Depth int `json:"depth,omitempty"`
-	// WantsTree asks for Result.Tree, and for the arguments of a script's steps. The task runner sets it.
+	// WantsTree asks for Result.Tree, elements' locators and the arguments of a script's steps. The task runner sets it.
 	WantsTree bool `json:"wantsTree,omitempty"`
 	// Step is set for a step of a script or a batch.
 	Step Step `json:"-"`

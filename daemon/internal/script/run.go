@@ -131,7 +131,7 @@ func (r *run) runIn(child *process, pinned <-chan protocol.Tab) error {
 	if err != nil {
 		return err
 	}
-	answer, err := child.Run(r.ctx, map[string]any{"tab": <-pinned})
+	answer, err := child.Run(r.ctx, map[string]any{"tab": <-pinned, "arguments": r.arguments})
 	if err != nil {
 		return err
 	}

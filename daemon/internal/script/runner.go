@@ -3,6 +3,7 @@ package script
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -50,6 +51,17 @@ func New(ctx context.Context, deps *tools.Deps) *Runner {
 type job struct {
 	code string
 	tab  int
+	// arguments is the JSON of a routine's arguments.
+	arguments string
+}
+
+// RunModule runs a routine's code with its arguments, as the tool runs a script.
+func (r *Runner) RunModule(ctx context.Context, call dispatch.Call, code string, tab int, arguments json.RawMessage) dispatch.Result {
+	found, err := r.startOrRejoin(call, job{code: code, tab: tab, arguments: string(arguments)})
+	if err != nil {
+		return dispatch.Failure(err)
+	}
+	return r.attend(ctx, found)
 }
 
 func (r *Runner) startOrRejoin(call dispatch.Call, wanted job) (*run, error) {
@@ -58,7 +70,7 @@ func (r *Runner) startOrRejoin(call dispatch.Call, wanted job) (*run, error) {
 	var running, own []string
 	for _, each := range r.runs {
 		isOwn := each.call.Caller.ID == call.Caller.ID
-		if isOwn && each.tab == wanted.tab && strings.TrimSpace(each.code) == strings.TrimSpace(wanted.code) {
+		if isOwn && each.tab == wanted.tab && each.arguments == wanted.arguments && strings.TrimSpace(each.code) == strings.TrimSpace(wanted.code) {
 			return each, nil
 		}
 		if !each.hasEnded() {

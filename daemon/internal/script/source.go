@@ -16,7 +16,7 @@ const (
 var (
 	startsArrow    = text.Regexp(`^` + comments + `\(?\s*(?:async\b\s*)?(?:\([^()]*\)(?:\s*:[^=]+)?|\w+)\s*=>`)
 	startsFunction = text.Regexp(`^` + comments + `\(?\s*(?:async\s+)?function\b\s*(\w*)\s*\(`)
-	exportsDefault = text.Regexp(`(?m)^\s*export\s+default\b`)
+	exportsDefault = text.Regexp(`(?m)(?:^|;)\s*export\s+default\b`)
 )
 
 // sourceOf makes a module of a function, of a function's bare body, or of a module. Every line keeps its number.
@@ -42,3 +42,6 @@ func isExpression(code string) bool {
 	name := found[1]
 	return name == "" || !regexp.MustCompile(`[^\w.]`+name+`\(`).MatchString(code[len(found[0]):])
 }
+
+// IsModule reports whether code has a default export, and so is run as it stands.
+func IsModule(code string) bool { return exportsDefault().MatchString(code) }

@@ -102,7 +102,7 @@ func (r *run) nested(tool string, tab int, arguments map[string]any) dispatch.Ca
 		call.Arguments["tab"] = float64(tab)
 	}
 	maps.Copy(call.Arguments, arguments)
-	call.Step.AwaitsAnswers = true
+	call.Step.AwaitsAnswers, call.WantsTree = true, r.call.WantsTree
 	return call
 }
 

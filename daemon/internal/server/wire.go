@@ -26,6 +26,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/redact"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
 	"github.com/pillion-mcp/pillion/daemon/internal/script"
+	"github.com/pillion-mcp/pillion/daemon/internal/script/routine"
 	"github.com/pillion-mcp/pillion/daemon/internal/server/metrics"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/manager"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
@@ -42,7 +43,7 @@ type routes struct{ control, web *http.ServeMux }
 
 // BuiltInTools lists Pillion's own tools without a daemon. Their handlers must not be called.
 func BuiltInTools() []dispatch.Tool {
-	return slices.Concat(tools.All(&tools.Deps{}), (&script.Runner{}).Tools(), (&manager.Manager{}).Tools())
+	return slices.Concat(tools.All(&tools.Deps{}), (&script.Runner{}).Tools(), (&routine.Service{}).Group().Tools, (&manager.Manager{}).Tools())
 }
 
 // wire makes every part of the daemon, each after those that it needs.
@@ -71,9 +72,12 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	// The dispatcher, with the tools, the tasks and the plugins that it runs.
 	dispatcher := dispatch.New(bus, guard)
 	deps := &tools.Deps{Home: home, Settings: settings, Browser: tabs, Gate: guard, Dispatcher: dispatcher, Menus: tools.NewMenuMemory(bus)}
+	scripts := script.New(ctx, deps)
+	routines := routine.NewStore(home.Routines())
 	sessions := control.NewSessions(s.running, home, bus)
 	err = errors.Join(
-		dispatcher.Registry.Set("Pillion", dispatch.Group{Tools: append(tools.All(deps), script.New(ctx, deps).Tools()...), Strategies: tools.Strategies(deps)}),
+		dispatcher.Registry.Set("Pillion", dispatch.Group{Tools: append(tools.All(deps), scripts.Tools()...), Strategies: tools.Strategies(deps)}),
+		dispatcher.Registry.Set("Pillion's routines", routine.NewService(ctx, deps, scripts, routines).Group()),
 		dispatcher.Registry.Set("Pillion's tasks", startTasks(ctx, cfg, settings, deps, sessions, guard.Pending)),
 		dispatcher.Registry.Set("Pillion's middleware", dispatch.Group{Middleware: []dispatch.Middleware{
 			middleware.Logging(slog.Default()),

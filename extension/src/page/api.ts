@@ -20,6 +20,7 @@ import { frameElementRefs, listenForFrameTokens, mapFromFrame } from './targets/
 import { requireVisible } from './targets/hit-test';
 import { locate } from './targets/locate';
 import { elementOf, identify, knowsRef } from './targets/refs';
+import { writeLocator } from './targets/write-locator';
 import { answerView, closeViews } from './view/view';
 import { awaitText } from './wait-for-text';
 
@@ -31,6 +32,7 @@ export const api = {
   find,
   knowsRef,
   view: answerView,
+  locatorOfRef: (ref: string): string => writeLocator(elementOf(ref)),
   awaitText,
   awaitFrames,
   findPoint: findInputPoint,

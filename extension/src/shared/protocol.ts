@@ -176,6 +176,8 @@ export interface Grant {
   created: string;
   expires?: string;
   caller?: string;
+  routine?: string;
+  routineHash?: string;
 }
 
 export interface Browser {
@@ -247,6 +249,7 @@ export interface Outcome extends Search {
   needsUser?: string;
   data?: unknown;
   steps?: Outcome[];
+  message?: string;
   tool?: string;
   line?: number;
   arguments?: { [key: string]: unknown };
@@ -308,6 +311,7 @@ export interface Element {
   name?: string;
   ref?: string;
   context?: string;
+  locator?: string;
 }
 
 export interface Facts extends Element {
@@ -614,6 +618,7 @@ export interface ResolveRequest {
   target: string;
   kind?: ActionKind;
   values?: string[];
+  locator?: boolean;
   ready?: boolean;
   forGate?: boolean;
   details?: boolean;

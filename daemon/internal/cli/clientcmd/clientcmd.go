@@ -7,5 +7,5 @@ import (
 
 // Commands returns the package's commands.
 func Commands() []*cobra.Command {
-	return []*cobra.Command{mcpCommand(), tokenCommand(), toolsCommand(), callCommand(), scriptCommand()}
+	return []*cobra.Command{mcpCommand(), tokenCommand(), toolsCommand(), callCommand(), scriptCommand(), routineCommand()}
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/mcp"
 	"github.com/pillion-mcp/pillion/internal/files"
 )
@@ -75,4 +76,28 @@ func ReadArguments(text string) (arguments map[string]any, err error) {
 		return nil, fmt.Errorf(`the arguments are not a JSON object (%w); write them like '{"url": "https://example.com"}'`, err)
 	}
 	return arguments, nil
+}
+
+// ParseSettings reads the NAME=VALUE pairs of --set.
+func ParseSettings(pairs []string) (map[string]string, error) {
+	variables := map[string]string{}
+	for _, pair := range pairs {
+		name, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, fmt.Errorf("--set %.80q has no value; write it as NAME=VALUE", pair)
+		}
+		variables[strings.TrimSpace(name)] = value
+	}
+	return variables, nil
+}
+
+// LoadRecord reads a record by its folder or its id.
+func LoadRecord(c *Context, folderOrID string) (trajectory.Result, error) {
+	record, err := trajectory.Load(folderOrID)
+	if err != nil {
+		if byID, idErr := trajectory.Load(c.Home.Path(trajectory.Folder, folderOrID)); idErr == nil {
+			return byID, nil
+		}
+	}
+	return record, err
 }

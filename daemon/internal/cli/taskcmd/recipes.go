@@ -95,7 +95,7 @@ func (c recipeCheck) run(entry recipe.Entry) error {
 	if c.snapshot == "" {
 		return nil
 	}
-	variables, err := parseVariables(c.set)
+	variables, err := command.ParseSettings(c.set)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package taskcmd
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/task/prepare"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/recipe"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
-	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 )
 
 // taskFlags are those of every command that runs a task.
@@ -60,18 +58,6 @@ func addSetFlag(cmd *cobra.Command, into *[]string) {
 	cmd.Flags().StringArrayVar(into, "set", nil, "NAME=VALUE for a recipe's {{NAME}}; may be repeated")
 }
 
-func parseVariables(pairs []string) (map[string]string, error) {
-	variables := map[string]string{}
-	for _, pair := range pairs {
-		name, value, ok := strings.Cut(pair, "=")
-		if !ok {
-			return nil, fmt.Errorf("--set %.80q has no value; write it as NAME=VALUE", pair)
-		}
-		variables[strings.TrimSpace(name)] = value
-	}
-	return variables, nil
-}
-
 func runCommand() *cobra.Command {
 	var flags taskFlags
 	cmd := command.New(`run ["GOAL"]`, "Have a model do a job in your browser", nil, func(c *command.Context) error {
@@ -102,7 +88,7 @@ func cancelCommand() *cobra.Command {
 }
 
 func (f *taskFlags) runRequest(c *command.Context) (err error) {
-	if f.Variables, err = parseVariables(f.set); err != nil {
+	if f.Variables, err = command.ParseSettings(f.set); err != nil {
 		return err
 	}
 	plan, err := prepare.Recipe(f.Request, func(name string) (recipe.Entry, error) { return recipe.FindNameOrPath(c.Home.Recipes(), name) })
@@ -114,13 +100,11 @@ func (f *taskFlags) runRequest(c *command.Context) (err error) {
 
 func replayCommand() *cobra.Command {
 	var flags taskFlags
+	var settings []string
 	cmd := command.New("replay DIR", "Repeat a successful task with no model", cobra.ExactArgs(1), func(c *command.Context) error {
-		record, err := trajectory.Load(c.Args[0])
+		record, err := command.LoadRecord(c, c.Args[0])
 		if err != nil {
-			var idErr error
-			if record, idErr = trajectory.Load(c.Home.Path(trajectory.Folder, c.Args[0])); idErr != nil {
-				return err
-			}
+			return err
 		}
 		if err := runner.Replayable(record); err != nil {
 			return err
@@ -129,8 +113,17 @@ func replayCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return flags.launch(c, runner.Task{Recipe: plan, Replay: &record})
+		recorded := record.Values()
+		values, err := command.ParseSettings(settings)
+		if err == nil {
+			err = record.Set(values)
+		}
+		if err != nil {
+			return err
+		}
+		return flags.launch(c, runner.Task{Recipe: plan, Replay: &record, RecordedValues: recorded})
 	})
+	cmd.Flags().StringArrayVar(&settings, "set", nil, "NAME=VALUE in place of what was typed into the field with that label; may be repeated")
 	flags.add(cmd)
 	cmd.Flags().Lookup("model").Usage = "a model that takes over if a step no longer matches"
 	return cmd

@@ -37,8 +37,28 @@ func (r *Report) Outcome() protocol.Outcome {
 		NewTabs: r.NewTabs, ReturnedTo: r.ReturnedTo, Closed: r.Closed, Dialog: r.Dialog,
 		Downloads: r.Downloads, FileChooser: r.FileChooser, PDF: r.PDF, File: r.File,
 		Invalid: r.Invalid, PageErrors: r.PageErrors, FailedRequests: r.FailedRequests,
-		Busy: busy(r.Busy), NeedsUser: r.NeedsUser, Search: r.Search, Data: r.Data, Steps: r.Steps,
+		Busy: busy(r.Busy), NeedsUser: r.NeedsUser, Search: r.Search, Data: r.Data, Steps: r.Steps, Message: r.message(),
 	}
+}
+
+func (r *Report) message() (text string) {
+	var visit func(node protocol.Node, inMessage bool)
+	visit = func(node protocol.Node, inMessage bool) {
+		inMessage = inMessage || node.Role == "alert" || node.Role == "status"
+		if inMessage && node.Text != "" {
+			text = node.Text
+			return
+		}
+		for _, child := range node.Children {
+			visit(child, inMessage)
+		}
+	}
+	for _, change := range r.Diff {
+		if change.Added {
+			visit(change.Node, false)
+		}
+	}
+	return text
 }
 
 // busy words the first few pieces of unfinished work, each once.

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/risk"
 	"github.com/pillion-mcp/pillion/internal/files"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -45,15 +46,17 @@ func LoadGrants(path string) (*Grants, error) {
 }
 
 // Cover reports whether an earlier answer settles a concern for the caller.
-func (s *Grants) Cover(caller string, c Concern) bool {
+func (s *Grants) Cover(caller dispatch.Caller, c Concern) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return c.grantable() && (slices.Contains(s.lasting[caller], c.scope()) || granted(s.always, "", c) || granted(s.timed, caller, c))
+	return c.grantable() && (slices.Contains(s.lasting[caller.ID], c.scope()) ||
+		granted(s.always, "", caller.Routine, c) || granted(s.timed, caller.ID, caller.Routine, c))
 }
 
-func granted(all []protocol.Grant, caller string, c Concern) bool {
+func granted(all []protocol.Grant, caller string, routine dispatch.Routine, c Concern) bool {
 	return slices.ContainsFunc(all, func(grant protocol.Grant) bool {
-		return grant.Kind == string(c.Kind) && grant.Site == c.Site && grant.Caller == caller && !expired(grant)
+		fitsRoutine := grant.Routine == "" || grant.Routine == routine.Name && grant.RoutineHash == routine.Hash
+		return fitsRoutine && grant.Kind == string(c.Kind) && grant.Site == c.Site && grant.Caller == caller && !expired(grant)
 	})
 }
 
@@ -62,7 +65,7 @@ func expired(grant protocol.Grant) bool {
 }
 
 // add keeps the grants that a yes to the concerns makes.
-func (s *Grants) add(caller string, concerns []Concern, answer protocol.Answer) error {
+func (s *Grants) add(caller string, routine dispatch.Routine, concerns []Concern, answer protocol.Answer) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	next := slices.Clone(s.always)
@@ -71,7 +74,10 @@ func (s *Grants) add(caller string, concerns []Concern, answer protocol.Answer) 
 	for _, c := range concerns {
 		grant := protocol.Grant{ID: newID(), Kind: string(c.Kind), Site: c.Site, Allows: describeKind(c.Kind), By: answer.By, Created: now.Truncate(time.Second)}
 		switch {
-		case answer.Always && !granted(next, "", c):
+		case answer.Always && !granted(next, "", routine, c):
+			if grant.Routine, grant.RoutineHash = routine.Name, routine.Hash; routine.Name != "" {
+				grant.Allows += " by the routine " + routine.Name
+			}
 			next = append(next, grant)
 		case answer.ForSeconds > 0:
 			grant.Caller, grant.Expires = caller, now.Add(time.Duration(answer.ForSeconds)*time.Second)

@@ -30,6 +30,7 @@ type Ticket struct {
 	protocol.Approval
 	key, state string
 	concerns   []Concern
+	routine    dispatch.Routine
 	tab        int
 	status     protocol.ApprovalStatus
 	by         string
@@ -83,9 +84,11 @@ func (q *Queue) Raise(ctx context.Context, caller dispatch.Caller, question Ques
 	}
 	allows, always := grantOffer(question.Concerns), ""
 	if allows != "" {
-		always = "Always allow " + allows
+		if always = "Always allow " + allows; caller.Routine.Name != "" {
+			always += " by the routine " + caller.Routine.Name + ", until its file changes"
+		}
 	}
-	return q.add(&Ticket{key: question.Key, state: question.State, concerns: question.Concerns, tab: question.Tab, Approval: protocol.Approval{
+	return q.add(&Ticket{key: question.Key, state: question.State, concerns: question.Concerns, routine: caller.Routine, tab: question.Tab, Approval: protocol.Approval{
 		Kind: cmp.Or(question.Kind, protocol.AskApproval), Action: question.Action, Reason: question.Reason, Detail: question.Detail, URL: question.URL,
 		Evidence: question.Evidence, Details: question.Details, Request: question.Request,
 		Client: caller.Name, Caller: caller.ID, Always: always, Allows: allows,
@@ -234,7 +237,7 @@ func (q *Queue) Answer(answer protocol.Answer, record func(protocol.Approval)) e
 		keep = min(keep, time.Duration(answer.ForSeconds)*time.Second)
 	}
 	if answer.Approve {
-		if err := q.grants.add(t.Caller, t.concerns, answer); err != nil {
+		if err := q.grants.add(t.Caller, t.routine, t.concerns, answer); err != nil {
 			return err
 		}
 		status = protocol.ApprovalApproved

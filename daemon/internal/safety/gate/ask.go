@@ -115,6 +115,11 @@ func (g *Gate) AwaitAnswer(ctx context.Context, pending protocol.ApprovalState) 
 	return heldError(pending)
 }
 
+// Confirm asks about something that is no action on a page, whatever the approval mode. Anything but a yes is a refusal.
+func (g *Gate) Confirm(ctx context.Context, call dispatch.Call, reason string, question approvals.Question) (*protocol.ApprovalState, error) {
+	return g.requireApproval(ctx, call, []approvals.Concern{{Kind: approvals.KindCheckpoint, Reason: reason}}, question)
+}
+
 // requireApproval asks one question about all the concerns, and turns anything but a yes into a refusal.
 func (g *Gate) requireApproval(ctx context.Context, call dispatch.Call, concerns []approvals.Concern, question approvals.Question) (*protocol.ApprovalState, error) {
 	var reasons []string
@@ -140,7 +145,7 @@ func (g *Gate) requireApproval(ctx context.Context, call dispatch.Call, concerns
 }
 
 func (g *Gate) allGranted(caller dispatch.Caller, concerns []approvals.Concern) bool {
-	return !slices.ContainsFunc(concerns, func(c approvals.Concern) bool { return !g.grants.Cover(caller.ID, c) })
+	return !slices.ContainsFunc(concerns, func(c approvals.Concern) bool { return !g.grants.Cover(caller, c) })
 }
 
 func heldError(state protocol.ApprovalState) error {

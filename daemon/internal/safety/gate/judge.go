@@ -39,7 +39,7 @@ func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
 	decided := decisionOn(request, concerns)
 	verdict.Decided = decided != nil
 	if !request.Call.Caller.DryRun {
-		concerns = slices.DeleteFunc(concerns, func(c approvals.Concern) bool { return g.grants.Cover(request.Call.Caller.ID, c) })
+		concerns = slices.DeleteFunc(concerns, func(c approvals.Concern) bool { return g.grants.Cover(request.Call.Caller, c) })
 	}
 	if len(concerns) == 0 {
 		g.noteForHistory(request.Call, historyNote{action: action, url: g.visibleAddress(request), by: approvals.ByGrant})

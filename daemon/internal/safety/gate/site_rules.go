@@ -71,7 +71,7 @@ func (g *Gate) Admit(ctx context.Context, call dispatch.Call, address string) er
 // newSite returns the concern, in "sites" mode, about a site that the user has not yet let the caller use.
 func (g *Gate) newSite(caller dispatch.Caller, p sites.Address) []approvals.Concern {
 	unvisited := approvals.Concern{Kind: approvals.KindSite, Site: p.Site(), Incidental: true, Lasting: true, Reason: "The agent has not used " + p.Site() + " before."}
-	if g.mode() != config.ApprovalsSites || p.Under(g.Settings().Policy.Allow...) || g.grants.Cover(caller.ID, unvisited) {
+	if g.mode() != config.ApprovalsSites || p.Under(g.Settings().Policy.Allow...) || g.grants.Cover(caller, unvisited) {
 		return nil
 	}
 	return []approvals.Concern{unvisited}

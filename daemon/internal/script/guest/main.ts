@@ -6,7 +6,7 @@ import { lineIn, type StepError } from './errors';
 import type { Page } from './page';
 import { actionsDone, type TabInfo } from './tab';
 
-declare const bundleExports: { default?: unknown };
+declare const bundleExports: { default?: unknown; meta?: unknown };
 
 const NO_NETWORK = 'Scripts have no network of their own. Use page.goto, or page.waitForResponse.';
 const IN_EVALUATE = 'It exists only inside page.evaluate and locator.evaluate.';
@@ -55,14 +55,14 @@ function callWithPage(script: Script, page: Page): unknown {
   return script(/^[\w\s]*\(\s*\{/.test(String(script)) ? { page, context: page.context() } : page);
 }
 
-async function run(tab: TabInfo): Promise<string> {
+async function run(tab: TabInfo, args?: object): Promise<string> {
   const page = new BrowserContext().pageFor(tab);
   let value: string | undefined;
   let error: object | undefined;
   try {
     const script = bundleExports.default;
     if (typeof script !== 'function') throw new Error('The code must be a function, as in async (page) => { … }.');
-    const result = await callWithPage(script as Script, page);
+    const result = await (args ? script(page, args) : callWithPage(script as Script, page));
     value = JSON.stringify(typeof result === 'function' ? await callWithPage(result as Script, page) : result, plainly);
     // An action that was not awaited still belongs to this script.
     await actionsDone();
@@ -73,5 +73,7 @@ async function run(tab: TabInfo): Promise<string> {
 }
 
 export function receive(request: string, answer: (ending: string) => void): void {
-  run(JSON.parse(request).tab).then(answer);
+  const { tab, arguments: args, inspect } = JSON.parse(request);
+  if (inspect) answer(JSON.stringify(bundleExports.meta ?? null));
+  else run(tab, args ? JSON.parse(args) : undefined).then(answer);
 }

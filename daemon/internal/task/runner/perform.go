@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/script/routine"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -27,7 +28,7 @@ func (r *run) perform(ctx context.Context, kind trajectory.Kind, o *serverTool, 
 	if result.Outcome.Closed {
 		r.tab = nil
 	}
-	if r.Foreign == "" && o.takes("code", "resume") && o.named("run") {
+	if r.Foreign == "" && (o.takes("resume") && o.named("run") || o.Name == routine.RunTool) {
 		return result, errors.Join(r.recordScript(ctx, o, result, started), cmp.Or(err, stopsRun(result)))
 	}
 	step, secrets := trajectory.Describe(kind, o.Name, arguments, result)

@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/script/routine"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 )
 
@@ -42,7 +44,9 @@ func (r *run) replay(ctx context.Context) error {
 	}
 	proof, err := r.verify(ctx, "check the end")
 	then, now := r.Replay.Metadata, r.record.Result.Metadata
-	if len(r.Recipe.Success) == 0 && now.FinalTitle != then.FinalTitle && pathOf(now.FinalURL) != pathOf(then.FinalURL) && then.FinalURL != "" {
+	// The same job ends on another record each time, whose id or date is in the address.
+	isAlike, _ := regexp.MatchString(routine.EndingPattern(then.FinalURL, r.RecordedValues), now.FinalURL)
+	if len(r.Recipe.Success) == 0 && now.FinalTitle != then.FinalTitle && pathOf(now.FinalURL) != pathOf(then.FinalURL) && !isAlike && then.FinalURL != "" {
 		proof.doubt = fmt.Sprintf("it ended on %s and the recorded run on %s", now.FinalURL, then.FinalURL)
 	}
 	if err == nil && proof.doubt != "" {

@@ -36,6 +36,13 @@ func (p *replayer) locate(ctx context.Context, wanted protocol.Element) (string,
 }
 
 func (p *replayer) locateOnce(ctx context.Context, wanted protocol.Element) (string, error) {
+	// The locator is the one that a routine would use. The snapshot serves other servers, older records and redesigned pages.
+	if wanted.Locator != "" {
+		found, known := p.describe(ctx, wanted.Locator)
+		if namesItsRow := strings.Contains(wanted.Locator, "filter({ has:"); known && found.Role == wanted.Role && (namesItsRow || found.Context == wanted.Context) {
+			return found.Ref, nil
+		}
+	}
 	// In a long list the row's first words find what the button's name alone would not.
 	opening := strings.Fields(wanted.Context)
 	now, err := p.readPage(ctx, regexp.QuoteMeta(wanted.Name), regexp.QuoteMeta(strings.Join(opening[:min(len(opening), 2)], " ")))

@@ -33,10 +33,12 @@ type Task struct {
 	ID     string
 	Recipe recipe.Recipe
 	// Replay holds a recorded run to repeat. Model is then optional, and takes over where it stops matching.
-	Replay   *trajectory.Result
-	Model    *llm.Model
-	MaxTurns int
-	DryRun   bool
+	Replay *trajectory.Result
+	// RecordedValues are what that run typed, before any was changed for this one.
+	RecordedValues []string
+	Model          *llm.Model
+	MaxTurns       int
+	DryRun         bool
 	// Dir is where the record goes.
 	Dir string
 

@@ -108,7 +108,9 @@ type Step struct {
 	Failed   bool                    `json:"failed,omitempty"`
 	Approval protocol.ApprovalStatus `json:"approval,omitempty"`
 	URL      string                  `json:"url,omitempty"`
-	Title    string                  `json:"title,omitempty"`
+	// Message is the alert or status that the call brought up.
+	Message string `json:"message,omitempty"`
+	Title   string `json:"title,omitempty"`
 	// Tabs holds the id of the step's tab, and then those of the tabs that it opened.
 	Tabs       []int  `json:"tabs,omitempty"`
 	Screenshot string `json:"screenshot,omitempty"`

@@ -10,12 +10,13 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/script/routine"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/pageview"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // Masked stands for a password, a code or a card number.
-const Masked = "[masked]"
+const Masked = routine.Masked
 
 // shortestSecret bounds what is searched for in other text. Masking every "a" would ruin a record, and give the secret away too.
 const shortestSecret = 3
@@ -78,7 +79,7 @@ func Describe(kind Kind, toolName string, arguments map[string]any, result dispa
 	const mostOutcomeChars = 4000
 	step = Step{
 		Kind: kind, Tool: toolName, Arguments: CloneArguments(arguments), Failed: result.IsError,
-		Outcome: render.Clip(result.Text, mostOutcomeChars), URL: outcome.URL, Title: outcome.Title,
+		Outcome: render.Clip(result.Text, mostOutcomeChars), URL: outcome.URL, Title: outcome.Title, Message: outcome.Message,
 	}
 	if outcome.Approval != nil {
 		step.Approval = outcome.Approval.Status

@@ -9,6 +9,7 @@ import { hitTest, requireVisible } from '../targets/hit-test';
 import { locate, parsePoint } from '../targets/locate';
 import { containerRef } from '../targets/refs';
 import { controlsSetOff } from '../targets/shortcuts';
+import { writeLocator } from '../targets/write-locator';
 import { controlWithin, optionsFor, requireEnabled, takesText } from './fields';
 import { isFileInput, openChooser } from './files';
 
@@ -71,6 +72,7 @@ export function resolve(request: ResolveRequest): Resolution {
   if (others.length > 0)
     facts.setsOff = others.map((other) => judgedFactsOf(other, { target: '', forGate: request.forGate }));
   if (request.details) facts.amounts = amountsNear(others[0] ?? element);
+  if (request.locator) facts.locator = writeLocator(element);
   return { facts };
 }
 

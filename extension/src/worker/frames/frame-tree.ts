@@ -168,7 +168,15 @@ export async function resolve(ctx: CallContext, request: ResolveRequest): Promis
   const { frameByRef } = ctx.tab;
   if (frameByRef.size > 20) frameByRef.clear();
   frameByRef.set(answer.facts.ref ?? '', frame);
-  return answer.facts;
+  const { facts } = answer;
+  return facts.locator ? { ...facts, locator: await locatorInTab(ctx, frame, facts.locator) } : facts;
+}
+
+/** Puts the steps that enter a frame before a locator of that frame. */
+export async function locatorInTab(ctx: CallContext, frame: Frame, locator: string): Promise<string> {
+  if (!frame.parent || !locator) return locator;
+  const host = await callPage(ctx, frame.parent, 'locatorOfRef', frame.host ?? '').catch(() => '');
+  return host && locatorInTab(ctx, frame.parent, `${host}.contentFrame().${locator}`);
 }
 
 /** Maps a frame's points into the tab's viewport. With check, it refuses if the first is covered on the way. */
