@@ -10,7 +10,7 @@ import (
 
 const (
 	sourceName = "script.ts"
-	comments   = `(?:\s|//[^\n]*\n|/\*(?:[^*]|\*+[^*/])*\*+/)*`
+	comments   = `(?:\s|//[^\r\n]*[\r\n]|/\*(?:[^*]|\*+[^*/])*\*+/)*`
 )
 
 var (

@@ -40,7 +40,7 @@ func resultOf(t *testing.T, code string) any {
 
 func TestEveryFormRunsWithAnyCommentsAndKeepsItsLines(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	fillers := []string{" ", "\n", "\r\n", "\t", "// (page) => }\n", "/* function f( \n */", "/**/"}
+	fillers := []string{" ", "\n", "\r\n", "// old\r", "\t", "// (page) => }\n", "/* function f( \n */", "/**/"}
 	filler := func() (text string) {
 		for range random.IntN(4) {
 			text += fillers[random.IntN(len(fillers))]

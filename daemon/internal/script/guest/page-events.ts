@@ -18,6 +18,7 @@ function errorFrom(text: string): Error {
 export class PageEvents extends Emitter implements Observer {
   /** The status of the document that the last navigation loaded. */
   status: number | undefined;
+  navigations = 0;
   private readonly tab: Tab;
   private dialog: { id?: string; value: Dialog } | undefined;
   private readonly downloads: Download[] = [];
@@ -43,6 +44,7 @@ export class PageEvents extends Emitter implements Observer {
       await this.readNetwork();
     if (outcome.navigated) {
       this.status = outcome.status;
+      this.navigations++;
       for (const type of LOADS) await this.emit(type, type === 'framenavigated' ? page.mainFrame() : page);
     }
     for (const opened of outcome.newTabs ?? []) await this.emit('popup', await page.context().adopt(opened, page));

@@ -72,8 +72,10 @@ export class Page extends Document {
   }
 
   private async navigate(tool: string, args: object): Promise<Response | null> {
-    const { outcome } = await this.tab.call(tool, args, { timeout: 1 });
-    return outcome.navigated ? this.events.documentResponse() : null;
+    // A page that asks before it is left navigates only when that dialog has been answered.
+    const before = this.events.navigations;
+    await this.tab.call(tool, args, { timeout: 1 });
+    return this.events.navigations > before ? this.events.documentResponse() : null;
   }
 
   private async travel(tool: string): Promise<Response | null> {
