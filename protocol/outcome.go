@@ -42,6 +42,8 @@ type Outcome struct {
 	Downloads   []Download `json:"downloads,omitempty"`
 	FileChooser bool       `json:"fileChooser,omitempty"`
 	PDF         string     `json:"pdf,omitempty"`
+	// Copied is the text that the page put on the clipboard.
+	Copied string `json:"copied,omitempty"`
 	// File is where a filename argument put the output.
 	File string `json:"file,omitempty"`
 
@@ -50,6 +52,7 @@ type Outcome struct {
 	FailedRequests []Request      `json:"failedRequests,omitempty"`
 	Busy           []string       `json:"busy,omitempty"`
 	// NeedsUser is "login", "code" or "captcha" when the page asks for what only the user may give.
+	// It is "passkey", "permission" or "http_auth" when the browser does, with a prompt of its own.
 	NeedsUser string `json:"needsUser,omitempty"`
 
 	Search

@@ -27,10 +27,17 @@ type PageReport struct {
 	Late []Change `json:"late,omitempty"`
 	// Compared is true when the page was checked for changes, so an empty Diff means none.
 	Compared bool `json:"compared,omitempty"`
+	// Uncompared lists what the comparison left out.
+	Uncompared []Uncompared `json:"uncompared,omitempty"`
 	// Omitted counts the changes or matches past the limit.
-	Omitted     int       `json:"omitted,omitempty"`
-	Suggestions []Element `json:"suggestions,omitempty"`
-	Scrolled    *Scroll   `json:"scrolled,omitempty"`
+	Omitted int `json:"omitted,omitempty"`
+	// FramesLeftOut counts the frames that a search for text did not cover.
+	FramesLeftOut int    `json:"framesLeftOut,omitempty"`
+	Copied        string `json:"copied,omitempty"`
+	// Shortcut is what the browser would do for a key that the page left alone. It has not been done.
+	Shortcut    *Navigation `json:"shortcut,omitempty"`
+	Suggestions []Element   `json:"suggestions,omitempty"`
+	Scrolled    *Scroll     `json:"scrolled,omitempty"`
 
 	NewTabs     []Tab      `json:"newTabs,omitempty"`
 	ReturnedTo  *Tab       `json:"returnedTo,omitempty"`
@@ -49,6 +56,18 @@ type PageReport struct {
 	NeedsUser string        `json:"needsUser,omitempty"`
 	Data      any           `json:"data,omitempty"`
 }
+
+// Uncompared is a part of a page that may have changed unseen.
+type Uncompared string
+
+// The parts that a comparison can leave out.
+const (
+	UncomparedOutOfView Uncompared = "out_of_view"
+	UncomparedCanvas    Uncompared = "canvas"
+	UncomparedFrames    Uncompared = "frames"
+	// UncomparedEarlierPage means that there was no record of the page from before the action.
+	UncomparedEarlierPage Uncompared = "earlier_page"
+)
 
 // WorkKind says what a page is still busy with.
 type WorkKind string

@@ -250,6 +250,8 @@ type Screenshot struct {
 	Ratio  float64 `json:"ratio"`
 	// Cut is true when the page goes on below the picture.
 	Cut bool `json:"cut,omitempty"`
+	// PaneCut is true when a pane that scrolls by itself has more than the picture shows.
+	PaneCut bool `json:"paneCut,omitempty"`
 }
 
 // Emulation changes the viewport's size or the media features. An empty feature resets it.

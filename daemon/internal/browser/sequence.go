@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -31,6 +32,7 @@ func (s *Sequence) Add(step *render.Report) {
 	sum.Busy = slices.Compact(slices.Concat(before.Busy, step.Busy))
 	sum.Navigated = before.Navigated || step.Navigated
 	sum.FileChooser = before.FileChooser || step.FileChooser
+	sum.Copied = cmp.Or(step.Copied, before.Copied)
 	if sum.Status == 0 {
 		sum.Status = before.Status
 	}

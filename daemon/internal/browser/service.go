@@ -72,7 +72,8 @@ func (s *Service) connect(ctx context.Context, call dispatch.Call) (*Tab, error)
 	}
 	s.profiles.Store(call.Caller.ID, link.ID())
 	tab := &Tab{service: s, link: link, call: call, unlock: func() {}}
-	if id, ok := call.Arguments["tab"].(float64); ok {
+	tab.ID = call.Step.Tab
+	if id, ok := call.Arguments["tab"].(float64); ok && id != 0 {
 		tab.ID = int(id)
 	}
 	return tab, nil

@@ -112,6 +112,8 @@ type Call struct {
 type Step struct {
 	// Wait is how long the call waits for its target to appear and to be ready.
 	Wait time.Duration
+	// Tab, if set, takes the place of the caller's current tab, which another call may change meanwhile.
+	Tab int
 	// Quiet skips the snapshot, and defers the diff to the next report.
 	Quiet bool
 	// Relayed is true if the reply's text is passed on to the caller.

@@ -84,11 +84,14 @@ func (d *Deps) batch(ctx context.Context, call dispatch.Call) dispatch.Result {
 		return dispatch.Failure(err)
 	}
 	var results []dispatch.Result
+	tab := 0
 	for _, step := range calls {
-		results = append(results, d.Dispatcher.Call(ctx, step))
-		if !results[len(results)-1].Outcome.Success {
+		step.Step.Tab = tab
+		result := d.Dispatcher.Call(ctx, step)
+		if results = append(results, result); !result.Outcome.Success {
 			break
 		}
+		tab = tabAfter(step, result.Outcome)
 	}
 	last := results[len(results)-1]
 	whole := dispatch.Result{Outcome: &protocol.Outcome{URL: last.Outcome.URL, Title: last.Outcome.Title, Tab: last.Outcome.Tab, Dialog: last.Outcome.Dialog, NeedsUser: last.Outcome.NeedsUser}}
@@ -121,6 +124,22 @@ func (d *Deps) batch(ctx context.Context, call dispatch.Call) dispatch.Result {
 		return failed(whole, last)
 	}
 	return whole
+}
+
+// tabAfter returns the tab that a batch is in after a step. Only its own steps move it.
+func tabAfter(step dispatch.Call, outcome *protocol.Outcome) int {
+	named, _ := step.Arguments["tab"].(float64)
+	switch {
+	case outcome.Closed && step.Step.Tab != 0 && outcome.Tab != step.Step.Tab:
+		return step.Step.Tab
+	case outcome.Closed && outcome.ReturnedTo != nil:
+		return outcome.ReturnedTo.ID
+	case outcome.Closed:
+		return 0
+	case outcome.Tab == 0, named != 0 && step.Tool != "browser_tabs":
+		return step.Step.Tab
+	}
+	return outcome.Tab
 }
 
 func imageBytes(images []dispatch.Image) (total int) {

@@ -55,7 +55,7 @@ func InTab[Args any](d *Deps, request protocol.TabRequest, run func(context.Cont
 			return err
 		})
 		if err != nil {
-			result = dispatch.Failure(err)
+			result = d.failure(ctx, call, tab, err)
 		}
 		if result.Outcome == nil {
 			result.Outcome = &protocol.Outcome{}

@@ -118,6 +118,9 @@ func (d *Deps) pressKey(ctx context.Context, tab *browser.Tab, args keyArgs) (di
 		on = "the page"
 	}
 	lead := "Pressed " + key + " on " + on + "."
+	if report.Shortcut != nil && !report.Navigated && report.Dialog == nil {
+		return d.followShortcut(ctx, tab, lead, report)
+	}
 	if report.Focused != nil {
 		lead += " The focus is now on " + render.Element(report.Focused) + "."
 	}

@@ -115,11 +115,16 @@ func (d *Deps) find(ctx context.Context, tab *browser.Tab, args findArgs) (dispa
 	matches, omitted, wanted := report.Tree, report.Omitted, render.Quote(args.Text+args.Regex)
 	tree := render.Tree(matches)
 	report.Tree, report.Omitted = nil, 0
+	where := "on the page."
+	if report.FramesLeftOut > 0 {
+		where = "in the part that was searched."
+		report.Warnings = append(report.Warnings, render.Count(report.FramesLeftOut, "frame")+" left out: too many, still loading, unreadable or refused by the site rules.")
+	}
 	switch {
 	case report.Dialog != nil:
 		return render.Reply("", report), nil
 	case tree == "":
-		return render.Reply("No match for "+wanted+" on the page.", report), nil
+		return render.Reply("No match for "+wanted+" "+where, report), nil
 	}
 	result, err := d.deliver(render.Reply("Matches for "+wanted+":", report), args.Filename, "yaml", tree)
 	if omitted > 0 {

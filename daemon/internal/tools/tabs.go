@@ -14,9 +14,9 @@ import (
 
 func (d *Deps) tabTools() []dispatch.Tool {
 	return []dispatch.Tool{
-		d.historyTool("browser_navigate_back", "Go back to the previous page.", "Went back to ", nil, protocol.Navigation{Back: true}),
-		d.historyTool("browser_navigate_forward", "Go forward to the next page.", "Went forward to ", nil, protocol.Navigation{Forward: true}),
-		d.historyTool("browser_reload", "Load the page again.", "Reloaded ", Properties{"ignoreCache": `{"type":"boolean"}`}, protocol.Navigation{Reload: true}),
+		d.historyTool("browser_navigate_back", "Go back to the previous page.", nil, protocol.Navigation{Back: true}),
+		d.historyTool("browser_navigate_forward", "Go forward to the next page.", nil, protocol.Navigation{Forward: true}),
+		d.historyTool("browser_reload", "Load the page again.", Properties{"ignoreCache": `{"type":"boolean"}`}, protocol.Navigation{Reload: true}),
 		acts(dispatch.Tool{
 			Name:        "browser_tabs",
 			Description: "List, open, select or close tabs, the user's too. index is the stable id from the list; every tool also takes it as tab.",
@@ -39,7 +39,7 @@ func (d *Deps) tabTools() []dispatch.Tool {
 }
 
 // historyTool declares a tool that goes to a page of the tab's history.
-func (d *Deps) historyTool(name, description, lead string, properties Properties, where protocol.Navigation) dispatch.Tool {
+func (d *Deps) historyTool(name, description string, properties Properties, where protocol.Navigation) dispatch.Tool {
 	run := func(ctx context.Context, tab *browser.Tab, args struct{ IgnoreCache bool }) (dispatch.Result, error) {
 		navigation := where
 		navigation.IgnoreCache = args.IgnoreCache
@@ -47,15 +47,37 @@ func (d *Deps) historyTool(name, description, lead string, properties Properties
 		if err != nil {
 			return dispatch.Result{}, err
 		}
-		if !report.Navigated {
-			return d.reply("The tab stays at "+render.Address(report.URL)+".", report), nil
-		}
-		return d.reply(lead+render.Address(report.URL), report), nil
+		return d.reply(historyLead(where, report), report), nil
 	}
 	return dispatch.Tool{
 		Name: name, Description: description, InputSchema: PageSchema(properties),
 		Toolset: dispatch.SetRead, Gating: dispatch.GateEffect, Replaceable: !where.Back, Handler: InTab(d, currentTab, run),
 	}
+}
+
+func historyLead(where protocol.Navigation, report *render.Report) string {
+	address := render.Address(report.URL)
+	switch {
+	case !report.Navigated:
+		return "The tab stays at " + address + "."
+	case where.Back:
+		return "Went back to " + address
+	case where.Forward:
+		return "Went forward to " + address
+	}
+	return "Reloaded " + address
+}
+
+// followShortcut does what the browser would for a key such as F5. The gate judges it like any navigation.
+func (d *Deps) followShortcut(ctx context.Context, tab *browser.Tab, lead string, pressed *render.Report) (dispatch.Result, error) {
+	report, err := tab.Navigate(ctx, *pressed.Shortcut)
+	if err != nil {
+		return dispatch.Result{}, err
+	}
+	steps := tab.Sequence()
+	steps.Add(pressed)
+	steps.Add(report)
+	return d.reply(lead+" "+historyLead(*pressed.Shortcut, report), &steps.Report), nil
 }
 
 func closeTab(ctx context.Context, tab *browser.Tab, _ struct{}) (dispatch.Result, error) {

@@ -94,8 +94,10 @@ func (d *Deps) screenshot(ctx context.Context, tab *browser.Tab, args screenshot
 	result.Text = fmt.Sprintf("Screenshot: %d×%d px, scale %.3g (image pixels per CSS pixel).", picture.Width, picture.Height, picture.Scale)
 	if picture.Cut {
 		result.Outcome.Warnings = []string{"the page goes on below the picture. Scroll, and take another."}
-		result.Text += "\n" + strings.Join(render.Problems(result.Outcome), "\n")
+	} else if picture.PaneCut {
+		result.Outcome.Warnings = []string{"a pane that scrolls by itself has more than the picture shows. Scroll it, and take another."}
 	}
+	result.Text = strings.Join(append([]string{result.Text}, render.Problems(result.Outcome)...), "\n")
 	if args.Filename == "" {
 		result.Images = []dispatch.Image{{Mime: picture.Mime, Bytes: picture.Bytes}}
 		return result, nil

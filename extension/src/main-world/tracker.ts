@@ -15,6 +15,9 @@ export interface TrackerStatus {
   seesAll: boolean;
   /** True if the page uses a ResizeObserver or an IntersectionObserver, and so may react to the next rendered frame. */
   watchesLayout: boolean;
+  /** Open requests for which the browser asks the user. */
+  passkeyPrompts: number;
+  permissionPrompts: number;
 }
 
 /**
@@ -36,6 +39,7 @@ export function installTracker(channel: string, atLoad: boolean): void {
   const LONGEST_TIMER_MS = 1000;
   const LATEST_TIMER_MS = 5000;
   const ANSWER_MS = 500;
+  const PROMPT_MS = 300;
   const LIFETIME_MS = 55_000;
   const INPUT = `pointerover pointermove pointerdown pointerup mouseover mousedown mouseup click dblclick auxclick
     contextmenu keydown keypress keyup beforeinput input change submit focusin dragstart dragover drop dragend`;
@@ -46,6 +50,8 @@ export function installTracker(channel: string, atLoad: boolean): void {
   const proxies = new WeakMap<object, object>();
   const originals = new WeakMap<object, object>();
   const jobs = new Map<unknown, 'waiting' | 'repeating' | 'later'>();
+  /** These outlast their action. */
+  const prompts = new Map<object, 'passkey' | 'permission'>();
   const seenDuringLoad = new Set<string>();
   const responses = new WeakSet<object>();
   /** For each request, socket or worker, the action that last used it. */
@@ -189,7 +195,91 @@ export function installTracker(channel: string, atLoad: boolean): void {
     }
   };
   const followResult = (result: unknown): unknown => follow(result as Promise<unknown>, 'promise');
-  afterCalls('Clipboard', 'write writeText', followResult);
+  const tellCopied = (detail: string): boolean => dispatchEvent(new CustomEvent(`${channel}:copied`, { detail }));
+  const textOfItems = async ([item]: ClipboardItem[]): Promise<string> =>
+    item?.types.includes('text/plain') ? (await item.getType('text/plain')).text() : `(${item?.types})`;
+  for (const name of window.Clipboard ? ['write', 'writeText'] : []) {
+    wrap(Clipboard.prototype, name, (call, args) => {
+      const writing = call(args) as Promise<void>;
+      if (isLoad) return writing;
+      const told = writing.then(async () => {
+        tellCopied(name === 'write' ? await textOfItems(args[0] as ClipboardItem[]).catch(() => '') : String(args[0]));
+      });
+      return isCaused ? followResult(told) : told;
+    });
+  }
+
+  /** A request that the browser settles by itself ends within a moment. One that stays open is waiting for the user. */
+  const watchPrompt = (kind: 'passkey' | 'permission', answer: Promise<unknown>, permission?: string): void => {
+    const job = {};
+    let isOpen = true;
+    if (isCaused) start(job, '');
+    const close = (): void => {
+      isOpen = false;
+      prompts.delete(job);
+      finish(job);
+    };
+    answer.then(close, close);
+    nativeSetTimeout(async () => {
+      const asked = permission && navigator.permissions.query({ name: permission as PermissionName });
+      const state = asked
+        ? await asked.then(
+            (status) => status.state,
+            () => 'prompt',
+          )
+        : 'prompt';
+      if (!isOpen || state !== 'prompt') return;
+      prompts.set(job, kind);
+      jobs.delete(job);
+    }, PROMPT_MS);
+  };
+  const wrapPrompts = (
+    owner: object | undefined,
+    names: string,
+    watch: (answer: Promise<unknown>, options: Record<string, unknown>) => void,
+  ): void => {
+    for (const name of owner ? names.split(' ') : []) {
+      wrap(owner as object, name, (call, args) => {
+        const answer = call(args) as Promise<unknown>;
+        watch(answer, Object(args[0]));
+        // A new promise, so that a rejection which the page ignores still counts as unhandled.
+        return answer.then((value) => value);
+      });
+    }
+  };
+  const prototypeOf = (name: string): object | undefined => Reflect.get(window, name)?.prototype;
+  wrapPrompts(prototypeOf('CredentialsContainer'), 'get create', (answer, { publicKey, mediation }) => {
+    // A conditional request only offers passkeys among a field's suggestions.
+    if (publicKey && mediation !== 'conditional') watchPrompt('passkey', answer);
+  });
+  wrapPrompts(prototypeOf('MediaDevices'), 'getUserMedia', (answer, { video }) =>
+    watchPrompt('permission', answer, video ? 'camera' : 'microphone'),
+  );
+  const PERMISSIONS: [owner: object | undefined, methods: string, permission?: string][] = [
+    [window.Notification, 'requestPermission', 'notifications'],
+    [prototypeOf('PushManager'), 'subscribe', 'notifications'],
+    [prototypeOf('Clipboard'), 'read readText', 'clipboard-read'],
+    [prototypeOf('Navigator'), 'requestMIDIAccess', 'midi'],
+    [prototypeOf('MediaDevices'), 'getDisplayMedia'],
+    [prototypeOf('Serial'), 'requestPort'],
+    ...['USB', 'HID', 'Bluetooth'].map((name): [object | undefined, string] => [prototypeOf(name), 'requestDevice']),
+  ];
+  // A page that asks as it loads seldom needs the answer.
+  for (const [owner, names, permission] of PERMISSIONS)
+    wrapPrompts(owner, names, (answer) => !isLoad && watchPrompt('permission', answer, permission));
+  for (const name of window.Geolocation ? ['getCurrentPosition', 'watchPosition'] : []) {
+    wrap(Geolocation.prototype, name, (call, args) => {
+      const [onFound, onError, ...rest] = args;
+      if (isLoad || typeof onFound !== 'function') return call(args);
+      const { promise, resolve } = Promise.withResolvers<void>();
+      const after = (callback: unknown) => (result: unknown) => {
+        resolve();
+        if (typeof callback === 'function') callback(result);
+      };
+      watchPrompt('permission', promise, 'geolocation');
+      return call([after(onFound), after(onError), ...rest]);
+    });
+  }
   afterCalls('Blob', 'text arrayBuffer', followResult);
   afterCalls('SubtleCrypto', 'digest encrypt decrypt sign importKey deriveKey deriveBits generateKey', followResult);
   afterCalls('FileReader', 'readAsText readAsDataURL readAsArrayBuffer', (_, reader) =>
@@ -275,7 +365,8 @@ export function installTracker(channel: string, atLoad: boolean): void {
     if (command === 'arm') arm();
     if (command === 'cause') cause();
     if (command === 'disarm' || command === 'remove') disarm();
-    const count = (kind: string): number => [...jobs.values()].filter((each) => each === kind).length;
+    const count = (kind: string): number =>
+      [...jobs.values(), ...prompts.values()].filter((each) => each === kind).length;
     const detail = [
       count('waiting'),
       count('repeating'),
@@ -284,6 +375,8 @@ export function installTracker(channel: string, atLoad: boolean): void {
       Number(atLoad),
       Number(watchesLayout),
       count('later'),
+      count('passkey'),
+      count('permission'),
     ].join();
     dispatchEvent(new CustomEvent(`${channel}:answer`, { detail }));
     if (command !== 'remove') return;

@@ -4,19 +4,28 @@ import { Refusal } from '../shared/refusal';
 import { actionApi, dropDeferredDiff, lateChanges } from './actions/current-action';
 import { findInputPoint } from './actions/page-action';
 import { resolve } from './actions/resolve';
-import { askTracker, channel } from './actions/tracker-channel';
+import { askTracker, channel, waitingPrompt } from './actions/tracker-channel';
 import { dropBaseline } from './changes/changes';
 import { awaitFrames } from './dom/animation';
+import { isPdf } from './dom/flat-tree';
 import { needsUser } from './dom/login';
 import { stopObserving } from './dom/mutations';
 import { secrets } from './dom/secrets';
 import { queries } from './queries';
 import { locateFrame, readLocator } from './read/locator-reads';
 import { find } from './snapshot/find';
-import { corners, coverSecrets, screenshotLabels, uncoverSecrets, viewport } from './snapshot/screenshot';
+import {
+  corners,
+  coverSecrets,
+  mainPane,
+  restorePane,
+  screenshotLabels,
+  uncoverSecrets,
+  viewport,
+} from './snapshot/screenshot';
 import { snapshot } from './snapshot/snapshot';
 import { contextOf } from './targets/facts';
-import { frameElementRefs, listenForFrameTokens, mapFromFrame } from './targets/frames';
+import { frameElementRefs, frameView, listenForFrameTokens, mapFromFrame } from './targets/frames';
 import { requireVisible } from './targets/hit-test';
 import { locate } from './targets/locate';
 import { elementOf, identify, knowsRef } from './targets/refs';
@@ -41,6 +50,7 @@ export const api = {
 
   listenForFrameTokens: (): void => listenForFrameTokens(channel.name),
   frameElementRefs,
+  frameView,
   mapFromFrame,
 
   coverSecrets,
@@ -48,6 +58,9 @@ export const api = {
   screenshotLabels,
   corners,
   viewport,
+  mainPane,
+  restorePane,
+  shownPdf: async () => (isPdf() ? (await queries.file({})).bytes : undefined),
 
   async query({ name, args, unmasked }: Query): Promise<{ url: string; value: unknown }> {
     const query = Object.hasOwn(queries, name) ? queries[name as keyof typeof queries] : undefined;
@@ -63,7 +76,12 @@ export const api = {
     if (!isPartial) dropDeferredDiff();
     const late = lateChanges();
     const element: ElementIdentity | undefined = target && { ...identify(target), context: contextOf(target) };
-    return { ...snapshot(request, target), late, element, needsUser: isPartial ? undefined : needsUser() };
+    return {
+      ...snapshot(request, target),
+      late,
+      element,
+      needsUser: isPartial ? undefined : (waitingPrompt() ?? needsUser()),
+    };
   },
 };
 

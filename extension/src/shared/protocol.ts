@@ -39,6 +39,10 @@ export const NoticeObeyed = 'obeyed';
 export const HealthOK = 'ok';
 export const HealthNote = 'note';
 export const HealthBroken = 'broken';
+export const UncomparedOutOfView = 'out_of_view';
+export const UncomparedCanvas = 'canvas';
+export const UncomparedFrames = 'frames';
+export const UncomparedEarlierPage = 'earlier_page';
 export const WorkRequest = 'request';
 export const WorkLoad = 'load';
 export const WorkScript = 'script';
@@ -241,6 +245,7 @@ export interface Outcome extends Search {
   downloads?: Download[];
   fileChooser?: boolean;
   pdf?: string;
+  copied?: string;
   file?: string;
   invalid?: InvalidField[];
   pageErrors?: string[];
@@ -535,7 +540,11 @@ export interface PageReport {
   diff?: Change[];
   late?: Change[];
   compared?: boolean;
+  uncompared?: Uncompared[];
   omitted?: number;
+  framesLeftOut?: number;
+  copied?: string;
+  shortcut?: Navigation;
   suggestions?: Element[];
   scrolled?: Scroll;
   newTabs?: Tab[];
@@ -552,6 +561,8 @@ export interface PageReport {
   needsUser?: string;
   data?: unknown;
 }
+
+export type Uncompared = 'out_of_view' | 'canvas' | 'frames' | 'earlier_page';
 
 export type WorkKind = 'request' | 'load' | 'script' | 'timers' | 'long_timer';
 
@@ -696,6 +707,7 @@ export interface Screenshot {
   scale: number;
   ratio: number;
   cut?: boolean;
+  paneCut?: boolean;
 }
 
 export interface Emulation {

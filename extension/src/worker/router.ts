@@ -13,6 +13,7 @@ import { isRefusal, Refusal } from '../shared/refusal';
 import { act, observeWhile, waitFor } from './actions/act';
 import { close, navigate } from './actions/navigate';
 import { completeReport, printToPdf } from './actions/report';
+import { callPage } from './frames/call-page';
 import { TOP } from './frames/frame';
 import { resolve } from './frames/frame-tree';
 import { maskFacts, maskSecrets } from './masking';
@@ -56,6 +57,12 @@ async function emulate(ctx: CallContext, { width, height, media }: Emulation, ur
   return completeReport(ctx, {});
 }
 
+/** Printing a tab that shows a PDF would give a picture of the viewer. */
+async function savePdf(ctx: CallContext): Promise<PageReport> {
+  const shown = await callPage(ctx, TOP, 'shownPdf', null);
+  return completeReport(ctx, { printed: shown ?? (await printToPdf(ctx)) });
+}
+
 const TAB_HANDLERS: Record<string, Handler> = {
   act,
   navigate,
@@ -72,7 +79,7 @@ const TAB_HANDLERS: Record<string, Handler> = {
   wait: waitFor,
   snapshot: (ctx, data: SnapshotRequest) => read(ctx, () => snapshot(ctx, data)),
   find: (ctx, data) => read(ctx, () => find(ctx, data)),
-  pdf: async (ctx) => completeReport(ctx, { printed: await printToPdf(ctx) }),
+  pdf: savePdf,
   show: (ctx, { front }: Show) => showTab(ctx.tab, front),
 };
 
@@ -105,6 +112,7 @@ async function handleInTab(method: string, scope: Scope, data: unknown, signal: 
     // Reading the user's own tab needs no debugger, and so shows no bar.
     const isOwned = (await ownerOfCaller(scope.caller))?.tabs.includes(state.tabId);
     if ((isOwned || tab.frozen) && !(tab.discarded && method === 'close')) {
+      if (state.loadError) await state.debugger.detachIfShutOut();
       if (!state.debugger.isAttached) state.console.expectReplay();
       await state.debugger.attach();
     }

@@ -28,7 +28,9 @@ func Reply(lead string, report *Report) dispatch.Result {
 	lines = append(lines, effects...)
 	lines = append(lines, Problems(&outcome)...)
 	if report.Compared && len(report.Tree)+len(report.Diff)+len(effects) == 0 && !outcome.Navigated && outcome.Scrolled == nil && outcome.Focused == nil {
-		lines = append(lines, "No change on the page.")
+		lines = append(lines, noChange(report.Uncompared))
+	} else if len(report.Diff) > 0 && slices.Contains(report.Uncompared, protocol.UncomparedOutOfView) {
+		lines = append(lines, "Not compared: "+uncompared[protocol.UncomparedOutOfView]+".")
 	}
 	if len(report.Tree) > 0 && outcome.Title != "" {
 		lines = append(lines, "Title: "+Quote(Clip(outcome.Title, 200)))
@@ -40,6 +42,25 @@ func Reply(lead string, report *Report) dispatch.Result {
 		result.AddDetail("Changes:\n" + Fence("diff", strings.Join(changes, "\n")))
 	}
 	return result
+}
+
+var uncompared = map[protocol.Uncompared]string{
+	protocol.UncomparedOutOfView:   "most of this large page outside the viewport",
+	protocol.UncomparedCanvas:      "a canvas's picture",
+	protocol.UncomparedFrames:      "the inside of a frame",
+	protocol.UncomparedEarlierPage: "what the page showed before",
+}
+
+// noChange says that nothing changed only if everything was compared.
+func noChange(leftOut []protocol.Uncompared) string {
+	if len(leftOut) == 0 {
+		return "No change on the page."
+	}
+	var parts []string
+	for _, part := range leftOut {
+		parts = append(parts, uncompared[part])
+	}
+	return "Nothing differs in the part that was compared. Not compared: " + strings.Join(parts, "; ") + "."
 }
 
 // Address writes a URL on one line, without the endless tail that some have.
@@ -99,6 +120,9 @@ func Effects(outcome *protocol.Outcome) (lines []string) {
 	if outcome.PDF != "" {
 		lines = append(lines, "Printed: the page is saved as a PDF at "+Line(outcome.PDF))
 	}
+	if outcome.Copied != "" {
+		lines = append(lines, "Copied: "+Quote(outcome.Copied))
+	}
 	if len(outcome.Suggestions) > 0 {
 		lines = append(lines, fmt.Sprintf("Suggestions: %s opened. Click one to choose it.", Count(len(outcome.Suggestions), "option")))
 	}
@@ -127,12 +151,19 @@ func Problems(outcome *protocol.Outcome) (lines []string) {
 		lines = append(lines, "Still busy: "+Line(strings.Join(outcome.Busy, ", ")))
 	}
 	if asked := needs[outcome.NeedsUser]; asked != "" {
-		lines = append(lines, "Needs the user: the page has "+asked+". If the task needs it, call browser_handover.")
+		lines = append(lines, "Needs the user: "+asked+". If the task needs it, call browser_handover.")
 	}
 	return lines
 }
 
-var needs = map[string]string{"login": "a login form", "code": "a second factor code field", "captcha": "a CAPTCHA"}
+var needs = map[string]string{
+	"login":      "the page has a login form",
+	"code":       "the page has a second factor code field",
+	"captcha":    "the page has a CAPTCHA",
+	"passkey":    "the browser is asking for a passkey or a security key",
+	"permission": "the browser is asking whether to give the page a permission",
+	"http_auth":  "the browser is asking for this site's user name and password (HTTP authentication)",
+}
 
 // Tab writes a tab as `ID: [title](url)`.
 func Tab(tab protocol.Tab) string {

@@ -35,7 +35,7 @@ func (r *Report) Outcome() protocol.Outcome {
 		Navigated: r.Navigated, Status: r.Status, Snapshot: Tree(r.Tree),
 		Changes: Diff(r.Diff, r.Omitted), LateChanges: Diff(r.Late, 0), Suggestions: r.Suggestions, Scrolled: r.Scrolled,
 		NewTabs: r.NewTabs, ReturnedTo: r.ReturnedTo, Closed: r.Closed, Dialog: r.Dialog,
-		Downloads: r.Downloads, FileChooser: r.FileChooser, PDF: r.PDF, File: r.File,
+		Downloads: r.Downloads, FileChooser: r.FileChooser, PDF: r.PDF, File: r.File, Copied: r.Copied,
 		Invalid: r.Invalid, PageErrors: r.PageErrors, FailedRequests: r.FailedRequests,
 		Busy: busy(r.Busy), NeedsUser: r.NeedsUser, Search: r.Search, Data: r.Data, Steps: r.Steps, Message: r.message(),
 	}
@@ -75,7 +75,7 @@ func busy(pending []protocol.PendingWork) (lines []string) {
 func pendingWork(work protocol.PendingWork) string {
 	switch work.Kind {
 	case protocol.WorkScript:
-		return "a script that blocks the page"
+		return "a slow script, which keeps the page from answering"
 	case protocol.WorkTimers:
 		return "the page's timers"
 	case protocol.WorkLongTimer:

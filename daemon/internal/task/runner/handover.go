@@ -13,7 +13,10 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-var requests = map[string]string{"login": "Sign in", "code": "Enter the verification code", "captcha": "Solve the CAPTCHA"}
+var requests = map[string]string{
+	"login": "Sign in", "code": "Enter the verification code", "captcha": "Solve the CAPTCHA",
+	"passkey": "Use your passkey", "permission": "Answer the browser's prompt", "http_auth": "Sign in",
+}
 
 // need follows what the page wants from the user.
 type need struct {

@@ -1,7 +1,9 @@
 // The action that is running in this frame. The worker calls begin, sends the input, then calls settle and end.
 import type { Action, Change, Point } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { type Changes, setBaseline, takeChanges } from '../changes/changes';
+import { Appearance } from '../changes/appearance';
+import { type Changes, framesShown, setBaseline, takeChanges } from '../changes/changes';
+import { ClipboardWatch } from '../changes/clipboard';
 import { noteTarget } from '../changes/redrawn';
 import { awaitFrames, finiteAnimations } from '../dom/animation';
 import { focusedElement, pageRoot } from '../dom/flat-tree';
@@ -12,7 +14,7 @@ import { elementOf } from '../targets/refs';
 import { type ActionResult, type InputPoint, PageAction } from './page-action';
 import { type PageBefore, type SettleRequest, settle } from './settle';
 import { insertText, type KeyFacts, keyEvents, pointerEvents } from './synthetic-input';
-import { askTracker } from './tracker-channel';
+import { askTracker, channel, waitingPrompt } from './tracker-channel';
 
 interface ActionState {
   /** Absent once the action has ended, and in a frame that only watches for its effects. */
@@ -21,6 +23,9 @@ interface ActionState {
   /** True until the action's changes are reported. A quiet action defers its diff to the next report. */
   isDiffDeferred: boolean;
   isDownloading: boolean;
+  /** From before the first action whose changes have yet to be reported. */
+  appearance?: Appearance;
+  clipboard?: ClipboardWatch;
 }
 
 let state: ActionState = {
@@ -53,8 +58,8 @@ function startSyntheticInput(): PageAction {
 const targetOf = (action?: PageAction): Element[] => (action?.element?.isConnected ? [action.element] : []);
 const hasNewElements = (): boolean => counts.elements !== state.before.counts.elements;
 
-function finish(): ActionResult | undefined {
-  const result = state.action?.end();
+function finish(): (ActionResult & { copied?: string }) | undefined {
+  const result = state.action && { ...state.action.end(), copied: state.clipboard?.end() };
   state.action = undefined;
   askTracker('disarm');
   setActing(false);
@@ -78,7 +83,9 @@ export const actionApi = {
   armTracker: (): boolean => askTracker('arm') !== undefined,
 
   /** Checks the target, brings it into reach, and starts watching. With no request it only watches. */
-  async begin(request: Action | null): Promise<InputPoint & { late: Change[]; isTracked: boolean }> {
+  async begin(
+    request: Action | null,
+  ): Promise<InputPoint & { late: Change[]; isTracked: boolean; isForeign: boolean }> {
     state.action?.end();
     state.action = undefined;
     const action = request ? new PageAction(request) : undefined;
@@ -87,11 +94,18 @@ export const actionApi = {
     if (action?.element) noteTarget(action.element);
     flushMutations();
     const before = { counts: { ...counts }, animations: new Set(finiteAnimations()) };
-    state = { action, before, isDiffDeferred: true, isDownloading: false };
+    const appearance =
+      (state.isDiffDeferred && state.appearance) ||
+      new Appearance(action?.inputPoint.scrolled ? action.element : undefined);
+    state.clipboard?.end();
+    const clipboard = action && new ClipboardWatch(`${channel.name}:copied`, action.element);
+    state = { action, before, appearance, clipboard, isDiffDeferred: true, isDownloading: false };
     navigation?.addEventListener('navigate', noteDownload);
     setActing(true);
     action?.startMonitoring();
-    return { scrolled: false, ...action?.inputPoint, late, isTracked: action !== undefined && actionApi.armTracker() };
+    const isTracked = action !== undefined && actionApi.armTracker();
+    const isForeign = [...location.ancestorOrigins].some((each) => each !== origin);
+    return { scrolled: false, ...action?.inputPoint, late, isTracked, isForeign };
   },
 
   /** Scrolls so that the frames around this one may show the element, and finds its point again. */
@@ -129,18 +143,22 @@ export const actionApi = {
     return { ...settled, inputMissed, isDownloading: state.isDownloading, hasNewElements: hasNewElements() };
   },
 
-  end(quiet: boolean): Partial<ActionResult & Changes> & { needsUser?: string } {
+  end(quiet: boolean): Partial<ActionResult & Changes> & { needsUser?: string; copied?: string; frames?: string[] } {
     const focus = targetOf(state.action);
-    const restyled = state.action?.appearance?.changes() ?? [];
     const result = finish();
-    if (quiet) return { ...result };
+    const prompt = waitingPrompt();
+    if (quiet) return { ...result, needsUser: prompt };
     state.isDiffDeferred = false;
     const diff = takeChanges({ focus });
-    if (diff.changes.length === 0 && !diff.isLarge) diff.changes = restyled;
+    // A scroll's own result says where it went.
+    const looks = diff.isTreeSame && !result?.scrolled ? state.appearance?.compare() : undefined;
+    diff.changes.push(...(looks?.changes ?? []));
+    diff.uncompared?.push(...(looks?.uncompared ?? []));
     const hasNewField = diff.changes.some(
       ({ added, node }) => added && /^(textbox|spinbutton|iframe)$/.test(node.role),
     );
-    return { ...result, ...diff, needsUser: hasNewField && hasNewElements() ? needsUser() : undefined };
+    const need = prompt ?? (hasNewField && hasNewElements() ? needsUser() : undefined);
+    return { ...result, ...diff, frames: diff.isTreeSame ? framesShown() : [], needsUser: need };
   },
 
   /** Ends an action that was refused, so that what follows counts as late changes. */

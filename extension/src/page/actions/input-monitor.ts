@@ -31,6 +31,8 @@ export class InputMonitor {
   /** True if a second press was stopped, because the first had put a control under the pointer that the gate has not judged. */
   wasSecondPressStopped = false;
   private firstPressed?: string[];
+  /** The first key that reached the element. */
+  keydown?: Event;
   private readonly listeners = new AbortController();
 
   constructor(
@@ -56,6 +58,7 @@ export class InputMonitor {
     if (event.type === 'pointerdown' && this.isDouble) this.checkPress(event as PointerEvent);
     if (this.wrongTarget === undefined && !this.wasSecondPressStopped) {
       this.seen.add(event.type);
+      if (event.type === 'keydown') this.keydown ??= event;
       if (event.type === 'pointerup') this.wasReleasedElsewhere = this.isOffElement(event as PointerEvent);
       return;
     }

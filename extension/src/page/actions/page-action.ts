@@ -1,7 +1,6 @@
 // One action in one frame, from the last checks before the input to the report after it.
 import type { Action, Element as ElementIdentity, InvalidField, Point, Scroll } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { Appearance } from '../changes/appearance';
 import { contains, elementAt, focusedElement, isEditable, isField } from '../dom/flat-tree';
 import { markSensitive, rawValueOf, safeLine, secrets, sensitivityOf, shownValueOf } from '../dom/secrets';
 import { isLaidOut } from '../dom/visibility';
@@ -54,6 +53,8 @@ export interface ActionResult {
   focused?: ElementIdentity;
   warning?: string;
   secondPressStopped?: boolean;
+  /** True if the page left a key to the browser. */
+  isKeyUnhandled?: boolean;
 }
 
 const RELEASED_ELSEWHERE =
@@ -79,7 +80,6 @@ export class PageAction {
   readonly element?: Element;
   inputPoint: InputPoint = { scrolled: false };
   monitor?: InputMonitor;
-  appearance?: Appearance;
   private validation?: Validation;
   private scrolled?: Scroll;
   private given?: string;
@@ -135,7 +135,6 @@ export class PageAction {
     rememberValue(element);
     if (action.approved) noteWhatIsShown(element);
     this.validation = new Validation(element);
-    if (action.kind === 'click' || action.kind === 'key') this.appearance = new Appearance(element);
     if (action.phase === 'up') return;
     if (/^(click|drag|mouse)$/.test(action.kind)) this.monitor = new InputMonitor(element, 'pointer', action.double);
     if (action.kind === 'hover') this.monitor = new InputMonitor(element, 'hover');
@@ -286,6 +285,7 @@ export class PageAction {
       readBack: this.readBack(),
       invalid: this.validation?.finish(isFilling) ?? [],
       scrolled: this.scrolled,
+      isKeyUnhandled: action.kind === 'key' && this.monitor?.keydown?.defaultPrevented === false,
       focused,
       secondPressStopped: action.double && this.monitor?.wasSecondPressStopped,
       warning: action.kind === 'click' && this.monitor?.wasReleasedElsewhere ? RELEASED_ELSEWHERE : undefined,

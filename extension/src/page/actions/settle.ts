@@ -19,6 +19,8 @@ const UNTRACKED: TrackerStatus = {
   seesAll: false,
   watchesLayout: false,
   later: 0,
+  passkeyPrompts: 0,
+  permissionPrompts: 0,
 };
 
 export interface Settled {

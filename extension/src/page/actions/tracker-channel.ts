@@ -11,10 +11,18 @@ export function askTracker(command: TrackerCommand): TrackerStatus | undefined {
     const numbers = `${(event as CustomEvent).detail}`.split(',').map(Number);
     const [waiting = 0, repeating = 0, finished = 0, printed, seesAll, watchesLayout, later = 0] = numbers;
     const flags = { printed: printed === 1, seesAll: seesAll === 1, watchesLayout: watchesLayout === 1 };
-    status = { waiting, repeating, finished, later, ...flags };
+    const [passkeyPrompts = 0, permissionPrompts = 0] = numbers.slice(7);
+    status = { waiting, repeating, finished, later, passkeyPrompts, permissionPrompts, ...flags };
   };
   addEventListener(`${channel.name}:answer`, read);
   dispatchEvent(new CustomEvent(channel.name, { detail: command }));
   removeEventListener(`${channel.name}:answer`, read);
   return status;
+}
+
+/** The browser's own prompt that the page is waiting for, if an action brought it up. */
+export function waitingPrompt(): 'passkey' | 'permission' | undefined {
+  const status = askTracker('status');
+  if (status?.passkeyPrompts) return 'passkey';
+  return status?.permissionPrompts ? 'permission' : undefined;
 }

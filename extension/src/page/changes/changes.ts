@@ -1,7 +1,9 @@
 // What changed since the caller last looked. A small page is compared whole; a large one where it
 // is in view and where it was touched.
-import type { Change } from '../../shared/protocol';
+import type { Change, Uncompared } from '../../shared/protocol';
 import {
+  collapseSpace,
+  isEditable,
   isElement,
   isLargerThan,
   isSmall,
@@ -11,18 +13,29 @@ import {
   parentOf,
   selfAndAncestors,
 } from '../dom/flat-tree';
-import { containsTicker, counts, flushMutations, type MutatedNodes, observe, takeMutated } from '../dom/mutations';
-import { safeLine } from '../dom/secrets';
+import {
+  containsTicker,
+  counts,
+  flushMutations,
+  type MutatedNodes,
+  observe,
+  queryObserved,
+  takeMutated,
+} from '../dom/mutations';
+import { safeLine, shownValueOf } from '../dom/secrets';
 import { dropTransients, takeTransients } from '../dom/transient-messages';
-import { isVisible } from '../dom/visibility';
+import { hasOpacity, isRendered } from '../dom/visibility';
 import { compress } from '../snapshot/compress';
 import { type Item, textItem } from '../snapshot/describe';
 import { openDialogs, toTreeNode } from '../snapshot/snapshot';
 import { TreeBuilder } from '../snapshot/tree-builder';
-import { hasRef } from '../targets/refs';
+import { isFrameShown } from '../targets/frames';
+import { containerRef, hasRef } from '../targets/refs';
 import { stableText } from '../targets/rows';
 import { difference } from './diff';
-import { followRedrawn, type ItemLine } from './redrawn';
+import { withDestinations, withExcerpts } from './legible';
+import { followRedrawn, type ItemLine, type LineChange, remark } from './redrawn';
+import { otherMutations, restyledText } from './restyled';
 
 const SMALL_PAGE = 2500;
 const BUDGET = { chars: 400_000, nodes: 5000 };
@@ -37,6 +50,8 @@ interface View {
   builder: TreeBuilder;
   lines: ItemLine[];
   isWhole: boolean;
+  /** The state of every field, in view or not. A script can change it with no mutation and no event. */
+  fields: Map<Element, string>;
   /** The count of changes at which the view was taken. */
   at: number;
 }
@@ -46,6 +61,10 @@ export interface Changes {
   omitted: number;
   /** So much changed that a snapshot should be sent instead. */
   isLarge: boolean;
+  /** True if no line of the tree changed, so that any changes are of the smaller kind. */
+  isTreeSame?: boolean;
+  /** What may have changed besides. */
+  uncompared?: Uncompared[];
 }
 
 let baseline: View | undefined;
@@ -76,12 +95,24 @@ function flatten(items: Item[], lines: ItemLine[] = []): ItemLine[] {
       continue;
     }
     if (item.name || item.text || item.ref === 'control' || ALWAYS_REPORTED.test(item.role)) {
-      const key = [item.role, item.name, item.states, item.text].join('\n');
-      lines.push({ item, key, source: item.source, isBoundToSource: false });
+      const { source } = item;
+      const isCut = item.text.endsWith('…') && isElement(source) && isEditable(source);
+      const wholeText = isCut ? collapseSpace(shownValueOf(source)) : undefined;
+      const key = [item.role, item.name, item.states, wholeText ?? item.text].join('\n');
+      lines.push({ item, key, wholeText, source, isBoundToSource: false });
     }
     flatten(item.children, lines);
   }
   return lines;
+}
+
+function fieldStates(): Map<Element, string> {
+  const stateOf = (field: HTMLInputElement): string =>
+    field instanceof HTMLSelectElement
+      ? [...field.selectedOptions].map((option) => option.index).join()
+      : `${field.checked} ${field.indeterminate} ${field.value}`;
+  const fields = queryObserved('input:not([type=hidden]),textarea,select') as HTMLInputElement[];
+  return new Map(fields.map((field) => [field, stateOf(field)]));
 }
 
 function captureView(focus: Iterable<Node>): View {
@@ -97,7 +128,7 @@ function captureView(focus: Iterable<Node>): View {
     builder.add(builder.root, 0.1, true);
     for (const node of focus) if (node.isConnected) builder.add(node, 0.01);
   }
-  return { builder, lines: flatten(compress(builder.items(false))), isWhole, at: counts.all };
+  return { builder, lines: flatten(compress(builder.items(false))), isWhole, fields: fieldStates(), at: counts.all };
 }
 
 /** Makes the page as it is now what the next changes are measured from. */
@@ -116,8 +147,6 @@ function isClock(item: Item, mutated: MutatedNodes): boolean {
   if (!holder?.isConnected || !containsTicker(holder)) return false;
   return !mutated.textChanged.values().some((node) => holder.contains(node));
 }
-
-type LineChange = { line: ItemLine; added: boolean };
 
 /** Drops the pairs of lines that differ only in a number that ticks by itself. */
 function withoutClocks(found: LineChange[], mutated: MutatedNodes): LineChange[] {
@@ -170,46 +199,62 @@ function isReal({ line, added }: LineChange, before: View, after: View, mutated:
 /** Text that was removed where a partial view was not looking. */
 function removedUnseen(before: View, mutated: MutatedNodes): LineChange[] {
   if (before.isWhole) return [];
-  return [...mutated.removed].flatMap((node) => {
+  return [...mutated.removed.keys()].flatMap((node) => {
     const wasUnseen =
       isElement(node) && !node.isConnected && !before.builder.covers(node) && !NON_RENDERED_TAGS.has(node.localName);
     const text =
       wasUnseen && isSmall(node) && !node.querySelector('script,style,textarea') ? safeLine(node.textContent, 100) : '';
-    return text
-      ? [{ line: { item: textItem(node, text), source: node, key: text, isBoundToSource: false }, added: false }]
-      : [];
+    return text ? [remark(textItem(node, text), false)] : [];
   });
 }
 
-function newPictures(mutated: MutatedNodes): LineChange[] {
-  return [...mutated.sourceChanged].flatMap((node) => {
-    if (!(node instanceof HTMLImageElement) || !isVisible(node)) return [];
-    const item = { ...textItem(node, 'shows another picture', 'img'), name: safeLine(node.alt) };
-    return [{ line: { item, source: node, key: item.text, isBoundToSource: false }, added: true }];
-  });
-}
-
+/** What was added gets the room first: it is what the page shows now. */
 function bounded(found: LineChange[], mayUseSnapshot: boolean, pageLines = 0): Changes {
   const most = mayUseSnapshot
     ? Math.min(Math.max(MAX_ADDED, Math.floor(pageLines / 3)), MAX_ADDED_ON_LONG_PAGE)
     : MAX_ADDED;
-  const room = { added: most, removed: MAX_REMOVED, chars: MAX_CHARS };
-  const added = found.filter((change) => change.added).length;
-  if (mayUseSnapshot && (added > Math.max(most, MAX_ADDED * 1.5) || found.length - added > 150))
-    return { changes: [], omitted: found.length, isLarge: true };
-  const changes: Change[] = [];
-  for (const { line, added } of found) {
-    if (room.chars < 0 || room[added ? 'added' : 'removed']-- <= 0) continue;
-    const item = {
-      ...line.item,
-      text: safeLine(line.item.text, added ? 600 : 120),
-      children: [],
-      ref: added ? line.item.ref : undefined,
-    };
-    room.chars -= item.name.length + item.text.length;
-    changes.push({ added, node: toTreeNode(item) });
-  }
+  const [added, removed] = [found.filter((change) => change.added), found.filter((change) => !change.added)];
+  const isLarge = added.length > Math.max(most, MAX_ADDED * 1.5) || removed.length > 150;
+  if (mayUseSnapshot && isLarge) return { changes: [], omitted: found.length, isLarge: true };
+  const shown = new Map<LineChange, Item>();
+  let room = MAX_CHARS;
+  const take = (change: LineChange): void => {
+    if (room < 0) return;
+    const { item } = change.line;
+    const text = safeLine(item.text, change.added ? 600 : item.text.startsWith('…') ? 400 : 120);
+    room -= item.name.length + text.length;
+    shown.set(change, { ...item, text, children: [], ref: change.added ? item.ref : undefined });
+  };
+  for (const change of mayUseSnapshot ? added : added.slice(0, MAX_ADDED)) take(change);
+  if (mayUseSnapshot && shown.size < added.length) return { changes: [], omitted: found.length, isLarge: true };
+  for (const change of removed.slice(0, MAX_REMOVED)) take(change);
+  const changes = found.flatMap((change) => {
+    const item = shown.get(change);
+    return item ? { added: change.added, node: toTreeNode(item) } : [];
+  });
   return { changes, omitted: found.length - changes.length, isLarge: false };
+}
+
+function isFaded({ item: { source } }: ItemLine): boolean {
+  const holder = isElement(source) ? source : parentOf(source);
+  return holder !== null && isRendered(holder) && !hasOpacity(holder);
+}
+
+/** The lines of the tree that differ. */
+function changedLines(before: View, after: View, mutated: MutatedNodes): LineChange[] {
+  // A re-rendered control is reported again if the caller holds an old ref that cannot follow it.
+  for (const line of before.lines) line.isBoundToSource = line.item.ref === 'control' && hasRef(line.item.source);
+  followRedrawn(before.lines, after.lines);
+  const stayed = [
+    ({ item }: ItemLine) => !selfAndAncestors(item.source).some((element) => mutated.added.has(element)),
+    ({ item }: ItemLine) => item.role === 'heading',
+  ];
+  const real = difference(before.lines, after.lines, stayed).filter((change) => isReal(change, before, after, mutated));
+  const found = withDestinations(countNewOptions(real), before.lines, after.lines);
+  return withoutClocks(
+    [...removedUnseen(before, mutated), ...withoutRedrawn(withoutLateListeners(found, before))],
+    mutated,
+  );
 }
 
 /** Reports the changes since the baseline, and moves the baseline on. */
@@ -217,30 +262,36 @@ export function takeChanges(options: { focus?: Node[]; late?: boolean } = {}): C
   const focus = options.focus ?? [];
   const before = baseline;
   const mutated = takeMutated();
-  const isUntouched = before?.at === counts.all && focus.every((node) => before.builder.covers(node));
+  const changedFields = [...fieldStates()].flatMap(([field, now]) =>
+    (before?.fields.get(field) ?? now) === now ? [] : field,
+  );
+  for (const field of changedFields) mutated.edited.add(field);
+  const isUntouched =
+    before?.at === counts.all && changedFields.length === 0 && focus.every((node) => before.builder.covers(node));
   if (before && options.late && isUntouched) return bounded([], false);
   const edited = [...mutated.edited].filter((node) => !isElement(node) || isSmall(node));
   const places = [...mutated.added, ...edited].map((node) => (isText(node) ? (parentOf(node) ?? node) : node));
   const after = captureView(new Set([...focus, ...places]));
   baseline = after;
-  if (!before) return bounded([], false);
-  // A re-rendered control is reported again if the caller holds an old ref that cannot follow it.
-  for (const line of before.lines) line.isBoundToSource = line.item.ref === 'control' && hasRef(line.item.source);
-  followRedrawn(before.lines, after.lines);
-  const found = countNewOptions(
-    difference(before.lines, after.lines).filter((change) => isReal(change, before, after, mutated)),
-  );
-  const real = withoutClocks(
-    [...removedUnseen(before, mutated), ...withoutRedrawn(withoutLateListeners(found, before))],
-    mutated,
-  );
-  const reported = bounded(
-    real.length > 0 || options.late ? real : newPictures(mutated),
-    !options.late,
-    after.lines.length,
-  );
+  if (!before) return { ...bounded([], false), uncompared: ['earlier_page'] };
+  const real = [...withExcerpts(changedLines(before, after, mutated)), ...restyledText(before.builder, after.builder)];
+  const reported = bounded(real, !options.late, after.lines.length);
   const isKnown = (phrase: string): boolean =>
-    [before, after].some((view) => view.lines.some((line) => line.key.includes(phrase)));
+    [before, after].some((view) => view.lines.some((line) => line.key.includes(phrase) && !isFaded(line)));
   const changedNodes = real.map(({ line }) => line.item.source);
-  return { ...reported, changes: [...reported.changes, ...takeTransients(isKnown, changedNodes)] };
+  let changes = [...reported.changes, ...takeTransients(isKnown, changedNodes)];
+  const isTreeSame = changes.length === 0 && !reported.isLarge;
+  if (isTreeSame && !options.late) {
+    const faded = restyledText(before.builder, after.builder, true);
+    changes = bounded(faded.length > 0 ? faded : otherMutations(mutated, before.builder, changedFields), false).changes;
+  }
+  const isPartial = !(before.isWhole && after.isWhole) && (changes.length === 0 || mutated.hasOverflowed);
+  return { ...reported, changes, isTreeSame, uncompared: isPartial ? ['out_of_view'] : [] };
+}
+
+/** The refs of the frames that the last view saw. */
+export function framesShown(): string[] {
+  return (baseline?.lines ?? []).flatMap(({ item: { role, source } }) =>
+    role === 'iframe' && isElement(source) && isFrameShown(source) ? containerRef(source) : [],
+  );
 }

@@ -37,10 +37,37 @@ function match(before: Line[], after: Line[]): number[] {
   return matches.map((index, position) => (index >= 0 ? index : (free.get(after[position]?.key)?.shift() ?? -1)));
 }
 
-/** The removed and added lines, in the page's order. A line that moved is both. */
-export function difference<L extends Line>(before: L[], after: L[]): { line: L; added: boolean }[] {
-  const matches = match(before, after);
-  const kept = longestRun(matches);
+/** Drops the matches whose order contradicts that of the anchors, which are positions. */
+function agreeingWith(anchors: Set<number>, matches: number[]): number[] {
+  const ordered = [...anchors].sort((a, b) => a - b);
+  return matches.map((value, position) => {
+    const next = bisect(ordered.length, (index) => (ordered[index] ?? 0) < position);
+    const [low = -1, high = Number.POSITIVE_INFINITY] = [
+      matches[ordered[next - 1] ?? -1],
+      matches[ordered[next] ?? -1],
+    ];
+    return value > low && value <= high ? value : -1;
+  });
+}
+
+/**
+ * The removed and added lines, in the page's order. A line that moved is both. When two lines swap, either may be
+ * said to have moved: those that pass the first test in stayed are kept in place first, and so on.
+ */
+export function difference<L extends Line>(
+  before: L[],
+  after: L[],
+  stayed: ((line: L) => boolean)[] = [],
+): { line: L; added: boolean }[] {
+  let matches = match(before, after);
+  let kept = longestRun(matches);
+  if (matches.some((index, position) => index >= 0 && !kept.has(position))) {
+    for (const test of stayed) {
+      const passed = matches.map((index, position) => (index >= 0 && test(after[position] as L) ? index : -1));
+      matches = agreeingWith(longestRun(passed), matches);
+    }
+    kept = longestRun(matches);
+  }
   const changes: { line: L; added: boolean }[] = [];
   let pending: L[] = [];
   let next = 0;

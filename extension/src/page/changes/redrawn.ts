@@ -7,6 +7,18 @@ export interface ItemLine extends Line {
   item: Item;
   /** For a native select, a text that changes when its options do. */
   options?: string;
+  /** A field's whole value, where the item has only its start. */
+  wholeText?: string;
+}
+
+export interface LineChange {
+  line: ItemLine;
+  added: boolean;
+}
+
+/** A line that the diff adds to say something about a node. */
+export function remark(item: Item, added = true): LineChange {
+  return { line: { item, source: item.source, key: item.text, isBoundToSource: false }, added };
 }
 
 /** How many look-alikes are tried for each control, which allows for a few new rows. */

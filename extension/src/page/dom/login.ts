@@ -1,10 +1,11 @@
 // Recognises sign-in forms and bot checks, for replies and for search. The word lists are model-written.
 
-import { closest } from './flat-tree';
+import { BUTTONS, closest, isEditable, pageRoot, selfAndAncestors } from './flat-tree';
 import { queryObserved } from './mutations';
+import { nameOf } from './names';
 import { sensitivityOf } from './secrets';
 import { isVisible, queryVisible } from './visibility';
-import { wordList } from './words';
+import { plainWords, wordList } from './words';
 
 const CAPTCHAS =
   'iframe:is([src*=captcha i],[title*=captcha i],[src*="challenges.cloudflare.com"],[src*=arkoselabs]):not([src*="size=invisible"]),' +
@@ -32,6 +33,26 @@ export const MUST_SIGN_IN =
   please log in, please sign in, please login, login required, sign in required, bitte melden sie sich an, veuillez vous connecter,
   请先登录, ログインしてください`);
 
+const STORES =
+  wordList(`save, add, update, apply, create, change, test, install, speichern, hinzufügen, enregistrer, ajouter,
+  guardar, añadir, salvar, salva, opslaan, zapisz, сохранить, добавить, 保存, 저장`);
+
+/** The form around a field or, without one, the nearest element that also has a button. */
+function groupOf(field: HTMLInputElement): Element {
+  return field.form ?? selfAndAncestors(field).find((element) => element.querySelector(BUTTONS)) ?? pageRoot();
+}
+
+/** Tells a login from settings that include a password, such as a mail server's, by the buttons and the other fields. */
+function isLogin(password: HTMLInputElement): boolean {
+  if (password.matches('[autocomplete*=new-password]')) return false;
+  const group = groupOf(password);
+  const buttons = queryVisible(BUTTONS, group).map((button) => plainWords(nameOf(button)));
+  if (buttons.some(SIGN_IN.test)) return true;
+  if (buttons.some(STORES.test)) return false;
+  const others = queryVisible('input,textarea', group).filter((field) => field !== password && isEditable(field));
+  return others.length <= (SIGN_IN.test(plainWords(`${document.title} ${location.pathname}`)) ? 3 : 1);
+}
+
 /** What the page asks for that only the user may give. */
 export function needsUser(): 'captcha' | 'code' | 'login' | undefined {
   if (queryObserved(CAPTCHAS).some(isVisible)) return 'captcha';
@@ -40,7 +61,7 @@ export function needsUser(): 'captcha' | 'code' | 'login' | undefined {
     .filter((field) => !(field as HTMLInputElement).value && sensitivityOf(field) && isVisible(field));
   if (empty.some((field) => sensitivityOf(field) === 'code')) return 'code';
   const passwords = empty.filter((field) => sensitivityOf(field) === 'password' && field.matches('[type=password]'));
-  return passwords.length === 1 && !passwords[0]?.matches('[autocomplete*=new-password]') ? 'login' : undefined;
+  return passwords.length === 1 && isLogin(passwords[0] as HTMLInputElement) ? 'login' : undefined;
 }
 
 /** Looser than the CAPTCHA test above, so it is only for a page or layer that shows little else. */

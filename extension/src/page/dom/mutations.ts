@@ -8,33 +8,41 @@ const MAX_MUTATED = 300;
 /** Something that changes by itself does so at least this often. */
 const TICK_MS = 6000;
 
+export const TEXT = '#text';
+
 /** What has changed since the last diff. */
 export interface MutatedNodes {
   added: Set<Node>;
   /** Elements with a changed attribute, and text that was edited. */
   edited: Set<Node>;
-  removed: Set<Node>;
+  /** Each removed node, with the parent that it had. */
+  removed: Map<Node, Node>;
   /** Elements whose content changed, except tickers: elements such as clocks, whose text keeps changing by itself. */
   textChanged: Set<Node>;
-  /** Elements with another source, such as a gallery's picture. */
-  sourceChanged: Set<Node>;
+  /** The earlier values of edited nodes, by attribute name or TEXT. What keeps changing by itself is left out. */
+  oldValues: Map<Node, Map<string, string | null>>;
+  /** True if there was too much to record. */
+  hasOverflowed: boolean;
 }
 
 const noMutations = (): MutatedNodes => ({
   added: new Set(),
   edited: new Set(),
-  removed: new Set(),
+  removed: new Map(),
   textChanged: new Set(),
-  sourceChanged: new Set(),
+  oldValues: new Map(),
+  hasOverflowed: false,
 });
 
 const observer = new MutationObserver(recordMutations);
 const roots = new Set<Document | ShadowRoot>();
-/** The last two times that each element changed outside an action: in any way, and in its text. */
+/** The last two times that each element changed outside an action: in any way, in its text, and in an attribute. */
 const changeTimes = new WeakMap<Node, [number, number]>();
 const textChangeTimes = new WeakMap<Node, [number, number]>();
+const attributeChangeTimes = new WeakMap<Node, [number, number]>();
 /** The answers of queryObserved, which hold until the DOM changes. */
 const matches = new Map<string, Element[]>();
+const scrolledPanes = new Set<Element>();
 let mutated = noMutations();
 let isActing = false;
 let scrollSteps = 0;
@@ -45,13 +53,20 @@ export const counts = { all: 0, significant: 0, elements: 0, attributes: 0 };
 
 function addBounded(set: Set<Node>, node: Node): void {
   if (set.size < MAX_MUTATED) set.add(node);
+  else mutated.hasOverflowed = true;
+}
+
+function recordOldValue({ target, attributeName, oldValue }: MutationRecord): void {
+  const values = mutated.oldValues.get(target) ?? new Map<string, string | null>();
+  if (!values.has(attributeName ?? TEXT)) values.set(attributeName ?? TEXT, oldValue);
+  if (mutated.oldValues.size < MAX_MUTATED) mutated.oldValues.set(target, values);
 }
 
 function recordMutations(records: MutationRecord[]): void {
   if (records.length > 0) matches.clear();
   // A list that recycles its rows while the user scrolls is not a ticker.
   const mayTick = !isActing && performance.now() - scrolledAt > 500;
-  const [holders, textHolders] = [new Set<Node>(), new Set<Node>()];
+  const [holders, textHolders, restyled] = [new Set<Node>(), new Set<Node>(), new Set<Node>()];
   for (const record of records) {
     const { target } = record;
     const holder = isText(target) ? (target.parentNode ?? target) : target;
@@ -59,12 +74,13 @@ function recordMutations(records: MutationRecord[]): void {
     holders.add(holder);
     counts.all++;
     if (record.type === 'attributes') counts.attributes++;
-    if (record.type !== 'attributes') textHolders.add(holder);
+    (record.type === 'attributes' ? restyled : textHolders).add(holder);
     if (record.type !== 'attributes' && !isClock) addBounded(mutated.textChanged, holder);
     if (!keepsChanging) counts.significant++;
     if (record.type !== 'childList') addBounded(mutated.edited, target);
     if (record.type !== 'childList' && !keepsChanging) watchTransient(target, isActing);
-    if (record.attributeName === 'src' && !keepsChanging) addBounded(mutated.sourceChanged, target);
+    if (record.type === 'attributes' ? !isAnimatedByScript(holder) : record.type === 'characterData' && !isClock)
+      recordOldValue(record);
     if (record.attributeName === 'type' && record.oldValue === 'password') markSensitive(target as Element, 'password');
     for (const node of record.addedNodes) {
       addBounded(mutated.added, node);
@@ -72,12 +88,14 @@ function recordMutations(records: MutationRecord[]): void {
       if (isElement(node)) counts.elements++;
     }
     for (const node of record.removedNodes) {
-      if (!mutated.added.delete(node)) addBounded(mutated.removed, node);
+      const isNews = !mutated.added.delete(node) && !mutated.removed.has(node);
+      if (isNews && mutated.removed.size < MAX_MUTATED) mutated.removed.set(node, target);
     }
   }
   if (!mayTick) return;
   for (const holder of holders) recordTime(changeTimes, holder);
   for (const holder of textHolders) recordTime(textChangeTimes, holder);
+  for (const holder of restyled) recordTime(attributeChangeTimes, holder);
 }
 
 function recordTime(times: typeof textChangeTimes, holder: Node): void {
@@ -89,10 +107,26 @@ function changesRepeatedly(times: typeof textChangeTimes, holder: Node): boolean
   return before !== undefined && last !== undefined && last - before < TICK_MS && performance.now() - last < TICK_MS;
 }
 
+/** True for an element whose attributes are changing by themselves right now, such as a progress bar's. */
+export function isAnimatedByScript(holder: Node): boolean {
+  const [before = Number.NEGATIVE_INFINITY, last = 0] = attributeChangeTimes.get(holder) ?? [];
+  // Two changes while a page loaded are no rhythm, so the next one must not be long overdue.
+  return last - before < TICK_MS && performance.now() - last < (last - before) * 2 + 100;
+}
+
 function noteEvent(event: Event): void {
   counts.all++;
   if (event.type === 'scroll') [scrollSteps, scrolledAt] = [isScrolling() ? scrollSteps + 1 : 1, performance.now()];
   if (event.type === 'scrollend') scrollSteps = 0;
+  const pane = event.target as Node;
+  if (event.type === 'scroll' && isActing && isElement(pane) && scrolledPanes.size < 3) scrolledPanes.add(pane);
+}
+
+/** The elements that have scrolled during actions since the last call. */
+export function takeScrolledPanes(): Element[] {
+  const panes = [...scrolledPanes];
+  scrolledPanes.clear();
+  return panes;
 }
 
 /** True in the middle of a smooth scroll. A single step may be the browser keeping its place, which has no end event. */
@@ -110,7 +144,7 @@ export function observe(root: Document | ShadowRoot): void {
   }
   roots.add(root);
   matches.clear();
-  observer.observe(root, { subtree: true, childList: true, characterData: true, attributeOldValue: true });
+  observer.observe(root, { subtree: true, childList: true, characterDataOldValue: true, attributeOldValue: true });
 }
 
 export function stopObserving(): void {

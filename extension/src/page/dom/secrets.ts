@@ -42,6 +42,11 @@ function classify(field: HTMLInputElement | HTMLTextAreaElement): Sensitivity | 
   return dots && dots !== 'none' ? 'password' : undefined;
 }
 
+/** True for words that name a password, a key, a card's number or a code. */
+export function namesSecret(words: string): boolean {
+  return /\btoken\b/i.test(words) || BY_WORDS.some(([, pattern]) => pattern.test(words));
+}
+
 export function sensitivityOf(element: Element): Sensitivity | undefined {
   if (!isField(element)) return sensitiveFields.get(element);
   const kind = sensitiveFields.get(element) ?? classify(element);

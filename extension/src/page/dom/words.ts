@@ -1,4 +1,5 @@
 // Text reduced to plain words, so that word lists match whatever the case, accents and punctuation.
+import { UNSPACED } from '../../shared/text-fit';
 
 /** Lower-case words without accents, with a space around each. The daemon shares protocol/testdata/words.json. */
 export function plainWords(text: string): string {
@@ -28,9 +29,6 @@ export function setOf(names: string): Set<string> {
 export function mapOf(list: string): Map<string, string> {
   return new Map(list.split(/\s+/).map((pair) => [pair.split('=')[0] ?? '', pair.split('=').at(-1) ?? '']));
 }
-
-/** Scripts that put no spaces between words, or attach particles to them. */
-const UNSPACED = /[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/;
 
 export interface WordList {
   /** Takes the output of plainWords or identifierWords. */

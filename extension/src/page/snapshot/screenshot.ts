@@ -1,6 +1,16 @@
 // Readies a document for a screenshot. The covers are animations: they follow the layout, and the DOM stays as it is.
 import type { Point } from '../../shared/protocol';
-import { isElement, isField, isPdf, pageRoot, queryAll, rootsUnder, textNodesIn } from '../dom/flat-tree';
+import {
+  elementAt,
+  isElement,
+  isField,
+  isPdf,
+  pageRoot,
+  queryAll,
+  rootsUnder,
+  selfAndAncestors,
+  textNodesIn,
+} from '../dom/flat-tree';
 import { mask, secrets, sensitivityOf } from '../dom/secrets';
 import { frameElements } from '../targets/frames';
 import { hitTest, scrollTo } from '../targets/hit-test';
@@ -90,4 +100,28 @@ export function viewport() {
   const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
   const size = { width: innerWidth, height: innerHeight, scrollWidth, scrollHeight };
   return { x: scrollX, y: scrollY, ...size, ratio: devicePixelRatio };
+}
+
+const hiddenHeight = (pane: Element): number => pane.scrollHeight - pane.clientHeight;
+let measuredPane: { element: Element; top: number } | undefined;
+
+/** How much is scrolled out of sight in the largest pane that scrolls by itself, if that fills much of the window. */
+export function mainPane(): number {
+  if (measuredPane?.element.isConnected) return hiddenHeight(measuredPane.element);
+  const points = [0.25, 0.5, 0.75].flatMap((x) => [0.3, 0.7].map((y) => elementAt(innerWidth * x, innerHeight * y)));
+  const area = (pane: Element): number => pane.clientWidth * pane.clientHeight;
+  const [pane] = [...new Set(points.flatMap((point) => (point ? [...selfAndAncestors(point)] : [])))]
+    .filter((each) => each !== document.scrollingElement && hiddenHeight(each) > 4)
+    .filter(
+      (each) => /auto|scroll/.test(getComputedStyle(each).overflowY) && area(each) > (innerWidth * innerHeight) / 4,
+    )
+    .sort((a, b) => area(b) - area(a));
+  if (pane) measuredPane = { element: pane, top: pane.scrollTop };
+  return pane ? hiddenHeight(pane) : 0;
+}
+
+/** A pane that was made taller has lost its scroll position. */
+export function restorePane(): void {
+  measuredPane?.element.scrollTo({ top: measuredPane.top, behavior: 'instant' });
+  measuredPane = undefined;
 }

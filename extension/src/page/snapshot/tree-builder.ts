@@ -24,6 +24,8 @@ interface Entry {
   /** Its text is not listed, because an ancestor's name has it. */
   isTextInName?: boolean;
   isInvisible?: boolean;
+  isTransparent?: boolean;
+  isStruckOut?: boolean;
 }
 
 export interface Budget {
@@ -35,6 +37,8 @@ export interface Budget {
 }
 
 const HIDDEN: Entry = { depth: 0, isHidden: true };
+/** Left out of the tree, though a person may see it. */
+const ARIA_HIDDEN: Entry = { ...HIDDEN };
 const LONG_LIST = 100;
 /** Folds cost characters too, and are known only afterwards. */
 const FOLD_COST = 36;
@@ -177,7 +181,8 @@ export class TreeBuilder {
     const { display } = style;
     const isAriaHidden = element.getAttribute('aria-hidden') === 'true' && element !== document.body;
     const isUnrendered = element instanceof HTMLAreaElement ? !isRendered(element) : display === 'none';
-    if (!isTarget && (isUnrendered || isAriaHidden || isCollapsed(element, style))) return HIDDEN;
+    if (!isTarget && (isUnrendered || isCollapsed(element, style))) return HIDDEN;
+    if (!isTarget && isAriaHidden) return ARIA_HIDDEN;
     const shadow = shadowOf(element);
     if (shadow) observe(shadow);
     const isInvisible = style.visibility !== 'visible';
@@ -189,6 +194,8 @@ export class TreeBuilder {
       depth: around.depth + (item ? 1 : 0),
       isBlock,
       isInvisible,
+      isTransparent: Number(style.opacity) < 0.1,
+      isStruckOut: style.textDecorationLine.includes('line-through'),
       isTextInName: isTextInName || item?.nameHasAllText,
     };
   }
@@ -197,6 +204,21 @@ export class TreeBuilder {
   sawAsPlain(node: Node): boolean {
     const entry = this.entries.get(node);
     return entry !== undefined && !entry.isHidden && !entry.isInvisible && entry.item?.ref !== 'control';
+  }
+
+  /** True if the builder found that the node, or the given parent of a removed one, was not drawn. */
+  sawAsUndrawn(node: Node, parent?: Node): boolean {
+    const known = [node, ...selfAndAncestors(parent ?? node)].find((each) => this.entries.has(each));
+    const entry = known && this.entries.get(known);
+    return entry === HIDDEN || entry?.isInvisible === true;
+  }
+
+  /** The elements that both builders saw drawn, and for which a style is now on or off that was not before. */
+  *restyledSince(before: TreeBuilder, style: 'isTransparent' | 'isStruckOut'): Generator<[Element, boolean]> {
+    for (const [node, entry] of this.entries) {
+      const [was, is] = [before.entries.get(node)?.[style], entry[style]];
+      if (was !== undefined && is !== undefined && was !== is && !entry.isInvisible) yield [node as Element, is];
+    }
   }
 
   /** True if the builder visited the node, or found it inside something hidden. */

@@ -1,6 +1,7 @@
 // The parent's side of frames: which element holds which frame, and where its content is drawn.
 import type { Point } from '../../shared/protocol';
 import { elementAt, isFrame, queryAll, selfAndAncestors } from '../dom/flat-tree';
+import { isRendered } from '../dom/visibility';
 import { unreachableError } from './hit-test';
 import { containerRef, nodeOf } from './refs';
 
@@ -46,6 +47,16 @@ export async function frameElementRefs(frames: (number | string)[]): Promise<(st
     const host = content && elements.find((element) => element.contentWindow === content);
     return host ? containerRef(host) : null;
   });
+}
+
+/** True for a frame that is drawn, and is large enough to show something. */
+export function isFrameShown(frame: Element): boolean {
+  return isRendered(frame) && Math.min(frame.clientWidth, frame.clientHeight) > 10;
+}
+
+export function frameView(host: string): { isShown: boolean; isSameOrigin: boolean } {
+  const frame = nodeOf(host) as HTMLIFrameElement;
+  return { isShown: isFrameShown(frame), isSameOrigin: frame.contentDocument !== null };
 }
 
 function linearPart(element: Element): DOMMatrix {

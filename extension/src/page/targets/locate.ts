@@ -4,6 +4,7 @@ import { parseSelector } from '../../shared/locators/parse-selector';
 import { type Step, splitAtFrames } from '../../shared/locators/steps';
 import type { Point } from '../../shared/protocol';
 import { isRefusal, messageOf, Refusal } from '../../shared/refusal';
+import { bestFit, Fit } from '../../shared/text-fit';
 import { CONTROLS, closest, collapseSpace, elementAt, isElement, pageRoot, parentOf, queryAll } from '../dom/flat-tree';
 import { nameOf } from '../dom/names';
 import { roleOf } from '../dom/roles';
@@ -13,7 +14,7 @@ import { evaluate, learnSecrets } from '../locators/evaluate';
 import { ALL_SHADOWS } from '../locators/tree';
 import { describeElement, displayName, elementOf, isRef, liveElementOf } from './refs';
 import { rowOf, rowText } from './rows';
-import { elementsMatching, patternFor } from './text-index';
+import { patternFor, textMatches } from './text-index';
 
 /** Finds the candidates for the text after a prefix. */
 type Strategy = (query: string) => Element[];
@@ -36,6 +37,18 @@ function isCalled(wanted: string): (element: Element) => boolean {
   return (element) => (displayName(element) || collapseSpace(element.textContent)).toLowerCase() === lower;
 }
 
+/** Part of a word is no match, since "Follow" must not press "Unfollow" or "Following". The refusal names such elements. */
+function wholeWordsOnly(text: string, matches: { element: Element; fit: Fit }[]): Element[] {
+  const whole = matches.filter(({ fit }) => fit === Fit.whole).map(({ element }) => element);
+  const near = new Set(whole.some(isVisible) ? [] : matches.map(({ element }) => element).filter(isVisible));
+  if (near.size === 0) return [...new Set(whole)];
+  const listed = [...near].slice(0, MAX_LISTED).map((element) => `\n- ${describeElement(element)}`);
+  throw new Refusal(
+    'not_found',
+    `No element shows ${JSON.stringify(text)} as whole words, so nothing was done. These have it as part of a word:${listed.join('')}`,
+  );
+}
+
 function byText(query: string): Element[] {
   const text = unquote(query);
   const controlOf = (element: Element): Element => {
@@ -44,8 +57,11 @@ function byText(query: string): Element[] {
       ? control.control
       : control;
   };
-  const found = new Set(elementsMatching(patternFor(text), pageRoot()).map(controlOf));
-  return prefer([...found], isVisible, isCalled(text), (element) => element.matches(CONTROLS));
+  const matches = textMatches(patternFor(text), pageRoot()).map(({ element, fit }) => ({
+    element: controlOf(element),
+    fit,
+  }));
+  return prefer(wholeWordsOnly(text, matches), isVisible, isCalled(text), (element) => element.matches(CONTROLS));
 }
 
 function byRole(query: string): Element[] {
@@ -59,7 +75,12 @@ function byRole(query: string): Element[] {
   const name = collapseSpace(unquote(parsed[2] ?? parsed[3] ?? ''));
   const all = queryAll('*').filter((element) => roleOf(element) === role);
   if (!name) return all;
-  const found = all.filter((element) => nameOf(element).toLowerCase().includes(name.toLowerCase()));
+  const pattern = patternFor(name);
+  const matches = all.map((element) => ({ element, fit: bestFit(nameOf(element), pattern) }));
+  const found = wholeWordsOnly(
+    name,
+    matches.filter(({ fit }) => fit !== Fit.none),
+  );
   return prefer(found, isVisible, isCalled(name));
 }
 
@@ -165,7 +186,7 @@ function candidates(target: string): Element[] {
     try {
       return find();
     } catch (error) {
-      if (isRefusal(error, 'bad_argument')) return error;
+      if (isRefusal(error, 'bad_argument', 'not_found')) return error;
       throw error;
     }
   };
@@ -198,7 +219,8 @@ const quoted = (target: string): string => (isLocator(target) ? target : JSON.st
 export function ambiguous(target: string, found: Element[]): Refusal {
   const listed = found.slice(0, MAX_LISTED).map((element) => {
     const row = rowOf(element);
-    return `\n- ${describeElement(element)}${row ? ` in ${JSON.stringify(rowText(row))}` : ''}`;
+    const context = row && rowText(row);
+    return `\n- ${describeElement(element)}${context ? ` in ${JSON.stringify(context)}` : ''}`;
   });
   const rest = found.length > MAX_LISTED ? `\n- … ${found.length - MAX_LISTED} more` : '';
   const message = `The target ${quoted(target)} is ambiguous: it matches ${found.length} elements, so nothing was done. Use one's ref:`;

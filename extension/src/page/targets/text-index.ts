@@ -1,6 +1,8 @@
 // All of a document's words in one string, so that a match may run across inline elements.
 
+import { type Fit, fitAt } from '../../shared/text-fit';
 import { bisect } from '../dom/bisect';
+import { excerpt } from '../dom/excerpt';
 import { isElement, isField, isText, NON_RENDERED_TAGS, parentOf, shadowOf } from '../dom/flat-tree';
 import { mask, shownValueOf } from '../dom/secrets';
 import { setOf } from '../dom/words';
@@ -8,6 +10,15 @@ import { setOf } from '../dom/words';
 const INLINE = setOf('a abbr b bdi code em font i kbd mark q s small span strong sub sup time u wbr');
 const WORDED = '[aria-label],[placeholder],[title],[alt],input,textarea';
 const WORD_ATTRIBUTES = ['aria-label', 'placeholder', 'title', 'alt'];
+
+export interface TextMatch {
+  element: Element;
+  fit: Fit;
+  /** False for a match in a label or a value. */
+  isText: boolean;
+  /** The match with the words around it. */
+  excerpt(): string;
+}
 
 class TextIndex {
   private readonly parts: string[] = [];
@@ -65,15 +76,32 @@ class TextIndex {
     return this.nodes[Math.max(after - 1, 0)] as Node;
   }
 
-  *search(pattern: RegExp): Generator<Element> {
-    for (const match of this.parts.join('').matchAll(pattern)) {
+  /** It stays within the matching nodes, since their neighbours may be hidden. */
+  private excerptOf(all: string, start: number, end: number): string {
+    const after = (offset: number): number =>
+      bisect(this.starts.length, (index) => (this.starts[index] ?? 0) <= offset);
+    const from = this.starts[after(start) - 1] ?? 0;
+    return excerpt(all.slice(from, this.starts[after(end - 1)]).trimEnd(), start - from, end - from);
+  }
+
+  *search(pattern: RegExp): Generator<TextMatch> {
+    const all = this.parts.join('');
+    const isSeam = (at: number): boolean => this.nodeAt(at - 1).parentNode !== this.nodeAt(at).parentNode;
+    for (const match of all.matchAll(pattern)) {
       if (!match[0].trim()) continue;
       const [first, last] = [this.nodeAt(match.index), this.nodeAt(match.index + match[0].trimEnd().length - 1)];
       let element = isElement(first) ? first : parentOf(first);
       // A match across nodes belongs to a near element around both, and not to half the page.
       for (let steps = 0; element && steps < 2 && first !== last && !element.contains(last); steps++)
         element = element.parentElement;
-      if (element && (first === last || element.contains(last))) yield element;
+      if (!element || (first !== last && !element.contains(last))) continue;
+      const [start, end] = [match.index, match.index + match[0].length];
+      yield {
+        element,
+        fit: fitAt(all, start, end, isSeam),
+        isText: isText(first),
+        excerpt: () => this.excerptOf(all, start, end),
+      };
     }
   }
 }
@@ -84,9 +112,9 @@ export function patternFor(text: string): RegExp {
   return new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('\\s+'), 'gi');
 }
 
-/** The innermost elements whose text, label or value matches, hidden ones too. */
-export function elementsMatching(pattern: RegExp, root: Element): Element[] {
+/** Every match in a text, label or value, hidden ones too, with the innermost element that has it. */
+export function textMatches(pattern: RegExp, root: Element): TextMatch[] {
   const index = new TextIndex();
   index.addRoot(root);
-  return [...new Set(index.search(pattern))];
+  return [...index.search(pattern)];
 }

@@ -1,12 +1,12 @@
 // The steps of one action: check the target, send the input once, settle, and report.
-import type { Action, ActionKind, PageReport, Point, Wait } from '../../shared/protocol';
+import type { Action, ActionKind, Change, PageReport, Point, Wait } from '../../shared/protocol';
 import { isRefusal, messageOf, Refusal } from '../../shared/refusal';
 import { parseChord } from '../cdp/key-chords';
 import { closeDialog } from '../cdp/page';
 import { callPage } from '../frames/call-page';
 import { type Frame, TOP } from '../frames/frame';
 import { FRAME_MS, frameOfTarget, localTarget, pointInTab } from '../frames/frame-tree';
-import { wait } from '../reading/read-page';
+import { newlyLoadedFrames, wait } from '../reading/read-page';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
 import type { ActionState } from './action-state';
@@ -20,6 +20,7 @@ import { otherWatchedFrames, reportAction } from './report';
 import { settle } from './settle';
 
 const PENDING_NAVIGATION_MS = 5000;
+const LATE_FRAME_CHARS = 2000;
 /** The actions that have no synthetic form, as an error names them. */
 const NEED_DEBUGGER: Partial<Record<ActionKind, string>> = {
   drag: 'Dragging',
@@ -54,20 +55,25 @@ async function perform(ctx: CallContext, action: ActionState): Promise<void> {
 /** Has each watched frame start recording changes. The target's frame also checks the target and finds its point. */
 async function begin(ctx: CallContext, { frame, report }: ActionState, request: Action | null): Promise<void> {
   const target = request?.target && (await localTarget(ctx, frame, request.target));
-  const others = otherWatchedFrames(ctx, frame).map((other) =>
-    callPage(ctx, other, 'begin', null, { ms: FRAME_MS }).catch(ignore),
-  );
+  const loaded = await newlyLoadedFrames(ctx, LATE_FRAME_CHARS, true);
+  const watched = otherWatchedFrames(ctx, frame);
+  const others = watched.map((other) => callPage(ctx, other, 'begin', null, { ms: FRAME_MS }).catch(ignore));
   const own = callPage(ctx, frame, 'begin', request && { ...request, target });
-  const [{ point, late, isTracked }, top] = await Promise.all([own, ...others]);
+  const [{ point, late, isTracked }, ...rest] = await Promise.all([own, ...others]);
+  const lateElsewhere = rest.flatMap((other, index): Change[] => {
+    if (!other?.isForeign || other.late.length === 0) return other?.late ?? [];
+    // Another site's frame is often an advertisement, so it is only named.
+    return [{ added: true, node: { role: 'iframe', ref: watched[index]?.host, states: ['changed'] } }];
+  });
+  report.late = [...lateElsewhere, ...late, ...loaded];
   if (request && !isTracked) await injectTracker(ctx, frame);
   if (point && /^(click|hover|drag)$/.test(request?.kind ?? ''))
     report.point = await pointInTab(ctx, frame, target ?? '', point);
-  // Late changes come from this frame and the top one only. The others are often advertisements.
-  report.late = [...((frame.parent && top?.late) || []), ...late];
 }
 
 /** Tells the page scripts that the action failed, so that they stop recording it. */
 function abandon(ctx: CallContext, current: Frame): Promise<unknown> {
+  ctx.tab.unreportedChanges.push(...(ctx.tab.action.report.late ?? []));
   const frames = [current, ...otherWatchedFrames(ctx, current)];
   return Promise.allSettled(frames.map((frame) => callPage(ctx, frame, 'abandon', null, { ms: 300 })));
 }
@@ -164,7 +170,7 @@ export function observeWhile(ctx: CallContext, url: string, work: () => Promise<
   return runAction(ctx, { settleMs: 50 }, async (action) => {
     try {
       await begin(ctx, action, null).catch((error) => {
-        if (!isRefusal(error, 'unreadable', 'gone')) throw error;
+        if (!isRefusal(error, 'unreadable', 'gone', 'timeout')) throw error;
       });
       await work();
       await settle(ctx, action);

@@ -7,6 +7,7 @@ import { callPage } from '../frames/call-page';
 import { TOP } from '../frames/frame';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
+import { ownerOfCaller, returnToEarlierTab } from '../tabs/owners';
 import type { ActionState } from './action-state';
 import { injectTracker, runAction } from './lifecycle';
 import { completeReport, reportAction } from './report';
@@ -16,7 +17,10 @@ const CAUSES: [RegExp, string][] = [
   [/NAME_NOT_RESOLVED/, 'No such host is known. Check the spelling.'],
   [/CONNECTION_REFUSED/, 'Nothing listens there. Check the address and the port.'],
   [/INTERNET_DISCONNECTED/, 'The computer is offline.'],
-  [/CERT|SSL/, "The site's certificate is not valid, and only the user may overrule that."],
+  [
+    /CERT|SSL/,
+    "The site's certificate is not valid, and only the user may overrule that. If the task needs it, call browser_handover.",
+  ],
   [/TOO_MANY_REDIRECTS/, 'The site redirects in a loop.'],
 ];
 
@@ -74,11 +78,16 @@ async function navigateAndReport(
     const isTracked = await callPage(ctx, TOP, 'armTracker', null, { ms: 300 }).catch(() => true);
     if (!isTracked) await injectTracker(ctx, TOP);
   }
-  if (usesHistory) await goThroughHistory(ctx, action, request);
+  // The browser would only scroll to the fragment. A posted page is not reloaded, since that would send its form again.
+  const isSameFragment = url === from && url.includes('#') && !tab.network.wasPosted;
+  if (usesHistory || isSameFragment) await goThroughHistory(ctx, action, usesHistory ? request : { reload: true });
   else open(ctx, action, url);
   await ctx.until(() => !action.expected.has('navigation'), 1000);
   await settle(ctx, action);
-  if (tab.loadError && action.hasLoaded(TOP)) throw loadFailure(ctx, url, tab.loadError.error);
+  // The debugger cannot attach to one of the browser's warning pages, but can to the page after it.
+  if (!tab.loadError && !tab.isBlocked && action.hasLoaded(TOP)) await ctx.cdp.attach();
+  if (tab.loadError && action.hasLoaded(TOP) && !tab.network.isAskingForLogin)
+    throw loadFailure(ctx, url, tab.loadError.error);
   if (!tab.dialog && !action.hasLoaded(TOP) && tab.loading.has(0)) {
     stopLoading(ctx.cdp);
     tab.loading.delete(0);
@@ -113,9 +122,11 @@ export function navigate(ctx: CallContext, request: Navigation, from: string): P
 export async function close(ctx: CallContext): Promise<PageReport> {
   const { tab } = ctx;
   const asked = tab.dialog;
+  const wasCurrent = (await ownerOfCaller(ctx.scope.caller))?.current === tab.tabId;
   chrome.tabs.remove(tab.tabId).catch(ignore);
   await tab.changed.until(() => tab.isClosed || tab.dialog !== asked, Math.min(5000, ctx.timeLeft));
   if (!tab.dialog) await tab.changed.until(() => tab.isClosed, Math.min(2000, ctx.timeLeft));
+  if (tab.isClosed && wasCurrent) await returnToEarlierTab(ctx.scope.caller);
   if (tab.isClosed || tab.dialog) return completeReport(ctx, {});
   throw new Refusal('timeout', 'The tab has not closed: the page may be asking the user whether to leave.');
 }

@@ -1,11 +1,12 @@
 // Gathers what happened into one PageReport.
 import type { Change, PageReport, PendingWork, Tab } from '../../shared/protocol';
 import { isRefusal, messageOf } from '../../shared/refusal';
+import { shortcutOf } from '../cdp/key-chords';
 import { capturePdf } from '../cdp/page';
 import { callPage } from '../frames/call-page';
 import { type Frame, TOP } from '../frames/frame';
 import { FRAME_MS } from '../frames/frame-tree';
-import { fillFrames, markClickListeners, snapshot } from '../reading/read-page';
+import { fillFrames, markClickListeners, newlyLoadedFrames, snapshot } from '../reading/read-page';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
 import { takeDownloads } from '../tabs/downloads';
@@ -44,7 +45,7 @@ export async function completeReport(ctx: CallContext, part: Partial<PageReport>
   const newTabs = await takeNewTabs(ctx);
   const downloads = await takeDownloads(ctx, downloadMs);
   const tab = await describeById(ctx, state.tabId);
-  const late = part.late ?? [];
+  const late = [...state.unreportedChanges.splice(0), ...(part.late ?? [])];
   if (tab && !part.navigated && state.reportedCommits !== undefined && state.reportedCommits !== state.commitsOf(TOP)) {
     late.unshift({ added: true, node: { role: 'page', text: `loaded anew at ${tab.url}` } });
   }
@@ -80,13 +81,10 @@ async function changesIn(ctx: CallContext, action: ActionState, frame: Frame, qu
   const ending = await callPage(ctx, frame, 'end', quiet, { ms: frame === action.frame ? undefined : FRAME_MS });
   const changes: Change[] = ending.changes ?? [];
   const added = changes.filter((change) => change.added).map((change) => change.node);
-  if (!quiet && frame.parent && action.hasLoaded(frame)) {
-    const host = { role: 'iframe', ref: frame.host, states: ['loaded anew'] };
-    await fillFrames(ctx, frame.parent, [host], {}, NEW_FRAME_CHARS * 2);
-    return { ...ending, changes: [{ added: true, node: host }] };
-  }
   await fillFrames(ctx, frame, added, {}, NEW_FRAME_CHARS);
-  return { ...ending, changes };
+  // A frame's new document is reported whole instead.
+  const isNew = frame.parent !== undefined && action.hasLoaded(frame);
+  return { ...ending, changes: isNew ? [] : changes, uncompared: isNew ? [] : ending.uncompared, host: frame.host };
 }
 
 /** What the page looks like now: a diff or, for a new or much changed page, a snapshot. A quiet action gets neither. */
@@ -103,6 +101,8 @@ async function pageReport(ctx: CallContext, action: ActionState, wantsSnapshot: 
   ]);
   const all = [own, ...others].filter((ending) => ending !== undefined);
   const report: Partial<PageReport> = { invalid: own?.invalid, scrolled: own?.scrolled, focused: own?.focused };
+  report.copied = all.find((ending) => ending.copied)?.copied;
+  if (own?.isKeyUnhandled) report.shortcut = shortcutOf(action.request.key ?? '');
   if (own?.warning) ctx.warnings.push(own.warning);
   if (own?.secondPressStopped) report.secondPressStopped = true;
   if (own?.readBack)
@@ -111,13 +111,17 @@ async function pageReport(ctx: CallContext, action: ActionState, wantsSnapshot: 
       sensitive: own.readBack.sensitive,
       differs: own.readBack.fit !== 'same',
     });
-  if (quiet) return report;
+  if (quiet) return { ...report, needsUser: own?.needsUser };
   if (isNewPage || wantsSnapshot || all.some((ending) => ending.isLarge)) {
     const { tree, needsUser } = await snapshot(ctx, {});
     if (!tree?.length) ctx.warnings.push('the page shows nothing that can be read yet.');
     return { ...report, tree, needsUser };
   }
-  const diff = all.flatMap((ending) => ending.changes);
+  const diff = [...all.flatMap((ending) => ending.changes), ...(await newlyLoadedFrames(ctx, NEW_FRAME_CHARS * 2))];
+  const uncompared = new Set(all.flatMap((ending) => ending.uncompared ?? []));
+  const compared = new Set(all.map((ending) => ending.host));
+  const hasUnreadFrame = all.some((ending) => ending.frames?.some((host) => !compared.has(host)));
+  if (hasUnreadFrame || (!own && action.frame.parent)) uncompared.add('frames');
   const suggestions = diff.filter(
     ({ added, node }) => added && node.role === 'option' && node.ref && !node.states?.includes('selected'),
   );
@@ -125,6 +129,7 @@ async function pageReport(ctx: CallContext, action: ActionState, wantsSnapshot: 
     ...report,
     diff,
     compared: true,
+    uncompared: [...uncompared],
     omitted: all.reduce((sum, ending) => sum + (ending.omitted ?? 0), 0),
     needsUser: all.find((ending) => ending.needsUser)?.needsUser,
     suggestions: suggestions.map(({ node: { role, name, ref } }) => ({ role, name, ref })),
@@ -138,7 +143,13 @@ function unfinishedWork(ctx: CallContext, action: ActionState): PendingWork[] {
   if (action.page.isUnresponsive) return [{ kind: 'script' }];
   if ((action.request.settleMs ?? 0) < 0) return [];
   const open = action.requests.open(ctx.scope.sites, action.page.isBusy);
-  return open.length === 0 && action.page.isBusy ? [{ kind: 'timers' }] : open;
+  if (open.length > 0) return open;
+  if (action.page.isBusy) return [{ kind: 'timers' }];
+  // A new page's frames are marked in its snapshot.
+  const frameLoads = action.hasLoaded(TOP) ? [] : [...ctx.tab.loading.values()];
+  return frameLoads
+    .filter(({ startedAt }) => startedAt >= action.startedAt)
+    .map(({ url }) => ({ kind: 'load', url: ctx.allows(url) ? url : undefined }));
 }
 
 function uncaughtErrors(ctx: CallContext, action: ActionState): string[] {
@@ -167,7 +178,9 @@ export async function reportAction(
   const wantsSnapshot = withSnapshot || state.hasUnreportedPage;
   state.hasUnreportedPage = state.dialog !== undefined && (isNewPage || state.hasUnreportedPage);
   if (isNewPage) report.status = state.network.documentStatus;
-  if (isNewPage && state.loadError) {
+  if (isNewPage && state.loadError && state.network.isAskingForLogin) {
+    report.needsUser = 'http_auth';
+  } else if (isNewPage && state.loadError) {
     ctx.warnings.push(
       `the page failed to load (${state.loadError.error}), and the tab shows the browser's error page.`,
     );
@@ -185,5 +198,7 @@ export async function reportAction(
   if (action.page.hasLongTimer && report.diff?.length === 0 && report.busy?.length === 0)
     report.busy = [{ kind: 'long_timer' }];
   const done = await completeReport(ctx, { ...report, navigated: isNewPage }, DOWNLOAD_MS);
-  return { ...done, navigated: isNewPage || (!done.closed && done.url !== urlBefore) };
+  // A link to "#" is a button in all but name.
+  const hasMoved = done.url !== urlBefore && done.url !== `${urlBefore}#`;
+  return { ...done, navigated: isNewPage || (!done.closed && hasMoved) };
 }

@@ -104,14 +104,20 @@ export class Debugger {
   /** Detaching resets emulation, so every attachment applies it again. */
   async emulate(): Promise<void> {
     const { width, height, media } = this.emulation;
-    if (width && height)
-      await this.send('Emulation.setDeviceMetricsOverride', { width, height, deviceScaleFactor: 0, mobile: false });
+    if (width && height) await this.overrideViewport();
     if (!media) return;
     const features = Object.entries(media).filter(([name]) => name !== 'media');
     await this.send('Emulation.setEmulatedMedia', {
       media: media.media ?? '',
       features: features.map(([name, value]) => ({ name, value })),
     });
+  }
+
+  /** Gives the viewport a size for a moment. With none, it gets back the emulated size or its own. */
+  async overrideViewport({ width, height }: Emulation = this.emulation): Promise<void> {
+    if (width && height)
+      await this.send('Emulation.setDeviceMetricsOverride', { width, height, deviceScaleFactor: 0, mobile: false });
+    else await this.send('Emulation.clearDeviceMetricsOverride');
   }
 
   stopScreencast(): void {
@@ -123,6 +129,11 @@ export class Debugger {
     if (!this.isAttached) return;
     this.markDetached();
     await chrome.debugger.detach({ tabId: this.tabId }).catch(ignore);
+  }
+
+  /** On a warning page, such as for a certificate, the browser refuses every command and sends no event to say so. */
+  async detachIfShutOut(): Promise<void> {
+    if (this.isAttached) await this.send('Page.getNavigationHistory').catch(() => this.detach());
   }
 
   markDetached(): void {

@@ -1,5 +1,6 @@
 // Parses keys and chords such as "Control+a", named as in Playwright, into key events for a US layout.
 
+import type { Navigation } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 
 const IS_MAC = /Mac/.test(navigator.userAgent);
@@ -147,4 +148,19 @@ export function modifierKeys({ key, modifiers }: Chord): { pressed: Chord; relea
     pressed: { ...parseChord(name), modifiers: modifierBits(names.slice(0, index + 1)) },
     released: { ...parseChord(name), modifiers: modifierBits(names.slice(0, index)) },
   }));
+}
+
+const SHORTCUTS: [Navigation, string][] = [
+  [{ reload: true }, 'F5 Control+r Meta+r'],
+  [{ reload: true, ignoreCache: true }, 'Control+F5 Shift+F5 Control+Shift+r Meta+Shift+r'],
+  // On macOS, Alt with an arrow moves the caret by a word.
+  [{ back: true }, IS_MAC ? 'Meta+[' : 'Alt+ArrowLeft'],
+  [{ forward: true }, IS_MAC ? 'Meta+]' : 'Alt+ArrowRight'],
+];
+
+/** What the browser does for a key that the page leaves alone. Keys that the debugger sends never get that far. */
+export function shortcutOf(chord: string): Navigation | undefined {
+  const { code, modifiers } = parseChord(chord);
+  const isSame = (other: Chord): boolean => other.code === code && other.modifiers === modifiers;
+  return SHORTCUTS.find(([, chords]) => chords.split(' ').map(parseChord).some(isSame))?.[0];
 }

@@ -22,6 +22,11 @@ const WITHOUT_REFS = new Set<keyof PageApi>([
   'awaitFrames',
   'knowsRef',
   'viewport',
+  'frameView',
+  'mainPane',
+  'restorePane',
+  'shownPdf',
+  'armTracker',
   'uncoverSecrets',
   'eventsSeen',
   'listenForFrameTokens',
@@ -83,7 +88,10 @@ async function run(tab: TabState, frame: Frame, call: PageCall): Promise<PageAns
       return attempt();
     });
   } catch (error) {
-    throw toRefusal(error);
+    const { code, message } = toRefusal(error);
+    // A page that cannot be entered has used none of the refs that the call was given.
+    if (code === 'unreadable') return { error: { code, message }, next: call.refRange?.next };
+    throw new Refusal(code, message);
   }
 }
 
@@ -96,6 +104,12 @@ export async function callPage<Name extends keyof PageApi>(
 ): Promise<PageResult<Name>> {
   ctx.check();
   const { tab } = ctx;
+  if (tab.loadError && tab.network.isAskingForLogin && !tab.loading.has(0)) {
+    throw new Refusal(
+      'unreadable',
+      "The browser is asking for this site's user name and password. If the task needs it, call browser_handover.",
+    );
+  }
   const ms = Math.min(options.ms ?? PAGE_TIMEOUT_MS, ctx.timeLeft);
   const commits = tab.commitsOf(frame);
   // A document that goes into the back-forward cache never answers.

@@ -5,6 +5,7 @@ import type { Facts, Point, ResolveRequest } from '../../shared/protocol';
 import { isRefusal, Refusal } from '../../shared/refusal';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
+import { activeFrames, type FrameDetails } from './active-frames';
 import { CHANNEL, callPage } from './call-page';
 import { type Frame, TOP } from './frame';
 
@@ -12,8 +13,6 @@ import { type Frame, TOP } from './frame';
 export const FRAME_MS = 2000;
 const MAX_FRAMES = 40;
 const SCROLL_ATTEMPTS = 3;
-
-type FrameDetails = chrome.webNavigation.GetAllFrameResultDetails;
 
 /** Runs in a child frame, and returns its index. A frame in a shadow root has none, and posts a token to its parent. */
 function locateInParent(prefix: string, token: string): number | string {
@@ -46,11 +45,11 @@ async function matchFrameElements(ctx: CallContext, parent: Frame, unmatched: Fr
 }
 
 async function listFrames(ctx: CallContext): Promise<FrameDetails[]> {
-  const all = (await chrome.webNavigation.getAllFrames({ tabId: ctx.tab.tabId })) ?? [];
+  const all = await activeFrames(ctx);
   const alive = new Set(all.map((frame) => frame.documentId));
   for (const id of ctx.tab.frames.keys()) if (!alive.has(id)) ctx.tab.frames.delete(id);
   const mayEnter = ({ url }: FrameDetails): boolean => /^(about|data):/.test(url) || ctx.allows(url);
-  return all.filter((frame) => frame.documentLifecycle === 'active' && !frame.errorOccurred && mayEnter(frame));
+  return all.filter((frame) => !frame.errorOccurred && mayEnter(frame));
 }
 
 /** The frames directly inside one, except those that the site rules refuse. */
@@ -91,7 +90,8 @@ async function inOwningFrame<Value>(
       } catch (error) {
         // A refusal from the frame that has the element is more useful than the top frame's "not found".
         const isSpecific = isRefusal(error, 'gone', 'changed', 'ambiguous', 'disabled', 'bad_argument', 'not_found');
-        if (isSpecific && error.message !== missing.message) refusal = error;
+        if (isSpecific && (error.code !== 'not_found' || error.message.length > refusal.message.length))
+          refusal = error;
       }
     }
     if (found.length > 1)

@@ -46,6 +46,17 @@ export class NetworkLog {
     return this.count + 1;
   }
 
+  get wasPosted(): boolean {
+    return this.entries.some(({ index, method }) => index === this.documentStartIndex && method === 'POST');
+  }
+
+  /** True if the document was answered with a challenge, for which the browser shows its own sign-in box. */
+  get isAskingForLogin(): boolean {
+    const { status, responseHeaders = {} } = this.entries.findLast((entry) => entry.type === 'Document') ?? {};
+    const hasChallenge = Object.keys(responseHeaders).some((name) => /^(www|proxy)-authenticate$/i.test(name));
+    return (status === 401 || status === 407) && hasChallenge;
+  }
+
   started(
     event: Protocol.Network.RequestWillBeSentEvent,
     actionId?: number,

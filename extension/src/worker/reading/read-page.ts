@@ -1,5 +1,6 @@
 // Snapshots, find and queries, put together from all of a tab's frames.
 import {
+  type Change,
   type FindRequest,
   type FrameAnswer,
   type PageReport,
@@ -10,7 +11,9 @@ import {
   type Wait,
 } from '../../shared/protocol';
 import { isRefusal, Refusal } from '../../shared/refusal';
+import { Fit, type TextWait } from '../../shared/text-fit';
 import { scanClickListeners } from '../cdp/click-listeners';
+import { activeFrames } from '../frames/active-frames';
 import { callPage, type PageResult } from '../frames/call-page';
 import { type Frame, TOP } from '../frames/frame';
 import { allFrames, childFrames, FRAME_MS, frameOfRef, inTargetFrame } from '../frames/frame-tree';
@@ -22,6 +25,8 @@ const FRAMES_SHARE = 0.35;
 const MIN_FRAME_CHARS = 300;
 const MAX_WATCHED = 8;
 const WAIT_MS = 30_000;
+/** After this long, a wait for "result" settles for "results". */
+const WHOLE_WORDS_MS = 5000;
 const LISTENER_SCAN_MS = 1500;
 
 /** Tells the page scripts, which must be in their frames already, which elements have click listeners. */
@@ -57,6 +62,9 @@ export async function fillFrames(
       node.states = [...(node.states ?? []), 'folded'];
       continue;
     }
+    const isLoading = child !== undefined && ctx.tab.loading.has(child.id);
+    if (child && !isLoading) ctx.tab.reportedFrameCommits.set(child.id, ctx.tab.commitsOf(child));
+    if (isLoading) node.states = [...(node.states ?? []), 'loading'];
     const inner =
       child && (await treeOf(ctx, child, { boxes: request.boxes, urls: request.urls, maxChars }).catch(ignore));
     if (!child || !inner) {
@@ -68,6 +76,30 @@ export async function fillFrames(
     if (ctx.tab.watchedFrames.size < MAX_WATCHED) ctx.tab.watchedFrames.set(child.id, child);
   }
   return spent;
+}
+
+/**
+ * The frames that have loaded a document since the caller last saw them, with their content. With isLate, another
+ * site's frame that keeps replacing its document is just named, since that is what advertisements do.
+ */
+export async function newlyLoadedFrames(ctx: CallContext, chars: number, isLate = false): Promise<Change[]> {
+  const { tab } = ctx;
+  const loaded = new Map(tab.unreportedFrames());
+  if (loaded.size === 0) return [];
+  for (const [id, commits] of loaded) tab.reportedFrameCommits.set(id, commits);
+  const changes: Change[] = [];
+  let room = chars;
+  for (const { id, parent, host = '' } of await allFrames(ctx)) {
+    if (!parent || !loaded.has(id) || loaded.has(parent.id) || changes.length === MAX_WATCHED) continue;
+    const view = await callPage(ctx, parent, 'frameView', host, { ms: FRAME_MS }).catch(ignore);
+    if (!view?.isShown) continue;
+    const node = { role: 'iframe', ref: host, states: ['loaded anew'] };
+    // A frame's first document is often blank.
+    const isRotating = isLate && !view.isSameOrigin && (loaded.get(id) ?? 0) > 2;
+    if (!isRotating) room -= await fillFrames(ctx, parent, [node], {}, room);
+    changes.push({ added: true, node });
+  }
+  return changes;
 }
 
 type PageTree = PageResult<'snapshot'>;
@@ -99,6 +131,8 @@ async function treeOf(ctx: CallContext, frame: Frame, request: SnapshotRequest):
 export async function snapshot(ctx: CallContext, request: SnapshotRequest): Promise<Partial<PageReport>> {
   if (ctx.cdp.pageScriptContexts().length === 0) await callPage(ctx, TOP, 'knowsRef', '');
   await markClickListeners(ctx);
+  if (!request.target && !request.cursor)
+    for (const [id, commits] of ctx.tab.unreportedFrames()) ctx.tab.reportedFrameCommits.set(id, commits);
   const [first, frame] = await inTargetFrame(ctx, request.target, (frame, ms) =>
     callPage(ctx, frame, 'snapshot', request, { ms }),
   );
@@ -111,13 +145,15 @@ export async function find(ctx: CallContext, request: FindRequest): Promise<Part
   const [frames] = await Promise.all([allFrames(ctx), markClickListeners(ctx)]);
   const { tree, omitted } = await callPage(ctx, TOP, 'find', request);
   const report = { tree, late, omitted };
+  let framesLeftOut = (await activeFrames(ctx)).length - frames.length;
   for (const frame of frames.slice(1)) {
     const found = await callPage(ctx, frame, 'find', request, { ms: FRAME_MS }).catch(ignore);
+    if (!found || ctx.tab.loading.has(frame.id)) framesLeftOut++;
     if (!found?.tree.length) continue;
     tree.push({ role: 'iframe', ref: frame.host, children: found.tree });
     report.omitted += found.omitted;
   }
-  return report;
+  return { ...report, framesLeftOut: Math.max(0, framesLeftOut) };
 }
 
 export async function query(ctx: CallContext, request: Query): Promise<FrameAnswer[]> {
@@ -134,28 +170,51 @@ export async function query(ctx: CallContext, request: Query): Promise<FrameAnsw
   return answers;
 }
 
-/** Looks in every frame, and goes on looking after a navigation. */
+/** How well the frames show a text, once one shows it at least that well or, with gone, none does. */
+async function fitInFrames(ctx: CallContext, request: Omit<TextWait, 'ms'>, longest: number): Promise<Fit | undefined> {
+  const frames = await allFrames(ctx);
+  // Frames come and go, so the list is made again now and then.
+  const ms = Math.max(0, Math.min(longest, frames.length > 1 ? 200 : 1000));
+  const ask = (frame: Frame): Promise<Fit | undefined> =>
+    callPage(ctx, frame, 'awaitText', { ...request, ms }, { ms: ms + FRAME_MS }).catch(async (error) => {
+      if (frame.parent)
+        return isRefusal(error, 'timeout') && ctx.tab.watchedFrames.has(frame.id) ? undefined : Fit.none;
+      if (!isRefusal(error, 'gone', 'timeout')) throw error;
+      await ctx.until(() => !ctx.tab.loading.has(0), 1000);
+      return undefined;
+    });
+  const answers = await Promise.all(frames.map(ask));
+  const best = Math.max(...answers.map((fit) => fit ?? Fit.none)) as Fit;
+  // A frame that is too busy to answer may still show the text.
+  return best < request.least && answers.includes(undefined) ? undefined : best;
+}
+
+/** Looks in every frame, and goes on looking after a navigation, and while the page is slow. */
 async function awaitText(ctx: CallContext, text: string, gone: boolean): Promise<void> {
   const started = performance.now();
-  const left = (): number => Math.min(WAIT_MS - (performance.now() - started), ctx.timeLeft - 1500);
+  const elapsed = (): number => performance.now() - started;
+  const left = (): number => Math.min(WAIT_MS - elapsed(), ctx.timeLeft - 1500);
+  // "Load" has not gone while "Loading" shows, unless the page also had the word itself.
+  let least: Fit = Fit.whole;
+  if (gone && (await fitInFrames(ctx, { text, gone, least }, 0)) !== Fit.whole) least = Fit.start;
+  let fit: Fit | undefined;
   do {
-    const frames = await allFrames(ctx);
-    // Frames come and go, so the list is made again now and then.
-    const ms = Math.max(0, Math.min(left(), frames.length > 1 ? 200 : 1000));
-    const ask = (frame: Frame): Promise<boolean> =>
-      callPage(ctx, frame, 'awaitText', { text, gone, ms }, { ms: ms + FRAME_MS }).catch(async (error) => {
-        if (frame.parent) return gone;
-        if (!isRefusal(error, 'gone', 'timeout')) throw error;
-        await ctx.until(() => !ctx.tab.loading.has(0), 1000);
-        return false;
-      });
-    const answers = await Promise.all(frames.map(ask));
-    if (gone ? answers.every(Boolean) : answers.some(Boolean)) return;
+    if (!gone && elapsed() > WHOLE_WORDS_MS) least = Fit.start;
+    fit = await fitInFrames(ctx, { text, gone, least }, left());
+    if (fit === undefined || fit >= least === gone) continue;
+    if (!gone && fit === Fit.start) ctx.warnings.push('the page has that text only as the start of a longer word.');
+    return;
   } while (left() > 0);
-  const seconds = Math.round((performance.now() - started) / 1000);
+  const what = `The text ${JSON.stringify(text)} ${gone ? 'is still there' : 'did not appear'}`;
+  const why =
+    fit === undefined
+      ? ' The page is slow, and has not answered lately.'
+      : fit === Fit.inside
+        ? ' The page has it only inside a longer word or number.'
+        : '';
   throw new Refusal(
     'timeout',
-    `The text ${JSON.stringify(text)} ${gone ? 'is still there' : 'did not appear'} after ${seconds} s. Take a snapshot, or wait again.`,
+    `${what} after ${Math.round(elapsed() / 1000)} s.${why} Take a snapshot, or wait again.`,
   );
 }
 

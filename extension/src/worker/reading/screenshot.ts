@@ -139,9 +139,7 @@ async function encode(
   }
 }
 
-export async function screenshot(ctx: CallContext, request: ScreenshotRequest): Promise<Screenshot> {
-  ctx.check();
-  await ctx.requireDebugger('A screenshot');
+async function takePicture(ctx: CallContext, request: ScreenshotRequest): Promise<Screenshot> {
   const ref = request.target && (await resolve(ctx, { target: request.target })).ref;
   if (request.outline) await areaOf(ctx, request.outline).catch(ignore);
   const target = ref ? await areaOf(ctx, ref) : undefined;
@@ -171,4 +169,31 @@ export async function screenshot(ctx: CallContext, request: ScreenshotRequest): 
   } finally {
     await Promise.allSettled(frames.map((frame) => callPage(ctx, frame, 'uncoverSecrets', null, { ms: FRAME_MS })));
   }
+}
+
+/** Many applications scroll an inner pane and not the page. Such a pane grows with the window, so that is made taller. */
+async function pictureWithPane(ctx: CallContext, request: ScreenshotRequest, hidden: number): Promise<Screenshot> {
+  const { width, height } = await callPage(ctx, TOP, 'viewport', null);
+  const longest = LONGEST_PAGE[request.unbounded ? 'unbounded' : 'bounded'];
+  const resize = async (size?: { width: number; height: number }): Promise<void> => {
+    await ctx.guard(ctx.cdp.overrideViewport(size));
+    await callPage(ctx, TOP, 'awaitFrames', 3);
+  };
+  try {
+    await resize({ width, height: Math.max(height, Math.min(height + hidden, longest)) });
+    const left = await callPage(ctx, TOP, 'mainPane', null);
+    // A pane of a fixed height gains nothing from it.
+    if (left >= hidden) await resize();
+    return { ...(await takePicture(ctx, request)), paneCut: left > 4 };
+  } finally {
+    await resize().catch(ignore);
+    await callPage(ctx, TOP, 'restorePane', null).catch(ignore);
+  }
+}
+
+export async function screenshot(ctx: CallContext, request: ScreenshotRequest): Promise<Screenshot> {
+  ctx.check();
+  await ctx.requireDebugger('A screenshot');
+  const hidden = request.fullPage ? await callPage(ctx, TOP, 'mainPane', null) : 0;
+  return hidden > 0 ? pictureWithPane(ctx, request, hidden) : takePicture(ctx, request);
 }

@@ -79,7 +79,7 @@ export class CallContext {
     if (isObsolete?.()) throw new Refusal('gone', 'The page was replaced while it was being read. Take a snapshot.');
     throw new Refusal(
       'timeout',
-      'The page is not responding: a script or a dialog blocks it. Try again later, or close the tab.',
+      `The page is slow: it is ${this.tab.loading.has(0) ? 'still loading' : 'busy'}, and is not responding yet. Wait for it with browser_wait_for, or close the tab.`,
     );
   }
 

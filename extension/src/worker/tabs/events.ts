@@ -115,9 +115,15 @@ function committed(tab: TabState, { frameId, url }: NavigationDetails): void {
   // The old document may live on for a moment, and must not answer for the new one.
   tab.closePorts(frameId);
   if (frameId === 0) {
-    Object.assign(tab, { loadError: undefined, dialog: undefined, isCrashed: false, hasDraft: false });
+    Object.assign(tab, {
+      loadError: undefined,
+      dialog: undefined,
+      isCrashed: false,
+      hasDraft: false,
+      unreportedChanges: [],
+    });
     Object.assign(tab.action, { fileInputPassed: undefined, inputFrame: TOP });
-    for (const map of [tab.loading, tab.watchedFrames, tab.frameByRef]) map.clear();
+    for (const map of [tab.loading, tab.watchedFrames, tab.reportedFrameCommits, tab.frameByRef]) map.clear();
     for (const id of tab.commits.keys()) if (id !== 0) tab.commits.delete(id);
   }
   tab.loading.set(frameId, { url, isCommitted: true, startedAt: performance.now() });
@@ -156,10 +162,11 @@ function watchNavigations(): void {
     tab.action.expected.delete('navigation');
     tab.loading.set(frameId, { url, isCommitted: false, startedAt: performance.now() });
   });
-  onNavigation(webNavigation.onCommitted, (tab, details) => {
+  onNavigation<NavigationDetails & { transitionQualifiers: string[] }>(webNavigation.onCommitted, (tab, details) => {
     committed(tab, details);
     if (details.frameId !== 0) return;
     tab.injecting = undefined;
+    tab.mayBeRestored = details.transitionQualifiers.includes('forward_back');
     if (tab.action.isRunning && tab.scope && isAllowed(tab.scope.sites, details.url)) injectEarly(tab);
   });
   onNavigation(webNavigation.onDOMContentLoaded, (tab, { frameId }) => loaded(tab, frameId));

@@ -11,6 +11,8 @@ export interface Owner extends CallerTabs {
   current?: number;
   /** True when there is no current tab because it was closed or given to another caller. */
   lost?: boolean;
+  /** The caller's own tabs that were current before, the latest last. */
+  earlier?: number[];
   /** Maps a popup to the tab that opened it. */
   openers?: Record<number, number>;
 }
@@ -74,9 +76,22 @@ export async function giveTab(caller: string, client: string, tabId: number): Pr
   }
   await changeOwner(caller, client, (owner) => {
     if (!owner.tabs.includes(tabId)) owner.tabs.push(tabId);
-    owner.current = tabId;
-    owner.lost = false;
+    makeCurrent(owner, tabId);
   });
+}
+
+export function makeCurrent(owner: Owner, tabId: number): void {
+  const earlier = [...(owner.earlier ?? []).filter((id) => id !== owner.current), owner.current ?? 0];
+  Object.assign(owner, { current: tabId, lost: false, earlier: earlier.filter((id) => owner.tabs.includes(id)) });
+}
+
+/** For a caller that has closed its current tab itself, and so expects another to take its place. */
+export async function returnToEarlierTab(caller: string): Promise<void> {
+  const owner = await ownerOfCaller(caller);
+  const earlier = owner?.earlier?.findLast((id) => owner.tabs.includes(id));
+  if (!owner?.lost || earlier === undefined) return;
+  makeCurrent(owner, earlier);
+  await save();
 }
 
 function removeTab(owner: Owner, tabId: number): void {

@@ -1,5 +1,5 @@
 // What the worker knows about one tab that an agent has used, beyond any single action.
-import type { Dialog, Scope } from '../../shared/protocol';
+import type { Change, Dialog, Scope } from '../../shared/protocol';
 import { ActionState } from '../actions/action-state';
 import { Debugger } from '../cdp/debugger';
 import { Interception } from '../cdp/interception';
@@ -46,6 +46,8 @@ export class TabState {
   /** How many documents each frame has had. */
   readonly commits = new Map<number, number>();
   loadError?: { url: string; error: string };
+  /** False once the top document is known not to have come from the back-forward cache. */
+  mayBeRestored = true;
   /** The top frame's commit count at the last report. */
   reportedCommits?: number;
   /** True when a dialog kept a new page's snapshot out of a report, so that the next report must have it. */
@@ -59,9 +61,13 @@ export class TabState {
   readonly frames = new Map<string, Frame>();
   /** The child frames that the caller has seen, whose changes are therefore reported. */
   readonly watchedFrames = new Map<number, Frame>();
+  /** For each child frame, its count of documents when the caller was last told of it. */
+  readonly reportedFrameCommits = new Map<number, number>();
   /** The frames of the targets that were resolved lately. */
   readonly frameByRef = new Map<string, Frame>();
 
+  /** Late changes that a failed action had already collected. */
+  unreportedChanges: Change[] = [];
   /** Opened by the page, and not yet reported. */
   newTabs: number[] = [];
   downloads: TrackedDownload[] = [];
@@ -78,6 +84,13 @@ export class TabState {
 
   commitsOf(frame: Frame): number {
     return this.commits.get(frame.id) ?? 0;
+  }
+
+  /** The child frames that have finished loading a document of which the caller has not been told, with their counts. */
+  unreportedFrames(): [id: number, commits: number][] {
+    return [...this.commits].filter(
+      ([id, count]) => id !== 0 && !this.loading.has(id) && this.reportedFrameCommits.get(id) !== count,
+    );
   }
 
   /** Closes the port to one frame or, for the top frame, to all of them. */

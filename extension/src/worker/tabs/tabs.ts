@@ -11,6 +11,7 @@ import {
   GROUP,
   giveTab,
   listOwners,
+  makeCurrent,
   type Owner,
   ownerOfCaller,
   ownerOfTab,
@@ -137,7 +138,7 @@ export async function findTab(scope: Scope, request: TabRequest): Promise<Tab> {
 }
 
 function select(scope: Scope, id: number): Promise<void> {
-  return changeOwner(scope.caller, scope.client, (owner) => Object.assign(owner, { current: id, lost: false }));
+  return changeOwner(scope.caller, scope.client, (owner) => makeCurrent(owner, id));
 }
 
 /** Listing never attaches: attaching to a sleeping tab can hang. */

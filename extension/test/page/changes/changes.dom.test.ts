@@ -76,3 +76,34 @@ test('rows that only turn out to be clickable are no change', () => {
   for (const row of box.querySelectorAll('tr')) row.style.cursor = 'pointer';
   expect(diff()).toEqual([]);
 });
+
+test('a card that moves is named, with the heading that it is now under', () => {
+  const { box } = watch('<h2>Todo</h2><ul><li>Fig</ul><h2>Done</h2><ul></ul>');
+  box.lastElementChild.append(box.querySelector('li'));
+  expect(diff()).toEqual(['- Fig', '+ Fig', '+ Done']);
+  box.innerHTML = '<h2>Todo</h2><ul><li>Fig</ul><h2>Done</h2><ul></ul>';
+  expect(diff()).toEqual(['+ Fig', '+ Todo']);
+});
+
+test('an edit deep in a long value is shown where it is', () => {
+  const field = watch(`<textarea>${'word '.repeat(900)}total 10</textarea>`).box.firstElementChild;
+  field.value = field.value.replace('10', '99');
+  expect(diff()).toEqual([
+    expect.stringMatching(/^- ….{60,80}total 10$|^- ….{50,60}total 10$/),
+    expect.stringMatching(/^\+ ….* total 99$/),
+  ]);
+});
+
+test('fades and strike-through are reported beside other changes', () => {
+  const [error, task, count] = watch('<p style="opacity: 0">Failed</p><p>Milk</p><p>1</p>').box.children;
+  error.style.opacity = 1;
+  task.style.textDecoration = 'line-through';
+  count.textContent = '2';
+  expect(diff()).toEqual(['- 1', '+ 2', '+ faded in Failed', '+ struck out Milk']);
+});
+
+test('removed lines never take the room of added ones', () => {
+  const rows = (word) => Array.from({ length: 36 }, (_, n) => `<p>${word.repeat(25)} ${n}</p>`).join('');
+  watch(rows('Old ')).box.innerHTML = rows('New ');
+  expect(diff().filter((line) => line.startsWith('+'))).toHaveLength(36);
+});
