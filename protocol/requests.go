@@ -35,6 +35,8 @@ const (
 	NoticeRelease   Method = "release"   // daemon: the id of a caller that has left
 	NoticeCancelled Method = "cancelled" // extension: the user pressed Cancel on the debugging bar
 	NoticeEvent     Method = "event"     // extension: PageEvent
+	// NoticeOtherNumbers is from the extension: the digits of numbers that look like cards, but that a page labels as something else.
+	NoticeOtherNumbers Method = "otherNumbers"
 )
 
 // PageEvent is something that happened in a caller's tab. It is sent only if Scope.Events names it.

@@ -100,6 +100,9 @@ func (t *Tab) report(ctx context.Context, method protocol.Method, in any) (*rend
 	if err := t.request(ctx, method, in, &report.PageReport); err != nil {
 		return nil, err
 	}
+	for i, message := range report.PageErrors {
+		report.PageErrors[i] = t.service.gate.ScrubLog(message)
+	}
 	for i := range report.NewTabs {
 		t.hideIfRefused(&report.NewTabs[i])
 	}

@@ -60,6 +60,12 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	hub := bridge.NewHub(ctx, bridge.Options{
 		Port: port, Origin: extension.Origin, ProfilesFile: home.Path("profiles.json"), ExtensionDir: home.Extension(), Bus: bus, Keys: keyring.Pairings(),
 	})
+	hub.OnNotice(protocol.NoticeOtherNumbers, func(_ bridge.Link, data json.RawMessage) {
+		var numbers []string
+		if json.Unmarshal(data, &numbers) == nil {
+			redactor.AddOtherNumbers(numbers)
+		}
+	})
 	historyLog := history.Open(home)
 	context.AfterFunc(ctx, func() { _ = historyLog.Close() })
 	guard, err := gate.New(gate.Options{Home: home, Settings: settings, Bus: bus, Secrets: keyring, Redactor: redactor, History: historyLog, Port: port, Isolated: cfg.Isolated})

@@ -133,7 +133,7 @@ func (d *Deps) console(ctx context.Context, tab *browser.Tab, args consoleArgs) 
 		if levels[message.Level] < levels[args.Level] {
 			continue
 		}
-		line := "[" + strings.ToUpper(message.Level) + "] " + message.Text
+		line := "[" + strings.ToUpper(message.Level) + "] " + redact.Log(message.Text)
 		if message.Source != "" {
 			line += " @ " + render.Clip(redact.URL(message.Source), 200)
 		}

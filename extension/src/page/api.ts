@@ -11,6 +11,7 @@ import { isPdf } from './dom/flat-tree';
 import { needsUser } from './dom/login';
 import { stopObserving } from './dom/mutations';
 import { secrets } from './dom/secrets';
+import { learnSecrets } from './locators/evaluate';
 import { queries } from './queries';
 import { locateFrame, readLocator } from './read/locator-reads';
 import { find } from './snapshot/find';
@@ -53,6 +54,7 @@ export const api = {
   frameView,
   mapFromFrame,
 
+  learnSecrets,
   coverSecrets,
   uncoverSecrets,
   screenshotLabels,

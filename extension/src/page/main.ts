@@ -5,9 +5,10 @@ import { isAllowed } from '../shared/sites';
 import { setChooser } from './actions/files';
 import { channel } from './actions/tracker-channel';
 import { api, type PageApi, stopWatching } from './api';
+import { otherNumbersIn } from './dom/card-numbers';
 import { markListener } from './dom/clickable';
 import { observe, queryObserved } from './dom/mutations';
-import { learnPasswords, secrets } from './dom/secrets';
+import { announce, learnPasswords, listenForMasking, secrets, sensitivityOf } from './dom/secrets';
 import { inheritedOrigin } from './targets/facts';
 import { elementOf, knowsRef, type RefRange, setRefRange } from './targets/refs';
 
@@ -17,7 +18,7 @@ export interface PageCall {
   channel: string;
   sites: SiteRules;
   refRange?: RefRange;
-  /** What was typed into sensitive fields, perhaps on other pages. */
+  /** What sensitive fields have held, perhaps on other pages. */
   typedSecrets?: string[];
   /** A call that a blocked page gets round to after this time is dropped: its caller has been told that it failed. */
   deadline: number;
@@ -64,6 +65,8 @@ async function answer(call: PageCall): Promise<PageAnswer> {
       learnPasswords(queryObserved);
     }
     const value = await (api[name] as (args: unknown) => unknown)(args);
+    const otherNumbers = otherNumbersIn(JSON.stringify(value) ?? '');
+    if (otherNumbers.length > 0) announce({ otherNumbers });
     return { value, next: refRange?.next };
   } catch (error) {
     const code = error instanceof Refusal ? error.code : 'internal';
@@ -75,8 +78,10 @@ async function answer(call: PageCall): Promise<PageAnswer> {
 
 function serve(port: chrome.runtime.Port): void {
   let isOpen = true;
+  const stopListening = listenForMasking((masking) => port.postMessage({ masking }));
   port.onDisconnect.addListener(() => {
     isOpen = false;
+    stopListening();
   });
   port.onMessage.addListener(async ({ id, call }: { id: number; call: PageCall }) => {
     const reply = { id, answer: await answer(call) };
@@ -84,9 +89,16 @@ function serve(port: chrome.runtime.Port): void {
   });
 }
 
+/** The user may fill in a password and leave the page between two calls. */
+function learnFromUser({ type, target }: Event): void {
+  if (type === 'change' && target instanceof HTMLInputElement) sensitivityOf(target);
+  else learnPasswords((selector) => [...document.querySelectorAll(selector)]);
+}
+
 // An element with that id would also show up as this global.
 if (typeof globalThis.pillionPage?.stopWatching !== 'function') {
   chrome.runtime.onConnect.addListener(serve);
+  for (const type of ['change', 'submit']) addEventListener(type, learnFromUser, { capture: true, passive: true });
   globalThis.pillionPage = {
     stopWatching,
     element: (ref) => (knowsRef(ref) ? elementOf(ref) : undefined),

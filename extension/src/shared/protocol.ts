@@ -74,6 +74,7 @@ export const NoticeCancel = 'cancel';
 export const NoticeRelease = 'release';
 export const NoticeCancelled = 'cancelled';
 export const NoticeEvent = 'event';
+export const NoticeOtherNumbers = 'otherNumbers';
 export const ActClick = 'click';
 export const ActType = 'type';
 export const ActKey = 'key';

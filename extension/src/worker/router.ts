@@ -105,6 +105,7 @@ async function handleInTab(method: string, scope: Scope, data: unknown, signal: 
   const state = tabStateOf(tab.id ?? 0);
   const ctx = new CallContext(state, scope, signal);
   state.scope = scope;
+  state.address = tab.url ?? '';
   state.runningCalls++;
   state.idleTimers.forEach(clearTimeout);
   try {
@@ -116,7 +117,12 @@ async function handleInTab(method: string, scope: Scope, data: unknown, signal: 
       if (!state.debugger.isAttached) state.console.expectReplay();
       await state.debugger.attach();
     }
-    return await handler(ctx, (data ?? {}) as never, tab.url ?? '');
+    const answer = await handler(ctx, (data ?? {}) as never, tab.url ?? '');
+    // Facts are masked already, except for the copy that the gate judges.
+    const isForGate = method === 'resolve' || (method === 'query' && (data as Query).unmasked);
+    return isForGate ? answer : maskSecrets(answer, state.address);
+  } catch (error) {
+    throw error instanceof Refusal ? new Refusal(error.code, String(maskSecrets(error.message, state.address))) : error;
   } finally {
     if (--state.runningCalls === 0 && !state.isClosed) detachWhenIdle(state, scope.idleDetachMs);
   }
@@ -130,11 +136,5 @@ export async function handleRequest(
 ): Promise<unknown> {
   if (method === 'tab') return maskSecrets(await findTab(scope, (data ?? {}) as TabRequest));
   if (method === 'tabs') return maskSecrets(await listTabs(scope));
-  try {
-    const answer = await handleInTab(method, scope, data, signal);
-    // Facts are masked already, except for the copy that the gate judges.
-    return method === 'resolve' || (method === 'query' && (data as Query).unmasked) ? answer : maskSecrets(answer);
-  } catch (error) {
-    throw error instanceof Refusal ? new Refusal(error.code, String(maskSecrets(error.message))) : error;
-  }
+  return handleInTab(method, scope, data, signal);
 }

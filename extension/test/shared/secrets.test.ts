@@ -32,3 +32,17 @@ test("a page's own dots are not counted as masking", () => {
 test('only masks in the words that the gate judges are counted', () => {
   expect(masksIn({ name: '•••• now', title: '••••', form: { buttons: ['••••'] } })).toBe(2);
 });
+
+test('a secret is masked whichever of its characters are percent-encoded', () => {
+  let seed = 7;
+  const random = (below) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % below;
+  };
+  const alphabet = [...'aZ9 &%+\\"(é✓😀'];
+  for (let round = 0; round < 300; round++) {
+    const characters = ['k', ...Array.from({ length: 6 + random(12) }, () => alphabet[random(alphabet.length)]), '1'];
+    const written = characters.map((each) => (random(2) ? encodeURIComponent(each) : each)).join('');
+    expect(storeOf([characters.join('')]).mask(`<${written}>`)).toBe('<••••>');
+  }
+});

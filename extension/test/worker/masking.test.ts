@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { maskFacts, maskSecrets, typedSecrets } from '../../src/worker/masking';
+import { maskFacts, maskPlainPasswords, maskSecrets, rememberSecret, typedSecrets } from '../../src/worker/masking';
 
 typedSecrets.add('example');
 
@@ -24,4 +24,13 @@ test.each([
   [{ name: 'Delete', obscured: true }, true],
 ])('the facts %j are marked as obscured: %s', (facts, obscured) => {
   expect(maskFacts(facts).obscured).toBe(obscured);
+});
+
+test('a filled-in password is masked everywhere, a code on its own site, and a plain word only in a body', () => {
+  const address = 'https://login.bank.test';
+  for (const value of ['Filled-in-1', '482913', 'summer']) rememberSecret({ value, address, isPassword: true });
+  const text = 'Filled-in-1 482913 summer';
+  expect(maskSecrets(text, 'https://www.bank.test/')).toBe('•••• •••• summer');
+  expect(maskSecrets(text, 'https://shop.test/')).toBe('•••• 482913 summer');
+  expect(maskPlainPasswords('p=summer&q=summer+sale', address)).toBe('p=••••&q=summer+sale');
 });

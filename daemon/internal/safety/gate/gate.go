@@ -75,6 +75,9 @@ func (g *Gate) After(_ dispatch.Call, result dispatch.Result) dispatch.Result {
 	return g.explainPause(result)
 }
 
+// ScrubLog takes credentials out of a message that a page logged or threw.
+func (g *Gate) ScrubLog(message string) string { return redact.Log(message) }
+
 // Scrub takes secrets out of text that goes anywhere but into a reply, such as a file.
 func (g *Gate) Scrub(text string) string { return g.Redactor.Scrub(text) }
 

@@ -3,6 +3,7 @@ package redact
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 )
@@ -30,11 +31,41 @@ var groupings = [][]int{{4, 4, 4, 4, 3}, {4, 4, 4, 4}, {4, 6, 5}, {4, 6, 4}, {4,
 
 // otherNumbers are words that mark the number after them as something other than a card.
 var otherNumbers = text.NewList(`order, invoice, tracking, parcel, shipment, ticket, booking, reference, ref, transaction, serial, imei, sku, id,
-	bestellung, bestellnummer, commande, pedido, ordine`)
+	consignment, waybill, confirmation, receipt, barcode, ean, gtin, iban, bestell*, auftrag*, rechnung*, sendung*, commande, facture, suivi,
+	pedido, factura, seguimiento, ordine`)
+
+// ibanStart is the part of an IBAN before a group of its digits.
+var ibanStart = text.Regexp(`\b[A-Z]{2}\d{2}([ \x{a0}][A-Z\d]{4})*[ \x{a0}]$`)
+
+// maxOtherNumbers bounds a numberSet, which forgets its oldest.
+const maxOtherNumbers = 5000
+
+type numberSet struct {
+	mu     sync.Mutex
+	digits []string
+}
+
+func (n *numberSet) add(numbers []string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, digits := range numbers[:min(len(numbers), maxOtherNumbers)] {
+		if !slices.Contains(n.digits, digits) {
+			n.digits = append(n.digits, digits)
+		}
+	}
+	n.digits = n.digits[max(0, len(n.digits)-maxOtherNumbers):]
+}
+
+func (n *numberSet) has(digits string) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return slices.Contains(n.digits, digits)
+}
 
 // hideCards replaces payment card numbers with their last four digits. One in ten of all numbers
 // passes the Luhn check, so a number must also have an issuer's prefix, length and spacing.
-func hideCards(s string) string {
+// isOther, which may be nil, knows numbers that are not cards, unless the words before them say so.
+func hideCards(s string, isOther func(digits string) bool) string {
 	var out strings.Builder
 	written := 0
 	for i := 0; i+14 <= len(s); i++ {
@@ -42,7 +73,7 @@ func hideCards(s string) string {
 			continue
 		}
 		digits, end := cardAt(s, i)
-		if digits != "" && standsAlone(s, i, end) && !isLabelledAsOther(s[max(written, i-32):i]) {
+		if digits != "" && standsAlone(s, i, end) && !isOtherNumber(s[max(written, i-48):i], isOther != nil && isOther(digits)) {
 			out.WriteString(s[written:i] + "<card ending " + digits[len(digits)-4:] + ">")
 			written, i = end, end
 		}
@@ -118,9 +149,17 @@ func standsAlone(s string, start, end int) bool {
 	return (afterEscape || !joined(start-1, start-2, "./-_")) && !joined(end, end+1, ".-_")
 }
 
-func isLabelledAsOther(before string) bool {
-	before = strings.ToLower(before[strings.LastIndexByte(before, '\n')+1:])
-	words := text.Split(before)
-	words = slices.DeleteFunc(words, func(word string) bool { return word == "number" || word == "no" || word == "nr" || word == "is" })
-	return len(words) > 0 && !strings.Contains(before, "card") && otherNumbers.Matches(words[len(words)-1])
+// isOtherNumber judges a number by the text before it on its line, and else by what is known of it.
+func isOtherNumber(before string, known bool) bool {
+	before = before[strings.LastIndexByte(before, '\n')+1:]
+	if ibanStart().MatchString(before) {
+		return true
+	}
+	if strings.Contains(strings.ToLower(before[max(0, len(before)-32):]), "card") {
+		return false
+	}
+	words := slices.DeleteFunc(text.NameWords(before), func(word string) bool {
+		return slices.Contains([]string{"number", "num", "no", "nr", "code", "is"}, word)
+	})
+	return known || len(words) > 0 && otherNumbers.Matches(words[len(words)-1])
 }

@@ -33,6 +33,10 @@ var (
 	jsonNumber = text.Regexp(`("([^"\\]{1,80})"\s*:\s*)(\d+)`)
 	formPart   = text.Regexp(`(; name="([^"]+)"\r?\n\r?\n)([^\r\n]+)`)
 	xmlElement = text.Regexp(`(<([\w:-]+)>)([^<>]+)</`)
+	// previewField is a property of an object as the console prints it.
+	previewField = text.Regexp(`([{,] ?([\w$-]+): )([^,{}\[\]]+)`)
+	// loggedValue follows its name in a message. It needs a digit, which tells it from the next word of a sentence.
+	loggedValue = text.Regexp(`(\b([A-Za-z][\w-]*)(?:: ?| ?= ?| )['"]?)([^\s'",;&<{}:=]*\d[^\s'",;&<{}:]{3,}|[^\s'",;&<{}:=]{5,}\d[^\s'",;&<{}:]*)`)
 )
 
 var (
@@ -108,13 +112,23 @@ func Request(request *protocol.RequestDetail) {
 	request.RequestBody, request.ResponseBody = maskBody(request.RequestBody), maskBody(request.ResponseBody)
 }
 
-func maskBody(body string) string {
+func maskBody(body string) string { return hideCards(maskNamed(body), nil) }
+
+// maskNamed hides the values that their names or their forms mark as credentials.
+func maskNamed(body string) string {
 	for _, field := range []func() *regexp.Regexp{formField, jsonString, jsonNested, formPart, xmlElement} {
 		body = maskFields(body, field(), hidden)
 	}
+	body = maskNested(body)
 	body = htmlField().ReplaceAllStringFunc(body, maskTag)
 	body = maskFields(body, jsonNumber(), `"`+hidden+`"`)
-	return hideCards(webToken().ReplaceAllString(body, hidden))
+	return webToken().ReplaceAllString(body, hidden)
+}
+
+// Log hides the credentials in a line of the console, where objects are JSON or {name: value}.
+func Log(line string) string {
+	line = maskFields(maskFields(line, previewField(), hidden), loggedValue(), hidden)
+	return maskNamed(line)
 }
 
 // maskTag hides the value in the source of a page's field, if any of the field's names is a credential's.

@@ -38,6 +38,7 @@ func TestScrubLeavesOrdinaryTextAlone(t *testing.T) {
 	r := New()
 	texts := []string{
 		"4111111111111112", "Order #4111111111111111", "tracking number: 4111 1111 1111 1111", "0.4111111111111111", "/item/4111111111111111",
+		"Tracking code: 6011000990139424", "IBAN AT37 4300 0000 1234 5673", `{"orderNumber":"4111111111111111"}`,
 		"a4111111111111111", "411-1111111-1111111", "Bearer bonds", "sam@example.com", "[ref=e12] [level=2]", "if password == x",
 		"https://a.example/@sam?q=password&page=2&pageToken=CAE1234567890abcdef&code=US&key=color&author=kim&zip=123456&auth=true",
 	}
@@ -106,6 +107,8 @@ func TestRequest(t *testing.T) {
 		`{"v":"{\"user\":\"kept\",\"api_key\":\"LEAK\"}"}`, "Content-Disposition: form-data; name=\"cvv\"\r\n\r\nLEAK\r\n--kept",
 		"<user>kept</user><wsse:Password>LEAK</wsse:Password>", `<input name="csrf_token" type="hidden" value="LEAK">kept`,
 		`<input value="LEAK" type="password">kept`, `<input autocomplete=one-time-code value=917364>kept`,
+		`{"recovery_codes":["LEAK-1","LEAK-2",917364],"user":"kept"}`, `{"user":"kept","tokens":["LEAK-0001", "LEAK-0002`, `{"tokens":["kept"]}`,
+		`{"apiKeys":[{"name":"kept","value":"LEAK"},{"value":"LEAK"}]}`, `{"auth":{"scopes":["kept"],"pins":["LEAK","LEAK"]}}`, `{"codes":["US","kept"]}`,
 		`kept eyJhbGciOiJIUzI1.eyJzdWIiOiLEAK.sig`, `{"code":"917364","number":"4111 1111 1111 1111","passenger":"kept"}`,
 	} {
 		request := protocol.RequestDetail{
@@ -124,12 +127,13 @@ func TestRequest(t *testing.T) {
 }
 
 func FuzzScrub(f *testing.F) {
-	for _, seed := range []string{"4111 1111 1111 1111", "a://b@c?token=1", "=@=", "Bearer 1", `{"pin":1}`, "41111111111111114111111111111111"} {
+	for _, seed := range []string{"4111 1111 1111 1111", "a://b@c?token=1", "=@=", "Bearer 1", `{"pin":1}`, `{"pins":[1,{"a":"]"}]]`, "41111111111111114111111111111111"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		maskBody(text)
-		if got := hideCards(hideCredentials(text + "\n4111111111111111")); strings.HasSuffix(got, "4111111111111111") {
+		Log(text)
+		if got := hideCards(hideCredentials(text+"\n4111111111111111"), nil); strings.HasSuffix(got, "4111111111111111") {
 			t.Errorf("%q kept the card after it in view: %q", text, got)
 		}
 	})
@@ -170,5 +174,45 @@ func TestShortAndOddSecrets(t *testing.T) {
 	}
 	if got := secrets.Hide(`e1234 'it\'s' a[x]b`); got != "e[x]4 '[x]' [x]" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestLog(t *testing.T) {
+	for line, want := range map[string]string{
+		"{user: ann, password: two words, n: 1}": "{user: ann, password: <hidden>, n: 1}",
+		`{"access_token":"abc"}`:                 `{"access_token":"<hidden>"}`,
+		"got token abc123def":                    "got token <hidden>",
+		"apiKey=k-12345 sent":                    "apiKey=<hidden> sent",
+		"Password: too short":                    "Password: too short",
+		"auth 401, order 12345678":               "auth 401, order 12345678",
+	} {
+		if got := Log(line); got != want {
+			t.Errorf("%q became %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestNumbersOfOtherKindsAndSitesStay(t *testing.T) {
+	r := New()
+	r.AddTyped("code", "482913")
+	r.AddOtherNumbers([]string{"4532015112830366"})
+	got := r.Scrub("482913\n4532 0151 1283 0366\n4111111111111111\ncard 4532015112830366")
+	if want := "482913\n4532 0151 1283 0366\n<card ending 1111>\ncard <card ending 0366>"; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestEveryItemOfAListOfCredentialsIsHidden(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 200 {
+		var codes []string
+		for range 1 + random.IntN(12) {
+			codes = append(codes, "LEAK"+[]string{`"`, "]", `\`, ":", "{"}[random.IntN(5)]+fmt.Sprint(random.IntN(1e6)))
+		}
+		raw, _ := json.MarshalIndent(map[string]any{"backupCodes": codes, "user": "kept"}, "", " "[:random.IntN(2)])
+		whole, cut := maskBody(string(raw)), maskBody(string(raw[:random.IntN(len(raw))]))
+		if strings.Contains(whole+cut, "LEAK") || !strings.Contains(whole, "kept") || !json.Valid([]byte(whole)) {
+			t.Fatalf("%s became %s, and when cut %s", raw, whole, cut)
+		}
 	}
 }

@@ -7,30 +7,39 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
 )
 
 // Redactor hides the secrets that it has been told of, and whatever looks like a credential or a card number.
-type Redactor struct{ secrets *Secrets }
+type Redactor struct {
+	secrets *Secrets
+	others  numberSet
+}
 
 // New makes a Redactor that knows no secrets yet.
-func New() *Redactor { return &Redactor{NewSecrets(shortSecret)} }
+func New() *Redactor { return &Redactor{secrets: NewSecrets(shortSecret)} }
 
 // AddStored hides a value from the keyring as <name>.
 func (r *Redactor) AddStored(name, value string) { r.secrets.Add(value, "<"+name+">") }
 
 // AddTyped hides what a caller put in a masked field as <kind>, in case the page or a request repeats it.
 // A plain word is left out: hiding "password" or "admin" everywhere would make the page unreadable.
+// So is a short number, which the extension hides on its own site only.
 func (r *Redactor) AddTyped(kind, value string) {
 	plainWord := len(value) < 12 && !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
-	if len(value) >= shortSecret && len(value) <= 256 && !plainWord {
+	shortNumber := strings.Trim(value, "0123456789 -") == "" && len(text.Digits(value)) < 12
+	if len(value) >= shortSecret && len(value) <= 256 && !plainWord && !shortNumber {
 		r.secrets.addTemporary(value, "<"+kind+">")
 	}
 }
 
+// AddOtherNumbers keeps numbers from being taken for cards. A page has labelled them as something else.
+func (r *Redactor) AddOtherNumbers(digits []string) { r.others.add(digits) }
+
 // Scrub takes known secrets, card numbers and the credentials in addresses out of text.
-func (r *Redactor) Scrub(text string) string {
-	return hideCards(hideCredentials(r.secrets.Hide(text)))
+func (r *Redactor) Scrub(s string) string {
+	return hideCards(hideCredentials(r.secrets.Hide(s)), r.others.has)
 }
 
 // ScrubAddress is Scrub for an address that the user will see. It never hides the host, which a
@@ -56,8 +65,8 @@ func ScrubAll[Value any](r *Redactor, value Value) Value {
 func (r *Redactor) scrubValue(value reflect.Value) (clean reflect.Value, changed bool) {
 	switch value.Kind() {
 	case reflect.String:
-		if text := r.Scrub(value.String()); text != value.String() {
-			return reflect.ValueOf(text).Convert(value.Type()), true
+		if s := r.Scrub(value.String()); s != value.String() {
+			return reflect.ValueOf(s).Convert(value.Type()), true
 		}
 	case reflect.Interface:
 		return r.scrubValue(value.Elem())
@@ -96,13 +105,13 @@ func (r *Redactor) scrubStruct(value reflect.Value) (clean reflect.Value, change
 
 func (r *Redactor) scrubSlice(value reflect.Value) (clean reflect.Value, changed bool) {
 	if raw, ok := value.Interface().(json.RawMessage); ok {
-		text := r.Scrub(string(raw))
-		if text == string(raw) {
+		s := r.Scrub(string(raw))
+		if s == string(raw) {
 			return value, false
 		}
 		// A card number that was a JSON number leaves text that is no longer JSON.
-		if raw = json.RawMessage(text); !json.Valid(raw) {
-			raw, _ = json.Marshal(text)
+		if raw = json.RawMessage(s); !json.Valid(raw) {
+			raw, _ = json.Marshal(s)
 		}
 		return reflect.ValueOf(raw), true
 	}

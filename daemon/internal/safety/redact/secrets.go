@@ -72,6 +72,8 @@ func (s *Secrets) insert(value, label string, relabel bool) (added []string) {
 	return added
 }
 
+var decodedInTitles = text.Regexp(`(%20|%[89A-F][0-9A-F])+`)
+
 // spellingsOf lists the ways in which pages, addresses and our own replies commonly write a value.
 func spellingsOf(value string) []string {
 	unquoted := func(quoted string) string { return quoted[1 : len(quoted)-1] }
@@ -81,6 +83,13 @@ func spellingsOf(value string) []string {
 	all := []string{
 		value, text.Squeeze(value), unquoted(strconv.Quote(value)), unquoted(string(asJSON)), html.EscapeString(value),
 		query, component, url.PathEscape(value), strings.NewReplacer("%2A", "*", "~", "%7E").Replace(query), strings.ReplaceAll(value, "'", `\'`),
+	}
+	// The title that a browser makes from an address has its spaces and non-ASCII letters decoded.
+	for _, encoded := range []string{query, component} {
+		all = append(all, decodedInTitles().ReplaceAllStringFunc(encoded, func(run string) string {
+			decoded, _ := url.PathUnescape(run)
+			return decoded
+		}))
 	}
 	if len(value) < shortSecret {
 		return all

@@ -2,7 +2,7 @@
 import type { Action, Element as ElementIdentity, InvalidField, Point, Scroll } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { contains, elementAt, focusedElement, isEditable, isField } from '../dom/flat-tree';
-import { markSensitive, rawValueOf, safeLine, secrets, sensitivityOf, shownValueOf } from '../dom/secrets';
+import { learnSecret, markSensitive, rawValueOf, safeLine, secrets, sensitivityOf, shownValueOf } from '../dom/secrets';
 import { isLaidOut } from '../dom/visibility';
 import { rememberValue } from '../targets/changed-fields';
 import { digestOf } from '../targets/facts';
@@ -177,7 +177,8 @@ export class PageAction {
     if (this.action.secret) markSensitive(element, sensitivityOf(element) ?? 'password');
     const sensitivity = sensitivityOf(element);
     if (sensitivity) {
-      secrets.add(text);
+      learnSecret(text, element);
+      if (this.action.secret) secrets.add(text);
       for (const box of boxesFor(element, text)) markSensitive(box, sensitivity);
     }
     if (!this.usesFocus) focus(element);

@@ -188,3 +188,18 @@ export function renderedText(element: Element): string {
 export function collapseSpace(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
+
+/** The text that leads up to a node, back to the previous field. Each text node's words are on a line of their own. */
+export function textBefore(node: Node): string {
+  const [maxChars, maxNodes] = [160, 60];
+  const walker = document.createTreeWalker(node.getRootNode(), NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  walker.currentNode = node;
+  let text = '';
+  for (let seen = 0; seen < maxNodes && text.length < maxChars && walker.previousNode(); seen++) {
+    const before = walker.currentNode;
+    if (isElement(before) && before.matches('input:not([type=hidden]),select,textarea,head')) break;
+    if (isText(before) && before.data.trim() && !NON_RENDERED_TAGS.has(before.parentElement?.localName ?? ''))
+      text = `${collapseSpace(before.data)}\n${text}`;
+  }
+  return text.slice(-maxChars).trim();
+}

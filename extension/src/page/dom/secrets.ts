@@ -1,7 +1,9 @@
 // Secrets are masked here, in the page, so that they never cross the wire.
 import { Mask } from '../../shared/protocol';
-import { SecretStore } from '../../shared/secrets';
+import { isPlainWord, type MaskingNotice, SecretStore } from '../../shared/secrets';
+import { cardNumbersIn } from './card-numbers';
 import { collapseSpace, isField, labelsOf, renderedText } from './flat-tree';
+import { captionOf, splitBoxesOf } from './split-boxes';
 
 export type Sensitivity = 'password' | 'card' | 'code';
 
@@ -23,7 +25,43 @@ const BY_WORDS: [Sensitivity, RegExp][] = [
 // A field stays sensitive after a "show password" button has changed its type.
 const sensitiveFields = new WeakMap<Element, Sensitivity>();
 /** The values of this document's sensitive fields. */
-export const secrets = new SecretStore(64);
+export const secrets = new SecretStore(256);
+/** The page script's connections to the worker. */
+const maskingListeners = new Set<(notice: MaskingNotice) => void>();
+const announced = new Set<string>();
+/** The boxes that together hold one code or card number. */
+const boxGroups = new WeakMap<Element, HTMLInputElement[]>();
+
+/** In one-character boxes, "code" alone means a one-time code, unless it is one of these. */
+const OTHER_CODES = /\b(post|postal|zip|area|promo|promotion|discount|coupon|voucher|sort|product|tracking) ?code/i;
+
+/** Judges a row of boxes as one field: by their caption, by any box's own markup, or else by their shape. */
+function classifyBoxes(boxes: HTMLInputElement[]): Sensitivity | undefined {
+  const caption = captionOf(boxes);
+  const own = boxes.map(classify).find(Boolean);
+  const named = own ?? BY_WORDS.find(([, words]) => words.test(caption))?.[0];
+  const sizes = boxes.map((box) => (box.maxLength > 0 ? box.maxLength : box.value.length));
+  const digits = boxes.map((box) => box.value).join('');
+  if (sizes.some((size) => size > 1)) {
+    const isCard = boxes.length > 2 && boxes.every((box) => box.maxLength < 0 || box.maxLength > 2);
+    if (isCard && (named === 'card' || cardNumbersIn(digits, caption).length > 0)) return 'card';
+    return sizes.every((size) => size === sizes[0]) ? named : undefined;
+  }
+  if (named || OTHER_CODES.test(caption) || boxes.length < 4 || boxes.length > 8) return named;
+  const isNumeric = boxes.every((box) => box.matches('[inputmode=numeric],[type=tel],[type=number]'));
+  return /\bcode\b|código|codice|код|コード/i.test(caption) || (isNumeric && boxes.length === 6) ? 'code' : undefined;
+}
+
+function classifyAsBox(field: Element): Sensitivity | undefined {
+  const boxes = splitBoxesOf(field);
+  const kind = boxes && classifyBoxes(boxes);
+  if (!kind) return undefined;
+  for (const box of boxes) {
+    sensitiveFields.set(box, kind);
+    boxGroups.set(box, boxes);
+  }
+  return kind;
+}
 
 function classify(field: HTMLInputElement | HTMLTextAreaElement): Sensitivity | undefined {
   if (!/^(text|textarea|password|tel|number|hidden)$/.test(field.type)) return undefined;
@@ -49,19 +87,41 @@ export function namesSecret(words: string): boolean {
 
 export function sensitivityOf(element: Element): Sensitivity | undefined {
   if (!isField(element)) return sensitiveFields.get(element);
-  const kind = sensitiveFields.get(element) ?? classify(element);
+  const kind = sensitiveFields.get(element) ?? classifyAsBox(element) ?? classify(element);
   if (kind) markSensitive(element, kind);
   return kind;
 }
 
 export function markSensitive(element: Element, kind: Sensitivity): void {
   sensitiveFields.set(element, kind);
-  if (isField(element)) secrets.add(element.value);
+  if (!isField(element)) return;
+  const parts = (boxGroups.get(element) ?? [element]).map((box) => box.value);
+  if (parts.every(Boolean)) learnSecret(parts.join(''), element);
+}
+
+/** Masks a field's value from now on, here and, through the worker, in logs and on later pages. */
+export function learnSecret(value: string, field: Element): void {
+  if (!isPlainWord(value)) secrets.add(value);
+  if (value.length < 4 || announced.has(value) || maskingListeners.size === 0) return;
+  announced.add(value);
+  const address = [...location.ancestorOrigins].at(-1) ?? location.origin;
+  announce({ secret: { value, address, isPassword: field.matches('[type=password]') } });
+}
+
+export function announce(notice: MaskingNotice): void {
+  for (const listener of maskingListeners) listener(notice);
+}
+
+/** A new connection may be to a restarted worker, which has to be told everything again. */
+export function listenForMasking(listener: (notice: MaskingNotice) => void): () => void {
+  announced.clear();
+  maskingListeners.add(listener);
+  return () => maskingListeners.delete(listener);
 }
 
 /** Learns the page's passwords before any text is read, so that an echo above the field is masked too. */
 export function learnPasswords(query: (selector: string) => Element[]): void {
-  for (const field of query('input:is([type=password],[autocomplete]):not([type=hidden])')) {
+  for (const field of query('input:is([type=password],[autocomplete],[maxlength]):not([type=hidden])')) {
     if (field.matches('[type=password]') || (field as HTMLInputElement).value) sensitivityOf(field);
   }
 }

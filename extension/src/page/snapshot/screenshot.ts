@@ -1,7 +1,9 @@
-// Readies a document for a screenshot. The covers are animations: they follow the layout, and the DOM stays as it is.
-import type { Point } from '../../shared/protocol';
+// Readies a document for a screenshot or a PDF. The covers are animations, which follow the layout and change no DOM.
+import { Mask, type Point } from '../../shared/protocol';
+import { cardNumbersIn } from '../dom/card-numbers';
 import {
   elementAt,
+  isEditable,
   isElement,
   isField,
   isPdf,
@@ -19,31 +21,42 @@ import type { Item } from './describe';
 import { TreeBuilder } from './tree-builder';
 
 const COVER: Keyframe = { backgroundColor: '#888', filter: 'contrast(0)' };
+/** Text under a cover would still be in a PDF. */
+const LEAVE_OUT: Keyframe = { visibility: 'hidden' };
 const OUTLINE: Keyframe = { outline: '4px solid #e8005a', outlineOffset: '2px' };
 /** Covers end by themselves if the worker never comes back. */
 const LONGEST_MS = 20_000;
 
 let effects: Animation[] = [];
+let restorers: (() => void)[] = [];
 
 function apply(element: Element, style: Keyframe): void {
   effects.push(element.animate([style, style], LONGEST_MS));
 }
 
-function hasCardNumber(text: string): boolean {
-  return (text.match(/\b[2-6]\d{3}(?:[ -]?\d){10,15}\b/g) ?? []).some((number) => {
-    const digits = [...number.replace(/\D/g, '')].reverse().map(Number);
-    const luhn = digits.map((digit, index) => (index % 2 ? ((digit * 2) % 10) + Number(digit > 4) : digit));
-    return luhn.reduce((sum, digit) => sum + digit) % 10 === 0;
-  });
+function withoutSecrets(text: string, place: Node | string): string {
+  return cardNumbersIn(text, place).reduce((rest, number) => rest.replace(number, Mask), mask(text));
 }
 
-const showsSecret = (text: string): boolean => mask(text) !== text || hasCardNumber(text);
+/** Masks a text node until the covers end. The page may have put its own text there by then. */
+function rewrite(text: Text, masked: string): void {
+  const original = text.data;
+  const restore = (): void => {
+    if (text.data === masked) text.data = original;
+  };
+  text.data = masked;
+  const timer = document.documentElement.animate([], LONGEST_MS);
+  timer.onfinish = restore;
+  effects.push(timer);
+  restorers.push(restore);
+}
 
 export interface CoverRequest {
   /** The refs of the frames that cover their own secrets. All others are covered whole. */
   cleanFrames: string[];
   secrets: string[];
   outline?: string;
+  forPrint?: boolean;
 }
 
 export function coverSecrets(request: CoverRequest): void {
@@ -52,19 +65,25 @@ export function coverSecrets(request: CoverRequest): void {
   for (const secret of request.secrets) secrets.add(secret);
   const fields = queryAll('input,textarea,[contenteditable]');
   const sensitive = fields.filter((field) => sensitivityOf(field) && (!isField(field) || field.value));
-  const echoes = fields.filter((field) => isField(field) && showsSecret(field.value));
+  const echoes = fields.filter((field) => isField(field) && withoutSecrets(field.value, field) !== field.value);
   for (const text of rootsUnder().values().flatMap(textNodesIn)) {
-    if (text.parentElement && showsSecret(text.data)) echoes.push(text.parentElement);
+    const [parent, masked] = [text.parentElement, withoutSecrets(text.data, text)];
+    if (!parent || masked === text.data || parent.matches('script,style')) continue;
+    // A PDF should keep the words around a secret. An editor would take new text for an edit.
+    if (request.forPrint && !isEditable(parent)) rewrite(text, masked);
+    else echoes.push(parent);
   }
   const clean = new Set(request.cleanFrames.map(nodeOf));
   for (const element of new Set([...sensitive, ...echoes, ...frameElements().filter((frame) => !clean.has(frame))]))
-    apply(element, COVER);
+    apply(element, request.forPrint ? LEAVE_OUT : COVER);
   if (request.outline) apply(elementOf(request.outline), OUTLINE);
 }
 
 export function uncoverSecrets(): void {
   for (const effect of effects) effect.cancel();
+  for (const restore of restorers) restore();
   effects = [];
+  restorers = [];
 }
 
 export interface Label extends Point {

@@ -1,5 +1,6 @@
 // Presses keys and types text.
 import type { Phase } from '../../shared/protocol';
+import { isPlainWord, isShortNumber } from '../../shared/secrets';
 import { type InputCommand, insertText, keystroke } from '../cdp/input';
 import { type Chord, characterKey, modifierKeys, parseChord } from '../cdp/key-chords';
 import { callPage } from '../frames/call-page';
@@ -101,8 +102,8 @@ export async function typeText(ctx: CallContext, { frame, request, report }: Act
   if (request.secret) typedSecrets.add(text);
   await fill(ctx, frame, slowly, Boolean(request.at));
   let read = await callPage(ctx, frame, 'readBack', false);
-  // A short plain word is not remembered, because it would be masked on every later page.
-  if (read?.sensitive && !/^\p{L}{1,11}$/u.test(text)) typedSecrets.add(text);
+  // The page script reports the rest, which is masked only on its own site.
+  if (read?.sensitive && !isPlainWord(text) && !isShortNumber(text)) typedSecrets.add(text);
   if (read?.fit === 'other' && read.mayTakeKeys && !slowly && !request.at && text.length <= MAX_RETYPE_CHARS) {
     // Some input masks understand only one key at a time.
     await fill(ctx, frame, true);

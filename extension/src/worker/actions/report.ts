@@ -5,7 +5,8 @@ import { shortcutOf } from '../cdp/key-chords';
 import { capturePdf } from '../cdp/page';
 import { callPage } from '../frames/call-page';
 import { type Frame, TOP } from '../frames/frame';
-import { FRAME_MS } from '../frames/frame-tree';
+import { allFrames, FRAME_MS } from '../frames/frame-tree';
+import { coverSecrets, uncoverSecrets } from '../reading/covers';
 import { fillFrames, markClickListeners, newlyLoadedFrames, snapshot } from '../reading/read-page';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
@@ -69,7 +70,13 @@ export async function completeReport(ctx: CallContext, part: Partial<PageReport>
 
 export async function printToPdf(ctx: CallContext): Promise<string> {
   await ctx.requireDebugger('Printing');
-  return ctx.guard(capturePdf(ctx.cdp));
+  const frames = await allFrames(ctx);
+  try {
+    await coverSecrets(ctx, frames, { forPrint: true });
+    return await ctx.guard(capturePdf(ctx.cdp));
+  } finally {
+    await uncoverSecrets(ctx, frames);
+  }
 }
 
 /** The frames, apart from the current one, whose changes are reported. */

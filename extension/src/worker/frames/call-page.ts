@@ -3,7 +3,7 @@ import type { PageApi } from '../../page/api';
 import type { PageAnswer, PageCall } from '../../page/main';
 
 import { messageOf, Refusal } from '../../shared/refusal';
-import { typedSecrets } from '../masking';
+import { secretsFor } from '../masking';
 import { ignore } from '../signal';
 import { type CallContext, PAGE_TIMEOUT_MS } from '../tabs/call-context';
 import type { TabState } from '../tabs/tab-state';
@@ -27,6 +27,7 @@ const WITHOUT_REFS = new Set<keyof PageApi>([
   'restorePane',
   'shownPdf',
   'armTracker',
+  'learnSecrets',
   'uncoverSecrets',
   'eventsSeen',
   'listenForFrameTokens',
@@ -117,7 +118,7 @@ export async function callPage<Name extends keyof PageApi>(
   const shared = {
     channel: CHANNEL,
     sites: ctx.scope.sites,
-    typedSecrets: matchesSelectors(name, args) ? typedSecrets.values : undefined,
+    typedSecrets: matchesSelectors(name, args) ? secretsFor(tab.address) : undefined,
   };
   const send = (refRange?: RefRange): Promise<PageAnswer> =>
     ctx.guard(run(tab, frame, { name, args, refRange, ...shared, deadline: Date.now() + ms }), ms, isObsolete);

@@ -1,6 +1,17 @@
 // The connection to one document's page script. It is a port because a pending executeScript call holds back
 // the page's load event.
 import type { PageAnswer, PageCall } from '../../page/main';
+import { NoticeOtherNumbers } from '../../shared/protocol';
+import type { MaskingNotice } from '../../shared/secrets';
+import { notify } from '../link/link';
+import { rememberSecret } from '../masking';
+
+/** The answer to a call, or a notice. */
+interface PageMessage {
+  id: number;
+  answer: PageAnswer;
+  masking?: MaskingNotice;
+}
 
 /** The document has no page script, so the call was not delivered. */
 export class NoReceiverError extends Error {}
@@ -13,7 +24,9 @@ export class FramePort {
 
   constructor(tabId: number, frameId: number) {
     this.port = chrome.tabs.connect(tabId, { frameId });
-    this.port.onMessage.addListener(({ id, answer }: { id: number; answer: PageAnswer }) => {
+    this.port.onMessage.addListener(({ id, answer, masking }: PageMessage) => {
+      if (masking?.secret) rememberSecret(masking.secret);
+      if (masking?.otherNumbers) notify(NoticeOtherNumbers, masking.otherNumbers);
       this.waiting.get(id)?.resolve(answer);
       this.waiting.delete(id);
     });

@@ -6,9 +6,9 @@ import { capturePng } from '../cdp/page';
 import { callPage, type PageResult } from '../frames/call-page';
 import { type Frame, TOP } from '../frames/frame';
 import { allFrames, FRAME_MS, frameOfRef, resolve, toTop } from '../frames/frame-tree';
-import { typedSecrets } from '../masking';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
+import { coverSecrets, uncoverSecrets } from './covers';
 
 /** One larger image can make every later request of a conversation fail. */
 const MAX_PIXELS = 2000;
@@ -24,22 +24,6 @@ interface Area extends Point {
 
 type Viewport = PageResult<'viewport'>;
 type Label = PageResult<'screenshotLabels'>[number];
-
-/** Children first, so that a parent knows which of its frames have covered their own secrets. */
-async function coverSecrets(ctx: CallContext, frames: Frame[], outline: string | undefined): Promise<void> {
-  const outlined = outline ? await frameOfRef(ctx, outline) : undefined;
-  const clean: Frame[] = [];
-  for (const frame of frames.toReversed()) {
-    const cleanFrames = clean.filter((child) => child.parent?.id === frame.id).map((child) => child.host ?? '');
-    const request = {
-      cleanFrames,
-      secrets: typedSecrets.values,
-      outline: outlined?.id === frame.id ? outline : undefined,
-    };
-    if (!frame.parent) await callPage(ctx, frame, 'coverSecrets', request);
-    else await callPage(ctx, frame, 'coverSecrets', request, { ms: FRAME_MS }).then(() => clean.push(frame), ignore);
-  }
-}
 
 async function areaOf(ctx: CallContext, ref: string): Promise<Area> {
   const frame = await frameOfRef(ctx, ref);
@@ -159,7 +143,7 @@ async function takePicture(ctx: CallContext, request: ScreenshotRequest): Promis
   const scale = Math.min(request.device ? view.ratio : 1, limit / Math.max(area.width, area.height));
   const labels = request.labels ? await labelsOf(ctx, frames, !request.fullPage) : [];
   try {
-    await coverSecrets(ctx, frames, request.outline);
+    await coverSecrets(ctx, frames, { outline: request.outline });
     // A cross-site frame renders in its own process, so wait until it has painted the covers over its secrets.
     await Promise.allSettled(frames.slice(1).map((frame) => callPage(ctx, frame, 'awaitFrames', 2, { ms: FRAME_MS })));
     const [bitmap, shown] = await capture(ctx, area, view, scale);
@@ -167,7 +151,7 @@ async function takePicture(ctx: CallContext, request: ScreenshotRequest): Promis
     bitmap.close();
     return { ...picture, ratio: view.ratio, cut: area.height < whole.height };
   } finally {
-    await Promise.allSettled(frames.map((frame) => callPage(ctx, frame, 'uncoverSecrets', null, { ms: FRAME_MS })));
+    await uncoverSecrets(ctx, frames);
   }
 }
 

@@ -165,6 +165,7 @@ function watchNavigations(): void {
   onNavigation<NavigationDetails & { transitionQualifiers: string[] }>(webNavigation.onCommitted, (tab, details) => {
     committed(tab, details);
     if (details.frameId !== 0) return;
+    tab.address = details.url;
     tab.injecting = undefined;
     tab.mayBeRestored = details.transitionQualifiers.includes('forward_back');
     if (tab.action.isRunning && tab.scope && isAllowed(tab.scope.sites, details.url)) injectEarly(tab);

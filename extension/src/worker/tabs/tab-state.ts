@@ -31,6 +31,8 @@ export class TabState {
   /** The last call's scope, which says who gets this tab's events, and under which site rules. */
   scope?: Scope;
 
+  /** The top page's address as of the last call or navigation, which says whose secrets to mask. */
+  address = '';
   dialog?: Dialog & { url: string };
   isClosed = false;
   isCrashed = false;
