@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import vectors from '../../../protocol/testdata/masking.json';
-import { masksIn, SecretStore } from '../../src/shared/secrets';
+import { SecretStore } from '../../src/shared/secrets';
 
 function storeOf(secrets, capacity = 8) {
   const store = new SecretStore(capacity);
@@ -27,10 +27,6 @@ test("a page's own dots are not counted as masking", () => {
   expect(store.maskCount).toBe(0);
   store.mask('hunter2!');
   expect(store.maskCount).toBe(1);
-});
-
-test('only masks in the words that the gate judges are counted', () => {
-  expect(masksIn({ name: '•••• now', title: '••••', form: { buttons: ['••••'] } })).toBe(2);
 });
 
 test('a secret is masked whichever of its characters are percent-encoded', () => {

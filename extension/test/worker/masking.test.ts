@@ -17,13 +17,10 @@ test.each([
   expect(maskSecrets(answer)).toEqual(masked);
 });
 
-test.each([
-  [{ name: 'Delete example' }, true],
-  [{ name: 'Delete', title: 'example' }, false],
-  [{ name: 'Card •••• 4242' }, false],
-  [{ name: 'Delete', obscured: true }, true],
-])('the facts %j are marked as obscured: %s', (facts, obscured) => {
-  expect(maskFacts(facts).obscured).toBe(obscured);
+test('only the gate is given facts as they were before masking', () => {
+  const facts = { name: 'Delete example' };
+  expect(maskFacts(facts)).toEqual({ name: 'Delete ••••' });
+  expect(maskFacts(facts, true).unmasked).toEqual(facts);
 });
 
 test('a filled-in password is masked everywhere, a code on its own site, and a plain word only in a body', () => {
