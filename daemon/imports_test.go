@@ -31,7 +31,7 @@ var groups = []group{
 	{"server", []string{"desktop", "task", "script", "plugin", "tools", "browser", "safety", "transport", "dispatch", "config"}},
 	{"desktop", []string{"task/trajectory", "plugin", "safety/approvals", "safety/secrets", "transport", "dispatch", "config"}},
 	{"task", []string{"script/routine", "browser", "safety/redact", "safety/risk", "safety/secrets", "content/render", "content/text", "transport/control", "dispatch", "config"}},
-	{"script", []string{"tools", "browser", "safety/approvals", "safety/redact", "safety/sites", "content/render", "content/text", "sandbox", "dispatch", "config"}},
+	{"script", []string{"tools", "browser", "safety/approvals", "safety/redact", "safety/sites", "content/render", "content/text", "sandbox", "transport/bridge", "dispatch", "config"}},
 	{"plugin", []string{"tools", "browser", "safety/sites", "content/text", "sandbox", "transport/control", "dispatch"}},
 	{"tools", []string{"search", "browser", "safety/approvals", "safety/gate", "safety/redact", "content", "dispatch", "config"}},
 	{"search", []string{"browser", "content/render", "content/text", "dispatch"}},

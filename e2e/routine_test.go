@@ -14,12 +14,8 @@ import (
 )
 
 func firstApproval(t *testing.T, d *desktop.Desktop) protocol.Approval {
-	var waiting []protocol.Approval
-	desktop.Eventually(t, "an approval", func() bool {
-		d.MustRun("approvals", "--json").JSON(&waiting)
-		return len(waiting) > 0
-	})
-	return waiting[0]
+	desktop.Eventually(t, "an approval", func() bool { return len(waitingApprovals(d)) > 0 })
+	return waitingApprovals(d)[0]
 }
 
 func TestRoutines(t *testing.T) {

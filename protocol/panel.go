@@ -21,6 +21,8 @@ type Panel struct {
 	Approvals []Approval    `json:"approvals"`
 	Actions   []PanelAction `json:"actions"`
 	Problems  []Finding     `json:"problems"`
+	// Recording is the one that runs, or that has just ended.
+	Recording *Recording `json:"recording,omitempty"`
 	// Profile is the receiving profile's name, and Ask lists the approvals that it opens a window for.
 	Profile string   `json:"profile,omitempty"`
 	Ask     []string `json:"ask,omitempty"`
@@ -69,6 +71,9 @@ type Command struct {
 	Answer *Answer `json:"answer,omitempty"`
 	Pause  *bool   `json:"pause,omitempty"`
 	Rename *string `json:"rename,omitempty"`
+	// Record starts recording a routine of that name in Tab or, if it is empty, stops.
+	Record *string `json:"record,omitempty"`
+	Tab    int     `json:"tab,omitempty"`
 	// Watch says whether the popup is open. Only then are actions sent.
 	Watch *bool `json:"watch,omitempty"`
 	// Picture asks for the screenshot of the approval with that id.

@@ -18,6 +18,7 @@ const ALLOWED = {
   'page/snapshot/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
   'page/read/': { code: ['shared/', 'page/dom/', 'page/locators/', 'page/targets/'] },
   'page/view/': { code: ['shared/', 'page/dom/', 'page/locators/', 'page/targets/'] },
+  'page/record/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
   'page/search/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
   'page/changes/': { code: ['shared/', 'page/dom/', 'page/targets/', 'page/snapshot/'] },
   'page/actions/': {

@@ -9,6 +9,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
+	"github.com/pillion-mcp/pillion/daemon/internal/script/routine"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/bridge"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/extension"
@@ -54,4 +55,12 @@ func serveSafety(mux *http.ServeMux, guard *gate.Gate) {
 	})
 	control.Grants.Serve(mux, func(context.Context, control.None) ([]protocol.Grant, error) { return guard.Grants(), nil })
 	control.Revoke.Serve(mux, func(_ context.Context, which string) ([]protocol.Grant, error) { return guard.Revoke(which) })
+}
+
+func serveRecorder(mux *http.ServeMux, recorder *routine.Recorder) {
+	control.StartRecording.Serve(mux, func(ctx context.Context, asked control.RecordingRequest) (control.None, error) {
+		return control.None{}, recorder.Start(ctx, asked.Profile, asked.Name, 0)
+	})
+	control.StopRecording.Serve(mux, func(context.Context, control.None) (control.None, error) { return control.None{}, recorder.Stop() })
+	control.AwaitRecording.Serve(mux, func(ctx context.Context, _ control.None) (protocol.Recording, error) { return recorder.Await(ctx) })
 }

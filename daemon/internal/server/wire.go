@@ -112,12 +112,14 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	})
 	serveBridge(r.control, hub, keyring)
 	serveSafety(r.control, guard)
+	recorder := routine.NewRecorder(deps, hub, routines)
+	serveRecorder(r.control, recorder)
 	plugins.ServeControl(r.control)
 	control.TrajectorySaved.Serve(r.control, func(_ context.Context, dir string) (control.None, error) {
 		return control.None{}, trajectory.Announce(bus, dir)
 	})
 	control.WatchPanel.Serve(r.control, panel.Start(ctx, panel.Sources{
-		Bus: bus, Hub: hub, Gate: guard, Clients: sessions.List, ProfileOf: tabs.ProfileOf,
+		Bus: bus, Hub: hub, Gate: guard, Recorder: recorder, Clients: sessions.List, ProfileOf: tabs.ProfileOf,
 		Problems: func() []protocol.Finding {
 			if cfg.Isolated {
 				return nil

@@ -14,6 +14,7 @@ import { secrets } from './dom/secrets';
 import { learnSecrets } from './locators/evaluate';
 import { queries } from './queries';
 import { locateFrame, readLocator } from './read/locator-reads';
+import { startRecording, stopRecording } from './record/recorder';
 import { find } from './snapshot/find';
 import {
   corners,
@@ -43,6 +44,8 @@ export const api = {
   knowsRef,
   view: answerView,
   locatorOfRef: (ref: string): string => writeLocator(elementOf(ref)),
+  startRecording: (): void => startRecording(channel.name),
+  stopRecording,
   awaitText,
   awaitFrames,
   findPoint: findInputPoint,

@@ -39,6 +39,9 @@ export const NoticeObeyed = 'obeyed';
 export const HealthOK = 'ok';
 export const HealthNote = 'note';
 export const HealthBroken = 'broken';
+export const MethodRecord = 'record';
+export const NoticeRecorded = 'recorded';
+export const MaskedValue = '[masked]';
 export const UncomparedOutOfView = 'out_of_view';
 export const UncomparedCanvas = 'canvas';
 export const UncomparedFrames = 'frames';
@@ -410,6 +413,7 @@ export interface Panel {
   approvals: Approval[];
   actions: PanelAction[];
   problems: Finding[];
+  recording?: Recording;
   profile?: string;
   ask?: string[];
 }
@@ -442,6 +446,8 @@ export interface Command {
   answer?: Answer;
   pause?: boolean;
   rename?: string;
+  record?: string;
+  tab?: number;
   watch?: boolean;
   picture?: string;
 }
@@ -520,6 +526,27 @@ export interface FieldMatches {
 
 export interface FetchedFile {
   bytes: string;
+}
+
+export interface RecordRequest {
+  stop?: boolean;
+}
+
+export interface Recorded {
+  tool?: string;
+  arguments?: { [key: string]: unknown };
+  elements?: Element[];
+  replaces?: number;
+  url?: string;
+  message?: string;
+  closed?: boolean;
+}
+
+export interface Recording {
+  name: string;
+  steps: number;
+  result?: string;
+  failed?: boolean;
 }
 
 export interface PageReport {

@@ -44,7 +44,7 @@ export interface UiUpdate {
 }
 
 export interface Summary {
-  status: 'waiting' | 'away' | 'paused' | 'asking' | 'working' | 'idle';
+  status: 'waiting' | 'away' | 'paused' | 'asking' | 'recording' | 'working' | 'idle';
   headline: string;
 }
 
@@ -54,6 +54,7 @@ export function summarise(link: LinkState, panel: Panel | undefined): Summary {
   if (!panel) return { status: 'waiting', headline: 'Connecting…' };
   if (panel.paused) return { status: 'paused', headline: 'Paused' };
   if (panel.approvals.length > 0) return { status: 'asking', headline: 'Needs you' };
+  if (panel.recording && !panel.recording.result) return { status: 'recording', headline: 'Recording' };
   return panel.working ? { status: 'working', headline: 'Working' } : { status: 'idle', headline: 'Connected' };
 }
 

@@ -6,6 +6,7 @@ import { siteOf, summarise, type View } from '../shared/ui-messages';
 import { answerButtons, guardAgainstTyping } from './answer-buttons';
 import { byId, type Child, draw, el, withCode } from './dom';
 import { drawClients } from './popup-clients';
+import { drawRecording } from './popup-recording';
 import { askOrAlert, connectToWorker } from './worker-port';
 
 const profile = byId<HTMLInputElement>('profile');
@@ -37,6 +38,7 @@ function show(view: View): void {
   draw('actions', panel.actions, () =>
     panel.actions.length > 0 ? panel.actions.map(actionRow) : [el('li', { className: 'muted' }, 'Nothing yet.')],
   );
+  drawRecording(panel.recording);
   void drawClients(panel.clients, view.owners);
 }
 

@@ -1,6 +1,7 @@
 // The service worker's entry. Listeners are added at once, so that their events can wake it.
 import { NoticeRelease } from '../shared/protocol';
 import { onNotice, startLink } from './link/link';
+import { watchRecordedTab } from './recording';
 import { handleRequest } from './router';
 import { watchBrowser } from './tabs/events';
 import { releaseCaller } from './tabs/tabs';
@@ -8,6 +9,7 @@ import { watchUserFocus } from './tabs/user-focus';
 import { startUi } from './ui/page-ports';
 
 watchBrowser();
+watchRecordedTab();
 watchUserFocus();
 onNotice(NoticeRelease, (caller) => void releaseCaller(String(caller)));
 startLink(handleRequest);

@@ -3,6 +3,7 @@ import type {
   Emulation,
   PageReport,
   Query,
+  RecordRequest,
   ResolveRequest,
   Scope,
   Show,
@@ -22,6 +23,7 @@ import { consoleMessages, request, requests } from './reading/logs';
 import { find, query, snapshot } from './reading/read-page';
 import { screenshot } from './reading/screenshot';
 import { view } from './reading/view';
+import { record } from './recording';
 import { CallContext } from './tabs/call-context';
 import { detachWhenIdle } from './tabs/idle';
 import { ownerOfCaller } from './tabs/owners';
@@ -135,6 +137,7 @@ export async function handleRequest(
   signal: AbortSignal,
 ): Promise<unknown> {
   if (method === 'tab') return maskSecrets(await findTab(scope, (data ?? {}) as TabRequest));
+  if (method === 'record') return record(scope, (data ?? {}) as RecordRequest);
   if (method === 'tabs') return maskSecrets(await listTabs(scope));
   return handleInTab(method, scope, data, signal);
 }

@@ -2,6 +2,7 @@ package clientcmd
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,12 +12,13 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/cli/command"
 	"github.com/pillion-mcp/pillion/daemon/internal/script/routine"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
+	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/internal/printable"
 )
 
 func routineCommand() *cobra.Command {
 	return command.Group("routine", "Save a job once, and run it again with other values",
-		listRoutines(), showRoutine(), runRoutine(), saveRoutine(), removeRoutine())
+		listRoutines(), showRoutine(), runRoutine(), saveRoutine(), recordRoutine(), removeRoutine())
 }
 
 func storeOf(c *command.Context) *routine.Store { return routine.NewStore(c.Home.Routines()) }
@@ -99,26 +101,43 @@ func saveRoutine() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return saveGenerated(c, c.Args[0], generated)
+		saved, err := storeOf(c).SaveGenerated(c, c.Args[0], generated)
+		if err == nil {
+			fmt.Println(printable.Text(saved))
+		}
+		return err
 	})
 	cmd.Flags().StringVar(&from, "from", "", "a record's folder or id")
 	_ = cmd.MarkFlagRequired("from")
 	return cmd
 }
 
-func saveGenerated(c *command.Context, name string, generated routine.Generated) error {
-	store := storeOf(c)
-	parsed, err := store.Parse(c, name, generated.Code)
-	if err == nil {
-		err = store.Save(c, parsed)
-	}
-	if err != nil {
-		return err
-	}
-	command.PrintLine("Saved %s at %s.", parsed.Signature(), parsed.Path)
-	for _, secret := range generated.Secrets {
-		command.PrintLine("It types a password, which was not recorded. Store it with: pillion secret set %s --site %s", secret.Name, secret.Site)
-	}
-	command.PrintLine("Run it with: pillion routine run %s", parsed.Name)
-	return nil
+func recordRoutine() *cobra.Command {
+	var profile string
+	cmd := command.New("record NAME", "Make a routine of what you do next in the browser's front tab", cobra.ExactArgs(1), func(c *command.Context) error {
+		if _, err := command.Call(c, control.StartRecording, control.RecordingRequest{Name: c.Args[0], Profile: profile}); err != nil {
+			return err
+		}
+		fmt.Println("Recording the tab with the red frame. Do the job there, and then press Enter here, or Stop in Pillion's popup.")
+		// Ctrl+C stops the recording too, and its result is still printed.
+		lasting := context.WithoutCancel(c)
+		go func() {
+			if command.Interactive() {
+				command.ReadLine(c)
+			} else {
+				<-c.Done()
+			}
+			_, _ = control.StopRecording.Call(lasting, c.Daemon, control.None{})
+		}()
+		ended, err := control.AwaitRecording.Call(lasting, c.Daemon, control.None{})
+		if err != nil {
+			return err
+		}
+		if fmt.Println(printable.Text(ended.Result)); ended.Failed {
+			return command.ExitError{Code: 1}
+		}
+		return nil
+	})
+	cmd.Flags().StringVar(&profile, "profile", "", "the browser profile, when several are connected")
+	return cmd
 }

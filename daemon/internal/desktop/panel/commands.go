@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -40,6 +41,10 @@ func (p *Panel) execute(profile string, command protocol.Command) (picture []byt
 		return nil, p.Gate.Answer(*command.Answer)
 	case command.Pause != nil:
 		return nil, p.Gate.SetPaused(*command.Pause)
+	case command.Record != nil && *command.Record == "":
+		return nil, p.Recorder.Stop()
+	case command.Record != nil:
+		return nil, p.Recorder.Start(context.Background(), profile, *command.Record, command.Tab)
 	case command.Rename != nil:
 		return nil, p.Hub.Rename(profile, *command.Rename)
 	}

@@ -28,12 +28,20 @@ type Gate interface {
 	SetPaused(bool) error
 }
 
+// Recorder records routines.
+type Recorder interface {
+	Start(ctx context.Context, profile, name string, tab int) error
+	Stop() error
+	State() *protocol.Recording
+}
+
 // Sources is where the panel's facts come from.
 type Sources struct {
-	Bus     *dispatch.Bus
-	Hub     *bridge.Hub
-	Gate    Gate
-	Clients func() []control.Session
+	Bus      *dispatch.Bus
+	Hub      *bridge.Hub
+	Gate     Gate
+	Recorder Recorder
+	Clients  func() []control.Session
 	// ProfileOf returns the id of the profile that a caller works in, or "".
 	ProfileOf func(caller string) string
 	// Problems reads files, so it is called only while a tray or a popup is open.
@@ -104,7 +112,7 @@ func (p *Panel) run(ctx context.Context) {
 func (p *Panel) refresh() protocol.Panel {
 	next := protocol.Panel{
 		Version: version.Version, Paused: p.Gate.Paused(), Browsers: p.Hub.Browsers(), Clients: []protocol.PanelClient{},
-		Approvals: append([]protocol.Approval{}, p.Gate.Pending()...), Problems: p.problems.last(),
+		Approvals: append([]protocol.Approval{}, p.Gate.Pending()...), Problems: p.problems.last(), Recording: p.Recorder.State(),
 	}
 	next.Working, next.Actions = p.activity.read()
 	for _, session := range p.Clients() {

@@ -17,6 +17,8 @@ import (
 type Generated struct {
 	Code    string
 	Secrets []Secret
+	// Missing counts the steps that could not be written. The code throws at each.
+	Missing int
 }
 
 // Secret is a password that a routine types as {{secret:Name}}, on Site.
@@ -45,9 +47,13 @@ func Generate(description string, steps []Step) (Generated, error) {
 				hosts = append(hosts, strings.TrimPrefix(page.Host, "www."))
 			}
 		}
+		start := len(g.lines)
 		g.step = index
 		if err := g.write(step); err != nil {
-			return Generated{}, fmt.Errorf("step %d: %w", index+1, err)
+			// The other steps are worth keeping, and the routine must not go past this one.
+			g.lines = g.lines[:start]
+			g.add("throw new Error(%s);", literal(fmt.Sprintf("Step %d (%s) is missing, because %v. Write it here.", index+1, step.Tool, err)))
+			g.Missing++
 		}
 	}
 	if len(hosts) == 0 || len(g.lines) == 0 {
@@ -125,7 +131,7 @@ func secretName(host, field string) string {
 // a suggestion or the new row, it names the parameter.
 func (g *generator) locator(step Step, n int) (string, error) {
 	if n >= len(step.Elements) || step.Elements[n].Role == "" {
-		return "", errors.New("the record does not say which element it used")
+		return "", errors.New("nothing says which element it used")
 	}
 	written := cmp.Or(step.Elements[n].Locator, roleLocator(step.Elements[n]))
 	return g.page + "." + rewriteLocator(written, g.page, func(text string) string {
@@ -288,6 +294,10 @@ func (g *generator) writeLastCheck(steps []Step) {
 	last := steps[len(steps)-1]
 	if _, isPage := sites.ParsePage(last.URL); !isPage {
 		return
+	}
+	if len(g.Secrets) > 0 {
+		// A form may have put the password in the address.
+		last.URL, _, _ = strings.Cut(last.URL, "?")
 	}
 	g.add("// The job is done only if it ends as it did when it was recorded.")
 	if stayed := len(steps) > 1 && steps[len(steps)-2].URL == last.URL; stayed && strings.ContainsFunc(messagePattern(last.Message, values), unicode.IsLetter) {

@@ -16,7 +16,7 @@ import (
 )
 
 // Masked stands for a password in a step's arguments.
-const Masked = "[masked]"
+const Masked = protocol.MaskedValue
 
 // Step is one thing that an agent or the user did, as a tool call.
 type Step struct {

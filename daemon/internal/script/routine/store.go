@@ -140,6 +140,25 @@ func (s *Store) Save(ctx context.Context, routine *Routine) error {
 	return files.Write(routine.Path, []byte(routine.Code), 0o600)
 }
 
+// SaveGenerated saves code that Generate wrote, and tells the user what to do next.
+func (s *Store) SaveGenerated(ctx context.Context, name string, generated Generated) (string, error) {
+	routine, err := s.Parse(ctx, name, generated.Code)
+	if err == nil {
+		err = s.Save(ctx, routine)
+	}
+	if err != nil {
+		return "", err
+	}
+	lines := []string{fmt.Sprintf("Saved %s at %s.", routine.Signature(), routine.Path)}
+	if generated.Missing > 0 {
+		lines = append(lines, fmt.Sprintf("Warning: %s could not be written, and the routine stops there. Edit the file first.", render.Count(generated.Missing, "step")))
+	}
+	for _, secret := range generated.Secrets {
+		lines = append(lines, fmt.Sprintf("It types a password, which was not recorded. Store it with `pillion secret set %s --site %s`.", secret.Name, secret.Site))
+	}
+	return strings.Join(append(lines, fmt.Sprintf("Run it with `pillion routine run %s`.", routine.Name)), "\n"), nil
+}
+
 // Remove deletes a routine, and returns where its last version is kept.
 func (s *Store) Remove(routine *Routine) (kept string, err error) {
 	if err := s.keepPrevious(routine); err != nil {

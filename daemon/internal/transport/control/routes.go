@@ -123,3 +123,16 @@ const (
 
 // TrajectorySaved takes the folder of a record that a command has finished, for the plugins that store them.
 const TrajectorySaved Route[string, None] = "/trajectory/saved"
+
+// RecordingRequest names the routine to record, and the browser profile in whose front tab to do so.
+type RecordingRequest struct {
+	Name    string `json:"name"`
+	Profile string `json:"profile,omitempty"`
+}
+
+// The routes that record a routine. AwaitRecording answers when the recording has ended, and ends it if its request is closed.
+const (
+	StartRecording Route[RecordingRequest, None]   = "/routine/record"
+	StopRecording  Route[None, None]               = "/routine/stop"
+	AwaitRecording Route[None, protocol.Recording] = "/routine/await"
+)

@@ -31,6 +31,8 @@ const WITHOUT_REFS = new Set<keyof PageApi>([
   'uncoverSecrets',
   'eventsSeen',
   'listenForFrameTokens',
+  'startRecording',
+  'stopRecording',
 ]);
 
 /**

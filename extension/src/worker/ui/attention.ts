@@ -29,11 +29,12 @@ export function drawAttention(link: LinkState, panel: Panel | undefined): void {
 
 function drawBadge(link: LinkState, panel: Panel | undefined): void {
   const { status, headline } = summarise(link, panel && { ...panel, working: false });
-  const text = { asking: String(panel?.approvals.length), paused: 'II', away: 'off' }[status as string] ?? '';
+  const text =
+    { asking: String(panel?.approvals.length), recording: 'REC', paused: 'II', away: 'off' }[status as string] ?? '';
   if (shownBadge === text + headline) return;
   shownBadge = text + headline;
   void chrome.action.setBadgeText({ text });
-  void chrome.action.setBadgeBackgroundColor({ color: status === 'asking' ? '#c2410c' : '#5b6675' });
+  void chrome.action.setBadgeBackgroundColor({ color: /asking|recording/.test(status) ? '#c2410c' : '#5b6675' });
   void chrome.action.setTitle({ title: `Pillion: ${headline}` });
 }
 
