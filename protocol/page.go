@@ -42,6 +42,8 @@ type Element struct {
 	Context string `json:"context,omitempty"`
 	// Locator finds the element again on a later visit. It is set only in a call that is being recorded.
 	Locator string `json:"locator,omitempty"`
+	// FrameOrigin goes with Locator, for an element inside a frame.
+	FrameOrigin string `json:"frameOrigin,omitempty"`
 }
 
 // Facts is what the page says about an element. The gate judges these and nothing else.

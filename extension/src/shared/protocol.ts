@@ -321,6 +321,7 @@ export interface Element {
   ref?: string;
   context?: string;
   locator?: string;
+  frameOrigin?: string;
 }
 
 export interface Facts extends Element {

@@ -129,7 +129,8 @@ export async function record(scope: Scope, request: RecordRequest): Promise<Reco
 export function watchRecordedTab(): void {
   const { webNavigation } = chrome;
   const inTab = (tabId?: number): Recording | undefined => (tabId === current?.tabId ? current : undefined);
-  chrome.runtime.onMessage.addListener(({ recorded }, { tab, frameId }) => {
+  chrome.runtime.onMessage.addListener(({ recorded }, { tab, frameId, origin }) => {
+    for (const element of (frameId && recorded?.elements) || []) element.frameOrigin = origin;
     if (recorded) inTab(tab?.id)?.send(recorded, frameId);
   });
   webNavigation.onCommitted.addListener((details) => {

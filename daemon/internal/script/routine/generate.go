@@ -34,6 +34,8 @@ type generator struct {
 	page  string
 	// step is the index of the step in hand, and acted is the line at which the last action before it starts.
 	step, acted int
+	// address is where the tab was before the step in hand.
+	address string
 }
 
 // Generate writes the routine that repeats steps. The first must open a page.
@@ -42,7 +44,11 @@ func Generate(description string, steps []Step) (Generated, error) {
 	var hosts []string
 	for index, step := range steps {
 		opened, _ := step.Arguments["url"].(string)
-		for _, address := range []string{opened, step.URL} {
+		addresses := []string{opened, step.URL}
+		for _, element := range step.Elements {
+			addresses = append(addresses, element.FrameOrigin)
+		}
+		for _, address := range addresses {
 			if page, ok := sites.ParsePage(address); ok && !page.Under(hosts...) {
 				hosts = append(hosts, strings.TrimPrefix(page.Host, "www."))
 			}
@@ -55,6 +61,7 @@ func Generate(description string, steps []Step) (Generated, error) {
 			g.add("throw new Error(%s);", literal(fmt.Sprintf("Step %d (%s) is missing, because %v. Write it here.", index+1, step.Tool, err)))
 			g.Missing++
 		}
+		g.address = step.URL
 	}
 	if len(hosts) == 0 || len(g.lines) == 0 {
 		return Generated{}, errors.New("nothing was done on a web page, so there is nothing to repeat")
@@ -103,7 +110,7 @@ func (g *generator) value(in map[string]any, key string, step Step) string {
 		}
 		value, _ := input.Text()
 		if value == Masked {
-			page, _ := sites.ParsePage(step.URL)
+			page, _ := sites.ParsePage(g.siteOf(step))
 			secret := Secret{secretName(page.Host, input.Name), page.Host}
 			g.Secrets, value = append(g.Secrets, secret), "{{secret:"+secret.Name+"}}"
 		}
@@ -116,6 +123,14 @@ func (g *generator) value(in map[string]any, key string, step Step) string {
 		return literal("")
 	}
 	return literal(in[key])
+}
+
+// siteOf is where a step's typing went. The step's own address is where that led, which after a login is another site.
+func (g *generator) siteOf(step Step) string {
+	if len(step.Elements) > 0 && strings.HasPrefix(step.Elements[0].FrameOrigin, "http") {
+		return step.Elements[0].FrameOrigin
+	}
+	return cmp.Or(g.address, step.URL)
 }
 
 func secretName(host, field string) string {

@@ -169,7 +169,12 @@ export async function resolve(ctx: CallContext, request: ResolveRequest): Promis
   if (frameByRef.size > 20) frameByRef.clear();
   frameByRef.set(answer.facts.ref ?? '', frame);
   const { facts } = answer;
-  return facts.locator ? { ...facts, locator: await locatorInTab(ctx, frame, facts.locator) } : facts;
+  if (!facts.locator || !frame.parent) return facts;
+  return {
+    ...facts,
+    locator: await locatorInTab(ctx, frame, facts.locator),
+    frameOrigin: URL.parse(facts.url)?.origin,
+  };
 }
 
 /** Puts the steps that enter a frame before a locator of that frame. */
