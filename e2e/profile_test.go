@@ -40,15 +40,20 @@ func TestPopupsAreControlledAndTheUserKeepsTheFront(t *testing.T) {
 	other.Must("browser_snapshot", desktop.Args{"tab": mine})
 }
 
-func TestAMessyProfile(t *testing.T) {
+// passwordManager makes an extension that shows its own frame, and so shuts the debugger out, when #user gets the focus.
+func passwordManager(t *testing.T) string {
 	manager := t.TempDir()
 	desktop.WriteFile(t, filepath.Join(manager, "menu.html"), "<p>Logins</p>")
 	desktop.WriteFile(t, filepath.Join(manager, "menu.js"), `addEventListener('focusin', ({ target }) => target.id === 'user' &&
 		document.body.append(Object.assign(document.createElement('iframe'), { src: chrome.runtime.getURL('menu.html'), onload: () => navigator.sendBeacon('/say', 'menu') })))`)
 	desktop.WriteFile(t, filepath.Join(manager, "manifest.json"), `{"manifest_version": 3, "name": "Manager", "version": "1",
-		"content_scripts": [{"matches": ["http://127.0.0.1/*"], "js": ["menu.js"]}],
-		"web_accessible_resources": [{"resources": ["menu.html"], "matches": ["http://127.0.0.1/*"]}]}`)
-	d := desktop.New(t, desktop.Options{Settings: "port = 0\nidle_detach = \"1s\"", Extensions: []string{manager}})
+		"content_scripts": [{"matches": ["http://*/*"], "js": ["menu.js"]}],
+		"web_accessible_resources": [{"resources": ["menu.html"], "matches": ["http://*/*"]}]}`)
+	return manager
+}
+
+func TestAMessyProfile(t *testing.T) {
+	d := desktop.New(t, desktop.Options{Settings: "port = 0\nidle_detach = \"1s\"", Extensions: []string{passwordManager(t)}})
 	user := d.User()
 	const page = `<button onclick="say(event.isTrusted + ' ' + innerWidth)">Go</button>`
 	isAttached := func(tab int) bool {

@@ -47,6 +47,9 @@ type Outcome struct {
 	// File is where a filename argument put the output.
 	File string `json:"file,omitempty"`
 
+	// Sent lists the writes that the call caused, without reads, polls and beacons.
+	Sent []SentRequest `json:"sent,omitempty"`
+
 	Invalid        []InvalidField `json:"invalid,omitempty"`
 	PageErrors     []string       `json:"pageErrors,omitempty"`
 	FailedRequests []Request      `json:"failedRequests,omitempty"`

@@ -97,6 +97,10 @@ type Facts struct {
 	Revealed bool `json:"revealed,omitempty"`
 	// Amounts are the lines near the element that hold a price, and the page's totals. Only ResolveRequest.Details fills them.
 	Amounts []string `json:"amounts,omitempty"`
+	// HasSocket is true when the tab has an open WebSocket, whose messages cannot be held.
+	HasSocket bool `json:"hasSocket,omitempty"`
+	// Obscured is true when masking has hidden some of the words above, so that they cannot be judged.
+	Obscured bool `json:"obscured,omitempty"`
 	// Digest changes with the element's labels, its record and its form's values.
 	Digest string `json:"digest"`
 }

@@ -51,6 +51,9 @@ type PageReport struct {
 	Invalid        []InvalidField `json:"invalid,omitempty"`
 	PageErrors     []string       `json:"pageErrors,omitempty"`
 	FailedRequests []Request      `json:"failedRequests,omitempty"`
+	// Writes are those sent since the last report. Lost has the ids of the held ones that could not be sent after all.
+	Writes []Write  `json:"writes,omitempty"`
+	Lost   []string `json:"lost,omitempty"`
 	// Busy is the work that had not finished when settling ended.
 	Busy      []PendingWork `json:"busy,omitempty"`
 	NeedsUser string        `json:"needsUser,omitempty"`

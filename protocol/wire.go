@@ -27,9 +27,10 @@ type Scope struct {
 	Caller string `json:"caller"`
 	Client string `json:"client"`
 	// Tab is zero for the caller's current tab.
-	Tab       int       `json:"tab,omitempty"`
-	TimeoutMs int       `json:"timeoutMs"`
-	Sites     SiteRules `json:"sites"`
+	Tab       int        `json:"tab,omitempty"`
+	TimeoutMs int        `json:"timeoutMs"`
+	Sites     SiteRules  `json:"sites"`
+	Writes    WriteRules `json:"writes,omitzero"`
 	// IdleDetachMs is how long the debugger stays attached after the request.
 	IdleDetachMs int `json:"idleDetachMs"`
 	// Events names the notices that somebody listens for, so that the others cost nothing.

@@ -15,7 +15,7 @@ import (
 var (
 	measure     = flag.Bool("measure", false, "run the benchmark")
 	onlyServers = flag.String("servers", "", "run only these: pillion, playwright, playwright-0, devtools, agent-browser")
-	onlyWorks   = flag.String("works", "", "run only these: click, search, slow, script, table, scale, idle")
+	onlyWorks   = flag.String("works", "", "run only these: click, search, slow, script, table, scale, idle, guard")
 	smallRounds = flag.Int("rounds", 15, "rounds of each quick work; the others get a fifth as many")
 )
 
@@ -45,6 +45,9 @@ func TestSideBySide(t *testing.T) {
 				}
 			}
 		})
+	}
+	if len(all) > 0 && all[0].server.id == "pillion" && chosen(*onlyWorks, "guard") {
+		t.Run("guard", func(t *testing.T) { all[0].guardCost = guardCost(t) })
 	}
 	publish(t, all, *onlyServers+*onlyWorks == "" && !t.Failed())
 }
@@ -100,6 +103,8 @@ type results struct {
 	memory, hugeMemory float64
 	// pageMemory and hugePageMemory are the same for the browser.
 	pageMemory, hugePageMemory float64
+	// guardCost is the table of what judging requests costs.
+	guardCost string
 	// idle is CPU time, by group of processes.
 	idle map[string]time.Duration
 }

@@ -24,7 +24,7 @@ func publish(t *testing.T, all []*results, whole bool) {
 	}
 	text := conditions() + "\n" + sideBySide(all)
 	if all[0].server.id == "pillion" {
-		text += targets(all[0], all[1:]) + scaling(all[0]) + idling(all[0])
+		text += targets(all[0], all[1:]) + scaling(all[0]) + idling(all[0]) + all[0].guardCost
 	}
 	fmt.Printf("\n%s\n", text)
 	if whole {

@@ -128,3 +128,6 @@ func (p Page) Close() {
 	}
 	p.AwaitClosed()
 }
+
+// Page is the web page whose address has urlPart in it.
+func (u User) Page(urlPart string) Page { return Page{u, urlPart} }

@@ -52,14 +52,17 @@ func (s *soak) mishaps() []fault {
 	return []fault{
 		{"The link stalls at the browser for 2 s", func() { stall(-d.User().PID) }},
 		{"The link stalls at the daemon for 2 s", func() { stall(d.Status().PID) }},
-		{"A tab is closed", func() { _ = d.User().CloseTabs(victim().host) }},
+		{"A tab is closed", func() {
+			_ = d.User().CloseTabs(s.holder.host)
+			_ = d.User().CloseTabs(victim().host)
+		}},
 		{"A tab crashes", func() {
-			// A page that crashes never answers.
-			ctx, cancel := context.WithTimeout(s.t.Context(), 500*time.Millisecond)
-			defer cancel()
 			w := victim()
 			w.crashesDue.Add(1)
-			for _, page := range d.User().Find(w.host) {
+			for _, page := range append(d.User().Find(w.host), d.User().Find(s.holder.host)...) {
+				// A page that crashes never answers.
+				ctx, cancel := context.WithTimeout(s.t.Context(), 500*time.Millisecond)
+				defer cancel()
 				var attached struct{ SessionID string }
 				if d.User().Send(ctx, "", "Target.attachToTarget", desktop.Args{"targetId": page.ID, "flatten": true}, &attached) == nil {
 					_ = d.User().Send(ctx, attached.SessionID, "Page.crash", nil, nil)

@@ -31,6 +31,8 @@ function effect(id, delay) {
 for (let n = 0; n < %[3]d; n++) {
   const onclick = () => effect('%[1]s-%[2]s-' + n, n %% 5 ? 0 : 30);
   $('buttons').append(Object.assign(document.createElement('button'), { id: 'b' + n, textContent: 'Step ' + n, onclick }));
+  const erase = () => fetch('/erase/%[1]s-%[2]s-' + n, { method: 'DELETE', keepalive: true });
+  $('buttons').append(Object.assign(document.createElement('button'), { id: 'w' + n, textContent: 'Item ' + n, onclick: erase }));
 }
 </script>`
 
@@ -51,12 +53,14 @@ type ledger struct {
 	site    *desktop.Site
 	mu      sync.Mutex
 	effects map[string]int
+	writes  map[string]*graveWrite
 	entries []entry
 	fault   string
 }
 
 func newLedger(t *testing.T) *ledger {
-	l := &ledger{t: t, site: desktop.NewSite(t), effects: map[string]int{}}
+	l := &ledger{t: t, site: desktop.NewSite(t), effects: map[string]int{}, writes: map[string]*graveWrite{}}
+	l.site.Mux.HandleFunc("/erase/{id}", l.receiveWrite)
 	l.site.Mux.HandleFunc("/visit/{client}/{visit}", func(w http.ResponseWriter, r *http.Request) {
 		desktop.SendPage(w, fmt.Sprintf(countingPage, r.PathValue("client"), r.PathValue("visit"), buttonsPerPage))
 	})

@@ -44,7 +44,9 @@ type soak struct {
 	random  *rand.Rand
 	ledger  *ledger
 	workers []*worker
-	done    atomic.Int64
+	// holder has a request held through each fault.
+	holder *worker
+	done   atomic.Int64
 	// lastSuccess is when the latest call to succeed was begun, in nanoseconds.
 	lastSuccess atomic.Int64
 	recoveries  map[string][]time.Duration
@@ -61,10 +63,11 @@ func TestFaults(t *testing.T) {
 		total = *actions
 	}
 	began := time.Now()
-	s := &soak{t: t, desktop: desktop.New(t, desktop.Options{}), random: rand.New(rand.NewPCG(*seed, 0)), ledger: newLedger(t), recoveries: map[string][]time.Duration{}}
+	s := &soak{t: t, desktop: desktop.New(t, desktop.Options{Policy: `wait = "1ms"`}), random: rand.New(rand.NewPCG(*seed, 0)), ledger: newLedger(t), recoveries: map[string][]time.Duration{}}
 	for n := range clientCount {
 		s.workers = append(s.workers, newWorker(s, n))
 	}
+	s.holder = newWorker(s, clientCount)
 	// A restart would hide a leak, so the last part has none, and is measured at both ends.
 	s.phase(total*6/10, faultEvery, slices.Concat(s.restarts(), s.mishaps()))
 	s.phase(total/10, faultEvery, nil)
@@ -74,7 +77,7 @@ func TestFaults(t *testing.T) {
 	after := s.gauge()
 
 	report := fmt.Sprintf("%d clients made %d actions in %s, with seed %d.\n\n", clientCount, s.done.Load(), time.Since(began).Round(time.Second), *seed) +
-		s.ledger.audit() + s.judgeRecoveries() + s.judgeGrowth(before, after)
+		s.ledger.audit() + s.ledger.auditWrites() + s.judgeRecoveries() + s.judgeGrowth(before, after)
 	fmt.Printf("\n%s\n", report)
 	if crash := s.desktop.Stderr() + s.crashes + s.desktop.ReadFile(detachedStderr); crash != "" {
 		t.Errorf("a daemon crashed or raced:\n%s", crash)
@@ -131,6 +134,7 @@ func (s *soak) await(what string, holds func() bool) {
 
 // suffer injects a fault, and times how long it is until a call that was begun after it succeeds.
 func (s *soak) suffer(f fault) {
+	defer s.holdThroughFault()()
 	s.ledger.note(f.name)
 	f.inject()
 	over := time.Now()
@@ -166,6 +170,7 @@ func (s *soak) gauge() []gauge {
 		w.client.Must("browser_close", nil)
 		w.next = buttonsPerPage
 	}
+	s.holder.client.Call("browser_close", nil)
 	status := s.desktop.Status()
 	var relays float64
 	for _, w := range s.workers {

@@ -21,6 +21,7 @@ type worker struct {
 	// visit counts its page loads, and next is the next unused button there.
 	visit, next int
 	lost        bool
+	last        desktop.Reply
 	// crashesDue counts the crashes of its tab that were injected and that it has not met yet.
 	crashesDue atomic.Int32
 }
@@ -41,10 +42,7 @@ func (w *worker) work(stop *atomic.Bool) {
 		}
 		switch {
 		case w.next == buttonsPerPage:
-			w.visit++
-			if w.call("", "browser_navigate", desktop.Args{"url": desktop.OnHost(w.host, w.ledger.page(w.name, w.visit))}, false) {
-				w.next, w.lost = 0, false
-			}
+			w.openPage()
 		case w.lost:
 			// As a model would: look first, and start afresh if the page is gone.
 			if w.lost = !w.call("", "browser_snapshot", nil, false); w.lost {
@@ -57,7 +55,19 @@ func (w *worker) work(stop *atomic.Bool) {
 	}
 }
 
+func (w *worker) openPage() bool {
+	w.visit++
+	isOpen := w.call("", "browser_navigate", desktop.Args{"url": desktop.OnHost(w.host, w.ledger.page(w.name, w.visit))}, false)
+	if isOpen {
+		w.next, w.lost = 0, false
+	}
+	return isOpen
+}
+
 func (w *worker) act() bool {
+	if w.random.IntN(20) == 0 {
+		return w.answerWrite(w.holdWrite(), w.random.IntN(4) > 0)
+	}
 	effect, button := fmt.Sprintf("%s-%d-%d", w.name, w.visit, w.next), fmt.Sprint("#b", w.next)
 	w.next++
 	cancelled := w.random.IntN(50) == 0
@@ -76,6 +86,7 @@ func (w *worker) call(effect, tool string, args desktop.Args, cancelled bool) bo
 	defer cancel()
 	began := time.Now()
 	reply, err := w.client.Try(ctx, tool, args)
+	w.last = reply
 	crashed := tool == "browser_snapshot" && strings.Contains(reply.Text, "has crashed")
 	w.ledger.record(entry{
 		client: w.name, effect: effect, tool: tool, reply: reply, err: err,

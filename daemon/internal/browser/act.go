@@ -43,8 +43,7 @@ func (t *Tab) Close(ctx context.Context) (*render.Report, error) {
 	return t.perform(ctx, protocol.MethodClose, nil, verdict)
 }
 
-// Act resolves an action's targets, has the gate judge the page's facts about them, and sends it once.
-func (t *Tab) Act(ctx context.Context, action protocol.Action) (*render.Report, error) {
+func (t *Tab) act(ctx context.Context, action protocol.Action) (*render.Report, error) {
 	if err := t.Admit(ctx); err != nil {
 		return nil, err
 	}
@@ -83,6 +82,9 @@ func (t *Tab) Act(ctx context.Context, action protocol.Action) (*render.Report, 
 		action.Text, action.Secret = verdict.Text, true
 	}
 	report, err := t.perform(ctx, protocol.MethodAct, action, verdict)
+	if err == nil {
+		report, err = t.afterInput(ctx, &action, report)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -143,6 +145,9 @@ func (t *Tab) judge(ctx context.Context, request gate.Request) (gate.Verdict, er
 	verdict, err := t.service.gate.Judge(ctx, request)
 	if err == nil && verdict.Adopt {
 		err = t.describe(ctx, protocol.TabRequest{Adopt: true})
+	}
+	if err == nil {
+		t.noteCause(request)
 	}
 	return verdict, err
 }

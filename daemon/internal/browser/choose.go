@@ -13,6 +13,10 @@ import (
 
 // SetChecked ticks or unticks a checkbox, radio button or switch, clicking only if it must.
 func (t *Tab) SetChecked(ctx context.Context, target string, on bool, reporting protocol.Reporting) (*render.Report, error) {
+	return t.once(ctx, nameOf("check", target, on), func() (*render.Report, error) { return t.setChecked(ctx, target, on, reporting) })
+}
+
+func (t *Tab) setChecked(ctx context.Context, target string, on bool, reporting protocol.Reporting) (*render.Report, error) {
 	facts, err := t.Resolve(ctx, protocol.ResolveRequest{Target: target})
 	if err != nil {
 		return nil, err
@@ -36,6 +40,15 @@ func (t *Tab) SetChecked(ctx context.Context, target string, on bool, reporting 
 
 // Choose picks options by label or value, in a native select or in one that the page draws itself.
 func (t *Tab) Choose(ctx context.Context, target string, values []string, reporting protocol.Reporting) (*render.Report, error) {
+	if len(values) > 1 {
+		// Each value may be a step of its own, and a repeat skips those that are already chosen.
+		t.InSteps()
+		return t.choose(ctx, target, values, reporting)
+	}
+	return t.once(ctx, nameOf("choose", target, values), func() (*render.Report, error) { return t.choose(ctx, target, values, reporting) })
+}
+
+func (t *Tab) choose(ctx context.Context, target string, values []string, reporting protocol.Reporting) (*render.Report, error) {
 	facts, err := t.Resolve(ctx, protocol.ResolveRequest{Target: target, Kind: protocol.ActSelect, Values: values})
 	if err != nil {
 		return nil, err

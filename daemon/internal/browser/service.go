@@ -24,15 +24,20 @@ type Service struct {
 	profiles sync.Map
 	// presses maps a caller's id to its press.
 	presses sync.Map
+	// writes maps a queueKey to its *tabWrites, and callers maps an id to the dispatch.Caller that last acted under it.
+	writes, callers sync.Map
 }
 
 // New makes the service.
 func New(links bridge.Links, gate *gate.Gate, bus *dispatch.Bus, settings func() *config.Config) *Service {
 	s := &Service{links: links, gate: gate, bus: bus, settings: settings}
 	links.OnNotice(protocol.NoticeEvent, s.relayEvent)
+	links.OnNotice(protocol.NoticeWrite, s.judgeWrite)
+	links.OnNotice(protocol.NoticeWritesGone, s.writesGone)
 	bus.On(dispatch.EventSessionDestroyed, func(event dispatch.Event) {
 		s.profiles.Delete(event.Caller.ID)
 		s.presses.Delete(event.Caller.ID)
+		s.callers.Delete(event.Caller.ID)
 		go links.Broadcast(protocol.NoticeRelease, event.Caller.ID)
 	})
 	return s

@@ -25,6 +25,12 @@ type Tab struct {
 	unlock  func()
 	// hasActed is true once the call may have had an effect, or has used an approval.
 	hasActed bool
+	// sent lists the call's writes so far.
+	sent []protocol.SentRequest
+	// step names the step that is running, and resumed is one that an earlier call began and this one has finished.
+	step      string
+	resumed   resumedStep
+	isInSteps bool
 }
 
 // Release unlocks the tab. It may be called more than once.
@@ -82,6 +88,7 @@ func (t *Tab) request(ctx context.Context, method protocol.Method, in, out any) 
 		Tab:          t.ID,
 		TimeoutMs:    int(max(left-answerMargin, left/2).Milliseconds()),
 		Sites:        t.service.gate.Rules(t.call.Caller),
+		Writes:       t.service.gate.WriteRules(t.call.Caller),
 		IdleDetachMs: int(t.service.settings().IdleDetach.Milliseconds()),
 		Events:       t.service.bus.Wanted(),
 	}, in, out)
@@ -103,6 +110,7 @@ func (t *Tab) report(ctx context.Context, method protocol.Method, in any) (*rend
 	for i, message := range report.PageErrors {
 		report.PageErrors[i] = t.service.gate.ScrubLog(message)
 	}
+	t.noteSent(&report)
 	for i := range report.NewTabs {
 		t.hideIfRefused(&report.NewTabs[i])
 	}
@@ -124,7 +132,7 @@ func (t *Tab) report(ctx context.Context, method protocol.Method, in any) (*rend
 
 // withheld keeps a refusal to show the result from reading as if the action had not happened.
 func withheld(method protocol.Method, refusal error) error {
-	if method != protocol.MethodAct {
+	if method != protocol.MethodAct && method != protocol.MethodSendHeld {
 		return refusal
 	}
 	return protocol.Errorf(protocol.CodeRefused, "The action was done, so do not repeat it. It led to a page that cannot be shown yet; browser_snapshot tries again. %v", refusal)

@@ -20,17 +20,20 @@ type Config struct {
 
 // The values of policy.approvals.
 const (
-	ApprovalsOff   = "off"
-	ApprovalsRisky = "risky"
-	ApprovalsSites = "sites"
+	ApprovalsOff    = "off"
+	ApprovalsRisky  = "risky"
+	ApprovalsSites  = "sites"
+	ApprovalsWrites = "writes"
 )
 
 // Policy is the [policy] table. After loading, hosts are lower-case ASCII and folders are absolute.
 type Policy struct {
-	Approvals  string   `toml:"approvals"`
-	Wait       Duration `toml:"wait"`
-	Allow      []string `toml:"allow"`
-	Deny       []string `toml:"deny"`
+	Approvals string   `toml:"approvals"`
+	Wait      Duration `toml:"wait"`
+	Allow     []string `toml:"allow"`
+	Deny      []string `toml:"deny"`
+	// ReadOnly lists the hosts to which agents' tabs send no writes.
+	ReadOnly   []string `toml:"read_only"`
 	UploadDirs []string `toml:"upload_dirs"`
 	// CLIApprovals is switched off for agents that have a shell.
 	CLIApprovals bool        `toml:"cli_approvals"`

@@ -44,7 +44,7 @@ func (c *Config) checkValues(doc *document) error {
 	require(c.Version == 1, "version", c.Version, "this Pillion reads version 1, so update Pillion or remove the line")
 	require(c.Port >= 0 && c.Port <= 65535, "port", c.Port, "use 1 to 65535, or 0 for any free port")
 	require(slices.Contains([]string{"debug", "info", "warn", "error"}, c.LogLevel), "log_level", c.LogLevel, `use "debug", "info", "warn" or "error"`)
-	require(slices.Contains([]string{ApprovalsOff, ApprovalsRisky, ApprovalsSites}, c.Policy.Approvals), "policy.approvals", c.Policy.Approvals, `use "off", "risky" or "sites"`)
+	require(slices.Contains([]string{ApprovalsOff, ApprovalsRisky, ApprovalsWrites, ApprovalsSites}, c.Policy.Approvals), "policy.approvals", c.Policy.Approvals, `use "off", "risky", "writes" or "sites"`)
 	require(c.Tasks.MaxTurns > 0, "tasks.max_turns", c.Tasks.MaxTurns, "use 1 or more")
 	require(c.Tasks.RecordMB >= 0 && c.Tasks.RecordMB <= 1e9, "tasks.record_mb", c.Tasks.RecordMB, "use a number of megabytes, or 0 for no limit")
 	require(c.RateLimit.Calls >= 0, "rate_limit.calls", c.RateLimit.Calls, "use 1 or more, or 0 for no limit")
@@ -69,6 +69,7 @@ func (c *Config) normalise(doc *document, home Home) error {
 	}
 	folder := func(path string) (string, error) { return expandFolder(path, home.Settings) }
 	c.Policy.Allow = rewrite("policy.allow", c.Policy.Allow, NormalHost)
+	c.Policy.ReadOnly = rewrite("policy.read_only", c.Policy.ReadOnly, NormalHost)
 	c.Policy.Deny = rewrite("policy.deny", c.Policy.Deny, NormalHost)
 	if _, err := os.UserHomeDir(); err != nil && slices.Equal(c.Policy.UploadDirs, Default().Policy.UploadDirs) {
 		c.Policy.UploadDirs = nil // A container may have no home folder, and then it has no Downloads.

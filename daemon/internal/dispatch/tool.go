@@ -85,7 +85,7 @@ const (
 type Limits struct {
 	// Checkpoints are held for approval whatever the approval mode.
 	Checkpoints []config.Condition `json:"checkpoints,omitempty"`
-	// DryRun refuses what would be held, and asks nobody.
+	// DryRun refuses any write and what would be held, and asks nobody.
 	DryRun bool `json:"dryRun,omitempty"`
 	// Sites holds lists of hosts. A site must be on every list.
 	Sites [][]string `json:"sites,omitempty"`

@@ -74,7 +74,7 @@ func (r *run) finalReply() dispatch.Result {
 	for _, path := range l.files {
 		lines = append(lines, "Saved at "+render.Line(path))
 	}
-	lines = slices.Concat(lines, render.Effects(&outcome), render.Problems(&outcome))
+	lines = slices.Concat(lines, render.Sent(outcome.Sent, outcome.URL), render.Effects(&outcome), render.Problems(&outcome))
 	if outcome.URL != "" && (outcome.Navigated || r.failure != nil) {
 		lines = append(lines, "URL: "+render.Address(outcome.URL))
 	}

@@ -137,6 +137,7 @@ func (l *stepLog) noteEffects(step *protocol.Outcome, line int) {
 			all.Warnings = withNew(all.Warnings, atLine(line, warning))
 		}
 		all.Navigated = all.Navigated || step.Navigated
+		all.Sent = append(all.Sent, step.Sent[:min(len(step.Sent), max(0, maxKeptSteps-len(all.Sent)))]...)
 		all.PageErrors = withNew(all.PageErrors, step.PageErrors...)
 		all.Invalid = withNew(all.Invalid, step.Invalid...)
 		for _, failed := range step.FailedRequests {

@@ -135,6 +135,8 @@ func (r *run) step(asked request) (any, error) {
 			step.Arguments = call.Arguments
 		}
 		r.log.add(step, tool.ReadOnly, result.Images)
+	} else {
+		r.log.noteEffects(&protocol.Outcome{Sent: outcome.Sent}, asked.Line)
 	}
 	if !result.IsError {
 		return dispatch.Result{Text: result.Text, Outcome: outcome}, nil

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -42,4 +43,14 @@ func (h *heldSearches) take(tab *browser.Tab, request Request) *run {
 	stored, _ := h.waiting.LoadAndDelete(heldKey(tab, request))
 	held, _ := stored.(*run)
 	return held
+}
+
+// resumeSubmit goes on with a search whose query was submitted, and whose request was held.
+func (r *run) resumeSubmit(ctx context.Context) (*response, error) {
+	r.isResumed = false
+	answer, err := r.attempt(ctx, r.submitted, firstGrace, func(ctx context.Context) error { return r.note(r.tab.ResumeStep(ctx)) })
+	if err != nil {
+		return nil, err
+	}
+	return r.complete(ctx, *r.trying, answer)
 }

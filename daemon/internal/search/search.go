@@ -96,10 +96,15 @@ type run struct {
 	// refining is set while the filters of the results page are being worked.
 	refining *refining
 	warnings []string
+	// trying is the way being tried, and submitted is set while its submit waits for approval of a request.
+	trying    *candidate
+	submitted *submission
+	isResumed bool
 }
 
 // Run opens the page and searches it. Not being able to search is a Result, not an error.
 func Run(ctx context.Context, tab *browser.Tab, memory *Memory, request Request) (*Result, error) {
+	tab.InSteps()
 	r, err := start(ctx, tab, memory, request)
 	if err != nil {
 		return nil, err
@@ -141,6 +146,9 @@ func start(ctx context.Context, tab *browser.Tab, memory *Memory, request Reques
 		if err := r.open(ctx, request.URL, startSettle); err != nil {
 			return nil, err
 		}
+	case held.refining == nil && held.submitted != nil && tab.IsInterrupted():
+		held.tab, held.isResumed = tab, true
+		return held, nil
 	case held.refining != nil:
 		held.tab, held.refining.resumed = tab, true
 		return held, nil
@@ -159,6 +167,9 @@ func (r *run) search(ctx context.Context) (*response, error) {
 	if r.refining != nil {
 		return r.finish(ctx)
 	}
+	if r.isResumed {
+		return r.resumeSubmit(ctx)
+	}
 	if !r.last.Navigated && !samePath(r.tab.URL, r.URL) {
 		return nil, &failure{reason: "The address did not open a page.", final: true}
 	}
@@ -171,6 +182,7 @@ func (r *run) search(ctx context.Context) (*response, error) {
 		if first != nil && timeLeft(ctx) < tryReserve {
 			break
 		}
+		r.trying = &tried
 		answer, err := r.try(ctx, &tried)
 		if err == nil {
 			return r.complete(ctx, tried, answer)

@@ -198,9 +198,11 @@ func (r *run) pastSuggestions(ctx context.Context, t *submission, seen *response
 // attempt submits the query one way and waits for the response. With a failure it may also return what the page showed.
 func (r *run) attempt(ctx context.Context, t *submission, grace time.Duration, send sender) (*response, error) {
 	t.deadline = time.Now().Add(min(r.Wait, timeLeft(ctx)))
+	r.submitted = t
 	if err := send(ctx); err != nil {
 		return nil, err
 	}
+	r.submitted = nil
 	if err := r.followNewTab(ctx); err != nil {
 		return nil, err
 	}

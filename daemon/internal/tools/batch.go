@@ -106,6 +106,7 @@ func (d *Deps) batch(ctx context.Context, call dispatch.Call) dispatch.Result {
 		}
 		whole.Outcome.Steps = append(whole.Outcome.Steps, outcome)
 		whole.Outcome.Warnings = append(whole.Outcome.Warnings, outcome.Warnings...)
+		whole.Outcome.Sent = append(whole.Outcome.Sent, outcome.Sent...)
 		whole.Images = append(whole.Images, result.Images...)
 	}
 	for len(whole.Images) > 1 && imageBytes(whole.Images) > maxBatchImageBytes {

@@ -43,6 +43,7 @@ func (d *Deps) debugTools() []dispatch.Tool {
 			Name:        "browser_network_requests",
 			Description: "The page's requests, numbered for browser_network_request.",
 			InputSchema: PageSchema(Properties{
+				"all":      `{"type":"boolean","description":"Include earlier pages"}`,
 				"static":   `{"type":"boolean","description":"Include images, fonts, scripts and styles"}`,
 				"filter":   `{"type":"string","maxLength":1000,"description":"Regex on the URL"}`,
 				"filename": filenameSchema,
@@ -143,6 +144,7 @@ func (d *Deps) console(ctx context.Context, tab *browser.Tab, args consoleArgs) 
 }
 
 type requestsArgs struct {
+	All      bool   `json:"all"`
 	Static   bool   `json:"static"`
 	Filter   string `json:"filter"`
 	Filename string `json:"filename"`
@@ -163,7 +165,7 @@ func (d *Deps) requests(ctx context.Context, tab *browser.Tab, args requestsArgs
 	if err != nil {
 		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "filter is not a regular expression (%v). Put \\ before a literal ( [ + * or ?.", err)
 	}
-	requests, err := tab.Requests(ctx, protocol.LogRequest{})
+	requests, err := tab.Requests(ctx, protocol.LogRequest{All: args.All})
 	if err != nil {
 		return dispatch.Result{}, err
 	}

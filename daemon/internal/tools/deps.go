@@ -3,11 +3,13 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/menus"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -50,10 +52,15 @@ func InTab[Args any](d *Deps, request protocol.TabRequest, run func(context.Cont
 		}
 		defer tab.Release()
 		var result dispatch.Result
-		err = tab.WhenReady(ctx, func() (err error) {
-			result, err = run(ctx, tab, args)
-			return err
-		})
+		resumed, err := tab.Resume(ctx)
+		if resumed != nil && err == nil {
+			result = d.reply(resumedLead(resumed), resumed)
+		} else if err == nil {
+			err = tab.WhenReady(ctx, func() (err error) {
+				result, err = run(ctx, tab, args)
+				return err
+			})
+		}
 		if err != nil {
 			result = d.failure(ctx, call, tab, err)
 		}
@@ -67,6 +74,22 @@ func InTab[Args any](d *Deps, request protocol.TabRequest, run func(context.Cont
 			result.Outcome.URL, result.Outcome.Title = tab.URL, tab.Title
 		}
 		d.Gate.NoteFiles(call.Caller, result.Outcome)
-		return d.foldMenus(ctx, call, tab, result)
+		result = d.foldMenus(ctx, call, tab, result)
+		sent, warnings := tab.TakeWrites()
+		render.AddWrites(&result, sent, warnings)
+		return result
 	}
+}
+
+// resumedLead opens the reply to a call that only had to send the request which its first try had left waiting.
+func resumedLead(report *render.Report) string {
+	lead := "Approved, and done."
+	if report.Approval != nil {
+		lead = "Approved, and done: " + report.Approval.Action + "."
+	}
+	if report.Data != nil {
+		value, _ := json.Marshal(report.Data)
+		lead += "\nResult:\n" + render.Fence("json", render.Clip(string(value), maxListingChars))
+	}
+	return lead
 }

@@ -55,6 +55,7 @@ func (d *Deps) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (d
 			return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "Field %d has no target, so nothing was filled. Give each field a ref or a selector.", i+1)
 		}
 	}
+	tab.InSteps()
 	sequence := tab.Sequence()
 	var filled []*render.Report
 	var failure error

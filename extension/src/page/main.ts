@@ -33,6 +33,8 @@ export interface PageAnswer {
 
 export interface PageScript {
   stopWatching(): void;
+  /** When this frame last had a real key or button press, from Date.now(). The worker knows whether it was the agent's. */
+  lastInputOn: number;
   /** These are for the debugger, which can hand over nodes. */
   element(ref: string): Element | undefined;
   setChooser(input: HTMLInputElement): void;
@@ -104,5 +106,10 @@ if (typeof globalThis.pillionPage?.stopWatching !== 'function') {
     element: (ref) => (knowsRef(ref) ? elementOf(ref) : undefined),
     setChooser,
     markListener,
+    lastInputOn: 0,
   };
+  const noteInput = (event: Event): void => {
+    if (event.isTrusted && globalThis.pillionPage) globalThis.pillionPage.lastInputOn = Date.now();
+  };
+  for (const type of ['pointerdown', 'keydown']) addEventListener(type, noteInput, { capture: true, passive: true });
 }

@@ -138,6 +138,17 @@ export const CodeUnknown = 'outcome_unknown';
 export const CodeScript = 'script';
 export const CodeRunning = 'running';
 export const CodeInternal = 'internal';
+export const NoticeWrite = 'write';
+export const NoticeVerdict = 'verdict';
+export const NoticeWritesGone = 'writes_gone';
+export const MethodSendHeld = 'send_held';
+export const UnparkedHeader = 'x-pillion-unparked';
+export const CauseInput = 'input';
+export const CauseLate = 'late';
+export const CausePage = 'page';
+export const FateSend = 'send';
+export const FateHold = 'hold';
+export const FateDrop = 'drop';
 
 export interface Approval {
   id: string;
@@ -251,6 +262,7 @@ export interface Outcome extends Search {
   pdf?: string;
   copied?: string;
   file?: string;
+  sent?: SentRequest[];
   invalid?: InvalidField[];
   pageErrors?: string[];
   failedRequests?: Request[];
@@ -352,6 +364,8 @@ export interface Facts extends Element {
   setsOff?: Facts[];
   revealed?: boolean;
   amounts?: string[];
+  hasSocket?: boolean;
+  obscured?: boolean;
   digest: string;
 }
 
@@ -586,6 +600,8 @@ export interface PageReport {
   invalid?: InvalidField[];
   pageErrors?: string[];
   failedRequests?: Request[];
+  writes?: Write[];
+  lost?: string[];
   busy?: PendingWork[];
   needsUser?: string;
   data?: unknown;
@@ -942,6 +958,7 @@ export interface Scope {
   tab?: number;
   timeoutMs: number;
   sites: SiteRules;
+  writes?: WriteRules;
   idleDetachMs: number;
   events?: string[];
 }
@@ -982,6 +999,57 @@ export interface Error {
   code: Code;
   message: string;
   approval?: ApprovalState;
+}
+
+export interface WriteRules {
+  judged?: boolean;
+  strict?: boolean;
+  readOnly?: string[];
+}
+
+export type WriteCause = 'input' | 'late' | 'page';
+
+export interface Write {
+  id?: string;
+  caller?: string;
+  tab?: number;
+  method: string;
+  url: string;
+  rawUrl: string;
+  bytes?: string;
+  isCut?: boolean;
+  contentType?: string;
+  override?: string;
+  isBeacon?: boolean;
+  cause: WriteCause;
+  isPoll?: boolean;
+  status?: number;
+  failure?: string;
+}
+
+export type WriteFate = 'send' | 'hold' | 'drop';
+
+export interface WriteVerdict {
+  tab: number;
+  id: string;
+  fate: WriteFate;
+}
+
+export interface WritesGone {
+  tab: number;
+  ids?: string[];
+  isClosed?: boolean;
+}
+
+export interface SendHeld extends Reporting {
+  ids: string[];
+}
+
+export interface SentRequest {
+  method: string;
+  url: string;
+  status?: number;
+  failure?: string;
 }
 
 export interface PageQueries {

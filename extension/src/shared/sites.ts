@@ -6,8 +6,21 @@ const LOOPBACK = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|::1?|::ffff:7
 export function isAllowed(rules: SiteRules, address: string): boolean {
   const url = URL.parse(address.replace(/^blob:/, ''));
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:') return false;
-  const host = url.hostname.replace(/^\[|\]$|\.+$/g, '');
+  const host = hostOf(url);
   if (LOOPBACK.test(host) && url.port === String(rules.ownPort)) return false;
-  const covers = (site: string): boolean => host === site || host.endsWith(`.${site}`);
-  return !rules.deny?.some(covers) && (rules.allow ?? []).every((list) => list?.some(covers));
+  return !covers(rules.deny, host) && (rules.allow ?? []).every((list) => covers(list, host));
+}
+
+/** True if an address is on one of the sites, or on a subdomain of one. */
+export function isUnder(sites: string[], address: string): boolean {
+  const url = URL.parse(address);
+  return url !== null && covers(sites, hostOf(url));
+}
+
+function hostOf(url: URL): string {
+  return url.hostname.replace(/^\[|\]$|\.+$/g, '');
+}
+
+function covers(sites: string[] | undefined, host: string): boolean {
+  return sites?.some((site) => host === site || host.endsWith(`.${site}`)) ?? false;
 }

@@ -7,10 +7,12 @@ import { watchBrowser } from './tabs/events';
 import { releaseCaller } from './tabs/tabs';
 import { watchUserFocus } from './tabs/user-focus';
 import { startUi } from './ui/page-ports';
+import { watchWrites } from './writes/events';
 
 watchBrowser();
 watchRecordedTab();
 watchUserFocus();
+watchWrites();
 onNotice(NoticeRelease, (caller) => void releaseCaller(String(caller)));
 startLink(handleRequest);
 startUi();

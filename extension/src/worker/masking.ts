@@ -5,7 +5,7 @@ import { Mask } from '../shared/protocol';
 import { isPlainWord, isShortNumber, type MaskingNotice, SecretStore } from '../shared/secrets';
 
 /** These keys hold no page text, and masking would break their values. */
-const OPAQUE = /^(bytes|printed|ref|host|role|code|digest|document|state|type|tag|sensitive)$/;
+const OPAQUE = /^(bytes|rawUrl|lost|printed|ref|host|role|code|digest|document|state|type|tag|sensitive)$/;
 const ADDRESSES = /^(url|href|action)$/;
 
 export const typedSecrets = new SecretStore(32);

@@ -1,6 +1,7 @@
 // Routes the daemon's requests to their handlers. It attaches the debugger first, and starts the idle timer afterwards.
 import type {
   Emulation,
+  Facts,
   PageReport,
   Query,
   RecordRequest,
@@ -12,6 +13,7 @@ import type {
 } from '../shared/protocol';
 import { isRefusal, Refusal } from '../shared/refusal';
 import { act, observeWhile, waitFor } from './actions/act';
+import { sendHeld } from './actions/guarded-input';
 import { close, navigate } from './actions/navigate';
 import { completeReport, printToPdf } from './actions/report';
 import { callPage } from './frames/call-page';
@@ -24,6 +26,7 @@ import { find, query, snapshot } from './reading/read-page';
 import { screenshot } from './reading/screenshot';
 import { view } from './reading/view';
 import { record } from './recording';
+import { ignore } from './signal';
 import { CallContext } from './tabs/call-context';
 import { detachWhenIdle } from './tabs/idle';
 import { ownerOfCaller } from './tabs/owners';
@@ -32,6 +35,7 @@ import { findTab, listTabs, tabFor } from './tabs/tabs';
 import { showTab } from './tabs/user-focus';
 
 const RELOAD_MS = 20_000;
+const PREPARE_MS = 1000;
 
 type Handler = (ctx: CallContext, data: never, url: string) => Promise<unknown>;
 
@@ -65,11 +69,19 @@ async function savePdf(ctx: CallContext): Promise<PageReport> {
   return completeReport(ctx, { printed: shown ?? (await printToPdf(ctx)) });
 }
 
+async function resolveTarget(ctx: CallContext, request: ResolveRequest): Promise<Facts> {
+  const { writes } = ctx.tab;
+  // An input is about to follow, and need not wait for this.
+  if (request.forGate && ctx.cdp.isAttached) writes.prepare(true).catch(ignore);
+  return { ...maskFacts(await resolve(ctx, request), request.forGate), hasSocket: writes.sockets.size > 0 };
+}
+
 const TAB_HANDLERS: Record<string, Handler> = {
   act,
   navigate,
   close,
-  resolve: async (ctx, data: ResolveRequest) => maskFacts(await resolve(ctx, data), data.forGate),
+  resolve: resolveTarget,
+  send_held: sendHeld,
   query,
   locate,
   view,
@@ -82,7 +94,10 @@ const TAB_HANDLERS: Record<string, Handler> = {
   snapshot: (ctx, data: SnapshotRequest) => read(ctx, () => snapshot(ctx, data)),
   find: (ctx, data) => read(ctx, () => find(ctx, data)),
   pdf: savePdf,
-  show: (ctx, { front }: Show) => showTab(ctx.tab, front),
+  show(ctx, { front }: Show) {
+    if (front) ctx.tab.writes.leaveToUser();
+    return showTab(ctx.tab, front);
+  },
 };
 
 /** Attaching to a discarded tab would hang, so it is loaded again first. */
@@ -119,6 +134,9 @@ async function handleInTab(method: string, scope: Scope, data: unknown, signal: 
       if (!state.debugger.isAttached) state.console.expectReplay();
       await state.debugger.attach();
     }
+    // The strict rules also cover what a page sends as it loads. A page that hangs must still be left or closed.
+    if (isOwned && state.writes.strictHosts && !state.isBlocked)
+      await ctx.guard(state.writes.prepare(method === 'navigate'), PREPARE_MS).catch(ignore);
     const answer = await handler(ctx, (data ?? {}) as never, tab.url ?? '');
     // Facts are masked already, except for the copy that the gate judges.
     const isForGate = method === 'resolve' || (method === 'query' && (data as Query).unmasked);

@@ -26,7 +26,7 @@ type taskFlags struct {
 func (f *taskFlags) addCommon(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.Model, "model", "", "claude-…, gpt-…, openai:NAME or ollama:NAME (or set PILLION_MODEL, or tasks.model)")
-	flags.BoolVar(&f.DryRun, "dry-run", false, "stop at the first checkpoint or risky action")
+	flags.BoolVar(&f.DryRun, "dry-run", false, "stop at the first write, checkpoint or risky action")
 	flags.IntVar(&f.MaxTurns, "max-turns", 0, "the most turns that the model gets (default 20, or tasks.max_turns)")
 	flags.StringVar(&f.out, "out", "", "the folder for the record (default: a new one in Pillion's tasks folder)")
 	flags.BoolVar(&f.headless, "headless", false, "show no window, in a throwaway browser")

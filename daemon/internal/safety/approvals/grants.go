@@ -72,7 +72,7 @@ func (s *Grants) add(caller string, routine dispatch.Routine, concerns []Concern
 	// The wall clock goes on while a laptop sleeps.
 	now := time.Now().UTC()
 	for _, c := range concerns {
-		grant := protocol.Grant{ID: newID(), Kind: string(c.Kind), Site: c.Site, Allows: describeKind(c.Kind), By: answer.By, Created: now.Truncate(time.Second)}
+		grant := protocol.Grant{ID: newID(), Kind: string(c.Kind), Site: c.Site, Allows: DescribeKind(c.Kind), By: answer.By, Created: now.Truncate(time.Second)}
 		switch {
 		case answer.Always && !granted(next, "", routine, c):
 			if grant.Routine, grant.RoutineHash = routine.Name, routine.Hash; routine.Name != "" {

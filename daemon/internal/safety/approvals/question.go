@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/risk"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/writes"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -43,16 +44,18 @@ const (
 	KindCheckpoint risk.Kind = "checkpoint"
 )
 
-// describeKind words a kind so that it can follow "may" or "allow".
-func describeKind(kind risk.Kind) string {
+// DescribeKind words a kind so that it can follow "may" or "allow".
+func DescribeKind(kind risk.Kind) string {
 	return cmp.Or(map[risk.Kind]string{
-		KindSite:     "opening and reading pages",
-		KindTab:      "acting in your own tabs",
-		KindScript:   "running scripts",
-		KindUpload:   "uploading files",
-		KindPaste:    "pasting from your clipboard",
-		KindShortcut: "pressing access keys",
-		KindTerminal: "running commands in a terminal",
+		writes.Change:    "changing data",
+		writes.Overwrite: "overwriting data",
+		KindSite:         "opening and reading pages",
+		KindTab:          "acting in your own tabs",
+		KindScript:       "running scripts",
+		KindUpload:       "uploading files",
+		KindPaste:        "pasting from your clipboard",
+		KindShortcut:     "pressing access keys",
+		KindTerminal:     "running commands in a terminal",
 	}[kind], kind.Description())
 }
 
@@ -111,7 +114,7 @@ func grantOffer(concerns []Concern) string {
 	}
 	var offers []string
 	for _, c := range concerns {
-		offers = append(offers, describeKind(c.Kind)+" on "+c.Site)
+		offers = append(offers, DescribeKind(c.Kind)+" on "+c.Site)
 	}
 	return strings.Join(offers, " and ")
 }

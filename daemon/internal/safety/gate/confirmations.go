@@ -35,6 +35,19 @@ func (l *lastInputs) confirms(request Request, concerns []approvals.Concern, pri
 	return "", false
 }
 
+// plainConfirmation passes a decision on to a confirmation whose own words need no approval, such as "Yes", so that
+// it covers the request which that sends. No price has been checked here, so it passes on no decision about money.
+func (l *lastInputs) plainConfirmation(request Request) *decision {
+	earlier := l.latest(request).unconfirmed
+	if earlier == nil || !givesInput(request) || earlier.outlasts(request) || slices.Contains(earlier.kinds, risk.Pay) || slices.Contains(earlier.kinds, risk.Transfer) {
+		return nil
+	}
+	if _, ok := l.confirms(request, nil, nil); !ok {
+		return nil
+	}
+	return &decision{site: earlier.site, kinds: earlier.kinds, isConfirmed: true}
+}
+
 // isAbout lets a warning that names no effect stand for any, except that only a yes to paying covers paying.
 func (d *decision) isAbout(kind risk.Kind) bool {
 	isEffect := func(k risk.Kind) bool { return k.Description() != "" }

@@ -2,17 +2,20 @@ package gate
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/history"
+	"github.com/pillion-mcp/pillion/protocol"
 )
 
 const (
 	theUser  = "user"
 	resultOK = "ok"
 	// maxRecordedURL keeps one long address from rotating the rest of the history away.
-	maxRecordedURL = 500
+	maxRecordedURL  = 500
+	maxRecordedSent = 20
 )
 
 // historyNote is what the gate knows about a call that its outcome does not say.
@@ -42,11 +45,23 @@ func (g *Gate) recordCall(event dispatch.Event) {
 	asked, _ := event.Call.Arguments["url"].(string)
 	g.record(history.Entry{
 		Client: event.Caller.Name, Caller: event.Caller.ID, Tool: render.Clip(event.Call.Tool, maxName),
-		Action: c.action, URL: cmp.Or(c.url, outcome.URL, asked), Result: result, Approval: c.approval, By: c.by,
+		Action: c.action, URL: cmp.Or(c.url, outcome.URL, asked), Result: result, Approval: c.approval, By: c.by, Sent: ownSent(outcome),
 	})
 }
 
+// ownSent leaves out the writes of a batch or a script, whose steps have their own entries.
+func ownSent(outcome *protocol.Outcome) []protocol.SentRequest {
+	if slices.ContainsFunc(outcome.Steps, func(step protocol.Outcome) bool { return len(step.Sent) > 0 }) {
+		return nil
+	}
+	return outcome.Sent
+}
+
 func (g *Gate) record(entry history.Entry) {
+	entry.Sent = slices.Clone(entry.Sent[:min(len(entry.Sent), maxRecordedSent)])
+	for at := range entry.Sent {
+		entry.Sent[at].URL = render.Clip(entry.Sent[at].URL, maxRecordedURL)
+	}
 	entry.Action, entry.URL = g.Scrub(entry.Action), render.Clip(g.Redactor.ScrubAddress(entry.URL), maxRecordedURL)
 	g.History.Add(entry)
 }

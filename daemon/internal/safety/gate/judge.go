@@ -31,7 +31,7 @@ func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
 	}
 	verdict.Adopt = !request.Tab.Owned
 	if len(concerns) == 0 {
-		g.inputs.note(request, nil)
+		g.inputs.note(request, g.inputs.plainConfirmation(request))
 		return verdict, nil
 	}
 	g.links.hold(request, concerns)
@@ -71,6 +71,11 @@ func (g *Gate) concerns(ctx context.Context, request Request) ([]approvals.Conce
 		}
 		all = append(all, g.newSite(caller, p)...)
 	}
+	strict, err := g.strictConcerns(request)
+	if err != nil {
+		return nil, err
+	}
+	all = append(all, strict...)
 	asking := g.mode() != config.ApprovalsOff
 	if asking && !request.Tab.Owned {
 		all = append(all, approvals.Concern{

@@ -15,6 +15,7 @@ import (
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/protocol"
 )
 
 const (
@@ -39,6 +40,13 @@ type Entry struct {
 	Approval string `json:"approval,omitempty"`
 	// By says where the user answered: "cli", "tray" or "extension", or "grant" for an earlier "always".
 	By string `json:"by,omitempty"`
+	// Sent lists the writes that the call caused.
+	Sent []protocol.SentRequest `json:"sent,omitempty"`
+}
+
+// IsChange is true for a call that sent a write, or that did something for which it needed approval.
+func (e Entry) IsChange() bool {
+	return len(e.Sent) > 0 || e.Tool != "" && e.Result == "ok" && e.By != ""
 }
 
 // Log appends to the record.

@@ -90,7 +90,7 @@ func stopsRun(result dispatch.Result) error {
 	case protocol.ApprovalDenied:
 		return end(trajectory.HumanRejected, "You declined this, so it was not done: %s", action)
 	case protocol.ApprovalDryRun:
-		return end(trajectory.DryRun, "A real run would now ask you about this: %s", action)
+		return end(trajectory.DryRun, "A real run would now do this, or ask you about it: %s", action)
 	case protocol.ApprovalExpired:
 		return end(trajectory.Cancelled, "Nobody answered in time, so this was not done: %s", action)
 	default:

@@ -44,6 +44,8 @@ const TOOLTIPS = [
   'data-tip',
   'mattooltip',
 ];
+/** Widget libraries that give a dialog no role still call it one. */
+const UNMARKED_DIALOGS = ':is(.modal,.dialog):not(html,body)';
 const MAX_FIELDS = 60;
 const MAX_PROSE = 500;
 
@@ -260,7 +262,8 @@ export function wordsOf(element: Element, hit?: Element, details = false): Omit<
   const controls = controlsReached(element, hit);
   const submitter = controls.find(submits);
   const form = formOf(submitter ?? element);
-  const dialog = closest(parentOf(element) ?? element, DIALOGS);
+  const around = parentOf(element) ?? element;
+  const dialog = closest(around, DIALOGS) ?? closest(around, UNMARKED_DIALOGS);
   const heading = headingBefore(element);
   const checked = controls.map(checkedOf).find((state) => state !== undefined);
   const own = { role: roleOf(element), name: displayName(element) };

@@ -13,6 +13,7 @@ import type { ActionState } from './action-state';
 import { click, hover } from './click';
 import { drag } from './drag';
 import { evaluate } from './evaluate';
+import { guardWrites, untilDoneOrHeld } from './guarded-input';
 import { press, typeText } from './keyboard';
 import { injectTracker, runAction } from './lifecycle';
 import { mouse } from './mouse';
@@ -141,7 +142,7 @@ export async function act(ctx: CallContext, request: Action, url: string): Promi
   // These two send no input of their own, and report what the previous action went on to do.
   const isFollowUp = kind === 'dialog' || kind === 'observe';
   const frame = target ? await frameOfTarget(ctx, target) : isFollowUp ? tab.action.inputFrame : TOP;
-  return runAction(ctx, request, async (action) => {
+  const steps = async (action: ActionState): Promise<PageReport> => {
     action.frame = frame;
     action.inputFrame = frame;
     try {
@@ -151,7 +152,8 @@ export async function act(ctx: CallContext, request: Action, url: string): Promi
         await begin(ctx, action, request);
         ctx.check();
         if (action.hasLoaded(frame) && !isFollowUp) throw navigatingAway();
-        await perform(ctx, action).catch((error) => explainInterruption(ctx, action, error));
+        const input = perform(ctx, action).catch((error) => explainInterruption(ctx, action, error));
+        await untilDoneOrHeld(ctx, action, input);
       }
       await settle(ctx, action, !isFollowUp);
       const hasClosedItself = tab.isClosed && (tab.opener !== undefined || kind === 'evaluate');
@@ -162,7 +164,10 @@ export async function act(ctx: CallContext, request: Action, url: string): Promi
       await abandon(ctx, frame);
       throw error;
     }
-  });
+  };
+  return runAction(ctx, request, (action) =>
+    kind === 'observe' ? steps(action) : guardWrites(ctx, url, () => steps(action)),
+  );
 }
 
 /** Waiting, or changing the viewport, is reported like an action with no input. */

@@ -38,6 +38,11 @@ export class ActionState {
   /** Set once the page has started a native drag. */
   dragData?: Protocol.Input.DragData;
 
+  /** True once a write that the input caused is held. The action then ends, and goes on if the user approves. */
+  isHeld = false;
+  /** Resolves when the input has been sent in full, which may be after such an end. */
+  unfinishedInput?: Promise<void>;
+
   /** What settling learned from the page. */
   readonly page = {
     /** True once the page has answered after the input. */

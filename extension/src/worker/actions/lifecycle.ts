@@ -30,6 +30,8 @@ export async function runAction(
   } finally {
     action.isRunning = false;
     action.endedAt = performance.now();
+    if (action.isHeld) tab.interruptedAction = action;
+    tab.writes.actionEnded();
     if (tab.action === action) tab.interception.stopSoon();
   }
 }

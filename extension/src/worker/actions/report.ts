@@ -14,6 +14,7 @@ import { takeDownloads } from '../tabs/downloads';
 import { ownerOfCaller } from '../tabs/owners';
 import { tabStates } from '../tabs/tab-state';
 import { describeTab, getTab } from '../tabs/tabs';
+import { takeSentWrites } from '../writes/sent';
 import type { ActionState } from './action-state';
 import { isNavigating } from './settle';
 
@@ -65,6 +66,7 @@ export async function completeReport(ctx: CallContext, part: Partial<PageReport>
     late,
     newTabs,
     downloads,
+    writes: takeSentWrites(ctx),
   };
 }
 
@@ -178,6 +180,8 @@ export async function reportAction(
 ): Promise<PageReport> {
   const { tab: state } = ctx;
   const { report } = action;
+  // The page goes on recording, and its changes are reported when the write has been sent.
+  if (action.isHeld) return completeReport(ctx, { point: report.point, lost: report.lost });
   report.busy = state.isBlocked ? [] : unfinishedWork(ctx, action);
   report.failedRequests = action.requests.failures(ctx.scope.sites);
   report.pageErrors = uncaughtErrors(ctx, action);

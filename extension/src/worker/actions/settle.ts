@@ -9,6 +9,7 @@ const SETTLE_MS = 3000;
 const LOAD_MS = 30_000;
 /** Other frames than the action's are often advertisements, so their loads get only this long. */
 const OTHER_FRAME_MS = 1500;
+const VERDICT_MS = 1000;
 /** Time kept back from the deadline for the report. */
 const REPORT_MS = 1500;
 
@@ -26,6 +27,7 @@ export function isNavigating({ tab }: CallContext, action: ActionState): boolean
 
 /** The time until which requests, frame loads and expected events are worth waiting for, or 0 if there are none. */
 function pendingUntil({ tab }: CallContext, action: ActionState): number {
+  if (tab.writes.hasUndecided) return Number.POSITIVE_INFINITY;
   if (action.requests.caused().some((request) => request.endedAt === undefined)) return Number.POSITIVE_INFINITY;
   const loads = [...tab.loading.values()].filter((load) => load.startedAt >= action.startedAt);
   const latest = Math.max(0, ...action.expected.values(), ...loads.map((load) => load.startedAt + OTHER_FRAME_MS));
@@ -36,7 +38,7 @@ function pendingUntil({ tab }: CallContext, action: ActionState): number {
 async function settlePage(ctx: CallContext, action: ActionState, ms: number, confirm: boolean): Promise<boolean> {
   const { frame, page } = action;
   const isLoad = action.hasLoaded(frame);
-  const isObsolete = (): boolean => isNavigating(ctx, action);
+  const isObsolete = (): boolean => isNavigating(ctx, action) || action.isHeld;
   const options = { ms: Math.min(ms + PAGE_TIMEOUT_MS, ctx.timeLeft - REPORT_MS), isObsolete };
   try {
     const settled = await callPage(ctx, frame, 'settle', { ms, isLoad, confirm: confirm && !isLoad }, options);
@@ -70,7 +72,11 @@ export async function settle(ctx: CallContext, action: ActionState, confirm = fa
   let deadline = within(Math.max(settleMs, 0));
   let loads = 0;
   for (let round = 0; round < 200 && !tab.isBlocked && !action.page.isUnresponsive && ctx.timeLeft > 0; round++) {
-    if (!(await ctx.until(() => !isNavigating(ctx, action), loadDeadline - performance.now()))) break;
+    const isLoaded = await ctx.until(
+      () => !isNavigating(ctx, action) || action.isHeld,
+      loadDeadline - performance.now(),
+    );
+    if (!isLoaded || action.isHeld) break;
     if (action.loadsOf(TOP) !== loads) {
       loads = action.loadsOf(TOP);
       action.frame = TOP;
@@ -82,7 +88,12 @@ export async function settle(ctx: CallContext, action: ActionState, confirm = fa
     const justEnded = action.requests.caused().some((request) => (request.endedAt ?? 0) > performance.now() - 10);
     const end = settleMs < 0 ? (action.expected.get('navigation') ?? 0) : Math.min(pendingUntil(ctx, action), deadline);
     if (end <= performance.now() && (!justEnded || deadline <= performance.now())) break;
-    await ctx.until(() => isNavigating(ctx, action) || !pendingUntil(ctx, action), end - performance.now());
+    await ctx.until(
+      () => isNavigating(ctx, action) || action.isHeld || !pendingUntil(ctx, action),
+      end - performance.now(),
+    );
   }
+  // The report must not come before the verdict on a write that the input has made.
+  await ctx.until(() => !tab.writes.hasUndecided, VERDICT_MS);
   if (action.hasLoaded(TOP)) action.frame = TOP;
 }

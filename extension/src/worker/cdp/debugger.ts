@@ -20,6 +20,12 @@ export interface ExecutionContext {
 }
 
 const ATTACH_MS = 4000;
+export const ATTACH_TO_FRAMES = {
+  autoAttach: true,
+  waitForDebuggerOnStart: false,
+  flatten: true,
+  filter: [{ type: 'iframe' }],
+};
 
 export class Debugger {
   isAttached = false;
@@ -90,14 +96,13 @@ export class Debugger {
   /** Turns on the events that we need, in the tab's own session or in a cross-site frame's. */
   private prepare(sessionId?: string): Promise<unknown> {
     const buffers = { maxTotalBufferSize: 20e6, maxResourceBufferSize: 2e6, maxPostDataSize: 64_000 };
-    const frames = { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter: [{ type: 'iframe' }] };
     return Promise.allSettled([
       this.send('Page.enable', {}, sessionId),
       this.send('Runtime.enable', undefined, sessionId),
       this.send('Network.enable', buffers, sessionId),
       // Keeps timers and input at full speed in a background tab.
       this.send('Emulation.setFocusEmulationEnabled', { enabled: true }, sessionId),
-      this.send('Target.setAutoAttach', frames, sessionId),
+      this.send('Target.setAutoAttach', ATTACH_TO_FRAMES, sessionId),
     ]);
   }
 

@@ -1,5 +1,6 @@
 // The DevTools events that the worker listens to, and the names by which the rest of it knows them.
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping';
+import type { PausedRequest } from './paused-requests';
 
 const EVENT_NAMES = {
   'Target.attachedToTarget': 'frameSessionOpened',
@@ -23,6 +24,11 @@ const EVENT_NAMES = {
   'Network.dataReceived': 'dataReceived',
   'Network.loadingFinished': 'requestFinished',
   'Network.loadingFailed': 'requestFailed',
+  'Network.webSocketCreated': 'socketOpened',
+  'Network.webSocketFrameSent': 'socketSent',
+  'Network.webSocketFrameReceived': 'socketReceived',
+  'Network.webSocketClosed': 'socketClosed',
+  'Fetch.requestPaused': 'requestPaused',
 } as const;
 
 type Method = keyof typeof EVENT_NAMES;
@@ -44,5 +50,17 @@ export function onDebuggerEvents<State>(
   chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, event) => {
     const name = EVENT_NAMES[method as Method];
     if (name) withState(tabId, (state) => handlers[name](state, event as never, sessionId));
+  });
+}
+
+/** Calls a handler for each request or frame that waits in a tab for which the worker has no state. */
+export function onWaitInUnknownTab(
+  isUnknown: (tabId: number) => boolean,
+  handlers: { request(tabId: number, paused: PausedRequest): void; frame(tabId: number, sessionId: string): void },
+): void {
+  chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId }, method, event) => {
+    if (method === 'Fetch.requestPaused' && isUnknown(tabId))
+      handlers.request(tabId, { ...(event as unknown as PausedRequest), sessionId });
+    if (method === 'Target.attachedToTarget' && isUnknown(tabId)) handlers.frame(tabId, String(event?.sessionId));
   });
 }

@@ -16,6 +16,7 @@ type Handler = (method: string, scope: Scope, data: unknown, signal: AbortSignal
 /** The daemon sends a message every 20 s, so this much silence means that it hangs. */
 const STALL_MS = 60_000;
 const listeners = new Map<string, ((data: unknown) => void)[]>();
+const dropListeners: (() => void)[] = [];
 let openSocket: WebSocket | undefined;
 
 export function startLink(handler: Handler): void {
@@ -23,10 +24,16 @@ export function startLink(handler: Handler): void {
   stayConnected((socket) => serve(socket, handler));
 }
 
-/** Sends a notice, if the link is up. */
-export function notify(method: string, data?: unknown): void {
+/** Sends a notice. Returns false if the link is down. */
+export function notify(method: string, data?: unknown): boolean {
   const frame = encode({ method, data });
-  if (openSocket?.readyState === WebSocket.OPEN && isWithinLimit(frame)) openSocket.send(frame);
+  if (openSocket?.readyState !== WebSocket.OPEN || !isWithinLimit(frame)) return false;
+  openSocket.send(frame);
+  return true;
+}
+
+export function onLinkDrop(listener: () => void): void {
+  dropListeners.push(listener);
 }
 
 export function onNotice(method: string, listener: (data: unknown) => void): void {
@@ -60,6 +67,7 @@ function serve(socket: WebSocket, handler: Handler): Promise<void> {
     clearInterval(watchdog);
     socket.close();
     openSocket = undefined;
+    for (const listener of dropListeners) listener();
     for (const controller of running.values()) controller.abort(new Refusal('outcome_unknown', 'The link dropped.'));
   });
 }

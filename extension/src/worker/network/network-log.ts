@@ -1,8 +1,10 @@
 // A tab's requests, for the log and for settling.
 
 import type { Protocol } from 'devtools-protocol';
-import { Mask, type Request, type RequestDetail } from '../../shared/protocol';
+import { Mask, type Request, type RequestDetail, UnparkedHeader, type Write } from '../../shared/protocol';
 
+/** The failure of a request that never left the browser, in the browser's own words. */
+const HELD = 'net::ERR_BLOCKED_BY_CLIENT (held for approval)';
 const MAX_REQUESTS = 1000;
 const MAX_BODY_CHARS = 64_000;
 const CREDENTIALS = /cookie|authorization|token|secret|api-?key|csrf|xsrf|session/i;
@@ -22,6 +24,9 @@ export interface LoggedRequest extends RequestDetail {
   isPartOfLoad?: boolean;
   isStream?: boolean;
   bytesLeft?: number;
+  /** Set for a method that can change something, with isReported once a report has told of it. */
+  write?: Write;
+  isReported?: boolean;
 }
 
 function masked(headers: Record<string, string>): Record<string, string> {
@@ -64,6 +69,9 @@ export class NetworkLog {
   ): LoggedRequest | undefined {
     const { requestId, request } = event;
     const redirected = this.open.get(requestId);
+    const isUnparked = event.redirectResponse?.headers[UnparkedHeader] !== undefined;
+    // The request was held, and is only now on its way.
+    if (redirected && isUnparked) return this.unparked(redirected, actionId);
     if (redirected) redirected.status = event.redirectResponse?.status;
     this.ended(requestId);
     if (!/^https?:/.test(request.url)) return undefined;
@@ -86,6 +94,16 @@ export class NetworkLog {
     // A worker's script has no loader, and the event for its end goes to the worker's session, not the tab's.
     if (event.loaderId === '') entry.endedAt = entry.startedAt;
     if (this.entries.length > MAX_REQUESTS) this.ended(this.entries.shift()?.requestId ?? '');
+    return entry;
+  }
+
+  /** Logs a held request anew, as one of the action that sends it. */
+  private unparked(held: LoggedRequest, actionId?: number): LoggedRequest {
+    const entry = { ...held, index: ++this.count, startedAt: performance.now(), actionId, isReported: false };
+    if (entry.write?.cause === 'page') entry.write = { ...entry.write, cause: 'late' };
+    Object.assign(held, { endedAt: entry.startedAt, failure: HELD, write: undefined });
+    this.open.set(entry.requestId, entry);
+    this.entries.push(entry);
     return entry;
   }
 

@@ -1,7 +1,8 @@
 // Applies the browser's and the debugger's events to each tab's state. Tabs that no agent has used are ignored.
-import { NoticeCancelled, NoticeEvent, type PageEvent } from '../../shared/protocol';
+import { NoticeCancelled, NoticeEvent, NoticeWritesGone, type PageEvent } from '../../shared/protocol';
 import { isAllowed } from '../../shared/sites';
 import { type EventHandlers, onDebuggerEvents } from '../cdp/events';
+import { startFrame } from '../cdp/paused-requests';
 import { passFileInputToPageScript } from '../cdp/runtime';
 import { injectEarly } from '../frames/call-page';
 import { TOP } from '../frames/frame';
@@ -9,6 +10,7 @@ import { notify } from '../link/link';
 import { maskSecrets } from '../masking';
 import { summary } from '../network/network-log';
 import { ignore } from '../signal';
+import { factsOf, isWrite } from '../writes/facts';
 import { noteDownloadChange } from './downloads';
 import { forgetTab, replaceTab } from './owners';
 import { type TabState, tabStates } from './tab-state';
@@ -25,10 +27,15 @@ function emit(tab: TabState, name: string, url: string, more: Partial<PageEvent>
 }
 
 const DEBUGGER_EVENTS: EventHandlers<TabState> = {
-  frameSessionOpened: (tab, { sessionId }) => tab.debugger.addFrameSession(sessionId),
+  frameSessionOpened(tab, { sessionId, waitingForDebugger }) {
+    tab.debugger.addFrameSession(sessionId);
+    tab.writes.frameSessionOpened(sessionId);
+    if (waitingForDebugger) startFrame(tab.debugger, sessionId);
+  },
   frameSessionClosed(tab, { sessionId }) {
     tab.debugger.removeFrameSession(sessionId);
     tab.network.endAll(sessionId);
+    tab.writes.frameSessionClosed(sessionId);
   },
   crashed(tab, _, sessionId) {
     if (!sessionId) Object.assign(tab, { isCrashed: true, dialog: undefined });
@@ -42,6 +49,7 @@ const DEBUGGER_EVENTS: EventHandlers<TabState> = {
   frameNavigated(tab, { frame }) {
     if (frame.parentId) return;
     tab.network.committed(frame.loaderId);
+    tab.writes.documentReplaced();
     tab.console.document++;
   },
   navigationRequested({ action }, { url, disposition }) {
@@ -73,6 +81,8 @@ const DEBUGGER_EVENTS: EventHandlers<TabState> = {
   },
   requestStarted(tab, event, sessionId) {
     const entry = tab.network.started(event, tab.action.isRunning ? tab.action.id : undefined, sessionId);
+    if (entry && isWrite(entry.method))
+      entry.write ??= { ...factsOf(event.request, event.type), cause: tab.writes.cause };
     if (entry) emit(tab, 'network:request', entry.url, { request: summary(entry) });
   },
   responseReceived(tab, event) {
@@ -81,8 +91,21 @@ const DEBUGGER_EVENTS: EventHandlers<TabState> = {
   },
   dataReceived: (tab, event) => tab.network.received(event),
   requestFinished: (tab, { requestId }) => tab.network.ended(requestId),
-  requestFailed: (tab, { requestId, errorText, canceled }) =>
-    tab.network.ended(requestId, canceled ? undefined : errorText),
+  requestFailed(tab, { requestId, errorText, canceled }) {
+    tab.network.ended(requestId, canceled ? undefined : errorText);
+    tab.writes.requestFailed(requestId);
+  },
+  requestPaused(tab, event, sessionId) {
+    if (tab.debugger.isAttached) tab.writes.requestPaused({ ...event, sessionId });
+  },
+  socketOpened: (tab, { requestId }) => tab.writes.sockets.add(requestId),
+  // A socket that was opened before the debugger attached shows only by its messages.
+  socketReceived: (tab, { requestId }) => tab.writes.sockets.add(requestId),
+  socketSent(tab, { requestId }) {
+    tab.writes.sockets.add(requestId);
+    tab.writes.socketMessages++;
+  },
+  socketClosed: (tab, { requestId }) => tab.writes.sockets.delete(requestId),
 };
 
 function update(tabId: number | undefined, change: (tab: TabState) => void): void {
@@ -191,6 +214,7 @@ async function onTabRemoved(tabId: number): Promise<void> {
   await forgetTab(tabId);
   update(tabId, (tab) => {
     tab.isClosed = true;
+    notify(NoticeWritesGone, { tab: tabId, isClosed: true });
     tab.idleTimers.forEach(clearTimeout);
   });
   tabStates.delete(tabId);
@@ -203,6 +227,7 @@ export function watchBrowser(): void {
     update(tabId, (tab) => {
       tab.debugger.markDetached();
       tab.network.endAll();
+      tab.writes.debuggerLost();
     });
     if (reason === 'canceled_by_user') notify(NoticeCancelled);
   });

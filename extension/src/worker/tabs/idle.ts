@@ -8,14 +8,14 @@ const FULL_RATE_MS = 15_000;
 export function detachWhenIdle(tab: TabState, idleMs: number): void {
   tab.idleTimers.forEach(clearTimeout);
   const detach = (): void => {
-    // After a detach, a dialog can no longer be answered, and the tab hangs.
-    if (tab.dialog || tab.handover) {
+    // After a detach, a dialog can no longer be answered, and the tab hangs. A held write would be lost.
+    if (tab.dialog || tab.handover || tab.writes.waiting.size > 0) {
       detachWhenIdle(tab, idleMs);
       return;
     }
     stopPageScripts(tab);
     tab.watchedFrames.clear();
-    void tab.debugger.detach();
+    void tab.writes.becameIdle().then(() => (tab.runningCalls === 0 ? tab.debugger.detach() : undefined));
   };
   tab.idleTimers = [
     setTimeout(() => tab.debugger.stopScreencast(), FULL_RATE_MS),

@@ -7,6 +7,7 @@ import type { Frame } from '../frames/frame';
 import type { FramePort } from '../frames/frame-port';
 import { NetworkLog } from '../network/network-log';
 import { Signal } from '../signal';
+import { WriteGuard } from '../writes/write-guard';
 import { ConsoleLog } from './console-log';
 import type { Handover } from './user-focus';
 
@@ -27,6 +28,7 @@ export class TabState {
   readonly debugger: Debugger;
   readonly interception: Interception;
   readonly network = new NetworkLog();
+  readonly writes: WriteGuard = new WriteGuard(this);
   readonly console = new ConsoleLog();
   /** The last call's scope, which says who gets this tab's events, and under which site rules. */
   scope?: Scope;
@@ -76,6 +78,8 @@ export class TabState {
 
   /** The running action, or else the last one. Before the first, it is one that never ran. */
   action = new ActionState({}, this.commits, this.network);
+  /** The action that ended at a held write. */
+  interruptedAction?: ActionState;
   runningCalls = 0;
   idleTimers: ReturnType<typeof setTimeout>[] = [];
 

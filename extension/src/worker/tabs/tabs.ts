@@ -163,7 +163,7 @@ export async function adoptPopup(openerId: number, tabId: number, url: string): 
   popup.scope = opener.scope;
   popup.opener = opener;
   // Attach at once, or a dialog that the popup opens while loading could be neither seen nor answered.
-  void popup.debugger.attach();
+  void popup.debugger.attach().then(() => popup.writes.prepare(false).catch(ignore));
   detachWhenIdle(popup, opener.scope?.idleDetachMs ?? 0);
   if (/^https?:/.test(url)) popup.loading.set(0, { url, isCommitted: false, startedAt: performance.now() });
   // A link that opens a tab only to download a file is the opener's download.
@@ -190,6 +190,8 @@ export async function releaseCaller(caller: string): Promise<void> {
   for (const id of owner?.tabs ?? []) {
     const tab = await chrome.tabs.get(id).catch(ignore);
     const state = tabStates.get(id);
+    state?.writes.dropHeld();
+    state?.writes.leaveToUser();
     if (!tab || !groups.includes(tab.groupId)) continue;
     // The browser keeps a group whose last tab closes, but not one that was emptied.
     await chrome.tabs.ungroup(id).catch(ignore);

@@ -1,0 +1,29 @@
+// Lists the writes that inputs have caused since the last report.
+import type { Write } from '../../shared/protocol';
+import { isReportable } from '../network/attribution';
+import type { CallContext } from '../tabs/call-context';
+import { isPoll } from './facts';
+
+const MAX_REPORTED = 100;
+
+/** A write that is held, or has no verdict yet, is left for a later report. */
+export function takeSentWrites({ tab, scope }: CallContext): Write[] {
+  const { network, writes: guard } = tab;
+  const waiting = new Set(guard.waiting.values().map((write) => write.paused.networkId));
+  const sent: Write[] = [];
+  let firstWaiting: number | undefined;
+  for (const entry of network.since(guard.reportedUpTo)) {
+    const { write, requestId, status, failure } = entry;
+    if (!write || entry.isReported || write.cause === 'page' || write.isBeacon) continue;
+    if (waiting.has(requestId)) {
+      firstWaiting ??= entry.index;
+      continue;
+    }
+    entry.isReported = true;
+    const hasLeft = !guard.unsent.has(requestId) && !/BLOCKED_BY_CLIENT/.test(failure ?? '');
+    if (hasLeft && sent.length < MAX_REPORTED && isReportable(scope.sites, entry) && !isPoll(write, network))
+      sent.push({ ...write, status, failure });
+  }
+  guard.reportedUpTo = firstWaiting ?? network.nextIndex;
+  return sent;
+}
