@@ -80,3 +80,10 @@ func TestAReplyIsBoundedAndAPanicIsAFailure(t *testing.T) {
 		t.Errorf("got %+v", failed)
 	}
 }
+
+func TestConvertedShowsWhatTheToolWillGet(t *testing.T) {
+	d, given := dispatcherWith(t, echo), map[string]any{"words": 7}
+	if got := d.Converted("echo", given); got["text"] != "7" || len(given) != 1 {
+		t.Errorf("got %v from %v", got, given)
+	}
+}
