@@ -23,13 +23,13 @@ type reader struct {
 }
 
 // decoded gives a read its argument as a typed value.
-func decoded[In, Out any](read func(*browser.Tab, context.Context, In) (Out, error)) func(*run, context.Context, *browser.Tab, json.RawMessage) (any, error) {
+func decoded[In, Out any](read func(context.Context, *browser.Tab, In) (Out, error)) func(*run, context.Context, *browser.Tab, json.RawMessage) (any, error) {
 	return func(_ *run, ctx context.Context, tab *browser.Tab, data json.RawMessage) (any, error) {
 		var in In
 		if err := json.Unmarshal(data, &in); err != nil {
 			return nil, protocol.Errorf(protocol.CodeBadArgument, "An argument has the wrong type: %v", err)
 		}
-		return read(tab, ctx, in)
+		return read(ctx, tab, in)
 	}
 }
 
@@ -39,8 +39,8 @@ var readers = map[string]reader{
 	"tabs":     {toolset: dispatch.SetRead, read: (*run).ownTabs},
 	"observe":  {toolset: dispatch.SetAct, read: (*run).observe},
 	"change":   {toolset: dispatch.SetAct, read: decoded(awaitChange)},
-	"locate":   {toolset: dispatch.SetRead, read: decoded((*browser.Tab).Locate)},
-	"view":     {toolset: dispatch.SetRead, read: decoded((*browser.Tab).View)},
+	"locate":   {toolset: dispatch.SetRead, read: decoded(locate)},
+	"view":     {toolset: dispatch.SetRead, read: decoded(view)},
 	"snapshot": {toolset: dispatch.SetRead, read: decoded(snapshot)},
 	"requests": {toolset: dispatch.SetDebug, read: decoded(requestsSince)},
 	"request":  {toolset: dispatch.SetDebug, read: decoded(requestDetail)},
@@ -119,7 +119,15 @@ func (r *run) observe(ctx context.Context, tab *browser.Tab, _ json.RawMessage) 
 	return outcome, nil
 }
 
-func awaitChange(tab *browser.Tab, ctx context.Context, ms int) (any, error) {
+func locate(ctx context.Context, tab *browser.Tab, asked protocol.LocatorRequest) (any, error) {
+	return tab.Locate(ctx, asked)
+}
+
+func view(ctx context.Context, tab *browser.Tab, asked protocol.ViewRequest) (any, error) {
+	return tab.View(ctx, asked)
+}
+
+func awaitChange(ctx context.Context, tab *browser.Tab, ms int) (any, error) {
 	tab.Release()
 	tab.AwaitChange(ctx, time.Duration(ms)*time.Millisecond)
 	return nil, nil
@@ -130,7 +138,7 @@ type snapshotRequest struct {
 	Refs bool
 }
 
-func snapshot(tab *browser.Tab, ctx context.Context, asked snapshotRequest) (string, error) {
+func snapshot(ctx context.Context, tab *browser.Tab, asked snapshotRequest) (string, error) {
 	const mostChars = 100_000
 	asked.MaxChars = mostChars
 	report, err := tab.Snapshot(ctx, asked.SnapshotRequest)
@@ -153,7 +161,7 @@ func dropRefs(nodes []protocol.Node) {
 	}
 }
 
-func requestsSince(tab *browser.Tab, ctx context.Context, since int64) ([]protocol.Request, error) {
+func requestsSince(ctx context.Context, tab *browser.Tab, since int64) ([]protocol.Request, error) {
 	requests, err := tab.Requests(ctx, protocol.LogRequest{All: true})
 	requests = slices.DeleteFunc(requests, func(request protocol.Request) bool { return request.StartedAt < since })
 	for i := range requests {
@@ -162,7 +170,7 @@ func requestsSince(tab *browser.Tab, ctx context.Context, since int64) ([]protoc
 	return requests, err
 }
 
-func requestDetail(tab *browser.Tab, ctx context.Context, asked protocol.LogRequest) (protocol.RequestDetail, error) {
+func requestDetail(ctx context.Context, tab *browser.Tab, asked protocol.LogRequest) (protocol.RequestDetail, error) {
 	detail, err := tab.Request(ctx, asked)
 	redact.Request(&detail)
 	return detail, err
