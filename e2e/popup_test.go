@@ -70,7 +70,7 @@ func TestThePopupAndTheApprovalWindow(t *testing.T) {
 		agent.Open(lampShop)
 		order := desktop.Args{"target": agent.Ref(`button "Place order"`)}
 		reply, window := agent.Go("browser_click", order), d.User().ApprovalWindow()
-		window.Shows(`Claude Desktop asks for approval`, `Place order`, `127\.0\.0\.1:`+agent.Site.Port)
+		window.Shows(`Claude Desktop asks for approval`, `Place order`, `Amount\s+Desk lamp, \$49\.00`, `The label names the effect`, `127\.0\.0\.1:`+agent.Site.Port)
 		desktop.Eventually(t, "the screenshot and the buttons", func() bool {
 			return window.Eval(`document.querySelector('main img').naturalWidth > 0 && !document.querySelector(':disabled')`).String() == "true"
 		})
@@ -81,7 +81,7 @@ func TestThePopupAndTheApprovalWindow(t *testing.T) {
 			t.Error("the window took the focus")
 		}
 		// The headless browser gives every window one size.
-		window.Eval(`chrome.windows.update(chrome.windows.WINDOW_ID_CURRENT, {width: 460, height: 700})`)
+		window.Eval(`chrome.windows.update(chrome.windows.WINDOW_ID_CURRENT, {width: 460, height: 760})`)
 		keepPictures(t, window, "approval")
 
 		window.Press("Enter", " ")
@@ -101,6 +101,19 @@ func TestThePopupAndTheApprovalWindow(t *testing.T) {
 		reply().Match(`Clicked button "Place order"`)
 		agent.Site.HeardOnly("ordered")
 		window.AwaitClosed()
+	})
+
+	run("the popup answers for a while", func(t *testing.T, d *desktop.Desktop, agent *desktop.Agent) {
+		agent.Open(lampShop)
+		order := desktop.Args{"target": agent.Ref(`button "Place order"`)}
+		reply, popup := agent.Go("browser_click", order), d.User().Popup()
+		defer popup.Close()
+		popup.Shows(`Desk lamp, \$49\.00`, `The label names the effect`)
+		keepPictures(t, popup, "popup-asking")
+		popup.Click("For the next 10 minutes")
+		reply().Match(`Clicked`)
+		agent.Must("browser_click", order)
+		d.User().ApprovalWindow().AwaitClosed()
 	})
 
 	run("the popup answers too, and always lasts", func(t *testing.T, d *desktop.Desktop, agent *desktop.Agent) {

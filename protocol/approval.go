@@ -1,6 +1,9 @@
 package protocol
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // The kinds of question that the user is asked.
 const (
@@ -77,4 +80,19 @@ type Grant struct {
 	// Routine and RoutineHash limit a grant to one routine, for as long as its file stays the same.
 	Routine     string `json:"routine,omitempty"`
 	RoutineHash string `json:"routineHash,omitempty"`
+}
+
+// Rows returns what a question says beyond its action, in the order in which to show it: what will happen, and then why it asks.
+func (a Approval) Rows() []ApprovalDetail {
+	rows := slices.Clone(a.Details)
+	if a.Request != nil {
+		rows = append(rows, ApprovalDetail{"Request", a.Request.Method + " " + a.Request.URL})
+	}
+	if a.Reason != "" {
+		rows = append(rows, ApprovalDetail{"Why", a.Reason})
+	}
+	for _, finding := range a.Evidence {
+		rows = append(rows, ApprovalDetail{"Evidence", finding})
+	}
+	return rows
 }

@@ -171,6 +171,8 @@ type Tab struct {
 	// Owned is true when the caller opened the tab or was given it.
 	Owned   bool `json:"owned,omitempty"`
 	Current bool `json:"current,omitempty"`
+	// InFront is true for the tab that its window shows.
+	InFront bool `json:"inFront,omitempty"`
 	// Dialog is the dialog that blocks the tab.
 	Dialog *Dialog `json:"dialog,omitempty"`
 }

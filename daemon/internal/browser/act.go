@@ -47,6 +47,9 @@ func (t *Tab) act(ctx context.Context, action protocol.Action) (*render.Report, 
 	if err := t.Admit(ctx); err != nil {
 		return nil, err
 	}
+	if err := t.requireSeen(); err != nil {
+		return nil, err
+	}
 	request := gate.Request{Action: &action}
 	var err error
 	action.Quiet = action.Quiet || t.call.Step.Quiet

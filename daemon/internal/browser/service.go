@@ -26,11 +26,14 @@ type Service struct {
 	presses sync.Map
 	// writes maps a queueKey to its *tabWrites, and callers maps an id to the dispatch.Caller that last acted under it.
 	writes, callers sync.Map
+	seen            lastSeen
 }
 
 // New makes the service.
 func New(links bridge.Links, gate *gate.Gate, bus *dispatch.Bus, settings func() *config.Config) *Service {
 	s := &Service{links: links, gate: gate, bus: bus, settings: settings}
+	s.seen.byTab = map[callerTab]sighting{}
+	bus.On(dispatch.EventToolAfter, s.seen.note)
 	links.OnNotice(protocol.NoticeEvent, s.relayEvent)
 	links.OnNotice(protocol.NoticeWrite, s.judgeWrite)
 	links.OnNotice(protocol.NoticeWritesGone, s.writesGone)
@@ -38,6 +41,7 @@ func New(links bridge.Links, gate *gate.Gate, bus *dispatch.Bus, settings func()
 		s.profiles.Delete(event.Caller.ID)
 		s.presses.Delete(event.Caller.ID)
 		s.callers.Delete(event.Caller.ID)
+		s.seen.forget(event.Caller.ID)
 		go links.Broadcast(protocol.NoticeRelease, event.Caller.ID)
 	})
 	return s
@@ -120,6 +124,7 @@ func (s *Service) List(ctx context.Context, call dispatch.Call) ([]protocol.Tab,
 	}
 	for i := range tabs {
 		handle.hideIfRefused(&tabs[i])
+		s.gate.NoteRead(call.Caller, tabs[i].URL, nil, tabs[i])
 	}
 	return tabs, nil
 }

@@ -122,7 +122,7 @@ func (t *Tab) report(ctx context.Context, method protocol.Method, in any) (*rend
 	}
 	moved := report.URL != t.URL
 	t.URL, t.Title, t.Dialog = report.URL, report.Title, report.Dialog
-	if moved {
+	if moved || !t.service.gate.Visible(t.call.Caller, t.URL) {
 		if err := t.Admit(ctx); err != nil {
 			return nil, withheld(method, err)
 		}

@@ -35,6 +35,8 @@ type Policy struct {
 	// ReadOnly lists the hosts to which agents' tabs send no writes.
 	ReadOnly   []string `toml:"read_only"`
 	UploadDirs []string `toml:"upload_dirs"`
+	// LeakCheck asks before something that was read on one site goes to another.
+	LeakCheck bool `toml:"leak_check"`
 	// CLIApprovals is switched off for agents that have a shell.
 	CLIApprovals bool        `toml:"cli_approvals"`
 	Checkpoints  []Condition `toml:"checkpoint"`
@@ -97,6 +99,7 @@ func Default() *Config {
 			Approvals:    ApprovalsRisky,
 			Wait:         Duration{45 * time.Second},
 			UploadDirs:   []string{"~/Downloads"},
+			LeakCheck:    true,
 			CLIApprovals: true,
 		},
 		Tasks:     Tasks{MaxTurns: 20, RecordMB: 1000},

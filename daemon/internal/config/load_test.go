@@ -61,7 +61,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			want := Default()
 			want.Port, want.Profile, want.IdleDetach.Duration = 9000, "Zoë’s work", 5*time.Minute
 			want.Policy = Policy{
-				Approvals: ApprovalsSites, Wait: want.Policy.Wait, Deny: []string{"bank.example", "xn--bcher-kva.example"},
+				LeakCheck: true, Approvals: ApprovalsSites, Wait: want.Policy.Wait, Deny: []string{"bank.example", "xn--bcher-kva.example"},
 				UploadDirs: []string{filepath.Join(userHome, "Scans")}, Checkpoints: []Condition{{Element: "finish"}},
 			}
 			want.Plugins = Plugins{Directory: home.Plugins(), Each: map[string]Plugin{"Hello": {Priority: new(7), Options: map[string]any{"Greeting": "Hi"}}}}

@@ -126,6 +126,9 @@ type Step struct {
 // use replies as data, and need each one whole.
 func (c Call) IsForReader() bool { return c.Step.Relayed || c.Depth == 0 && !c.WantsTree }
 
+// ReadsPages is true while the call's own tool runs, unless that reaches the browser only through other tools.
+func (c Call) ReadsPages() bool { return c.gating == GateSites || c.gating == GateEffect }
+
 // MayAct refuses an action, a navigation or a closing unless the call's tool has declared GateEffect.
 func (c Call) MayAct() error {
 	if c.gating != GateEffect {

@@ -80,6 +80,9 @@ func (r *run) read(method string, asked request) (any, error) {
 			return nil, r.scrubbed(err)
 		}
 	}
+	if method != "tabs" {
+		r.deps.Gate.NoteRead(r.call.Caller, tab.URL, string(asked.Data), []any{tab.URL, tab.Dialog, value})
+	}
 	return readAnswer{r.describe(tab), redact.ScrubAll(r.deps.Gate.Redactor, value)}, nil
 }
 

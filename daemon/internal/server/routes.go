@@ -47,6 +47,7 @@ func serveSafety(mux *http.ServeMux, guard *gate.Gate) {
 	control.Ask.Serve(mux, func(ctx context.Context, asked control.Question) (protocol.ApprovalState, error) {
 		return guard.Ask(ctx, dispatch.Call{Caller: asked.Caller}, approvals.Question{
 			Key: "task " + asked.Key, Kind: asked.Kind, Action: asked.Action, Reason: asked.Reason, URL: asked.URL,
+			Evidence: asked.Evidence, Details: asked.Details, Request: asked.Request,
 			Screenshot: func(context.Context) ([]byte, error) { return asked.Screenshot, nil },
 		})
 	})

@@ -408,6 +408,7 @@ export interface Tab {
   title?: string;
   owned?: boolean;
   current?: boolean;
+  inFront?: boolean;
   dialog?: Dialog;
 }
 

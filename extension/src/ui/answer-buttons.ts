@@ -1,7 +1,7 @@
 // The Approve and Deny buttons. They can appear while the user is clicking or typing elsewhere, and such stray
 // input must never approve anything.
 
-import { type Approval, AskHandover } from '../shared/protocol';
+import { type Answer, type Approval, AskHandover, AWhileSeconds } from '../shared/protocol';
 import { el } from './dom';
 import { askOrAlert } from './worker-port';
 
@@ -25,8 +25,8 @@ export function guardAgainstTyping(): void {
 }
 
 export function answerButtons(approval: Approval, offerAlways: boolean): HTMLElement {
-  const button = (label: string, className: string, approve: boolean, always = false) => {
-    const answer = { id: approval.id, approve, always, by: 'extension' };
+  const button = (label: string, className: string, approve: boolean, lasts: Partial<Answer> = {}) => {
+    const answer = { ...lasts, id: approval.id, approve, by: 'extension' };
     const made = el(
       'button',
       { className, disabled: approve, onclick: () => askOrAlert({ command: { answer } }) },
@@ -44,6 +44,8 @@ export function answerButtons(approval: Approval, offerAlways: boolean): HTMLEle
     { className: 'answers' },
     button(handover ? 'Decline' : 'Deny', '', false),
     button(handover ? 'Done' : 'Approve once', 'primary', true),
-    offerAlways && approval.always && button(approval.always, 'wide', true, true),
+    approval.allows &&
+      button(`For the next 10 minutes, allow ${approval.allows}`, 'wide', true, { forSeconds: AWhileSeconds }),
+    offerAlways && approval.always && button(approval.always, 'wide', true, { always: true }),
   );
 }

@@ -3,6 +3,7 @@
 import { type Approval, AskHandover } from '../shared/protocol';
 import { siteOf, type View } from '../shared/ui-messages';
 import { answerButtons, guardAgainstTyping } from './answer-buttons';
+import { fact, whatWillHappen, whyItAsks } from './approval-facts';
 import { byId, type Child, draw, el } from './dom';
 import { ask, connectToWorker } from './worker-port';
 
@@ -17,17 +18,17 @@ function show({ link, panel }: View): void {
 
 function describe(approval: Approval): Child[] {
   const handover = approval.kind === AskHandover;
-  const fact = (name: string, ...value: Child[]) => [el('dt', {}, name), el('dd', {}, ...value)];
   const expires = new Date(approval.expires).toLocaleTimeString([], { timeStyle: 'short' });
   byId('alert').textContent = '';
   return [
     el('p', { className: 'muted' }, `${approval.client} ${handover ? 'needs your help' : 'asks for approval'}`),
     el('h1', {}, approval.action),
+    whatWillHappen(approval),
     el(
       'dl',
       {},
       ...fact('Site', el('strong', {}, siteOf(approval.url)), el('span', { className: 'address' }, approval.url)),
-      ...(approval.reason ? fact('Why', approval.reason) : []),
+      ...(approval.reason ? fact('Why', ...whyItAsks(approval)) : []),
       ...fact('Until', expires),
     ),
     approval.detail && el('pre', { tabIndex: 0, ariaLabel: 'Details', role: 'group' }, approval.detail),

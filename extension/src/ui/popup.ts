@@ -4,6 +4,7 @@ import type { Approval, Finding, PanelAction } from '../shared/protocol';
 import type { LinkState } from '../shared/ui-messages';
 import { siteOf, summarise, type View } from '../shared/ui-messages';
 import { answerButtons, guardAgainstTyping } from './answer-buttons';
+import { whatWillHappen, whyItAsks } from './approval-facts';
 import { byId, type Child, draw, el, withCode } from './dom';
 import { drawClients } from './popup-clients';
 import { drawRecording } from './popup-recording';
@@ -67,7 +68,8 @@ function approvalCard(approval: Approval): HTMLElement {
     { className: 'card asking', ariaLabel: `Request from ${approval.client}` },
     el('p', { className: 'muted' }, `${approval.client} on ${siteOf(approval.url)}`),
     el('h2', {}, approval.action),
-    approval.reason && el('p', {}, approval.reason),
+    whatWillHappen(approval),
+    approval.reason && el('div', {}, ...whyItAsks(approval)),
     approval.detail && el('pre', { tabIndex: 0, ariaLabel: 'Details', role: 'group' }, approval.detail),
     el('button', { className: 'link', onclick: () => askOrAlert({ review: true }) }, 'Review in a window'),
     answerButtons(approval, false),

@@ -33,7 +33,13 @@ func showApproval(table command.Table, approval protocol.Approval) {
 	table.Row(approval.ID, approval.Action)
 	field("Client", approval.Client)
 	field("Page", approval.URL)
-	field("Why", approval.Reason)
+	// A page names its own fields, so they are marked, and cannot pass for one of the other rows.
+	for i, row := range approval.Rows() {
+		if i < len(approval.Details) {
+			row = protocol.ApprovalDetail{Label: "Detail", Value: row.Label + ": " + row.Value}
+		}
+		field(row.Label, row.Value)
+	}
 	for line := range strings.Lines(approval.Detail) {
 		field("|", strings.TrimRight(line, "\r\n"))
 	}
@@ -41,6 +47,7 @@ func showApproval(table command.Table, approval protocol.Approval) {
 	field("Expires", approval.Expires.Local().Format(time.TimeOnly))
 	field("Yes", "pillion approve "+approval.ID)
 	if approval.Always != "" {
+		field("A while", "pillion approve "+approval.ID+" --for 10m  (Allow "+approval.Allows+" for the next 10 minutes)")
 		field("Always", "pillion approve "+approval.ID+" --always  ("+approval.Always+")")
 	}
 	field("No", "pillion deny "+approval.ID)
@@ -51,6 +58,16 @@ func approveCommand() *cobra.Command {
 	answer := &protocol.Answer{Approve: true}
 	cmd := answerCommand("approve ID", "Approve a waiting action, or hand a tab back to the agent", answer)
 	cmd.Flags().BoolVar(&answer.Always, "always", false, "also allow this kind of action on this site from now on")
+	var while time.Duration
+	cmd.Flags().DurationVar(&while, "for", 0, "also allow this kind of action on this site, for this client, for so long, such as 10m")
+	cmd.MarkFlagsMutuallyExclusive("always", "for")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("for") && (while < time.Second || while > approvals.LongestWhile) {
+			return fmt.Errorf("--for takes a time from 1s to %gh, such as 10m; for longer, use --always", approvals.LongestWhile.Hours())
+		}
+		answer.ForSeconds = int(while.Seconds())
+		return nil
+	}
 	return cmd
 }
 
@@ -67,6 +84,9 @@ func answerCommand(use, short string, answer *protocol.Answer) *cobra.Command {
 		switch {
 		case answer.Always:
 			fmt.Println("Approved, now and from now on. `pillion grants` lists and revokes such answers.")
+		case answer.ForSeconds > 0:
+			until := time.Now().Add(time.Duration(answer.ForSeconds) * time.Second)
+			fmt.Printf("Approved, now and until %s. `pillion grants` lists and revokes such answers.\n", until.Format(time.TimeOnly))
 		case answer.Approve:
 			fmt.Println("Approved.")
 		default:

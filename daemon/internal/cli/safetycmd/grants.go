@@ -13,7 +13,7 @@ import (
 )
 
 func grantsCommand() *cobra.Command {
-	cmd := grantsListCommand("grants", `List and revoke your "always" answers`)
+	cmd := grantsListCommand("grants", `List and revoke the answers that stand always or for a while`)
 	var all bool
 	revoke := command.New("revoke {ID | SITE | --all}", "Revoke one grant, all grants for a site, or every grant", cobra.MaximumNArgs(1), func(c *command.Context) error {
 		if all {
@@ -37,6 +37,10 @@ func grantsListCommand(use, short string) *cobra.Command {
 	return command.List(use, short, `There are no grants. Answering "always" to an approval makes one.`, func(c *command.Context) ([]protocol.Grant, error) {
 		return command.Call(c, control.Grants, control.None{})
 	}, func(table command.Table, grant protocol.Grant) {
-		table.Row(grant.ID, grant.Site, grant.Allows, "since "+grant.Created.Local().Format(time.DateOnly))
+		lasts := "since " + grant.Created.Local().Format(time.DateOnly)
+		if !grant.Expires.IsZero() {
+			lasts = "until " + grant.Expires.Local().Format(time.DateTime) + ", for one client"
+		}
+		table.Row(grant.ID, grant.Site, grant.Allows, lasts)
 	})
 }

@@ -183,6 +183,7 @@ func (l *launcher) relay(ctx context.Context, question protocol.Approval) (yes, 
 	picture, _ := os.ReadFile(question.Screenshot)
 	status, err := l.ask(ctx, control.Question{
 		Kind: question.Kind, Action: question.Action, Reason: strings.TrimSpace(question.Reason + "\n" + question.Detail), URL: question.URL, Screenshot: picture,
+		Evidence: question.Evidence, Details: question.Details, Request: question.Request,
 	})
 	if err != nil && ctx.Err() == nil {
 		l.console.Printf("The question cannot be put to you (%s), so the answer is no.\n", err.Error())
@@ -205,7 +206,10 @@ func (l *launcher) ask(ctx context.Context, question control.Question) (protocol
 }
 
 func (l *launcher) askTerminal(ctx context.Context, question control.Question) (protocol.ApprovalStatus, error) {
-	shown := protocol.Approval{Kind: question.Kind, Action: question.Action, Reason: question.Reason, URL: question.URL}
+	shown := protocol.Approval{
+		Kind: question.Kind, Action: question.Action, Reason: question.Reason, URL: question.URL,
+		Evidence: question.Evidence, Details: question.Details, Request: question.Request,
+	}
 	if path := filepath.Join(l.scratch, "question.png"); len(question.Screenshot) > 0 && files.Write(path, question.Screenshot, 0o600) == nil {
 		shown.Screenshot = path
 	}

@@ -96,9 +96,10 @@ func (t *Tray) pauseItem(s state) item {
 }
 
 func (t *Tray) approvalItem(approval protocol.Approval) item {
-	answer := func(title string, approve, always bool) item {
+	answer := func(title string, given protocol.Answer) item {
+		given.ID, given.By = approval.ID, "tray"
 		return item{title: title, do: func(ctx context.Context) error {
-			_, err := control.Answer.Call(ctx, t.Client, protocol.Answer{ID: approval.ID, Approve: approve, Always: always, By: "tray"})
+			_, err := control.Answer.Call(ctx, t.Client, given)
 			return err
 		}}
 	}
@@ -107,17 +108,23 @@ func (t *Tray) approvalItem(approval protocol.Approval) item {
 		site = address.Host
 	}
 	children := wrapped(fmt.Sprintf("%s on %s: %s", approval.Client, site, approval.Action))
-	children = append(append(children, wrapped(approval.Reason)...), wrapped(approval.Detail)...)
+	for _, row := range approval.Rows() {
+		children = append(children, wrapped(row.Label+": "+row.Value)...)
+	}
+	children = append(children, wrapped(approval.Detail)...)
+	yes, no := protocol.Answer{Approve: true}, protocol.Answer{}
 	if approval.Screenshot != "" {
 		children = append(children, item{title: "Show the screenshot", do: func(context.Context) error { return open(approval.Screenshot) }})
 	}
 	if approval.Kind == protocol.AskHandover {
-		children = append(children, item{}, answer("Done", true, false), answer("Decline", false, false))
+		children = append(children, item{}, answer("Done", yes), answer("Decline", no))
 	} else {
-		children = append(children, item{}, answer("Approve", true, false), answer("Deny", false, false))
+		children = append(children, item{}, answer("Approve", yes), answer("Deny", no))
 	}
 	if approval.Always != "" {
-		children = append(children, answer(line("%s", approval.Always), true, true))
+		children = append(children,
+			answer(line("For the next 10 minutes, allow %s", approval.Allows), protocol.Answer{Approve: true, ForSeconds: protocol.AWhileSeconds}),
+			answer(line("%s", approval.Always), protocol.Answer{Approve: true, Always: true}))
 	}
 	return item{title: line("%s: %s", approval.Client, approval.Action), children: children}
 }

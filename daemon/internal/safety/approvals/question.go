@@ -44,8 +44,16 @@ const (
 	KindCheckpoint risk.Kind = "checkpoint"
 )
 
+const leakPrefix = "leak:"
+
+// KindLeakFrom is the kind of concern about passing on what was read on a site, so that a grant is for one pair of sites.
+func KindLeakFrom(site string) risk.Kind { return risk.Kind(leakPrefix + site) }
+
 // DescribeKind words a kind so that it can follow "may" or "allow".
 func DescribeKind(kind risk.Kind) string {
+	if from, isLeak := strings.CutPrefix(string(kind), leakPrefix); isLeak {
+		return "entering text from " + from
+	}
 	return cmp.Or(map[risk.Kind]string{
 		writes.Change:    "changing data",
 		writes.Overwrite: "overwriting data",

@@ -38,6 +38,8 @@ type Gate struct {
 	links  heldLinks
 	files  reportedFiles
 	inputs lastInputs
+	// read maps a caller's id to its *leaks.Memory.
+	read sync.Map
 	// notes maps the id of a running call to its historyNote.
 	notes sync.Map
 
@@ -63,13 +65,15 @@ func New(options Options) (*Gate, error) {
 	g.Bus.On(dispatch.EventSessionDestroyed, func(event dispatch.Event) {
 		g.queue.ForgetCaller(event.Caller.ID)
 		g.inputs.forget(event.Caller.ID)
+		g.read.Delete(event.Caller.ID)
 	})
 	g.Bus.On(dispatch.EventSessionDestroyed, func(event dispatch.Event) { g.files.forget(event.Caller.ID) })
 	return g, nil
 }
 
 // After takes secrets out of a result's text and every part of its outcome.
-func (g *Gate) After(_ dispatch.Call, result dispatch.Result) dispatch.Result {
+func (g *Gate) After(call dispatch.Call, result dispatch.Result) dispatch.Result {
+	g.noteReply(call, result)
 	result.Text, result.Outcome = g.Scrub(result.Text), redact.ScrubAll(g.Redactor, result.Outcome)
 	result.Tree, result.Summary = redact.ScrubAll(g.Redactor, result.Tree), redact.ScrubAll(g.Redactor, result.Summary)
 	return g.explainPause(result)

@@ -87,6 +87,7 @@ func (g *Gate) concerns(ctx context.Context, request Request) ([]approvals.Conce
 		all = append(all, riskConcerns(request)...)
 		all = append(all, g.terminalConcerns(request)...)
 	}
+	all = append(all, g.leakConcerns(ctx, request)...)
 	g.holdLinksTo(ctx, request, asking || caller.DryRun)
 	all = append(all, g.links.concerns(request, asking || caller.DryRun)...)
 	all = append(all, g.checkpoints(ctx, request)...)

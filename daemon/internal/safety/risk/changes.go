@@ -95,8 +95,15 @@ func widensAccess(_ *control, field change) bool {
 	case field.words.has(classSortOrFilter) && !aboutAccess:
 		return false
 	case field.To == protocol.FieldOn:
+		// A rank ends its label, as in "Make public". In "Editor line numbers" it is another word.
+		namesRank := func(words scanned) bool {
+			return words.some(func(m match) bool {
+				return m.class == classPrivileged && (m.end == len(words.text) || m.start == 0 && !words.has(classPane) && !words.has(classTopic))
+			})
+		}
 		short := countWords(field.label.text) <= shortLabel
-		return field.label.has(classPrivileged) && (aboutAccess || short && field.label.has(objectPermission) || field.label.opensWith(classPrivileged))
+		return aboutAccess && field.label.has(classPrivileged) || short && field.words.has(objectPermission) && (namesRank(field.label) || namesRank(field.words)) ||
+			field.Type == "radio" && namesRank(field.label)
 	case field.To == protocol.FieldOff:
 		return slices.Contains(strings.Fields(field.words.text), "private")
 	}

@@ -91,7 +91,10 @@ func (c *Console) Ask(ctx context.Context, question protocol.Approval) (yes, ans
 		heading, prompt = "Over to you in the browser", "Done, and go on?"
 	}
 	write(c.Questions, "\n%s: %s\n", heading, question.Action)
-	for _, row := range [][2]string{{"Why:", question.Reason}, {"Detail:", question.Detail}, {"Page:", question.URL}, {"Screenshot:", question.Screenshot}} {
+	for _, row := range question.Rows() {
+		write(c.Questions, "  %-11s %s\n", row.Label+":", row.Value)
+	}
+	for _, row := range [][2]string{{"Detail:", question.Detail}, {"Page:", question.URL}, {"Screenshot:", question.Screenshot}} {
 		if row[1] != "" {
 			write(c.Questions, "  %-11s %s\n", row[0], row[1])
 		}

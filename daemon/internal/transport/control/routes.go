@@ -104,6 +104,10 @@ type Question struct {
 	Reason     string          `json:"reason"`
 	URL        string          `json:"url"`
 	Screenshot []byte          `json:"screenshot,omitempty"`
+
+	Evidence []string                  `json:"evidence,omitempty"`
+	Details  []protocol.ApprovalDetail `json:"details,omitempty"`
+	Request  *protocol.ApprovalRequest `json:"request,omitempty"`
 }
 
 // The gate's routes.

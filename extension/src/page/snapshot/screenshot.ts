@@ -1,5 +1,6 @@
-// Readies a document for a screenshot or a PDF. The covers are animations, which follow the layout and change no DOM.
-import { Mask, type Point } from '../../shared/protocol';
+// Readies a document for a screenshot or a PDF. Most covers are animations, which follow the layout and change no DOM.
+import { Mask, type Point, type SiteRules } from '../../shared/protocol';
+import { isAllowed } from '../../shared/sites';
 import { cardNumbersIn } from '../dom/card-numbers';
 import {
   elementAt,
@@ -41,14 +42,36 @@ function withoutSecrets(text: string, place: Node | string): string {
 /** Masks a text node until the covers end. The page may have put its own text there by then. */
 function rewrite(text: Text, masked: string): void {
   const original = text.data;
-  const restore = (): void => {
-    if (text.data === masked) text.data = original;
-  };
   text.data = masked;
+  restoreLater(() => {
+    if (text.data === masked) text.data = original;
+  });
+}
+
+function restoreLater(restore: () => void): void {
   const timer = document.documentElement.animate([], LONGEST_MS);
   timer.onfinish = restore;
   effects.push(timer);
   restorers.push(restore);
+}
+
+/** A page's important rules outrank an animation, but not an important inline style. */
+function forceHidden(element: HTMLElement): void {
+  const before = element.getAttribute('style');
+  element.style.setProperty('transition', 'none', 'important');
+  element.style.setProperty('visibility', 'hidden', 'important');
+  restoreLater(() => {
+    element.style.cssText = before ?? '';
+    if (before === null) element.removeAttribute('style');
+  });
+}
+
+/** An object or an embed does not say where a redirect has taken it, so one refused frame in the tab puts them all in doubt. */
+function refusedEmbeds({ sites, hasRefusedFrame }: CoverRequest): HTMLElement[] {
+  return queryAll<HTMLObjectElement | HTMLEmbedElement>('object,embed').filter((element) => {
+    const address = 'data' in element ? element.data : element.src;
+    return hasRefusedFrame || (address.startsWith('http') && !isAllowed(sites, address));
+  });
 }
 
 export interface CoverRequest {
@@ -57,6 +80,8 @@ export interface CoverRequest {
   secrets: string[];
   outline?: string;
   forPrint?: boolean;
+  sites: SiteRules;
+  hasRefusedFrame: boolean;
 }
 
 export function coverSecrets(request: CoverRequest): void {
@@ -74,8 +99,12 @@ export function coverSecrets(request: CoverRequest): void {
     else echoes.push(parent);
   }
   const clean = new Set(request.cleanFrames.map(nodeOf));
-  for (const element of new Set([...sensitive, ...echoes, ...frameElements().filter((frame) => !clean.has(frame))]))
+  const frames = [...frameElements().filter((frame) => !clean.has(frame)), ...refusedEmbeds(request)];
+  for (const element of new Set([...sensitive, ...echoes, ...frames]))
     apply(element, request.forPrint ? LEAVE_OUT : COVER);
+  // Print styles cannot be checked from here, so a PDF never relies on the animation.
+  for (const frame of frames)
+    if (request.forPrint || getComputedStyle(frame).filter !== COVER.filter) forceHidden(frame);
   if (request.outline) apply(elementOf(request.outline), OUTLINE);
 }
 

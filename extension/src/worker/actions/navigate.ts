@@ -2,11 +2,12 @@
 
 import type { Navigation, PageReport } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { goToHistoryEntry, historyEntry, loadUrl, stopLoading } from '../cdp/page';
+import { closeDialog, goToHistoryEntry, historyEntry, loadUrl, stopLoading } from '../cdp/page';
 import { callPage } from '../frames/call-page';
 import { TOP } from '../frames/frame';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
+import { REFUSED_DOWNLOAD } from '../tabs/downloads';
 import { ownerOfCaller, returnToEarlierTab } from '../tabs/owners';
 import type { ActionState } from './action-state';
 import { injectTracker, runAction } from './lifecycle';
@@ -102,13 +103,33 @@ async function navigateAndReport(
   if (!stayed || tab.isBlocked) return reportAction(ctx, action, from, true);
   const report = await completeReport(ctx, {}, 3000);
   if (report.downloads?.length) return report;
+  if (ctx.warnings.includes(REFUSED_DOWNLOAD)) throw new Refusal('refused', `Refused: ${REFUSED_DOWNLOAD}`);
   throw new Refusal(
     'load_failed',
     `Could not load ${url}: the server sent no page, or the load was stopped. The tab is where it was.`,
   );
 }
 
+/** A page that the site rules refuse cannot hold the agent with a dialog, which the agent may neither read nor answer. */
+async function leaving<Value>(ctx: CallContext, from: string, work: () => Promise<Value>): Promise<Value> {
+  const { tab } = ctx;
+  if (!/^(blob:)?http/.test(from) || ctx.allows(from)) return work();
+  tab.isLeavingRefusedPage = true;
+  try {
+    const { dialog } = tab;
+    if (dialog) await closeDialog(ctx.cdp, dialog.type === 'beforeunload').catch(ignore);
+    if (tab.dialog === dialog) tab.dialog = undefined;
+    return await work();
+  } finally {
+    tab.isLeavingRefusedPage = false;
+  }
+}
+
 export function navigate(ctx: CallContext, request: Navigation, from: string): Promise<PageReport> {
+  return request.reload ? load(ctx, request, from) : leaving(ctx, from, () => load(ctx, request, from));
+}
+
+function load(ctx: CallContext, request: Navigation, from: string): Promise<PageReport> {
   if (!ctx.tab.isCrashed) ctx.check();
   return runAction(ctx, request, (action) =>
     navigateAndReport(ctx, action, request, from).catch(async (error) => {
@@ -118,8 +139,12 @@ export function navigate(ctx: CallContext, request: Navigation, from: string): P
   );
 }
 
+export function close(ctx: CallContext, _: unknown, from: string): Promise<PageReport> {
+  return leaving(ctx, from, () => closeTab(ctx));
+}
+
 /** A page that asks before it is left is not closed: its prompt is reported. */
-export async function close(ctx: CallContext): Promise<PageReport> {
+async function closeTab(ctx: CallContext): Promise<PageReport> {
   const { tab } = ctx;
   const asked = tab.dialog;
   const wasCurrent = (await ownerOfCaller(ctx.scope.caller))?.current === tab.tabId;

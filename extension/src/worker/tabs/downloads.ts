@@ -42,6 +42,17 @@ async function describe(tracked: TrackedDownload): Promise<Download | undefined>
   };
 }
 
+/** True if the download, or any address on its way, is on a site that the rules refuse. */
+async function isRefused(ctx: CallContext, tracked: TrackedDownload): Promise<boolean> {
+  const item = await itemOf(tracked);
+  if (!item && tracked.isGuess) return false;
+  const addresses = [tracked.url, item?.url, item?.finalUrl, item?.referrer];
+  return addresses.some((address) => address && /^(blob:)?http/.test(address) && !ctx.allows(address));
+}
+
+export const REFUSED_DOWNLOAD =
+  "a download came from a site that the user's site rules do not allow, so it is not shown. Go elsewhere or tell them.";
+
 let changes = 0;
 
 export function noteDownloadChange(): void {
@@ -66,6 +77,11 @@ export async function takeDownloads(ctx: CallContext, ms: number): Promise<Downl
       await ctx.until(() => changes !== seen, Math.min(PROMPT_MS / 2, deadline - performance.now()));
       seen = changes;
       download = await describe(tracked);
+    }
+    if (await isRefused(ctx, tracked)) {
+      if (!ctx.warnings.includes(REFUSED_DOWNLOAD)) ctx.warnings.push(REFUSED_DOWNLOAD);
+      tab.downloads = tab.downloads.filter((each) => each !== tracked);
+      continue;
     }
     if (download && download.state !== tracked.reportedState) changed.push(download);
     tracked.reportedState = download?.state;

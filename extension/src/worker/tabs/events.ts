@@ -2,6 +2,7 @@
 import { NoticeCancelled, NoticeEvent, NoticeWritesGone, type PageEvent } from '../../shared/protocol';
 import { isAllowed } from '../../shared/sites';
 import { type EventHandlers, onDebuggerEvents } from '../cdp/events';
+import { closeDialog } from '../cdp/page';
 import { startFrame } from '../cdp/paused-requests';
 import { passFileInputToPageScript } from '../cdp/runtime';
 import { injectEarly } from '../frames/call-page';
@@ -41,6 +42,10 @@ const DEBUGGER_EVENTS: EventHandlers<TabState> = {
     if (!sessionId) Object.assign(tab, { isCrashed: true, dialog: undefined });
   },
   dialogOpened(tab, { type, message, url, defaultPrompt }) {
+    if (tab.isLeavingRefusedPage && tab.scope && !isAllowed(tab.scope.sites, url)) {
+      closeDialog(tab.debugger, type === 'beforeunload').catch(ignore);
+      return;
+    }
     tab.dialog = { type, message, url, defaultPrompt, id: crypto.randomUUID() };
   },
   dialogClosed(tab) {

@@ -36,6 +36,8 @@ export class TabState {
   /** The top page's address as of the last call or navigation, which says whose secrets to mask. */
   address = '';
   dialog?: Dialog & { url: string };
+  /** True while the agent leaves a page that the site rules refuse, whose dialogs are then closed at once. */
+  isLeavingRefusedPage = false;
   isClosed = false;
   isCrashed = false;
   /** Set for a tab that a page opened, and which may therefore close itself. */

@@ -79,6 +79,7 @@ export function describeTab(tab: chrome.tabs.Tab, scope: Scope, owner: Owner | u
     title: tab.title,
     owned: owner?.tabs.includes(id),
     current: owner?.current === id,
+    inFront: tab.active,
     dialog: dialog && {
       type: dialog.type,
       id: dialog.id,

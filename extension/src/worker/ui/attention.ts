@@ -58,7 +58,7 @@ export function showApprovalWindow(focused: boolean): Promise<unknown> {
     const popups = await chrome.tabs.query({ windowType: 'popup' });
     const open = popups.find((tab) => (tab.pendingUrl ?? tab.url) === approvalPage);
     if (open) return chrome.windows.update(open.windowId, focused ? { focused } : { drawAttention: true });
-    return chrome.windows.create({ url: approvalPage, type: 'popup', width: 460, height: 660, focused });
+    return chrome.windows.create({ url: approvalPage, type: 'popup', width: 460, height: 720, focused });
   });
   windowQueue = shown.catch(() => {});
   return shown;
