@@ -206,6 +206,8 @@ export async function reportAction(
         ctx.warnings.push(`the page could not be read afterwards. ${messageOf(error)}`);
     }
   }
+  // A frame may have finished loading while the page was read.
+  if (state.loading.size === 0 && report.diff) report.busy = report.busy?.filter(({ kind }) => kind !== 'load');
   if (action.page.hasLongTimer && report.diff?.length === 0 && report.busy?.length === 0)
     report.busy = [{ kind: 'long_timer' }];
   const done = await completeReport(ctx, { ...report, navigated: isNewPage }, DOWNLOAD_MS);

@@ -29,8 +29,10 @@ export function isNavigating({ tab }: CallContext, action: ActionState): boolean
 function pendingUntil({ tab }: CallContext, action: ActionState): number {
   if (tab.writes.hasUndecided) return Number.POSITIVE_INFINITY;
   if (action.requests.caused().some((request) => request.endedAt === undefined)) return Number.POSITIVE_INFINITY;
-  const loads = [...tab.loading.values()].filter((load) => load.startedAt >= action.startedAt);
-  const latest = Math.max(0, ...action.expected.values(), ...loads.map((load) => load.startedAt + OTHER_FRAME_MS));
+  const loads = [...tab.loading].filter(([, load]) => load.startedAt >= action.startedAt);
+  // A frame that the caller has read, such as a preview pane, may well be where the result appears.
+  if (loads.some(([id]) => tab.watchedFrames.has(id))) return Number.POSITIVE_INFINITY;
+  const latest = Math.max(0, ...action.expected.values(), ...loads.map(([, load]) => load.startedAt + OTHER_FRAME_MS));
   return latest > performance.now() ? latest : 0;
 }
 
