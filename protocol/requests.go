@@ -175,6 +175,9 @@ type Action struct {
 	Digest      string     `json:"digest,omitempty"`
 	// Approved has the page note what is on show, so that it can tell a confirmation that this action opens.
 	Approved bool `json:"approved,omitempty"`
+	// AwaitMs makes ActObserve go on where the last action stopped waiting. Before it settles, it waits up to
+	// this long for the page to change or navigate, or for that action's open requests to end.
+	AwaitMs int `json:"awaitMs,omitempty"`
 
 	Button    string   `json:"button,omitempty"`
 	Double    bool     `json:"double,omitempty"`

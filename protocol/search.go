@@ -10,6 +10,7 @@ const (
 	SearchByOpener   SearchStrategy = "opener"
 	SearchByAddress  SearchStrategy = "declared_url"
 	SearchByPage     SearchStrategy = "search_page"
+	SearchByShortcut SearchStrategy = "shortcut"
 )
 
 // Search is the part of an Outcome that auto-search fills.
@@ -53,6 +54,9 @@ type SearchSurvey struct {
 	Openers []SearchOpener `json:"openers"`
 	// Pages are the addresses of linked search pages.
 	Pages []string `json:"pages"`
+	// Shortcuts are the keys that may open a search box, and are safe to press. Hinted is true if the page names the first.
+	Shortcuts []string `json:"shortcuts"`
+	Hinted    bool     `json:"hinted,omitempty"`
 	// Declares is true when the page has a SearchAction or links an OpenSearch description.
 	Declares bool  `json:"declares,omitempty"`
 	Wall     *Wall `json:"wall,omitempty"`
@@ -64,7 +68,7 @@ type SearchSurvey struct {
 	Baseline SearchBaseline `json:"baseline"`
 }
 
-// SearchBaseline holds hashes of a page's runs of text, to tell later what a search changed.
+// SearchBaseline holds hashes of a page's runs of text, alone and with their places, to tell later what a search changed.
 type SearchBaseline struct {
 	Seen []int `json:"seen"`
 	// Content is the part of Seen that lies outside headers, menus and dialogs.

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
@@ -42,6 +43,12 @@ func (t *Tab) Wait(ctx context.Context, wait protocol.Wait) (*render.Report, err
 // Observe lets the page settle, and reports the changes that quiet actions deferred.
 func (t *Tab) Observe(ctx context.Context, reporting protocol.Reporting) (*render.Report, error) {
 	return t.readReport(ctx, protocol.MethodAct, protocol.Action{Kind: protocol.ActObserve, Reporting: reporting})
+}
+
+// KeepWaiting waits up to limit for the page to do anything more, and then observes it. The report's open and
+// failed requests include those of the last action.
+func (t *Tab) KeepWaiting(ctx context.Context, limit time.Duration, reporting protocol.Reporting) (*render.Report, error) {
+	return t.readReport(ctx, protocol.MethodAct, protocol.Action{Kind: protocol.ActObserve, AwaitMs: int(max(limit.Milliseconds(), 1)), Reporting: reporting})
 }
 
 // PDF prints the page into Report.Printed.

@@ -63,6 +63,38 @@ func hasQuery(address, query string) bool {
 	return wanted != "  " && strings.Contains(text.Spaced(rest), wanted)
 }
 
+var (
+	searchPath = text.Regexp(`(?i)^\w+://[^/]+/([^?#]*|[^#]*#[/!][^?]*)(search|result|suche|recherche|busca|cerca|zoek|find)`)
+	parameter  = text.Regexp(`[?&#]([^=?&#]+)=([^&#]*)`)
+	// passedOn matches the parameters by which a hit's address tells the page what to highlight, or where the visitor came from.
+	passedOn = text.Regexp(`(?i)^(h|hl|.*highlight.*|.*from.*|ref.*|utm_.*)$`)
+)
+
+func hasSearchPath(address string) bool { return searchPath().MatchString(address) }
+
+// asksFor reports whether an address has the query as the value of a parameter, in its fragment too.
+func asksFor(address, query string) bool {
+	for _, pair := range parameter().FindAllStringSubmatch(address, -1) {
+		value, err := url.QueryUnescape(pair[2])
+		if err == nil && !passedOn().MatchString(pair[1]) && text.Spaced(value) == text.Spaced(query) && value != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// arrivedAt reports whether the tab is at a hit's address. The fragment matters only for a hit within the page that listed it.
+func arrivedAt(hit, address, from string) bool {
+	document := func(address string) string {
+		address, _, _ = strings.Cut(address, "#")
+		return address
+	}
+	if document(hit) == document(from) {
+		return hit == address
+	}
+	return document(hit) == document(address) || !strings.Contains(hit, "?") && samePath(hit, address) && !samePath(hit, from)
+}
+
 // samePath reports whether two addresses differ at most in their query strings and fragments.
 func samePath(a, b string) bool {
 	path := func(address string) string {

@@ -2,12 +2,12 @@ package search
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
@@ -81,9 +81,9 @@ func (r *run) filterResults(ctx context.Context) (*response, error) {
 		}
 	}
 	filtered := *state.unfiltered.submission
-	filtered.deadline = time.Now().Add(min(r.Wait, timeLeft(ctx)))
-	answer, err := r.await(ctx, &filtered, laterGrace)
-	if err == nil && !answer.responded && !r.NoWait {
+	filtered.hits = nil
+	answer, err := r.drive(ctx, &filtered, r.machineIn(stateFiltered, laterGrace), "")
+	if cause, failed := errors.AsType[*failure](err); failed && !cause.final {
 		return nil, &failure{reason: "The results went away when the filters were set.", final: true}
 	}
 	return answer, err

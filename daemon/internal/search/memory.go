@@ -18,7 +18,7 @@ const (
 // pattern is how a site was searched. It holds no query.
 type pattern struct {
 	Strategy protocol.SearchStrategy `json:"strategy"`
-	// Key is the hash of the box or the opener. With an Address it is that of the box that was passed over, if any.
+	// Key is the hash of the box or the opener, or the shortcut. With an Address it is that of the box that was passed over, if any.
 	Key string `json:"key,omitempty"`
 	// Address is a declared template or a linked search page.
 	Address string `json:"address,omitempty"`

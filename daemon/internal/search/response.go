@@ -2,26 +2,19 @@ package search
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// A settled page that shows no sign of work may still answer from a long timer or a socket. These are the waits for that.
-const (
-	firstGrace = 2500 * time.Millisecond
-	laterGrace = 400 * time.Millisecond
-	// bareGrace is for a response that has no more than a heading so far.
-	bareGrace = 1200 * time.Millisecond
-	bareChars = 200
-)
-
-// submission is what is known before a query is submitted.
+// submission is what is known about one use of a box, besides the machine's state.
 type submission struct {
 	box box
 	// subject names what is tried, at the start of a sentence.
@@ -33,17 +26,17 @@ type submission struct {
 	// loads is run.loads at the start.
 	loads    int
 	deadline time.Time
-	// stale is true once the page has been seen idle with no response, or changing by itself.
-	stale bool
+	// hits are the addresses of the results that the typing alone brought.
+	hits []string
 }
 
 // response is a frame's observation, and the verdict on it.
 type response struct {
 	protocol.SearchObservation
 	submission *submission
-	responded  bool
-	// tentative is true for a response that counts only if it comes promptly and then stays as it is.
-	tentative bool
+	verdict    verdict
+	// responded is true once the machine has accepted it.
+	responded bool
 	timedOut  bool
 	// wall is the wall that came up in place of results.
 	wall *protocol.Wall
@@ -51,7 +44,6 @@ type response struct {
 
 func (r *run) begin(page *survey, found box) *submission {
 	t := &submission{box: found, subject: "The search box (" + Name(found.Element) + ")", query: r.Query, from: r.tab.URL, title: r.tab.Title, loads: r.loads}
-	t.deadline = time.Now().Add(r.Wait)
 	// On a page that already shows this query's results, nothing would be new.
 	if !found.Holds || !hasQuery(r.tab.URL, r.Query) {
 		t.baseline = protocol.SearchBaseline{Seen: page.Baseline.Seen, Content: found.content}
@@ -62,12 +54,6 @@ func (r *run) begin(page *survey, found box) *submission {
 // hasNavigated reports whether the tab has loaded another document since the submission began.
 func (t *submission) hasNavigated(r *run) bool { return r.loads != t.loads }
 
-// canRetry reports whether a submit merely went unanswered, with the box still at hand.
-func (t *submission) canRetry(r *run, err error) bool {
-	cause, failed := errors.AsType[*failure](err)
-	return failed && !cause.final && !cause.answered && !t.hasNavigated(r)
-}
-
 // observe asks every frame what it shows, and returns the one that answers the query best.
 func (r *run) observe(ctx context.Context, t *submission) (*response, error) {
 	if err := r.interruption(); err != nil {
@@ -75,116 +61,152 @@ func (r *run) observe(ctx context.Context, t *submission) (*response, error) {
 	}
 	query := protocol.AskObservation.With(protocol.ObservationRequest{Query: t.query, Baseline: &t.baseline})
 	frames, err := askPage(ctx, r, query, func(top browser.Frame[protocol.SearchObservation]) bool {
-		return !top.Answer.Framed || r.judge(t, top).responded && (top.Answer.Results.Matching > 0 || top.Answer.Empty)
+		return !top.Answer.Framed || r.responseOf(t, top).verdict.Outcome == responded && (top.Answer.Results.Matching > 0 || top.Answer.Empty)
 	})
 	if err != nil {
 		return nil, err
 	}
 	var best *response
 	for _, frame := range frames {
-		answer := r.judge(t, frame)
+		answer := r.responseOf(t, frame)
 		if best == nil || answer.outranks(best) {
 			best = answer
 		}
 	}
 	if wall := frames[0].Answer.Wall; wall != nil && wall.Kind != protocol.WallDialog {
 		if best.Results.Matching == 0 && !best.Empty {
-			return &response{SearchObservation: frames[0].Answer, submission: t, wall: wall}, nil
+			return &response{SearchObservation: frames[0].Answer, submission: t, verdict: verdict{Outcome: silent}, wall: wall}, nil
 		}
 		best.wall = wall
 	}
 	return best, nil
 }
 
-// bare reports whether the page has little to show for the query so far.
-func (a *response) bare() bool {
-	return !a.responded || a.Results.Count == 0 && !a.Empty && a.Fresh < bareChars
+func (r *run) responseOf(t *submission, frame browser.Frame[protocol.SearchObservation]) *response {
+	known := r.factsOf(t, frame)
+	answer := &response{SearchObservation: known.Page, submission: t, verdict: judge(known)}
+	answer.Empty = answer.verdict.Outcome == responded && answer.Empty || answer.verdict.Outcome == likely && known.emptied()
+	return answer
 }
 
-// fromSuggestions takes the links among the suggestions for the results, as on sites that have no results page.
+func (r *run) factsOf(t *submission, frame browser.Frame[protocol.SearchObservation]) facts {
+	seen, top := frame.Answer, frame.Host == ""
+	known := facts{
+		Navigated:  t.hasNavigated(r),
+		Addressed:  hasQuery(frame.URL, t.query),
+		Asked:      asksFor(frame.URL, t.query),
+		SearchPath: hasSearchPath(frame.URL),
+		AtHit:      top && frame.URL != t.from && slices.ContainsFunc(t.hits, func(hit string) bool { return arrivedAt(hit, frame.URL, t.from) }),
+		HoldsBox:   frame.Host == t.box.host,
+		Foreign:    !top && frame.Host != t.box.host,
+		Titled:     top && r.tab.Title != t.title && strings.Contains(text.Spaced(r.tab.Title), text.Spaced(t.query)),
+		Broken:     r.broke(t, seen),
+		Unserved: slices.ContainsFunc(r.last.FailedRequests, func(request protocol.Request) bool {
+			return t.failedBy(request) && sameSite(request.URL, t.from)
+		}),
+	}
+	known.Elsewhere = top && !samePath(frame.URL, t.from) || !top && known.Addressed
+	if top && known.Navigated {
+		known.Status = r.status
+	}
+	if !known.Navigated && r.isBusy() && seen.Results.Count == 0 && !seen.Empty && seen.Fresh > 0 && seen.Fresh < bareChars {
+		seen.Loading = true // A heading is drawn, and the request for what goes under it is still open.
+	}
+	known.Page = seen
+	return known
+}
+
+// broke reports whether the submit made a request fail, or a script before it had drawn more than a heading.
+func (r *run) broke(t *submission, seen protocol.SearchObservation) bool {
+	return len(r.last.PageErrors) > 0 && !t.hasNavigated(r) && seen.Fresh < bareChars || slices.ContainsFunc(r.last.FailedRequests, t.failedBy)
+}
+
+// failedBy tells the search's own failure from a blocked tracker, a dropped suggestion and a 404 that means "no hits".
+func (t *submission) failedBy(request protocol.Request) bool {
+	if request.Status >= http.StatusInternalServerError || request.Status == http.StatusTooManyRequests {
+		return true
+	}
+	harmless := request.Status == http.StatusNotFound || strings.Contains(request.Failure, "ABORTED") || strings.Contains(request.Failure, "BLOCKED")
+	return !harmless && sameSite(request.URL, t.from) && hasQuery(request.URL, t.query)
+}
+
+// outranks reports whether one frame's answer is better than an earlier frame's.
+func (a *response) outranks(other *response) bool {
+	counts := func(answer *response) bool {
+		return answer.verdict.Outcome == responded || answer.verdict.Outcome == likely
+	}
+	if counts(a) != counts(other) {
+		return counts(a)
+	}
+	if !counts(a) {
+		return a.Suggestions != nil && other.Suggestions == nil
+	}
+	return a.Results.Matching > other.Results.Matching || other.Results.Count == 0 && !other.Empty && a.Results.Count > 0
+}
+
+// suggestedHits returns the suggestions that lead to pages. A link that searches for its own text only completes the query.
+func (a *response) suggestedHits() protocol.SearchList {
+	if a.Suggestions == nil {
+		return protocol.SearchList{}
+	}
+	hits := a.Suggestions.Hits
+	hits.Records = slices.DeleteFunc(slices.Clone(hits.Records), func(hit protocol.Record) bool {
+		return asksFor(hit.URL, hit.Title) && hasSearchPath(hit.URL) || asksFor(hit.URL, a.submission.query) && a.Suggestions.Offer != ""
+	})
+	hits.Count -= len(a.Suggestions.Hits.Records) - len(hits.Records)
+	hits.Matching = min(hits.Matching, hits.Count)
+	return hits
+}
+
+// hitAddresses lists where the results and the suggestions lead.
+func (a *response) hitAddresses() (addresses []string) {
+	for _, hit := range slices.Concat(a.Results.Records, a.suggestedHits().Records) {
+		if hit.URL != "" && !asksFor(hit.URL, a.submission.query) {
+			addresses = append(addresses, hit.URL)
+		}
+	}
+	return addresses
+}
+
+// fromSuggestions takes the suggestions for the results, as on sites that have no results page.
 func (a *response) fromSuggestions() *response {
-	return &response{SearchObservation: protocol.SearchObservation{Results: a.Suggestions.Hits, Empty: a.Suggestions.Empty}, submission: a.submission, responded: true}
+	return &response{SearchObservation: protocol.SearchObservation{Results: a.suggestedHits(), Empty: a.Suggestions.Empty}, submission: a.submission, responded: true}
 }
 
-// await looks at the page whenever it changes, until the response is whole, the grace is over or the submission's time is up.
-func (r *run) await(ctx context.Context, t *submission, grace time.Duration) (*response, error) {
-	var before *response
-	since := time.Now()
-	for {
-		answer, err := r.observe(ctx, t)
-		if err != nil || r.NoWait {
-			return answer, err
-		}
-		if before != nil && before.tentative && answer.tentative && !before.Loading && !slices.Equal(before.Results.Records, answer.Results.Records) {
-			t.stale, answer.responded, answer.tentative = true, false, false
-		}
-		growing := before != nil && answer.responded && (!before.responded || answer.Results.Count > before.Results.Count)
-		if growing || before != nil && before.Loading && !answer.Loading {
-			since = time.Now()
-		}
-		furtherWait := r.furtherWait(answer, grace, before != nil)
-		limit := min(time.Until(t.deadline), time.Until(since.Add(furtherWait)))
-		if limit <= 0 {
-			answer.timedOut = time.Since(since) < furtherWait && (answer.Loading || growing)
-			return answer, nil
-		}
-		t.stale = t.stale || !answer.responded && !answer.Loading && len(r.last.Busy) == 0
-		if err := r.watch(ctx, limit); err != nil {
-			return nil, err
-		}
-		before = answer
+// sightOf sums a response up for the machine.
+func (r *run) sightOf(answer *response) sight {
+	t, wall := answer.submission, answer.wall
+	seen := sight{
+		Button: t.box.Button != nil, Navigated: t.hasNavigated(r), Reloaded: t.hasNavigated(r) && samePath(r.tab.URL, t.from),
+		Addressed: hasQuery(r.tab.URL, t.query), Holds: answer.Holds, Busy: r.isBusy(), Loading: answer.Loading,
+		Checking: wall != nil && wall.Kind == protocol.WallBot,
+		Verdict:  answer.verdict, Count: answer.Results.Count, Empty: answer.Empty,
+		Bare: answer.Results.Count == 0 && !answer.Empty && answer.Fresh < bareChars,
 	}
+	seen.Stopped = wall != nil && !seen.Checking || wall == nil && answer.verdict.Outcome == silent && r.declined(answer)
+	if answer.verdict.Outcome == likely {
+		seen.Digest = fmt.Sprint(answer.Results.Records)
+	}
+	if list := answer.Suggestions; list != nil {
+		seen.Suggestions = &suggestions{Hits: answer.suggestedHits().Count, Empty: list.Empty, Selected: list.Selected, Offer: list.Offer != ""}
+	}
+	return seen
 }
 
-// furtherWait is how long to wait for more than an answer shows. Late is true once results have been seen to come after the page settled.
-func (r *run) furtherWait(answer *response, grace time.Duration, late bool) time.Duration {
-	count := answer.Results.Count
-	switch {
-	case answer.wall != nil && answer.wall.Kind != protocol.WallBot, !answer.responded && answer.wall == nil && r.refused(answer):
-		return 0
-	case answer.responded && count < r.MinResults && !answer.Empty:
-		return r.Wait
-	case answer.Loading && count > 0:
-		return firstGrace
-	case answer.Loading, answer.bare() && len(r.last.Busy) > 0:
-		return r.Wait
-	case !answer.responded && answer.Suggestions != nil:
-		return laterGrace
-	case !answer.responded && r.Patient && grace == firstGrace:
-		return r.Wait
-	case !answer.responded:
-		return grace
-	case answer.bare(), answer.tentative:
-		return bareGrace
-	case late:
-		return laterGrace
-	default:
-		return 0
-	}
+// declined reports whether the page has plainly refused the query, so that neither waiting nor another submit would help.
+func (r *run) declined(answer *response) bool {
+	return answer.submission.hasNavigated(r) && r.status >= http.StatusBadRequest || len(r.last.Invalid) > 0 || len(r.last.Downloads) > 0 ||
+		answer.Failed || !r.isBusy() && r.broughtError(answer)
 }
 
-// sameAnswer looks again at a page that came back unchanged with the query in its box. It may have
-// said "no results", or listed the one match, before the search too.
-func (r *run) sameAnswer(ctx context.Context, t *submission, unchanged *response) (*response, error) {
-	if r.status == 0 || !t.hasNavigated(r) || !unchanged.Holds || !hasQuery(r.tab.URL, t.query) {
-		return unchanged, nil
-	}
-	afresh := *t
-	afresh.baseline = protocol.SearchBaseline{}
-	answer, err := r.observe(ctx, &afresh)
-	if err != nil || answer.Empty || answer.Results.Count > 0 && answer.Results.Matching == answer.Results.Count {
-		return answer, err
-	}
-	return unchanged, nil
-}
-
-// refused reports whether the page has plainly declined the query, so that waiting would not help.
-func (r *run) refused(answer *response) bool {
-	return r.moved && r.status >= http.StatusBadRequest || answer.Failed || len(r.last.Invalid) > 0 || len(r.last.Downloads) > 0
+func (r *run) broughtError(answer *response) bool {
+	t := answer.submission
+	ownRequestFailed := func(request protocol.Request) bool { return t.failedBy(request) && hasQuery(request.URL, t.query) }
+	return slices.ContainsFunc(r.last.FailedRequests, ownRequestFailed) || r.broke(t, answer.SearchObservation) && (answer.Mentions || answer.Announces)
 }
 
 // unanswered is the failure for a submit that brought no response.
-func (t *submission) unanswered(r *run, answer *response) error {
+func (t *submission) unanswered(r *run, answer *response) *failure {
 	switch {
 	case answer.wall != nil:
 		return walled(answer.wall)
@@ -194,10 +216,13 @@ func (t *submission) unanswered(r *run, answer *response) error {
 	case t.hasNavigated(r) && r.status >= http.StatusBadRequest:
 		return failf("%s led to HTTP status %d.", t.subject, r.status)
 	case answer.Failed:
-		return &failure{reason: t.subject + " brought an error in place of results.", answered: true, shownAt: r.tab.URL}
-	case slices.ContainsFunc(r.last.FailedRequests, t.failedBy), r.broke(t, answer.SearchObservation) && (answer.Mentions || answer.Announces):
-		return &failure{reason: t.subject + " brought an error in place of results.", answered: true}
-	case answer.Loading || len(r.last.Busy) > 0 && time.Now().After(t.deadline):
+		return &failure{reason: t.subject + " brought an error in place of results.", shownAt: r.tab.URL}
+	case slices.ContainsFunc(r.last.FailedRequests, t.failedBy), r.broughtError(answer):
+		return failf("%s brought an error in place of results.", t.subject)
+	case answer.verdict.Outcome == openedPage:
+		reason := " opened one page, " + render.Quote(r.tab.Title) + ", in place of a list of results. It may be the site's best match."
+		return &failure{reason: t.subject + reason, final: true, shownAt: r.tab.URL}
+	case answer.Loading || r.isBusy() && time.Now().After(t.deadline):
 		return &failure{reason: "The query was submitted, but the page was still loading when waitTimeout ran out. Wait with browser_wait_for.", final: true}
 	case t.hasNavigated(r):
 		return &failure{reason: t.subject + " led to a page that shows no sign of the query.", shownAt: r.tab.URL}

@@ -1,6 +1,9 @@
 // Package search opens a page and searches it as a person would, then checks that the page responded.
 // The page script finds and weighs the controls; this package decides what to try, and every
 // click and keystroke goes through browser.Tab and so through the gate.
+//
+// strategies.go lists the ways to a box. With a box in hand, the state machine in machine.go chooses each move,
+// submit.go makes it, and the tables in verdict.go judge what the page then shows.
 package search
 
 import (
@@ -57,8 +60,8 @@ type Result struct {
 type failure struct {
 	reason string
 	final  bool
-	// answered is true when the submit reached the site, so that sending it another way is pointless.
-	answered bool
+	// startOver is true when the same way may yet work, if the query is only typed.
+	startOver bool
 	// shownAt is the address of the page that came in place of results, if the caller should see it.
 	shownAt string
 	wall    protocol.WallKind
@@ -66,7 +69,11 @@ type failure struct {
 
 func (m *failure) Error() string { return m.reason }
 
-func failf(format string, args ...any) error { return &failure{reason: fmt.Sprintf(format, args...)} }
+func failf(format string, args ...any) *failure {
+	return &failure{reason: fmt.Sprintf(format, args...)}
+}
+
+var errNoBox = failf("No search box was found on the page.")
 
 // run is the state of one search.
 type run struct {
@@ -91,6 +98,8 @@ type run struct {
 	// used collects the facts about the strategy being tried.
 	used    protocol.Search
 	pending []Filter
+	// typeOnly is true while a way is tried again without submitting.
+	typeOnly bool
 	// boxLoads is loads as it was when the latest box was taken up.
 	boxLoads int
 	// refining is set while the filters of the results page are being worked.
@@ -118,10 +127,8 @@ func Run(ctx context.Context, tab *browser.Tab, memory *Memory, request Request)
 	result := &Result{Opened: r.opened}
 	if failed {
 		result.Failure, r.used = cause.reason, protocol.Search{}
-		if r.moved && !cause.final && cause.shownAt != tab.URL {
-			if err := r.open(ctx, r.opened, startSettle); err != nil {
-				return nil, err
-			}
+		if err := r.showFailure(ctx, cause); err != nil {
+			return nil, err
 		}
 		answer = &response{}
 	}
@@ -136,6 +143,20 @@ func Run(ctx context.Context, tab *browser.Tab, memory *Memory, request Request)
 		result.Report.NeedsUser = cmp.Or(result.Report.NeedsUser, needsUser[cause.wall])
 	}
 	return result, nil
+}
+
+// showFailure leaves the tab on the page that ended the search, or else on the one that it started from.
+func (r *run) showFailure(ctx context.Context, cause *failure) error {
+	switch {
+	case cause.shownAt == r.tab.URL:
+		return nil
+	case cause.final && cause.shownAt != "":
+		return r.open(ctx, cause.shownAt, startSettle)
+	case !cause.final && r.moved:
+		return r.open(ctx, r.opened, startSettle)
+	default:
+		return nil
+	}
 }
 
 // start opens the page, unless the tab still shows the one on which this same search was held for approval.
@@ -197,9 +218,11 @@ func (r *run) search(ctx context.Context) (*response, error) {
 		if tried.Strategy == protocol.SearchBySelector {
 			return nil, err
 		}
-		first = cmp.Or(first, err)
+		if !errors.Is(err, errNoBox) {
+			first = cmp.Or(first, err)
+		}
 	}
-	return nil, cmp.Or(first, failf("No search box was found on the page."))
+	return nil, cmp.Or[error](first, errNoBox)
 }
 
 // complete remembers the way that worked, and finishes the search.

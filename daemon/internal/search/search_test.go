@@ -121,3 +121,40 @@ func TestFiltersReadsEveryKindOfValue(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestAsksFor(t *testing.T) {
+	for address, want := range map[string]bool{
+		"https://a.test/s?x=1&q=Red+Cello": true, "https://a.test/#/find?term=red%20cello": true, "https://a.test/wiki/Red_cello": false,
+		"https://a.test/p?highlight=red+cello": false, "https://a.test/s?q=red+cello+case": false, "https://a.test/?q=%zz": false,
+	} {
+		if got := asksFor(address, "red cello"); got != want {
+			t.Errorf("asksFor(%q) = %v", address, got)
+		}
+	}
+}
+
+func TestArrivedAt(t *testing.T) {
+	const site = "https://a.test"
+	for _, each := range []struct {
+		hit, address string
+		want         bool
+	}{
+		{"/jam#method", "/jam?h=plum", true}, {"/?id=3", "/?id=3#top", true}, {"/#/jam", "/#/jam", true},
+		{"/#/jam", "/#/search", false}, {"/view?id=3", "/view?q=plum", false}, {"/jam", "/search", false},
+	} {
+		if got := arrivedAt(site+each.hit, site+each.address, site+"/"); got != each.want {
+			t.Errorf("arrivedAt(%q, %q) = %v", each.hit, each.address, got)
+		}
+	}
+}
+
+func TestMemoryOpensTheFirstFormat(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "sites.json")
+	stored := `{"version": 1, "data": [{"site": "a.test", "strategy": "declared_url", "key": "k1", "address": "https://a.test/?q={query}"}]}`
+	if err := os.WriteFile(path, []byte(stored), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := NewMemory(path).recall("a.test"); got != (pattern{protocol.SearchByAddress, "k1", "https://a.test/?q={query}"}) {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -2,7 +2,9 @@ package search
 
 import (
 	"context"
+	"errors"
 
+	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -53,5 +55,22 @@ func (r *run) entering(field, text string) sender {
 func (r *run) going(address string) sender {
 	return func(ctx context.Context) error {
 		return r.navigate(ctx, protocol.Navigation{URL: address, Reporting: r.forResults(ctx)})
+	}
+}
+
+var errNoAddress = errors.New("the form is not sent by GET")
+
+// openingForm opens the address that a field's form would open for the query.
+func (r *run) openingForm(field string) sender {
+	return func(ctx context.Context) error {
+		query := protocol.AskFormAddress.With(protocol.FieldText{Ref: field, Text: r.Query}).InFrameOf(field)
+		address, err := browser.Ask(ctx, r.tab, query)
+		if err != nil {
+			return err
+		}
+		if address == "" {
+			return errNoAddress
+		}
+		return r.going(address)(ctx)
 	}
 }

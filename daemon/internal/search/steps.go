@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"time"
 
@@ -17,8 +16,8 @@ const (
 	actionSettle = 3 * time.Second
 	// noSettle returns as soon as the input is delivered.
 	noSettle = -time.Millisecond
-	// watchSlice bounds one wait for a change, because the top document's observer does not see into frames and shadow roots.
-	watchSlice   = 400 * time.Millisecond
+	// waitSlice bounds one wait for a change, because the worker does not see the changes in other frames.
+	waitSlice    = 400 * time.Millisecond
 	maxRedirects = 3
 )
 
@@ -106,31 +105,29 @@ func replaced(err error) bool {
 	return code == protocol.CodeGone || code == protocol.CodeChanged || code == protocol.CodeHidden || code == protocol.CodeNotReached
 }
 
-// watch returns when the page has changed, or after a while at the latest.
-func (r *run) watch(ctx context.Context, limit time.Duration) error {
-	_, err := browser.Ask(ctx, r.tab, protocol.AskNextChange.With(int(max(min(limit, watchSlice).Milliseconds(), 1))))
+func (r *run) isBusy() bool { return len(r.last.Busy) > 0 }
+
+// keepWaiting has the worker go on waiting for what the last action caused, or for any change of the page.
+func (r *run) keepWaiting(ctx context.Context, limit time.Duration) error {
+	before, slice := r.last, min(limit, waitSlice)
+	// Settling gets a whole slice even at the end of a wait, or it would always find the page busy.
+	err := r.note(r.tab.KeepWaiting(ctx, slice, quietly(ctx, waitSlice, max(limit, time.Second))))
 	if protocol.CodeOf(err) == protocol.CodeGone {
 		return r.awaitNavigation(ctx)
 	}
-	if err != nil || len(r.last.Busy) == 0 {
+	if err != nil || r.last.Status != 0 {
 		return err
 	}
-	requests, err := r.tab.Requests(ctx, protocol.LogRequest{})
-	if err == nil && !slices.ContainsFunc(requests, func(request protocol.Request) bool { return request.Status == 0 && request.Failure == "" }) {
-		r.last.FailedRequests = append(r.last.FailedRequests, failedAmong(r.last.Busy, requests)...)
-		r.last.Busy = nil
+	r.last.PageErrors = append(before.PageErrors, r.last.PageErrors...)
+	r.last.Downloads = append(before.Downloads, r.last.Downloads...)
+	r.last.Warnings = slices.Compact(append(before.Warnings, r.last.Warnings...))
+	if len(before.Busy) == 0 {
+		// A request that an idle page starts by itself, such as a long poll, is not the search's.
+		r.last.Busy = slices.DeleteFunc(r.last.Busy, func(work protocol.PendingWork) bool {
+			return work.Kind == protocol.WorkRequest && !hasQuery(work.Request.URL, r.Query)
+		})
 	}
-	return err
-}
-
-// failedAmong returns the requests that were still open when an action reported, and have failed since.
-func failedAmong(busy []protocol.PendingWork, requests []protocol.Request) []protocol.Request {
-	return slices.DeleteFunc(requests, func(request protocol.Request) bool {
-		wasOpen := func(work protocol.PendingWork) bool {
-			return work.Kind == protocol.WorkRequest && work.Request.Index == request.Index
-		}
-		return request.Status < http.StatusBadRequest && request.Failure == "" || !slices.ContainsFunc(busy, wasOpen)
-	})
+	return nil
 }
 
 // awaitNavigation waits for a navigation that the page began by itself.

@@ -32,12 +32,17 @@ func (r *run) plan(ctx context.Context) ([]candidate, error) {
 	known, isKnown := r.memory.recall(siteOf(r.opened))
 	began := time.Now()
 	page, err := r.awaitSurvey(ctx, func(page *survey) (bool, error) {
-		if len(page.boxes) > 0 || isKnown && known.fits(page) && known.Strategy == protocol.SearchByOpener {
-			return true, nil
+		// A control that is used before its script or its data has loaded does nothing. A plain form needs neither.
+		drawn := !r.unfinished(page) || time.Since(began) > quietWait
+		if free := page.free(); len(free) > 0 {
+			return drawn || free[0].Submits, nil
 		}
-		others := len(page.Openers) > 0 || len(page.Pages) > 0 || page.Declares || page.Wall != nil
-		// An icon that is clicked before its script has loaded does nothing.
-		return r.Box != "" || others && (!r.unfinished(page) || time.Since(began) > quietWait), nil
+		if len(page.boxes) > 0 || page.Wall != nil {
+			// A splash screen is a dialog that goes away by itself.
+			return !r.unfinished(page) || drawn && page.barrier() != nil && page.barrier().Kind != protocol.WallDialog, nil
+		}
+		others := len(page.Openers) > 0 || len(page.Pages) > 0 || page.Declares || page.Hinted || isKnown && known.fits(page)
+		return r.Box != "" || others && drawn, nil
 	})
 	if refusedByPage(err) {
 		return nil, failf("The page cannot be read. %v", err)
@@ -50,7 +55,7 @@ func (r *run) plan(ctx context.Context) ([]candidate, error) {
 		candidates = slices.DeleteFunc(candidates, func(w candidate) bool { return w.pattern == known })
 		candidates = slices.Insert(candidates, 0, candidate{known, true})
 	}
-	if len(candidates) > 0 && candidates[0].Strategy == protocol.SearchByBox && len(r.last.Busy) > 0 {
+	if len(candidates) > 0 && candidates[0].Strategy == protocol.SearchByBox && r.isBusy() {
 		// The box may be drawn before its script has loaded, so it gets a second chance.
 		candidates = slices.Insert(candidates, 1, candidate{pattern: candidates[0].pattern})
 	}
@@ -68,12 +73,25 @@ func offered(page *survey, opened string) (candidates []candidate) {
 	for _, opener := range firstOf(page.Openers) {
 		candidates = append(candidates, candidate{pattern: pattern{Strategy: protocol.SearchByOpener, Key: opener.Key}})
 	}
+	if page.Hinted {
+		candidates = append(candidates, shortcuts(page.Shortcuts[:1])...)
+	}
 	if page.Declares {
 		candidates = append(candidates, candidate{pattern: pattern{Strategy: protocol.SearchByAddress, Key: page.leadingKey()}})
 	}
 	foreign := func(address string) bool { return !sameSite(address, opened) }
 	for _, address := range firstOf(slices.DeleteFunc(slices.Clone(page.Pages), foreign)) {
 		candidates = append(candidates, candidate{pattern: pattern{Strategy: protocol.SearchByPage, Key: page.leadingKey(), Address: address}})
+	}
+	if !page.Hinted {
+		candidates = append(candidates, shortcuts(page.Shortcuts)...)
+	}
+	return candidates
+}
+
+func shortcuts(keys []string) (candidates []candidate) {
+	for _, key := range keys {
+		candidates = append(candidates, candidate{pattern: pattern{Strategy: protocol.SearchByShortcut, Key: key}})
 	}
 	return candidates
 }
@@ -97,6 +115,8 @@ func (p pattern) fits(page *survey) bool {
 		return found
 	case protocol.SearchByOpener:
 		return slices.ContainsFunc(page.Openers, func(opener protocol.SearchOpener) bool { return opener.Key == p.Key })
+	case protocol.SearchByShortcut:
+		return slices.Contains(page.Shortcuts, p.Key)
 	case protocol.SearchByAddress, protocol.SearchByPage:
 		return len(page.boxes) == 0 || page.leadingKey() == p.Key
 	default:
@@ -104,8 +124,24 @@ func (p pattern) fits(page *survey) bool {
 	}
 }
 
-// try runs one way from the opened page. What the page refuses comes back as a failure.
+// try runs one way. If submitting lost the results that typing may bring, it runs the way again and only types.
 func (r *run) try(ctx context.Context, w *candidate) (*response, error) {
+	answer, err := r.tryOnce(ctx, w)
+	first, failed := errors.AsType[*failure](err)
+	if !failed || !first.startOver || timeLeft(ctx) < tryReserve {
+		return answer, err
+	}
+	r.typeOnly = true
+	defer func() { r.typeOnly = false }()
+	answer, err = r.tryOnce(ctx, w)
+	if _, failed := errors.AsType[*failure](err); failed {
+		return nil, first
+	}
+	return answer, err
+}
+
+// tryOnce runs one way from the opened page. What the page refuses comes back as a failure.
+func (r *run) tryOnce(ctx context.Context, w *candidate) (*response, error) {
 	r.used, r.pending = protocol.Search{}, r.Filters
 	warned := len(r.warnings)
 	answer, err := r.follow(ctx, w)
@@ -144,6 +180,8 @@ func (r *run) follow(ctx context.Context, w *candidate) (*response, error) {
 		return r.useBox(ctx, r.ownBox)
 	case protocol.SearchByOpener:
 		return r.useOpener(ctx, w.Key)
+	case protocol.SearchByShortcut:
+		return r.useShortcut(ctx, w.Key)
 	case protocol.SearchByAddress:
 		return r.useDeclared(ctx, w)
 	case protocol.SearchByPage:
@@ -172,6 +210,32 @@ func (r *run) useOpener(ctx context.Context, key string) (*response, error) {
 	}
 	untried := func(found box) bool { return !slices.Contains(r.deadBoxes, found.Element.Ref) }
 	return r.useRevealed(ctx, untried, "Clicking "+Name(opener)+" showed no search box.")
+}
+
+// useShortcut presses a key that may open a search, and searches with the box that it reveals.
+func (r *run) useShortcut(ctx context.Context, key string) (*response, error) {
+	before, err := r.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(before.Shortcuts, key) {
+		return nil, errNoBox
+	}
+	if err := r.act(ctx, protocol.Action{Kind: protocol.ActKey, Key: key, Reporting: quietly(ctx, actionSettle, 0)}); err != nil {
+		return nil, err
+	}
+	if err := r.interruption(); err != nil {
+		return nil, err
+	}
+	// Most pages ignore the key, so an idle one is not waited for.
+	page, err := r.awaitSurvey(ctx, func(page *survey) (bool, error) { return len(page.free()) > 0 || !r.isBusy(), nil })
+	if err != nil {
+		return nil, err
+	}
+	if len(page.free()) == 0 {
+		return nil, errNoBox
+	}
+	return r.useBox(ctx, r.boxByKey(page.free()[0].Key))
 }
 
 // usePage opens a linked search page, and searches with its box.
@@ -220,5 +284,8 @@ func (r *run) useDeclared(ctx context.Context, w *candidate) (*response, error) 
 	}
 	sent := r.begin(page, box{content: page.Baseline.Content})
 	sent.subject = "The site's declared search address " + render.Quote(w.Address)
-	return r.attempt(ctx, sent, firstGrace, r.going(fill(w.Address, r.Query)))
+	if err := r.going(fill(w.Address, r.Query))(ctx); err != nil {
+		return nil, err
+	}
+	return r.drive(ctx, sent, r.machineIn(stateSent, firstGrace), "")
 }

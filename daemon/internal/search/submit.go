@@ -2,9 +2,10 @@ package search
 
 import (
 	"context"
+	"errors"
+	"log/slog"
 	"time"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -60,40 +61,132 @@ func (r *run) searchWith(ctx context.Context, found box) (*response, error) {
 	if err != nil {
 		return nil, err
 	}
-	sent := r.begin(page, found)
-	hasButton := found.Button != nil || r.Button != ""
-	if !hasButton && !found.Live && len(r.pending) == 0 {
-		answer, err := r.attempt(ctx, sent, firstGrace, r.submitting(found.Element.Ref, r.Query))
-		return r.retryPastSuggestions(ctx, sent, answer, err)
-	}
+	m := r.machineIn(stateReady, 0)
+	m.Live, m.Submits, m.Filters, m.TypeOnly = found.Live, found.Submits, len(r.pending) > 0, r.typeOnly
+	// What a page was still fetching for itself may arrive at any time, and look like a new list.
+	m.Stale = r.isBusy()
+	m, next := step(m, sight{Button: found.Button != nil || r.Button != ""})
+	return r.drive(ctx, r.begin(page, found), m, next)
+}
 
-	// Without a button the typing itself may be the search, and Enter would then open the first hit or reload the page.
-	maySearchOnTyping := !hasButton && found.Live
-	typing := protocol.Action{Kind: protocol.ActType, Target: found.Element.Ref, Text: r.Query, Reporting: quietly(ctx, noSettle, 0)}
-	if maySearchOnTyping || len(r.pending) > 0 || r.Button != "" {
+func (r *run) machineIn(start state, grace time.Duration) machine {
+	return machine{State: start, patience: patience{NoWait: r.NoWait, Patient: r.Patient, MinResults: r.MinResults, Grace: grace}}
+}
+
+// drive makes the machine's moves and tells it what each brought, until it ends. With no first move, it begins by looking.
+func (r *run) drive(ctx context.Context, t *submission, m machine, next move) (*response, error) {
+	began, answer := time.Now(), &response{submission: t}
+	for {
+		if next != moveWait {
+			t.deadline = time.Now().Add(min(r.Wait, timeLeft(ctx)))
+		}
+		refusal := r.perform(ctx, next, m, answer)
+		if refusal != nil && !mayGoOn(next, refusal) {
+			return nil, refusal
+		}
+		if refusal == nil && (next != moveType || t.hasNavigated(r)) {
+			var err error
+			if answer, err = r.look(ctx, t, next); err != nil {
+				return nil, err
+			}
+			if m.State == stateTyped && !t.hasNavigated(r) {
+				t.hits = answer.hitAddresses()
+			}
+		}
+		seen := r.sightOf(answer)
+		seen.At, seen.Left = time.Since(began), time.Until(t.deadline)
+		seen.Refused, seen.Disabled = refusal != nil, protocol.CodeOf(refusal) == protocol.CodeDisabled
+		m, next = step(m, seen)
+		slog.Debug("auto-search step", "outcome", seen.Verdict.Outcome, "evidence", seen.Verdict.Evidence, "state", m.State, "move", next)
+		if next == moveEnter && refusal != nil && r.Button != "" {
+			r.warn("searchButtonSelector could not be clicked, so Enter was pressed. %v", refusal)
+		}
+		switch next {
+		case moveAccept:
+			answer.responded, answer.timedOut = m.believes(seen), m.TimedOut
+			return answer.asAccepted(), nil
+		case moveAcceptSuggestions:
+			return answer.fromSuggestions(), nil
+		case moveStartOver, moveGiveUp:
+			return nil, r.giveUp(answer, refusal, next == moveStartOver)
+		}
+	}
+}
+
+// mayGoOn reports whether the machine has another way after the page has refused a move.
+func mayGoOn(made move, err error) bool {
+	return made == moveClickButton && refusedByPage(err) || made == moveEscape && replaced(err) || errors.Is(err, errNoAddress)
+}
+
+// asAccepted drops the records of a page that was looked at only once, and has not responded yet.
+func (a *response) asAccepted() *response {
+	if !a.responded {
+		a.Results, a.Empty, a.Next = protocol.SearchList{}, false, nil
+	}
+	return a
+}
+
+func (r *run) giveUp(answer *response, refusal error, startOver bool) error {
+	if refusedByPage(refusal) {
+		return refusal
+	}
+	t := answer.submission
+	cause := t.unanswered(r, answer)
+	if cause.startOver = startOver; !startOver {
+		r.deadBoxes = append(r.deadBoxes, t.box.Element.Ref)
+	}
+	return cause
+}
+
+// perform makes one move. Answer is what the page showed before it.
+func (r *run) perform(ctx context.Context, next move, m machine, answer *response) error {
+	t := answer.submission
+	field := t.box.Element.Ref
+	var send sender
+	switch next {
+	case moveType, moveTypeAndLook:
+		r.used.SearchButton = nil
+		return r.typeQuery(ctx, t, next == moveTypeAndLook || m.Filters || r.Button != "")
+	case moveTypeAndEnter:
+		send = r.submitting(field, r.Query)
+	case moveClickButton:
+		r.used.SearchButton, send = t.box.Button, r.clicking(t.box.Button.Ref)
+	case moveEnter:
+		r.used.SearchButton, send = nil, r.entering(field, r.Query)
+	case moveClickOffer:
+		r.used.SearchButton, send = nil, r.clicking(answer.Suggestions.Offer)
+	case moveOpenAddress:
+		r.used.SearchButton, send = nil, r.openingForm(field)
+	case moveEscape:
+		send = r.pressing(field, "Escape")
+	case moveWait:
+		send = func(ctx context.Context) error { return r.keepWaiting(ctx, m.Pause) }
+	default:
+		return nil
+	}
+	if err := send(ctx); err != nil {
+		return err
+	}
+	return r.followNewTab(ctx)
+}
+
+// typeQuery types the query, and sets the filters that are sent along with it.
+func (r *run) typeQuery(ctx context.Context, t *submission, settles bool) (err error) {
+	typing := protocol.Action{Kind: protocol.ActType, Target: t.box.Element.Ref, Text: r.Query, Reporting: quietly(ctx, noSettle, 0)}
+	if settles {
 		typing.Reporting = r.forResults(ctx)
 	}
 	if err := r.act(ctx, typing); err != nil {
-		return nil, err
+		return err
 	}
 	r.noteTyped()
-	if !sent.hasNavigated(r) {
-		if err := r.setFilters(ctx, found.Element.Ref); err != nil {
-			return nil, err
-		}
+	if !t.hasNavigated(r) {
+		err = r.setFilters(ctx, t.box.Element.Ref)
 	}
-	if sent.hasNavigated(r) {
-		return r.attempt(ctx, sent, firstGrace, func(context.Context) error { return nil })
+	if err == nil && !t.hasNavigated(r) {
+		t.box.Button, err = r.ownButton(ctx, t.box.Button)
 	}
-	if sent.box.Button, err = r.ownButton(ctx, found.Button); err != nil {
-		return nil, err
-	}
-	if maySearchOnTyping {
-		if answer, err := r.liveResults(ctx, sent); answer != nil || err != nil {
-			return answer, err
-		}
-	}
-	return r.submit(ctx, sent)
+	return err
 }
 
 // noteTyped warns when the box cut or changed the query.
@@ -103,118 +196,17 @@ func (r *run) noteTyped() {
 	}
 }
 
-// liveResults returns the results that the typing brought, or nil if the query has yet to be submitted.
-func (r *run) liveResults(ctx context.Context, t *submission) (*response, error) {
-	answer, err := r.observe(ctx, t)
-	switch {
-	case err != nil:
-		return nil, err
-	case answer.responded && (answer.Results.Count > 0 || answer.Empty):
-		if answer, err = r.await(ctx, t, laterGrace); err != nil || !answer.responded {
-			return nil, err
-		}
-		return answer, nil
-	case answer.Suggestions == nil || !answer.Suggestions.Selected:
-		return nil, nil
-	case answer.Suggestions.Offer != "":
-		return r.attempt(ctx, t, firstGrace, r.clicking(answer.Suggestions.Offer))
-	case answer.Suggestions.Hits.Count > 0 && !t.box.Submits:
-		return answer.fromSuggestions(), nil
-	default:
-		return r.pastSuggestions(ctx, t, answer)
-	}
-}
-
-// submit clicks the button, and presses Enter if there is none or it does nothing.
-func (r *run) submit(ctx context.Context, t *submission) (*response, error) {
-	grace := firstGrace
-	if button := t.box.Button; button != nil {
-		r.used.SearchButton = button
-		answer, err := r.attempt(ctx, t, grace, r.clicking(button.Ref))
-		if answer == nil && protocol.CodeOf(err) == protocol.CodeDisabled {
-			// The page may enable the button a moment after the typing, which was not waited for.
-			typing := protocol.Action{Kind: protocol.ActType, Target: t.box.Element.Ref, Text: r.Query, Reporting: r.forResults(ctx)}
-			if err = r.act(ctx, typing); err == nil {
-				answer, err = r.attempt(ctx, t, grace, r.clicking(button.Ref))
-			}
-		}
-		switch {
-		case answer == nil && refusedByPage(err) && !t.hasNavigated(r):
-			if r.Button != "" {
-				r.warn("searchButtonSelector could not be clicked, so Enter was pressed. %v", err)
-			}
-		case t.canRetry(r, err):
-			grace = laterGrace
-		default:
-			return answer, err
-		}
-		r.used.SearchButton = nil
-	}
-	answer, err := r.attempt(ctx, t, grace, r.entering(t.box.Element.Ref, r.Query))
-	return r.retryPastSuggestions(ctx, t, answer, err)
-}
-
-// retryPastSuggestions goes on after an Enter that a list of suggestions may have swallowed.
-func (r *run) retryPastSuggestions(ctx context.Context, t *submission, answer *response, err error) (*response, error) {
-	if t.canRetry(r, err) && (answer.Suggestions != nil || t.box.Live && t.box.Submits) {
-		return r.pastSuggestions(ctx, t, answer)
-	}
-	return answer, err
-}
-
-// pastSuggestions submits the query as typed although suggestions are in the way. Failing that, those that are links are the results.
-func (r *run) pastSuggestions(ctx context.Context, t *submission, seen *response) (*response, error) {
-	if list := seen.Suggestions; list != nil && list.Offer != "" {
-		if answer, err := r.attempt(ctx, t, firstGrace, r.clicking(list.Offer)); !t.canRetry(r, err) {
+// look observes the page after a move. A recheck forgets the baseline, and so must find an answer that leaves no doubt.
+func (r *run) look(ctx context.Context, t *submission, made move) (*response, error) {
+	if made == moveRecheck {
+		afresh := *t
+		afresh.baseline = protocol.SearchBaseline{}
+		answer, err := r.observe(ctx, &afresh)
+		if err != nil || answer.Empty || answer.Results.Count > 0 && answer.Results.Matching == answer.Results.Count {
 			return answer, err
 		}
 	}
-	if t.box.Submits {
-		query := protocol.AskFormAddress.With(protocol.FieldText{Ref: t.box.Element.Ref, Text: r.Query}).InFrameOf(t.box.Element.Ref)
-		address, err := browser.Ask(ctx, r.tab, query)
-		if err != nil {
-			return nil, err
-		}
-		if address != "" {
-			return r.attempt(ctx, t, firstGrace, r.going(address))
-		}
-	}
-	if list := seen.Suggestions; list != nil && (list.Hits.Count > 0 || list.Empty) && !t.box.Submits {
-		return seen.fromSuggestions(), nil
-	}
-	if err := r.pressing(t.box.Element.Ref, "Escape")(ctx); err != nil && !replaced(err) {
-		return nil, err
-	}
-	closed, err := r.observe(ctx, t)
-	if err != nil {
-		return nil, err
-	}
-	if !closed.Holds {
-		return nil, t.unanswered(r, closed)
-	}
-	return r.attempt(ctx, t, firstGrace, r.entering(t.box.Element.Ref, r.Query))
-}
-
-// attempt submits the query one way and waits for the response. With a failure it may also return what the page showed.
-func (r *run) attempt(ctx context.Context, t *submission, grace time.Duration, send sender) (*response, error) {
-	t.deadline = time.Now().Add(min(r.Wait, timeLeft(ctx)))
-	r.submitted = t
-	if err := send(ctx); err != nil {
-		return nil, err
-	}
-	r.submitted = nil
-	if err := r.followNewTab(ctx); err != nil {
-		return nil, err
-	}
-	answer, err := r.await(ctx, t, grace)
-	if err == nil && !answer.responded {
-		answer, err = r.sameAnswer(ctx, t, answer)
-	}
-	if err != nil || answer.responded || r.NoWait && answer.wall == nil {
-		return answer, err
-	}
-	r.deadBoxes = append(r.deadBoxes, t.box.Element.Ref)
-	return answer, t.unanswered(r, answer)
+	return r.observe(ctx, t)
 }
 
 // followNewTab moves to the tab that the submit opened, unless this one has the results and that is an advertisement.

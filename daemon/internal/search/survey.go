@@ -14,6 +14,10 @@ import (
 const (
 	// boxWait is the longest wait for a box that a page draws late.
 	boxWait = 5 * time.Second
+	// startupWait replaces boxWait while a page that is at work keeps drawing more of itself, or is nearly blank.
+	startupWait = 20 * time.Second
+	// blankHashes is the size of the baseline of a page with about five runs of text.
+	blankHashes = 12
 	// quietWait is how long a page must stay unchanged before it is taken to have no box.
 	quietWait = 1500 * time.Millisecond
 	// frameHandicap is taken off the score of a box in a frame, which may be somebody else's widget.
@@ -97,45 +101,54 @@ func (s *survey) barrier() *protocol.Wall {
 	return s.Wall
 }
 
-// awaitSurvey surveys the page until enough holds, the page has gone quiet, or boxWait is over.
+// awaitSurvey surveys the page until enough holds, the page has gone quiet, or the wait for a box is over.
 func (r *run) awaitSurvey(ctx context.Context, enough func(*survey) (bool, error)) (*survey, error) {
-	deadline, quiet := time.Now().Add(min(boxWait, timeLeft(ctx))), time.Now().Add(quietWait)
+	began := time.Now()
+	grew, size, worked := began, 0, time.Duration(0)
 	for {
 		page, err := r.survey(ctx)
+		if protocol.CodeOf(err) == protocol.CodeTimeout && time.Since(began) < min(startupWait, timeLeft(ctx)) {
+			continue // An application's start-up script can hold the page for seconds.
+		}
 		if err != nil {
 			return nil, err
 		}
 		if done, err := enough(page); done || err != nil {
 			return page, err
 		}
-		limit := time.Until(deadline)
-		if !r.unfinished(page) {
-			limit = min(limit, time.Until(quiet))
-			if !page.Scripted {
-				limit = 0
-			}
+		// A clock or a carousel swaps text; a page that is still being drawn gains it.
+		if now := len(page.Baseline.Seen); now > size+4 {
+			grew, size = time.Now(), now
 		}
-		if limit <= 0 {
+		var limit time.Duration
+		switch {
+		case r.unfinished(page) && size < blankHashes:
+			limit = time.Until(began.Add(startupWait))
+		case r.unfinished(page):
+			limit = min(time.Until(grew.Add(boxWait)), time.Until(began.Add(startupWait)))
+		case page.Scripted:
+			limit = min(time.Until(grew.Add(quietWait)), time.Until(began.Add(max(boxWait, worked+quietWait))))
+		}
+		if limit = min(limit, timeLeft(ctx)); limit <= 0 {
 			return page, nil
 		}
-		if err := r.watch(ctx, limit); err != nil {
+		wasBusy := r.isBusy()
+		if err := r.keepWaiting(ctx, limit); err != nil {
 			return nil, err
 		}
-		// A clock or a carousel swaps text; a page that is still being drawn gains it.
-		r.page = nil
-		if now, err := r.survey(ctx); err == nil && len(now.Baseline.Seen) > len(page.Baseline.Seen)+2 {
-			quiet = time.Now().Add(quietWait)
+		if wasBusy && !r.isBusy() {
+			grew, worked = time.Now(), time.Since(began)
 		}
 	}
 }
 
-func (r *run) unfinished(page *survey) bool { return page.Loading || len(r.last.Busy) > 0 }
+func (r *run) unfinished(page *survey) bool { return page.Loading || r.isBusy() }
 
 // needsUser maps a wall to the value of Outcome.NeedsUser.
 var needsUser = map[protocol.WallKind]string{protocol.WallLogin: "login", protocol.WallBot: "captcha"}
 
 // walled is the failure for a wall. Only an ordinary dialog lets the search go on by other means.
-func walled(wall *protocol.Wall) error {
+func walled(wall *protocol.Wall) *failure {
 	name := ""
 	if wall.Name != "" {
 		name = " (" + render.Quote(wall.Name) + ")"

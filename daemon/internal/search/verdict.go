@@ -2,115 +2,159 @@ package search
 
 import (
 	"net/http"
-	"slices"
-	"strings"
 
-	"github.com/pillion-mcp/pillion/daemon/internal/browser"
-	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-var searchPath = text.Regexp(`(?i)^\w+://[^/]+/[^?#]*(search|result|suche|recherche|busca|cerca|zoek|find)`)
+// bareChars is less new text than any list of results has.
+const bareChars = 200
 
-// evidence is what a verdict rests on besides the observation.
-type evidence struct {
-	// Elsewhere is true on another page than the box's; Addressed, when its address carries the query.
-	Elsewhere, Addressed bool
+// facts is all that a verdict rests on: what one frame shows, and how the tab got there.
+type facts struct {
+	Page protocol.SearchObservation
+	// Elsewhere is true on another page than the box's; Navigated, in another document.
+	Elsewhere, Navigated bool
+	// Addressed is true when the address carries the query in any way; Asked, when it does so as a search's parameter.
+	Addressed, Asked bool
 	// SearchPath is true when the page's path says that it is for searching.
 	SearchPath bool
-	// Foreign is true for a frame that neither is the top one nor holds the box. It may be an advertisement.
-	Foreign bool
-	Status  int
+	// AtHit is true on a page that one of the hits, as the typing brought them, linked to.
+	AtHit bool
+	// HoldsBox is true for the box's frame. Foreign is true for one that is not the top frame either, and may be an advertisement.
+	HoldsBox, Foreign bool
+	Status            int
 	// Titled is true when the tab's new title names the query.
 	Titled bool
-	// Broken is true when a request or a script of the search failed.
-	Broken bool
+	// Broken is true when a request or a script failed; Unserved, when that was a request to the site itself.
+	Broken, Unserved bool
 }
 
-// responds decides whether a frame shows the answer to the query. No hits is an answer; an error page, a reload of the same
-// text, an open list of suggestions and a clock that ticked are not.
-func responds(seen protocol.SearchObservation, facts evidence) bool {
-	results := seen.Results
-	switch {
-	case facts.Status >= http.StatusBadRequest:
-		return facts.Status == http.StatusNotFound && seen.Empty && seen.Mentions
-	case facts.Foreign && !facts.Addressed:
-		return seen.Announces && seen.Mentions && (results.Matching > 0 || seen.Empty)
-	case seen.Empty, results.Matching > 0 && (seen.Mentions || seen.Lost > 0 || facts.Elsewhere && facts.Addressed):
-		return true
-	case results.Count == 0 && (seen.Failed || facts.Broken || seen.Loading && seen.Fresh < bareChars):
-		return false
-	case seen.Failed && !seen.Announces:
-		return false
-	case facts.Elsewhere:
-		// The address proves nothing by itself: a form puts the query there whatever the site makes of it.
-		return seen.Fresh > 0 && (facts.Titled || seen.Mentions || seen.Announces || seen.Holds ||
-			facts.Addressed && facts.SearchPath && relisted(results))
-	default:
-		return seen.Announces || seen.Mentions && !seen.Loading || facts.Addressed && relisted(results)
-	}
+// outcome is what a page amounts to, as an answer to the query.
+type outcome string
+
+const (
+	silent    outcome = "silent"
+	responded outcome = "responded"
+	// likely is a change that a search might make, with no word of the query. It counts only if it is prompt and then stays.
+	likely outcome = "likely"
+	// openedPage is one article or product, where a list was wanted.
+	openedPage outcome = "opened a page"
+)
+
+// verdict is an outcome, with the names of the features that it rests on.
+type verdict struct {
+	Outcome  outcome
+	Evidence []string
 }
 
-// hints reports whether a page changed as a search might change it, with no word of the query. A feed may do the same.
-func hints(seen protocol.SearchObservation) bool {
-	return seen.Holds && relisted(seen.Results) || emptied(seen)
+// feature is one piece of evidence.
+type feature struct {
+	name   string
+	weight int
+	holds  func(facts) bool
 }
 
-func relisted(results protocol.SearchList) bool {
-	return results.Fresh > 1 && results.Fresh*2 > results.Count
+const (
+	// threshold is the least sum of weights at which a table's answer is yes.
+	threshold = 4
+	// veto outweighs all other features together.
+	veto = -100
+)
+
+// responseFeatures weigh whether a frame shows the answer to the query. "Nothing found" is an answer.
+var responseFeatures = []feature{
+	{"hits name the query", 6, facts.hasHits},
+	{"says that nothing matches", 6, func(f facts) bool { return f.Page.Empty }},
+	{"speaks of results", 3, func(f facts) bool { return f.Page.Announces }},
+	{"new text names the query", 3, func(f facts) bool { return f.Page.Mentions }},
+	{"the new page's title names the query", 3, func(f facts) bool { return f.Elsewhere && f.Titled }},
+	{"the new page's box has the query", 3, func(f facts) bool { return f.Elsewhere && f.Page.Holds }},
+	{"new text", 1, func(f facts) bool { return f.Page.Fresh > 0 }},
+	// The address proves little: a form puts the query there whatever the site makes of it.
+	{"the address has the query", 1, func(f facts) bool { return f.Addressed }},
+	{"a new list", 1, facts.relisted},
+	{"a new list on the same page or a search page", 1, func(f facts) bool { return f.relisted() && (!f.Elsewhere || f.SearchPath) }},
+
+	{"nothing new", veto, func(f facts) bool { return f.Page.Fresh == 0 && !f.hasAnswer() }},
+	{"an error status", veto, func(f facts) bool {
+		return f.Status >= http.StatusBadRequest && (f.Status != http.StatusNotFound || !f.Page.Empty || !f.Page.Mentions)
+	}},
+	{"an error message", veto, func(f facts) bool {
+		return f.Page.Failed && !f.hasAnswer() && (f.Page.Results.Count == 0 || !f.Page.Announces)
+	}},
+	{"a failure left it without a list", veto, func(f facts) bool {
+		return f.Page.Results.Count == 0 && (f.Unserved || f.Broken && !f.Page.Empty)
+	}},
+	{"still loading", veto, func(f facts) bool {
+		isBare := f.Page.Results.Count == 0 && f.Page.Fresh < bareChars
+		return f.Page.Loading && !f.hasAnswer() && (isBare || !f.Elsewhere && !f.Page.Announces && !f.Addressed)
+	}},
+	{"another frame, which does not claim to have results", veto, func(f facts) bool {
+		return f.Foreign && !f.Addressed && (!f.Page.Announces || !f.Page.Mentions || !f.hasAnswer())
+	}},
+}
+
+// articleFeatures weigh whether a page that seems to respond is one article, to which the site has jumped.
+var articleFeatures = []feature{
+	{"a hit linked here", 20, func(f facts) bool { return f.AtHit }},
+	{"another page", 4, func(f facts) bool { return f.Elsewhere }},
+	{"no list", 1, func(f facts) bool { return f.Page.Results.Count == 0 }},
+	{"the address asks for the query", -5, func(f facts) bool { return f.Asked }},
+	{"says that nothing matches", -5, func(f facts) bool { return f.Page.Empty }},
+	{"the box has the query", -2, func(f facts) bool { return f.Page.Holds }},
+	{"a search page's path", -2, func(f facts) bool { return f.SearchPath }},
+	{"speaks of results", -1, func(f facts) bool { return f.Page.Announces }},
+	{"most of its list names the query", -1, func(f facts) bool { return f.Page.Results.Matching*2 > f.Page.Results.Count }},
+	{"too short for an article", -2, func(f facts) bool { return f.Page.Fresh < bareChars && !f.Titled }},
+}
+
+// likelihoodFeatures weigh a change in place that never names the query. A feed may do the same.
+var likelihoodFeatures = []feature{
+	{"the box has the query", 2, func(f facts) bool { return f.Page.Holds }},
+	{"a new list", 2, facts.relisted},
+	{"the list lost all its rows", 2, facts.emptied},
+	{"not the box's document", veto, func(f facts) bool { return !f.HoldsBox || f.Navigated }},
+	{"a failure", veto, func(f facts) bool { return f.Page.Failed || f.Broken }},
+}
+
+func (f facts) hasHits() bool {
+	return f.Page.Results.Matching > 0 && (f.Page.Mentions || f.HoldsBox && f.Page.Lost > 0 || f.Elsewhere && f.Addressed)
+}
+
+func (f facts) hasAnswer() bool { return f.hasHits() || f.Page.Empty }
+
+func (f facts) relisted() bool {
+	return f.Page.Results.Fresh > 1 && f.Page.Results.Fresh*2 > f.Page.Results.Count
 }
 
 // emptied reports whether a list that narrows as one types has lost all its rows.
-func emptied(seen protocol.SearchObservation) bool {
-	return seen.Lost > 1 && seen.Fresh == 0 && seen.Results.Count == 0 && seen.Holds && !seen.Loading && seen.Suggestions == nil
+func (f facts) emptied() bool {
+	page := f.Page
+	return page.Lost > 1 && page.Fresh == 0 && page.Results.Count == 0 && !page.Loading && page.Suggestions == nil
 }
 
-func (r *run) judge(t *submission, frame browser.Frame[protocol.SearchObservation]) *response {
-	seen, top, holdsBox := frame.Answer, frame.Host == "", frame.Host == t.box.host
-	facts := evidence{
-		Addressed:  hasQuery(frame.URL, t.query),
-		SearchPath: searchPath().MatchString(frame.URL),
-		Foreign:    !top && !holdsBox,
-		Titled:     top && r.tab.Title != t.title && strings.Contains(text.Spaced(r.tab.Title), text.Spaced(t.query)),
-		Broken:     r.broke(t, seen),
+// weigh reports whether the features that hold reach the threshold, and names them.
+func weigh(features []feature, f facts) (reached bool, evidence []string) {
+	sum := 0
+	for _, each := range features {
+		if each.holds(f) {
+			sum, evidence = sum+each.weight, append(evidence, each.name)
+		}
 	}
-	facts.Elsewhere = top && !samePath(frame.URL, t.from) || !top && facts.Addressed
-	if top && t.hasNavigated(r) {
-		facts.Status = r.status
-	}
-	if !t.hasNavigated(r) && len(r.last.Busy) > 0 && seen.Results.Count == 0 && !seen.Empty && seen.Fresh > 0 && seen.Fresh < bareChars {
-		seen.Loading = true // A heading is drawn, and the request for what goes under it is still open.
-	}
-	if !holdsBox {
-		seen.Lost = 0
-	}
-	sure := responds(seen, facts)
-	tentative := !sure && holdsBox && !t.stale && !t.hasNavigated(r) && !seen.Failed && !facts.Broken && hints(seen)
-	seen.Empty = sure && seen.Empty || tentative && emptied(seen)
-	return &response{SearchObservation: seen, submission: t, responded: sure || tentative, tentative: tentative}
+	return sum >= threshold, evidence
 }
 
-// broke reports whether the submit made a request fail, or a script before it had drawn more than a heading.
-func (r *run) broke(t *submission, seen protocol.SearchObservation) bool {
-	return len(r.last.PageErrors) > 0 && !t.hasNavigated(r) && seen.Fresh < bareChars || slices.ContainsFunc(r.last.FailedRequests, t.failedBy)
-}
-
-// failedBy tells the search's own failure from a blocked tracker, a dropped suggestion and a 404 that means "no hits".
-func (t *submission) failedBy(request protocol.Request) bool {
-	if request.Status >= http.StatusInternalServerError || request.Status == http.StatusTooManyRequests {
-		return true
+// judge decides what a frame amounts to.
+func judge(f facts) verdict {
+	responds, evidence := weigh(responseFeatures, f)
+	if isArticle, signs := weigh(articleFeatures, f); isArticle && (responds || f.AtHit) {
+		return verdict{openedPage, signs}
 	}
-	harmless := request.Status == http.StatusNotFound || strings.Contains(request.Failure, "ABORTED") || strings.Contains(request.Failure, "BLOCKED")
-	return !harmless && sameSite(request.URL, t.from) && hasQuery(request.URL, t.query)
-}
-
-// outranks reports whether one frame's answer is better than an earlier frame's.
-func (a *response) outranks(other *response) bool {
-	if a.responded != other.responded {
-		return a.responded
+	if responds {
+		return verdict{responded, evidence}
 	}
-	if !a.responded {
-		return a.Suggestions != nil && other.Suggestions == nil
+	if isLikely, signs := weigh(likelihoodFeatures, f); isLikely {
+		return verdict{likely, signs}
 	}
-	return a.Results.Matching > other.Results.Matching || other.Results.Count == 0 && !other.Empty && a.Results.Count > 0
+	return verdict{silent, evidence}
 }

@@ -141,6 +141,7 @@ var strategyNames = map[protocol.SearchStrategy]string{
 	protocol.SearchByOpener:   "box behind an icon or dialog",
 	protocol.SearchByAddress:  "the site's declared search URL",
 	protocol.SearchByPage:     "linked search page",
+	protocol.SearchByShortcut: "keyboard shortcut",
 }
 
 // searchLead says what was searched, how, and what came of it. The snapshot has the results themselves.

@@ -9,7 +9,7 @@ import { dropBaseline } from './changes/changes';
 import { awaitFrames } from './dom/animation';
 import { isPdf } from './dom/flat-tree';
 import { needsUser } from './dom/login';
-import { stopObserving } from './dom/mutations';
+import { awaitChange, stopObserving } from './dom/mutations';
 import { secrets } from './dom/secrets';
 import { learnSecrets } from './locators/evaluate';
 import { queries } from './queries';
@@ -48,6 +48,7 @@ export const api = {
   stopRecording,
   awaitText,
   awaitFrames,
+  awaitChange,
   findPoint: findInputPoint,
   checkDestination: (target: string): void => requireVisible(elementOf(target.split('@')[0] ?? '')),
   lateChanges: (): Change[] => lateChanges(),

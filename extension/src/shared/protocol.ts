@@ -103,6 +103,7 @@ export const SearchByBox = 'box';
 export const SearchByOpener = 'opener';
 export const SearchByAddress = 'declared_url';
 export const SearchByPage = 'search_page';
+export const SearchByShortcut = 'shortcut';
 export const WallConsent = 'consent';
 export const WallLogin = 'login';
 export const WallBot = 'bot';
@@ -699,6 +700,7 @@ export interface Action extends Reporting {
   destination?: string;
   digest?: string;
   approved?: boolean;
+  awaitMs?: number;
   button?: string;
   double?: boolean;
   modifiers?: string[];
@@ -792,7 +794,7 @@ export interface RequestDetail extends Request {
   responseBody?: string;
 }
 
-export type SearchStrategy = 'selector' | 'box' | 'opener' | 'declared_url' | 'search_page';
+export type SearchStrategy = 'selector' | 'box' | 'opener' | 'declared_url' | 'search_page' | 'shortcut';
 
 export interface Search {
   searchPerformed?: boolean;
@@ -825,6 +827,8 @@ export interface SearchSurvey {
   boxes: SearchField[];
   openers: SearchOpener[];
   pages: string[];
+  shortcuts: string[];
+  hinted?: boolean;
   declares?: boolean;
   wall?: Wall;
   loading?: boolean;

@@ -162,6 +162,24 @@ export function observedRoots(): (Document | ShadowRoot)[] {
   return [...roots];
 }
 
+/** Resolves soon after the document or one of those shadow roots changes, or when the time is up. */
+export function awaitChange(ms: number): Promise<null> {
+  /** Changes come in bursts, and reading the page costs more than this wait. */
+  const burstMs = 40;
+  return new Promise((resolve) => {
+    const finish = (delay: number): void => {
+      watcher.disconnect();
+      clearTimeout(timer);
+      setTimeout(resolve, delay, null);
+    };
+    const watcher = new MutationObserver(() => finish(burstMs));
+    const timer = setTimeout(finish, ms, 0);
+    const attributeFilter = ['hidden', 'open', 'class', 'disabled', 'aria-busy'];
+    for (const root of new Set([document, ...observedRoots()]))
+      watcher.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter });
+  });
+}
+
 /** Searches those roots. The selector may test tags and attributes, but no state such as :checked. */
 export function queryObserved(selector: string): Element[] {
   flushMutations();

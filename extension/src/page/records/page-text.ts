@@ -10,15 +10,20 @@ const MAX_RUNS = 8000;
 /** Typed text, options and graphics are not counted as the page's text. */
 const NOT_PAGE_TEXT = 'select,textarea,svg,iframe,[contenteditable]:not([contenteditable=false])';
 
+/** A baseline holds this if it was taken in this very document. */
+export const DOCUMENT_HASH = hash(`document ${performance.timeOrigin}`);
+
 export type Zone = 'content' | 'chrome' | 'dialog' | 'suggestions';
 
 /** A text node. Runs with one line number are drawn as one line or paragraph. */
 export interface Run {
   text: string;
   hash: number;
+  /** The hash of the text together with the tags around it, which tells a hit from the menu entry of the same name. */
+  placedHash: number;
   line: number;
   part: Part;
-  /** True unless the baseline had the same text. */
+  /** True unless the baseline had the same text in the same role. */
   fresh: boolean;
 }
 
@@ -35,6 +40,8 @@ export interface Part extends Span {
   children: Part[];
   zone: Zone;
   isBlock: boolean;
+  /** A hash of the tags from the root down to the element. */
+  path: number;
 }
 
 export interface Line extends Span {
@@ -68,6 +75,19 @@ export class PageText {
   constructor(private readonly options: PageTextOptions = {}) {
     const root = options.root ?? document.body;
     if (root) this.walk(root);
+    if (options.seen?.size) this.markCopies(options.seen);
+  }
+
+  /**
+   * Known text in a new place is fresh too, as a hit is that the side menu also names. Another document may lay
+   * the same text out differently, so there the text must also still stand in its old place.
+   */
+  private markCopies(seen: ReadonlySet<number>): void {
+    const stayed = new Set(this.runs.flatMap((run) => (seen.has(run.placedHash) ? run.hash : [])));
+    for (const run of this.runs) {
+      if (run.fresh || seen.has(run.placedHash) || run.part.zone === 'chrome') continue;
+      run.fresh = seen.has(DOCUMENT_HASH) || stayed.has(run.hash);
+    }
   }
 
   private walk(element: Element, parent?: Part): void {
@@ -75,7 +95,8 @@ export class PageText {
     const isBlock = !/^(inline|contents|ruby)/.test(style.display) || element.localName === 'br';
     const start = this.runs.length;
     const zone = this.zoneOf(element, style, parent);
-    const part: Part = { element, parent, children: [], zone, isBlock, start, end: start };
+    const path = (Math.imul(parent?.path ?? 0, 31) + hash(element.localName)) >>> 1;
+    const part: Part = { element, parent, children: [], zone, isBlock, path, start, end: start };
     this.parts.push(part);
     parent?.children.push(part);
     if (isBlock) this.line++;
@@ -99,7 +120,8 @@ export class PageText {
     if (text) {
       const sum = hash(text);
       const before = /^\s/.test(data) || standsApart(this.runs.at(-1), text, part) ? ' ' : this.space;
-      this.runs.push({ text: before + text, hash: sum, line: this.line, part, fresh: !this.options.seen?.has(sum) });
+      const fresh = !this.options.seen?.has(sum);
+      this.runs.push({ text: before + text, hash: sum, placedHash: sum ^ part.path, line: this.line, part, fresh });
       this.sizes.push((this.sizes.at(-1) ?? 0) + text.length);
     }
     if (data) this.space = /\s$/.test(data) ? ' ' : '';

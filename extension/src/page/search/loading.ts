@@ -38,20 +38,3 @@ export function showsSpinner(): boolean {
       return isShown && hasOpacity(element) && element.getBoundingClientRect().top < innerHeight;
     });
 }
-
-/** Resolves to true soon after the document changes, or to false when the time is up. */
-export function nextChange(ms: number): Promise<boolean> {
-  /** Changes come in bursts, and reading the page costs more than this wait. */
-  const burstMs = 40;
-  return new Promise((resolve) => {
-    const finish = (changed: boolean, delay: number): void => {
-      observer.disconnect();
-      clearTimeout(timer);
-      setTimeout(resolve, delay, changed);
-    };
-    const observer = new MutationObserver(() => finish(true, burstMs));
-    const timer = setTimeout(finish, ms, false, 0);
-    const attributeFilter = ['hidden', 'open', 'class', 'disabled', 'aria-busy'];
-    observer.observe(document, { subtree: true, childList: true, characterData: true, attributeFilter });
-  });
-}

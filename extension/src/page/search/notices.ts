@@ -20,7 +20,10 @@ const NOTICE_CHARS = 220;
 const SHOWN_CHARS = 400;
 /** A line that only repeats what was typed. */
 const ECHO = /^ ((you )?typ\w+ |(your )?search (for |terms? )?|(query|keywords?|filter) )?query ((x|clear|remove) )?$/;
-const SOME_RESULTS = / [1-9]\d* (search )?(result|match|hit)/;
+/** "Results (0)", "Treffer: 0". */
+const ENDS_IN_ZERO = /^\D{1,40} 0 $/;
+const SOME_RESULTS =
+  / [1-9]\d* (search )?(result|match|hit)|^ (search )?(results|matches|hits) (for query )?[1-9]\d* $/;
 
 export interface Notices {
   mentions: boolean;
@@ -43,7 +46,8 @@ export function labelsQuery(text: string, query: string): boolean {
 function saysNothingFound({ line, words }: { line: Line; words: string }): boolean {
   if (NOTHING_FOUND.test(words) || NO_THINGS_FOUND.test(words)) return true;
   // A basket and a facet count to zero too.
-  return ZERO_COUNT.test(words) && line.part.zone === 'content' && !line.part.element.closest('a,button,label,li');
+  const countsNone = ZERO_COUNT.test(words) || (RESULTS.test(words) && ENDS_IN_ZERO.test(words));
+  return countsNone && line.part.zone !== 'chrome' && !line.part.element.closest('a,button,label,li');
 }
 
 export function readNotices(lines: Line[], query: string, mentions: (text: string) => boolean): Notices {

@@ -1,10 +1,10 @@
 // The page's half of auto-search. Each query only reads; daemon/internal/search acts on the answers.
 import type { PageQueries } from '../../shared/protocol';
+import { awaitChange } from '../dom/mutations';
 import { elementOf } from '../targets/refs';
 import { formAddress } from './controls/boxes';
 import { suggestionFor } from './controls/suggestions';
 import { planFilter } from './filters/plan';
-import { nextChange } from './loading';
 import { observeSearch } from './observe';
 import { survey } from './survey';
 import { declaredTemplates } from './url-templates';
@@ -14,7 +14,7 @@ export const searchQueries = {
   searchDeclared: declaredTemplates,
   searchObservation: observeSearch,
   searchFilter: planFilter,
-  nextChange: (ms) => nextChange(ms).then(() => null),
+  nextChange: awaitChange,
   searchFormAddress: ({ ref, text }) => formAddress(elementOf(ref), text),
   searchSuggestion: ({ ref, text }) => suggestionFor(elementOf(ref), text),
 } satisfies Partial<PageQueries>;

@@ -2,10 +2,11 @@
 import type { SearchBaseline, SearchSurvey, SurveyRequest } from '../../shared/protocol';
 import { isDisabled, isEditable } from '../dom/flat-tree';
 import { isConcealed, isVisible } from '../dom/visibility';
-import { PageText } from '../records/page-text';
+import { DOCUMENT_HASH, PageText } from '../records/page-text';
 import { elementOf, identify } from '../targets/refs';
 import { type Box, buttonFor, describeBox, findBoxes, keyOf } from './controls/boxes';
 import { findEntryPoints } from './controls/openers';
+import { findShortcuts } from './controls/shortcuts';
 import { hasFrames } from './controls/surroundings';
 import { saysLoading, showsSpinner } from './loading';
 import { linksDescription, searchActions } from './url-templates';
@@ -15,7 +16,8 @@ const MAX_BOXES = 6;
 
 function baselineOf({ runs }: PageText): SearchBaseline {
   const content = runs.filter((run) => run.part.zone === 'content' && !run.part.element.closest('form,button,label'));
-  return { seen: [...new Set(runs.map((run) => run.hash))], content: [...new Set(content.map((run) => run.hash))] };
+  const seen = new Set([DOCUMENT_HASH, ...runs.flatMap((run) => [run.hash, run.placedHash])]);
+  return { seen: [...seen], content: [...new Set(content.map((run) => run.hash))] };
 }
 
 function ownBox(ref: string): Box[] {
@@ -41,11 +43,12 @@ export function survey({ query, box }: SurveyRequest): SearchSurvey {
     boxes: found.map((each, index) => ({ ...describeBox(each, query), blocked: overlays[index] !== undefined })),
     openers: openers.map((opener) => ({ element: identify(opener), key: keyOf(opener) })),
     pages: entries.pages,
+    ...(scripted && found.length === 0 && !overlay ? findShortcuts(pageText) : { shortcuts: [] }),
     declares,
     wall:
       (overlays.find(Boolean) ?? overlay ?? openerOverlay)?.wall ??
       (hasEntryPoint ? undefined : pageWall(pageText, declares)),
-    loading: found.length === 0 && (isBlank || pageText.linesOf().some(saysLoading) || showsSpinner()),
+    loading: overlays.every(Boolean) && (isBlank || pageText.linesOf().some(saysLoading) || showsSpinner()),
     scripted,
     framed: hasFrames(),
     baseline: baselineOf(pageText),

@@ -71,6 +71,11 @@ export const SECONDARY_BUTTON =
   category, categories, dropdown, scope, menu, löschen, schließen, zurücksetzen, erweitert*, effacer, fermer, annuler, avancée, borrar,
   limpiar, cerrar, avanzada, limpar, fechar, cancella, chiudi, wissen, sluiten, очистить, закрыть, расширенн*, 清除, 关闭, クリア, 閉じる, 닫기`);
 
+/** The button beside a box that unfolds more ways to narrow the search. */
+export const OPTIONS =
+  wordList(`option*, advanced, settings, refine, filter*, filtr*, erweitert*, avancé*, opcion*, avanzad*, opções, avançad*, opzioni,
+  avanzat*, opties, geavanceerd, opcje, параметры, настройки, расширенн*, фильтр*, 选项, 高级, 筛选, オプション, 詳細, 옵션, 상세`);
+
 export const MAGNIFIER = wordList('magnif*, loupe, lupe, lupa, lens');
 
 export const APPLY =

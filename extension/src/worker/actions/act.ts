@@ -18,7 +18,7 @@ import { press, typeText } from './keyboard';
 import { injectTracker, runAction } from './lifecycle';
 import { mouse } from './mouse';
 import { otherWatchedFrames, reportAction } from './report';
-import { settle } from './settle';
+import { awaitActivity, settle } from './settle';
 
 const PENDING_NAVIGATION_MS = 5000;
 const LATE_FRAME_CHARS = 2000;
@@ -46,7 +46,7 @@ async function perform(ctx: CallContext, action: ActionState): Promise<void> {
     case 'mouse':
       return mouse(ctx, action);
     case 'observe':
-      return;
+      return request.awaitMs ? awaitActivity(ctx, action, request.awaitMs) : undefined;
     default:
       await callPage(ctx, frame, 'perform', null);
       if (request.kind === 'evaluate') report.data = await evaluate(ctx, request.text ?? '', request.target);

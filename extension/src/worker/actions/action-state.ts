@@ -30,7 +30,7 @@ export class ActionState {
 
   /** The parts of the report that are known so far. */
   readonly report: Partial<PageReport> = {};
-  readonly requests: RequestAttribution;
+  requests: RequestAttribution;
   /** What settling still waits for, and until when. */
   readonly expected = new Map<Expected, number>();
   /** Resolves once the page script has the input whose file chooser the action opened. */

@@ -19,6 +19,7 @@ export async function runAction(
 ): Promise<PageReport> {
   const action = new ActionState(request, tab.commits, tab.network);
   action.inputFrame = tab.action.inputFrame;
+  if (request.awaitMs) action.requests = tab.action.requests;
   // A drag with the raw mouse spans several actions.
   if (request.kind !== 'drag') action.dragData = tab.action.dragData;
   action.userFocus = currentUserFocus(tab.tabId);

@@ -2,6 +2,7 @@
 import { isRefusal } from '../../shared/refusal';
 import { callPage } from '../frames/call-page';
 import { type Frame, TOP } from '../frames/frame';
+import { ignore } from '../signal';
 import { type CallContext, PAGE_TIMEOUT_MS } from '../tabs/call-context';
 import type { ActionState } from './action-state';
 
@@ -63,6 +64,13 @@ async function settlePage(ctx: CallContext, action: ActionState, ms: number, con
     if (!isReplaced) action.frame = frame.parent ?? TOP;
     return false;
   }
+}
+
+/** Waits until the page changes or navigates, or its open requests have ended. A change in another frame goes unseen. */
+export async function awaitActivity(ctx: CallContext, action: ActionState, ms: number): Promise<void> {
+  const wasPending = pendingUntil(ctx, action) > 0;
+  const isObsolete = (): boolean => isNavigating(ctx, action) || (wasPending && !pendingUntil(ctx, action));
+  await callPage(ctx, action.frame, 'awaitChange', ms, { ms: ms + PAGE_TIMEOUT_MS, isObsolete }).catch(ignore);
 }
 
 /** With confirm, it throws if the page says that the input missed its target. A negative settleMs waits only for loads. */

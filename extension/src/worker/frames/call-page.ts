@@ -20,6 +20,7 @@ const WITHOUT_REFS = new Set<keyof PageApi>([
   'abandon',
   'awaitText',
   'awaitFrames',
+  'awaitChange',
   'knowsRef',
   'viewport',
   'frameView',

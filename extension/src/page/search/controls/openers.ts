@@ -4,6 +4,7 @@ import { isConcealed, isLaidOut, isVisible } from '../../dom/visibility';
 import { attribute, attributes, identifierWords, plainWords, webAddress, wordsIn } from '../../dom/words';
 import { COMMITS, FIND, MAGNIFIER, SEARCH, SECONDARY_BUTTON } from '../vocabulary';
 import { showsMagnifier } from './magnifier';
+import { NAMES_PALETTE_KEY } from './shortcuts';
 import { captionOf, controlsOf, FIELDS, groupOf, iconHintsOf, isUsableField, PAGE_CHROME } from './surroundings';
 
 const MAX_ENTRY_POINTS = 4;
@@ -21,9 +22,7 @@ function isAboutSearch(words: string): boolean {
 /** True for a button that shows a command palette's shortcut, or is dressed as a field, as in "Jump to…". */
 function opensPalette(control: Element, shown: string): boolean {
   if (control.matches('a[href]') || COMMITS.test(plainWords(shown))) return false;
-  const hasShortcut = /(ctrl|control|cmd|meta|strg|⌘)[\s+]*k\b/i.test(
-    `${shown} ${attribute(control, 'aria-keyshortcuts')}`,
-  );
+  const hasShortcut = NAMES_PALETTE_KEY.test(`${shown} ${attribute(control, 'aria-keyshortcuts')}`);
   return control.matches(CLICKABLE) && (hasShortcut || (FIND.test(plainWords(shown)) && /…|\.\.\./.test(shown)));
 }
 

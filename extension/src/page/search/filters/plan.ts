@@ -7,6 +7,7 @@ import {
   isDisabled,
   isEditable,
   isField,
+  parentOf,
   queryAll,
   referenced,
   selfAndAncestors,
@@ -19,7 +20,7 @@ import { attribute, attributes } from '../../dom/words';
 import { elementOf, refOf } from '../../targets/refs';
 import { findBoxes } from '../controls/boxes';
 import { captionOf, controlsOf, formOf, groupOf, textBefore, wrapsPage } from '../controls/surroundings';
-import { APPLY, COMMITS, FILTER, GO, SEARCH, SECONDARY_BUTTON } from '../vocabulary';
+import { APPLY, COMMITS, FILTER, GO, OPTIONS, SEARCH, SECONDARY_BUTTON } from '../vocabulary';
 import { choose, endsOf, inHintedFormat, labelFit, switchOf } from './labels';
 
 const TICKS = '[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch],[aria-pressed]';
@@ -32,20 +33,26 @@ const TITLES = 'legend,summary,h2,h3,h4,h5,h6,dt,strong,b,[role=heading],[class*
 const SUBMITS = 'form :is([type=submit],button:not([type]))';
 const CLEARS = / (clear|reset|remove) /;
 
+/** How far up a control's title is looked for. Past the near levels, only a heading is one. */
+const MAX_LEVELS = 14;
+const NEAR_LEVELS = 6;
+
 const NONE: FilterPlan = { steps: [] };
 const refused = (problem: string): FilterPlan => ({ steps: [], problem });
 
 /** What names the nearest group around a control: its own label, or a legend, a heading or a menu's button before it. */
 function groupHeadOf(control: Element): { head: Element; title: string } | undefined {
-  for (const around of selfAndAncestors(control).take(6)) {
+  for (const [level, around] of selfAndAncestors(control).take(MAX_LEVELS).toArray().entries()) {
     if (around.matches('body,main')) break;
     const own =
       around !== control && around.matches('fieldset,[role*=group],ul,nav,section') ? authoredNameOf(around) : '';
     if (own) return { head: around, title: own };
     const isMenu = around.querySelectorAll(CHOICES).length > 1;
+    const mayTitle = (before: Element): boolean =>
+      before.matches(TITLES) || (isMenu && (level < NEAR_LEVELS || before.querySelector(TITLES) !== null));
     for (let before = around.previousElementSibling; before; before = before.previousElementSibling) {
       if (before.matches(CHOICES) || before.querySelector(`${CHOICES},input,select`)) continue;
-      const title = before.matches(TITLES) || isMenu ? safeLine(before.textContent, 60) : '';
+      const title = mayTitle(before) ? safeLine(before.textContent, 60) : '';
       if (title) return { head: before, title };
     }
   }
@@ -200,13 +207,30 @@ function applyButtonFor(control: Element): Element | undefined {
   return usable.find((button) => APPLY.test(captionOf(button))) ?? usable.find(says) ?? usable.find(submits);
 }
 
+function isToggle(button: Element): boolean {
+  return isVisible(button) && !button.matches(`[aria-expanded=true],${SUBMITS}`);
+}
+
+/** The button beside a search box that unfolds its options. Elsewhere on the page, "Options" means something else. */
+function optionsButtonOf(field: Element): Element | undefined {
+  const group = groupOf(field);
+  const bar = closest(parentOf(group) ?? group, 'search,[role=search]') ?? parentOf(group) ?? group;
+  const { top, bottom } = field.getBoundingClientRect();
+  const isBeside = (button: Element): boolean => {
+    const box = button.getBoundingClientRect();
+    return box.top < bottom + 60 && box.bottom > top - 30;
+  };
+  return queryAll(`${BUTTONS},a[href^="#"],a[href^="javascript:"]`, bar).find(
+    (button) =>
+      isToggle(button) && isBeside(button) && OPTIONS.test(captionOf(button)) && !CLEARS.test(captionOf(button)),
+  );
+}
+
 /** The closed section, menu or "Filters" button behind which a hidden control lies. */
 function revealerOf(control: Element, scope: Element | undefined): Element | undefined {
   const summary = closest(control, 'details:not([open])')?.querySelector('summary');
   if (summary && isVisible(summary)) return summary;
-  const toggles = queryAll(BUTTONS, scope).filter(
-    (button) => isVisible(button) && !button.matches(`[aria-expanded=true],${SUBMITS}`),
-  );
+  const toggles = queryAll(BUTTONS, scope).filter(isToggle);
   const saysSo = (caption: string): boolean =>
     (FILTER.test(caption) || / (advanced|more options) /.test(caption)) &&
     !APPLY.test(caption) &&
@@ -245,6 +269,6 @@ export function planFilter({ label, values, box }: FilterRequest): FilterPlan {
     return { ...shown.plan(), apply: apply && refOf(apply) };
   }
   const hidden = among(all)?.controls[0];
-  const revealer = hidden && revealerOf(hidden, scope);
+  const revealer = hidden && (revealerOf(hidden, scope) ?? (field && optionsButtonOf(field)));
   return revealer ? { steps: [], reveal: refOf(revealer) } : NONE;
 }
