@@ -163,6 +163,8 @@ type SearchList struct {
 type SearchSuggestions struct {
 	// Hits are the suggestions that are links to pages.
 	Hits SearchList `json:"hits"`
+	// Unlinked are the others: completions of the query, or hits that a script opens.
+	Unlinked SearchList `json:"unlinked"`
 	// Empty is true when the list says that nothing matches.
 	Empty bool `json:"empty,omitempty"`
 	// Selected is true when one is highlighted, so that Enter would pick it.

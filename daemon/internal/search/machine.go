@@ -5,6 +5,9 @@ import (
 	"time"
 )
 
+// maxTypings bounds how often the query is typed for a page that may not be listening yet.
+const maxTypings = 3
+
 // state says how far one box has got with the query. Each is named for what was done last.
 type state string
 
@@ -138,7 +141,11 @@ func (m machine) to(next state, made move, seen sight, grace time.Duration) (mac
 	return m, made
 }
 
-func (m machine) made(wanted move) bool { return slices.Contains(m.Made, wanted) }
+func (m machine) made(wanted move) bool { return m.times(wanted) > 0 }
+
+func (m machine) times(wanted move) int {
+	return len(slices.DeleteFunc(slices.Clone(m.Made), func(made move) bool { return made != wanted }))
+}
 
 func (m machine) start(seen sight) (machine, move) {
 	switch {
@@ -192,6 +199,10 @@ func (m machine) graceAfterSubmit() time.Duration {
 }
 
 func (m machine) listen(seen sight) (machine, move) {
+	if seen.Refused {
+		// The submit closed the box along with its panel.
+		return m, moveStartOver
+	}
 	list := seen.Suggestions
 	if !m.believes(seen) && list != nil && !seen.Busy {
 		switch {
@@ -207,6 +218,9 @@ func (m machine) listen(seen sight) (machine, move) {
 		return m, moveWait
 	case m.believes(seen) && (seen.Count > 0 || seen.Empty):
 		return m, moveAccept
+	case m.TypeOnly && list == nil && seen.Holds && !seen.Stopped && seen.Left > 0 && m.times(moveTypeAndLook) < maxTypings:
+		// A page that builds its index in a worker shows no sign of it, and hears no typing until it is done.
+		return m.to(stateListening, moveTypeAndLook, seen, bareGrace)
 	case m.TypeOnly || len(m.Made) > 1:
 		return m, moveGiveUp
 	default:
@@ -277,6 +291,9 @@ func (m machine) afterSilence(seen sight) (machine, move) {
 		return m.to(stateEntered, moveEnter, seen, laterGrace)
 	case seen.Suggestions != nil, m.Live && m.Submits:
 		return m.pastSuggestions(seen)
+	case m.Live && seen.Holds && m.times(moveTypeAndLook) == 1:
+		// The page may not have been listening yet.
+		return m.to(stateListening, moveTypeAndLook, seen, laterGrace)
 	default:
 		return m, moveGiveUp
 	}

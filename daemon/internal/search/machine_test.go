@@ -83,7 +83,9 @@ func TestMachine(t *testing.T) {
 		"the same, in a form that posts": {suggesting, false, []sight{words, {Refused: true}, nothing, hits}, []move{moveTypeAndLook, moveOpenAddress, moveEscape, moveEnter, moveAccept}, 0},
 		"a button that is enabled late":  {form, true, []sight{{}, {Refused: true, Disabled: true}, nothing, hits}, []move{moveType, moveClickButton, moveTypeAndLook, moveClickButton, moveAccept}, 0},
 		"a dead button":                  {form, true, []sight{{}, nothing, hits}, []move{moveType, moveClickButton, moveEnter, moveAccept}, firstGrace},
-		"a dead box":                     {live, false, []sight{nothing}, []move{moveTypeAndLook, moveEnter, moveGiveUp}, firstGrace},
+		"a dead box":                     {live, false, []sight{nothing}, []move{moveTypeAndLook, moveEnter, moveTypeAndLook, moveGiveUp}, firstGrace + laterGrace},
+		"an index that is built late":    {machine{Live: true, TypeOnly: true}, false, []sight{nothing, hits}, []move{moveTypeAndLook, moveTypeAndLook, moveAccept}, firstGrace},
+		"the submit closes the box too":  {live, true, []sight{linked, nothing, {Refused: true}}, []move{moveTypeAndLook, moveClickButton, moveTypeAndLook, moveStartOver}, laterGrace},
 		"a request that never ends":      {form, false, []sight{{Busy: true}}, []move{moveTypeAndEnter, moveGiveUp}, resultsWait},
 		"a wall":                         {form, false, []sight{{Stopped: true}}, []move{moveTypeAndEnter, moveGiveUp}, 0},
 	} {
@@ -101,7 +103,7 @@ func TestAListThatKeepsChangingIsNoResponse(t *testing.T) {
 		digest += "x"
 		return sight{Holds: true, Count: 5, Digest: digest, Verdict: verdict{Outcome: likely}}
 	})
-	if want := []move{moveTypeAndLook, moveEnter, moveGiveUp}; !slices.Equal(moves, want) {
+	if want := []move{moveTypeAndLook, moveEnter, moveTypeAndLook, moveGiveUp}; !slices.Equal(moves, want) {
 		t.Errorf("want %q, got %q", want, moves)
 	}
 }

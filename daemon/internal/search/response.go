@@ -28,6 +28,8 @@ type submission struct {
 	deadline time.Time
 	// hits are the addresses of the results that the typing alone brought.
 	hits []string
+	// entriesOpenPages is true once a suggestion has been seen to open a page, though it is no link.
+	entriesOpenPages bool
 }
 
 // response is a frame's observation, and the verdict on it.
@@ -44,6 +46,7 @@ type response struct {
 
 func (r *run) begin(page *survey, found box) *submission {
 	t := &submission{box: found, subject: "The search box (" + Name(found.Element) + ")", query: r.Query, from: r.tab.URL, title: r.tab.Title, loads: r.loads}
+	t.entriesOpenPages = r.lost != nil && r.lost.openedPage
 	// On a page that already shows this query's results, nothing would be new.
 	if !found.Holds || !hasQuery(r.tab.URL, r.Query) {
 		t.baseline = protocol.SearchBaseline{Seen: page.Baseline.Seen, Content: found.content}
@@ -150,6 +153,9 @@ func (a *response) suggestedHits() protocol.SearchList {
 		return protocol.SearchList{}
 	}
 	hits := a.Suggestions.Hits
+	if hits.Count == 0 && a.submission.entriesOpenPages && !a.submission.box.Submits {
+		return a.Suggestions.Unlinked
+	}
 	hits.Records = slices.DeleteFunc(slices.Clone(hits.Records), func(hit protocol.Record) bool {
 		return asksFor(hit.URL, hit.Title) && hasSearchPath(hit.URL) || asksFor(hit.URL, a.submission.query) && a.Suggestions.Offer != ""
 	})
@@ -221,7 +227,7 @@ func (t *submission) unanswered(r *run, answer *response) *failure {
 		return failf("%s brought an error in place of results.", t.subject)
 	case answer.verdict.Outcome == openedPage:
 		reason := " opened one page, " + render.Quote(r.tab.Title) + ", in place of a list of results. It may be the site's best match."
-		return &failure{reason: t.subject + reason, final: true, shownAt: r.tab.URL}
+		return &failure{reason: t.subject + reason, final: true, openedPage: true, shownAt: r.tab.URL}
 	case answer.Loading || r.isBusy() && time.Now().After(t.deadline):
 		return &failure{reason: "The query was submitted, but the page was still loading when waitTimeout ran out. Wait with browser_wait_for.", final: true}
 	case t.hasNavigated(r):

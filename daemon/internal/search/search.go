@@ -62,6 +62,8 @@ type failure struct {
 	final  bool
 	// startOver is true when the same way may yet work, if the query is only typed.
 	startOver bool
+	// openedPage is true when the submit opened one hit, which shows that the suggestions are hits too.
+	openedPage bool
 	// shownAt is the address of the page that came in place of results, if the caller should see it.
 	shownAt string
 	wall    protocol.WallKind
@@ -98,8 +100,8 @@ type run struct {
 	// used collects the facts about the strategy being tried.
 	used    protocol.Search
 	pending []Filter
-	// typeOnly is true while a way is tried again without submitting.
-	typeOnly bool
+	// lost is set while a way is tried again without submitting. It says how the submit lost the results.
+	lost *failure
 	// boxLoads is loads as it was when the latest box was taken up.
 	boxLoads int
 	// refining is set while the filters of the results page are being worked.

@@ -131,8 +131,8 @@ func (r *run) try(ctx context.Context, w *candidate) (*response, error) {
 	if !failed || !first.startOver || timeLeft(ctx) < tryReserve {
 		return answer, err
 	}
-	r.typeOnly = true
-	defer func() { r.typeOnly = false }()
+	r.lost, r.moved = first, true
+	defer func() { r.lost = nil }()
 	answer, err = r.tryOnce(ctx, w)
 	if _, failed := errors.AsType[*failure](err); failed {
 		return nil, first

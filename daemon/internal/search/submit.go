@@ -62,7 +62,7 @@ func (r *run) searchWith(ctx context.Context, found box) (*response, error) {
 		return nil, err
 	}
 	m := r.machineIn(stateReady, 0)
-	m.Live, m.Submits, m.Filters, m.TypeOnly = found.Live, found.Submits, len(r.pending) > 0, r.typeOnly
+	m.Live, m.Submits, m.Filters, m.TypeOnly = found.Live, found.Submits, len(r.pending) > 0, r.lost != nil
 	// What a page was still fetching for itself may arrive at any time, and look like a new list.
 	m.Stale = r.isBusy()
 	m, next := step(m, sight{Button: found.Button != nil || r.Button != ""})
@@ -81,7 +81,7 @@ func (r *run) drive(ctx context.Context, t *submission, m machine, next move) (*
 			t.deadline = time.Now().Add(min(r.Wait, timeLeft(ctx)))
 		}
 		refusal := r.perform(ctx, next, m, answer)
-		if refusal != nil && !mayGoOn(next, refusal) {
+		if refusal != nil && !mayGoOn(m, next, refusal) {
 			return nil, refusal
 		}
 		if refusal == nil && (next != moveType || t.hasNavigated(r)) {
@@ -114,8 +114,9 @@ func (r *run) drive(ctx context.Context, t *submission, m machine, next move) (*
 }
 
 // mayGoOn reports whether the machine has another way after the page has refused a move.
-func mayGoOn(made move, err error) bool {
-	return made == moveClickButton && refusedByPage(err) || made == moveEscape && replaced(err) || errors.Is(err, errNoAddress)
+func mayGoOn(m machine, made move, err error) bool {
+	typesAgain := made == moveTypeAndLook && m.State == stateListening && m.TypingAnswered
+	return (made == moveClickButton || typesAgain) && refusedByPage(err) || made == moveEscape && replaced(err) || errors.Is(err, errNoAddress)
 }
 
 // asAccepted drops the records of a page that was looked at only once, and has not responded yet.
@@ -127,7 +128,7 @@ func (a *response) asAccepted() *response {
 }
 
 func (r *run) giveUp(answer *response, refusal error, startOver bool) error {
-	if refusedByPage(refusal) {
+	if refusedByPage(refusal) && !startOver {
 		return refusal
 	}
 	t := answer.submission

@@ -898,6 +898,7 @@ export interface SearchList {
 
 export interface SearchSuggestions {
   hits: SearchList;
+  unlinked: SearchList;
   empty?: boolean;
   selected?: boolean;
   offer?: string;

@@ -5,6 +5,7 @@ import { type Line, lengthOf, type PageText, type Part } from '../records/page-t
 import { saysLoading } from './loading';
 import {
   CORRECTED,
+  DENIAL,
   DID_YOU_MEAN,
   FAILURE,
   NO_THINGS_FOUND,
@@ -48,6 +49,13 @@ function saysNothingFound({ line, words }: { line: Line; words: string }): boole
   // A basket and a facet count to zero too.
   const countsNone = ZERO_COUNT.test(words) || (RESULTS.test(words) && ENDS_IN_ZERO.test(words));
   return countsNone && line.part.zone !== 'chrome' && !line.part.element.closest('a,button,label,li');
+}
+
+/** True if the only new text is a short denial such as "No data to display", which a page draws where its rows were. */
+export function standsInForList(fresh: Line[]): boolean {
+  const denies = (words: string): boolean =>
+    DENIAL.test(words) && !/connect|network|internet|access|permi|quer|term/.test(words);
+  return lengthOf(fresh) <= NOTICE_CHARS && fresh.some(({ text }) => text.length < 60 && denies(plainWords(text)));
 }
 
 export function readNotices(lines: Line[], query: string, mentions: (text: string) => boolean): Notices {

@@ -13,7 +13,7 @@ import { isHighlighted, offerAmong, optionsIn, suggestionsOf } from './controls/
 import { FIELDS, hasFrames } from './controls/surroundings';
 import { describedRecords } from './json-ld';
 import { refreshesSoon, saysLoading, showsSpinner } from './loading';
-import { blocksOf, labelsQuery, readNotices } from './notices';
+import { blocksOf, labelsQuery, readNotices, standsInForList } from './notices';
 import { findOverlay, pageWall } from './walls';
 
 const MAX_RECORDS = 50;
@@ -57,12 +57,14 @@ function suggestionsIn(search: ItemSearch, query: string, holders: Element[]): S
   const selected = options.some(isHighlighted);
   // A command palette highlights its first hit and opens it by script. A completion waits for an arrow key.
   const isPalette = selected && holders.some((field) => closest(field, DIALOGS));
-  const hits = findItems(within).filter(
+  const entries = findItems(within);
+  const hits = entries.filter(
     ({ parts: [{ element }] }) => isPalette || element.closest('a[href]') || element.querySelector('a[href]'),
   );
   const lines = pageText.linesOf().filter((line) => line.part.zone === 'suggestions');
   return {
     hits: listOf(hits, within),
+    unlinked: listOf(hits.length > 0 ? [] : entries, within),
     empty: hits.length === 0 && readNotices(lines, query, search.mentions).empty,
     selected,
     offer: offer && refOf(offer.element),
@@ -114,9 +116,12 @@ export function observeSearch({ query = '', baseline, scope }: ObservationReques
   };
   const fresh = pageText.linesOf().filter((line) => line.fresh && line.part.zone !== 'suggestions');
   const { items, results, outside, notices } = readResults(search, fresh, query);
-  const { mentions, announces, empty, failed } = notices;
-  const next = results.count > 0 ? findNext(items.map((item) => item.parts[0].element)) : undefined;
+  const { mentions, announces, failed } = notices;
   const present = new Set(pageText.runs.map((run) => run.hash));
+  const lost = baseline?.content?.filter((sum) => !present.has(sum)).length ?? 0;
+  const empty =
+    notices.empty || (lost > 1 && results.count === 0 && holders.length > 0 && !failed && standsInForList(fresh));
+  const next = results.count > 0 ? findNext(items.map((item) => item.parts[0].element)) : undefined;
   const isBare = results.count === 0 && !empty;
   // The dialog that holds the query is the search itself, whatever its results are about.
   const overlay = findOverlay(pageText);
@@ -124,7 +129,7 @@ export function observeSearch({ query = '', baseline, scope }: ObservationReques
   const mayBeWall = results.matching === 0 && !empty;
   return {
     fresh: lengthOf(fresh),
-    lost: baseline?.content?.filter((sum) => !present.has(sum)).length ?? 0,
+    lost,
     mentions,
     announces,
     empty,

@@ -107,6 +107,10 @@ export const NOTHING_FOUND =
   no luck, nichts finden, ne correspond, rien trouvé, não encontr*, no encontramos, non abbiamo trovato, nic nie znal*, nenalez*, nenašli,
   ничего не нашл*, нічого не знайш*, لم يتم العثور, لم نجد, نتیجه ای یافت نشد, कोई परिणाम नहीं, tidak ditemukan, không có kết quả, ありませんでした`);
 
+/** The start of a line that says that there is none of something. */
+export const DENIAL =
+  /^ (no|nothing|there (are|is) no|keine?|aucune?|ningun\S*|nessun\S*|nenhum\S*|geen|inga|brak|нет) \D/;
+
 /** A count of nothing, as the whole of a line: "cello (0)", "0 products", "Showing 0 of 0". */
 export const ZERO_COUNT =
   /^ (query 0|(\S+ ){0,2}0 of 0( \S+)?|(query )?0 (produ[ck]t\S*|produits?|prodott\S|artikel|articles?|events?|jobs?)( \S+ query)?) $/;
