@@ -82,7 +82,7 @@ func (r *run) filterResults(ctx context.Context) (*response, error) {
 	}
 	filtered := *state.unfiltered.submission
 	filtered.hits = nil
-	answer, err := r.drive(ctx, &filtered, r.machineIn(stateFiltered, laterGrace), "")
+	answer, err := r.drive(ctx, &filtered, r.machineIn(stateFiltered, laterGrace), moveLook)
 	if cause, failed := errors.AsType[*failure](err); failed && !cause.final {
 		return nil, &failure{reason: "The results went away when the filters were set.", final: true}
 	}

@@ -48,7 +48,7 @@ func (h *heldSearches) take(tab *browser.Tab, request Request) *run {
 // resumeSubmit goes on with a search whose query was submitted, and whose request was held.
 func (r *run) resumeSubmit(ctx context.Context) (*response, error) {
 	r.isResumed = false
-	answer, err := r.attempt(ctx, r.submitted, firstGrace, func(ctx context.Context) error { return r.note(r.tab.ResumeStep(ctx)) })
+	answer, err := r.drive(ctx, r.submitted, r.submitted.machine, moveResume)
 	if err != nil {
 		return nil, err
 	}

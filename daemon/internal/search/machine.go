@@ -45,9 +45,12 @@ const (
 	moveClickButton  move = "click the button"
 	moveEnter        move = "enter"
 	moveClickOffer   move = "click the offer"
-	moveOpenAddress  move = "open the form's address"
+	moveOpenAddress  move = "open the address"
 	moveEscape       move = "escape"
 	moveRecheck      move = "recheck"
+	// moveResume lets a move go on whose request was held for approval. moveLook only looks. The machine asks for neither.
+	moveResume move = "resume"
+	moveLook   move = "look"
 	// moveWait lets the page work for up to machine.Pause.
 	moveWait move = "wait"
 

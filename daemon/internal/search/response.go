@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
@@ -14,12 +15,14 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// submission is what is known about one use of a box, besides the machine's state.
+// submission is what is known about one use of a box.
 type submission struct {
 	box box
 	// subject names what is tried, at the start of a sentence.
 	subject string
 	query   string
+	// address is the declared search address, where that takes the place of a box.
+	address string
 	// from and title are those of the page before the submit.
 	from, title string
 	baseline    protocol.SearchBaseline
@@ -28,6 +31,8 @@ type submission struct {
 	deadline time.Time
 	// hits are the addresses of the results that the typing alone brought.
 	hits []string
+	// machine is the state to go on from, should a move be held for approval.
+	machine machine
 	// entriesOpenPages is true once a suggestion has been seen to open a page, though it is no link.
 	entriesOpenPages bool
 }
@@ -88,6 +93,7 @@ func (r *run) observe(ctx context.Context, t *submission) (*response, error) {
 func (r *run) responseOf(t *submission, frame browser.Frame[protocol.SearchObservation]) *response {
 	known := r.factsOf(t, frame)
 	answer := &response{SearchObservation: known.Page, submission: t, verdict: judge(known)}
+	slog.Debug("auto-search verdict", "outcome", answer.verdict.Outcome, "facts", known)
 	answer.Empty = answer.verdict.Outcome == responded && answer.Empty || answer.verdict.Outcome == likely && known.emptied()
 	return answer
 }

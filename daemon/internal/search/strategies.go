@@ -283,9 +283,7 @@ func (r *run) useDeclared(ctx context.Context, w *candidate) (*response, error) 
 		return nil, err
 	}
 	sent := r.begin(page, box{content: page.Baseline.Content})
+	sent.address = fill(w.Address, r.Query)
 	sent.subject = "The site's declared search address " + render.Quote(w.Address)
-	if err := r.going(fill(w.Address, r.Query))(ctx); err != nil {
-		return nil, err
-	}
-	return r.drive(ctx, sent, r.machineIn(stateSent, firstGrace), "")
+	return r.drive(ctx, sent, r.machineIn(stateSent, firstGrace), moveOpenAddress)
 }

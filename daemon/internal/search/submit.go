@@ -73,7 +73,7 @@ func (r *run) machineIn(start state, grace time.Duration) machine {
 	return machine{State: start, patience: patience{NoWait: r.NoWait, Patient: r.Patient, MinResults: r.MinResults, Grace: grace}}
 }
 
-// drive makes the machine's moves and tells it what each brought, until it ends. With no first move, it begins by looking.
+// drive makes the machine's moves and tells it what each brought, until it ends.
 func (r *run) drive(ctx context.Context, t *submission, m machine, next move) (*response, error) {
 	began, answer := time.Now(), &response{submission: t}
 	for {
@@ -158,16 +158,23 @@ func (r *run) perform(ctx context.Context, next move, m machine, answer *respons
 		r.used.SearchButton, send = nil, r.clicking(answer.Suggestions.Offer)
 	case moveOpenAddress:
 		r.used.SearchButton, send = nil, r.openingForm(field)
+		if t.address != "" {
+			send = r.going(t.address)
+		}
 	case moveEscape:
 		send = r.pressing(field, "Escape")
+	case moveResume:
+		send = func(ctx context.Context) error { return r.note(r.tab.ResumeStep(ctx)) }
 	case moveWait:
 		send = func(ctx context.Context) error { return r.keepWaiting(ctx, m.Pause) }
 	default:
 		return nil
 	}
+	r.submitted, t.machine = t, m
 	if err := send(ctx); err != nil {
 		return err
 	}
+	r.submitted = nil
 	return r.followNewTab(ctx)
 }
 

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"encoding/json"
+	"log/slog"
 	"net/http"
 
 	"github.com/pillion-mcp/pillion/protocol"
@@ -27,6 +29,19 @@ type facts struct {
 	Titled bool
 	// Broken is true when a request or a script failed; Unserved, when that was a request to the site itself.
 	Broken, Unserved bool
+}
+
+// LogValue gives the facts as testdata has them: counts and flags, and none of the page's text.
+func (f facts) LogValue() slog.Value {
+	counts := func(list protocol.SearchList) protocol.SearchList {
+		return protocol.SearchList{Count: list.Count, Matching: list.Matching, Fresh: list.Fresh}
+	}
+	f.Page.Results, f.Page.Next, f.Page.Wall = counts(f.Page.Results), nil, nil
+	if list := f.Page.Suggestions; list != nil {
+		f.Page.Suggestions = &protocol.SearchSuggestions{Hits: counts(list.Hits), Unlinked: counts(list.Unlinked), Empty: list.Empty, Selected: list.Selected}
+	}
+	encoded, _ := json.Marshal(f)
+	return slog.StringValue(string(encoded))
 }
 
 // outcome is what a page amounts to, as an answer to the query.
