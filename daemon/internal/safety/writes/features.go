@@ -96,11 +96,11 @@ func credentialChange(r *request) (string, risk.Kind) {
 			return call.written, risk.Credentials
 		}
 	}
-	// A password alone may only confirm who the user is.
+	// A password alone may only confirm who the user is, and an address in an empty field replaces none.
 	changed, ok := r.changedField(credentials)
 	isOwnUser := inSettings || slices.Contains(words, "users") && r.endsWithID
 	isPlain := changed.Type != "checkbox" && changed.Type != "radio" && changed.Type != "select"
-	if ok && isOwnUser && isPlain && (changed.Sensitive == "" || slices.Contains(text.NameWords(changed.Name), "new")) {
+	if ok && isOwnUser && isPlain && (changed.Sensitive == "" && changed.From != "" || slices.Contains(text.NameWords(changed.Name), "new")) {
 		return changed.Name, risk.Credentials
 	}
 	return "", risk.None

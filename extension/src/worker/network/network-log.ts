@@ -69,7 +69,7 @@ export class NetworkLog {
   ): LoggedRequest | undefined {
     const { requestId, request } = event;
     const redirected = this.open.get(requestId);
-    const isUnparked = event.redirectResponse?.headers[UnparkedHeader] !== undefined;
+    const isUnparked = event.redirectResponse?.headers?.[UnparkedHeader] !== undefined;
     // The request was held, and is only now on its way.
     if (redirected && isUnparked) return this.unparked(redirected, actionId);
     if (redirected) redirected.status = event.redirectResponse?.status;

@@ -2,17 +2,19 @@
 import {
   NoticeWrite,
   NoticeWritesGone,
+  type Scope,
   type Write,
   type WriteCause,
   type WriteFate,
   type WritesGone,
 } from '../../shared/protocol';
 import { isUnder } from '../../shared/sites';
+import type { Debugger } from '../cdp/debugger';
 import { drop, isParked, type PausedRequest, sendOn, startPausing, stopPausing } from '../cdp/paused-requests';
 import { notify } from '../link/link';
 import { maskSecrets } from '../masking';
-import { ignore } from '../signal';
-import type { TabState } from '../tabs/tab-state';
+import type { NetworkLog } from '../network/network-log';
+import { ignore, type Signal } from '../signal';
 import { type Blocked, blockWrites, unblockWrites } from './block-rules';
 import { factsOf, isPoll, isWrite } from './facts';
 import { hasUserInput } from './user-input';
@@ -22,6 +24,19 @@ import { WaitingWrite } from './waiting-write';
 const LATE_MS = 15_000;
 /** An input's events reach the page a moment before or after its action ends. */
 const INPUT_MARGIN_MS = 50;
+
+/** The part of a tab's state that its guard uses. */
+interface GuardedTab {
+  readonly tabId: number;
+  readonly address: string;
+  readonly debugger: Debugger;
+  readonly network: NetworkLog;
+  readonly changed: Signal;
+  readonly scope?: Scope;
+  readonly handover?: object;
+  readonly isClosed: boolean;
+  readonly action: { readonly isRunning: boolean; isHeld: boolean };
+}
 
 export class WriteGuard {
   /** The writes that wait for a verdict or are held, by id. */
@@ -41,6 +56,8 @@ export class WriteGuard {
   private readonly parkingSessions = new Set<string>();
   /** The latest input in this document. It has no end while its action runs. Times are from Date.now(). */
   private input?: { endedOn?: number };
+  /** Whether the agent is giving input, in whatever document, and when it last stopped. */
+  private isActing = false;
   private agentLeftOn = 0;
   private lateTimer?: ReturnType<typeof setTimeout>;
   /** True from the user's own input in the tab until the agent's next. */
@@ -50,7 +67,7 @@ export class WriteGuard {
   /** Rules outlive the worker, so a tab that is new to it may be blocked. */
   private mayBeBlocked = true;
 
-  constructor(private readonly tab: TabState) {}
+  constructor(private readonly tab: GuardedTab) {}
 
   get cause(): WriteCause {
     if (!this.input) return 'page';
@@ -140,10 +157,12 @@ export class WriteGuard {
 
   inputStarted(): void {
     this.input = {};
+    this.isActing = true;
   }
 
   actionEnded(): void {
-    this.agentLeftOn = Date.now() + INPUT_MARGIN_MS;
+    if (this.isActing) this.agentLeftOn = Date.now() + INPUT_MARGIN_MS;
+    this.isActing = false;
     if (!this.input || this.input.endedOn !== undefined) return;
     this.input.endedOn = Date.now();
     if (this.pausing.size > 0) this.stopLater();
@@ -183,7 +202,13 @@ export class WriteGuard {
   debuggerLost(): void {
     this.pausing.clear();
     for (const write of [...this.waiting.values()]) write.lose();
-    if (!this.tab.isClosed) this.block().catch(ignore);
+    if (!this.tab.isClosed) this.blockUnlessWithUser().catch(ignore);
+  }
+
+  /** A password manager's menu often shuts the debugger out because the user is signing in. */
+  private async blockUnlessWithUser(): Promise<void> {
+    const isBlocked = await this.block();
+    if (isBlocked && !this.isActing && (await hasUserInput(this.tab.tabId, this.agentLeftOn))) this.leaveToUser();
   }
 
   /** Before the debugger leaves an idle tab. A read-only host stays blocked until the user turns to the tab. */
@@ -232,8 +257,7 @@ export class WriteGuard {
     const canPark = paused.networkId !== undefined && this.parkingSessions.has(paused.sessionId ?? '');
     const write = new WaitingWrite(tab.debugger, paused, canPark, () => this.changed(write));
     this.waiting.set(write.id, write);
-    const isAgentAtWork = cause === 'input' || (tab.action.isRunning && tab.action.request.kind === undefined);
-    if (!isAgentAtWork && (await hasUserInput(tab.tabId, this.agentLeftOn))) {
+    if (!this.isActing && (await hasUserInput(tab.tabId, this.agentLeftOn))) {
       write.decide('send');
       this.leaveToUser();
       return;
