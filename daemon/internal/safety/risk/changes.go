@@ -44,10 +44,21 @@ func saves(test func(*control, change) bool) func(*control) bool {
 	}
 }
 
+// savesOtherSections reports the Save at the foot of a long form, whose nearest heading is only that of the last section.
+func savesOtherSections(c *control) bool {
+	inForm := slices.DeleteFunc(slices.Clone(c.Changed), func(field protocol.ChangedField) bool { return !field.InForm })
+	return onlySaves(c) && len(inForm) > 0 && !slices.ContainsFunc(inForm, func(field protocol.ChangedField) bool {
+		return field.Section == c.Heading || field.Sensitive != "" || scan(field.Section+" | "+field.Label).has(objectCredential)
+	})
+}
+
+func onlySaves(c *control) bool {
+	return c.label.opensWith(classAgree) && c.label.opensWith(verbChange)
+}
+
 // savedPart returns the control's form. For a Save after changes, the fields that were filled before count as empty.
 func savedPart(c *control) *protocol.Form {
-	onlySaves := c.label.opensWith(classAgree) && c.label.opensWith(verbChange)
-	if !onlySaves || !slices.ContainsFunc(c.Changed, func(field protocol.ChangedField) bool { return field.InForm }) {
+	if !onlySaves(c) || !slices.ContainsFunc(c.Changed, func(field protocol.ChangedField) bool { return field.InForm }) {
 		return c.Form
 	}
 	form := *c.Form

@@ -95,6 +95,19 @@ func TestASaveIsJudgedByTheChangedFields(t *testing.T) {
 	}
 }
 
+func TestTheLastHeadingOfAFormSpeaksOnlyForItsOwnFields(t *testing.T) {
+	for section, want := range map[string]Kind{"Name": None, "Access tokens": Credentials} {
+		got := OfPress(button("Update profile", func(f *protocol.Facts) {
+			f.Submits, f.Heading = true, "Access tokens"
+			f.Changed = []protocol.ChangedField{{Label: "Title", Section: section, To: "Bo", InForm: true}}
+			f.Form = &protocol.Form{Fields: []protocol.Field{{Name: "Title", Type: "text", Filled: true, Changed: true}}}
+		}))
+		if got.Kind != want {
+			t.Errorf("a change under %q: got %+v", section, got)
+		}
+	}
+}
+
 func TestTerminalsAndTheirCommands(t *testing.T) {
 	field := func(name, hints string, fields int) *protocol.Facts {
 		return &protocol.Facts{Element: protocol.Element{Role: "textbox", Name: name}, Editable: true, Hints: hints, Form: &protocol.Form{Fields: make([]protocol.Field, fields)}}

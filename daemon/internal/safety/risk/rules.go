@@ -66,6 +66,7 @@ var surroundingRules = slices.Concat(changeRules, formRules, []rule{
 	{+2, fromHeading, names(headingsEffect), "It says yes under a heading that names the effect"},
 
 	{rulesOut, fromMarkup | fromStyle, when(isHarmlessWidget), "It is part of a filter, a cart or a similar widget"},
+	{rulesOut, fromHeading, when(savesOtherSections), "It saves only fields under other headings"},
 	{rulesOut, fromDialog, when(dialogOnlyChooses), "Its dialog only chooses something"},
 	{rulesOut, fromDialog, when(dialogReports), "Its dialog reports what is already done"},
 	{rulesOut, fromNotice, when(noticeReports), "The text beside it reports what is already done"},
