@@ -1,9 +1,9 @@
-# Each target installs what it lacks, or says what to install. ARGS adds flags to demo, unit, bench and soak.
+# Each target installs what it lacks, or says what to install. ARGS adds flags to demo, unit, bench, soak and frontends.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 # The linter's cache holds absolute paths, so one shared with another checkout reports that checkout's files.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 
-.PHONY: build demo generate test unit models dom e2e race lint dist bench soak conformance fuzz clean
+.PHONY: build demo generate test unit models dom e2e race lint dist bench soak frontends conformance fuzz clean
 
 build:
 	go build -ldflags='-s -w' -o bin/ ./daemon/cmd/pillion
@@ -65,6 +65,12 @@ bench:
 soak:
 	@scripts/ensure browser
 	go test -C e2e/soak -count 1 -timeout 0 -v -full $(ARGS)
+
+frontends:
+	@scripts/ensure browser
+	@scripts/ensure frontends
+	@scripts/ensure apt python3.11-doc python-structlog-doc mkdocs-doc libssh-doc libcommons-io-java-doc libjson-glib-doc cargo-doc mkdocs mkdocs-material
+	go test -C e2e/frontends -count 1 -timeout 20m -v -measure $(ARGS)
 
 conformance:
 	@scripts/ensure conformance

@@ -86,7 +86,7 @@ func TestSearchResultsAsRecords(t *testing.T) {
 func TestSearchSaysWhenNothingMatches(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	popular := `<h2>Popular</h2><ul>` + searchRepeat(4, `<li><a href="/p/№">Electric guitar №</a> $№99`) + `</ul>`
-	for _, notice := range []string{`<b>0</b> results for cello`, `No events found.`, `We couldn’t find “cello”`, `cello (0)`, `Leider keine Treffer`, `「cello」は見つかりませんでした`} {
+	for _, notice := range []string{`<b>0</b> results for cello`, `No events found.`, `We couldn’t find “cello”`, `cello (0)`, `Results (0)`, `Leider keine Treffer`, `「cello」は見つかりませんでした`} {
 		reply := searchSite(agent, `<p>`+notice+`</p>`+popular).Match(`No results:`).Lacks(`Department number 50`)
 		wantSearched(t, reply, protocol.SearchByBox)
 		if !reply.Outcome.NoResults || len(reply.Outcome.Results) > 0 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,6 +61,13 @@ type refining struct {
 	resumed bool
 }
 
+// awaitsSubmit reports whether the filters changed nothing on a page where the query took a submit. A box's options count from the next one.
+func (f *refining) awaitsSubmit(r *run, answer *response) bool {
+	before := f.unfiltered
+	tookSubmit := before.submission.machine.State == stateEntered || before.submission.machine.State == stateClicked
+	return tookSubmit && !before.submission.hasNavigated(r) && answer.Holds && reflect.DeepEqual(answer.Results.Records, before.Results.Records)
+}
+
 // filterResults sets the pending filters on the results page, and waits for the results again.
 func (r *run) filterResults(ctx context.Context) (*response, error) {
 	state := r.refining
@@ -83,6 +91,13 @@ func (r *run) filterResults(ctx context.Context) (*response, error) {
 	filtered := *state.unfiltered.submission
 	filtered.hits = nil
 	answer, err := r.drive(ctx, &filtered, r.machineIn(stateFiltered, laterGrace), moveLook)
+	if err == nil && state.apply == nil && state.awaitsSubmit(r, answer) {
+		answer, err = r.drive(ctx, &filtered, r.machineIn(stateFiltered, laterGrace), moveEnter)
+		if refusedByPage(err) {
+			r.warn("the filters were set, but the results are the same as before. %v", err)
+			return state.unfiltered, nil
+		}
+	}
 	if cause, failed := errors.AsType[*failure](err); failed && !cause.final {
 		return nil, &failure{reason: "The results went away when the filters were set.", final: true}
 	}

@@ -107,7 +107,7 @@ func (r *run) factsOf(t *submission, frame browser.Frame[protocol.SearchObservat
 		SearchPath: hasSearchPath(frame.URL),
 		AtHit:      top && frame.URL != t.from && slices.ContainsFunc(t.hits, func(hit string) bool { return arrivedAt(hit, frame.URL, t.from) }),
 		HoldsBox:   frame.Host == t.box.host,
-		Foreign:    !top && frame.Host != t.box.host,
+		Foreign:    !top && frame.Host != t.box.host && (!hasSearchPath(frame.URL) || !sameSite(frame.URL, t.from)),
 		Titled:     top && r.tab.Title != t.title && strings.Contains(text.Spaced(r.tab.Title), text.Spaced(t.query)),
 		Broken:     r.broke(t, seen),
 		Unserved: slices.ContainsFunc(r.last.FailedRequests, func(request protocol.Request) bool {
@@ -170,10 +170,14 @@ func (a *response) suggestedHits() protocol.SearchList {
 	return hits
 }
 
-// hitAddresses lists where the results and the suggestions lead.
+// hitAddresses lists where the new results and the suggestions lead, without the links to a search.
 func (a *response) hitAddresses() (addresses []string) {
-	for _, hit := range slices.Concat(a.Results.Records, a.suggestedHits().Records) {
-		if hit.URL != "" && !asksFor(hit.URL, a.submission.query) {
+	hits, query := a.suggestedHits().Records, a.submission.query
+	if a.verdict.Outcome != silent {
+		hits = slices.Concat(hits, a.Results.Records)
+	}
+	for _, hit := range hits {
+		if hit.URL != "" && !asksFor(hit.URL, query) && (!hasSearchPath(hit.URL) || !hasQuery(hit.URL, query)) {
 			addresses = append(addresses, hit.URL)
 		}
 	}

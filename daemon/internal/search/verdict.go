@@ -8,8 +8,12 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// bareChars is less new text than any list of results has.
-const bareChars = 200
+const (
+	// bareChars is less new text than any list of results has.
+	bareChars = 200
+	// articleChars is more new text than a page has that only says "nothing found".
+	articleChars = 2000
+)
 
 // facts is all that a verdict rests on: what one frame shows, and how the tab got there.
 type facts struct {
@@ -22,7 +26,8 @@ type facts struct {
 	SearchPath bool
 	// AtHit is true on a page that one of the hits, as the typing brought them, linked to.
 	AtHit bool
-	// HoldsBox is true for the box's frame. Foreign is true for one that is not the top frame either, and may be an advertisement.
+	// HoldsBox is true for the box's frame. Foreign is true for one that may be an advertisement: not the top
+	// frame either, nor a search page of the same site.
 	HoldsBox, Foreign bool
 	Status            int
 	// Titled is true when the tab's new title names the query.
@@ -111,11 +116,13 @@ var responseFeatures = []feature{
 
 // articleFeatures weigh whether a page that seems to respond is one article, to which the site has jumped.
 var articleFeatures = []feature{
-	{"a hit linked here", 20, func(f facts) bool { return f.AtHit }},
+	{"a hit linked here", 20, func(f facts) bool { return f.AtHit && (!f.Asked || !f.SearchPath) }},
 	{"another page", 4, func(f facts) bool { return f.Elsewhere }},
 	{"no list", 1, func(f facts) bool { return f.Page.Results.Count == 0 }},
 	{"the address asks for the query", -5, func(f facts) bool { return f.Asked }},
-	{"says that nothing matches", -5, func(f facts) bool { return f.Page.Empty }},
+	// An article may have a line such as "No comments found".
+	{"says that nothing matches", -1, func(f facts) bool { return f.Page.Empty }},
+	{"says so, and little else", -4, func(f facts) bool { return f.Page.Empty && f.Page.Fresh < articleChars }},
 	{"the box has the query", -2, func(f facts) bool { return f.Page.Holds }},
 	{"a search page's path", -2, func(f facts) bool { return f.SearchPath }},
 	{"speaks of results", -1, func(f facts) bool { return f.Page.Announces }},

@@ -195,10 +195,20 @@ function bestOf(candidates: Candidate[]): Candidate | undefined {
   return candidates.filter(({ fit }) => fit > 0).sort((a, b) => b.fit - a.fit)[0];
 }
 
+/** A control's form or group. A panel of options may keep its button further out, but ends before the page's links begin. */
+function panelOf(control: Element): Element {
+  const group = groupOf(control);
+  if (group instanceof HTMLFormElement || group.querySelector(BUTTONS)) return group;
+  const panel = selfAndAncestors(group)
+    .take(4)
+    .find((around) => around.querySelector(BUTTONS));
+  return panel && !panel.matches('body,main') && panel.querySelectorAll('a[href]').length < 3 ? panel : group;
+}
+
 /** The button that sends a control's form or panel. */
 function applyButtonFor(control: Element): Element | undefined {
   if (control.matches('a[href]')) return undefined;
-  const buttons = controlsOf(groupOf(control), BUTTONS).filter(
+  const buttons = controlsOf(panelOf(control), BUTTONS).filter(
     (button) => isVisible(button) && !button.matches(`${TICKS},${VALUED},[aria-expanded]`),
   );
   const usable = buttons.filter((button) => !COMMITS.test(captionOf(button)) && !CLEARS.test(captionOf(button)));
