@@ -167,7 +167,7 @@ func TestATerminalAsksBeforeItsFirstCommandAndAnyThatDestroys(t *testing.T) {
 	enter := func(r *Request) { r.Action = &protocol.Action{Kind: protocol.ActKey, Key: "Enter"} }
 	r.expect("ok", click("", terminal, typing("ls", false)))
 	r.expect("pending", click("", terminal, typing(" -l\n", false)))
-	if got := fmt.Sprint(r.only().Details); got != "[{Command ls -l}]" {
+	if got := fmt.Sprint(r.only().Details); got != "[{Command ls -l}]" || !strings.HasSuffix(r.only().Action, "runs a command") {
 		t.Errorf("the details are %s", got)
 	}
 	r.say(true, false)

@@ -49,6 +49,9 @@ func (g *Gate) describe(request Request) string {
 		return "Open " + quote(g.Scrub(request.Navigate))
 	}
 	words := describeAction(request)
+	if runsCommand(request) && risk.IsTerminal(request.Element) {
+		return words + ", which runs a command"
+	}
 	if gestureOf(request).enters {
 		if form := request.Element.Form; form != nil && len(form.Buttons) > 0 {
 			words += ", which submits " + quote(form.Buttons[0])
