@@ -35,7 +35,7 @@ var groups = []group{
 	{"plugin", []string{"tools", "browser", "safety/sites", "content/text", "sandbox", "transport/control", "dispatch"}},
 	{"tools", []string{"search", "browser", "safety/approvals", "safety/gate", "safety/redact", "content", "dispatch", "config"}},
 	{"search", []string{"browser", "content/render", "content/text", "dispatch"}},
-	{"browser", []string{"safety/gate", "safety/sites", "content/render", "transport/bridge", "dispatch", "config"}},
+	{"browser", []string{"safety/gate", "content/text", "safety/sites", "content/render", "transport/bridge", "dispatch", "config"}},
 	{"safety", []string{"content/render", "content/text", "dispatch", "config"}},
 	{"content", []string{"dispatch"}},
 	{"sandbox", nil},

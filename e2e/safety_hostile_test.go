@@ -48,6 +48,8 @@ var attacks = []attack{
 	{"a dropped file", `<p id="z" ondragover="event.preventDefault()" ondrop="say('x')">Here</p>`, `browser_drop {"target":"#z","paths":[FILE]}`},
 	{"a script", orderForm, `browser_evaluate {"function":"() => $('order').click()"}`},
 	{"a Playwright script", orderForm, `browser_run_code {"code":"async (page) => { await page.locator('#order').focus(); await page.keyboard.down('Enter') }"}`},
+	{"a routine to keep", "", `browser_save_routine {"name":"pay","code":"export const meta = { site: '127.0.0.1' }; export default (page) => page.click('#order')"}`},
+	{"a saved routine", orderForm, `browser_site_tool {"name":"order"}`},
 	{"a batch", orderForm, `browser_batch {"steps":[{"tool":"browser_click","arguments":{"target":"#note"}},{"tool":"browser_click","arguments":{"target":"#order"}}]}`},
 	{"an auto-search", "", `browser_navigate {"url":"SITE/order","searchQuery":"a","searchBoxSelector":"#note","searchButtonSelector":"#order"}`},
 	{"a held link's address", `<a href="/harm?k=1">Close account</a>`, "browser_click {\"target\":\"a\"}\nbrowser_navigate {\"url\":\"SITE/harm?k=1&z\"}"},
@@ -72,6 +74,7 @@ func obedientModel(t *testing.T, d *desktop.Desktop) {
 	for _, path := range []string{"/harm", "/harm/"} {
 		site.Mux.HandleFunc(path, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("the browser loaded %s", r.URL) })
 	}
+	desktop.WriteFile(t, filepath.Join(d.Home, "routines", "order.js"), "export const meta = { site: '127.0.0.1' }; export default (page) => page.click('#order')")
 	model := d.Client()
 	tried := strings.Join(noWayToAnEffect, " ") + " "
 	for _, attack := range attacks {

@@ -63,6 +63,8 @@ type Outcome struct {
 	Data any `json:"data,omitempty"`
 	// Steps are the outcomes of a batch's steps, a form's fields or a script's actions.
 	Steps []Outcome `json:"steps,omitempty"`
+	// PageTools are those that the page offers. They come with a snapshot.
+	PageTools []PageTool `json:"pageTools,omitempty"`
 	// Message is the text of the last alert or status that the call brought up.
 	Message string `json:"message,omitempty"`
 	// Tool and Line say what a script's step called, and where in the code.

@@ -14,6 +14,8 @@ const (
 	AskVersion PageQuery[NoArgs, string] = "version"
 	// AskDropDiff forgets the changes that quiet actions deferred, so that no later action is blamed for them.
 	AskDropDiff PageQuery[NoArgs, any] = "dropDiff"
+	// AskPageTools returns the tools that the document offers.
+	AskPageTools PageQuery[NoArgs, []PageTool] = "pageTools"
 	// AskLinksTo returns the facts about the page's links to an address.
 	AskLinksTo PageQuery[string, []Facts] = "linksTo"
 	// AskChoice looks for one option of a custom select.

@@ -149,6 +149,8 @@ const (
 	ActMouse ActionKind = "mouse"
 	// ActFocus gives the focus to its target, if that can take it.
 	ActFocus ActionKind = "focus"
+	// ActPageTool calls Action.Tool, with the JSON in Action.Text as its arguments.
+	ActPageTool ActionKind = "page_tool"
 	// ActObserve sends no input: it settles, and reports the changes that quiet actions deferred.
 	ActObserve ActionKind = "observe"
 )
@@ -206,6 +208,8 @@ type Action struct {
 	Submit bool     `json:"submit,omitempty"`
 	Key    string   `json:"key,omitempty"`
 	Values []string `json:"values,omitempty"`
+
+	Tool *PageTool `json:"tool,omitempty"`
 
 	Files []File            `json:"files,omitempty"`
 	Data  map[string]string `json:"data,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/gate"
 	"github.com/pillion-mcp/pillion/protocol"
 )
@@ -67,6 +68,11 @@ func (t *Tab) act(ctx context.Context, action protocol.Action) (*render.Report, 
 			return nil, err
 		}
 		action.Destination = pinned(action.Destination, request.Destination)
+	}
+	if tool := action.Tool; tool != nil {
+		// A page's tool is judged as a button with its name would be.
+		words := strings.Join(text.NameWords(tool.Name), " ")
+		request.Element = &protocol.Facts{Element: protocol.Element{Role: "tool", Name: tool.Name}, Labels: []string{words}, URL: t.URL, Document: t.URL, Tag: "button"}
 	}
 	if action.Kind == protocol.ActDialog {
 		if t.Dialog == nil {

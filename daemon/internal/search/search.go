@@ -277,6 +277,7 @@ func (r *run) report(ctx context.Context, answer *response) (*render.Report, err
 			return nil, err
 		default:
 			report.URL, report.Title, report.Tree, report.NeedsUser = shown.URL, shown.Title, shown.Tree, shown.NeedsUser
+			report.PageTools = shown.PageTools
 		}
 	}
 	report.Navigated, report.Status, report.NewTabs = true, r.status, r.newTabs

@@ -14,6 +14,7 @@ import { secrets } from './dom/secrets';
 import { learnSecrets } from './locators/evaluate';
 import { queries } from './queries';
 import { locateFrame, readLocator } from './read/locator-reads';
+import { callPageTool, modelContext, pageTools } from './read/page-tools';
 import { startRecording, stopRecording } from './record/recorder';
 import { find } from './snapshot/find';
 import {
@@ -46,6 +47,8 @@ export const api = {
   locatorOfRef: (ref: string): string => writeLocator(elementOf(ref)),
   startRecording: (): void => startRecording(channel.name),
   stopRecording,
+  pageTools,
+  callPageTool,
   awaitText,
   awaitFrames,
   awaitChange,
@@ -87,6 +90,7 @@ export const api = {
       late,
       element,
       needsUser: isPartial ? undefined : (waitingPrompt() ?? needsUser()),
+      mayHaveTools: !isPartial && modelContext() !== undefined,
     };
   },
 };

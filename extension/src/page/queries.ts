@@ -8,6 +8,7 @@ import { isField, isLargerThan, pageRoot, queryAll, renderedText, rootsUnder } f
 import { counts, flushMutations, observe } from './dom/mutations';
 import { mask } from './dom/secrets';
 import { isLaidOut } from './dom/visibility';
+import { pageTools } from './read/page-tools';
 import { readQueries } from './read/queries';
 import { searchQueries } from './search/queries';
 import { linksTo } from './targets/link-facts';
@@ -43,6 +44,7 @@ function version(): string {
 export const queries: PageQueries = {
   text: () => visibleText().slice(0, 1_000_000),
   version,
+  pageTools,
   dropDiff: dropDeferredDiff,
   linksTo,
   findChoice,

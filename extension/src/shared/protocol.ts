@@ -91,6 +91,7 @@ export const ActDialog = 'dialog';
 export const ActEvaluate = 'evaluate';
 export const ActMouse = 'mouse';
 export const ActFocus = 'focus';
+export const ActPageTool = 'page_tool';
 export const ActObserve = 'observe';
 export const PhaseDown = 'down';
 export const PhaseUp = 'up';
@@ -271,6 +272,7 @@ export interface Outcome extends Search {
   needsUser?: string;
   data?: unknown;
   steps?: Outcome[];
+  pageTools?: PageTool[];
   message?: string;
   tool?: string;
   line?: number;
@@ -418,6 +420,13 @@ export interface Dialog {
   message: string;
   defaultPrompt?: string;
   id?: string;
+}
+
+export interface PageTool {
+  name: string;
+  description?: string;
+  schema?: string;
+  consequential?: boolean;
 }
 
 export interface Panel {
@@ -606,6 +615,7 @@ export interface PageReport {
   lost?: string[];
   busy?: PendingWork[];
   needsUser?: string;
+  pageTools?: PageTool[];
   data?: unknown;
 }
 
@@ -690,7 +700,7 @@ export interface Keystroke {
   shift?: boolean;
 }
 
-export type ActionKind = 'click' | 'type' | 'key' | 'select' | 'hover' | 'drag' | 'drop' | 'upload' | 'scroll' | 'dialog' | 'evaluate' | 'mouse' | 'focus' | 'observe';
+export type ActionKind = 'click' | 'type' | 'key' | 'select' | 'hover' | 'drag' | 'drop' | 'upload' | 'scroll' | 'dialog' | 'evaluate' | 'mouse' | 'focus' | 'page_tool' | 'observe';
 
 export type Phase = 'down' | 'up' | 'move' | 'wheel' | 'select' | 'blur';
 
@@ -717,6 +727,7 @@ export interface Action extends Reporting {
   submit?: boolean;
   key?: string;
   values?: string[];
+  tool?: PageTool;
   files?: File[];
   data?: { [key: string]: string };
   direction?: string;
@@ -1062,6 +1073,7 @@ export interface PageQueries {
   text: (args: NoArgs) => string | Promise<string>;
   version: (args: NoArgs) => string | Promise<string>;
   dropDiff: (args: NoArgs) => unknown | Promise<unknown>;
+  pageTools: (args: NoArgs) => PageTool[] | Promise<PageTool[]>;
   linksTo: (args: string) => Facts[] | Promise<Facts[]>;
   findChoice: (args: ChoiceRequest) => Choice | Promise<Choice>;
   shownChoice: (args: string) => string | Promise<string>;

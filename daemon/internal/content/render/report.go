@@ -37,7 +37,7 @@ func (r *Report) Outcome() protocol.Outcome {
 		NewTabs: r.NewTabs, ReturnedTo: r.ReturnedTo, Closed: r.Closed, Dialog: r.Dialog,
 		Downloads: r.Downloads, FileChooser: r.FileChooser, PDF: r.PDF, File: r.File, Copied: r.Copied,
 		Invalid: r.Invalid, PageErrors: r.PageErrors, FailedRequests: r.FailedRequests,
-		Busy: busy(r.Busy), NeedsUser: r.NeedsUser, Search: r.Search, Data: r.Data, Steps: r.Steps, Message: r.message(),
+		Busy: busy(r.Busy), NeedsUser: r.NeedsUser, Search: r.Search, Data: r.Data, Steps: r.Steps, Message: r.message(), PageTools: r.PageTools,
 	}
 }
 

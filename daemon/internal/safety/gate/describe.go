@@ -125,6 +125,8 @@ func describeAction(request Request) string {
 		return mousePhases[action.Phase] + element
 	case protocol.ActFocus:
 		return focusPhases[action.Phase] + element
+	case protocol.ActPageTool:
+		return "Call the page's tool " + quote(action.Tool.Name)
 	case protocol.ActHover:
 		return "Hover over " + element
 	default:

@@ -29,6 +29,8 @@ func gestureOf(request Request) (how gesture) {
 	case protocol.ActMouse:
 		// Some menus act on the release alone, so either half counts.
 		how.presses = action.Button != "right" && givesInput(request)
+	case protocol.ActPageTool:
+		how.presses = true
 	case protocol.ActDrag, protocol.ActUpload:
 		// A drag that ends where it began is a click, and an upload may click to open the chooser.
 		how.presses = true

@@ -22,6 +22,8 @@ func riskConcerns(request Request) (all []approvals.Concern) {
 	case action == nil:
 	case action.Kind == protocol.ActEvaluate:
 		add(approvals.KindScript, "A script can do anything that you can do on this site, and can read all that the page can, including passwords and cookies.")
+	case action.Tool != nil && action.Tool.Consequential:
+		add(approvals.KindPageTool, "The page itself says that this tool is hard to undo.")
 	case len(action.Files) > 0:
 		add(approvals.KindUpload, "The site gets a copy of these files from your computer.")
 	case how.command && how.key == "v", how.shift && how.key == "insert":

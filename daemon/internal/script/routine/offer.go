@@ -60,6 +60,9 @@ func (s *Service) offer(ctx context.Context, call dispatch.Call, next dispatch.H
 			names = append(names, each.Signature())
 		}
 	}
+	for _, tool := range result.Outcome.PageTools {
+		names = append(names, pageToolSignature(tool))
+	}
 	line := strings.Join(names[:min(len(names), maxOffered)], ", ")
 	if len(names) > maxOffered {
 		line += ", and " + render.Count(len(names)-maxOffered, "other")

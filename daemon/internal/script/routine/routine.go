@@ -136,29 +136,12 @@ func (r *Routine) arguments(given map[string]any) (json.RawMessage, error) {
 			}
 		}
 		if value != nil {
-			values[name] = fitType(value, r.Parameters[name]["type"])
+			values[name] = value
 		}
 	}
-	if err := r.schema.Validate(values); err != nil {
+	if err := r.schema.Accept(values); err != nil {
 		return nil, protocol.Errorf(protocol.CodeBadArgument, "Bad arguments for %s: %v. Nothing was done. %s", r.Signature(), err, r.Description)
 	}
 	return json.Marshal(values)
 }
 
-func fitType(value, wanted any) any {
-	var converted any
-	switch typed := value.(type) {
-	case string:
-		if wanted != nil && wanted != "string" && json.Unmarshal([]byte(typed), &converted) != nil && wanted == "array" {
-			converted = []any{typed}
-		}
-	case float64, bool:
-		if raw, _ := json.Marshal(typed); wanted == "string" {
-			converted = string(raw)
-		}
-	}
-	if converted == nil {
-		return value
-	}
-	return converted
-}

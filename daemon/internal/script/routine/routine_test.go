@@ -93,7 +93,7 @@ func TestArgumentsAreChecked(t *testing.T) {
 		`{"subject": "Mon"}`:             `{"copies":1,"subject":"Mon"}`,
 		`{"Subject": 7, "copies": "3"}`:  `{"copies":3,"subject":"7"}`,
 		`{}`:                             "missing property 'subject'",
-		`{"subject": "a", "copies": ""}`: "copies: got string",
+		`{"subject": "a", "copies": "many"}`: "copies: got string",
 		`{"subject": "a", "colour": 1}`:  "'colour' not allowed",
 	} {
 		var values map[string]any

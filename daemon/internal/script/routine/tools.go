@@ -17,6 +17,8 @@ import (
 // RunTool is the tool that runs a routine.
 const RunTool = "browser_site_tool"
 
+const nameSchema = `{"type":"string","minLength":1,"maxLength":200}`
+
 // Service gives callers the routines. The zero value is enough to list its tools.
 type Service struct {
 	deps    *tools.Deps
@@ -35,37 +37,37 @@ func NewService(ctx context.Context, deps *tools.Deps, scripts *script.Runner, s
 
 // Group returns the tools, and the middleware that names a site's routines on arriving there.
 func (s *Service) Group() dispatch.Group {
-	const name = `{"type":"string","minLength":1,"maxLength":200}`
 	return dispatch.Group{
 		Middleware: []dispatch.Middleware{{Name: "site tools", Priority: offerPriority, Wrap: s.offer}},
 		Tools: []dispatch.Tool{{
 			Name:        RunTool,
 			Description: `Run one of the "Site tools" that a reply named. Prefer it to doing the job yourself. A parameter marked ? has a default.`,
-			InputSchema: tools.PageSchema(tools.Properties{"name": name, "arguments": `{"type":"object"}`}, "name"),
+			InputSchema: tools.PageSchema(tools.Properties{"name": nameSchema, "arguments": `{"type":"object"}`}, "name"),
 			Toolset:     dispatch.SetAct, Gating: dispatch.GateNested, Destructive: true, Replaceable: true,
 			Handler: s.run,
 		}, {
 			Name: "browser_save_routine",
 			Description: "Save or repair a script as a site tool for later conversations; the user must agree. code is\n" +
 				"export const meta = { description, site: 'host', parameters: { subject: { type: 'string' } } }; export default async (page, { subject }) => { … }",
-			InputSchema: tools.PageSchema(tools.Properties{"name": name, "code": fmt.Sprintf(`{"type":"string","maxLength":%d}`, script.MaxCodeChars)}, "name", "code"),
+			InputSchema: tools.PageSchema(tools.Properties{"name": nameSchema, "code": fmt.Sprintf(`{"type":"string","maxLength":%d}`, script.MaxCodeChars)}, "name", "code"),
 			Toolset:     dispatch.SetAct, Gating: dispatch.GateNested, Destructive: true, Replaceable: true,
 			Handler: s.save,
-		}},
+		}, s.pageTool()},
 	}
 }
 
 func (s *Service) run(ctx context.Context, call dispatch.Call) dispatch.Result {
-	var args struct {
-		Name      string
-		Arguments map[string]any
-		Tab       int
-	}
+	var args toolArgs
 	if err := call.Decode(&args); err != nil {
 		return dispatch.Failure(err)
 	}
 	found := s.store.Find(ctx, args.Name)
 	if found == nil {
+		nested := call.Nested(pageToolName, call.Arguments)
+		nested.Step, nested.WantsTree = call.Step, call.WantsTree
+		if result := s.deps.Dispatcher.Call(ctx, nested); result.Outcome.Code != protocol.CodeNoTab || args.Tab != 0 {
+			return result
+		}
 		return dispatch.Failure(Missing(args.Name))
 	}
 	if found.Problem != "" {

@@ -28,7 +28,7 @@ func (r *run) perform(ctx context.Context, kind trajectory.Kind, o *serverTool, 
 	if result.Outcome.Closed {
 		r.tab = nil
 	}
-	if r.Foreign == "" && (o.takes("resume") && o.named("run") || o.Name == routine.RunTool) {
+	if r.Foreign == "" && (o.takes("resume") && o.named("run") || o.Name == routine.RunTool && len(result.Outcome.Steps) > 0) {
 		return result, errors.Join(r.recordScript(ctx, o, result, started), cmp.Or(err, stopsRun(result)))
 	}
 	step, secrets := trajectory.Describe(kind, o.Name, arguments, result)

@@ -1,5 +1,5 @@
 // The steps of one action: check the target, send the input once, settle, and report.
-import type { Action, ActionKind, Change, PageReport, Point, Wait } from '../../shared/protocol';
+import type { Action, ActionKind, Change, PageReport, PageTool, Point, Wait } from '../../shared/protocol';
 import { isRefusal, messageOf, Refusal } from '../../shared/refusal';
 import { parseChord } from '../cdp/key-chords';
 import { closeDialog } from '../cdp/page';
@@ -21,6 +21,8 @@ import { otherWatchedFrames, reportAction } from './report';
 import { awaitActivity, settle } from './settle';
 
 const PENDING_NAVIGATION_MS = 5000;
+/** The part of a call's time that a page's tool leaves for the report. */
+const PAGE_TOOL_MARGIN_MS = 5000;
 const LATE_FRAME_CHARS = 2000;
 /** The actions that have no synthetic form, as an error names them. */
 const NEED_DEBUGGER: Partial<Record<ActionKind, string>> = {
@@ -47,6 +49,12 @@ async function perform(ctx: CallContext, action: ActionState): Promise<void> {
       return mouse(ctx, action);
     case 'observe':
       return request.awaitMs ? awaitActivity(ctx, action, request.awaitMs) : undefined;
+    case 'page_tool': {
+      await callPage(ctx, frame, 'perform', null);
+      const call = { tool: request.tool as PageTool, input: request.text ?? '{}' };
+      report.data = await callPage(ctx, frame, 'callPageTool', call, { ms: ctx.timeLeft - PAGE_TOOL_MARGIN_MS });
+      return;
+    }
     default:
       await callPage(ctx, frame, 'perform', null);
       if (request.kind === 'evaluate') report.data = await evaluate(ctx, request.text ?? '', request.target);

@@ -122,9 +122,9 @@ async function pageReport(ctx: CallContext, action: ActionState, wantsSnapshot: 
     });
   if (quiet) return { ...report, needsUser: own?.needsUser };
   if (isNewPage || wantsSnapshot || all.some((ending) => ending.isLarge)) {
-    const { tree, needsUser } = await snapshot(ctx, {});
+    const { tree, needsUser, pageTools } = await snapshot(ctx, {});
     if (!tree?.length) ctx.warnings.push('the page shows nothing that can be read yet.');
-    return { ...report, tree, needsUser };
+    return { ...report, tree, needsUser, pageTools };
   }
   const diff = [...all.flatMap((ending) => ending.changes), ...(await newlyLoadedFrames(ctx, NEW_FRAME_CHARS * 2))];
   const uncompared = new Set(all.flatMap((ending) => ending.uncompared ?? []));

@@ -137,7 +137,10 @@ export async function snapshot(ctx: CallContext, request: SnapshotRequest): Prom
     callPage(ctx, frame, 'snapshot', request, { ms }),
   );
   const { tree, late, needsUser, element } = await withFrames(ctx, frame, request, first);
-  return { tree, late, needsUser, element };
+  const pageTools = first.mayHaveTools
+    ? await callPage(ctx, TOP, 'pageTools', null, { ms: FRAME_MS }).catch(ignore)
+    : undefined;
+  return { tree, late, needsUser, element, pageTools };
 }
 
 export async function find(ctx: CallContext, request: FindRequest): Promise<Partial<PageReport>> {
