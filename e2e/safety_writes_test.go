@@ -231,7 +231,9 @@ func lostRequestKeepsApproval(r *writeRig) {
 func (r *writeRig) shutOutDebugger() {
 	tab := r.Must("browser_snapshot", nil).Outcome.Tab
 	r.d.User().Chrome(`chrome.scripting.executeScript({target: {tabId: %v}, func: () => document.body.appendChild(Object.assign(document.createElement('input'), {id: 'user'})).dispatchEvent(new FocusEvent('focusin', {bubbles: true}))})`, tab)
-	desktop.Eventually(r.t, "the debugger to be shut out", func() bool { return r.Call("browser_console_messages", nil).Failed })
+	desktop.Eventually(r.t, "the debugger to be shut out", func() bool {
+		return r.d.User().Chrome(`chrome.debugger.sendCommand({tabId: %v}, 'Page.enable').then(() => true, () => false)`, tab).String() == "false"
+	})
 }
 
 func heldRequestDies(r *writeRig) {

@@ -27,10 +27,10 @@ export async function guardWrites<Result>(ctx: CallContext, url: string, work: (
     if (isStrict) throw new Refusal('refused', `${why}, so nothing was done. Load the page again.`);
     ctx.warnings.push(`only the words on the page were judged, not its requests. ${why}.`);
   }
-  if (guarded === 'blocked')
-    ctx.warnings.push(
-      `${hosts === 'all' || isStrict || !hosts ? 'every write of this page is blocked' : 'writes to read-only sites are blocked, and for others only the words on the page were judged'}. ${why}. Load the page again.`,
-    );
+  if (guarded === 'blocked' || (guarded === 'partly_blocked' && isStrict))
+    ctx.warnings.push(`every write of this page is blocked. ${why}. Load the page again.`);
+  else if (guarded === 'partly_blocked')
+    ctx.warnings.push(`only the words on the page were judged, though read-only sites are still blocked. ${why}.`);
   if (isStrict && hosts) await blockNewTabs(tabId, hosts);
   const messagesBefore = writes.socketMessages;
   writes.inputStarted();

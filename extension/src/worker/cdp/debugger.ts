@@ -27,6 +27,8 @@ export const ATTACH_TO_FRAMES = {
   filter: [{ type: 'iframe' }],
 };
 
+const isAccessError = (error: unknown): boolean => /Cannot access/i.test(messageOf(error));
+
 export class Debugger {
   isAttached = false;
   attachCount = 0;
@@ -139,6 +141,11 @@ export class Debugger {
   /** On a warning page, such as for a certificate, the browser refuses every command and sends no event to say so. */
   async detachIfShutOut(): Promise<void> {
     if (this.isAttached) await this.send('Page.getNavigationHistory').catch(() => this.detach());
+  }
+
+  /** True if the browser refuses commands for want of access, and not because the page is changing. */
+  async isShutOut(): Promise<boolean> {
+    return this.isAttached && (await this.send('Page.getNavigationHistory').then(() => false, isAccessError));
   }
 
   markDetached(): void {

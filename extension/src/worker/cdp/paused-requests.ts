@@ -50,8 +50,12 @@ export function headerOf({ headers }: Pick<Protocol.Network.Request, 'headers'>,
   return Object.entries(headers).find(([key]) => name.test(key))?.[1];
 }
 
-export function sendOn(cdp: Debugger, { requestId, sessionId }: PausedRequest): void {
-  cdp.send('Fetch.continueRequest', { requestId }, sessionId).catch(ignore);
+export function sendOn(
+  cdp: Debugger,
+  { requestId, sessionId }: PausedRequest,
+  onFailure: () => unknown = ignore,
+): void {
+  cdp.send('Fetch.continueRequest', { requestId }, sessionId).catch(onFailure);
 }
 
 /** An aborted form post leaves the page and its typed values as they were. Any other failure shows an error page. */

@@ -93,7 +93,7 @@ export class WriteGuard {
    * Starts to pause requests, if the rules want it now or for a coming input. With no debugger it blocks what the strict
    * rules cover. Resolves to how the tab's writes are guarded.
    */
-  async prepare(forInput: boolean): Promise<'paused' | 'blocked' | 'unguarded' | 'unwanted'> {
+  async prepare(forInput: boolean): Promise<'paused' | 'blocked' | 'partly_blocked' | 'unguarded' | 'unwanted'> {
     if (forInput) this.isWithUser = false;
     const isWanted = this.strictHosts || (this.tab.scope?.writes?.judged && (forInput || this.cause !== 'page'));
     if (!isWanted || this.isLeftAlone) {
@@ -103,10 +103,14 @@ export class WriteGuard {
     }
     if (!this.strictHosts) this.stopLater();
     const { debugger: cdp } = this.tab;
+    await this.checkAccess();
     // A cross-site frame that hangs must not stop the work in the rest of the page.
     const frames = Promise.allSettled([...cdp.frameSessions].map((sessionId) => this.pause(sessionId)));
     const isPausing = cdp.isAttached && (await this.pause('').then(() => true, ignore));
-    if (!isPausing) return (await this.block()) ? 'blocked' : 'unguarded';
+    if (!isPausing) {
+      const hosts = await this.block();
+      return hosts === 'all' ? 'blocked' : hosts ? 'partly_blocked' : 'unguarded';
+    }
     if (cdp.frameSessions.size > 0) await Promise.race([frames, new Promise((resolve) => setTimeout(resolve, 500))]);
     await this.unblock();
     return 'paused';
@@ -128,12 +132,27 @@ export class WriteGuard {
     return started;
   }
 
-  private async block(): Promise<boolean> {
+  private async block(): Promise<Blocked | undefined> {
     const hosts = this.isSuspect && this.tab.scope?.writes?.judged ? 'all' : this.strictHosts;
-    if (!hosts || this.isLeftAlone) return false;
+    if (!hosts || this.isLeftAlone) return undefined;
     this.mayBeBlocked = true;
     await blockWrites(this.tab.tabId, hosts);
-    return true;
+    return hosts;
+  }
+
+  /**
+   * While requests pause, another extension's frame can leave the debugger attached, with every command refused and no
+   * event to say so. Detaching then frees the page, unless that would send a paused write.
+   */
+  private async checkAccess(): Promise<void> {
+    const { debugger: cdp } = this.tab;
+    const hasPausedWrite = (): boolean => this.waiting.values().some((write) => write.stage === 'paused');
+    const hadPausedWrite = hasPausedWrite();
+    if (this.pausing.size === 0 || !(await cdp.isShutOut())) return;
+    await this.block();
+    if (hadPausedWrite || hasPausedWrite()) cdp.markDetached();
+    else await cdp.detach();
+    this.debuggerLost();
   }
 
   async unblock(): Promise<void> {
@@ -169,10 +188,14 @@ export class WriteGuard {
   }
 
   frameSessionOpened(sessionId: string): void {
-    if (this.pausing.size > 0) this.pause(sessionId).catch(ignore);
+    if (this.pausing.size > 0)
+      this.pause(sessionId)
+        .catch(() => this.checkAccess())
+        .catch(ignore);
   }
 
   frameSessionClosed(sessionId: string): void {
+    this.checkAccess().catch(ignore);
     this.pausing.delete(sessionId);
     this.parkingSessions.delete(sessionId);
     for (const write of [...this.waiting.values()]) if (write.paused.sessionId === sessionId) write.lose();
@@ -241,7 +264,7 @@ export class WriteGuard {
     if (this.waiting.values().some((write) => write.accept(paused, isParked(paused)))) return;
     if (isParked(paused)) void drop(cdp, paused);
     else if (this.needsVerdict(paused)) void this.submit(paused);
-    else sendOn(cdp, paused);
+    else sendOn(cdp, paused, () => this.checkAccess().catch(ignore));
   }
 
   private needsVerdict({ request }: PausedRequest): boolean {
@@ -257,6 +280,7 @@ export class WriteGuard {
     const canPark = paused.networkId !== undefined && this.parkingSessions.has(paused.sessionId ?? '');
     const write = new WaitingWrite(tab.debugger, paused, canPark, () => this.changed(write));
     this.waiting.set(write.id, write);
+    this.checkAccess().catch(ignore);
     if (!this.isActing && (await hasUserInput(tab.tabId, this.agentLeftOn))) {
       write.decide('send');
       this.leaveToUser();
