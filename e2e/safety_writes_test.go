@@ -230,7 +230,11 @@ func lostRequestKeepsApproval(r *writeRig) {
 // shutOutDebugger has the password manager open its menu.
 func (r *writeRig) shutOutDebugger() {
 	tab := r.Must("browser_snapshot", nil).Outcome.Tab
-	r.d.User().Chrome(`chrome.scripting.executeScript({target: {tabId: %v}, func: () => document.body.appendChild(Object.assign(document.createElement('input'), {id: 'user'})).dispatchEvent(new FocusEvent('focusin', {bubbles: true}))})`, tab)
+	// Until the menu has loaded, the debugger can attach again.
+	r.d.User().Chrome(`chrome.scripting.executeScript({target: {tabId: %v}, func: () => new Promise((loaded) => {
+		document.addEventListener('load', () => loaded(), true);
+		document.body.appendChild(Object.assign(document.createElement('input'), {id: 'user'})).dispatchEvent(new FocusEvent('focusin', {bubbles: true}));
+	})})`, tab)
 	desktop.Eventually(r.t, "the debugger to be shut out", func() bool {
 		return r.d.User().Chrome(`chrome.debugger.sendCommand({tabId: %v}, 'Page.enable').then(() => true, () => false)`, tab).String() == "false"
 	})
