@@ -1,6 +1,7 @@
 package routine
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -49,8 +50,8 @@ func Inputs(steps []Step) (inputs []Input) {
 				return
 			}
 			label := fallback
-			if field < len(step.Elements) && step.Elements[field].Name != "" {
-				label = step.Elements[field].Name
+			if field < len(step.Elements) {
+				label = cmp.Or(labelOf(step.Elements[field]), fallback)
 			}
 			inputs = append(inputs, Input{freeName(identifier(label, fallback), inputs), in, key, index})
 		}
@@ -70,6 +71,16 @@ func Inputs(steps []Step) (inputs []Input) {
 		}
 	}
 	return inputs
+}
+
+var idInLocator = text.Regexp(`locator\(['"]#([\w-]+)`)
+
+// labelOf is a field's name or, for want of one, the id by which it is found, such as compose_to.
+func labelOf(element protocol.Element) string {
+	if id := idInLocator().FindStringSubmatch(element.Locator); id != nil && element.Name == "" {
+		return text.SplitCamel(id[1])
+	}
+	return element.Name
 }
 
 // Text returns the value if it is one piece of text.

@@ -90,11 +90,11 @@ func TestReplacingOrRemovingKeepsTheLastVersion(t *testing.T) {
 func TestArgumentsAreChecked(t *testing.T) {
 	routine, _ := testStore(t).Parse(t.Context(), "add", diary)
 	for given, want := range map[string]string{
-		`{"subject": "Mon"}`:             `{"copies":1,"subject":"Mon"}`,
-		`{"Subject": 7, "copies": "3"}`:  `{"copies":3,"subject":"7"}`,
-		`{}`:                             "missing property 'subject'",
+		`{"subject": "Mon"}`:                 `{"copies":1,"subject":"Mon"}`,
+		`{"Subject": 7, "copies": "3"}`:      `{"copies":3,"subject":"7"}`,
+		`{}`:                                 "missing property 'subject'",
 		`{"subject": "a", "copies": "many"}`: "copies: got string",
-		`{"subject": "a", "colour": 1}`:  "'colour' not allowed",
+		`{"subject": "a", "colour": 1}`:      "'colour' not allowed",
 	} {
 		var values map[string]any
 		_ = json.Unmarshal([]byte(given), &values)
@@ -148,6 +148,14 @@ export default async (page, { itemName, classValue }) => {
 `
 	if err != nil || generated.Code != want || len(generated.Secrets) != 1 {
 		t.Errorf("got %v, %v\n%s", err, generated.Secrets, generated.Code)
+	}
+}
+
+func TestAFieldWithNoLabelIsNamedAfterItsID(t *testing.T) {
+	field := protocol.Element{Role: "textbox", Locator: "locator('#compose_to').locator('input')"}
+	inputs := Inputs([]Step{{Tool: "browser_type", Arguments: map[string]any{"text": "a"}, Elements: []protocol.Element{field}}})
+	if len(inputs) != 1 || inputs[0].Name != "composeTo" {
+		t.Errorf("got %+v", inputs)
 	}
 }
 
