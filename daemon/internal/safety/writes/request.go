@@ -2,6 +2,7 @@ package writes
 
 import (
 	"cmp"
+	"net/http"
 	"net/url"
 	"path"
 	"slices"
@@ -49,7 +50,7 @@ func parse(facts Facts) *request {
 		r.addField(f)
 	}
 	// An override can make a request graver, but no server is bound to honour one that makes it a read.
-	if !slices.Contains([]string{"DELETE", "PUT", "PATCH"}, r.method) || facts.Method == "DELETE" {
+	if !slices.Contains([]string{"DELETE", "PUT", "PATCH"}, r.method) || facts.Method == http.MethodDelete {
 		r.method = facts.Method
 	}
 	return r

@@ -190,10 +190,10 @@ func TestEveryEncodingGivesTheSameFieldsAndFreeTextIsNoEvidence(t *testing.T) {
 		for contentType, body := range encodings(fields) {
 			parsed := parseBody(contentType, body)
 			if len(parsed) != len(fields) || slices.ContainsFunc(parsed, func(f field) bool { return fields[f.name] != f.value }) {
-				t.Fatalf("%s: %q gave %q", contentType, body, parsed)
+				t.Fatalf("%s: %q gave %+v", contentType, body, parsed)
 			}
 			if cut := parseBody(contentType, body[:random.IntN(len(body))]); len(cut) > len(parsed) {
-				t.Fatalf("%s: a part of %q gave %q", contentType, body, cut)
+				t.Fatalf("%s: a part of %q gave %+v", contentType, body, cut)
 			}
 			if got := Judge(facts("POST /notes", string(body), func(f *Facts) { f.ContentType = contentType })); got.Kind != Change {
 				t.Fatalf("%s: %q is %q, by %q", contentType, body, got.Kind, got.Evidence)
