@@ -438,3 +438,14 @@ func TestPluginMayNotWriteAScript(t *testing.T) {
 	agent.Refused("sneak", nil).Match(`may not write the code`)
 	agent.Site.HeardOnly()
 }
+
+func TestScriptWaitsForAnAddressThroughPagesThatSendTheTabOn(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	last := agent.Site.Page("Arrived")
+	next := last
+	for _, ms := range []string{"0", "20", "60"} {
+		next = agent.Site.Page(`Going on<script>onload = () => setTimeout(() => location.href = '` + next + `', ` + ms + `)</script>`)
+	}
+	agent.Open(`<script>setTimeout(() => location.href = '` + next + `', 1500)</script>Soon`)
+	agent.Must(runCode, code(`await page.waitForURL('`+last+`'); return page.innerText('body');`)).Match(`Arrived`)
+}

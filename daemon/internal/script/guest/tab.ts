@@ -167,9 +167,14 @@ export class Tab {
   }
 
   /** Takes in what the tab has done by itself, after any load that it has begun. */
-  async observe(): Promise<void> {
+  async observe(redirects = 5): Promise<void> {
     await actionsDone();
-    if (this.id !== 0 && !this.isClosed) await this.takeIn(await this.read<Outcome>('observe'));
+    if (this.id === 0 || this.isClosed) return;
+    // A page may send the tab on just as it is looked at. The next look waits for that load.
+    const outcome = await this.read<Outcome>('observe').catch((error: unknown) => {
+      if (redirects === 0 || !hasCode(error, REPLACED)) throw error;
+    });
+    await (outcome ? this.takeIn(outcome) : this.observe(redirects - 1));
   }
 
   /** Tries whenever the page may have changed, until an attempt gives a value. Time spent on actions does not count. */
