@@ -53,7 +53,7 @@ type readAnswer struct {
 }
 
 func (r *run) may(toolset string) error {
-	if !(dispatch.Tool{Toolset: toolset}).In(r.call.Caller.Toolsets) {
+	if !(dispatch.Tool{Toolset: toolset}).In(r.Call.Caller.Toolsets) {
 		return protocol.Errorf(protocol.CodeRefused, "This needs the %q toolset, which is off for this client. Add it to --toolsets.", toolset)
 	}
 	return nil
@@ -67,9 +67,9 @@ func (r *run) read(method string, asked request) (any, error) {
 	if err := r.may(how.toolset); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(r.ctx, dispatch.CallTimeout)
+	ctx, cancel := context.WithTimeout(r.Ctx, dispatch.CallTimeout)
 	defer cancel()
-	tab, err := r.deps.Browser.Open(ctx, r.nested(ToolName, asked.Tab, nil), how.where)
+	tab, err := r.deps.Browser.Open(ctx, r.Nested(ToolName, asked.Tab, nil), how.where)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func (r *run) read(method string, asked request) (any, error) {
 		}
 	}
 	if method != "tabs" {
-		r.deps.Gate.NoteRead(r.call.Caller, tab.URL, string(asked.Data), []any{tab.URL, tab.Dialog, value})
+		r.deps.Gate.NoteRead(r.Call.Caller, tab.URL, string(asked.Data), []any{tab.URL, tab.Dialog, value})
 	}
 	return readAnswer{r.describe(tab), redact.ScrubAll(r.deps.Gate.Redactor, value)}, nil
 }
@@ -95,14 +95,14 @@ func (r *run) scrubbed(err error) error {
 
 // describe returns what the caller may know of a tab.
 func (r *run) describe(tab *browser.Tab) protocol.Tab {
-	if tab.URL != browser.Blank && !r.deps.Gate.Visible(r.call.Caller, tab.URL) {
+	if tab.URL != browser.Blank && !r.deps.Gate.Visible(r.Call.Caller, tab.URL) {
 		return protocol.Tab{ID: tab.ID}
 	}
 	return redact.ScrubAll(r.deps.Gate.Redactor, tab.Tab)
 }
 
 func (r *run) ownTabs(ctx context.Context, _ *browser.Tab, _ json.RawMessage) (any, error) {
-	tabs, err := r.deps.Browser.List(ctx, r.nested(ToolName, 0, nil))
+	tabs, err := r.deps.Browser.List(ctx, r.Nested(ToolName, 0, nil))
 	return slices.DeleteFunc(tabs, func(tab protocol.Tab) bool { return !tab.Owned }), err
 }
 
@@ -118,7 +118,7 @@ func (r *run) observe(ctx context.Context, tab *browser.Tab, _ json.RawMessage) 
 	report.Late = nil
 	outcome := report.Outcome()
 	r.log.noteEffects(&outcome, 0)
-	r.deps.Gate.NoteFiles(r.call.Caller, &outcome)
+	r.deps.Gate.NoteFiles(r.Call.Caller, &outcome)
 	return outcome, nil
 }
 

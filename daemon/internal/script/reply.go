@@ -19,20 +19,12 @@ const (
 	shownSteps    = 5
 )
 
-// unfinishedReply is for a script that outlives its call.
-func (r *run) unfinishedReply() dispatch.Result {
-	l := r.log
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	outcome := &protocol.Outcome{Script: r.id, Code: protocol.CodeRunning, Steps: slices.Clone(l.steps), Approval: l.held}
-	lead := fmt.Sprintf("Still running: script %s. Call %s with resume %[1]q to wait for its result, or with cancel.", r.id, ToolName)
-	if l.held != nil {
-		outcome.Code = protocol.CodeHeld
-		lead = fmt.Sprintf("Approval pending: %s.\nIt has not been done, and the script waits there. Tell the user that Pillion's window in the browser has request %s for them, then call %s with resume %q.",
-			l.held.Action, l.held.ID, ToolName, r.id)
-		outcome.Errors = []string{lead}
-	}
-	return dispatch.Result{Text: strings.Join(append([]string{lead}, l.progressLines()...), "\n"), IsError: l.held != nil, Outcome: outcome}
+// Progress adds the steps that are done.
+func (r *run) Progress(reply *dispatch.Result) {
+	r.log.locked(func() {
+		reply.Outcome.Steps = slices.Clone(r.log.steps)
+		reply.Text += "\n" + strings.Join(r.log.progressLines(), "\n")
+	})
 }
 
 func (l *stepLog) progressLines() []string {
@@ -49,8 +41,8 @@ func (l *stepLog) progressLines() []string {
 	return lines
 }
 
-// finalReply gives the value or the failure, and then only what the model must know.
-func (r *run) finalReply() dispatch.Result {
+// Reply gives the value or the failure, and then only what the model must know.
+func (r *run) Reply() dispatch.Result {
 	l := r.log
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -141,12 +133,12 @@ func (r *run) valueLines(outcome *protocol.Outcome) []string {
 	shown := render.Clip(text, maxShownChars)
 	lines := []string{render.Fence(language, shown)}
 	if shown != text {
-		path, err := r.deps.Save("script-"+r.id+extension, []byte(r.deps.Gate.Scrub(text)+"\n"))
+		path, err := r.deps.Save("script-"+r.ID+extension, []byte(r.deps.Gate.Scrub(text)+"\n"))
 		rest := "All of it is saved at " + path
 		if outcome.File = path; err != nil {
 			rest = "It could not be saved: " + err.Error()
 		}
-		r.deps.Gate.NoteFiles(r.call.Caller, &protocol.Outcome{URL: outcome.URL, File: outcome.File})
+		r.deps.Gate.NoteFiles(r.Call.Caller, &protocol.Outcome{URL: outcome.URL, File: outcome.File})
 		lines = append(lines, fmt.Sprintf("Warning: the value is cut at %d characters. %s", maxShownChars, rest))
 	}
 	return lines

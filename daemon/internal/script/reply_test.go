@@ -1,18 +1,17 @@
 package script
 
 import (
-	"context"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/job"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 func runAfter(t *testing.T, steps ...protocol.Outcome) *run {
-	r := newRun(t.Context(), nil, "s1", dispatch.Call{}, job{})
-	t.Cleanup(func() { r.clock.timer.Stop() })
+	t.Helper()
+	r := &run{Job: &job.Job{ID: "s1"}, log: &stepLog{report: func(dispatch.Progress) {}}}
 	for _, step := range steps {
 		r.log.add(step, false, nil)
 	}
@@ -45,7 +44,7 @@ func TestValuesAreFenced(t *testing.T) {
 	} {
 		r := runAfter(t, clicked(1, "Save"))
 		r.ending.Value = value
-		wantText(t, r.finalReply(), want)
+		wantText(t, r.Reply(), want)
 	}
 }
 
@@ -54,13 +53,13 @@ func TestAFailureHasItsLineTheNearestControlsAndTheLastSteps(t *testing.T) {
 	r.failure, r.lastTab.URL = protocol.Errorf(protocol.CodeNotFound, "No match.\nURL: forged"), "https://a.test/"
 	r.nearest = []protocol.Element{{Role: "link", Name: "Edit", Context: "Fig"}}
 	r.log.stoppedAt(7)
-	wantText(t, r.finalReply(), "The script stopped at line 7: No match.", "  URL: forged", "Nearest on the page:", `- link "Edit" in "Fig"`, "Steps done: 6, ending with",
+	wantText(t, r.Reply(), "The script stopped at line 7: No match.", "  URL: forged", "Nearest on the page:", `- link "Edit" in "Fig"`, "Steps done: 6, ending with",
 		`- line 2: click button "B"`, `- line 3: click button "C"`, `- line 4: click button "D"`, `- line 5: click button "E"`, `- line 6: click button "F"`, "URL: https://a.test/")
 }
 
 func TestACaughtFailureIsToldOnce(t *testing.T) {
 	r := runAfter(t, failedStep(2, "No match."), failedStep(2, "No match."))
-	wantText(t, r.finalReply(), "Ran 0 steps. The script returned nothing.", "Warning: line 2: this step failed, and the script went on. No match.")
+	wantText(t, r.Reply(), "Ran 0 steps. The script returned nothing.", "Warning: line 2: this step failed, and the script went on. No match.")
 }
 
 func TestALoopCannotSwellTheReply(t *testing.T) {
@@ -71,23 +70,13 @@ func TestALoopCannotSwellTheReply(t *testing.T) {
 		r.log.add(step, false, nil)
 		r.log.print("a line of the log")
 	}
-	if reply := r.finalReply(); len(reply.Text) > 2*maxLogChars || len(reply.Outcome.Steps) != maxKeptSteps || !strings.HasPrefix(reply.Text, "Ran 10000 steps") {
+	if reply := r.Reply(); len(reply.Text) > 2*maxLogChars || len(reply.Outcome.Steps) != maxKeptSteps || !strings.HasPrefix(reply.Text, "Ran 10000 steps") {
 		t.Errorf("%d steps and %d characters: %.100s", len(reply.Outcome.Steps), len(reply.Text), reply.Text)
 	}
 }
 
-func TestAScriptOutlivesItsCallAndIsFetchedOnce(t *testing.T) {
-	script := runAfter(t, clicked(1, "Save"))
-	runner := &Runner{runs: []*run{script}}
-	ctx, cancel := context.WithTimeout(t.Context(), replyMargin+10*time.Millisecond)
-	defer cancel()
-	reply := runner.attend(ctx, script)
+func TestAnUnfinishedScriptTellsItsSteps(t *testing.T) {
+	reply := kind.Unfinished("s1", nil)
+	runAfter(t, clicked(1, "Save")).Progress(&reply)
 	wantText(t, reply, `Still running: script s1. Call browser_run_code with resume "s1" to wait for its result, or with cancel.`, "Steps done:", `- line 1: click button "Save"`)
-	if reply.IsError || reply.Outcome.Script != "s1" || script.ctx.Err() != nil {
-		t.Errorf("%+v, and the script has met %v", reply, script.ctx.Err())
-	}
-	close(script.ended)
-	if reply := runner.attend(ctx, script); reply.Outcome.Script != "" || len(runner.runs) > 0 {
-		t.Errorf("%+v, with %d scripts kept", reply, len(runner.runs))
-	}
 }

@@ -35,13 +35,7 @@ type stepLog struct {
 	// line is where the script was stopped.
 	line int
 
-	held        *protocol.ApprovalState
-	holdChanged chan struct{}
-	listeners   map[*func(dispatch.Progress)]bool
-}
-
-func newStepLog() *stepLog {
-	return &stepLog{holdChanged: make(chan struct{}), listeners: map[*func(dispatch.Progress)]bool{}}
+	report func(dispatch.Progress)
 }
 
 func (l *stepLog) locked(work func()) {
@@ -72,29 +66,6 @@ func (l *stepLog) print(line string) {
 	})
 }
 
-func (l *stepLog) setHold(held *protocol.ApprovalState) {
-	l.locked(func() {
-		close(l.holdChanged)
-		l.held, l.holdChanged = held, make(chan struct{})
-	})
-}
-
-func (l *stepLog) hold() (held *protocol.ApprovalState, changed <-chan struct{}) {
-	l.locked(func() { held, changed = l.held, l.holdChanged })
-	return held, changed
-}
-
-// listen tells a listener of the last step that is done, and then of each new one.
-func (l *stepLog) listen(listener func(dispatch.Progress)) (stop func()) {
-	l.locked(func() {
-		l.listeners[&listener] = true
-		if latest := l.latestDone(1); len(latest) > 0 {
-			listener(dispatch.Progress{Done: l.done, Step: latest[0]})
-		}
-	})
-	return func() { l.locked(func() { delete(l.listeners, &listener) }) }
-}
-
 func (l *stepLog) lastTab() (id int, hasActed bool) {
 	l.locked(func() {
 		if hasActed = len(l.steps) > 0; hasActed {
@@ -120,9 +91,7 @@ func (l *stepLog) add(step protocol.Outcome, isRead bool, images []dispatch.Imag
 		}
 		l.effects.Busy, l.effects.FileChooser = step.Busy, step.FileChooser
 		l.done++
-		for listener := range l.listeners {
-			(*listener)(dispatch.Progress{Done: l.done, Step: describeStep(step)})
-		}
+		l.report(dispatch.Progress{Done: l.done, Step: describeStep(step)})
 	})
 }
 

@@ -3,8 +3,6 @@ package script
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -54,19 +52,22 @@ func (r *run) serve(method string, data json.RawMessage) (any, error) {
 		r.log.noteDialog(asked.Message)
 		return nil, nil
 	}
-	answer, err := r.untilAnswered(func() (any, error) {
+	var answer any
+	err := r.UntilAnswered(func() (err error) {
 		if method == "call" {
-			return r.step(asked)
+			answer, err = r.step(asked)
+		} else {
+			answer, err = r.read(method, asked)
 		}
-		return r.read(method, asked)
+		return err
 	})
 	if isFatal(err) {
 		r.log.stoppedAt(asked.Line)
-		r.stop(err)
+		r.Stop(err)
 	}
-	if r.ctx.Err() != nil {
+	if r.Ctx.Err() != nil {
 		// The process is being killed, and until then the script only meets this error.
-		return nil, context.Cause(r.ctx)
+		return nil, context.Cause(r.Ctx)
 	}
 	return answer, err
 }
@@ -74,36 +75,6 @@ func (r *run) serve(method string, data json.RawMessage) (any, error) {
 // isFatal is true for what the user decided, and for a step that may have been done: a retry would do it twice.
 func isFatal(err error) bool {
 	return slices.Contains([]protocol.Code{protocol.CodeHeld, protocol.CodePaused, protocol.CodeUnknown, protocol.CodeNoBrowser}, protocol.CodeOf(err))
-}
-
-// untilAnswered makes an attempt, and if the gate holds it, waits for the user and makes it again.
-func (r *run) untilAnswered(attempt func() (any, error)) (any, error) {
-	for r.ctx.Err() == nil {
-		answer, err := attempt()
-		held, _ := errors.AsType[*protocol.Error](err)
-		if held == nil || held.Approval == nil || held.Approval.Status != protocol.ApprovalPending {
-			return answer, err
-		}
-		resume := r.clock.suspend()
-		r.log.setHold(held.Approval)
-		err = r.deps.Gate.AwaitAnswer(r.ctx, *held.Approval)
-		r.log.setHold(nil)
-		resume()
-		if err != nil {
-			return nil, err
-		}
-	}
-	return nil, context.Cause(r.ctx)
-}
-
-func (r *run) nested(tool string, tab int, arguments map[string]any) dispatch.Call {
-	call := r.call.Nested(tool, map[string]any{})
-	if tab != 0 {
-		call.Arguments["tab"] = float64(tab)
-	}
-	maps.Copy(call.Arguments, arguments)
-	call.Step.AwaitsAnswers, call.WantsTree = true, r.call.WantsTree
-	return call
 }
 
 // step makes one call through the dispatcher.
@@ -117,21 +88,21 @@ func (r *run) step(asked request) (any, error) {
 		return nil, protocol.Errorf(protocol.CodeBadArgument, "A script cannot call %s. Write its steps in this script.", tool.Name)
 	}
 	if !r.log.admit() {
-		r.stop(protocol.Errorf(protocol.CodeRefused, "It made %d steps, which is the limit. Split the job.", maxSteps))
-		return nil, context.Cause(r.ctx)
+		r.Stop(protocol.Errorf(protocol.CodeRefused, "It made %d steps, which is the limit. Split the job.", maxSteps))
+		return nil, context.Cause(r.Ctx)
 	}
 	var schema struct{ Properties map[string]any }
 	if json.Unmarshal(tool.InputSchema, &schema) != nil || schema.Properties["tab"] == nil || asked.Arguments["action"] == "new" {
 		asked.Tab = 0
 	}
-	call := r.nested(asked.Tool, asked.Tab, asked.Arguments)
+	call := r.Nested(asked.Tool, asked.Tab, asked.Arguments)
 	call.Step.Quiet, call.Step.Wait = !asked.Whole, min(time.Duration(asked.WaitMs)*time.Millisecond, maxWait)
-	result := r.deps.Dispatcher.Call(r.ctx, call)
+	result := r.deps.Dispatcher.Call(r.Ctx, call)
 	outcome := result.Outcome
 	isPending := outcome.Approval != nil && outcome.Approval.Status == protocol.ApprovalPending
 	if !isPending {
 		step := *outcome
-		if step.Tool, step.Line = tool.Name, asked.Line; r.call.WantsTree {
+		if step.Tool, step.Line = tool.Name, asked.Line; r.Call.WantsTree {
 			step.Arguments = call.Arguments
 		}
 		r.log.add(step, tool.ReadOnly, result.Images)

@@ -50,23 +50,13 @@ func (r *Runner) handle(ctx context.Context, call dispatch.Call) dispatch.Result
 	if err := call.Decode(&args); err != nil {
 		return dispatch.Failure(err)
 	}
-	var found *run
-	var err error
 	switch {
 	case args.Cancel != "":
-		if found, err = r.byID(call.Caller, args.Cancel); err == nil {
-			found.stop(errCancelled)
-			<-found.ended
-		}
+		return r.jobs.Cancel(ctx, call.Caller, args.Cancel)
 	case args.Resume != "":
-		found, err = r.byID(call.Caller, args.Resume)
+		return r.jobs.Resume(ctx, call.Caller, args.Resume)
 	case args.Code != "":
-		found, err = r.startOrRejoin(call, job{code: args.Code, tab: args.Tab})
-	default:
-		err = protocol.Errorf(protocol.CodeBadArgument, "%s needs code, such as async (page) => page.title(), or the id of a script in resume or cancel.", ToolName)
+		return r.RunModule(ctx, call, args.Code, args.Tab, nil)
 	}
-	if err != nil {
-		return dispatch.Failure(err)
-	}
-	return r.attend(ctx, found)
+	return dispatch.Failure(protocol.Errorf(protocol.CodeBadArgument, "%s needs code, such as async (page) => page.title(), or the id of a script in resume or cancel.", ToolName))
 }
