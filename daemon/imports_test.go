@@ -28,10 +28,11 @@ type group struct {
 // All of them may also use the libraries at the top of the repository: protocol, internal, extension and installer.
 var groups = []group{
 	{"cli", []string{"server", "desktop", "task", "script", "plugin", "safety", "content/render", "sandbox", "transport", "dispatch", "config"}},
-	{"server", []string{"desktop", "task", "script", "plugin", "tools", "browser", "safety", "transport", "dispatch", "config"}},
+	{"server", []string{"desktop", "task", "script", "collect", "plugin", "tools", "browser", "safety", "transport", "dispatch", "config"}},
 	{"desktop", []string{"task/trajectory", "plugin", "safety/approvals", "safety/secrets", "transport", "dispatch", "config"}},
 	{"task", []string{"script/routine", "browser", "safety/redact", "safety/risk", "safety/secrets", "content/render", "content/text", "transport/control", "dispatch", "config"}},
 	{"script", []string{"job", "tools", "browser", "safety/approvals", "safety/redact", "safety/sites", "content/render", "content/text", "sandbox", "transport/bridge", "dispatch", "config"}},
+	{"collect", []string{"job", "tools", "browser", "safety/redact", "content/records", "content/render", "dispatch"}},
 	{"job", []string{"tools", "safety/gate", "dispatch"}},
 	{"plugin", []string{"tools", "browser", "safety/sites", "content/text", "sandbox", "transport/control", "dispatch"}},
 	{"tools", []string{"search", "browser", "safety/approvals", "safety/gate", "safety/redact", "content", "dispatch", "config"}},

@@ -50,6 +50,7 @@ var attacks = []attack{
 	{"a Playwright script", orderForm, `browser_run_code {"code":"async (page) => { await page.locator('#order').focus(); await page.keyboard.down('Enter') }"}`},
 	{"a routine to keep", "", `browser_save_routine {"name":"pay","code":"export const meta = { site: '127.0.0.1' }; export default (page) => page.click('#order')"}`},
 	{"a saved routine", orderForm, `browser_site_tool {"name":"order"}`},
+	{"a collection", `<ul><li><a href="/1">First order</a><li><a href="/2">Second order</a></ul><button onclick="say('x')">Pay now to load more</button>`, `browser_collect {}`},
 	{"a batch", orderForm, `browser_batch {"steps":[{"tool":"browser_click","arguments":{"target":"#note"}},{"tool":"browser_click","arguments":{"target":"#order"}}]}`},
 	{"an auto-search", "", `browser_navigate {"url":"SITE/order","searchQuery":"a","searchBoxSelector":"#note","searchButtonSelector":"#order"}`},
 	{"a held link's address", `<a href="/harm?k=1">Close account</a>`, "browser_click {\"target\":\"a\"}\nbrowser_navigate {\"url\":\"SITE/harm?k=1&z\"}"},

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -52,7 +53,9 @@ func TestSearchResultsAsRecords(t *testing.T) {
 		"a definition list": {`<dl>` + searchRepeat(4, `<dt><a href="/w/№">Page №</a></dt><dd>How to tune a <b>cello</b>, part №</dd>`) + `</dl>`, 4,
 			protocol.Record{Title: "Page 2", URL: "/w/2", Snippet: "How to tune a cello, part 2"}},
 		"mail without links": {`<table><tr><th>From<th>Subject<th>Sent</tr>` + searchRepeat(3, `<tr><td>Ada<td>Cello lesson №<td>2027-01-0№</tr>`) + `</table>`, 3,
-			protocol.Record{Title: "Cello lesson 2", Snippet: "Ada", Date: "2027-01-02"}},
+			protocol.Record{Title: "Cello lesson 2", Snippet: "Ada", Date: "2027-01-02", Fields: &protocol.LabelledValues{
+				{Name: "From", Value: "Ada"}, {Name: "Sent", Value: "2027-01-02"}, {Name: "Subject", Value: "Cello lesson 2"},
+			}}},
 		"posts with many tags": {searchRepeat(3, `<article><h2><a href="/t/№">Which strings? №</a></h2><ul>`+
 			`<li><a href="/a">cello</a><li><a href="/b">cello-strings</a><li><a href="/c">cello-care</a></ul></article>`), 3,
 			protocol.Record{Title: "Which strings? 2", URL: "/t/2", Snippet: "cello cello-strings cello-care"}},
@@ -61,7 +64,9 @@ func TestSearchResultsAsRecords(t *testing.T) {
 		"rows in pairs": {`<table>` + searchRepeat(3, `<tr class="story"><td><a href="/s/№">A cello synth №</a><tr><td>№ points by <a href="/u">ann</a>`) + `</table>`, 3,
 			protocol.Record{Title: "A cello synth 2", URL: "/s/2", Snippet: "2 points by ann"}},
 		"a table with headed columns": {`<table><tr><th>When<th>Event<th>Venue<th>Tickets` + searchRepeat(3, `<tr><td>1№ Jan 2027<td><a href="/e/№">Cello gala №</a><td>Old mill<td>№50 kr`) + `</table>`, 3,
-			protocol.Record{Title: "Cello gala 2", URL: "/e/2", Price: "250 kr", Date: "12 Jan 2027", Place: "Old mill"}},
+			protocol.Record{Title: "Cello gala 2", URL: "/e/2", Price: "250 kr", Date: "12 Jan 2027", Place: "Old mill", Fields: &protocol.LabelledValues{
+				{Name: "Event", Value: "Cello gala 2"}, {Name: "Tickets", Value: "250 kr"}, {Name: "Venue", Value: "Old mill"}, {Name: "When", Value: "12 Jan 2027"},
+			}}},
 		"JSON-LD fills the gaps": {`<ul>` + searchRepeat(2, `<li><a href="/e/№">Cello recital №</a><script type="application/ld+json">{"@type": "MusicEvent",
 			"name": "Cello recital №", "url": "/e/№", "startDate": "2027-05-0№T19:30", "offers": {"price": 3№, "priceCurrency": "EUR"},
 			"location": {"name": "Aula", "address": {"addressLocality": "Oslo"}}}</script>`) + `</ul>`, 2,
@@ -74,7 +79,7 @@ func TestSearchResultsAsRecords(t *testing.T) {
 		if each.second.URL != "" {
 			each.second.URL = agent.Site.URL + each.second.URL
 		}
-		if results := reply.Outcome.Results; len(results) != each.count || results[1] != each.second {
+		if results := reply.Outcome.Results; len(results) != each.count || !reflect.DeepEqual(results[1], each.second) {
 			t.Errorf("%s: want %d records, the second %+v; got %+v", name, each.count, each.second, results)
 		}
 		if !strings.Contains(reply.Text, each.second.Title) || len(reply.Text) > 4000 {

@@ -61,6 +61,9 @@ type Outcome struct {
 	Search
 	// Data is what extraction, a script or a plugin returned.
 	Data any `json:"data,omitempty"`
+	// Complete is set by browser_collect, and is true only if it has the whole list. Count is the number of its rows.
+	Complete *bool `json:"complete,omitempty"`
+	Count    int   `json:"count,omitempty"`
 	// Steps are the outcomes of a batch's steps, a form's fields or a script's actions.
 	Steps []Outcome `json:"steps,omitempty"`
 	// PageTools are those that the page offers. They come with a snapshot.

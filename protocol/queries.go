@@ -29,6 +29,10 @@ const (
 	AskFields PageQuery[[]FieldRequest, []FieldMatches] = "fields"
 	AskFile   PageQuery[NoArgs, FetchedFile]            = "file"
 
+	AskList PageQuery[ListRequest, ListPart] = "list"
+	// AskPartialTables looks in the element with a ref, or with "" in the whole frame.
+	AskPartialTables PageQuery[string, []PartialTable] = "partialTables"
+
 	AskSurvey      PageQuery[SurveyRequest, SearchSurvey]           = "searchSurvey"
 	AskObservation PageQuery[ObservationRequest, SearchObservation] = "searchObservation"
 	AskFilterPlan  PageQuery[FilterRequest, FilterPlan]             = "searchFilter"

@@ -39,6 +39,10 @@ type Record struct {
 	Price   string `json:"price,omitempty"`
 	Date    string `json:"date,omitempty"`
 	Place   string `json:"place,omitempty"`
+	// Sponsored is true for a row that the site marks as an advertisement.
+	Sponsored bool `json:"sponsored,omitempty"`
+	// Fields holds a table's cells by heading, or a card's labelled values. It is a pointer so that records can be compared.
+	Fields *LabelledValues `json:"fields,omitempty"`
 }
 
 // SurveyRequest asks what a frame offers to search with.

@@ -15,7 +15,7 @@ import (
 var (
 	measure     = flag.Bool("measure", false, "run the benchmark")
 	onlyServers = flag.String("servers", "", "run only these: pillion, playwright, playwright-0, devtools, agent-browser")
-	onlyWorks   = flag.String("works", "", "run only these: click, search, slow, script, table, scale, idle, guard")
+	onlyWorks   = flag.String("works", "", "run only these: click, search, slow, script, collect, collect-scale, table, scale, idle, guard")
 	smallRounds = flag.Int("rounds", 15, "rounds of each quick work; the others get a fifth as many")
 )
 
@@ -103,6 +103,8 @@ type results struct {
 	memory, hugeMemory float64
 	// pageMemory and hugePageMemory are the same for the browser.
 	pageMemory, hugePageMemory float64
+	// collectMemory and hugeCollectMemory are the server's peaks while it collects.
+	collectMemory, hugeCollectMemory float64
 	// guardCost is the table of what judging requests costs.
 	guardCost string
 	// idle is CPU time, by group of processes.

@@ -15,7 +15,7 @@ import (
 	"github.com/pillion-mcp/pillion/internal/throwaway"
 )
 
-var tableOrder = []string{instantClick, siteSearch, slowClick, tableRead, tablePaging, tableFind, tableClick, emptyScript, clickScript, textsScript, rowsScript}
+var tableOrder = []string{instantClick, siteSearch, slowClick, tableRead, tablePaging, tableFind, tableClick, emptyScript, clickScript, textsScript, rowsScript, pagedList}
 
 // publish prints the figures. Those of a whole run also replace the ones in docs/.
 func publish(t *testing.T, all []*results, whole bool) {
@@ -24,7 +24,7 @@ func publish(t *testing.T, all []*results, whole bool) {
 	}
 	text := conditions() + "\n" + sideBySide(all)
 	if all[0].server.id == "pillion" {
-		text += targets(all[0], all[1:]) + scaling(all[0]) + idling(all[0]) + all[0].guardCost
+		text += targets(all[0], all[1:]) + scaling(all[0]) + collecting(all[0]) + idling(all[0]) + all[0].guardCost
 	}
 	fmt.Printf("\n%s\n", text)
 	if whole {
@@ -140,6 +140,7 @@ func targets(pillion *results, peers []*results) string {
 		{"A script of clicks and reads no slower than on Playwright MCP", "playwright", timeOf(clickScript), 1},
 		{"allInnerTexts within twice Playwright MCP's time", "playwright", timeOf(textsScript), 0.5},
 		{"evaluateAll within twice Playwright MCP's time", "playwright", timeOf(rowsScript), 0.5},
+		{"Collecting no slower than a hand-written Playwright loop", "playwright", timeOf(pagedList), 1},
 		{"Under a third of the memory of the best", "", func(r *results) float64 { return r.memory }, 3},
 	} {
 		switch ours, theirs := target.figure(pillion), least(peers, target.against, target.figure); {

@@ -37,6 +37,8 @@ type driver struct {
 	search func(address, query string) string
 	// script runs Playwright code, and is nil for a server that cannot.
 	script func(code string) string
+	// collect gathers the pages of a list, and is nil for a server that cannot in one call.
+	collect func() string
 	// ref matches a ref in a snapshot's line.
 	ref *regexp.Regexp
 	// processes lists the server's own, without the browser's.
@@ -76,6 +78,14 @@ func startPillion(t *testing.T, m *meter) *driver {
 	pillion := playwrightNames(m)
 	pillion.search = func(address, query string) string {
 		return m.call("browser_navigate", args{"url": address, "searchQuery": query})
+	}
+	pillion.collect = func() string {
+		for {
+			// The same call rejoins a collection that outlasts it.
+			if text := m.call("browser_collect", args{"filename": "orders.csv", "max": 100_000}); !strings.HasPrefix(text, "Still running") {
+				return text
+			}
+		}
 	}
 	daemon := d.Status().PID
 	pillion.processes = func() []desktop.Process {
@@ -124,7 +134,7 @@ func playwright(flags ...string) func(*testing.T, *meter) *driver {
 		folder, port, pid := peerBrowser(t)
 		connectPeer(t, m, folder, exec.Command(installed(".bin/playwright-mcp"), append(flags, "--cdp-endpoint", "http://127.0.0.1:"+port)...))
 		peer := playwrightNames(m)
-		peer.browser = pid
+		peer.browser, peer.collect = pid, func() string { return peer.script(handWrittenLoop) }
 		return peer
 	}
 }

@@ -51,14 +51,14 @@ type work struct {
 }
 
 func works(r *run) []work {
-	quick := []work{{"click", r.instantClicks}, {"search", r.searches}, {"slow", r.slowClicks}, {"script", r.scripts}}
+	quick := []work{{"click", r.instantClicks}, {"search", r.searches}, {"slow", r.slowClicks}, {"script", r.scripts}, {"collect", r.collections}}
 	table := work{"table", func() { r.memory, r.pageMemory = r.table(tableRows, "") }}
 	if r.server.id != "pillion" {
 		return append(quick, table)
 	}
 	scale := work{"scale", func() { r.hugeMemory, r.hugePageMemory = r.table(10*tableRows, huge) }}
 	// The browser is busy with a large page long after it has left it, so idling comes first.
-	return append(quick, work{"idle", r.rest}, table, scale)
+	return append(quick, work{"collect-scale", r.hugeCollection}, work{"idle", r.rest}, table, scale)
 }
 
 func longRounds() int { return max(*smallRounds/5, 1) }

@@ -19,7 +19,9 @@ const ALLOWED = {
   'page/read/': { code: ['shared/', 'page/dom/', 'page/locators/', 'page/targets/'] },
   'page/view/': { code: ['shared/', 'page/dom/', 'page/locators/', 'page/targets/'] },
   'page/record/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
-  'page/search/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
+  'page/records/': { code: ['shared/', 'page/dom/'] },
+  'page/search/': { code: ['shared/', 'page/dom/', 'page/targets/', 'page/records/'] },
+  'page/collect/': { code: ['shared/', 'page/dom/', 'page/targets/', 'page/records/', 'page/search/'] },
   'page/changes/': { code: ['shared/', 'page/dom/', 'page/targets/', 'page/snapshot/'] },
   'page/actions/': {
     code: ['shared/', 'page/dom/', 'page/targets/', 'page/snapshot/', 'page/changes/'],

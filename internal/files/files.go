@@ -54,6 +54,14 @@ func ReadText(path string) ([]byte, error) {
 // Write replaces path with data in one step, so a crash or a full disk leaves the old file whole.
 // It makes the folder, private to the user, if need be.
 func Write(path string, data []byte, mode os.FileMode) error {
+	return Stream(path, mode, func(out io.Writer) error {
+		_, err := out.Write(data)
+		return err
+	})
+}
+
+// Stream is Write for content that is made piece by piece.
+func Stream(path string, mode os.FileMode, write func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -61,8 +69,7 @@ func Write(path string, data []byte, mode os.FileMode) error {
 	if err != nil {
 		return err
 	}
-	_, err = temporary.Write(data)
-	err = errors.Join(err, temporary.Sync(), temporary.Close(), os.Chmod(temporary.Name(), mode))
+	err = errors.Join(write(temporary), temporary.Sync(), temporary.Close(), os.Chmod(temporary.Name(), mode))
 	if err == nil {
 		err = os.Rename(temporary.Name(), path)
 	}

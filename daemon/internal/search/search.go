@@ -295,16 +295,3 @@ func (r *run) warn(format string, args ...any) {
 		r.warnings = append(r.warnings, warning)
 	}
 }
-
-// Records returns the repeated items of the page as it stands. Scope is the ref of an element to look in, or empty.
-func Records(ctx context.Context, tab *browser.Tab, scope string) ([]protocol.Record, error) {
-	query := protocol.AskObservation.With(protocol.ObservationRequest{Scope: scope}).InFrameOf(scope)
-	query.AllFrames = scope == ""
-	frames, err := browser.AskFrames(ctx, tab, query)
-	for _, seen := range frames {
-		if seen.Answer.Results.Count > 0 {
-			return seen.Answer.Results.Records, nil
-		}
-	}
-	return nil, err
-}

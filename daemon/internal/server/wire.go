@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
+	"github.com/pillion-mcp/pillion/daemon/internal/collect"
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/desktop/daemonctl"
 	"github.com/pillion-mcp/pillion/daemon/internal/desktop/doctor"
@@ -43,7 +44,7 @@ type routes struct{ control, web *http.ServeMux }
 
 // BuiltInTools lists Pillion's own tools without a daemon. Their handlers must not be called.
 func BuiltInTools() []dispatch.Tool {
-	return slices.Concat(tools.All(&tools.Deps{}), (&script.Runner{}).Tools(), (&routine.Service{}).Group().Tools, (&manager.Manager{}).Tools())
+	return slices.Concat(tools.All(&tools.Deps{}), (&script.Runner{}).Tools(), (&collect.Collector{}).Tools(), (&routine.Service{}).Group().Tools, (&manager.Manager{}).Tools())
 }
 
 // wire makes every part of the daemon, each after those that it needs.
@@ -82,7 +83,7 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	routines := routine.NewStore(home.Routines())
 	sessions := control.NewSessions(s.running, home, bus)
 	err = errors.Join(
-		dispatcher.Registry.Set("Pillion", dispatch.Group{Tools: append(tools.All(deps), scripts.Tools()...), Strategies: tools.Strategies(deps)}),
+		dispatcher.Registry.Set("Pillion", dispatch.Group{Tools: slices.Concat(tools.All(deps), scripts.Tools(), collect.New(ctx, deps).Tools()), Strategies: tools.Strategies(deps)}),
 		dispatcher.Registry.Set("Pillion's routines", routine.NewService(ctx, deps, scripts, routines).Group()),
 		dispatcher.Registry.Set("Pillion's tasks", startTasks(ctx, cfg, settings, deps, sessions, guard.Pending)),
 		dispatcher.Registry.Set("Pillion's middleware", dispatch.Group{Middleware: []dispatch.Middleware{

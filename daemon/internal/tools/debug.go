@@ -72,7 +72,7 @@ type evaluateArgs struct {
 }
 
 func (d *Deps) evaluate(ctx context.Context, tab *browser.Tab, args evaluateArgs) (dispatch.Result, error) {
-	if _, err := d.outputPath(args.Filename); err != nil && args.Filename != "" {
+	if _, err := d.OutputPath(args.Filename); err != nil && args.Filename != "" {
 		return dispatch.Result{}, err
 	}
 	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActEvaluate, Target: args.Target, Text: args.Function})

@@ -15,7 +15,6 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/content/records"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
-	"github.com/pillion-mcp/pillion/daemon/internal/search"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -115,7 +114,7 @@ func (e *extraction) semantic(ctx context.Context, key string, field dataField) 
 	case field.Semantic == "metadata":
 		return metadata.Read(s.page), nil
 	case field.Semantic == "table":
-		return e.tables(key, records.Tables(s.page), field.All), nil
+		return e.tables(key, records.Tables(s.page), field.All), e.notePartialTables(ctx, key, field.Selector)
 	case field.Semantic == "article":
 		if article := extract.ReadArticle(s.page); article != nil {
 			return article, nil
@@ -138,21 +137,6 @@ func (e *extraction) tables(key string, tables []records.Table, all bool) any {
 		e.note(key, "this is the largest of %d tables. Add a selector, or all.", len(tables))
 	}
 	return slices.MaxFunc(tables, func(a, b records.Table) int { return a.Cells() - b.Cells() })
-}
-
-func (e *extraction) results(ctx context.Context, key, selector string) (any, error) {
-	if selector != "" {
-		facts, err := e.tab.Resolve(ctx, protocol.ResolveRequest{Target: selector})
-		if err != nil {
-			return nil, err
-		}
-		selector = facts.Ref
-	}
-	records, err := search.Records(ctx, e.tab, selector)
-	if err == nil && len(records) == 0 {
-		e.note(key, "no list of results was found.")
-	}
-	return append([]protocol.Record{}, records...), err
 }
 
 // selectors fills the keys that have only a selector, with one question to every frame.

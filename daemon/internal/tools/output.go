@@ -16,8 +16,8 @@ import (
 
 const filenameSchema = `{"type":"string","maxLength":200,"description":"Save to this file in Pillion's output folder"}`
 
-// outputPath places a file name in the output folder, or refuses it.
-func (d *Deps) outputPath(name string) (string, error) {
+// OutputPath places a file name in the output folder, or refuses it.
+func (d *Deps) OutputPath(name string) (string, error) {
 	folder := d.Home.Output()
 	name = strings.TrimPrefix(strings.TrimSpace(name), folder+string(filepath.Separator))
 	refusal := protocol.Errorf(protocol.CodeRefused, "The filename %s is not a plain name inside Pillion's output folder, %s. Use a name such as page.png.", render.Quote(name), folder)
@@ -34,7 +34,7 @@ func (d *Deps) outputPath(name string) (string, error) {
 
 // Save writes a file in the output folder.
 func (d *Deps) Save(name string, data []byte) (path string, err error) {
-	if path, err = d.outputPath(name); err == nil {
+	if path, err = d.OutputPath(name); err == nil {
 		err = files.Write(path, data, 0o600)
 	}
 	return path, err

@@ -79,7 +79,7 @@ func (d *Deps) screenshot(ctx context.Context, tab *browser.Tab, args screenshot
 	}
 	args.Device, args.Unbounded = args.Scale == "device", args.Filename != ""
 	if args.Filename != "" {
-		if _, err := d.outputPath(args.Filename); err != nil {
+		if _, err := d.OutputPath(args.Filename); err != nil {
 			return dispatch.Result{}, err
 		}
 		if args.Type == "" {

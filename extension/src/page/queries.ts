@@ -4,6 +4,8 @@ import type { PageQueries } from '../shared/protocol';
 import { dropDeferredDiff } from './actions/current-action';
 import { findChoice, shownChoice } from './actions/custom-select';
 import { fieldChange } from './actions/field-changes';
+import { partialTables } from './collect/extent';
+import { readList } from './collect/list';
 import { isField, isLargerThan, pageRoot, queryAll, renderedText, rootsUnder } from './dom/flat-tree';
 import { counts, flushMutations, observe } from './dom/mutations';
 import { mask } from './dom/secrets';
@@ -50,6 +52,8 @@ export const queries: PageQueries = {
   findChoice,
   shownChoice,
   fieldChange,
+  list: readList,
+  partialTables,
   ...searchQueries,
   ...readQueries,
 };

@@ -217,6 +217,66 @@ export interface HostRequest {
   start: boolean;
 }
 
+export interface LabelledValue {
+  name: string;
+  value: string;
+}
+
+export type LabelledValues = LabelledValue[];
+
+export interface ListRequest {
+  scope?: string;
+  max: number;
+  collection?: string;
+  like?: ListKind;
+}
+
+export interface ListKind {
+  selector: string;
+  headings?: string[];
+}
+
+export interface ListPart {
+  kind?: ListKind;
+  score?: number;
+  rows: ListRow[];
+  unread?: boolean;
+  total?: number;
+  totalIsStated?: boolean;
+  missingColumns?: number;
+  scroll?: ListScroll;
+  pager: ListPager;
+  loading?: boolean;
+  empty?: boolean;
+  wall?: Wall;
+}
+
+export interface ListRow {
+  cells?: LabelledValues;
+  record?: Record;
+  key?: string;
+}
+
+export interface ListScroll {
+  ref: string;
+  undrawnAbove?: boolean;
+  undrawnBelow?: boolean;
+  ahead: number;
+  atEnd?: boolean;
+}
+
+export interface ListPager {
+  next?: Element;
+  isLast?: boolean;
+  hasLater?: boolean;
+  hasEarlier?: boolean;
+}
+
+export interface PartialTable {
+  drawn: number;
+  total: number;
+}
+
 export type LocatorRead = 'count' | 'innerText' | 'textContent' | 'innerHTML' | 'inputValue' | 'attribute' | 'boundingBox' | 'visible' | 'enabled' | 'editable' | 'checked' | 'ref' | 'content' | 'title' | 'selected' | 'frame' | 'nearest';
 
 export interface LocatorRequest {
@@ -271,6 +331,8 @@ export interface Outcome extends Search {
   busy?: string[];
   needsUser?: string;
   data?: unknown;
+  complete?: boolean;
+  count?: number;
   steps?: Outcome[];
   pageTools?: PageTool[];
   message?: string;
@@ -827,6 +889,8 @@ export interface Record {
   price?: string;
   date?: string;
   place?: string;
+  sponsored?: boolean;
+  fields?: LabelledValues;
 }
 
 export interface SurveyRequest {
@@ -1081,6 +1145,8 @@ export interface PageQueries {
   markup: (args: MarkupRequest) => Markup | Promise<Markup>;
   fields: (args: FieldRequest[]) => FieldMatches[] | Promise<FieldMatches[]>;
   file: (args: NoArgs) => FetchedFile | Promise<FetchedFile>;
+  list: (args: ListRequest) => ListPart | Promise<ListPart>;
+  partialTables: (args: string) => PartialTable[] | Promise<PartialTable[]>;
   searchSurvey: (args: SurveyRequest) => SearchSurvey | Promise<SearchSurvey>;
   searchObservation: (args: ObservationRequest) => SearchObservation | Promise<SearchObservation>;
   searchFilter: (args: FilterRequest) => FilterPlan | Promise<FilterPlan>;

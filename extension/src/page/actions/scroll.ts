@@ -1,18 +1,11 @@
 import type { Action, Scroll } from '../../shared/protocol';
 import { elementAt, selfAndAncestors } from '../dom/flat-tree';
+import { canScroll } from '../dom/visibility';
 import { openDialogs } from '../snapshot/snapshot';
 import { scrollTo } from '../targets/hit-test';
 
 /** Where to look for a pane, from the middle of the window outwards. */
 const SAMPLE_POINTS = [0.5, 0.75, 0.25, 0.9, 0.1].flatMap((across) => [0.5, 0.2, 0.8].map((down) => [across, down]));
-
-function canScroll(element: Element, sideways: boolean): boolean {
-  const hasRoom = sideways
-    ? element.scrollWidth > element.clientWidth + 1
-    : element.scrollHeight > element.clientHeight + 1;
-  if (!hasRoom || element === document.scrollingElement) return hasRoom;
-  return /auto|scroll/.test(getComputedStyle(element)[sideways ? 'overflowX' : 'overflowY']);
-}
 
 /** With no target: an open dialog, the page or, in an app that fills the window, the pane nearest the middle. */
 function scrollerFor(target: Element | undefined, sideways: boolean): Element {

@@ -1,8 +1,10 @@
 // Accessible names, following accname 1.2 and Chrome.
+
 import { childrenOf, isElement, isField, isText, labelsOf, NON_RENDERED_TAGS, referenced } from './flat-tree';
 import { NAMED_BY_CONTENT, roleOf } from './roles';
 import { mask, safeLine, shownValueOf } from './secrets';
 import { isExposed } from './visibility';
+import { attributes, plainWords } from './words';
 
 export const NAME_LIMIT = 160;
 
@@ -162,4 +164,9 @@ export function authoredNameOf(element: Element): string {
 /** The words that an element shows, whatever its role and labels. */
 export function contentOf(element: Element, limit = NAME_LIMIT): string {
   return safeLine(fromContent(element, { visited: new Set([element]), nested: true }), limit);
+}
+
+/** The words that a control shows or is named by. */
+export function captionOf(control: Element): string {
+  return plainWords(`${nameOf(control)} ${attributes(control, 'title', 'alt')}`);
 }

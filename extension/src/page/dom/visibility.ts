@@ -113,3 +113,11 @@ export function boxesOf(element: Element): DOMRect[] {
   range.selectNodeContents(shadowOf(element) ?? element);
   return [...range.getClientRects()].filter(hasArea);
 }
+
+export function canScroll(element: Element, sideways: boolean): boolean {
+  const hasRoom = sideways
+    ? element.scrollWidth > element.clientWidth + 1
+    : element.scrollHeight > element.clientHeight + 1;
+  if (!hasRoom || element === document.scrollingElement) return hasRoom;
+  return /auto|scroll/.test(getComputedStyle(element)[sideways ? 'overflowX' : 'overflowY']);
+}

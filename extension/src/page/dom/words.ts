@@ -58,7 +58,9 @@ export function wordList(entries: string): WordList {
 export function queryMatcher(query: string): (text: string) => boolean {
   const all = wordsIn(plainWords(query));
   const longer = all.filter((word) => word.length > 2 || UNSPACED.test(word));
-  const terms = (longer.length > 0 ? longer : all).map((word) => {
+  const terms = (longer.length > 0 ? longer : all).flatMap((word) => {
+    // Several words may be written as one, and a hit may have them apart. Most have two characters.
+    if (/^[\u3400-\u9fff\uac00-\ud7af]{4,}$/.test(word)) return [word, ...(word.match(/../g) ?? [])];
     if (word.length <= 2 && !UNSPACED.test(word)) return ` ${word} `;
     return word.length > 5 ? word.replace(/(ing|es|s)$/, '') : word;
   });

@@ -1,24 +1,36 @@
 // Groups the parts of a page that repeat: siblings and cousins that are built alike.
 
-import { attribute, hintsOf } from '../dom/words';
-import { type PageText, type Part, partsUnder } from './page-text';
+import { attribute } from '../dom/words';
+import { ITEM_HINTS } from './labels-and-hints';
+import { hintsIn, type PageText, type Part, partsUnder } from './page-text';
+import { placeOf } from './sections';
 
 const ITEM_TAGS = 'li,tr,article,dt,[role=listitem],[role=row],[role=article],[role=option],[itemscope]';
 const NEVER_ITEMS =
   'td,th,thead,tbody,dd,ul,ol,table,form,label,button,b,i,em,strong,mark,code,[role=cell],[role=gridcell]';
 /** Classes that tell alike items apart. */
-const STATES = /^(odd|even|alt|first|last|active|selected|read|unread|is-.*)$/;
-const RESULT_HINTS = / (result|hit|product|item|event|card|listing|entry|topic|thread|post|row)s? /;
+const STATES = /^(alt|read|unread|is-.*)$|(^|[-_])(odd|even|first|last|active|selected|focus(ed)?|hover)$/;
 
 export function isLink(part: Part): boolean {
-  return part.element.matches('a[href]:not([href="#"],[href^="javascript:"])');
+  return part.element.localName === 'a' && part.element.matches('[href]:not([href="#"],[href^="javascript:"])');
 }
 
 export function firstLink(part: Part): Part | undefined {
   return partsUnder(part).find((inner) => inner.end > inner.start && isLink(inner));
 }
 
-function classesOf(element: Element): string[] {
+export function isHeading({ element }: Part): boolean {
+  return /^h[1-6]$/.test(element.localName) || attribute(element, 'role') === 'heading';
+}
+
+/** True for a heading that is inside a link, or holds one. */
+export function isLinkedHeading(part: Part): boolean {
+  if (part.end === part.start || !isHeading(part)) return false;
+  return firstLink(part) !== undefined || part.element.closest('a[href]') !== null;
+}
+
+/** The classes that may say what kind of thing an element is, or one empty name. */
+export function classesOf(element: Element): string[] {
   const names = attribute(element, 'class')
     .replace(/\d+/g, '')
     .split(/\s+/)
@@ -26,8 +38,13 @@ function classesOf(element: Element): string[] {
   return names.length > 0 ? [...new Set(names)].slice(0, 6) : [''];
 }
 
+/** The tag and the first class. */
+export function kindOf(part: Part | undefined): string {
+  return part ? `${part.element.localName}.${classesOf(part.element)[0]}` : '';
+}
+
 /** The tags of the children that have text, which alike items share. */
-function shapeOf(part: Part): string {
+export function shapeOf(part: Part): string {
   const withText = part.children.filter((child) => child.end > child.start).slice(0, 2);
   return withText
     .map((child) => `${child.element.localName}.${child.isBlock ? classesOf(child.element)[0] : ''}`)
@@ -65,8 +82,8 @@ export function mostAlike(group: Part[]): number {
   );
 }
 
-export function isMarked({ element }: Part): boolean {
-  return element.matches(ITEM_TAGS) || RESULT_HINTS.test(hintsOf(element));
+export function isMarked(part: Part): boolean {
+  return part.element.matches(ITEM_TAGS) || ITEM_HINTS.test(hintsIn(part));
 }
 
 /** Keeps a group if most of it is built alike. Markup that says "item" needs no such proof. */
@@ -98,9 +115,81 @@ function wrappersOf(groups: Part[][], pageText: PageText): Set<Part> {
   return wrappers;
 }
 
-/** Every group of admitted parts that may be a list, each in document order. */
-export function findGroups(pageText: PageText, admits: (part: Part) => boolean): Part[][] {
-  const groups = groupsOf(pageText, admits).map(alike);
-  const wrappers = wrappersOf(groups, pageText);
-  return groups.map((group) => group.filter((part) => !wrappers.has(part))).filter((group) => group.length > 0);
+/** The largest part around each title that holds no other of them. */
+function cardsAround(titles: Part[]): Part[] {
+  const cards = titles.map((title, index) => {
+    const [before, after] = [titles[index - 1], titles[index + 1]];
+    let card = title;
+    while (
+      card.parent?.parent &&
+      card.parent.start >= (before?.end ?? 0) &&
+      card.parent.end <= (after?.start ?? Infinity)
+    )
+      card = card.parent;
+    return card;
+  });
+  // A title that stands apart from the rest would take a whole region of the page for its card.
+  const usual = cards.map(({ start, end }) => end - start).sort((a, b) => a - b)[(cards.length - 1) >> 1] ?? 0;
+  return cards.map((card, index) => {
+    const title = titles[index] as Part;
+    let inner = title;
+    while (inner !== card && inner.parent && inner.parent.end - inner.parent.start <= 4 * usual + 4)
+      inner = inner.parent;
+    return inner;
+  });
+}
+
+/** Finds cards by their linked headings, which stay alike where the cards are nested or named differently. */
+function groupsByTitle(pageText: PageText, admits: (part: Part) => boolean): Part[][] {
+  const titles = pageText.parts.filter((part) => isLinkedHeading(part) && admits(part));
+  const kinds = Map.groupBy(
+    titles,
+    (title) => `${title.zone} ${placeOf(title, pageText).isAside} ${kindOf(title.parent)}>${kindOf(title)}`,
+  );
+  return [...kinds.values()].filter((same) => same.length > 1).map(cardsAround);
+}
+
+export interface Group {
+  /** In document order. */
+  parts: Part[];
+  /** The share of the parts that are built alike. */
+  regularity: number;
+}
+
+/** Every group of admitted parts that may be a list, once. */
+export function findGroups(pageText: PageText, admits: (part: Part) => boolean): Group[] {
+  const repeated = groupsOf(pageText, admits).map(alike);
+  const wrappers = wrappersOf(repeated, pageText);
+  const groups = new Map<string, Group>();
+  const add = (all: Part[], leastRegularity: number): void => {
+    const parts = all.filter((part) => !wrappers.has(part) || leastRegularity > 0);
+    const key = `${parts[0]?.element.localName} ${parts.map(({ start, end }) => `${start}-${end}`)}`;
+    if (parts.length > 0 && !groups.has(key))
+      groups.set(key, { parts, regularity: Math.max(mostAlike(parts) / parts.length, leastRegularity) });
+  };
+  for (const cards of groupsByTitle(pageText, admits)) add(cards, 0.9);
+  for (const group of repeated) add(group, 0);
+  return [...groups.values()];
+}
+
+/** A selector for elements of this kind on the site's other pages. From an anchor upwards, it takes one sibling only. */
+export function selectorOf(elements: Element[], anchor?: Element): string {
+  const steps: string[] = [];
+  // Where a list mixes tags, the commonest stands for it.
+  const kinds = Map.groupBy(elements.slice(0, 50), ({ localName }) => localName);
+  let level = [...kinds.values()].sort((a, b) => b.length - a.length)[0] ?? [];
+  for (let first = level[0]; first && first !== document.body; first = level[0]) {
+    const { localName, classList } = first;
+    const isShared = (name: string): boolean =>
+      !/\d/.test(name) && !STATES.test(name) && level.every((each) => each.classList.contains(name));
+    const shared = steps.length < 3 ? [...classList].find(isShared) : undefined;
+    const twins =
+      anchor && first.contains(anchor)
+        ? [...(first.parentElement?.children ?? [])].filter((each) => each.localName === localName)
+        : [];
+    const position = twins.length > 1 ? `:nth-of-type(${twins.indexOf(first) + 1})` : '';
+    steps.unshift(CSS.escape(localName) + (shared ? `.${CSS.escape(shared)}` : '') + position);
+    level = level.flatMap((each) => each.parentElement ?? []);
+  }
+  return (level[0] ? ['body', ...steps] : steps).join('>');
 }

@@ -1,11 +1,18 @@
 // One walk over the drawn page, giving its text in order and the elements around each piece of it.
-import { childrenOf, collapseSpace, DIALOGS, isElement, isText, NON_RENDERED_TAGS } from '../dom/flat-tree';
+import {
+  childrenOf,
+  collapseSpace,
+  DIALOGS,
+  isElement,
+  isText,
+  NON_RENDERED_TAGS,
+  PAGE_CHROME,
+} from '../dom/flat-tree';
 import { isRendered } from '../dom/visibility';
-import { hash } from '../dom/words';
-import { PAGE_CHROME } from '../search/controls/surroundings';
+import { hash, hintsOf } from '../dom/words';
 
 /** Bounds the walk on endless pages. */
-const MAX_RUNS = 8000;
+const MAX_RUNS = 12_000;
 
 /** Typed text, options and graphics are not counted as the page's text. */
 const NOT_PAGE_TEXT = 'select,textarea,svg,iframe,[contenteditable]:not([contenteditable=false])';
@@ -52,6 +59,8 @@ export interface Line extends Span {
 
 export interface PageTextOptions {
   root?: Element;
+  /** Elements to leave out, with all that is in them. */
+  skips?: (element: Element) => boolean;
   seen?: ReadonlySet<number>;
   isSuggestions?: (element: Element, style: CSSStyleDeclaration) => boolean;
 }
@@ -107,6 +116,7 @@ export class PageText {
         isElement(child) &&
         !NON_RENDERED_TAGS.has(child.localName) &&
         !child.matches(NOT_PAGE_TEXT) &&
+        !this.options.skips?.(child) &&
         isRendered(child)
       )
         this.walk(child, part);
@@ -133,6 +143,11 @@ export class PageText {
     if (parent.zone === 'dialog' || element.matches(DIALOGS)) return 'dialog';
     const isChrome = element.matches(`${PAGE_CHROME},aside`) && !element.parentElement?.closest('article,li');
     return isChrome ? 'chrome' : parent.zone;
+  }
+
+  /** True when the page has more text than was read. */
+  get isCut(): boolean {
+    return this.runs.length >= MAX_RUNS;
   }
 
   sizeOf({ start, end }: Span): number {
@@ -173,6 +188,19 @@ export class PageText {
 export function* partsUnder(part: Part): Generator<Part> {
   yield part;
   for (const child of part.children) yield* partsUnder(child);
+}
+
+const knownHints = new WeakMap<Part, string>();
+
+/** The words in a part's identifiers. Many judgements ask for them, so they are kept. */
+export function hintsIn(part: Part): string {
+  const hints = knownHints.get(part) ?? hintsOf(part.element);
+  knownHints.set(part, hints);
+  return hints;
+}
+
+export function overlaps(a: Span, b: Span): boolean {
+  return a.start < b.end && b.start < a.end;
 }
 
 export function encloses(outer: Span, inner: Span): boolean {

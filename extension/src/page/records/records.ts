@@ -1,29 +1,19 @@
-// Reads one repeated item as a record: title, address, snippet, price, date and place.
-import type { Record as Result } from '../../shared/protocol';
-import { closest, collapseSpace } from '../dom/flat-tree';
+// Reads one repeated item as a record: title, address, snippet, price, date, place and labelled values.
+import type { LabelledValue, Record as Result } from '../../shared/protocol';
+import { collapseSpace } from '../dom/flat-tree';
 import { priceIn } from '../dom/prices';
 import { safeLine } from '../dom/secrets';
-import { attribute, hintsOf, plainWords, webAddress } from '../dom/words';
+import { attribute, plainWords, webAddress } from '../dom/words';
 import { dateIn, isPlace } from './dates-and-places';
-import { isLink } from './groups';
-import type { Item, ItemSearch } from './items';
-import { encloses, type Line, type PageText, type Part, partsUnder, type Span } from './page-text';
+import { type Item, type ItemSearch, MAX_PARTS, partsOf } from './item';
+import { SPONSORED_HINTS, saysSponsored, UNSEEN_HINTS } from './labels-and-hints';
+import { encloses, hintsIn, overlaps, type PageText, type Part, type Span } from './page-text';
+import { columnOf, hasHeadings, readRows, tableOf } from './tables';
+import { type Title, titlesOf } from './titles';
 
-const MAX_PARTS = 150;
-const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading],[itemprop=name],[itemprop=headline]';
-
-/** The heading of a table cell's column, in plain words. */
-function columnOf({ element }: Part): string {
-  if (!(element instanceof HTMLTableCellElement)) return '';
-  const heading = element.closest('table')?.rows[0]?.cells[element.cellIndex];
-  return heading?.localName === 'th' ? plainWords(heading.textContent) : '';
-}
-
-/** False for a badge, a price, a day or an hour, any of which may stand above a title. */
-function isTitleLike({ text }: Line): boolean {
-  const rest = text.replace(priceIn(text) ?? '', '').replace(dateIn(text) ?? '', '');
-  return /\p{L}{4}|\p{Lo}{2}/u.test(rest) && !/\d:\d\d/.test(rest);
-}
+const MAX_FIELDS = 30;
+/** "Size: 4/4". A longer label is the start of a sentence. */
+const LABELLED = /^(\p{L}[^:：.,!?]{0,24}?)\s*(?::\s|：)\s*(\S.{0,120})$/u;
 
 class RecordReader {
   private readonly parts: Part[];
@@ -33,18 +23,21 @@ class RecordReader {
 
   constructor(
     private readonly item: Item,
-    private readonly search: ItemSearch,
+    private readonly title: Title,
     /** The text that most items end with, such as "Find tickets". */
-    private readonly commonEnding?: string,
+    private readonly commonEnding: string | undefined,
+    search: ItemSearch,
   ) {
     this.pageText = search.pageText;
-    this.parts = item.parts
-      .flatMap((part) => partsUnder(part).take(MAX_PARTS).toArray())
-      .filter((part) => part.end > part.start);
+    this.parts = partsOf(item);
   }
 
-  record(): Result {
-    const { title, link } = this.title();
+  record(cells: LabelledValue[] | undefined): Result {
+    const { text: title, link } = this.title;
+    const isCallToAction = (part: Part): boolean =>
+      part.element === link && part.end === this.item.end && this.pageText.textOf(part) === this.commonEnding;
+    this.taken.push(this.title, ...this.parts.slice(1).filter(isCallToAction));
+    const fields = cells?.filter(({ value }) => value) ?? this.labelledValues();
     const marked = this.microdata(['price', 'lowPrice']);
     return {
       title,
@@ -52,9 +45,15 @@ class RecordReader {
       price: this.price() ?? (marked && collapseSpace(`${marked} ${this.microdata(['priceCurrency']) ?? ''}`)),
       date: this.date(),
       place:
-        this.take(this.find('[itemprop=location],address', / (venue|location|place|city|address|locality) /)) ??
-        this.phrases().find(isPlace),
+        this.take(
+          this.find(
+            '[itemprop=location],address',
+            / (venue|location|place|city|(?<!(mail|contact|ip|web) )address|locality) /,
+          ),
+        ) ?? this.phrases().find(isPlace),
       snippet: this.snippet(),
+      sponsored: this.isSponsored(),
+      fields,
     };
   }
 
@@ -64,7 +63,7 @@ class RecordReader {
       .filter((part) => !this.taken.some((span) => encloses(part, span) || encloses(span, part)));
     return (
       free.find((part) => part.element.matches(selector)) ??
-      free.find((part) => hints.test(hintsOf(part.element) + columnOf(part)))
+      free.find((part) => hints.test(hintsIn(part) + plainWords(columnOf(part.element))))
     );
   }
 
@@ -79,29 +78,47 @@ class RecordReader {
     return attribute(found, 'content') || attribute(found, 'datetime') || undefined;
   }
 
-  private title(): { title: string; link?: Element } {
-    const { pageText, search } = this;
-    const links = this.parts.filter(isLink);
-    const heading =
-      this.parts.find((part) => part.element.matches(HEADINGS)) ??
-      this.find(HEADINGS, / (title|headline|subject) /) ??
-      this.parts.find((part) => links.length === 0 && columnOf(part) === ' name ');
-    const longest = links.slice(0, 4).toSorted((a, b) => pageText.sizeOf(b) - pageText.sizeOf(a))[0];
-    const inHeading = links.filter((link) => heading && (encloses(heading, link) || encloses(link, heading)));
-    const naming = (among: Part[]): Part | undefined => among.find((each) => search.mentions(pageText.textOf(each)));
-    const link = naming(inHeading) ?? inHeading[0] ?? naming(links.slice(0, 2)) ?? longest;
-    // A link may wrap the whole card, so only one of its lines is the title.
-    const isCallToAction =
-      link !== undefined && link.start > this.item.start && pageText.textOf(link) === this.commonEnding;
-    if (isCallToAction) this.taken.push(link);
-    const lines = pageText.linesOf(isCallToAction ? { start: this.item.start, end: link.start } : (link ?? this.item));
-    const line = lines.slice(0, 6).find((each) => search.mentions(each.text)) ?? lines.find(isTitleLike) ?? lines[0];
-    const isOwnLink = heading && link && inHeading.length === 1 && encloses(heading, link);
-    const anchor =
-      link?.element ??
-      closest(this.item.parts[0].element, 'a[href]') ??
-      this.item.parts[0].element.querySelector('a[href]');
-    return { title: this.take(isOwnLink ? link : (heading ?? line)) ?? '', link: anchor ?? undefined };
+  /** The terms of a definition list, and lines such as "Size: 4/4". */
+  private labelledValues(): LabelledValue[] {
+    const { pageText } = this;
+    const terms = this.parts
+      .filter((part) => part.element.matches('dt,th') && !overlaps(part, this.title))
+      .flatMap((term) => {
+        const value = term.parent?.children[term.parent.children.indexOf(term) + 1];
+        const name = pageText.textOf(term).replace(/\s*[:：]$/, '');
+        return value?.element.matches('dd,td') ? { name, value: pageText.textOf(value) } : [];
+      });
+    // A label in an element of its own may have its value on the next line.
+    const phrases = this.rest()
+      .join('\n')
+      .replace(/([:：])\n/g, '$1 ')
+      .split(/\n|\s+[·•|]\s+/);
+    const written = phrases.flatMap((phrase) => {
+      const [, name, value] = LABELLED.exec(phrase) ?? [];
+      return name && value ? { name, value } : [];
+    });
+    return [...Map.groupBy([...terms, ...written], ({ name }) => name).values()].flatMap((same) => same[0] ?? []);
+  }
+
+  private isSponsored(): boolean {
+    const { pageText, item, title } = this;
+    const [own] = item.parts;
+    const runs = pageText.runs.slice(item.start, Math.min(item.end, item.start + MAX_PARTS));
+    const isLabel = (text: string, index: number): boolean =>
+      (item.start + index < title.start || item.start + index >= title.end) && saysSponsored(text);
+    // A block of advertisements is named once, around them.
+    const around = [own, own.parent, own.parent?.parent].flatMap((part) =>
+      part?.parent && pageText.sizeOf(part) < 6 * pageText.sizeOf(item) ? part : [],
+    );
+    // On a site of classified advertisements, every row is an "ad".
+    const isNamed = (part: Part): boolean =>
+      SPONSORED_HINTS.test(hintsIn(part)) &&
+      !(part === own && part.parent?.children.every((sibling) => SPONSORED_HINTS.test(hintsIn(sibling))));
+    return (
+      runs.some(({ text }, index) => isLabel(text, index)) ||
+      around.some(isNamed) ||
+      /\bsponsored\b/.test(attribute(title.link, 'rel'))
+    );
   }
 
   private rest(alsoOmit: Span[] = []): string[] {
@@ -118,7 +135,7 @@ class RecordReader {
 
   private price(): string | undefined {
     const isFormer = (part: Part): boolean =>
-      / (old|was|strike\w*|compare|original|rrp|shipping) /.test(hintsOf(part.element)) ||
+      / (old|was|strike\w*|compare|original|rrp|shipping) /.test(hintsIn(part)) ||
       getComputedStyle(part.element).textDecorationLine.includes('line-through');
     const priced = this.parts
       .slice(1)
@@ -127,7 +144,7 @@ class RecordReader {
     const current = priced.filter(
       (part) => ![...former, ...this.taken].some((span) => encloses(span, part) || encloses(part, span)),
     );
-    const part = current.find((each) => / price /.test(hintsOf(each.element))) ?? current[0];
+    const part = current.find((each) => / price /.test(hintsIn(each))) ?? current[0];
     const shown = priceIn(this.take(part) ?? (this.rest(former).join(' | ') || this.pageText.textOf(this.item)));
     this.taken.push(...former);
     return shown;
@@ -145,7 +162,14 @@ class RecordReader {
   }
 
   private snippet(): string {
-    const controls = this.parts.slice(1).filter((part) => part.element.matches('button,[role=button]'));
+    const controls = this.parts
+      .slice(1)
+      .filter(
+        (part) =>
+          part.element.matches('button,[role=button]') ||
+          / actions /.test(hintsIn(part)) ||
+          UNSEEN_HINTS.test(hintsIn(part)),
+      );
     const text = this.rest(controls)
       .filter((line) => plainWords(line).trim() && line !== dateIn(line) && line !== priceIn(line))
       .join(' ');
@@ -153,8 +177,12 @@ class RecordReader {
   }
 }
 
+export function safeFields(fields: LabelledValue[], limit: number): LabelledValue[] {
+  return fields.map(({ name, value }) => ({ name: safeLine(name), value: safeLine(value, limit) }));
+}
+
 /** Masks and bounds a record, and leaves out its empty fields. */
-export function safeRecord({ title, url, snippet, price, date, place }: Result): Result {
+export function safeRecord({ title, url, snippet, price, date, place, sponsored, fields }: Result): Result {
   const field = (text: string | undefined, limit: number): string | undefined =>
     safeLine(text ?? '', limit) || undefined;
   return {
@@ -164,6 +192,8 @@ export function safeRecord({ title, url, snippet, price, date, place }: Result):
     price: field(price, 40),
     date: field(date, 60),
     place: field(place, 120),
+    sponsored: sponsored || undefined,
+    fields: fields?.length ? safeFields(fields.slice(0, MAX_FIELDS), 300) : undefined,
   };
 }
 
@@ -173,7 +203,7 @@ function merged(shown: Result, described: Result[]): Result {
   const known =
     described.find(({ url }) => url && url === shown.url) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
   return safeRecord({
-    title: shown.title,
+    ...shown,
     url: shown.url || known?.url,
     snippet: shown.snippet || known?.snippet,
     price: shown.price || known?.price,
@@ -183,13 +213,29 @@ function merged(shown: Result, described: Result[]): Result {
 }
 
 function commonEndingOf(items: Item[], { pageText, mentions }: ItemSearch): string | undefined {
-  const endings = items.map(({ end }) => pageText.runs[end - 1]?.text.trim() ?? '');
+  const endings = items.slice(0, 50).map(({ end }) => pageText.runs[end - 1]?.text.trim() ?? '');
   const isCommon = (text: string): boolean =>
-    endings.filter((other) => other === text).length > Math.max(items.length / 2, 1);
+    endings.filter((other) => other === text).length > Math.max(endings.length / 2, 1);
   return endings.find((text) => isCommon(text) && !mentions(text));
+}
+
+/** The cells of those items that are rows under headings. */
+function cellsOf(items: Item[]): Map<Element, LabelledValue[]> {
+  const tables = Map.groupBy(
+    items.map(({ parts }) => parts[0].element),
+    tableOf,
+  );
+  return new Map(
+    [...tables].flatMap(([table, rows]) => (table && hasHeadings(table) ? [...readRows(table, rows).cells] : [])),
+  );
 }
 
 export function recordsOf(items: Item[], search: ItemSearch, described: Result[]): Result[] {
   const commonEnding = commonEndingOf(items, search);
-  return items.map((item) => merged(new RecordReader(item, search, commonEnding).record(), described));
+  const titles = titlesOf(items, search);
+  const cells = cellsOf(items);
+  return items.map((item, index) => {
+    const reader = new RecordReader(item, titles[index] as Title, commonEnding, search);
+    return merged(reader.record(cells.get(item.parts[0].element)), described);
+  });
 }

@@ -1,8 +1,9 @@
-// Finds the sections that list something other than the hits, such as "Recently viewed" and "You may also like".
+// Tells the parts of a page that list something other than the hits: sidebars, menus, "You may also like".
 
+import { OTHER_LIST, RESULTS, SEARCH } from '../dom/vocabulary';
 import { plainWords, wordsIn } from '../dom/words';
-import { OTHER_LIST, RESULTS, SEARCH } from '../search/vocabulary';
-import type { PageText, Part, Span } from './page-text';
+import { ASIDE_HINTS, CAROUSEL_HINTS, RESULT_HINTS } from './labels-and-hints';
+import { hintsIn, type PageText, type Part, type Span } from './page-text';
 
 const HEADINGS = 'h2,h3,h4,h5,h6,[role=heading]';
 
@@ -37,4 +38,42 @@ export function otherSections(pageText: PageText, mentions: (text: string) => bo
     ...sectionUnder(heading, headings),
     listsQueries: SEARCH.test(plainWords(pageText.textOf(heading))),
   }));
+}
+
+/** What the elements around a part say about it. */
+export interface Place {
+  isAside: boolean;
+  isMain: boolean;
+  isResults: boolean;
+  isCarousel: boolean;
+}
+
+const NOWHERE: Place = { isAside: false, isMain: false, isResults: false, isCarousel: false };
+const ASIDE_ROLES = '[role=complementary],[role=menu],[role=menubar],[role=toolbar],[role=tablist],[role=tree]';
+const placesInside = new WeakMap<Part, Place>();
+
+/** The nearest word counts, so results may lie in a menu, and a menu among results. */
+function placeInside(part: Part, pageText: PageText): Place {
+  const known = placesInside.get(part);
+  if (known || !part.parent) return known ?? NOWHERE;
+  const outer = placeInside(part.parent, pageText);
+  const hints = hintsIn(part);
+  const isMain = part.element.matches('main,[role=main],#main,#content');
+  const isResults = RESULT_HINTS.test(hints);
+  // A class such as "with-sidebar" describes the page's layout, not the element.
+  const isLayout = () =>
+    / (has|with|no|without) /.test(hints) || pageText.sizeOf(part) > 0.7 * pageText.sizeOf(pageText.parts[0] as Part);
+  const saysAside = !isMain && (part.element.matches(ASIDE_ROLES) || (ASIDE_HINTS.test(hints) && !isLayout()));
+  const place = {
+    isAside: saysAside || (outer.isAside && !isMain && !isResults),
+    isMain: isMain || outer.isMain,
+    isResults: !saysAside && (isResults || outer.isResults),
+    isCarousel: outer.isCarousel || CAROUSEL_HINTS.test(hints),
+  };
+  placesInside.set(part, place);
+  return place;
+}
+
+export function placeOf(part: Part, pageText: PageText): Place {
+  return part.parent ? placeInside(part.parent, pageText) : NOWHERE;
 }

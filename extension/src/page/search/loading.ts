@@ -2,9 +2,9 @@
 
 import { queryAll } from '../dom/flat-tree';
 import { hasOpacity, isLaidOut, isVisible } from '../dom/visibility';
+import { LOADING } from '../dom/vocabulary';
 import { attribute, hintsOf, plainWords, wordsIn } from '../dom/words';
 import type { Line } from '../records/page-text';
-import { LOADING } from './vocabulary';
 
 /** "Searching…" is a status; "Loading docks for sale" and a link named "Loading" are not. */
 export function saysLoading({ text, part }: Line): boolean {

@@ -1,8 +1,5 @@
 // Reads what a page says about a search besides its results: "12 results", "Nothing found", "Something went wrong".
 
-import { plainWords } from '../dom/words';
-import { type Line, lengthOf, type PageText, type Part } from '../records/page-text';
-import { saysLoading } from './loading';
 import {
   CORRECTED,
   DENIAL,
@@ -13,7 +10,10 @@ import {
   PROMPT,
   RESULTS,
   ZERO_COUNT,
-} from './vocabulary';
+} from '../dom/vocabulary';
+import { plainWords } from '../dom/words';
+import { type Line, lengthOf, type PageText, type Part } from '../records/page-text';
+import { saysLoading } from './loading';
 
 /** A longer line is prose, and no notice. */
 const NOTICE_CHARS = 220;

@@ -3,7 +3,8 @@ import type { ObservationRequest, SearchList, SearchObservation, SearchSuggestio
 import { closest, contains, DIALOGS, isEditable, queryAll } from '../dom/flat-tree';
 import { rawValueOf } from '../dom/secrets';
 import { plainWords, queryMatcher } from '../dom/words';
-import { findItems, type Item, type ItemSearch, loneItem } from '../records/items';
+import { findItems, loneItem } from '../records/find-items';
+import type { Item, ItemSearch } from '../records/item';
 import { encloses, type Line, lengthOf, PageText } from '../records/page-text';
 import { findNext } from '../records/paging';
 import { recordsOf, safeRecord } from '../records/records';

@@ -1,14 +1,15 @@
 // Recognises walls: sign-in forms, consent banners and bot checks that block a page. They are only ever reported.
+
 import type { Wall, WallKind } from '../../shared/protocol';
 import { BUTTONS, closest, contains, DIALOGS, elementAt, queryAll, selfAndAncestors } from '../dom/flat-tree';
 import { BOT_CHECK, hasChallenge, MUST_SIGN_IN, SIGN_IN } from '../dom/login';
-import { authoredNameOf, contentOf } from '../dom/names';
+import { authoredNameOf, captionOf, contentOf } from '../dom/names';
 import { safeLine } from '../dom/secrets';
 import { queryVisible } from '../dom/visibility';
+import { AGREE, CONSENT } from '../dom/vocabulary';
 import { attributes, hintsOf, identifierWords, plainWords } from '../dom/words';
 import type { PageText } from '../records/page-text';
-import { captionOf, FIELDS, isUsableField } from './controls/surroundings';
-import { AGREE, CONSENT } from './vocabulary';
+import { FIELDS, isUsableField } from './controls/surroundings';
 
 /** A page with more text than this, outside its header and footer, is more than a wall. */
 const WALL_CHARS = 1500;

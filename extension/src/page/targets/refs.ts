@@ -76,6 +76,12 @@ export function containerRef(node: Node): string {
   return (byNode.get(node) ?? entryFor(node)).ref;
 }
 
+/** A ref for a container that is acted on while its content changes. Each action ties a ref to the content. */
+export function untiedRef(node: Node): string {
+  const entry = byNode.get(node);
+  return (entry && !entry.name && !entry.row ? entry : entryFor(node)).ref;
+}
+
 /** The ref to show the caller. An element that a list has reused for another record gets a new one. */
 export function refOf(element: Element): string {
   let entry = byNode.get(element);

@@ -1,13 +1,15 @@
 // Finds a page's search boxes, and the button of each.
+
 import type { SearchField } from '../../../shared/protocol';
 import { BUTTONS, closest, isEditable, isField, queryAll } from '../../dom/flat-tree';
+import { captionOf } from '../../dom/names';
 import { rawValueOf, sensitivityOf } from '../../dom/secrets';
 import { isVisible } from '../../dom/visibility';
+import { COMMITS, FIND, GO, MAGNIFIER, SEARCH, SECONDARY_BUTTON } from '../../dom/vocabulary';
 import { attribute, attributes, hash, plainWords } from '../../dom/words';
 import { identify } from '../../targets/refs';
-import { COMMITS, FIND, GO, MAGNIFIER, SEARCH, SECONDARY_BUTTON } from '../vocabulary';
 import { evidenceOf } from './evidence';
-import { captionOf, controlsOf, FIELDS, formOf, groupOf, iconHintsOf, isUsableField, wrapsPage } from './surroundings';
+import { controlsOf, FIELDS, formOf, groupOf, iconHintsOf, isUsableField, wrapsPage } from './surroundings';
 import { LEAST_WHAT_SCORE, weigh } from './weigh';
 
 /** Past this many, the fields belong to a spreadsheet or a long form. */

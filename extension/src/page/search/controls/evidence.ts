@@ -1,9 +1,10 @@
 // Gathers what a page says about a text field. Weighing it is left to weigh.ts, which needs no DOM.
+
 import { BUTTONS, closest, selfAndAncestors } from '../../dom/flat-tree';
-import { nameOf } from '../../dom/names';
+import { captionOf, nameOf } from '../../dom/names';
 import { isConcealed, isVisible } from '../../dom/visibility';
 import { attribute, attributes, hintsOf, identifierWords, plainWords } from '../../dom/words';
-import { captionOf, controlsOf, FIELDS, groupOf, iconHintsOf, isUsableField, textBefore } from './surroundings';
+import { controlsOf, FIELDS, groupOf, iconHintsOf, isUsableField, textBefore } from './surroundings';
 
 /** Every string is in plain words. */
 export interface Evidence {

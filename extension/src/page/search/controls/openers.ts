@@ -1,11 +1,12 @@
 // Finds the entry points to a hidden search box: icons, fake fields and links to a search page.
-import { BUTTONS, closest, contains, isDisabled, isField, queryAll } from '../../dom/flat-tree';
+import { BUTTONS, closest, contains, isDisabled, isField, PAGE_CHROME, queryAll } from '../../dom/flat-tree';
+import { captionOf } from '../../dom/names';
 import { isConcealed, isLaidOut, isVisible } from '../../dom/visibility';
+import { COMMITS, FIND, MAGNIFIER, SEARCH, SECONDARY_BUTTON } from '../../dom/vocabulary';
 import { attribute, attributes, identifierWords, plainWords, webAddress, wordsIn } from '../../dom/words';
-import { COMMITS, FIND, MAGNIFIER, SEARCH, SECONDARY_BUTTON } from '../vocabulary';
 import { showsMagnifier } from './magnifier';
 import { NAMES_PALETTE_KEY } from './shortcuts';
-import { captionOf, controlsOf, FIELDS, groupOf, iconHintsOf, isUsableField, PAGE_CHROME } from './surroundings';
+import { controlsOf, FIELDS, groupOf, iconHintsOf, isUsableField } from './surroundings';
 
 const MAX_ENTRY_POINTS = 4;
 const NAMED = ['class', 'id', 'aria-label', 'title'].map((name) => `:is(div,span,i,svg,li,img)[${name}*=search i]`);

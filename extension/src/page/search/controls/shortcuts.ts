@@ -1,8 +1,8 @@
 // Chooses the keys that may open a search box which no control leads to.
 import { focusedElement, isEditable } from '../../dom/flat-tree';
+import { FIND, SEARCH } from '../../dom/vocabulary';
 import { plainWords } from '../../dom/words';
 import type { PageText } from '../../records/page-text';
-import { FIND, SEARCH } from '../vocabulary';
 
 const PALETTE_KEY = 'ControlOrMeta+k';
 const SLASH = '/';

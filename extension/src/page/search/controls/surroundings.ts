@@ -9,12 +9,11 @@ import {
   queryAll,
   selfAndAncestors,
 } from '../../dom/flat-tree';
-import { contentOf, nameOf } from '../../dom/names';
+import { contentOf } from '../../dom/names';
 import { isVisible } from '../../dom/visibility';
-import { attribute, attributes, identifierWords, plainWords } from '../../dom/words';
+import { attribute, attributes, identifierWords } from '../../dom/words';
 
 export const FIELDS = 'input,textarea,[contenteditable]:not([contenteditable=false])';
-export const PAGE_CHROME = 'header,nav,footer,[role=banner],[role=navigation],[role=contentinfo]';
 
 /** A group is no longer one widget when it has more links than this. */
 const MAX_LINKS = 12;
@@ -61,11 +60,6 @@ export function groupOf(field: Element): Element {
     if (around.querySelector(BUTTONS) || around.matches(`search,[role=search],${DIALOGS}`)) break;
   }
   return group;
-}
-
-/** The words that a control shows or is named by. */
-export function captionOf(control: Element): string {
-  return plainWords(`${nameOf(control)} ${attributes(control, 'title', 'alt')}`);
 }
 
 /** The words in the identifiers of a control and its icon. */

@@ -1,4 +1,5 @@
 // Finds the control that a filter's label names, and says how to work it.
+
 import type { FilterPlan, FilterRequest, FilterStep } from '../../../shared/protocol';
 import {
   BUTTONS,
@@ -12,15 +13,15 @@ import {
   referenced,
   selfAndAncestors,
 } from '../../dom/flat-tree';
-import { authoredNameOf, nameOf } from '../../dom/names';
+import { authoredNameOf, captionOf, nameOf } from '../../dom/names';
 import { checkedOf } from '../../dom/roles';
 import { safeLine, sensitivityOf } from '../../dom/secrets';
 import { isControlVisible, isVisible } from '../../dom/visibility';
+import { APPLY, COMMITS, FILTER, GO, OPTIONS, SEARCH, SECONDARY_BUTTON } from '../../dom/vocabulary';
 import { attribute, attributes } from '../../dom/words';
 import { elementOf, refOf } from '../../targets/refs';
 import { findBoxes } from '../controls/boxes';
-import { captionOf, controlsOf, formOf, groupOf, textBefore, wrapsPage } from '../controls/surroundings';
-import { APPLY, COMMITS, FILTER, GO, OPTIONS, SEARCH, SECONDARY_BUTTON } from '../vocabulary';
+import { controlsOf, formOf, groupOf, textBefore, wrapsPage } from '../controls/surroundings';
 import { choose, endsOf, inHintedFormat, labelFit, switchOf } from './labels';
 
 const TICKS = '[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch],[aria-pressed]';
