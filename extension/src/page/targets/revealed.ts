@@ -1,5 +1,6 @@
 // Tells the confirmation that an approved input opens from what was on the page before it.
 import { DIALOGS, queryAll } from '../dom/flat-tree';
+import { isReadable } from '../dom/visibility';
 import { displayName } from './refs';
 
 let before: { shown: WeakSet<Element>; target: WeakRef<Element>; name: string } | undefined;
@@ -7,7 +8,7 @@ let before: { shown: WeakSet<Element>; target: WeakRef<Element>; name: string } 
 /** Called just before an approved input. */
 export function noteWhatIsShown(target: Element): void {
   const isShown = (element: Element): boolean =>
-    element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+    isReadable(element) &&
     // A closed drawer or dialog is often only moved out of sight, and marked as hidden.
     !element.closest(`:is(${DIALOGS}):is([aria-hidden=true],[inert])`);
   before = {
