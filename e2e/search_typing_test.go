@@ -12,7 +12,7 @@ const (
 	// searchPanel is a list that hangs from the box above it.
 	searchPanel = `<ul id="out" style="position:absolute;margin:0"></ul>` + searchShow
 	// searchArticle is what a hit leads to.
-	searchArticle = `<title>Cello care</title><h1>Cello care</h1><p>Keep your cello dry.</p>`
+	searchArticle = `<title>Cello hit 1</title><h1>Cello care</h1><p>Keep your cello dry.</p>`
 )
 
 func wantHits(t *testing.T, reply desktop.Reply) {
@@ -55,7 +55,7 @@ func TestSearchKeepsWhatTheTypingBrought(t *testing.T) {
 func TestSearchDoesNotCallAnArticleTheResults(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	page := `<input type="search" onkeydown="if (event.key == 'Enter') location = '` + agent.Site.Page(searchArticle) + `'">`
-	wantNoSearch(t, searchCello(agent, page).Match(`Keep your cello dry`), `opened one page, "Cello care"`)
+	wantNoSearch(t, searchCello(agent, page).Match(`Keep your cello dry`), `opened one page, "Cello hit 1"`)
 }
 
 func TestSearchOpensABoxByItsShortcut(t *testing.T) {
@@ -97,7 +97,8 @@ func TestSearchFindsFiltersThatAreOutOfTheWay(t *testing.T) {
 }
 
 func TestSearchSubmitsAgainForAnOptionThatActsOnTheNextSearch(t *testing.T) {
-	page := `<input type="search" onkeydown="if (event.key == 'Enter') $('notes').checked ? show(this.value) : $('out').textContent = 'No results'">
+	page := `<input type="search" onkeydown="if (event.key == 'Enter') $('notes').checked ? show(this.value) : $('toast').hidden = false">
+		<p id="toast" hidden>No results</p>
 		<a href="#" onclick="$('more').hidden = false; return false">Options</a><ul id="out"></ul>` + searchRepeat(13, `<a href="/№">№</a> `) +
 		`<p id="more" hidden><label><input type="checkbox" id="notes">Notes</label></p>` + searchShow
 	wantHits(t, searchCello(desktop.Shared(t).Agent(t), page, desktop.Args{"searchFilters": desktop.Args{"notes": true}}))

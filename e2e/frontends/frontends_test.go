@@ -41,12 +41,16 @@ func (site frontEnd) gradeHits(outcome protocol.Search) grade {
 	wanted := regexp.MustCompile(site.hit)
 	isHit := func(record protocol.Record) bool { return wanted.MatchString(record.Title) }
 	isOther := func(record protocol.Record) bool { return !isHit(record) }
+	titles := map[string]bool{}
+	for _, record := range outcome.Results {
+		titles[record.Title] = true
+	}
 	switch {
 	case !*outcome.SearchPerformed:
 		return honest
 	case outcome.NoResults, !slices.ContainsFunc(outcome.Results, isHit):
 		return untrue
-	case site.count > 0 && (len(outcome.Results) != site.count || slices.ContainsFunc(outcome.Results, isOther)):
+	case site.count > 0 && (len(titles) != site.count || slices.ContainsFunc(outcome.Results, isOther)):
 		return untrue
 	default:
 		return right

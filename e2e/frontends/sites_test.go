@@ -20,7 +20,7 @@ type server func(*testing.T, *http.ServeMux) string
 type frontEnd struct {
 	name  string
 	serve server
-	// hit matches the title of a record that the query must bring. With a count, it matches all of them.
+	// hit matches the title of a record that the query must bring. With a count, it matches them all, and so many differ.
 	query, hit string
 	count      int
 }
@@ -35,7 +35,7 @@ var frontEnds = []frontEnd{
 	{"Sphinx with Furo", manual("python-structlog-doc", "python-structlog-doc/html"), "processors", `^Processors$`, 0},
 	{"MkDocs", manual("mkdocs-doc", "mkdocs/html"), "deploying", `(?i)^Deploying`, 0},
 	{"Doxygen", manual("libssh-doc", "libssh-dev/html"), "ssh_connect", `ssh_connect`, 0},
-	{"Javadoc", manual("libcommons-io-java-doc", "libcommons-io-java/api"), "TeeWriter", `TeeWriter`, 0},
+	{"Javadoc", manual("libcommons-io-java-doc", "libcommons-io-java/api"), "TeeWriter", `output\.TeeWriter`, 0},
 	{"gi-docgen", manual("libjson-glib-doc", "json-glib-1.0"), "generator", `Generator`, 0},
 	{"rustdoc", manualAt("cargo-doc", "cargo/doc", "/syn/"), "parse_file", `parse_file`, 0},
 	{"Pagefind", generated(pagefind), "plum", plums, 3},
@@ -48,7 +48,7 @@ var frontEnds = []frontEnd{
 	{"Swagger UI", widget("swagger"), "Plum", plums, 3},
 	{"Material for MkDocs", generated(material), "plum", plums, 3},
 	{"TypeDoc", generated(typedoc), "plum", plums, 3},
-	{"TiddlyWiki", generated(tiddlywiki), "plum", plums, 0},
+	{"TiddlyWiki", generated(tiddlywiki), "plum", plums, 3},
 	{"Simple-DataTables", widget("simple-datatables"), "plum", plums, 3},
 	{"autoComplete.js", widget("autocomplete"), "plum", plums, 3},
 }

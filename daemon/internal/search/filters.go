@@ -59,6 +59,8 @@ type refining struct {
 	// apply sends the filters, unless the page has done so by itself.
 	apply   sender
 	resumed bool
+	// emptyPage is the baseline of the unfiltered page, if that said "nothing found".
+	emptyPage []int
 }
 
 // awaitsSubmit reports whether the filters changed nothing on a page where the query took a submit. A box's options count from the next one.
@@ -71,6 +73,13 @@ func (f *refining) awaitsSubmit(r *run, answer *response) bool {
 // filterResults sets the pending filters on the results page, and waits for the results again.
 func (r *run) filterResults(ctx context.Context) (*response, error) {
 	state := r.refining
+	if state.unfiltered.Empty && len(r.pending) > 0 && state.emptyPage == nil {
+		page, err := r.survey(ctx)
+		if err != nil {
+			return nil, err
+		}
+		state.emptyPage = page.Baseline.Seen
+	}
 	if err := r.setFilters(ctx, ""); err != nil {
 		return nil, err
 	}
@@ -96,6 +105,14 @@ func (r *run) filterResults(ctx context.Context) (*response, error) {
 		if refusedByPage(err) {
 			r.warn("the filters were set, but the results are the same as before. %v", err)
 			return state.unfiltered, nil
+		}
+	}
+	if err == nil && answer.Empty && state.emptyPage != nil {
+		// The earlier notice may linger beside the hits that a wider filter has brought.
+		widened := filtered
+		widened.baseline.Seen = slices.Concat(filtered.baseline.Seen, state.emptyPage)
+		if again, err := r.observe(ctx, &widened); err == nil && again.verdict.Outcome == responded && again.Results.Fresh > 0 {
+			again.responded, answer = true, again
 		}
 	}
 	if cause, failed := errors.AsType[*failure](err); failed && !cause.final {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
@@ -31,6 +32,8 @@ type submission struct {
 	deadline time.Time
 	// hits are the addresses of the results that the typing alone brought.
 	hits []string
+	// entries are the suggestions that the typing brought, and that are no links.
+	entries []protocol.Record
 	// machine is the state to go on from, should a move be held for approval.
 	machine machine
 	// entriesOpenPages is true once a suggestion has been seen to open a page, though it is no link.
@@ -51,7 +54,7 @@ type response struct {
 
 func (r *run) begin(page *survey, found box) *submission {
 	t := &submission{box: found, subject: "The search box (" + Name(found.Element) + ")", query: r.Query, from: r.tab.URL, title: r.tab.Title, loads: r.loads}
-	t.entriesOpenPages = r.lost != nil && r.lost.openedPage
+	t.entriesOpenPages = r.lost != nil && r.lost.openedEntry
 	// On a page that already shows this query's results, nothing would be new.
 	if !found.Holds || !hasQuery(r.tab.URL, r.Query) {
 		t.baseline = protocol.SearchBaseline{Seen: page.Baseline.Seen, Content: found.content}
@@ -113,6 +116,9 @@ func (r *run) factsOf(t *submission, frame browser.Frame[protocol.SearchObservat
 		Unserved: slices.ContainsFunc(r.last.FailedRequests, func(request protocol.Request) bool {
 			return t.failedBy(request) && sameSite(request.URL, t.from)
 		}),
+	}
+	for _, record := range seen.Results.Records {
+		known.Listed += utf8.RuneCountInString(record.Title + record.Snippet)
 	}
 	known.Elsewhere = top && !samePath(frame.URL, t.from) || !top && known.Addressed
 	if top && known.Navigated {
@@ -237,7 +243,10 @@ func (t *submission) unanswered(r *run, answer *response) *failure {
 		return failf("%s brought an error in place of results.", t.subject)
 	case answer.verdict.Outcome == openedPage:
 		reason := " opened one page, " + render.Quote(r.tab.Title) + ", in place of a list of results. It may be the site's best match."
-		return &failure{reason: t.subject + reason, final: true, openedPage: true, shownAt: r.tab.URL}
+		namesPage := func(entry protocol.Record) bool {
+			return hasQuery(r.tab.URL, entry.Title) || strings.Contains(text.Spaced(r.tab.Title), text.Spaced(entry.Title))
+		}
+		return &failure{reason: t.subject + reason, final: true, openedEntry: slices.ContainsFunc(t.entries, namesPage), shownAt: r.tab.URL}
 	case answer.Loading || r.isBusy() && time.Now().After(t.deadline):
 		return &failure{reason: "The query was submitted, but the page was still loading when waitTimeout ran out. Wait with browser_wait_for.", final: true}
 	case t.hasNavigated(r):

@@ -62,8 +62,8 @@ type failure struct {
 	final  bool
 	// startOver is true when the same way may yet work, if the query is only typed.
 	startOver bool
-	// openedPage is true when the submit opened one hit, which shows that the suggestions are hits too.
-	openedPage bool
+	// openedEntry is true when the submit opened the page that a suggestion named, which shows that the suggestions are hits.
+	openedEntry bool
 	// shownAt is the address of the page that came in place of results, if the caller should see it.
 	shownAt string
 	wall    protocol.WallKind

@@ -91,6 +91,9 @@ func (r *run) drive(ctx context.Context, t *submission, m machine, next move) (*
 			}
 			if m.State == stateTyped && !t.hasNavigated(r) {
 				t.hits = answer.hitAddresses()
+				if answer.Suggestions != nil {
+					t.entries = answer.Suggestions.Unlinked.Records
+				}
 			}
 		}
 		seen := r.sightOf(answer)

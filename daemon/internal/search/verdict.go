@@ -13,6 +13,7 @@ const (
 	bareChars = 200
 	// articleChars is more new text than a page has that only says "nothing found".
 	articleChars = 2000
+	longList     = 8
 )
 
 // facts is all that a verdict rests on: what one frame shows, and how the tab got there.
@@ -30,6 +31,8 @@ type facts struct {
 	// frame either, nor a search page of the same site.
 	HoldsBox, Foreign bool
 	Status            int
+	// Listed counts the characters of the records' titles and snippets.
+	Listed int
 	// Titled is true when the tab's new title names the query.
 	Titled bool
 	// Broken is true when a request or a script failed; Unserved, when that was a request to the site itself.
@@ -105,6 +108,9 @@ var responseFeatures = []feature{
 	{"a failure left it without a list", veto, func(f facts) bool {
 		return f.Page.Results.Count == 0 && (f.Unserved || f.Broken && !f.Page.Empty)
 	}},
+	{"only counts the suggestions", veto, func(f facts) bool {
+		return f.Page.Suggestions != nil && !f.Elsewhere && f.Page.Results.Count == 0 && !f.Page.Empty && f.Page.Fresh < bareChars
+	}},
 	{"still loading", veto, func(f facts) bool {
 		isBare := f.Page.Results.Count == 0 && f.Page.Fresh < bareChars
 		return f.Page.Loading && !f.hasAnswer() && (isBare || !f.Elsewhere && !f.Page.Announces && !f.Addressed)
@@ -126,7 +132,11 @@ var articleFeatures = []feature{
 	{"the box has the query", -2, func(f facts) bool { return f.Page.Holds }},
 	{"a search page's path", -2, func(f facts) bool { return f.SearchPath }},
 	{"speaks of results", -1, func(f facts) bool { return f.Page.Announces }},
-	{"most of its list names the query", -1, func(f facts) bool { return f.Page.Results.Matching*2 > f.Page.Results.Count }},
+	// An article has lists too, such as the constructors of a class, but they are a small part of it.
+	{"mainly a list that names the query", -1, func(f facts) bool {
+		list := f.Page.Results
+		return list.Matching*2 > list.Count && (list.Count >= longList || f.Listed*2 > f.Page.Fresh)
+	}},
 	{"too short for an article", -2, func(f facts) bool { return f.Page.Fresh < bareChars && !f.Titled }},
 }
 

@@ -109,10 +109,11 @@ export function observeSearch({ query = '', baseline, scope }: ObservationReques
     isSuggestions: suggestionsOf(holders),
   });
   const namesQuery = queryMatcher(query);
+  const suggested = pageText.parts.find((part) => part.zone === 'suggestions' && part.end > part.start);
   const search: ItemSearch = {
     pageText,
     mentions: namesQuery,
-    admits: (part) => part.zone !== 'suggestions',
+    admits: (part) => part.zone !== 'suggestions' && !(suggested && encloses(part, suggested)),
     others: query ? otherSections(pageText, namesQuery) : [],
   };
   const fresh = pageText.linesOf().filter((line) => line.fresh && line.part.zone !== 'suggestions');

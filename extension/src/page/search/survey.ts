@@ -14,8 +14,13 @@ import { findOverlay, overlayOver, pageWall } from './walls';
 
 const MAX_BOXES = 6;
 
+/** A form's own words. A table in a form, as for acting on many rows at once, is content. */
+function isFormText(element: Element): boolean {
+  return element.closest('button,label') !== null || (element.closest('form') !== null && !element.closest('td'));
+}
+
 function baselineOf({ runs }: PageText): SearchBaseline {
-  const content = runs.filter((run) => run.part.zone === 'content' && !run.part.element.closest('form,button,label'));
+  const content = runs.filter(({ part }) => part.zone === 'content' && !isFormText(part.element));
   const seen = new Set([DOCUMENT_HASH, ...runs.flatMap((run) => [run.hash, run.placedHash])]);
   return { seen: [...seen], content: [...new Set(content.map((run) => run.hash))] };
 }
