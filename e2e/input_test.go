@@ -164,3 +164,22 @@ func TestScrollingAndWaiting(t *testing.T) {
 	waiting().Match(`"after hit 1" is on the page`)
 	agent.Must("browser_navigate_back", nil).Match(`Went back to \S+/page`)
 }
+
+func TestFoldersAndFilePickers(t *testing.T) {
+	d := desktop.Shared(t)
+	agent := d.Agent(t)
+	file := desktop.WriteFile(t, filepath.Join(d.Files, "album", "june", "a.txt"), "bytes")
+	folder := []string{filepath.Join(d.Files, "album")}
+	agent.Open(`<input id="many" type="file" webkitdirectory onchange="say(files[0].webkitRelativePath)"><input id="one" type="file">
+		<button id="open" onclick="showOpenFilePicker().then(async ([handle]) => say(await (await handle.getFile()).text() + ' ' + await handle.createWritable().catch((e) => e.name)), (e) => say(e.name))">Open</button>
+		<button id="browse" onclick="showDirectoryPicker().then(async (top) => say(top.name + ' ' + await Array.fromAsync((await top.getDirectoryHandle('june')).keys())))">Browse</button>`)
+	agent.Refused("browser_file_upload", desktop.Args{"paths": folder, "target": "#one"}).Match(`not a folder`)
+	agent.Must("browser_file_upload", desktop.Args{"paths": folder, "target": "#many"}).Match(`"album" \(1 file`)
+	agent.Site.Heard("album/june/a.txt")
+	agent.Must("browser_file_upload", desktop.Args{"paths": folder, "target": "#browse"})
+	agent.Site.Heard("album a.txt")
+	agent.Must("browser_file_upload", desktop.Args{"paths": []string{file}, "target": "#open"})
+	agent.Site.Heard("bytes NotAllowedError")
+	agent.Must("browser_file_upload", desktop.Args{"target": "#open"})
+	agent.Site.Heard("AbortError")
+}

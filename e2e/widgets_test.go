@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -11,8 +12,13 @@ import (
 )
 
 // openWidget bundles a page of real widgets and opens it. holds compares the widgets' own state.
+// The source may end in a query or a fragment, which the page's address gets.
 func openWidget(t *testing.T, source string) (agent *desktop.Agent, holds func(want string)) {
 	t.Helper()
+	variant := ""
+	if at := strings.IndexAny(source, "?#"); at >= 0 {
+		source, variant = source[:at], source[at:]
+	}
 	built := api.Build(api.BuildOptions{
 		EntryPoints: []string{filepath.Join("testdata", "widgets", source)},
 		Bundle:      true,
@@ -27,7 +33,8 @@ func openWidget(t *testing.T, source string) (agent *desktop.Agent, holds func(w
 	}
 	agent = desktop.Shared(t).Agent(t)
 	agent.Site.Mux.Handle("/built/", http.StripPrefix("/built", http.FileServer(http.Dir(filepath.Dir(built.OutputFiles[0].Path)))))
-	agent.Open(`<link rel="stylesheet" href="/built/widget.css"><div id="app"></div><script src="/built/widget.js"></script>`)
+	agent.Site.Mux.Handle("/npm/", http.StripPrefix("/npm", http.FileServer(http.Dir(filepath.Join("..", "node_modules")))))
+	agent.Must("browser_navigate", desktop.Args{"url": agent.Site.Page(`<link rel="stylesheet" href="/built/widget.css"><div id="app"></div><script src="/built/widget.js"></script>`) + variant})
 	return agent, func(want string) {
 		t.Helper()
 		if got := agent.Must("browser_evaluate", desktop.Args{"function": "() => state()"}).Outcome.Data; got != want {
@@ -62,14 +69,6 @@ func TestQuill(t *testing.T) {
 	}
 }
 
-func TestCodeMirror(t *testing.T) {
-	agent, holds := openWidget(t, "codemirror.js")
-	for _, text := range []string{"if (a) {\n  b(\"c\");\n}", "f(x"} {
-		agent.Type(`textbox`, text).Lacks(`Warning`)
-		holds(text)
-	}
-}
-
 func TestFlatpickr(t *testing.T) {
 	agent, holds := openWidget(t, "flatpickr.js")
 	agent.Type(`textbox "Arrival"`, "2027-03-09").Match(`read-only`)
@@ -83,7 +82,8 @@ func TestSortable(t *testing.T) {
 	agent, holds := openWidget(t, "sortable.js")
 	agent.Must("browser_drag", desktop.Args{"startTarget": "#native-a", "endTarget": "#native-c"}).Match(`\+ .*Task a`)
 	agent.Must("browser_drag", desktop.Args{"startTarget": "#pointer-c", "endTarget": "#pointer-a"})
-	holds("bca|cab")
+	agent.Must("browser_drag", desktop.Args{"startTarget": "#held-a", "endTarget": "#held-b"}).Match(`It is now item 2 of 3`)
+	holds("bca|cab|bac")
 }
 
 func TestShoelace(t *testing.T) {

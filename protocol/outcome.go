@@ -23,6 +23,13 @@ type Outcome struct {
 	// Value is read back from the field, masked when Sensitive is true.
 	Value     *string `json:"value,omitempty"`
 	Sensitive bool    `json:"sensitive,omitempty"`
+	// Unverified is true when text was typed where it cannot be read back, as on a canvas or in a terminal.
+	Unverified bool `json:"unverified,omitempty"`
+	// Replaced is the start of a long text that typing replaced as a whole.
+	Replaced string `json:"replaced,omitempty"`
+	// Selected is the text that a key, a click or a drag left selected.
+	Selected string   `json:"selected,omitempty"`
+	Dragged  *Dragged `json:"dragged,omitempty"`
 
 	// Navigated is true when the tab's address changed or a new document loaded.
 	Navigated bool   `json:"navigated,omitempty"`
@@ -88,6 +95,20 @@ type Scroll struct {
 	MaxY int `json:"maxY"`
 	// Moved is false at an edge.
 	Moved bool `json:"moved"`
+}
+
+// Dragged is where a dragged element ended.
+type Dragged struct {
+	Moved bool `json:"moved"`
+	// Gone is true when the page no longer shows the element.
+	Gone bool `json:"gone,omitempty"`
+	// Point is its middle, in the viewport of its frame.
+	Point *Point `json:"point,omitempty"`
+	// Position counts from 1 in a list of Of items. It is set when the element has another place in a list.
+	Position int `json:"position,omitempty"`
+	Of       int `json:"of,omitempty"`
+	// Heading is the one that it stands under now, if that is another.
+	Heading string `json:"heading,omitempty"`
 }
 
 // Download is a file that the page made the browser save.

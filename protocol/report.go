@@ -17,7 +17,11 @@ type PageReport struct {
 	// SecondPressStopped is true when a double click's first press put another control under the pointer.
 	SecondPressStopped bool `json:"secondPressStopped,omitempty"`
 	// Differs is true when the field does not hold what was put in it.
-	Differs bool `json:"differs,omitempty"`
+	Differs    bool     `json:"differs,omitempty"`
+	Unverified bool     `json:"unverified,omitempty"`
+	Replaced   string   `json:"replaced,omitempty"`
+	Selected   string   `json:"selected,omitempty"`
+	Dragged    *Dragged `json:"dragged,omitempty"`
 
 	Navigated bool   `json:"navigated,omitempty"`
 	Status    int    `json:"status,omitempty"`

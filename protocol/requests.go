@@ -119,6 +119,8 @@ type ResolveRequest struct {
 	Details bool `json:"details,omitempty"`
 	// Keys are those that the action will press, to find Facts.SetsOff.
 	Keys []Keystroke `json:"keys,omitempty"`
+	// KeepsText is true for typing that leaves the rest of the field as it is.
+	KeepsText bool `json:"keepsText,omitempty"`
 }
 
 // Keystroke is a key's name in lower case, with its modifiers. Command is Control or Meta.
@@ -175,6 +177,8 @@ type Action struct {
 	Target      string     `json:"target,omitempty"`
 	Destination string     `json:"destination,omitempty"`
 	Digest      string     `json:"digest,omitempty"`
+	// Through are the targets that a drag passes on its way to Destination.
+	Through []string `json:"through,omitempty"`
 	// Approved has the page note what is on show, so that it can tell a confirmation that this action opens.
 	Approved bool `json:"approved,omitempty"`
 	// AwaitMs makes ActObserve go on where the last action stopped waiting. Before it settles, it waits up to
@@ -202,6 +206,8 @@ type Action struct {
 	Slowly bool `json:"slowly,omitempty"`
 	// At is "caret" or "end" to add the text there. Otherwise it replaces what the field holds.
 	At string `json:"at,omitempty"`
+	// Replace is the one phrase that the text replaces. The rest stays.
+	Replace string `json:"replace,omitempty"`
 	// OnFocused is true when the caller named no target, and Target is the focused element.
 	OnFocused bool `json:"onFocused,omitempty"`
 	// Submit presses Enter after typing.
@@ -226,6 +232,8 @@ type File struct {
 	Name  string `json:"name"`
 	Mime  string `json:"mime"`
 	Bytes []byte `json:"bytes"`
+	// Path is set for a file of an uploaded folder. It starts with that folder's name, and has forward slashes.
+	Path string `json:"path,omitempty"`
 }
 
 // Wait waits for time to pass, then for text to come or go.

@@ -55,7 +55,7 @@ func (t *Tab) act(ctx context.Context, action protocol.Action) (*render.Report, 
 	var err error
 	action.Quiet = action.Quiet || t.call.Step.Quiet
 	if action.Target != "" || slices.Contains([]protocol.ActionKind{protocol.ActKey, protocol.ActType, protocol.ActUpload}, action.Kind) {
-		wanted := protocol.ResolveRequest{Target: action.Target, Kind: action.Kind, Values: action.Values, Ready: t.call.Step.Wait > 0, ForGate: true, Keys: gate.KeysOf(action)}
+		wanted := protocol.ResolveRequest{Target: action.Target, Kind: action.Kind, Values: action.Values, KeepsText: action.At != "" || action.Replace != "", Ready: t.call.Step.Wait > 0, ForGate: true, Keys: gate.KeysOf(action)}
 		request.Element, err = t.Resolve(ctx, wanted)
 		request.Inspect = t.inspector(wanted)
 		if err != nil {
@@ -73,6 +73,14 @@ func (t *Tab) act(ctx context.Context, action protocol.Action) (*render.Report, 
 		// A page's tool is judged as a button with its name would be.
 		words := strings.Join(text.NameWords(tool.Name), " ")
 		request.Element = &protocol.Facts{Element: protocol.Element{Role: "tool", Name: tool.Name}, Labels: []string{words}, URL: t.URL, Document: t.URL, Tag: "button"}
+	}
+	action.Through = slices.Clone(action.Through)
+	for i, target := range action.Through {
+		facts, err := t.Resolve(ctx, protocol.ResolveRequest{Target: target, Kind: action.Kind})
+		if err != nil {
+			return nil, err
+		}
+		action.Through[i], request.Through = pinned(target, facts), append(request.Through, facts)
 	}
 	if action.Kind == protocol.ActDialog {
 		if t.Dialog == nil {
@@ -104,7 +112,7 @@ func (t *Tab) act(ctx context.Context, action protocol.Action) (*render.Report, 
 			report.Warnings = append(report.Warnings, outsideThePage(request.Element)...)
 		}
 	}
-	if verdict.Secret && !report.Differs {
+	if verdict.Secret && !report.Differs && !report.Unverified {
 		report.Value = &verdict.Shown
 	}
 	if request.Destination != nil {

@@ -44,9 +44,33 @@ func (f formField) fill(ctx context.Context, tab *browser.Tab) (*render.Report, 
 	case facts.Checked != nil:
 		return tab.SetChecked(ctx, facts.Ref, on || !isTruth, quiet)
 	case facts.Tag == "select" || f.Type == "combobox" || f.Type == "radio" || facts.Role == "combobox" && !facts.Editable:
-		return tab.Choose(ctx, facts.Ref, []string{value}, quiet)
+		report, err := tab.Choose(ctx, facts.Ref, []string{value}, quiet)
+		if facts.Editable && protocol.CodeOf(err) == protocol.CodeNotFound {
+			return typeFreely(ctx, tab, facts.Ref, value, err)
+		}
+		return report, err
 	}
 	return tab.Act(ctx, protocol.Action{Kind: protocol.ActType, Target: facts.Ref, Text: value, Reporting: quiet})
+}
+
+// typeFreely types into a combobox that has no such option. One that takes only its options drops the text when it
+// loses the focus, and then the field fails with noOption.
+func typeFreely(ctx context.Context, tab *browser.Tab, ref, value string, noOption error) (*render.Report, error) {
+	steps := tab.Sequence()
+	typed, err := steps.Act(ctx, protocol.Action{Kind: protocol.ActType, Target: ref, Text: value})
+	if err != nil {
+		return nil, err
+	}
+	_, _ = fieldChange(ctx, tab, typed)
+	if _, err := steps.Act(ctx, protocol.Action{Kind: protocol.ActFocus, Target: ref, Phase: protocol.PhaseBlur}); err != nil {
+		return nil, err
+	}
+	if now, err := fieldChange(ctx, tab, typed); err != nil || now.Changed {
+		return nil, noOption
+	}
+	report := &steps.Report
+	report.Value, report.Differs, report.Unverified, report.Sensitive = typed.Value, typed.Differs, typed.Unverified, typed.Sensitive
+	return report, nil
 }
 
 func (d *Deps) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (dispatch.Result, error) {
@@ -79,10 +103,11 @@ func (d *Deps) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (d
 			warning = render.Element(step.Element) + ": " + warning
 			step.Warnings, report.Warnings = append(step.Warnings, warning), append(report.Warnings, warning)
 		}
-		steps = append(steps, protocol.Outcome{Success: true, URL: step.URL, Element: step.Element, Value: step.Value, Sensitive: step.Sensitive, Warnings: append([]string{}, step.Warnings...), Errors: []string{}})
+		steps = append(steps, protocol.Outcome{Success: true, URL: step.URL, Element: step.Element, Value: step.Value, Unverified: step.Unverified, Sensitive: step.Sensitive, Warnings: append([]string{}, step.Warnings...), Errors: []string{}})
 		lines = append(lines, "Filled "+render.Element(step.Element)+"."+holds(step))
 	}
 	report.Element, report.Value, report.Differs, report.Sensitive, report.Steps = nil, nil, false, false, steps
+	report.Unverified, report.Replaced = false, ""
 	if failure == nil {
 		return d.reply(strings.Join(lines, "\n"), report), nil
 	}
@@ -101,6 +126,7 @@ func recheck(ctx context.Context, tab *browser.Tab, step *render.Report) string 
 	now, err := fieldChange(ctx, tab, step)
 	code := protocol.CodeOf(err)
 	switch {
+	case step.Unverified:
 	case now.Changed:
 		step.Value, step.Differs = &now.Shown, true
 		return "the page changed it afterwards, and " + render.Differs(step)

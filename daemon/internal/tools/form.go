@@ -1,28 +1,34 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
+	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
 const keySchema = `{"type":"string","minLength":1,"maxLength":60}`
 
+// movesOrErases matches the keys whose effects need not be waited for before the next press.
+var movesOrErases = text.Regexp(`(?i)(arrow\w+|tab|backspace|delete)$`)
+
 func (d *Deps) formTools() []dispatch.Tool {
 	return []dispatch.Tool{
 		acts(dispatch.Tool{
 			Name:        "browser_type",
-			Description: "Replace a field's value and read it back. Dates are YYYY-MM-DD. {{secret:NAME}} types a stored secret. New lines never send a message.",
+			Description: "Replace a field's or editor's text and read it back. With no target, type at the caret. Dates are YYYY-MM-DD. {{secret:NAME}} types a stored secret. New lines never send a message.",
 			InputSchema: PageSchema(Properties{
-				"target": TargetSchema,
-				"text":   `{"type":"string","maxLength":100000}`,
-				"submit": `{"type":"boolean","description":"Then press Enter"}`,
-				"slowly": `{"type":"boolean","description":"One key at a time"}`,
-				"at":     `{"type":"string","enum":["end","caret"],"description":"Add the text there, and keep the rest"}`,
+				"target":  TargetSchema,
+				"text":    `{"type":"string","maxLength":100000}`,
+				"submit":  `{"type":"boolean","description":"Then press Enter"}`,
+				"slowly":  `{"type":"boolean","description":"One key at a time"}`,
+				"at":      `{"type":"string","enum":["end","caret"],"description":"Add the text there, and keep the rest"}`,
+				"replace": `{"type":"string","maxLength":100000,"description":"Replace only this phrase"}`,
 			}, "text"),
 			Handler: InTab(d, currentTab, d.typeText),
 		}),
@@ -45,7 +51,7 @@ func (d *Deps) formTools() []dispatch.Tool {
 		acts(dispatch.Tool{
 			Name:        "browser_press_key",
 			Description: "Press one key or chord on the focused element, such as Enter, ArrowDown or Control+a.",
-			InputSchema: PageSchema(Properties{"key": keySchema}, "key"),
+			InputSchema: PageSchema(Properties{"key": keySchema, "times": `{"type":"integer","minimum":1,"maximum":200}`}, "key"),
 			Handler:     InTab(d, currentTab, d.pressKey),
 		}),
 		acts(dispatch.Tool{
@@ -58,15 +64,19 @@ func (d *Deps) formTools() []dispatch.Tool {
 }
 
 type typeArgs struct {
-	Target string `json:"target"`
-	Text   string `json:"text"`
-	Submit bool   `json:"submit"`
-	Slowly bool   `json:"slowly"`
-	At     string `json:"at"`
+	Target  string `json:"target"`
+	Text    string `json:"text"`
+	Submit  bool   `json:"submit"`
+	Slowly  bool   `json:"slowly"`
+	At      string `json:"at"`
+	Replace string `json:"replace"`
 }
 
 // holds words the value that was read back, unless a warning will.
 func holds(report *render.Report) string {
+	if report.Unverified {
+		return " The text cannot be read back there, so it is not verified."
+	}
 	if report.Value == nil || report.Differs {
 		return ""
 	}
@@ -74,16 +84,22 @@ func holds(report *render.Report) string {
 }
 
 func (d *Deps) typeText(ctx context.Context, tab *browser.Tab, args typeArgs) (dispatch.Result, error) {
-	if args.Target == "" && args.At == "" {
+	if args.At != "" && args.Replace != "" {
+		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "Give at or replace, not both: at adds the text, and replace puts it in a phrase's place.")
+	}
+	if args.Target == "" && args.At == "" && args.Replace == "" {
 		args.At = "caret"
 	}
-	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActType, At: args.At, OnFocused: args.Target == "", Target: args.Target, Text: args.Text, Submit: args.Submit, Slowly: args.Slowly})
+	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActType, At: args.At, Replace: args.Replace, OnFocused: args.Target == "", Target: args.Target, Text: args.Text, Submit: args.Submit, Slowly: args.Slowly})
 	if err != nil {
 		return dispatch.Result{}, err
 	}
 	lead := "Typed into " + render.Element(report.Element) + "." + holds(report)
 	if report.Submitted {
 		lead += " Then pressed Enter."
+	}
+	if report.Replaced != "" {
+		lead += "\nThat replaced all of its text, which was " + render.Quote(report.Replaced) + ". To keep the rest, pass replace or at."
 	}
 	return d.reply(lead, report), nil
 }
@@ -102,12 +118,42 @@ func (d *Deps) selectOption(ctx context.Context, tab *browser.Tab, args selectAr
 }
 
 type keyArgs struct {
-	Key string `json:"key"`
+	Key   string `json:"key"`
+	Times int    `json:"times"`
+}
+
+// pressRepeatedly has the gate judge each press, because each may land on another element than the last. It returns
+// how many were done, and what stopped it.
+func pressRepeatedly(ctx context.Context, tab *browser.Tab, args keyArgs) (report *render.Report, done int, err error) {
+	action := protocol.Action{Kind: protocol.ActKey, Key: args.Key}
+	if args.Times <= 1 {
+		report, err = tab.Act(ctx, action)
+		return report, 1, err
+	}
+	sequence := tab.Sequence()
+	var first, last *render.Report
+	for ; done < args.Times && !sequence.Interrupted() && !sequence.Report.Navigated; done++ {
+		action.SettleMs = 0
+		if done < args.Times-1 && movesOrErases().MatchString(args.Key) {
+			action.SettleMs = noSettling
+		}
+		var step *render.Report
+		if step, err = sequence.Act(ctx, action); err != nil {
+			break
+		}
+		first, last = cmp.Or(first, step), step
+	}
+	if done == 0 {
+		return nil, 0, err
+	}
+	report = sequence.Finish(ctx, protocol.Reporting{})
+	report.Element, report.Sensitive, report.Focused, report.Selected = first.Element, first.Sensitive || last.Sensitive, last.Focused, last.Selected
+	return report, done, err
 }
 
 func (d *Deps) pressKey(ctx context.Context, tab *browser.Tab, args keyArgs) (dispatch.Result, error) {
-	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActKey, Key: args.Key})
-	if err != nil {
+	report, done, err := pressRepeatedly(ctx, tab, args)
+	if report == nil {
 		return dispatch.Result{}, err
 	}
 	key, on := render.Line(args.Key), render.Element(report.Element)
@@ -117,12 +163,22 @@ func (d *Deps) pressKey(ctx context.Context, tab *browser.Tab, args keyArgs) (di
 	if report.Element != nil && report.Element.Role == "generic" && report.Element.Name == "" {
 		on = "the page"
 	}
+	if args.Times > 1 {
+		key += " " + render.Count(done, "time")
+	}
 	lead := "Pressed " + key + " on " + on + "."
 	if report.Shortcut != nil && !report.Navigated && report.Dialog == nil {
 		return d.followShortcut(ctx, tab, lead, report)
 	}
 	if report.Focused != nil {
 		lead += " The focus is now on " + render.Element(report.Focused) + "."
+	}
+	if err != nil {
+		lead += fmt.Sprintf("\nStopped with %d of %d presses left; send only those. %v", args.Times-done, args.Times, err)
+		return failed(d.reply(lead, report), dispatch.Failure(err)), nil
+	}
+	if done < args.Times {
+		report.Warnings = append(report.Warnings, fmt.Sprintf("the page moved on, so %d of the %d presses were left out.", args.Times-done, args.Times))
 	}
 	return d.reply(lead, report), nil
 }

@@ -44,8 +44,8 @@ func (d *Deps) pointerTools() []dispatch.Tool {
 		hover,
 		acts(dispatch.Tool{
 			Name:        "browser_drag",
-			Description: "Drag one element onto another.",
-			InputSchema: PageSchema(Properties{"startTarget": TargetSchema, "endTarget": TargetSchema}, "startTarget", "endTarget"),
+			Description: "Drag one element onto another, and say where it ended.",
+			InputSchema: PageSchema(Properties{"startTarget": TargetSchema, "endTarget": TargetSchema, "through": `{"type":"array","maxItems":50,"items":{"type":"string","minLength":1},"description":"Targets on the way"}`}, "startTarget", "endTarget"),
 			Aliases:     map[string]string{"startRef": "startTarget", "endRef": "endTarget", "startElement": "", "endElement": "", "element": ""},
 			Handler:     InTab(d, currentTab, d.drag),
 		}),
@@ -95,16 +95,40 @@ func (d *Deps) click(ctx context.Context, tab *browser.Tab, args clickArgs) (dis
 }
 
 type dragArgs struct {
-	Start string `json:"startTarget"`
-	End   string `json:"endTarget"`
+	Start   string   `json:"startTarget"`
+	End     string   `json:"endTarget"`
+	Through []string `json:"through"`
+}
+
+// whereItEnded words the place of a dragged element that has moved.
+func whereItEnded(at *protocol.Dragged) string {
+	if at.Gone {
+		return " The page no longer shows it."
+	}
+	place := fmt.Sprintf("at %g,%g", at.Point.X, at.Point.Y)
+	if at.Position > 0 {
+		place = fmt.Sprintf("item %d of %d", at.Position, at.Of)
+	}
+	if at.Heading != "" {
+		place += " under " + render.Quote(at.Heading)
+	}
+	return " It is now " + place + "."
 }
 
 func (d *Deps) drag(ctx context.Context, tab *browser.Tab, args dragArgs) (dispatch.Result, error) {
-	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActDrag, Target: args.Start, Destination: args.End})
+	report, err := tab.Act(ctx, protocol.Action{Kind: protocol.ActDrag, Target: args.Start, Destination: args.End, Through: args.Through})
 	if err != nil {
 		return dispatch.Result{}, err
 	}
-	return d.reply(fmt.Sprintf("Dragged %s to %s.", render.Element(report.Element), render.Element(report.Destination)), report), nil
+	lead := fmt.Sprintf("Dragged %s to %s.", render.Element(report.Element), render.Element(report.Destination))
+	switch at := report.Dragged; {
+	case at == nil:
+	case at.Moved:
+		lead += whereItEnded(at)
+	default:
+		report.Warnings = append(report.Warnings, render.Element(report.Element)+" did not move.")
+	}
+	return d.reply(lead, report), nil
 }
 
 type scrollArgs struct {
@@ -125,6 +149,8 @@ func (d *Deps) scroll(ctx context.Context, tab *browser.Tab, args scrollArgs) (d
 	switch at := report.Scrolled; {
 	case args.Direction == "":
 		lead = "Brought " + render.Element(report.Element) + " into view."
+	case at == nil && report.Point != nil:
+		lead = "Turned the wheel " + args.Direction + " over " + render.Element(report.Element) + "."
 	case at == nil:
 	case !at.Moved:
 		lead = "Nothing moved: there is no more to scroll (" + args.Direction + ")."

@@ -19,6 +19,14 @@ func (d *Deps) applyStrategies(ctx context.Context, call dispatch.Call, argument
 			}
 		}
 	}
+	through, _ := arguments["through"].([]any)
+	for i, stop := range through {
+		if target, ok := stop.(string); ok {
+			if through[i], err = d.builtInTarget(ctx, call, target); err != nil {
+				return err
+			}
+		}
+	}
 	fields, _ := arguments["fields"].([]any)
 	for _, field := range fields {
 		if nested, ok := field.(map[string]any); ok {

@@ -6,11 +6,13 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/browser"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/render"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/uploads"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -23,7 +25,7 @@ func (d *Deps) fileTools() []dispatch.Tool {
 	return []dispatch.Tool{
 		acts(dispatch.Tool{
 			Name:        "browser_file_upload",
-			Description: "Give files to the open file chooser, or to a target that is a file input or opens one. No paths cancels the chooser.",
+			Description: "Give files or a folder to the open file chooser, or to a target that is a file input or opens one. No paths cancels the chooser.",
 			InputSchema: PageSchema(Properties{"paths": pathsSchema, "target": TargetSchema}),
 			Handler:     InTab(d, currentTab, d.upload),
 		}),
@@ -46,34 +48,46 @@ type filesArgs struct {
 	Data   map[string]string `json:"data"`
 }
 
-// load reads the files that the gate lets out, and names them for the reply.
+// load reads the files that the gate lets out, and names them for the reply. A folder stands for all its files.
 func (d *Deps) load(paths []string) (files []protocol.File, names []string, err error) {
 	var total int64
 	for _, path := range paths {
-		real, err := d.Gate.Upload(path)
+		found, err := d.Gate.UploadAll(path)
 		if err != nil {
 			return nil, nil, err
 		}
-		info, err := os.Stat(real)
-		if err != nil || !info.Mode().IsRegular() {
-			return nil, nil, protocol.Errorf(protocol.CodeBadArgument, "%s is not a file that can be read. Check the path.", render.Quote(path))
+		before := total
+		for _, each := range found {
+			file, err := readUpload(each, maxUploadBytes-total)
+			if err != nil {
+				return nil, nil, err
+			}
+			total += int64(len(file.Bytes))
+			files = append(files, file)
 		}
-		if total += info.Size(); total > maxUploadBytes {
-			return nil, nil, protocol.Errorf(protocol.CodeBadArgument, "The files are over the limit of 32 MiB for one call. Send fewer, or use browser_handover.")
+		size := render.Size(total - before)
+		if found[0].Relative != "" {
+			size = render.Count(len(found), "file") + ", " + size
 		}
-		content, err := os.ReadFile(real)
-		if err != nil {
-			return nil, nil, protocol.Errorf(protocol.CodeBadArgument, "Cannot read %s: %v.", render.Quote(path), err)
-		}
-		kind := mime.TypeByExtension(filepath.Ext(path))
-		if kind == "" {
-			kind = http.DetectContentType(content)
-		}
-		kind, _, _ = strings.Cut(kind, ";")
-		files = append(files, protocol.File{Name: filepath.Base(path), Mime: kind, Bytes: content})
-		names = append(names, render.Quote(filepath.Base(path))+" ("+render.Size(info.Size())+")")
+		names = append(names, render.Quote(filepath.Base(path))+" ("+size+")")
 	}
 	return files, names, nil
+}
+
+func readUpload(file uploads.File, room int64) (protocol.File, error) {
+	if info, err := os.Stat(file.Real); err == nil && info.Size() > room {
+		return protocol.File{}, protocol.Errorf(protocol.CodeBadArgument, "The files are over the limit of 32 MiB for one call. Send fewer, or use browser_handover.")
+	}
+	content, err := os.ReadFile(file.Real)
+	if err != nil {
+		return protocol.File{}, protocol.Errorf(protocol.CodeBadArgument, "Cannot read %s: %v.", render.Quote(file.Name), err)
+	}
+	kind := mime.TypeByExtension(filepath.Ext(file.Name))
+	if kind == "" {
+		kind = http.DetectContentType(content)
+	}
+	kind, _, _ = strings.Cut(kind, ";")
+	return protocol.File{Name: file.Name, Mime: kind, Bytes: content, Path: file.Relative}, nil
 }
 
 func (d *Deps) upload(ctx context.Context, tab *browser.Tab, args filesArgs) (dispatch.Result, error) {
@@ -116,6 +130,9 @@ func (d *Deps) drop(ctx context.Context, tab *browser.Tab, args filesArgs) (disp
 	files, names, err := d.load(args.Paths)
 	if err != nil {
 		return dispatch.Result{}, err
+	}
+	if slices.ContainsFunc(files, func(file protocol.File) bool { return file.Path != "" }) {
+		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "A folder cannot be dropped. Name its files, or use browser_file_upload.")
 	}
 	if len(args.Data) > 0 {
 		names = append(names, "data")

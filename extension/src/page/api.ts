@@ -7,6 +7,7 @@ import { resolve } from './actions/resolve';
 import { askTracker, channel, waitingPrompt } from './actions/tracker-channel';
 import { dropBaseline } from './changes/changes';
 import { awaitFrames } from './dom/animation';
+import { readCanvasTerminal } from './dom/copy-events';
 import { isPdf } from './dom/flat-tree';
 import { needsUser } from './dom/login';
 import { awaitChange, stopObserving } from './dom/mutations';
@@ -82,6 +83,7 @@ export const api = {
   snapshot(request: SnapshotRequest) {
     const target = request.target ? locate(request.target) : undefined;
     const isPartial = target !== undefined || request.cursor !== undefined;
+    readCanvasTerminal();
     if (!isPartial) dropDeferredDiff();
     const late = lateChanges();
     const element: ElementIdentity | undefined = target && { ...identify(target), context: contextOf(target) };

@@ -8,6 +8,7 @@ import { api, type PageApi, stopWatching } from './api';
 import { otherNumbersIn } from './dom/card-numbers';
 import { markListener } from './dom/clickable';
 import { observe, queryObserved } from './dom/mutations';
+import { acceptNodesOfOtherFrames } from './dom/realms';
 import { announce, learnPasswords, listenForMasking, secrets, sensitivityOf } from './dom/secrets';
 import { inheritedOrigin } from './targets/facts';
 import { elementOf, knowsRef, type RefRange, setRefRange } from './targets/refs';
@@ -99,6 +100,7 @@ function learnFromUser({ type, target }: Event): void {
 
 // An element with that id would also show up as this global.
 if (typeof globalThis.pillionPage?.stopWatching !== 'function') {
+  acceptNodesOfOtherFrames();
   chrome.runtime.onConnect.addListener(serve);
   for (const type of ['change', 'submit']) addEventListener(type, learnFromUser, { capture: true, passive: true });
   globalThis.pillionPage = {

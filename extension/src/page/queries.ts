@@ -6,9 +6,10 @@ import { findChoice, shownChoice } from './actions/custom-select';
 import { fieldChange } from './actions/field-changes';
 import { partialTables } from './collect/extent';
 import { readList } from './collect/list';
-import { isField, isLargerThan, pageRoot, queryAll, renderedText, rootsUnder } from './dom/flat-tree';
+import { readCanvasTerminal } from './dom/copy-events';
+import { focusedElement, isField, isLargerThan, pageRoot, queryAll, renderedText, rootsUnder } from './dom/flat-tree';
 import { counts, flushMutations, observe } from './dom/mutations';
-import { mask } from './dom/secrets';
+import { mask, rawValueOf } from './dom/secrets';
 import { isLaidOut } from './dom/visibility';
 import { pageTools } from './read/page-tools';
 import { readQueries } from './read/queries';
@@ -19,7 +20,8 @@ import { linksTo } from './targets/link-facts';
 export function visibleText(): string {
   const parts = rootsUnder().flatMap((root) => (root === document ? [pageRoot()] : [...root.children]));
   const drawn = parts.filter(isLaidOut);
-  return mask(drawn.map(renderedText).join('\n'));
+  const terminal = readCanvasTerminal() ? [rawValueOf(focusedElement() as Element)] : [];
+  return mask([...drawn.map(renderedText), ...terminal].join('\n'));
 }
 
 /** Scripts can set values and restyle text with no mutation and no event, so those are compared outright. */

@@ -1,5 +1,6 @@
 import { bestFit, Fit, type TextWait } from '../shared/text-fit';
 import { nextFrame } from './dom/animation';
+import { focusedCanvasTerminal } from './dom/drawn-editors';
 import { pageRoot } from './dom/flat-tree';
 import { counts, flushMutations } from './dom/mutations';
 import { hasOpacity, isLaidOut, isRendered, viewportSide } from './dom/visibility';
@@ -26,7 +27,8 @@ export async function awaitText({ text, gone, least, ms }: TextWait): Promise<Fi
   let fit: Fit = Fit.none;
   for (let checkedAt = -1; ; await nextFrame()) {
     flushMutations();
-    if (checkedAt !== counts.all) fit = fitOnPage(text);
+    // A canvas changes with no mutation.
+    if (checkedAt !== counts.all || focusedCanvasTerminal()) fit = fitOnPage(text);
     if (fit >= least !== gone || performance.now() >= deadline) return fit;
     checkedAt = counts.all;
   }

@@ -308,6 +308,10 @@ export interface Outcome extends Search {
   submitted?: boolean;
   value?: string;
   sensitive?: boolean;
+  unverified?: boolean;
+  replaced?: string;
+  selected?: string;
+  dragged?: Dragged;
   navigated?: boolean;
   status?: number;
   snapshot?: string;
@@ -349,6 +353,15 @@ export interface Scroll {
   maxX: number;
   maxY: number;
   moved: boolean;
+}
+
+export interface Dragged {
+  moved: boolean;
+  gone?: boolean;
+  point?: Point;
+  position?: number;
+  of?: number;
+  heading?: string;
 }
 
 export interface Download {
@@ -650,6 +663,10 @@ export interface PageReport {
   sensitive?: boolean;
   secondPressStopped?: boolean;
   differs?: boolean;
+  unverified?: boolean;
+  replaced?: string;
+  selected?: string;
+  dragged?: Dragged;
   navigated?: boolean;
   status?: number;
   tree?: Node[];
@@ -753,6 +770,7 @@ export interface ResolveRequest {
   forGate?: boolean;
   details?: boolean;
   keys?: Keystroke[];
+  keepsText?: boolean;
 }
 
 export interface Keystroke {
@@ -771,6 +789,7 @@ export interface Action extends Reporting {
   target?: string;
   destination?: string;
   digest?: string;
+  through?: string[];
   approved?: boolean;
   awaitMs?: number;
   button?: string;
@@ -785,6 +804,7 @@ export interface Action extends Reporting {
   secret?: boolean;
   slowly?: boolean;
   at?: string;
+  replace?: string;
   onFocused?: boolean;
   submit?: boolean;
   key?: string;
@@ -802,6 +822,7 @@ export interface File {
   name: string;
   mime: string;
   bytes: string;
+  path?: string;
 }
 
 export interface Wait {

@@ -27,7 +27,8 @@ func Reply(lead string, report *Report) dispatch.Result {
 	effects := Effects(&outcome)
 	lines = append(lines, effects...)
 	lines = append(lines, Problems(&outcome)...)
-	if report.Compared && len(report.Tree)+len(report.Diff)+len(effects) == 0 && !outcome.Navigated && outcome.Scrolled == nil && outcome.Focused == nil {
+	if report.Compared && len(report.Tree)+len(report.Diff)+len(effects) == 0 && !outcome.Navigated && outcome.Scrolled == nil && outcome.Focused == nil &&
+		!outcome.Unverified && (outcome.Dragged == nil || !outcome.Dragged.Moved) {
 		lines = append(lines, noChange(report.Uncompared))
 	} else if len(report.Diff) > 0 && slices.Contains(report.Uncompared, protocol.UncomparedOutOfView) {
 		lines = append(lines, "Not compared: "+uncompared[protocol.UncomparedOutOfView]+".")
@@ -113,6 +114,9 @@ func Effects(outcome *protocol.Outcome) (lines []string) {
 	}
 	for _, file := range outcome.Downloads {
 		lines = append(lines, download(file))
+	}
+	if outcome.Selected != "" {
+		lines = append(lines, "Selected: "+Quote(outcome.Selected))
 	}
 	if outcome.FileChooser {
 		lines = append(lines, "File chooser: the page asks for files. Give them with browser_file_upload.")

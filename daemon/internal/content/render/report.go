@@ -32,6 +32,7 @@ func (r *Report) Outcome() protocol.Outcome {
 		Success: true, URL: r.URL, Title: r.Title, Tab: r.Tab, Warnings: warnings, Approval: r.Approval,
 		Element: r.Element, Destination: r.Destination, Point: r.Point, Focused: r.Focused,
 		Submitted: r.Submitted, Value: r.Value, Sensitive: r.Sensitive,
+		Unverified: r.Unverified, Replaced: r.Replaced, Selected: r.Selected, Dragged: r.Dragged,
 		Navigated: r.Navigated, Status: r.Status, Snapshot: Tree(r.Tree),
 		Changes: Diff(r.Diff, r.Omitted), LateChanges: Diff(r.Late, 0), Suggestions: r.Suggestions, Scrolled: r.Scrolled,
 		NewTabs: r.NewTabs, ReturnedTo: r.ReturnedTo, Closed: r.Closed, Dialog: r.Dialog,

@@ -45,6 +45,8 @@ func changeBy(facts *protocol.Facts, request Request) (field protocol.ChangedFie
 	switch {
 	case action.Kind == protocol.ActType && field.Sensitive != "":
 		field.To = protocol.Mask
+	case action.Kind == protocol.ActType && action.Replace != "" && strings.Contains(field.From, action.Replace):
+		field.To = render.Clip(strings.Replace(field.From, action.Replace, action.Text, 1), maxFieldValue)
 	case action.Kind == protocol.ActType && action.At != "":
 		field.To = render.Clip(field.From+action.Text, maxFieldValue)
 	case action.Kind == protocol.ActType:

@@ -84,7 +84,7 @@ func wordsOnTargets(request Request) (words []string) {
 		facts := shown.ToJudge()
 		words = slices.Concat(words, []string{facts.Name, facts.Role + " " + quote(facts.Name)}, facts.Labels, facts.Chosen)
 	}
-	for _, facts := range []*protocol.Facts{request.Element, request.Destination} {
+	for _, facts := range append([]*protocol.Facts{request.Element, request.Destination}, request.Through...) {
 		if facts != nil {
 			add(facts)
 			for i := range facts.SetsOff {

@@ -161,7 +161,7 @@ func detail(request Request) string {
 	}
 	var lines []string
 	for _, file := range action.Files {
-		lines = append(lines, fmt.Sprintf("%s (%d bytes)", quote(file.Name), len(file.Bytes)))
+		lines = append(lines, fmt.Sprintf("%s (%d bytes)", quote(cmp.Or(file.Path, file.Name)), len(file.Bytes)))
 	}
 	hidden := action.Kind == protocol.ActType && request.Element != nil && request.Element.Sensitive != ""
 	if action.Text != "" && !hidden {

@@ -90,6 +90,11 @@ func (g *Gate) Upload(path string) (string, error) {
 	return uploads.Resolve(path, g.Settings().Policy.UploadDirs, g.Home)
 }
 
+// UploadAll is Upload for a file or a folder.
+func (g *Gate) UploadAll(path string) ([]uploads.File, error) {
+	return uploads.Expand(path, g.Settings().Policy.UploadDirs, g.Home)
+}
+
 func (g *Gate) mode() string {
 	if g.Isolated {
 		return config.ApprovalsOff

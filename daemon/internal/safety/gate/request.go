@@ -19,6 +19,8 @@ type Request struct {
 	Close    bool
 	// Element is the action's target (for a key, the focused element); Destination is where a drag ends.
 	Element, Destination *protocol.Facts
+	// Through are the elements that a drag passes on its way.
+	Through []*protocol.Facts
 	// EndsPress is true when a key or a button comes up on the very element on which its going down was judged.
 	EndsPress bool
 	// Screenshot takes a PNG of the tab with Element outlined. It fails while a dialog is open.

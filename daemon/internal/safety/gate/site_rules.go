@@ -79,7 +79,7 @@ func (g *Gate) newSite(caller dispatch.Caller, p sites.Address) []approvals.Conc
 
 // addressesReached lists the web addresses, other than the tab's own, that an action works in or leads to.
 func addressesReached(request Request) (addresses []string) {
-	for _, facts := range []*protocol.Facts{request.Element, request.Destination} {
+	for _, facts := range append([]*protocol.Facts{request.Element, request.Destination}, request.Through...) {
 		if facts != nil {
 			addresses = append(addresses, facts.URL)
 		}

@@ -51,3 +51,27 @@ func TestUploadsComeOnlyFromTheUploadFolders(t *testing.T) {
 		t.Errorf("Pillion's own file: got %v", err)
 	}
 }
+
+func TestEachFileOfAFolderMustBeAllowed(t *testing.T) {
+	home, err := config.HomeAt(t.TempDir())
+	must(t, err)
+	root := t.TempDir()
+	at := func(name string) string { return filepath.Join(root, name) }
+	for _, name := range []string{"up/album/june/a.txt", "up/album/b.txt", "private/diary.txt"} {
+		must(t, os.MkdirAll(filepath.Dir(at(name)), 0o700))
+		must(t, os.WriteFile(at(name), nil, 0o600))
+	}
+	folders := []string{at("up")}
+	found, err := Expand("album", folders, home)
+	if err != nil || len(found) != 2 || found[0].Relative != "album/b.txt" || found[1].Relative != "album/june/a.txt" {
+		t.Errorf("got %v, %v", found, err)
+	}
+	if err := os.Symlink(at("private/diary.txt"), at("up/album/link.txt")); err != nil {
+		testenv.Skip(t, "this account cannot make links: %v", err)
+	}
+	for _, path := range []string{"album", at("private"), root} {
+		if found, err := Expand(path, folders, home); protocol.CodeOf(err) != protocol.CodeRefused {
+			t.Errorf("%s gave %v, %v", path, found, err)
+		}
+	}
+}

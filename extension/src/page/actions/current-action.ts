@@ -11,6 +11,7 @@ import { needsUser } from '../dom/login';
 import { counts, flushMutations, setActing } from '../dom/mutations';
 import { ALIGNMENTS, hitTest, scrollTo } from '../targets/hit-test';
 import { elementOf } from '../targets/refs';
+import { awaitLongPress } from './drag-watch';
 import { type ActionResult, type InputPoint, PageAction } from './page-action';
 import { type PageBefore, type SettleRequest, settle } from './settle';
 import { insertText, type KeyFacts, keyEvents, pointerEvents } from './synthetic-input';
@@ -118,6 +119,9 @@ export const actionApi = {
   },
 
   startTyping: () => startInput().startTyping(),
+  editorStep: (step: Parameters<PageAction['editorStep']>[0]) => startInput().editorStep(step),
+  awaitTerminal: async (): Promise<void> => state.action?.awaitTerminal(),
+  awaitLongPress,
   perform: (): void => startInput().perform(),
   readBack: (keep: boolean) => requireAction().readBack(keep),
   startSubmit: (): string => requireAction().startSubmit(),

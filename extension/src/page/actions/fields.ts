@@ -16,6 +16,7 @@ import { safeLine } from '../dom/secrets';
 import { isRendered } from '../dom/visibility';
 import { disabledError } from '../targets/hit-test';
 import { describeElement } from '../targets/refs';
+import { selectAll } from './editing/selection';
 
 const FORMATS: Record<string, string> = {
   date: 'YYYY-MM-DD',
@@ -34,7 +35,7 @@ export function controlWithin(element: Element, fits: (candidate: Element) => bo
   if (fits(element)) return element;
   const control = element instanceof HTMLLabelElement ? element.control : null;
   if (control && fits(control)) return control;
-  const inside = queryAll('input,textarea,select,[contenteditable]', element).filter(fits);
+  const inside = queryAll('input,textarea,select,[contenteditable],[role=textbox]', element).filter(fits);
   return inside.length === 1 && inside[0] ? inside[0] : element;
 }
 
@@ -57,6 +58,11 @@ export function isCustomSlider(element: Element): boolean {
   return !isEditable(element) && element.matches(':is([role=slider],[role=spinbutton])[aria-valuenow]');
 }
 
+/** An element that draws itself and reads the keys, such as a spreadsheet on a canvas. */
+export function readsKeys(element: Element): boolean {
+  return element.matches('canvas,[role=application],[role=grid],[role=gridcell],[role=textbox]');
+}
+
 export function requireEnabled(element: Element, kind: ActionKind): void {
   if (!isDisabled(element) || /^(hover|scroll|evaluate|mouse|focus)$/.test(kind)) return;
   throw disabledError(element);
@@ -67,7 +73,7 @@ export function requireTypable(element: Element, text: string): void {
     if (text.trim() && Number.isFinite(Number(text))) return;
     throw new Refusal('bad_argument', `${describeElement(element)} takes a number. Nothing was changed.`);
   }
-  if (!isEditable(element)) {
+  if (!isEditable(element) && !readsKeys(element)) {
     const instead = element.matches('select,[role=combobox],[role=listbox]')
       ? 'Use browser_select_option.'
       : 'Target a text field, or click this to open one.';
@@ -107,32 +113,12 @@ export function focus(element: Element): void {
   );
 }
 
-export function selectAll(element: Element): void {
-  if (isField(element)) element.select();
-  else getSelection()?.selectAllChildren(element);
-}
-
-export function moveCaretToEnd(element: Element): void {
-  selectAll(element);
-  // Unlike setSelectionRange, this works in e-mail and number fields too.
-  getSelection()?.modify('move', 'forward', 'documentboundary');
-}
-
 /** Unlike focus, this accepts an element that cannot take the focus, as a user's click on it would. */
 export function moveFocus(element: HTMLElement, phase?: Phase): void {
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   if (phase === 'blur') control.blur();
   else control.focus();
   if (phase === 'select') selectAll(control);
-}
-
-/** Rich editors take lines from a paste with no Enter key, which in a chat would send them. */
-export function paste(element: Element, text: string): boolean {
-  const clipboardData = new DataTransfer();
-  clipboardData.setData('text/plain', text);
-  return !element.dispatchEvent(
-    new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }),
-  );
 }
 
 /** The field or, for a code with one box for each character, the boxes that the text fills. */
@@ -144,27 +130,6 @@ export function boxesFor(element: Element, text: string): Element[] {
     .find((around) => around.querySelectorAll(BOX).length > 1);
   const boxes = group ? [...group.querySelectorAll(BOX)] : [element];
   return boxes.slice(boxes.indexOf(element)).slice(0, Math.max(1, text.length));
-}
-
-const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
-
-/** How the field's value compares with what was given: "reshaped" has it all, as an input mask leaves it. */
-export function compareValue(
-  element: Element,
-  given: string,
-  value: string,
-  wasAdded: boolean,
-): 'same' | 'reshaped' | 'other' {
-  if (isCustomSlider(element)) return Number(value) === Number(given) ? 'same' : 'other';
-  const normalize = (text: string): string => {
-    if (usesPicker(element)) return text.trim().toLowerCase().replace(' ', 't');
-    // Editors turn a line into a paragraph and spaces into no-break ones.
-    return isField(element)
-      ? text.replace(/\r\n?/g, '\n')
-      : text.split('\n').map(collapseSpace).filter(Boolean).join('\n');
-  };
-  if (wasAdded ? normalize(value).includes(normalize(given)) : normalize(value) === normalize(given)) return 'same';
-  return letters(given) !== '' && letters(value).includes(letters(given)) ? 'reshaped' : 'other';
 }
 
 /** Finds each wanted choice by its label or value: exactly, or else in any letter case. */

@@ -4,6 +4,7 @@ import { Refusal } from '../../shared/refusal';
 import { elementAt } from '../dom/flat-tree';
 import { describeElement } from '../targets/refs';
 import { dispatchChange } from './fields';
+import { channel } from './tracker-channel';
 
 let chooser: HTMLInputElement | undefined;
 
@@ -37,7 +38,10 @@ export function checkUpload(input: Element, files: Upload[]): void {
       'bad_argument',
       `${describeElement(input)} is no file input. Click it first, or use browser_drop.`,
     );
-  if (files.length > 1 && !input.multiple) {
+  if (files.some((file) => file.path) && !input.webkitdirectory) {
+    throw new Refusal('bad_argument', `${describeElement(input)} takes files, not a folder. Name each file.`);
+  }
+  if (files.length > 1 && !input.multiple && !input.webkitdirectory) {
     throw new Refusal(
       'bad_argument',
       `${describeElement(input)} takes one file, and got ${files.length}. Send them one at a time.`,
@@ -53,7 +57,13 @@ export function upload(input: HTMLInputElement, files: Upload[]): void {
     input.dispatchEvent(new Event('cancel', { bubbles: true }));
     return;
   }
-  input.files = transferOf(files).files;
+  const dataTransfer = transferOf(files);
+  input.files = dataTransfer.files;
+  if (files.some((file) => file.path)) {
+    // A File cannot be made with a path, so the main world adds it, where the page will look.
+    dataTransfer.setData('text/plain', JSON.stringify(files.map((file) => file.path ?? '')));
+    dispatchEvent(new DragEvent(`${channel.name}:paths`, { dataTransfer }));
+  }
   dispatchChange(input);
 }
 

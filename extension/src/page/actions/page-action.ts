@@ -1,33 +1,32 @@
 // One action in one frame, from the last checks before the input to the report after it.
-import type { Action, Element as ElementIdentity, InvalidField, Point, Scroll } from '../../shared/protocol';
+import type { Action, Dragged, Element as ElementIdentity, InvalidField, Point, Scroll } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { contains, elementAt, focusedElement, isEditable, isField } from '../dom/flat-tree';
-import { learnSecret, markSensitive, rawValueOf, safeLine, secrets, sensitivityOf, shownValueOf } from '../dom/secrets';
+import { readCanvasTerminal } from '../dom/copy-events';
+import { contains, elementAt, focusedElement, isEditable } from '../dom/flat-tree';
+import { rawValueOf, safeLine, sensitivityOf, shownValueOf } from '../dom/secrets';
 import { isLaidOut } from '../dom/visibility';
 import { rememberValue } from '../targets/changed-fields';
 import { digestOf } from '../targets/facts';
-import { bringIntoReach, isOwnDecoration, reaches, requireVisible, unreachableError } from '../targets/hit-test';
+import { bringIntoReach, isForScreenReaders, isOwnDecoration, reaches, unreachableError } from '../targets/hit-test';
 import { parsePoint } from '../targets/locate';
 import { acceptOwnChange, describeElement, elementOf, identify } from '../targets/refs';
 import { noteWhatIsShown } from '../targets/revealed';
+import { DragWatch } from './drag-watch';
+import { selectedText } from './editing/selection';
+import { awaitTerminal, type ReadBack, Typing, type TypingPlan } from './editing/typing';
 import {
   boxesFor,
-  compareValue,
   dispatchChange,
   focus,
-  isCustomSlider,
-  moveCaretToEnd,
   moveFocus,
   optionsFor,
-  paste,
+  readsKeys,
   requireEnabled,
   requireTypable,
-  selectAll,
-  usesPicker,
 } from './fields';
 import { checkUpload, drop, openChooser, upload } from './files';
 import { InputMonitor } from './input-monitor';
-import { scroll } from './scroll';
+import { Scrolling } from './scroll';
 import { Validation } from './validation';
 
 export interface InputPoint {
@@ -35,19 +34,11 @@ export interface InputPoint {
   scrolled: boolean;
 }
 
-export interface ReadBack {
-  value: string;
-  sensitive: boolean;
-  fit: 'same' | 'reshaped' | 'other';
-  /** True for a plain input with room left, where an input mask may be at work. */
-  mayTakeKeys: boolean;
-}
-
-/** "done" means that the page has taken the text with no keys; "steps" that arrow keys must reach it. */
-type TypingMode = 'done' | 'keys' | 'text' | 'steps';
-
 export interface ActionResult {
   readBack?: ReadBack;
+  selected?: string;
+  replaced?: string;
+  dragged?: Dragged;
   invalid: InvalidField[];
   scrolled?: Scroll;
   focused?: ElementIdentity;
@@ -81,8 +72,12 @@ export class PageAction {
   inputPoint: InputPoint = { scrolled: false };
   monitor?: InputMonitor;
   private validation?: Validation;
-  private scrolled?: Scroll;
-  private given?: string;
+  private scrolling?: Scrolling;
+  private typing?: Typing;
+  private dragWatch?: DragWatch;
+  /** The options that were chosen in a native select. */
+  private chosen?: string;
+  private selectedBefore = '';
   private valueBeforeSubmit?: ReadBack;
 
   /** Refuses the action unless the element is still the one that the gate judged. */
@@ -106,6 +101,12 @@ export class PageAction {
         'The focus moved while the keys were being checked, so none was pressed. Try again.',
       );
     }
+    if (action.kind === 'type' && this.usesFocus && !action.slowly && !isEditable(element) && !readsKeys(element)) {
+      throw new Refusal(
+        'bad_argument',
+        'No field has the focus, so nothing was typed. Give a target. To press the keys on the page anyway, pass slowly.',
+      );
+    }
     if (action.kind === 'upload') checkUpload(element, action.files ?? []);
   }
 
@@ -116,15 +117,18 @@ export class PageAction {
 
   async bringIntoReach(): Promise<void> {
     const { action, element } = this;
-    if (!element) return;
+    if (action.kind === 'scroll') {
+      this.scrolling = new Scrolling(element, action);
+      this.inputPoint = await this.scrolling.wheelPoint();
+    }
+    // With no point, the worker asks for a click as a screen reader makes it.
+    if (!element || (action.kind === 'click' && !action.button && isForScreenReaders(element))) return;
     if (POINTER_ACTIONS.test(action.kind)) {
       this.inputPoint = await findInputPoint(action.target ?? '');
     } else if ((action.kind === 'type' && !this.usesFocus) || (action.kind === 'select' && isLaidOut(element))) {
       const { point, hit, scrolled } = await bringIntoReach(element);
       if (!point && hit && !isOwnDecoration(hit, element)) throw unreachableError(element, hit);
       this.inputPoint = { point, scrolled };
-    } else if (action.kind === 'scroll') {
-      requireVisible(element);
     }
   }
 
@@ -135,7 +139,9 @@ export class PageAction {
     rememberValue(element);
     if (action.approved) noteWhatIsShown(element);
     this.validation = new Validation(element);
-    if (action.phase === 'up') return;
+    if (action.kind === 'drag') this.dragWatch = new DragWatch(element);
+    if (/^(click|drag)$/.test(action.kind)) this.selectedBefore = selectedText();
+    if (action.phase === 'up' || (action.kind === 'click' && !this.inputPoint.point)) return;
     if (/^(click|drag|mouse)$/.test(action.kind)) this.monitor = new InputMonitor(element, 'pointer', action.double);
     if (action.kind === 'hover') this.monitor = new InputMonitor(element, 'hover');
     if (action.kind === 'key' && !/(^|\+)(shift|control|ctrl|alt|meta)$/i.test(action.key ?? ''))
@@ -148,13 +154,40 @@ export class PageAction {
   }
 
   /** Readies the field for text. */
-  startTyping(): { mode: TypingMode; text: string } {
+  startTyping(): TypingPlan {
     const element = this.element as Element;
-    this.given = this.action.text ?? '';
-    const lines = this.given.replace(/\r\n?/g, '\n');
-    // In a one-line field, a new line would submit the form.
-    const text = element instanceof HTMLInputElement ? lines.replace(/\n+$/, '').replaceAll('\n', ' ') : lines;
-    return { mode: this.prepareFor(element, text), text };
+    this.stopMonitoring();
+    if (!this.usesFocus) focus(element);
+    this.typing ??= new Typing(element, this.action);
+    return this.awaitingKeys(this.typing.start());
+  }
+
+  /** The steps of typing in a code editor, between which the worker presses keys. */
+  async editorStep(step: 'selected' | 'paste' | 'draw' | 'copy'): Promise<TypingPlan | undefined> {
+    const typing = this.typing as Typing;
+    if (step === 'selected') {
+      this.confirm();
+      typing.afterSelectAll();
+    }
+    if (step === 'draw') await typing.awaitDrawn();
+    if (step === 'copy') typing.copyAll();
+    if (step !== 'paste') return undefined;
+    this.stopMonitoring();
+    const plan = typing.pasteInEditor();
+    // Text that goes to an EditContext fires no event on its element.
+    return plan.mode === 'keys' ? this.awaitingKeys(plan) : plan;
+  }
+
+  private awaitingKeys(plan: TypingPlan): TypingPlan {
+    if (plan.mode !== 'done' && plan.mode !== 'steps')
+      this.monitor = new InputMonitor(this.element as Element, 'keyboard');
+    return plan;
+  }
+
+  /** Waits for the answer to what was typed or pressed in a terminal. */
+  async awaitTerminal(): Promise<void> {
+    const { action, element } = this;
+    if (element && (action.kind === 'type' || action.key === 'Enter')) await awaitTerminal(element);
   }
 
   /** Keeps the value for the report, since a submit may clear it. Returns why Enter must not be pressed, if so. */
@@ -165,52 +198,20 @@ export class PageAction {
     const focused = focusedElement();
     const isInField =
       focused &&
-      (boxesFor(this.element as Element, this.given ?? '').includes(focused) ||
+      (boxesFor(this.element as Element, this.action.text ?? '').includes(focused) ||
         (isEditable(focused) && !this.element?.isConnected) ||
-        contains(focused, this.element as Element));
+        contains(focused, this.element as Element) ||
+        (read?.fit === 'unverified' && (isEditable(focused) || contains(this.element as Element, focused))));
     if (!isInField) return 'the page moved the focus elsewhere';
     this.monitor = new InputMonitor(focused, 'keyboard');
     return '';
   }
 
-  private prepareFor(element: Element, text: string): TypingMode {
-    if (this.action.secret) markSensitive(element, sensitivityOf(element) ?? 'password');
-    const sensitivity = sensitivityOf(element);
-    if (sensitivity) {
-      learnSecret(text, element);
-      if (this.action.secret) secrets.add(text);
-      for (const box of boxesFor(element, text)) markSensitive(box, sensitivity);
-    }
-    if (!this.usesFocus) focus(element);
-    this.stopMonitoring();
-    if (this.action.at) {
-      if (this.action.at === 'end') moveCaretToEnd(element);
-      if (!text) return 'done';
-      this.monitor = new InputMonitor(element, 'keyboard');
-      return 'text';
-    }
-    if (isField(element) && usesPicker(element)) {
-      element.value = text.trim();
-      dispatchChange(element);
-      return 'done';
-    }
-    if (isCustomSlider(element)) return 'steps';
-    selectAll(element);
-    if (!text && !rawValueOf(element)) return 'done';
-    if (!isField(element) && text.includes('\n')) {
-      // Editors learn of a new selection from this event, which would otherwise come too late.
-      document.dispatchEvent(new Event('selectionchange'));
-      if (paste(element, text)) return 'done';
-    }
-    this.monitor = new InputMonitor(element, 'keyboard');
-    // A code split over one box for each digit moves the focus on by itself.
-    return isField(element) && element.maxLength === 1 ? 'keys' : 'text';
-  }
-
   /** Performs an action that needs neither mouse nor keyboard. */
   perform(): void {
     const { action, element } = this;
-    if (action.kind === 'scroll') this.scrolled = scroll(element, action);
+    this.scrolling?.scroll();
+    if (action.kind === 'click') (element as HTMLElement).click();
     if (action.kind === 'focus') moveFocus(element as HTMLElement, action.phase);
     if (action.kind === 'upload') upload(element as HTMLInputElement, action.files ?? []);
     if (action.kind === 'drop') drop(element as Element, this.inputPoint.point as Point, action);
@@ -218,31 +219,32 @@ export class PageAction {
       const chosen = optionsFor(element, action.values ?? []);
       element.focus({ preventScroll: true });
       for (const option of element.options) option.selected = chosen.includes(option);
-      this.given = rawValueOf(element);
+      this.chosen = rawValueOf(element);
       dispatchChange(element);
     }
   }
 
   /** With keep, the value is saved for the report, because a submit may clear the field. */
   readBack(keep = false): ReadBack | undefined {
-    const { element, given } = this;
-    if (this.valueBeforeSubmit || !element?.isConnected || given === undefined) return this.valueBeforeSubmit;
-    // Keys that went to no field, or to one that only catches them, leave nothing to compare.
-    if (this.action.at && !(isEditable(element) && rawValueOf(element))) return undefined;
-    const boxes = boxesFor(element, given);
-    const shown =
-      boxes.length > 1 && !sensitivityOf(element) ? boxes.map(shownValueOf).join('') : shownValueOf(element);
-    const readBack = {
-      value: shown.length > 300 ? safeLine(shown, 300) : shown.toWellFormed(),
-      sensitive: sensitivityOf(element) !== undefined,
-      fit: compareValue(element, given, boxes.map(rawValueOf).join(''), Boolean(this.action.at)),
-      mayTakeKeys:
-        element instanceof HTMLInputElement &&
-        !usesPicker(element) &&
-        (element.maxLength < 0 || given.length <= element.maxLength),
-    };
+    const { element } = this;
+    if (this.valueBeforeSubmit || !element?.isConnected) return this.valueBeforeSubmit;
+    const readBack = this.typing?.readBack() ?? this.readChoice(element);
     if (keep) this.valueBeforeSubmit = readBack;
     return readBack;
+  }
+
+  private readChoice(select: Element): ReadBack | undefined {
+    if (this.chosen === undefined) return undefined;
+    const fit = rawValueOf(select) === this.chosen ? 'same' : 'other';
+    const sensitive = sensitivityOf(select) !== undefined;
+    return { value: safeLine(shownValueOf(select), 300), sensitive, fit, mayTakeKeys: false };
+  }
+
+  /** What a key, a double click or a drag has selected. Tab selects a field's text on its way in, which is no news. */
+  private newSelection(hasFocusMoved: boolean): string | undefined {
+    if (!/^(key|click|drag)$/.test(this.action.kind) || hasFocusMoved) return undefined;
+    const selected = selectedText();
+    return selected !== this.selectedBefore && selected !== '' ? selected : undefined;
   }
 
   /** The browser starts to scroll a few frames after such a key. */
@@ -282,11 +284,15 @@ export class PageAction {
     if (element?.isConnected) acceptOwnChange(element);
     const focus = action.kind === 'key' ? focusedElement() : null;
     const focused = focus && focus !== element && focus !== document.body ? identify(focus) : undefined;
+    readCanvasTerminal();
     return {
       readBack: this.readBack(),
+      replaced: this.typing?.replaced,
+      selected: this.newSelection(focused !== undefined),
+      dragged: this.dragWatch?.result(),
       invalid: this.validation?.finish(isFilling) ?? [],
-      scrolled: this.scrolled,
       isKeyUnhandled: action.kind === 'key' && this.monitor?.keydown?.defaultPrevented === false,
+      scrolled: this.scrolling?.result(),
       focused,
       secondPressStopped: action.double && this.monitor?.wasSecondPressStopped,
       warning: action.kind === 'click' && this.monitor?.wasReleasedElsewhere ? RELEASED_ELSEWHERE : undefined,

@@ -1,14 +1,26 @@
 import type { ActionKind, Facts, Point, ResolveRequest } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { CONTROLS, elementAt, focusedElement, isFrame, isLargerThan, pageRoot, queryAll } from '../dom/flat-tree';
-import { safeLine, secrets } from '../dom/secrets';
+import { catcherAround } from '../dom/drawn-editors';
+import {
+  CONTROLS,
+  elementAt,
+  focusedElement,
+  isEditable,
+  isFrame,
+  isLargerThan,
+  pageRoot,
+  queryAll,
+} from '../dom/flat-tree';
+import { nameOf } from '../dom/names';
+import { safeLine, secrets, shownValueOf } from '../dom/secrets';
 import { amountsNear } from '../targets/amounts';
 import { factsOf, wordsOf } from '../targets/facts';
 import { frameMatrix, mapPoint } from '../targets/frames';
 import { hitTest, requireVisible } from '../targets/hit-test';
 import { locate, parsePoint } from '../targets/locate';
-import { containerRef } from '../targets/refs';
+import { containerRef, describeElement } from '../targets/refs';
 import { controlsSetOff } from '../targets/shortcuts';
+import { patternFor } from '../targets/text-index';
 import { writeLocator } from '../targets/write-locator';
 import { controlWithin, optionsFor, requireEnabled, takesText } from './fields';
 import { isFileInput, openChooser } from './files';
@@ -27,9 +39,25 @@ function elementFor({ target, kind }: ResolveRequest): Element {
   );
 }
 
+/** A target that finds a field by some of its words would wipe out the rest of them. */
+function requireWholeField(field: Element, target: string): void {
+  const words = /^text[:=]\s*(["']?)(.+)\1\s*$/s.exec(target)?.[2];
+  if (!words || !isEditable(field)) return;
+  const [pattern, text] = [patternFor(words), shownValueOf(field)];
+  if (text.search(pattern) < 0 || !text.replace(pattern, '').trim() || nameOf(field).search(pattern) >= 0) return;
+  throw new Refusal(
+    'bad_argument',
+    `That text is only a part of ${describeElement(field)}, and typing would replace all of it, so nothing was typed. Target its ref, and give the part as replace.`,
+  );
+}
+
 /** The control that the action is really for, where the target only wraps it. */
-function innerControl(element: Element, { kind, target }: ResolveRequest): Element {
-  if (kind === 'type' && target) return controlWithin(element, takesText);
+function innerControl(element: Element, { kind, target, keepsText }: ResolveRequest): Element {
+  if (kind === 'type' && target) {
+    const control = isEditable(element) ? element : (catcherAround(element) ?? controlWithin(element, takesText));
+    if (!keepsText) requireWholeField(control, target);
+    return control;
+  }
   if (kind === 'upload') return controlWithin(element, isFileInput);
   if (kind === 'select') return controlWithin(element, (candidate) => candidate instanceof HTMLSelectElement);
   return element;

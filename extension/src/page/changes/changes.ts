@@ -96,10 +96,12 @@ function flatten(items: Item[], lines: ItemLine[] = []): ItemLine[] {
     }
     if (item.name || item.text || item.ref === 'control' || ALWAYS_REPORTED.test(item.role)) {
       const { source } = item;
-      const isCut = item.text.endsWith('…') && isElement(source) && isEditable(source);
+      const isCut = item.text.endsWith('…') && item.role !== 'text' && isElement(source) && isEditable(source);
       const wholeText = isCut ? collapseSpace(shownValueOf(source)) : undefined;
       const key = [item.role, item.name, item.states, wholeText ?? item.text].join('\n');
-      lines.push({ item, key, wholeText, source, isBoundToSource: false });
+      // An editor's lines share one element, which therefore tells none of them apart.
+      const isEditorLine = item.role === 'text' && isElement(source);
+      lines.push({ item, key, wholeText, source: isEditorLine ? item : source, isBoundToSource: false });
     }
     flatten(item.children, lines);
   }

@@ -163,7 +163,21 @@ export function isDisabled(element: Element): boolean {
 
 const UNTYPED_INPUTS = setOf('button checkbox file hidden image radio reset submit');
 
+interface EditContext {
+  text: string;
+  selectionStart: number;
+  selectionEnd: number;
+}
+
+/** The object through which an element takes text that it draws itself. */
+export function editContextOf(element: Element): EditContext | undefined {
+  const context = (element as { editContext?: EditContext | null }).editContext;
+  // A form's field of that name would shadow the property.
+  return typeof context?.text === 'string' ? context : undefined;
+}
+
 export function isEditable(element: Element): element is HTMLElement {
+  if (editContextOf(element)) return true;
   if (element instanceof HTMLInputElement) return !UNTYPED_INPUTS.has(element.type);
   return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
 }

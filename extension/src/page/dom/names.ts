@@ -1,5 +1,6 @@
 // Accessible names, following accname 1.2 and Chrome.
 
+import { surfaceOf } from './drawn-editors';
 import { childrenOf, isElement, isField, isText, labelsOf, NON_RENDERED_TAGS, referenced } from './flat-tree';
 import { NAMED_BY_CONTENT, roleOf } from './roles';
 import { mask, safeLine, shownValueOf } from './secrets';
@@ -83,6 +84,7 @@ function fromChild(child: Element, walk: Walk): string {
 
 /** The value of a control that sits inside another's label. */
 function embeddedValue(element: Element): string | undefined {
+  if (surfaceOf(element)) return undefined;
   const role = roleOf(element);
   if (role === 'slider' || role === 'spinbutton') {
     const stated = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow');

@@ -1,5 +1,5 @@
 // ARIA roles, following HTML-AAM and Chrome.
-import { closest, parentOf, referenced } from './flat-tree';
+import { closest, editContextOf, parentOf, referenced } from './flat-tree';
 import { mapOf, setOf } from './words';
 
 export const WIDGET_ROLES = setOf(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option
@@ -117,6 +117,7 @@ function hasAriaName(element: Element): boolean {
 }
 
 export function isEditorRoot(element: Element): boolean {
+  if (editContextOf(element)) return true;
   if (!element.hasAttribute('contenteditable') && element.localName !== 'body') return false;
   return (
     (element as HTMLElement).isContentEditable &&

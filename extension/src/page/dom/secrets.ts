@@ -2,6 +2,7 @@
 import { Mask } from '../../shared/protocol';
 import { isPlainWord, type MaskingNotice, SecretStore } from '../../shared/secrets';
 import { cardNumbersIn } from './card-numbers';
+import { drawnText, editableCode, surfaceOf } from './drawn-editors';
 import { collapseSpace, isField, labelsOf, renderedText } from './flat-tree';
 import { captionOf, splitBoxesOf } from './split-boxes';
 
@@ -140,9 +141,10 @@ export function safeLine(text: string, limit = 200): string {
 
 /** What a field or an editor holds, unmasked. It must not leave the page. */
 export function rawValueOf(element: Element): string {
+  if (surfaceOf(element)) return drawnText(element);
   if (isField(element)) return element.value;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((o) => o.label).join(', ');
-  return element.getAttribute('aria-valuenow') ?? renderedText(element).replace(/\n+$/, '');
+  return element.getAttribute('aria-valuenow') ?? editableCode(element) ?? renderedText(element).replace(/\n+$/, '');
 }
 
 /** What a field or an editor holds, as the model may see it. */

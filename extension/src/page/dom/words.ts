@@ -97,3 +97,8 @@ export function webAddress(written: string, base = document.baseURI): URL | unde
   const url = URL.parse(written, base);
   return url && /^https?:$/.test(url.protocol) ? url : undefined;
 }
+
+/** Text as the source of a regular expression that matches it. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+}

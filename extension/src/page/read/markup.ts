@@ -1,4 +1,5 @@
 // Writes the flat tree as HTML, so that the daemon reads what is drawn and not what was sent.
+import { catchersIn, editableCode, hasLinesOutOfView, surfaceOf } from '../dom/drawn-editors';
 import { childrenOf, isElement, isFrame, isText } from '../dom/flat-tree';
 import { holdsToken } from '../dom/masked';
 import { mask, sensitivityOf, shownValueOf } from '../dom/secrets';
@@ -39,6 +40,8 @@ export class MarkupWriter {
   cut = false;
   private readonly parts: string[] = [];
   private size = 0;
+  /** The catcher of each editor that draws its own text, by where it draws. */
+  private readonly editors = new Map<Element | undefined, Element>();
   /** Some sites hide the whole page until their scripts have run. Visibility is then ignored. */
   private readonly isPageHidden = document.body !== null && getComputedStyle(document.body).visibility !== 'visible';
 
@@ -47,6 +50,8 @@ export class MarkupWriter {
 
   write(root: Element): string {
     this.parts.length = 0;
+    for (const catcher of [root, ...catchersIn(root)].filter(surfaceOf))
+      this.editors.set(catcher === root ? root : surfaceOf(catcher), catcher);
     this.element(root, { depth: 0 });
     return this.parts.join('').toWellFormed();
   }
@@ -107,7 +112,7 @@ export class MarkupWriter {
   }
 
   private children(element: Element, context: Context): void {
-    for (const child of childrenOf(element)) {
+    for (const child of context.hidden ? childrenOf(element) : inDrawnOrder(childrenOf(element))) {
       if (isElement(child)) this.element(child, context);
       else if (isText(child) && !(context.blank && child.data.trim())) this.text(child.data, context);
     }
@@ -115,7 +120,11 @@ export class MarkupWriter {
 
   /** Writes an element whose content is not its children, and reports whether it was one. */
   private leaf(element: Element, attributes: Attributes, hidden: boolean, isBlank: boolean): boolean {
-    if (isFrame(element)) {
+    const catcher = hidden ? undefined : editableCode(element) ? element : this.editors.get(element);
+    if (catcher) {
+      this.wrap('pre', {}, () => this.text(shownValueOf(catcher), { depth: 0, inPre: true }));
+      if (hasLinesOutOfView(catcher)) this.add('<p>(This editor has more lines. Scroll it to see them.)</p>');
+    } else if (isFrame(element)) {
       const isShown = !hidden && !isBlank && element.clientWidth > 1 && element.clientHeight > 1;
       if (isShown) this.add(`${startTag('div', { 'data-frame': containerRef(element) })}</div>`);
     } else if (EMPTY.has(element.localName)) {
@@ -145,6 +154,15 @@ export class MarkupWriter {
       this.add(startTag('input', { ...attributes, value: value.length > 2000 ? `${value.slice(0, 2000)}…` : value }));
     }
   }
+}
+
+/** Editors and long lists recycle their rows and place each by hand, so the document's order may be any. */
+function inDrawnOrder(children: Node[]): Node[] {
+  const isPlaced = (node: Node): boolean =>
+    isElement(node) ? getComputedStyle(node).position === 'absolute' : !isText(node) || !node.data.trim();
+  if (children.length < 2 || !children.every(isPlaced)) return children;
+  const boxes = children.filter(isElement).map((row) => ({ row, box: row.getBoundingClientRect() }));
+  return boxes.sort((a, b) => a.box.top - b.box.top || a.box.left - b.box.left).map(({ row }) => row);
 }
 
 /** The tag that says what the element is: its own, its role's, or else one for how it is laid out. */

@@ -8,6 +8,7 @@ import {
   Mask,
 } from '../../shared/protocol';
 import { isRefusal, Refusal } from '../../shared/refusal';
+import { readCanvasTerminal } from '../dom/copy-events';
 import { isElement, isField, queryAll } from '../dom/flat-tree';
 import { holdsToken } from '../dom/masked';
 import { sensitivityOf, shownValueOf } from '../dom/secrets';
@@ -26,6 +27,7 @@ function learnSecrets(): void {
 }
 
 function markup({ ref, data }: MarkupRequest): Markup {
+  readCanvasTerminal();
   learnSecrets();
   const target = ref && knowsRef(ref) ? nodeOf(ref) : undefined;
   const root = isElement(target) ? target : document.documentElement;

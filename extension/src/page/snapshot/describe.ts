@@ -1,11 +1,13 @@
 // One element as one line of the tree.
 import { isClickable } from '../dom/clickable';
+import { editableCode, hasLinesOutOfView, isOnCanvas, isTerminal, surfaceOf } from '../dom/drawn-editors';
 import { isDisabled, isEditable, isField, isFrame } from '../dom/flat-tree';
 import { authoredNameOf, contentOf, NAME_LIMIT, nameOf } from '../dom/names';
 import { checkedOf, isEditorRoot, NAMED_BY_CONTENT, roleOf, WIDGET_ROLES } from '../dom/roles';
 import { safeLine, shownValueOf } from '../dom/secrets';
 import { isRendered } from '../dom/visibility';
 import { setOf } from '../dom/words';
+import { hintFor } from './hints';
 
 /** A line of the tree before it has a ref. */
 export interface Item {
@@ -37,6 +39,7 @@ const ARIA_STATES = ['expanded', 'selected', 'pressed', 'current', 'invalid', 'b
 const PLAIN_INPUT_TYPES = setOf('text search checkbox radio button submit reset image range number');
 const MAX_OPTIONS = 10;
 const VALUE_LIMIT = 400;
+const MAX_EDITOR_LINES = 80;
 
 export function textItem(source: Node, text: string, role = 'text'): Item {
   return { role, name: '', states: [], text, children: [], source };
@@ -86,6 +89,22 @@ function valueText(element: Element, role: string, limit: number): string {
   return safeLine(stated ?? element.getAttribute('value') ?? '');
 }
 
+/** A code editor or a terminal gets a line for each of its lines, so that a diff shows only those that changed. */
+function addDrawnLines(item: Item, catcher: Element, most: number): void {
+  const all = shownValueOf(catcher)
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .filter(Boolean);
+  const shown = isTerminal(catcher) ? all.slice(-most) : all.slice(0, most);
+  item.text = '';
+  item.children = shown.map((line) =>
+    textItem(surfaceOf(catcher) ?? catcher, /^\s*/.exec(line)?.[0] + safeLine(line, VALUE_LIMIT)),
+  );
+  if (shown.length < all.length || hasLinesOutOfView(catcher)) item.states.push('more lines out of view');
+  if (all.length === 0 && isOnCanvas(catcher))
+    item.states.push(isTerminal(catcher) ? 'canvas: click it to read it' : 'canvas');
+}
+
 function scrolls(element: Element, style: CSSStyleDeclaration): boolean {
   if (style.overflowY !== 'auto' && style.overflowY !== 'scroll') return false;
   return element !== document.body && element.scrollHeight > element.clientHeight + 40;
@@ -127,9 +146,13 @@ export function describe(element: Element, style: CSSStyleDeclaration, around: S
   item.isLeaf =
     isField(element) || isEditorRoot(element) || element.matches('select,iframe,frame,img,video,audio,canvas');
   if (element instanceof HTMLSelectElement) item.children = optionsOf(element, around.isTarget ? 1000 : MAX_OPTIONS);
+  if (surfaceOf(element) || editableCode(element))
+    addDrawnLines(item, element, around.isTarget ? 5000 : MAX_EDITOR_LINES);
   if (isControl || (role === 'row' && element.hasAttribute('aria-selected'))) item.ref = 'control';
   else if (isScroller || around.isTarget || CONTAINER_ROLES.has(role)) item.ref = 'container';
   giveName(item, element, around, standIn !== undefined || (!isWidget && isControl && UNLISTED.has(role)));
+  const hint = isControl && !item.name && !item.text && !isEditable(element) ? hintFor(element, style) : '';
+  if (hint) item.states.push(hint);
   return item.role === 'img' && !item.name && !isControl && !around.isTarget ? undefined : item;
 }
 

@@ -1,6 +1,7 @@
 // Chooses the part of a page that fits a budget. The page is read lazily, so its size hardly matters.
 
 import { bisect } from '../dom/bisect';
+import { catchersIn, layoutOf, surfaceOf } from '../dom/drawn-editors';
 import {
   childrenOf,
   isElement,
@@ -15,6 +16,7 @@ import { mask } from '../dom/secrets';
 import { isCollapsed, isRendered, viewportSide } from '../dom/visibility';
 import { describe, type Item } from './describe';
 import { ItemList } from './item-list';
+import { foldShapes, isShape, MAX_SHAPES } from './shapes';
 
 interface Entry {
   item?: Item;
@@ -35,6 +37,9 @@ export interface Budget {
   /** What each line costs besides its own text, for boxes and addresses. */
   extra?: (item: Item) => number;
 }
+
+/** Of an editor that draws its own text, only the catcher is listed, and it lists the lines. */
+type EditorPart = 'catcher' | 'line' | 'wrapper';
 
 const HIDDEN: Entry = { depth: 0, isHidden: true };
 /** Left out of the tree, though a person may see it. */
@@ -73,6 +78,11 @@ export class TreeBuilder {
   isTruncated = false;
   private readonly entries = new Map<Node, Entry>();
   private readonly texts = new Map<Node, string>();
+  private readonly editorParts = new Map<Element, EditorPart>();
+  private readonly searchedRoots = new Set<Node>();
+  /** False where the caller asked for this very part, by a target or a cursor. */
+  private foldsShapes: boolean;
+  private shapesInRun = 0;
   private chars = 0;
   private ceiling: number;
 
@@ -82,6 +92,7 @@ export class TreeBuilder {
     private readonly isTarget = false,
   ) {
     this.ceiling = budget.chars;
+    this.foldsShapes = !isTarget;
   }
 
   get spent(): number {
@@ -103,6 +114,7 @@ export class TreeBuilder {
 
   /** Adds a node and all that follows it. */
   addFrom(start: Node): void {
+    this.foldsShapes = false;
     this.add(start);
     for (
       let node = start, parent = parentOf(node);
@@ -156,6 +168,7 @@ export class TreeBuilder {
     const raised = node.parentElement?.localName === 'sup' && /^\d/.test(node.data) ? '^' : '';
     const whole = raised + mask(node.data).replace(/\s+/g, ' ');
     const text = whole.length > room ? `${whole.slice(0, room)}… (cut; browser_read has all of it)` : whole;
+    this.shapesInRun = 0;
     this.texts.set(node, text);
     this.chars += text.length + (around.isBlock ? around.depth * 2 + 9 : 2);
   }
@@ -166,12 +179,32 @@ export class TreeBuilder {
     entry = this.read(element, around);
     if (entry.item && entry.depth > (this.budget.depth ?? Number.POSITIVE_INFINITY)) return undefined;
     this.entries.set(element, entry);
+    if (entry.item) this.shapesInRun = this.foldsShapes && isShape(entry.item) ? this.shapesInRun + 1 : 0;
+    // The run will be folded, so the rest of it is free.
+    if (this.shapesInRun > MAX_SHAPES) return entry;
     for (const item of entry.item ? [entry.item, ...entry.item.children] : []) {
       const states = item.states.reduce((sum, state) => sum + state.length + 3, 0);
       this.chars += entry.depth * 2 + item.role.length + item.name.length + item.text.length + states + 6;
       this.chars += (item.ref ? 13 : 0) + (this.budget.extra?.(item) ?? 0);
     }
     return entry;
+  }
+
+  private editorPart(element: Element): EditorPart | undefined {
+    const root = element.getRootNode();
+    for (const catcher of this.searchedRoots.has(root) ? [] : catchersIn(root as ParentNode)) {
+      const { lines, gutter } = layoutOf(catcher);
+      for (const line of [...lines, ...gutter]) this.editorParts.set(line, 'line');
+      for (const inner of [catcher, ...lines.slice(0, 1)].filter((each) => each !== surfaceOf(catcher))) {
+        for (const around of selfAndAncestors(inner).drop(1)) {
+          this.editorParts.set(around, 'wrapper');
+          if (around === surfaceOf(catcher)) break;
+        }
+      }
+      this.editorParts.set(catcher, 'catcher');
+    }
+    this.searchedRoots.add(root);
+    return this.editorParts.get(element);
   }
 
   private read(element: Element, around: Entry): Entry {
@@ -181,13 +214,17 @@ export class TreeBuilder {
     const { display } = style;
     const isAriaHidden = element.getAttribute('aria-hidden') === 'true' && element !== document.body;
     const isUnrendered = element instanceof HTMLAreaElement ? !isRendered(element) : display === 'none';
-    if (!isTarget && (isUnrendered || isCollapsed(element, style))) return HIDDEN;
+    const part = this.editorPart(element);
+    if (!isTarget && (isUnrendered || (part ? part === 'line' : isCollapsed(element, style)))) return HIDDEN;
     if (!isTarget && isAriaHidden) return ARIA_HIDDEN;
     const shadow = shadowOf(element);
     if (shadow) observe(shadow);
     const isInvisible = style.visibility !== 'visible';
     const isTextInName = around.isTextInName ?? false;
-    const item = isInvisible && !isTarget ? undefined : describe(element, style, { isTextInName, isTarget });
+    const item =
+      (isInvisible || part === 'wrapper') && !isTarget
+        ? undefined
+        : describe(element, style, { isTextInName, isTarget });
     const isBlock = (display !== 'inline' && display !== 'contents') || element.localName === 'br';
     return {
       item,
@@ -235,7 +272,7 @@ export class TreeBuilder {
   items(withFolds: boolean): Item[] {
     const lines = new ItemList();
     this.emit(this.root, lines, withFolds);
-    return lines.finish();
+    return withFolds && this.foldsShapes ? foldShapes(lines.finish()) : lines.finish();
   }
 
   private emit(element: Element, lines: ItemList, withFolds: boolean): void {

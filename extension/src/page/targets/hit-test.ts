@@ -2,10 +2,11 @@
 import type { Point } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { finiteAnimations, nextFrame } from '../dom/animation';
+import { surfaceOf } from '../dom/drawn-editors';
 import { CONTROLS, closest, contains, DIALOGS, elementAt, labelsOf, selfAndAncestors } from '../dom/flat-tree';
 import { contentOf } from '../dom/names';
 import { roleOf } from '../dom/roles';
-import { boxesOf, imageOf, isControlVisible, isRendered, isVisible } from '../dom/visibility';
+import { boxesOf, imageOf, isControlVisible, isExposed, isRendered, isVisible } from '../dom/visibility';
 import { containerRef, describeElement, displayName, formatIdentity } from './refs';
 
 /** Where to scroll the element to, in turn. The edges get it out from under sticky bars. */
@@ -24,9 +25,14 @@ const SAMPLE_POINTS = [
 const FINE_STEPS = 20;
 const LONGEST_MOTION_MS = 1000;
 
+/** What a user would point at to reach the element. */
+function drawnAs(element: Element): Element[] {
+  return [surfaceOf(element) ?? element, ...labelsOf(element)];
+}
+
 /** True when an event at hit would reach the element. */
 export function reaches(hit: Element, element: Element): boolean {
-  if (contains(element, hit)) return true;
+  if (contains(surfaceOf(element) ?? element, hit)) return true;
   const control = closest(hit, CONTROLS);
   return labelsOf(element).some((own) => contains(own, hit) && !(control && control !== own && own.contains(control)));
 }
@@ -47,7 +53,7 @@ function* samplePoints(element: Element): Generator<readonly [number, number]> {
 }
 
 function* candidatePoints(element: Element): Generator<Point> {
-  for (const each of [element, ...labelsOf(element)].filter(isRendered)) {
+  for (const each of drawnAs(element).filter(isRendered)) {
     for (const box of boxesOf(each).slice(0, 4)) {
       const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
       const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
@@ -78,7 +84,7 @@ export function hitTest(element: Element): HitTest {
 }
 
 export function scrollTo(element: Element, block: ScrollLogicalPosition): void {
-  const drawn = imageOf(element) ?? [element, ...labelsOf(element)].find(isVisible) ?? element;
+  const drawn = imageOf(element) ?? drawnAs(element).find(isVisible) ?? element;
   const boxed = drawn.getClientRects().length > 0 ? drawn : (drawn.firstElementChild ?? drawn);
   boxed.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
 }
@@ -128,7 +134,7 @@ export function unreachableError(element: Element, hit: Element | null | undefin
 }
 
 export function requireVisible(element: Element): void {
-  if (!isControlVisible(element)) {
+  if (!isControlVisible(surfaceOf(element) ?? element)) {
     throw new Refusal(
       'hidden',
       `${describeElement(element)} is hidden, so nothing was done. Open the menu, tab or section that holds it.`,
@@ -172,4 +178,13 @@ export function isOwnDecoration(hit: Element, field: Element): boolean {
   if (!wrapper || wrapper === document.body || wrapper === document.documentElement) return false;
   const between = selfAndAncestors(hit).toArray();
   return !between.slice(0, between.indexOf(wrapper)).some((each) => isPinned(each) || each.matches(DIALOGS));
+}
+
+/** A control that is a pixel or two across, and cannot be hit, is meant for screen readers and not for a pointer. */
+export function isForScreenReaders(element: Element): boolean {
+  const isTiny = boxesOf(element).some(({ width, height }) => width <= 2 && height <= 2);
+  if (!isTiny || !/^(button|link)$/.test(roleOf(element)) || !isExposed(element) || closest(element, '[inert]'))
+    return false;
+  const dialog = visibleDialog();
+  return (!dialog || contains(dialog, element)) && !hitTest(element).point;
 }

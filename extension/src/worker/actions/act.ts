@@ -10,13 +10,13 @@ import { newlyLoadedFrames, wait } from '../reading/read-page';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
 import type { ActionState } from './action-state';
-import { click, hover } from './click';
+import { click, clickAsScreenReader, hover } from './click';
 import { drag } from './drag';
 import { evaluate } from './evaluate';
 import { guardWrites, untilDoneOrHeld } from './guarded-input';
 import { press, typeText } from './keyboard';
 import { injectTracker, runAction } from './lifecycle';
-import { mouse } from './mouse';
+import { mouse, wheel } from './mouse';
 import { otherWatchedFrames, reportAction } from './report';
 import { awaitActivity, settle } from './settle';
 
@@ -36,7 +36,7 @@ async function perform(ctx: CallContext, action: ActionState): Promise<void> {
   const point = report.point as Point;
   switch (request.kind) {
     case 'click':
-      return click(ctx, action, point);
+      return point ? click(ctx, action, point) : clickAsScreenReader(ctx, action);
     case 'hover':
       return hover(ctx, action, point);
     case 'drag':
@@ -44,7 +44,11 @@ async function perform(ctx: CallContext, action: ActionState): Promise<void> {
     case 'type':
       return typeText(ctx, action);
     case 'key':
-      return press(ctx, frame, request.key ?? '', request.phase);
+      await press(ctx, frame, request.key ?? '', request.phase);
+      if (request.key === 'Enter') await callPage(ctx, frame, 'awaitTerminal', null).catch(ignore);
+      return;
+    case 'scroll':
+      return point ? wheel(ctx, action, point) : callPage(ctx, frame, 'perform', null);
     case 'mouse':
       return mouse(ctx, action);
     case 'observe':
@@ -76,7 +80,7 @@ async function begin(ctx: CallContext, { frame, report }: ActionState, request: 
   });
   report.late = [...lateElsewhere, ...late, ...loaded];
   if (request && !isTracked) await injectTracker(ctx, frame);
-  if (point && /^(click|hover|drag)$/.test(request?.kind ?? ''))
+  if (point && /^(click|hover|drag|scroll)$/.test(request?.kind ?? ''))
     report.point = await pointInTab(ctx, frame, target ?? '', point);
 }
 

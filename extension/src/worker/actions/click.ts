@@ -42,3 +42,8 @@ export async function click(ctx: CallContext, action: ActionState, point: Point)
   if (request.double && button === 'left') types.push('dblclick');
   await sendSynthetic(ctx, action, types, index);
 }
+
+/** Activates a control that only screen readers are meant to find, as they do. */
+export function clickAsScreenReader(ctx: CallContext, action: ActionState): Promise<void> {
+  return callPage(ctx, action.frame, 'perform', null);
+}

@@ -9,39 +9,53 @@ import type { ActionState } from './action-state';
 import { sendInput } from './send-input';
 
 const DRAG_STEPS = 6;
+/** The first small moves, in pixels, by which pages and the browser tell a drag from a click. */
+const NUDGES = [4, 11] as const;
 const HELD = { button: 'left', buttons: 1, force: 0.5 } as const;
 
 export async function drag(ctx: CallContext, action: ActionState, from: Point): Promise<void> {
   const { cdp } = ctx;
-  const { destination = '' } = action.request;
-  const frame = await frameOfTarget(ctx, destination);
+  const { destination = '', through = [] } = action.request;
   const move = async (point: Point): Promise<void> => {
     const { dragData } = action;
     const send = dragData ? dragEvent('dragOver', point, dragData) : mouseEvent('mouseMoved', point, HELD);
     await ctx.guard(send(cdp));
     await callPage(ctx, action.frame, 'awaitFrames', 1);
   };
-  const target = await localTarget(ctx, frame, destination);
-  await callPage(ctx, frame, 'checkDestination', target);
+  const stops = [];
+  for (const stop of [...through, destination]) {
+    const frame = await frameOfTarget(ctx, stop);
+    const target = await localTarget(ctx, frame, stop);
+    await callPage(ctx, frame, 'checkDestination', target);
+    stops.push({ frame, target });
+  }
   await ctx.guard(interceptDrags(cdp, true));
   let at = from;
   let hasArrived = false;
   try {
     await sendInput(ctx, mouseEvent('mouseMoved', from), mouseEvent('mousePressed', from, { ...HELD, clickCount: 1 }));
     await callPage(ctx, action.frame, 'confirm', null);
-    // Found before the pointer moves, because the dragged element's image may then cover the destination.
-    const to = await pointInTab(ctx, frame, target, (await callPage(ctx, frame, 'findPoint', target)).point as Point);
-    await callPage(ctx, action.frame, 'awaitFrames', 1);
-    const [dx, dy] = [to.x - from.x, to.y - from.y];
-    for (const nudge of [3, 8])
-      await move({ x: from.x + nudge * Math.sign(dx), y: from.y + nudge * (Math.sign(dy) || 1) });
-    await callPage(ctx, action.frame, 'awaitFrames', 2);
-    if (action.dragData) await ctx.guard(dragEvent('dragEnter', to, action.dragData)(cdp));
-    // A sortable list would swap with each item on the way, so the pointer jumps to just before the destination.
-    for (let step = DRAG_STEPS; step >= 0; step--) {
-      const back = Math.min(1, (step * 1.5) / (Math.hypot(dx, dy) || 1));
-      at = { x: to.x - dx * back, y: to.y - dy * back };
-      await move(at);
+    await callPage(ctx, action.frame, 'awaitLongPress', null);
+    for (const [index, { frame, target }] of stops.entries()) {
+      // Found before the pointer moves, because the dragged element's image may then cover the destination.
+      const to = await pointInTab(ctx, frame, target, (await callPage(ctx, frame, 'findPoint', target)).point as Point);
+      const start = at;
+      const length = Math.hypot(to.x - start.x, to.y - start.y);
+      const along = (pixels: number): Point => {
+        const share = Math.max(0, Math.min(1, pixels / (length || 1)));
+        return { x: start.x + (to.x - start.x) * share, y: start.y + (to.y - start.y) * share };
+      };
+      if (index === 0) {
+        for (const nudge of NUDGES) await move(along(nudge));
+        await callPage(ctx, action.frame, 'awaitFrames', 2);
+      }
+      if (action.dragData) await ctx.guard(dragEvent('dragEnter', to, action.dragData)(cdp));
+      // A sortable list would swap with each item on the way, so unless a path was asked for, the pointer jumps to
+      // just before the destination.
+      const stride = through.length > 0 ? Math.max(0, length - NUDGES[1]) / (DRAG_STEPS + 1) : 1.5;
+      for (let step = DRAG_STEPS; step > 0; step--) await move(along(length - step * stride));
+      await move(to);
+      at = to;
     }
     hasArrived = true;
   } finally {

@@ -1,5 +1,7 @@
 // Presses keys and types text.
-import type { Phase } from '../../shared/protocol';
+import type { PageApi } from '../../page/api';
+import type { Action, PageReport, Phase } from '../../shared/protocol';
+import { isRefusal } from '../../shared/refusal';
 import { isPlainWord, isShortNumber } from '../../shared/secrets';
 import { type InputCommand, insertText, keystroke } from '../cdp/input';
 import { type Chord, characterKey, modifierKeys, parseChord } from '../cdp/key-chords';
@@ -14,6 +16,10 @@ import { sendInput, warnOfSyntheticInput } from './send-input';
 const MAX_SLIDER_STEPS = 1000;
 /** Past this, typing a second time key by key would take too long. */
 const MAX_RETYPE_CHARS = 200;
+/** Past this, a terminal or a canvas gets the text in one piece. */
+const MAX_BURST_CHARS = 2000;
+
+type Plan = ReturnType<PageApi['startTyping']>;
 
 /** Text never becomes an Enter or a Tab key, which could submit or move the focus without the gate having judged it. */
 function character(text: string): InputCommand[] {
@@ -71,28 +77,75 @@ async function moveSlider(ctx: CallContext, frame: Frame, wanted: number): Promi
 }
 
 /** The batches of events that replace the selection with text. */
-function typingBatches(text: string, keyByKey: boolean): InputCommand[][] {
+function typingBatches({ mode, text }: Plan, slowly: boolean): InputCommand[][] {
   const characters = [...text];
   if (text === '') return [keystroke(parseChord('Delete'))];
-  if (keyByKey) return characters.map(character);
+  if (slowly || mode === 'keys') return characters.map(character);
+  if (mode === 'burst' && text.length <= MAX_BURST_CHARS) return [characters.flatMap(character)];
+  if (mode !== 'text') return [[insertText(text)]];
   // The last character is a real key, for pages that listen for keyup.
   const last = character(characters.pop() ?? '');
   return [characters.length > 0 ? [insertText(characters.join('')), ...last] : last];
 }
 
-async function fill(ctx: CallContext, frame: Frame, slowly: boolean, adds = false): Promise<void> {
-  const wasAttached = ctx.cdp.isAttached;
-  const { mode, text } = await callPage(ctx, frame, 'startTyping', null);
-  if (mode === 'done') return;
-  if (mode === 'steps') return moveSlider(ctx, frame, Number(text));
+/** Returns false if the debugger is gone. */
+async function send(ctx: CallContext, plan: Plan, slowly: boolean): Promise<boolean> {
   let isSent = true;
-  for (const batch of typingBatches(text, slowly || mode === 'keys')) isSent &&= await sendInput(ctx, ...batch);
-  if (isSent) return;
+  for (const batch of plan.mode === 'done' ? [] : typingBatches(plan, slowly))
+    isSent &&= await sendInput(ctx, ...batch);
+  return isSent;
+}
+
+/**
+ * A code editor has a selection of its own, so this works as a user does: select all, then paste. If what the editor
+ * draws is not plainly the text, it selects all again and reads a copy.
+ */
+async function typeInEditor(ctx: CallContext, frame: Frame, { at }: Partial<Action>): Promise<void> {
+  const selectAll = async (step: 'selected' | 'copy'): Promise<void> => {
+    await press(ctx, frame, 'ControlOrMeta+a');
+    // The editor mirrors its selection in its field when it next draws.
+    await callPage(ctx, frame, 'awaitFrames', 1);
+    await callPage(ctx, frame, 'editorStep', step);
+  };
+  const moveToEnd = (): Promise<void> => press(ctx, frame, 'ArrowRight');
+  if (at !== 'caret') {
+    await selectAll('selected').catch(async (error) => {
+      // Left selected, the whole text would be lost to the next key.
+      if (isRefusal(error, 'not_found', 'ambiguous', 'bad_argument')) await moveToEnd();
+      throw error;
+    });
+  }
+  if (at === 'end') await moveToEnd();
+  const plan = (await callPage(ctx, frame, 'editorStep', 'paste')) as Plan;
+  if (!(await send(ctx, plan, false))) {
+    warnOfSyntheticInput(ctx);
+    await callPage(ctx, frame, 'syntheticKeys', { text: plan.text, modifiers: 0 });
+  }
+  await callPage(ctx, frame, 'editorStep', 'draw');
+  if (at === 'caret' || (await callPage(ctx, frame, 'readBack', false))?.fit === 'same') return;
+  await selectAll('copy');
+  await moveToEnd();
+}
+
+async function fill(ctx: CallContext, frame: Frame, request: Partial<Action>, slowly: boolean): Promise<void> {
+  const wasAttached = ctx.cdp.isAttached;
+  const plan = await callPage(ctx, frame, 'startTyping', null);
+  if (plan.mode === 'steps') return moveSlider(ctx, frame, Number(plan.text));
+  if (plan.mode === 'editor') return typeInEditor(ctx, frame, request);
+  if (await send(ctx, plan, slowly)) return;
   // Typing that replaces the value can safely start again. Typing that adds to it cannot.
-  if (adds && wasAttached) throw new Error('the debugger was detached');
+  if ((request.at || request.replace || plan.mode === 'burst') && wasAttached)
+    throw new Error('the debugger was detached');
   warnOfSyntheticInput(ctx);
   if ((await callPage(ctx, frame, 'startTyping', null)).mode !== 'done')
-    await callPage(ctx, frame, 'syntheticKeys', { text, modifiers: 0 });
+    await callPage(ctx, frame, 'syntheticKeys', { text: plan.text, modifiers: 0 });
+}
+
+/** What a value that was read back adds to the report. */
+export function valueReport(read: Awaited<ReturnType<PageApi['readBack']>>): Partial<PageReport> {
+  if (!read) return {};
+  const unverified = read.fit === 'unverified';
+  return { value: read.value, sensitive: read.sensitive, differs: !unverified && read.fit !== 'same', unverified };
 }
 
 /** Reports the field's value as it stood before any submit. */
@@ -100,19 +153,28 @@ export async function typeText(ctx: CallContext, { frame, request, report }: Act
   const { text = '', slowly = false } = request;
   ctx.tab.hasDraft = true;
   if (request.secret) typedSecrets.add(text);
-  await fill(ctx, frame, slowly, Boolean(request.at));
+  await fill(ctx, frame, request, slowly);
   let read = await callPage(ctx, frame, 'readBack', false);
   // The page script reports the rest, which is masked only on its own site.
   if (read?.sensitive && !isPlainWord(text) && !isShortNumber(text)) typedSecrets.add(text);
-  if (read?.fit === 'other' && read.mayTakeKeys && !slowly && !request.at && text.length <= MAX_RETYPE_CHARS) {
-    // Some input masks understand only one key at a time.
-    await fill(ctx, frame, true);
+  if (read?.fit === 'other') {
+    // An editor or a framework may draw the value a frame later.
+    await callPage(ctx, frame, 'awaitFrames', 1);
     read = await callPage(ctx, frame, 'readBack', false);
   }
-  if (read) Object.assign(report, { value: read.value, sensitive: read.sensitive, differs: read.fit !== 'same' });
-  if (!request.submit) return;
+  if (read?.fit === 'other' && read.mayTakeKeys && !slowly && text.length <= MAX_RETYPE_CHARS) {
+    // Some input masks understand only one key at a time.
+    await fill(ctx, frame, request, true);
+    read = await callPage(ctx, frame, 'readBack', false);
+  }
+  Object.assign(report, valueReport(read));
+  const awaitEcho = async (): Promise<void> => {
+    if (report.unverified) await callPage(ctx, frame, 'awaitTerminal', null).catch(ignore);
+  };
+  if (!request.submit) return awaitEcho();
   const reason = await callPage(ctx, frame, 'startSubmit', null);
   report.submitted = !reason;
   if (reason) ctx.warnings.push(`Enter was not pressed, because ${reason}.`);
   else await press(ctx, frame, 'Enter');
+  await awaitEcho();
 }

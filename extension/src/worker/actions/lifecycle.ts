@@ -1,4 +1,5 @@
 // Starts and ends an action: its state, the debugger's interception, and the tracker in the page.
+import { installFilePickers } from '../../main-world/file-pickers';
 import { installTracker } from '../../main-world/tracker';
 import type { Action, PageReport } from '../../shared/protocol';
 import { CHANNEL } from '../frames/call-page';
@@ -9,7 +10,8 @@ import { currentUserFocus } from '../tabs/user-focus';
 import { ActionState } from './action-state';
 
 /** Runs in a document that the action loads, before the page's own scripts. */
-const TRACKER_AT_LOAD = `(${installTracker})(${JSON.stringify(CHANNEL)}, true)`;
+const TRACKER_AT_LOAD = `(${installTracker})(${JSON.stringify(CHANNEL)}, true);
+  if (window === top) (${installFilePickers})(${JSON.stringify(CHANNEL)})`;
 
 /** Runs work as the tab's current action, which the browser's events then update. */
 export async function runAction(
@@ -39,12 +41,11 @@ export async function runAction(
 
 /** Puts a tracker in a frame that has none, to follow the work that the coming input causes. */
 export async function injectTracker(ctx: CallContext, frame: Frame): Promise<void> {
-  const installing = chrome.scripting.executeScript({
-    target: { tabId: ctx.tab.tabId, frameIds: [frame.id] },
-    world: 'MAIN',
-    injectImmediately: true,
-    func: installTracker,
-    args: [CHANNEL, false],
-  });
+  const target = { tabId: ctx.tab.tabId, frameIds: [frame.id] };
+  const where = { target, world: 'MAIN', injectImmediately: true } as const;
+  // In this order, because a new tracker removes what was there.
+  const installing = chrome.scripting
+    .executeScript({ ...where, func: installTracker, args: [CHANNEL, false] })
+    .then(() => chrome.scripting.executeScript({ ...where, func: installFilePickers, args: [CHANNEL] }));
   await ctx.guard(installing).catch(ignore);
 }

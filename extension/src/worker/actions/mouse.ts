@@ -9,6 +9,9 @@ import type { ActionState } from './action-state';
 import { BUTTONS } from './click';
 import { sendInput } from './send-input';
 
+/** Three notches of a common wheel. */
+const WHEEL_PIXELS = 360;
+
 export async function mouse(ctx: CallContext, action: ActionState): Promise<void> {
   const { phase, path = [], delta, clicks: clickCount = 1 } = action.request;
   const point = action.request.point as Point;
@@ -43,4 +46,14 @@ export async function mouse(ctx: CallContext, action: ActionState): Promise<void
       if (action.dragData) await send(dragEvent('dragEnter', at, action.dragData));
     }
   }
+}
+
+/** A scroll over something that answers the wheel by itself, such as a map. */
+export async function wheel(ctx: CallContext, action: ActionState, point: Point): Promise<void> {
+  const { direction = '', amount } = action.request;
+  const distance = (amount || WHEEL_PIXELS) * (/^(up|left)$/.test(direction) ? -1 : 1);
+  const delta = /^(left|right)$/.test(direction) ? { deltaX: distance, deltaY: 0 } : { deltaX: 0, deltaY: distance };
+  await ctx.requireDebugger('The wheel');
+  await sendInput(ctx, mouseEvent('mouseMoved', point), mouseEvent('mouseWheel', point, delta));
+  await callPage(ctx, action.frame, 'awaitFrames', 3);
 }

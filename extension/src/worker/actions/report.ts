@@ -16,6 +16,7 @@ import { tabStates } from '../tabs/tab-state';
 import { describeTab, getTab } from '../tabs/tabs';
 import { takeSentWrites } from '../writes/sent';
 import type { ActionState } from './action-state';
+import { valueReport } from './keyboard';
 import { isNavigating } from './settle';
 
 const NEW_TAB_MS = 2000;
@@ -109,17 +110,20 @@ async function pageReport(ctx: CallContext, action: ActionState, wantsSnapshot: 
     ...otherWatchedFrames(ctx, action.frame).map(ask),
   ]);
   const all = [own, ...others].filter((ending) => ending !== undefined);
-  const report: Partial<PageReport> = { invalid: own?.invalid, scrolled: own?.scrolled, focused: own?.focused };
+  const { invalid, scrolled, focused, selected, replaced, dragged } = own ?? {};
+  const report: Partial<PageReport> = {
+    invalid,
+    scrolled,
+    focused,
+    selected,
+    replaced,
+    dragged,
+    ...valueReport(own?.readBack),
+  };
   report.copied = all.find((ending) => ending.copied)?.copied;
   if (own?.isKeyUnhandled) report.shortcut = shortcutOf(action.request.key ?? '');
   if (own?.warning) ctx.warnings.push(own.warning);
   if (own?.secondPressStopped) report.secondPressStopped = true;
-  if (own?.readBack)
-    Object.assign(report, {
-      value: own.readBack.value,
-      sensitive: own.readBack.sensitive,
-      differs: own.readBack.fit !== 'same',
-    });
   if (quiet) return { ...report, needsUser: own?.needsUser };
   if (isNewPage || wantsSnapshot || all.some((ending) => ending.isLarge)) {
     const { tree, needsUser, pageTools } = await snapshot(ctx, {});
@@ -198,8 +202,7 @@ export async function reportAction(
   } else if (!state.isBlocked && !action.page.isUnresponsive) {
     try {
       await action.fileInputPassed;
-      const { value, sensitive, differs, ...rest } = await pageReport(ctx, action, wantsSnapshot);
-      Object.assign(report, rest, value === undefined ? {} : { value, sensitive, differs });
+      Object.assign(report, await pageReport(ctx, action, wantsSnapshot));
       if (action.page.hasPrinted) report.printed = await printToPdf(ctx);
     } catch (error) {
       if (!state.isBlocked && !isRefusal(error, 'refused'))

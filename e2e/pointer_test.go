@@ -1,0 +1,55 @@
+package e2e
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/pillion-mcp/pillion/e2e/desktop"
+)
+
+func TestADragFollowsItsPathAndSaysWhereItEnded(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<p id="stuck">Stuck</p><canvas style="position:fixed;left:0;top:100px" width="400" height="300"
+			onpointermove="event.buttons && event.x == 100 && event.y == 300 && say('corner')" onpointerup="say('end ' + event.x)"></canvas>
+		<div id="box" style="position:fixed;left:500px;top:10px;width:40px;height:40px;background:blue" onpointerdown="this.setPointerCapture(event.pointerId)"
+			onpointermove="if (event.buttons) style.top = event.y - 20 + 'px'"></div>`)
+	agent.Must("browser_drag", desktop.Args{"startTarget": "point:20,120", "through": []string{"point:100,300"}, "endTarget": "point:300,120"}).Lacks(`Warning`)
+	agent.Site.Heard("corner")
+	agent.Site.Heard("end 300")
+	agent.Must("browser_drag", desktop.Args{"startTarget": "#box", "endTarget": "point:520,200"}).Match(`It is now at 520,200`).Lacks(`No change`)
+	agent.Must("browser_drag", desktop.Args{"startTarget": "#stuck", "endTarget": "point:520,400"}).Match(`Warning: .*"Stuck".* did not move`)
+}
+
+func TestScrollingOverAMapTurnsTheWheel(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<div id="map"><canvas width="600" height="300" onwheel="event.preventDefault(); say('zoom ' + event.deltaY)"></canvas></div>
+		<p style="height:3000px">Places</p>`)
+	agent.Must("browser_scroll", desktop.Args{"target": "#map", "direction": "up", "amount": 200}).Match(`Turned the wheel up`)
+	agent.Site.Heard("zoom -200")
+	agent.Must("browser_scroll", desktop.Args{"target": "p", "amount": 100}).Match(`to y=100 of`)
+}
+
+func TestAControlForScreenReadersCanBeClicked(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<div role="button" aria-label="Describe" style="position:absolute;left:-1px;top:-1px;width:1px;height:1px" onclick="say('on')"></div>`)
+	agent.Click(`"Describe"`).Match(`Clicked`)
+	agent.Site.Heard("on")
+}
+
+func TestAnEditableElementThatWasMovedIntoAFrameTakesText(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<div id="sheet" contenteditable aria-label="Letter">Dear all,</div><iframe></iframe>
+		<button onclick="sheet.oninput = ({ target }) => say(target.innerText); frames[0].document.body.append(sheet)">Move</button>`)
+	agent.Click(`"Move"`)
+	agent.Type(`textbox "Letter"`, "Thanks").Match(`It holds "Thanks"`)
+	agent.Site.Heard("Thanks")
+}
+
+func TestARunOfNamelessShapesIsFolded(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	shapes := strings.Repeat(`<g><rect width="9" height="9" style="cursor:pointer"/></g>`, 600)
+	page := agent.Open(`<svg>`+shapes+`</svg><button><i class="icon-trash"></i></button>`).Match(`597 more items`, `button \[icon=trash\]`)
+	cursor := regexp.MustCompile(`cursor=(\w+)`).FindStringSubmatch(page.Text)[1]
+	agent.Must("browser_snapshot", desktop.Args{"cursor": cursor}).Match(`(- generic \[clickable\].*\n){100}`)
+}
