@@ -107,6 +107,9 @@ func TestSchemasAndTheReferenceAreCurrent(t *testing.T) {
 func TestTheDefaultToolListIsSmall(t *testing.T) {
 	size := 0
 	for _, each := range tools.All(&tools.Deps{}) {
+		if each.Unlisted {
+			continue
+		}
 		listed, _ := json.Marshal(mcp.Describe(each))
 		size += len(listed) + 1
 	}
