@@ -61,7 +61,7 @@ type PageReport struct {
 	// Busy is the work that had not finished when settling ended.
 	Busy      []PendingWork `json:"busy,omitempty"`
 	NeedsUser string        `json:"needsUser,omitempty"`
-	PageTools []PageTool `json:"pageTools,omitempty"`
+	PageTools []PageTool    `json:"pageTools,omitempty"`
 	Data      any           `json:"data,omitempty"`
 }
 
