@@ -43,6 +43,10 @@ func TestSearchKeepsWhatTheTypingBrought(t *testing.T) {
 		"Enter reloads the page": func(string) string {
 			return `<form><input type="search" oninput="setTimeout(show, 1200, this.value)"></form><ul id="out"></ul>` + searchShow
 		},
+		"placeholders come first": func(string) string {
+			return `<input type="search" oninput="$('out').innerHTML = ('<li class=result>' + '. '.repeat(30)).repeat(3); setTimeout(show, 1500, this.value)">
+				<ul id="out"></ul>` + searchShow
+		},
 		"a menu names the hits too": func(string) string {
 			return `<div><a href="/item/1">cello hit 1</a> <a href="/item/2">cello hit 2</a> <a href="/item/3">viola</a></div>
 				<input type="search" oninput="show(this.value)"><ul id="out"></ul>` + searchShow

@@ -54,7 +54,7 @@ function isRuledOut(list: ListEvidence): boolean {
   const isOneHit = list.linked > 0 && (list.isCalledResult || (list.matching > 0 && list.isMarked && list.size < 700));
   const isLone = list.count === 1 && !isOneHit && !(list.isRows && list.matching > 0);
   // Old text that happens to name the query is a menu, unless all of it does, as in a list that was narrowed.
-  const isStale = list.fresh < 0.25 && (isAside || list.matching < 1);
+  const isStale = list.fresh < 0.25 && ((isAside && !list.isRows) || list.matching < 1);
   const isSlight = list.size < (list.isRows ? 0 : list.linked > 0.5 && list.isBlock && list.count > 9 ? 5 : 8);
   // A tag that was never closed can put the whole page in its header or its menu.
   const isRich = list.count > 4 && list.size > 40 && list.detailed > 0.7 && list.headed + list.priced > 0.7;

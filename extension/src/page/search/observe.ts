@@ -81,7 +81,10 @@ function isLoading(notices: Line[], isBare: boolean): boolean {
 /** The page's results, and what its other new lines say about them. */
 function readResults(search: ItemSearch, fresh: Line[], query: string) {
   const { pageText, mentions } = search;
-  const found = findItems(search).filter((item) => !labelsQuery(pageText.textOf(item), query));
+  const candidates = findItems(search).filter((item) => !labelsQuery(pageText.textOf(item), query));
+  // A skeleton of dots or blocks holds the place of a hit that is still being fetched.
+  const found = candidates.filter((item) => !/^[\s.·•…_█-▓-]{6,}$/.test(pageText.textOf(item)));
+  const hasPlaceholders = found.length < candidates.length;
   const isListed = (line: Line): boolean =>
     found.some((item) => encloses(item, line)) ||
     (search.others.some((section) => encloses(section, line)) && line.part.element.closest('a,li,button') !== null);
@@ -96,7 +99,13 @@ function readResults(search: ItemSearch, fresh: Line[], query: string) {
   const items = empty || isArticle ? [] : found.length === 0 && isResultsPage ? loneItem(search) : found;
   const results = (items.length === 0 && !empty && describedList(fresh, mentions)) || listOf(items, search);
   if (items.length > 0 || empty) results.refs.unshift(...blocksOf(notices.worthShowing, pageText).map(containerRef));
-  return { items, results, outside, notices: { ...notices, empty, mentions: notices.mentions || matching > 0 } };
+  return {
+    items,
+    results,
+    outside,
+    hasPlaceholders,
+    notices: { ...notices, empty, mentions: notices.mentions || matching > 0 },
+  };
 }
 
 export function observeSearch({ query = '', baseline, scope }: ObservationRequest): SearchObservation {
@@ -117,7 +126,7 @@ export function observeSearch({ query = '', baseline, scope }: ObservationReques
     others: query ? otherSections(pageText, namesQuery) : [],
   };
   const fresh = pageText.linesOf().filter((line) => line.fresh && line.part.zone !== 'suggestions');
-  const { items, results, outside, notices } = readResults(search, fresh, query);
+  const { items, results, outside, hasPlaceholders, notices } = readResults(search, fresh, query);
   const { mentions, announces, failed } = notices;
   const present = new Set(pageText.runs.map((run) => run.hash));
   const lost = baseline?.content?.filter((sum) => !present.has(sum)).length ?? 0;
@@ -136,7 +145,7 @@ export function observeSearch({ query = '', baseline, scope }: ObservationReques
     announces,
     empty,
     failed,
-    loading: isLoading(outside, isBare),
+    loading: hasPlaceholders || isLoading(outside, isBare),
     holds: holders.length > 0,
     framed: hasFrames(),
     wall: (isOwn ? undefined : overlay?.wall) ?? (mayBeWall ? pageWall(pageText, mentions || !isBare) : undefined),
