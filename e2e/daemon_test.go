@@ -120,7 +120,7 @@ func TestCallFromAShell(t *testing.T) {
 	d.MustRun("tools", "browser_click").Match(`"target"`)
 	for _, bad := range [][]string{
 		{"browser_click", `{target: e1}`, `not a JSON object`},
-		{"browser_click", `{"target": 5}`, `target.*string`},
+		{"browser_click", `{"target": {"ref": 5}}`, `target.*string`},
 		{"browser_clack", `{}`, `no tool named "browser_clack"`},
 	} {
 		if d.Run("call", bad[0], bad[1]).Match(bad[2]).OK() {

@@ -127,7 +127,7 @@ func TestWritesMode(t *testing.T) {
 func sentIsTold(r *writeRig) {
 	r.Open(writePage(`await fetch('/graphql', { method: 'POST', body: '{"query":"{ me }"}' }); await fetch('/items/7/star?token=abc123def456', { method: 'POST' }); location = '/next'`))
 	reply := r.click().Match(`Sent: POST /items/7/star\S* => 200`).Lacks(`graphql`, `abc123def456`)
-	if sent := reply.Outcome.Sent; len(sent) != 1 || sent[0].Method != "POST" || sent[0].Status != 200 {
+	if sent := reply.Outcome.Sent; len(sent) != 1 || sent[0].Method != http.MethodPost || sent[0].Status != 200 {
 		r.t.Errorf("the outcome has %+v", sent)
 	}
 	r.Must("browser_network_requests", nil).Lacks(`star`)
@@ -148,7 +148,7 @@ func approvedGoesOnce(r *writeRig) {
 		r.t.Log(name)
 		r.Open(`<script>document.cookie = 'sid=1; path=/; samesite=strict'</script>` + writePage(script))
 		held := r.click().Match(`which sends DELETE \S*/api/items/7`)
-		if asked := openQuestions(r.d)[0]; asked.Request.Method != "DELETE" || len(asked.Evidence) == 0 {
+		if asked := openQuestions(r.d)[0]; asked.Request.Method != http.MethodDelete || len(asked.Evidence) == 0 {
 			r.t.Errorf("the question is %+v", asked)
 		}
 		isPending(r.t, r.click())

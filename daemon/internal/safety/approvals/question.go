@@ -40,7 +40,7 @@ const (
 	KindUpload     risk.Kind = "upload"
 	KindPaste      risk.Kind = "paste"
 	KindShortcut   risk.Kind = "shortcut"
-	KindPageTool risk.Kind = "page_tool"
+	KindPageTool   risk.Kind = "page_tool"
 	KindTerminal   risk.Kind = "terminal"
 	KindCheckpoint risk.Kind = "checkpoint"
 )
@@ -64,7 +64,7 @@ func DescribeKind(kind risk.Kind) string {
 		KindUpload:       "uploading files",
 		KindPaste:        "pasting from your clipboard",
 		KindShortcut:     "pressing access keys",
-		KindPageTool: "calling the tools that the page marks as hard to undo",
+		KindPageTool:     "calling the tools that the page marks as hard to undo",
 		KindTerminal:     "running commands in a terminal",
 	}[kind], kind.Description())
 }

@@ -144,4 +144,3 @@ func (r *Routine) arguments(given map[string]any) (json.RawMessage, error) {
 	}
 	return json.Marshal(values)
 }
-

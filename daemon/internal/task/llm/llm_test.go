@@ -9,9 +9,6 @@ import (
 	sm "github.com/pillion-mcp/pillion/internal/scriptedmodel"
 )
 
-// paths has a model of each provider, with the path that it is asked at. sdk_test.go adds those that need an SDK.
-var paths = map[string]string{"ollama:qwen3:8b": "/api/chat"}
-
 func choice(model string, env map[string]string) llm.Choice {
 	return llm.Choice{
 		Flag:      model,

@@ -14,9 +14,9 @@ import (
 	sm "github.com/pillion-mcp/pillion/internal/scriptedmodel"
 )
 
-// With the SDKs built in, the tests of every provider cover theirs too.
-func init() {
-	paths["claude-test"], paths["gpt-test"], paths["openai:local"] = "/v1/messages", "/v1/responses", "/v1/chat/completions"
+// paths has a model of each provider, with the path that it is asked at.
+var paths = map[string]string{
+	"ollama:qwen3:8b": "/api/chat", "claude-test": "/v1/messages", "gpt-test": "/v1/responses", "openai:local": "/v1/chat/completions",
 }
 
 func TestARejectedKeyIsExplainedAndNotShown(t *testing.T) {
