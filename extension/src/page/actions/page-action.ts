@@ -154,12 +154,12 @@ export class PageAction {
   }
 
   /** Readies the field for text. */
-  startTyping(): TypingPlan {
+  async startTyping(): Promise<TypingPlan> {
     const element = this.element as Element;
     this.stopMonitoring();
     if (!this.usesFocus) focus(element);
     this.typing ??= new Typing(element, this.action);
-    return this.awaitingKeys(this.typing.start());
+    return this.awaitingKeys(await this.typing.start());
   }
 
   /** The steps of typing in a code editor, between which the worker presses keys. */

@@ -19,7 +19,7 @@ const MAX_RETYPE_CHARS = 200;
 /** Past this, a terminal or a canvas gets the text in one piece. */
 const MAX_BURST_CHARS = 2000;
 
-type Plan = ReturnType<PageApi['startTyping']>;
+type Plan = Awaited<ReturnType<PageApi['startTyping']>>;
 
 /** Text never becomes an Enter or a Tab key, which could submit or move the focus without the gate having judged it. */
 function character(text: string): InputCommand[] {

@@ -111,7 +111,7 @@ export class Typing {
   }
 
   /** Selects what the text replaces, or places the caret. The element has the focus. */
-  start(): TypingPlan {
+  async start(): Promise<TypingPlan> {
     const { element, action, text, kind } = this;
     if (action.secret) markSensitive(element, sensitivityOf(element) ?? 'password');
     const sensitivity = sensitivityOf(element);
@@ -168,7 +168,17 @@ export class Typing {
     return { mode, text };
   }
 
-  private startInRichText(): TypingPlan {
+  /** An editor may let a paste pass, catch it in a hidden element, and insert the text a moment later. */
+  private async pasteInRichText(): Promise<boolean> {
+    const state = (): string => `${getSelection()?.isCollapsed} ${rawValueOf(this.element)}`;
+    const before = state();
+    if (paste(this.element, this.text)) return true;
+    await new Promise((resolve) => setTimeout(resolve));
+    await nextFrame();
+    return state() !== before;
+  }
+
+  private async startInRichText(): Promise<TypingPlan> {
     const { element, action, text } = this;
     if (action.replace) {
       const content = new EditorText(element);
@@ -184,7 +194,7 @@ export class Typing {
     announceSelection();
     const isCode = hasCodeFont(element);
     const mayPaste = text.includes('\n') ? !(action.at && action.slowly) : isCode && text !== '' && !action.slowly;
-    if (mayPaste && paste(element, text)) return { mode: 'done', text };
+    if (mayPaste && (await this.pasteInRichText())) return { mode: 'done', text };
     // As a key of its own, a bracket or a quote would be closed, and a space would turn "-" into a list.
     return { mode: /[\p{L}\p{N}]$/u.test(text) ? 'text' : 'insert', text };
   }
