@@ -52,7 +52,7 @@ func NewRecorder(deps *tools.Deps, links bridge.Links, store *Store) *Recorder {
 		var recorded protocol.Recorded
 		if current := r.running(); current != nil && current.link.ID() == from.ID() && json.Unmarshal(data, &recorded) == nil {
 			if isFull := r.add(current, recorded); isFull || recorded.Closed {
-				go func() { _, _ = r.Stop() }()
+				go func() { _ = r.Stop() }()
 			}
 		}
 	})
