@@ -35,7 +35,7 @@ var groups = []group{
 	{"collect", []string{"job", "tools", "browser", "safety/redact", "content/records", "content/render", "dispatch"}},
 	{"job", []string{"tools", "safety/gate", "dispatch"}},
 	{"plugin", []string{"tools", "browser", "safety/sites", "content/text", "sandbox", "transport/control", "dispatch"}},
-	{"tools", []string{"search", "browser", "safety/approvals", "safety/gate", "safety/redact", "content", "dispatch", "config"}},
+	{"tools", []string{"search", "browser", "safety/approvals", "safety/gate", "safety/redact", "safety/uploads", "content", "dispatch", "config"}},
 	{"search", []string{"browser", "content/render", "content/text", "dispatch"}},
 	{"browser", []string{"safety/gate", "content/text", "safety/sites", "content/render", "transport/bridge", "dispatch", "config"}},
 	{"safety", []string{"content/render", "content/text", "dispatch", "config"}},

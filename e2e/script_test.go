@@ -169,7 +169,8 @@ func scriptKeepsLimits(t *testing.T, d *desktop.Desktop, agent *desktop.Agent) {
 		agent.Meta = mcp.Meta{"pillion/limits": desktop.Args{name: value}}
 		return agent.Refused(runCode, code(body))
 	}
-	limited("dryRun", true, placeOrder).Match(`line 2: Dry run.*Place order`)
+	limited("dryRun", true, placeOrder).Match(`line 1: Dry run.*POST`)
+	limited("dryRun", true, "await page.hover('#next');\nawait page.click('#order');").Match(`line 2: Dry run.*Place order`)
 	awaitNoQuestion(t, d)
 	heldAs(t, protocol.ApprovalDenied, answer(t, d, agent, "deny", limited("checkpoints", []desktop.Args{{"element": "^next"}}, placeOrder).Match(`button "Next"`)))
 	for _, body := range []string{
@@ -179,7 +180,7 @@ func scriptKeepsLimits(t *testing.T, d *desktop.Desktop, agent *desktop.Agent) {
 	} {
 		limited("sites", [][]string{{"127.0.0.1"}}, body).Lacks(`Private words`)
 	}
-	agent.Site.HeardOnly("next")
+	agent.Site.HeardOnly()
 }
 
 func scriptKeepsToolsets(t *testing.T, d *desktop.Desktop, _ *desktop.Agent) {
