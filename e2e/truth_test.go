@@ -152,3 +152,18 @@ func TestAPDFInATabIsSavedAsItIs(t *testing.T) {
 		t.Error("the saved file is not the one that the tab shows")
 	}
 }
+
+func TestANavigationThatThePageCutsOffIsAFailure(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	asked := make(chan struct{})
+	slow := agent.Site.Handle(func(_ http.ResponseWriter, r *http.Request) {
+		close(asked)
+		<-r.Context().Done()
+	})
+	cue := agent.Site.Handle(func(http.ResponseWriter, *http.Request) { <-asked })
+	agent.Open(`<button onclick="leave()">Send</button><script>
+		const leave = () => { const cue = new Worker(URL.createObjectURL(new Blob(["fetch('` + cue + `', { mode: 'no-cors' }).then(() => postMessage(1))"])));
+			cue.onmessage = () => { location.href = '` + agent.Site.Page("Inbox") + `' } }</script>`)
+	agent.Must("browser_click", desktop.Args{"target": "text:Send"})
+	agent.Refused("browser_navigate", desktop.Args{"url": slow}).Match(`sent the tab elsewhere`)
+}

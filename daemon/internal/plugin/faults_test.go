@@ -27,7 +27,7 @@ func TestARunawayPluginIsRestartedAndHarmsNoOther(t *testing.T) {
 			t.Parallel()
 			r := newRig(t)
 			bystander := r.add("bystander", `tool('other', () => 'fine');`)
-			match(t, r.Limits, `^\{268435456 5s\}$`)
+			match(t, r.Limits, `^\{268435456 5s false\}$`)
 			r.Limits = cmp.Or(c.limits, r.Limits)
 			r.add("sample", `tool('bad', `+c.body+`); tool('good', () => 'back');`)
 			r.fails("bad", nil, c.pattern)

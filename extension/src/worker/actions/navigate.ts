@@ -48,13 +48,15 @@ async function goThroughHistory(ctx: CallContext, action: ActionState, request: 
   goToHistoryEntry(ctx.cdp, entry.id);
 }
 
-function open(ctx: CallContext, action: ActionState, url: string): void {
+/** Begins a load. The result tells, from then on, whether the browser gave it up. */
+function open(ctx: CallContext, action: ActionState, url: string): { isAborted: boolean } {
   const { tab } = ctx;
+  const result = { isAborted: false };
   if (!tab.debugger.isAttached || tab.isCrashed) {
     tab.isCrashed = false;
     action.expect('navigation', 1000);
     chrome.tabs.update(tab.tabId, { url }).catch(ignore);
-    return;
+    return result;
   }
   const load = { url, isCommitted: false, startedAt: performance.now() };
   tab.loading.set(0, load);
@@ -62,7 +64,11 @@ function open(ctx: CallContext, action: ActionState, url: string): void {
     if (tab.loading.get(0) === load) tab.loading.delete(0);
     tab.changed.fire();
   };
-  loadUrl(ctx.cdp, url).then((hasBegun) => hasBegun || neverBegan(), neverBegan);
+  loadUrl(ctx.cdp, url).then((how) => {
+    result.isAborted = how === 'aborted';
+    if (how !== 'new document') neverBegan();
+  }, neverBegan);
+  return result;
 }
 
 async function navigateAndReport(
@@ -81,8 +87,8 @@ async function navigateAndReport(
   }
   // The browser would only scroll to the fragment. A posted page is not reloaded, since that would send its form again.
   const isSameFragment = url === from && url.includes('#') && !tab.network.wasPosted;
-  if (usesHistory || isSameFragment) await goThroughHistory(ctx, action, usesHistory ? request : { reload: true });
-  else open(ctx, action, url);
+  const opening = usesHistory || isSameFragment ? undefined : open(ctx, action, url);
+  if (!opening) await goThroughHistory(ctx, action, usesHistory ? request : { reload: true });
   await ctx.until(() => !action.expected.has('navigation'), 1000);
   await settle(ctx, action);
   // The debugger cannot attach to one of the browser's warning pages, but can to the page after it.
@@ -94,6 +100,12 @@ async function navigateAndReport(
     tab.loading.delete(0);
     throw new Refusal('load_failed', `Could not load ${url}: the server did not answer in time. Try again later.`);
   }
+  // Just after a click, a page's own navigation wins over the browser's.
+  if (opening?.isAborted && action.hasLoaded(TOP) && !tab.isBlocked)
+    throw new Refusal(
+      'load_failed',
+      `Could not load ${url}: the page that was open sent the tab elsewhere at the same moment. Try again.`,
+    );
   if (url === 'about:blank') return completeReport(ctx, { navigated: true });
   const stayed =
     !action.hasLoaded(TOP) &&

@@ -2,11 +2,11 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Debugger } from './debugger';
 
-/** Resolves to whether a new document began to load. The answer waits for any leave-page prompt. */
-export async function loadUrl(cdp: Debugger, url: string): Promise<boolean> {
+/** Resolves to how the load began. The answer waits for any leave-page prompt. */
+export async function loadUrl(cdp: Debugger, url: string): Promise<'new document' | 'same document' | 'aborted'> {
   const { loaderId, errorText } = await cdp.send('Page.navigate', { url });
-  // A navigation within the document has no loader.
-  return Boolean(loaderId) && errorText !== 'net::ERR_ABORTED';
+  if (errorText === 'net::ERR_ABORTED') return 'aborted';
+  return loaderId ? 'new document' : 'same document';
 }
 
 export function stopLoading(cdp: Debugger): void {
