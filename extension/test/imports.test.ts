@@ -18,7 +18,7 @@ const ALLOWED = {
   'page/snapshot/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
   'page/read/': { code: ['shared/', 'page/dom/', 'page/locators/', 'page/targets/'] },
   'page/view/': { code: ['shared/', 'page/dom/', 'page/locators/', 'page/targets/'] },
-  'page/record/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
+  'page/recorder/': { code: ['shared/', 'page/dom/', 'page/targets/'] },
   'page/records/': { code: ['shared/', 'page/dom/'] },
   'page/search/': { code: ['shared/', 'page/dom/', 'page/targets/', 'page/records/'] },
   'page/collect/': { code: ['shared/', 'page/dom/', 'page/targets/', 'page/records/', 'page/search/'] },

@@ -16,7 +16,7 @@ import { learnSecrets } from './locators/evaluate';
 import { queries } from './queries';
 import { locateFrame, readLocator } from './read/locator-reads';
 import { callPageTool, modelContext, pageTools } from './read/page-tools';
-import { startRecording, stopRecording } from './record/recorder';
+import { startRecording, stopRecording } from './recorder/recorder';
 import { find } from './snapshot/find';
 import {
   corners,

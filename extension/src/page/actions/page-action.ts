@@ -270,7 +270,7 @@ export class PageAction {
     const cause =
       focused && focused !== element
         ? `the focus moved to ${describeElement(focused)}`
-        : 'the page moved or swallowed it';
+        : "the page moved or swallowed it, or one of the browser's own prompts is open over the tab";
     throw new Refusal(
       'not_reached',
       `The input never reached ${describeElement(element)}: ${cause}. Take a snapshot before you try again.`,
