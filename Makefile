@@ -38,7 +38,7 @@ dom:
 e2e:
 	@scripts/ensure browser
 	@scripts/ensure node
-	go test -count 1 -p 1 -timeout 20m ./e2e/...
+	go test -count 1 -p 1 -timeout 30m ./e2e/...
 
 # The short soak, with the race detector in the tests and in the binary.
 race:

@@ -108,6 +108,7 @@ func TestHeldWrites(t *testing.T) {
 		{"a request that cannot be sent later needs no second approval", lostRequestKeepsApproval},
 		{"a held request dies with its page, its tab or its debugger", heldRequestDies},
 		{"a service worker is no way round", serviceWorkerIsBypassed},
+		{"workers start while requests are judged", workersStart},
 		{"a delayed write is asked about between calls", delayedWriteIsHeld},
 		{"scripts, batches and forms go on with no second input", compositeCallsResume},
 		{"a read-only site takes reads alone", readOnlySite},
@@ -214,10 +215,14 @@ func lostRequestKeepsApproval(r *writeRig) {
 	for _, script := range []string{
 		with(`redirect: 'manual'`), with(`redirect: 'error'`), with(`signal: AbortSignal.timeout(clicks === 1 ? 150 : 9000)`),
 		`const worker = new Worker(URL.createObjectURL(new Blob(["onmessage = () => fetch('` + r.Site.URL + `/api/items/7', { method: 'DELETE' }).finally(() => postMessage(1))"])));
-			worker.onmessage = () => show('Ended'); worker.postMessage(1)`,
+			worker.onmessage = () => show('Ended'); worker.postMessage(1);
+			setTimeout(() => {}, 900) // A worker is not waited for, and this timer is.` + "\n",
 	} {
 		r.Open(writePage(script))
 		held := r.click()
+		desktop.Eventually(r.t, "the page to give up", func() bool {
+			return !strings.Contains(script, "AbortSignal") || strings.Contains(r.Must("browser_snapshot", nil).Text, "Failed")
+		})
 		r.got()
 		r.approve(held)
 		r.Refused("browser_click", on("#go")).Match(`Approved, but not sent`)
@@ -278,6 +283,29 @@ func serviceWorkerIsBypassed(r *writeRig) {
 	r.Site.Heard("controlled")
 	isPending(r.t, r.click())
 	r.got()
+}
+
+func workersStart(r *writeRig) {
+	script := func(path, code string) {
+		r.Site.Mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/javascript")
+			fmt.Fprint(w, code)
+		})
+	}
+	script("/dedicated.js", `postMessage(1)`)
+	script("/outer.js", `new Worker('/dedicated.js').onmessage = () => postMessage(1)`)
+	script("/shared.js", `onconnect = ({ ports }) => ports[0].postMessage(1)`)
+	script("/empty.js", ``)
+	r.Open(writePage(`new Worker('/dedicated.js').onmessage = () => say('dedicated');
+		new Worker('/outer.js').onmessage = () => say('nested');
+		new SharedWorker('/shared.js').port.onmessage = () => say('shared');
+		navigator.serviceWorker.register('/empty.js', { scope: '/elsewhere/' }).then(() => say('service'));
+		new OfflineAudioContext(1, 128, 44100).audioWorklet.addModule('/empty.js').then(() => say('audio'));
+		CSS.paintWorklet.addModule('/empty.js').then(() => say('paint'));`))
+	r.click()
+	for _, kind := range []string{"dedicated", "nested", "shared", "service", "audio", "paint"} {
+		r.Site.Heard(kind)
+	}
 }
 
 func delayedWriteIsHeld(r *writeRig) {

@@ -20,7 +20,12 @@ export async function startPausing(cdp: Debugger, sessionId?: string): Promise<b
   const [, , , canPark] = await Promise.all([
     cdp.send('Fetch.enable', { patterns: TYPES.map((resourceType) => ({ resourceType })) }, sessionId),
     // A cross-site frame that loads before its session pauses requests would never pause any.
-    cdp.send('Target.setAutoAttach', { ...ATTACH_TO_FRAMES, waitForDebuggerOnStart: true }, sessionId),
+    // New workers then wait too, and one that the filter left out could never be started.
+    cdp.send(
+      'Target.setAutoAttach',
+      { ...ATTACH_TO_FRAMES, waitForDebuggerOnStart: true, filter: undefined },
+      sessionId,
+    ),
     // A site's service worker would send the page's requests unseen.
     cdp.send('Network.setBypassServiceWorker', { bypass: true }, sessionId),
     cdp
@@ -40,6 +45,14 @@ export function stopPausing(cdp: Debugger): void {
 /** Lets a new cross-site frame load. While requests pause, it waits for this. */
 export function startFrame(cdp: Debugger, sessionId: string): void {
   cdp.send('Runtime.runIfWaitingForDebugger', undefined, sessionId).catch(ignore);
+}
+
+/** Lets a new worker run, and leaves it alone from then on. parentId is the session that announced it. */
+export function startWorker(cdp: Debugger, sessionId: string, parentId?: string): void {
+  cdp
+    .send('Runtime.runIfWaitingForDebugger', undefined, sessionId)
+    .then(() => cdp.send('Target.detachFromTarget', { sessionId }, parentId))
+    .catch(ignore);
 }
 
 export function isParked({ responseErrorReason, responseStatusCode }: PausedRequest): boolean {

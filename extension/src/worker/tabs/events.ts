@@ -3,7 +3,7 @@ import { NoticeCancelled, NoticeEvent, NoticeWritesGone, type PageEvent } from '
 import { isAllowed } from '../../shared/sites';
 import { type EventHandlers, onDebuggerEvents } from '../cdp/events';
 import { closeDialog } from '../cdp/page';
-import { startFrame } from '../cdp/paused-requests';
+import { startFrame, startWorker } from '../cdp/paused-requests';
 import { passFileInputToPageScript } from '../cdp/runtime';
 import { injectEarly } from '../frames/call-page';
 import { TOP } from '../frames/frame';
@@ -28,7 +28,11 @@ function emit(tab: TabState, name: string, url: string, more: Partial<PageEvent>
 }
 
 const DEBUGGER_EVENTS: EventHandlers<TabState> = {
-  frameSessionOpened(tab, { sessionId, waitingForDebugger }) {
+  frameSessionOpened(tab, { sessionId, waitingForDebugger, targetInfo }, parentId) {
+    if (targetInfo.type !== 'iframe') {
+      startWorker(tab.debugger, sessionId, parentId);
+      return;
+    }
     tab.debugger.addFrameSession(sessionId);
     tab.writes.frameSessionOpened(sessionId);
     if (waitingForDebugger) startFrame(tab.debugger, sessionId);
