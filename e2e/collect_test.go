@@ -75,7 +75,9 @@ func TestCollectFollowsAListThatGrows(t *testing.T) {
 	wantCollected(t, agent.Must(collect, nil), 30, true, "Post number 29")
 	agent.Open(`<iframe src="` + agent.Site.Page(button) + `" width="600" height="400"></iframe>`)
 	wantCollected(t, agent.Must(collect, nil), 30, true, "Post number 29")
-	agent.Open(postFeed + `<p id="end">.</p><div style="height:3000px"></div><script>new IntersectionObserver(([at]) => at.isIntersecting && more()).observe($('end'))</script>`)
+	// This feed misses one arrival at its end, as one does that is still busy with the last.
+	agent.Open(postFeed + `<p id="end">.</p><div style="height:3000px"></div><script>let arrivals = 0;
+		new IntersectionObserver((all) => all.at(-1).isIntersecting && ++arrivals != 2 && more()).observe($('end'))</script>`)
 	wantCollected(t, agent.Must(collect, desktop.Args{"max": 35}).Match(`past max`), 35, false, "Post number 34")
 }
 

@@ -47,6 +47,8 @@ const (
 	moveDraw
 	moveScroll
 	moveToBottom
+	// moveToTop lets the list's end come into view once more.
+	moveToTop
 	moveClick
 	moveStop
 )
@@ -83,6 +85,8 @@ type walk struct {
 	idleClicks, idleScrolls int
 	// grewByScrolling is true once a scroll to the list's end has brought rows, and scrolledInVain once one has not.
 	grewByScrolling, scrolledInVain bool
+	// wentToTop is true after a moveToTop, until the next new row.
+	wentToTop bool
 }
 
 // run returns why the list is not whole, or "" if it is.
@@ -147,7 +151,7 @@ func (w *walk) take(part protocol.ListPart) error {
 			w.pages++
 		}
 		w.grewByScrolling = w.grewByScrolling || w.step == moveScroll || w.step == moveToBottom
-		w.gained, w.waited, w.idleClicks, w.idleScrolls = true, 0, 0, 0
+		w.gained, w.wentToTop, w.waited, w.idleClicks, w.idleScrolls = true, false, 0, 0, 0
 		w.report(w.rows, w.pages)
 	}
 	return err
@@ -235,6 +239,9 @@ func (w *walk) atLastRow(part protocol.ListPart) decision {
 		return w.end(part)
 	case canScroll && !at.AtEnd:
 		return decision{move: moveToBottom}
+	case canScroll && w.grewByScrolling && !w.wentToTop && !at.UndrawnAbove && w.waited >= endPatience:
+		// A feed loads when its end enters the view, and may have missed that the end had left it.
+		return decision{move: moveToTop}
 	case w.waited < patience:
 		return decision{move: moveWait}
 	}
@@ -266,6 +273,9 @@ func (w *walk) perform(next move, part protocol.ListPart) (err error) {
 	case moveToBottom:
 		w.idleScrolls++
 		outcome, err = w.page.scroll(part.Scroll.Ref, "bottom", 0)
+	case moveToTop:
+		w.wentToTop = true
+		outcome, err = w.page.scroll(part.Scroll.Ref, "top", 0)
 	case moveClick:
 		w.scrolledInVain = w.scrolledInVain || w.idleScrolls > 0
 		w.idleClicks, w.idleScrolls = w.idleClicks+1, 0

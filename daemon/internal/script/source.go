@@ -16,7 +16,7 @@ const (
 var (
 	startsArrow    = text.Regexp(`^` + comments + `\(?\s*(?:async\b\s*)?(?:\([^()]*\)(?:\s*:[^=]+)?|\w+)\s*=>`)
 	startsFunction = text.Regexp(`^` + comments + `\(?\s*(?:async\s+)?function\b\s*(\w*)\s*\(`)
-	exportsDefault = text.Regexp(`(?m)(?:^|;)\s*export\s+default\b`)
+	exportsDefault = text.Regexp(`(?m)(?:^|;)[\s\pZ]*export[\s\pZ]+default\b`)
 )
 
 // sourceOf makes a module of a function, of a function's bare body, or of a module. Every line keeps its number.
