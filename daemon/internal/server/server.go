@@ -66,14 +66,15 @@ func New(ctx context.Context, cfg Config) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.socket, err = control.Listen(cfg.Home); err != nil {
-		return nil, err
-	}
-	s.release = append(s.release, func() { _ = s.socket.Close() })
 	if s.port, err = listenOnPort(cfg.Home, settings.Current().Port); err != nil {
 		return nil, err
 	}
 	s.release = append(s.release, func() { _ = s.port.Close() })
+	// The socket comes second, so that no client sends a call to a daemon that then fails for its port.
+	if s.socket, err = control.Listen(cfg.Home); err != nil {
+		return nil, err
+	}
+	s.release = append(s.release, func() { _ = s.socket.Close() })
 	s.routes, err = s.wire(cfg, settings)
 	return s, err
 }
