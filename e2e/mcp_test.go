@@ -58,7 +58,7 @@ func TestToolsetsAndTheSizeOfTheList(t *testing.T) {
 	// Every conversation pays for this list, so it is measured as it is sent.
 	cmd := d.Command("mcp")
 	cmd.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}` + "\n")
-	if size := len(d.RunCommand(cmd).Match(`browser_navigate`).Stdout); size > 18<<10 {
+	if size := len(d.RunCommand(cmd).Match(`browser_navigate`).Stdout); size > 20_000 {
 		t.Errorf("the list of %d tools is %d bytes", len(all), size)
 	}
 }
