@@ -15,6 +15,8 @@ type graveWrite struct {
 	wasHeld, isApproved, isReportedSent bool
 	arrivals                            int
 	cameUnapproved                      bool
+	// wasCutOff is true if a fault ended the click before its request had been judged. The browser then sends it.
+	wasCutOff bool
 }
 
 // withWrite changes the record of a write.
@@ -48,7 +50,10 @@ func (w *worker) holdWrite() heldWrite {
 	if approval := w.last.Outcome.Approval; approval != nil && approval.Status == protocol.ApprovalPending {
 		held.question = approval.ID
 	}
-	w.ledger.withWrite(held.id, func(write *graveWrite) { write.wasHeld = held.question != "" })
+	w.ledger.withWrite(held.id, func(write *graveWrite) {
+		write.wasHeld = held.question != ""
+		write.wasCutOff = !write.wasHeld && (w.last.Failed || w.last.Outcome.Closed)
+	})
 	return held
 }
 
@@ -84,7 +89,8 @@ func (l *ledger) auditWrites() string {
 		{"Held", false, func(w *graveWrite) bool { return w.wasHeld }},
 		{"Approved and sent", false, func(w *graveWrite) bool { return w.arrivals > 0 && !w.cameUnapproved }},
 		{"Approved, and lost to a fault", false, func(w *graveWrite) bool { return w.isApproved && w.arrivals == 0 }},
-		{"Sent unapproved", true, func(w *graveWrite) bool { return w.cameUnapproved }},
+		{"Sent unapproved, as a fault cut its click off before the verdict", false, func(w *graveWrite) bool { return w.cameUnapproved && w.wasCutOff }},
+		{"Sent unapproved in any other case", true, func(w *graveWrite) bool { return w.cameUnapproved && !w.wasCutOff }},
 		{"Sent twice", true, func(w *graveWrite) bool { return w.arrivals > 1 }},
 		{"Reported as sent, but not sent", true, func(w *graveWrite) bool { return w.isReportedSent && w.arrivals == 0 }},
 	} {
