@@ -16,18 +16,23 @@ import (
 	"github.com/pillion-mcp/pillion/internal/version"
 )
 
-var scripts = []struct {
+type script struct {
 	entry, output string
 	format        api.Format
-}{
-	{"src/worker/main.ts", "worker.js", api.FormatESModule},
-	{"src/page/main.ts", "page.js", api.FormatIIFE},
-	{"src/ui/popup.ts", "popup.js", api.FormatESModule},
-	{"src/ui/approval.ts", "approval.js", api.FormatESModule},
 }
 
 // Files returns the built extension, by slash-separated path.
 func Files() (map[string][]byte, error) {
+	scripts := []script{{"src/worker/main.ts", "worker.js", api.FormatESModule}, {"src/page/main.ts", "page.js", api.FormatIIFE}}
+	copied := map[string]string{"manifest.json": "manifest.json", "style.css": "src/ui/style.css"}
+	// Each folder src/ui/NAME with an index.html is a page: NAME.html, NAME.js from main.ts, and NAME.css from style.css.
+	pages, _ := fs.Glob(sources, "src/ui/*/index.html")
+	for _, page := range pages {
+		folder := path.Dir(page)
+		name := path.Base(folder)
+		scripts = append(scripts, script{folder + "/main.ts", name + ".js", api.FormatESModule})
+		copied[name+".html"], copied[name+".css"] = page, folder+"/style.css"
+	}
 	contents := map[string][]byte{}
 	for _, script := range scripts {
 		code, err := bundle(script.entry, script.format)
@@ -36,10 +41,9 @@ func Files() (map[string][]byte, error) {
 		}
 		contents[script.output] = code
 	}
-	for _, pattern := range []string{"manifest.json", "src/ui/*.html", "src/ui/*.css"} {
-		names, _ := fs.Glob(sources, pattern)
-		for _, name := range names {
-			contents[path.Base(name)], _ = sources.ReadFile(name)
+	for output, source := range copied {
+		if data, err := sources.ReadFile(source); err == nil {
+			contents[output] = data
 		}
 	}
 	contents["manifest.json"] = bytes.Replace(contents["manifest.json"], []byte("0.0.0"), []byte(manifestVersion()), 1)

@@ -3,9 +3,11 @@ package extension
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"testing"
 )
 
@@ -35,7 +37,11 @@ func TestWriteMakesAWholeFolderAndRepairsIt(t *testing.T) {
 		if err := Write(dir); err != nil || BuildIn(dir) != Build() {
 			t.Fatalf("got build %q and %v", BuildIn(dir), err)
 		}
-		for _, name := range []string{"manifest.json", "popup.html", "approval.html"} {
+		pages, _ := fs.Glob(os.DirFS(dir), "*.html")
+		if !slices.Contains(pages, "popup.html") || !slices.Contains(pages, "approval.html") {
+			t.Errorf("the pages are %v", pages)
+		}
+		for _, name := range append(pages, "manifest.json") {
 			text, _ := os.ReadFile(filepath.Join(dir, name))
 			for _, used := range regexp.MustCompile(`[\w/]+\.(js|css|png|html)\b`).FindAllString(string(text), -1) {
 				if _, err := os.Stat(filepath.Join(dir, used)); err != nil {

@@ -1,4 +1,4 @@
-// The messages between the worker and the extension's own pages: the popup and the approval window.
+// The messages between the worker and the extension's own pages.
 
 import type { Command, Panel, PanelClient } from './protocol';
 

@@ -1,4 +1,4 @@
-// The port from the popup or the approval window to the worker. It reconnects when the worker restarts.
+// The port from one of the extension's own pages to the worker. It reconnects when the worker restarts.
 
 import type { UiMessage, UiReply, UiRequest, UiUpdate, View } from '../shared/ui-messages';
 
@@ -6,7 +6,7 @@ const waiting = new Map<number, (reply: UiReply) => void>();
 let port: chrome.runtime.Port;
 let lastId = 0;
 
-export function connectToWorker(name: 'popup' | 'approval', show: (view: View) => void): void {
+export function connectToWorker(name: string, show: (view: View) => void): void {
   port = chrome.runtime.connect({ name });
   port.onMessage.addListener(({ view, reply }: UiUpdate) => {
     if (view) show(view);

@@ -1,4 +1,4 @@
-// The worker's side of the popup and the approval window.
+// The worker's side of the extension's own pages.
 
 import { type Command, NoticeCommand, NoticeObeyed, NoticePanel, type Obeyed, type Panel } from '../../shared/protocol';
 import { messageOf } from '../../shared/refusal';
@@ -44,7 +44,6 @@ async function publish(): Promise<void> {
 
 /** Checks the sender's origin, because a content script in a web page has the extension's id too. */
 function acceptPage(page: chrome.runtime.Port): void {
-  if (page.name !== 'popup' && page.name !== 'approval') return;
   if (page.sender?.origin !== location.origin || !page.sender.url?.startsWith(`${location.origin}/`)) {
     page.disconnect();
     return;

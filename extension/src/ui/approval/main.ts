@@ -1,11 +1,11 @@
 // The approval window. It shows the oldest request, and closes when none is left.
 
-import { type Approval, AskHandover } from '../shared/protocol';
-import { siteOf, type View } from '../shared/ui-messages';
-import { answerButtons, guardAgainstTyping } from './answer-buttons';
-import { fact, whatWillHappen, whyItAsks } from './approval-facts';
-import { byId, type Child, draw, el } from './dom';
-import { ask, connectToWorker } from './worker-port';
+import { type Approval, AskHandover } from '../../shared/protocol';
+import { siteOf, type View } from '../../shared/ui-messages';
+import { answerButtons, guardAgainstTyping } from '../answer-buttons';
+import { fact, whatWillHappen, whyItAsks } from '../approval-facts';
+import { byId, type Child, draw, el } from '../dom';
+import { ask, connectToWorker } from '../worker-port';
 
 function show({ link, panel }: View): void {
   const approvals = panel?.approvals ?? [];

@@ -1,14 +1,14 @@
 // The toolbar popup.
 
-import type { Approval, Finding, PanelAction } from '../shared/protocol';
-import type { LinkState } from '../shared/ui-messages';
-import { siteOf, summarise, type View } from '../shared/ui-messages';
-import { answerButtons, guardAgainstTyping } from './answer-buttons';
-import { whatWillHappen, whyItAsks } from './approval-facts';
-import { byId, type Child, draw, el, withCode } from './dom';
-import { drawClients } from './popup-clients';
-import { drawRecording } from './popup-recording';
-import { askOrAlert, connectToWorker } from './worker-port';
+import type { Approval, Finding, PanelAction } from '../../shared/protocol';
+import type { LinkState } from '../../shared/ui-messages';
+import { siteOf, summarise, type View } from '../../shared/ui-messages';
+import { answerButtons, guardAgainstTyping } from '../answer-buttons';
+import { whatWillHappen, whyItAsks } from '../approval-facts';
+import { byId, type Child, draw, el, withCode } from '../dom';
+import { askOrAlert, connectToWorker } from '../worker-port';
+import { drawClients } from './clients';
+import { drawRecording } from './recording';
 
 const profile = byId<HTMLInputElement>('profile');
 const FAILURE_LABELS: Record<string, string> = {

@@ -1,9 +1,9 @@
 // The popup's list of clients, with the tabs that each works in.
 
-import type { PanelClient } from '../shared/protocol';
-import type { CallerTabs } from '../shared/ui-messages';
-import { draw, el } from './dom';
-import { askOrAlert } from './worker-port';
+import type { PanelClient } from '../../shared/protocol';
+import type { CallerTabs } from '../../shared/ui-messages';
+import { draw, el } from '../dom';
+import { askOrAlert } from '../worker-port';
 
 type Tab = { id: number; windowId: number; title: string };
 

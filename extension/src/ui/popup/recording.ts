@@ -1,7 +1,7 @@
 // The part of the popup that records a routine.
-import type { Recording } from '../shared/protocol';
-import { byId, draw, withCode } from './dom';
-import { askOrAlert } from './worker-port';
+import type { Recording } from '../../shared/protocol';
+import { byId, draw, withCode } from '../dom';
+import { askOrAlert } from '../worker-port';
 
 export function drawRecording(recording: Recording | undefined): void {
   const isRunning = recording !== undefined && !recording.result;
