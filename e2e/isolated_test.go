@@ -76,6 +76,22 @@ func TestDemo(t *testing.T) {
 	awaitNothingLeft(t, temp, nil)
 }
 
+// Claude Desktop's bundle sets PILLION_BUNDLE, which its tasks' private daemons inherit.
+func TestAThrowawayRegistersNoNativeHost(t *testing.T) {
+	d, _ := offlineDesktop(t)
+	user, private := t.TempDir(), t.TempDir()
+	desktop.WriteFile(t, user+"/.config/chromium/Local State", "{}")
+	server := d.Command("mcp", "--isolated", "--headless", "--private-home", private)
+	server.Env = append(server.Env, "HOME="+user, "XDG_CONFIG_HOME=", "PILLION_BUNDLE=1")
+	agent := desktop.ConnectAs(t, "claude-ai", server)
+	agent.Must("browser_tabs", desktop.Args{"action": "list"})
+	for _, pattern := range []string{user + "/.config/*", private + "/profile"} {
+		if found, _ := filepath.Glob(pattern + "/NativeMessagingHosts/*"); len(found) > 0 {
+			t.Errorf("registered %s", found)
+		}
+	}
+}
+
 func TestIsolatedOpensACrashedBrowserAgain(t *testing.T) {
 	d, _ := offlineDesktop(t)
 	agent := d.Agent(t, "--isolated", "--headless")

@@ -54,8 +54,35 @@ func BuildIn(dir string) string {
 }
 
 type stamp struct {
-	Build string         `json:"build"`
-	Sizes map[string]int `json:"sizes"`
+	Build  string         `json:"build"`
+	Sizes  map[string]int `json:"sizes"`
+	Daemon Daemon         `json:"daemon,omitzero"`
+}
+
+// Daemon is where one daemon listens, and the key that it asks for.
+type Daemon struct {
+	Port int    `json:"port"`
+	Key  string `json:"key"`
+}
+
+// WriteBound makes dir hold a copy of the extension that connects to one daemon, and never looks for another.
+func WriteBound(dir string, daemon Daemon) error {
+	contents, err := Files()
+	if err != nil {
+		return err
+	}
+	var bound stamp
+	if err := json.Unmarshal(contents[stampFile], &bound); err != nil {
+		return err
+	}
+	bound.Daemon = daemon
+	if contents[stampFile], err = json.Marshal(bound); err != nil {
+		return err
+	}
+	if err := replaceFolder(dir, contents); err != nil {
+		return err
+	}
+	return os.Chmod(dir, 0o700) // It holds the key.
 }
 
 // Write makes dir hold this binary's extension. A failure leaves the old folder whole.

@@ -45,7 +45,7 @@ func (d *Desktop) StartProfile(folder string) User {
 		d.installed = append(d.installed, folder)
 	}
 	browser, err := throwaway.Launch(context.Background(), throwaway.Options{
-		Profile: folder, Downloads: d.Files, Headless: os.Getenv("HEADED") == "",
+		Profile: folder, Downloads: d.Files, Headless: os.Getenv("HEADED") == "", DeveloperMode: true,
 		Extensions: append([]string{d.Home + "/extension"}, d.options.Extensions...),
 		Flags:      append(LoopbackOnly(), d.options.BrowserFlags...),
 		// As on a real desktop, the browser does not inherit the shell's variables.

@@ -32,6 +32,8 @@ type Options struct {
 	// Downloads is where a new profile saves files.
 	Downloads string
 	Headless  bool
+	// DeveloperMode lets an unpacked extension reload itself. It works on Linux only: elsewhere Chrome resets the setting.
+	DeveloperMode bool
 	// Extensions are folders, loaded as unpacked extensions.
 	Extensions []string
 	Flags      []string
@@ -150,6 +152,8 @@ func flags(options Options) []string {
 		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,Translate,MediaRouter,OptimizationHints",
 		// Without this, Debian's launcher switches off every extension that is not on the command line.
 		"--enable-remote-extensions",
+		// Started by an administrator on Windows, Chrome would start itself again with fewer rights, and without the pipes.
+		"--do-not-de-elevate",
 	}
 	if options.Headless {
 		list = append(list, "--headless", "--disable-gpu")
@@ -163,7 +167,7 @@ func flags(options Options) []string {
 	return slices.Concat(list, options.Flags, []string{"about:blank"})
 }
 
-// writePreferences sets up a new profile. Without developer mode, an unpacked extension is disabled when it reloads.
+// writePreferences sets up a new profile.
 func writePreferences(options Options) error {
 	path := filepath.Join(options.Profile, "Default", "Preferences")
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
@@ -171,7 +175,7 @@ func writePreferences(options Options) error {
 	}
 	raw, err := json.Marshal(map[string]any{
 		"download":   map[string]any{"default_directory": options.Downloads},
-		"extensions": map[string]any{"ui": map[string]any{"developer_mode": true}},
+		"extensions": map[string]any{"ui": map[string]any{"developer_mode": options.DeveloperMode}},
 	})
 	if err != nil {
 		return err

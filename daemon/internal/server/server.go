@@ -29,6 +29,8 @@ type Config struct {
 	Home config.Home
 	// Isolated makes a private daemon for a throwaway browser: it takes a free port, and asks for no approvals.
 	Isolated bool
+	// BrowserKey is what an isolated daemon's browser must know. No other browser is let in.
+	BrowserKey string
 }
 
 // Server is a daemon that holds its home's lock, its control socket and its loopback port.

@@ -53,13 +53,14 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	r := routes{control: http.NewServeMux(), web: http.NewServeMux()}
 
 	// The link to the browser, and the gate that every call to it passes.
-	if err := refreshExtension(home); err != nil {
+	if err := refreshExtension(cfg); err != nil {
 		slog.Warn("the extension was not refreshed", "error", err)
 	}
 	redactor := redact.New()
 	keyring := secrets.Open(home, redactor.AddStored)
 	hub := bridge.NewHub(ctx, bridge.Options{
 		Port: port, Origin: extension.Origin, ProfilesFile: home.Path("profiles.json"), ExtensionDir: home.Extension(), Bus: bus, Keys: keyring.Pairings(),
+		OnlyKey: cfg.BrowserKey,
 	})
 	hub.OnNotice(protocol.NoticeOtherNumbers, func(_ bridge.Link, data json.RawMessage) {
 		var numbers []string
@@ -141,7 +142,11 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 
 // refreshExtension runs before the daemon answers, so after an upgrade the extension finds the new files
 // when it reconnects, and reloads itself.
-func refreshExtension(home config.Home) error {
+func refreshExtension(cfg Config) error {
+	if cfg.Isolated {
+		return nil // Its home is temporary, so the user's browsers must never be pointed at it.
+	}
+	home := cfg.Home
 	setup := daemonctl.Installer(home)
 	// A Claude Desktop bundle has no install step.
 	if os.Getenv("PILLION_BUNDLE") != "" {

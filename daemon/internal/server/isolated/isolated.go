@@ -5,15 +5,16 @@ package isolated
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"sync"
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
-	"github.com/pillion-mcp/pillion/daemon/internal/desktop/daemonctl"
 	"github.com/pillion-mcp/pillion/daemon/internal/server"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
+	"github.com/pillion-mcp/pillion/extension"
 	"github.com/pillion-mcp/pillion/internal/throwaway"
 )
 
@@ -42,6 +43,7 @@ type Daemon struct {
 	cancel     context.CancelFunc
 	stopped    chan struct{}
 	removeData func()
+	browserKey string
 	mu         sync.Mutex
 	browser    *throwaway.Browser
 }
@@ -61,9 +63,10 @@ func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
 	home.Settings = cmp.Or(options.Settings, home.Settings)
 	ctx, cancel := context.WithCancel(ctx)
 	started, stopped := make(chan error, 1), make(chan struct{})
+	browserKey := rand.Text()
 	go func() {
 		defer close(stopped)
-		daemon, err := server.New(ctx, server.Config{Home: home, Isolated: true})
+		daemon, err := server.New(ctx, server.Config{Home: home, Isolated: true, BrowserKey: browserKey})
 		if started <- err; err == nil {
 			daemon.Run()
 		}
@@ -71,6 +74,7 @@ func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
 	return &Daemon{
 		Home: home, Client: control.NewClient(home), Headless: options.Headless || !throwaway.HasDisplay(),
 		AwaitStart: sync.OnceValue(func() error { return <-started }), ctx: ctx, cancel: cancel, stopped: stopped, removeData: removeData,
+		browserKey: browserKey,
 	}, nil
 }
 
@@ -91,12 +95,17 @@ func (d *Daemon) Browser() (*throwaway.Browser, error) {
 	if err := d.ctx.Err(); err != nil {
 		return nil, err
 	}
-	profile := d.Home.Path("profile")
-	if err := daemonctl.Installer(d.Home).InstallHost(profile); err != nil {
+	status, err := control.GetStatus.Call(d.ctx, d.Client, control.None{})
+	if err != nil {
+		return nil, err
+	}
+	// A native host cannot introduce this browser: on Windows, all profiles share one registration with the user's own.
+	folder := d.Home.Path("throwaway-extension")
+	if err := extension.WriteBound(folder, extension.Daemon{Port: status.Port, Key: d.browserKey}); err != nil {
 		return nil, err
 	}
 	browser, err := throwaway.Launch(d.ctx, throwaway.Options{
-		Profile: profile, Downloads: d.Home.Output(), Headless: d.Headless, Extensions: []string{d.Home.Extension()},
+		Profile: d.Home.Path("profile"), Downloads: d.Home.Output(), Headless: d.Headless, Extensions: []string{folder},
 	})
 	if err != nil {
 		return nil, err
@@ -104,7 +113,7 @@ func (d *Daemon) Browser() (*throwaway.Browser, error) {
 	if _, err := d.Client.AwaitBrowser(d.ctx, connectTimeout); err != nil {
 		browser.Kill()
 		if errors.Is(err, context.DeadlineExceeded) {
-			err = fmt.Errorf("the throwaway browser's extension did not connect within %s; set PILLION_BROWSER to a Chrome or Chromium that allows native messaging (Snap and Flatpak ones do not)", connectTimeout)
+			err = fmt.Errorf("the throwaway browser's extension did not connect within %s; set PILLION_BROWSER to a Chrome or Chromium whose policies allow unpacked extensions", connectTimeout)
 		}
 		return nil, err
 	}

@@ -88,10 +88,13 @@ func (h *Hub) admit(l *link) (proof string, err error) {
 	if !isName(l.hello.ProfileID) || !isName(l.hello.Browser) || !isName(l.hello.Build) {
 		return "", errors.New("the hello lacks a profile id, a browser name or a build id")
 	}
-	if l.hello.Key == "" {
-		proof, err = h.credentials.redeem(l.hello.Proof)
-	} else {
+	switch {
+	case l.hello.Key != "":
 		err = h.challenge(l)
+	case h.options.OnlyKey != "":
+		err = errors.New("this daemon serves only its own throwaway browser")
+	default:
+		proof, err = h.credentials.redeem(l.hello.Proof)
 	}
 	if err != nil {
 		return "", err

@@ -24,6 +24,8 @@ type Options struct {
 	ExtensionDir string
 	Bus          *dispatch.Bus
 	Keys         Keys
+	// OnlyKey, if set, is the one way in: tickets, codes and stored keys admit nobody.
+	OnlyKey string
 }
 
 // Hub accepts the extension's WebSockets and implements Links.

@@ -94,6 +94,24 @@ func (r *rig) greet(id string, change func(*protocol.Hello)) (*link, protocol.Me
 	return end, first
 }
 
+// prove plays a paired extension, and returns the daemon's last word and the key that a code would turn into.
+func (r *rig) prove(kind, key string) (answer json.RawMessage, derived string) {
+	end, first := r.greet("a", func(hello *protocol.Hello) { hello.Key, hello.Nonce = kind, "n" })
+	defer func() { _ = end.conn.Close() }()
+	var challenge protocol.Challenge
+	if first.Method != protocol.NoticeChallenge || json.Unmarshal(first.Data, &challenge) != nil {
+		return first.Data, ""
+	}
+	sign := func(purpose string) string {
+		mac := hmac.New(sha256.New, []byte(key))
+		fmt.Fprintf(mac, "%s\n1\na\nn\n%s", purpose, challenge.Nonce)
+		return hex.EncodeToString(mac.Sum(nil))
+	}
+	end.Notify(protocol.NoticeProof, sign("extension"))
+	welcome, _ := end.read(time.Minute)
+	return welcome.Data, sign("key")
+}
+
 func (r *rig) pick(profile string) string {
 	found, err := r.Pick(r.t.Context(), profile)
 	if err != nil {
@@ -122,6 +140,24 @@ func TestOnlyAFreshTicketFromTheExtensionGetsIn(t *testing.T) {
 	contains(t, welcome.Data, ticket.DaemonProof)
 	_, welcome = r.greet("b", use)
 	contains(t, welcome.Data, "used or too old")
+}
+
+func TestAThrowawaysDaemonLetsNoOtherBrowserIn(t *testing.T) {
+	r := newRig(t, t.TempDir())
+	r.options.OnlyKey = "the throwaway's"
+	_, welcome := r.greet("with a ticket", nil)
+	contains(t, welcome.Data, "only its own throwaway browser")
+
+	_, code, _ := strings.Cut(r.PairingCode(), "-")
+	_ = r.options.Keys.SetKey("a", "stored earlier")
+	for _, c := range []struct{ kind, key, want string }{
+		{protocol.KeyFromCode, strings.ReplaceAll(code, "-", ""), "does not match"},
+		{"stored", "stored earlier", "does not match"},
+		{"stored", r.options.OnlyKey, `"profile":"Chrome"`},
+	} {
+		answer, _ := r.prove(c.kind, c.key)
+		contains(t, answer, c.want)
+	}
 }
 
 func TestAMismatchNamesTheSideToUpdate(t *testing.T) {
@@ -202,31 +238,15 @@ func TestASilentBrowserIsDropped(t *testing.T) {
 
 func TestPairingNeedsTheCodeOnceAndTheKeyAfterwards(t *testing.T) {
 	r := newRig(t, t.TempDir())
-	prove := func(kind, key string) (answer json.RawMessage, derived string) {
-		end, first := r.greet("a", func(hello *protocol.Hello) { hello.Key, hello.Nonce = kind, "n" })
-		defer func() { _ = end.conn.Close() }()
-		var challenge protocol.Challenge
-		if first.Method != protocol.NoticeChallenge || json.Unmarshal(first.Data, &challenge) != nil {
-			return first.Data, ""
-		}
-		sign := func(purpose string) string {
-			mac := hmac.New(sha256.New, []byte(key))
-			fmt.Fprintf(mac, "%s\n1\na\nn\n%s", purpose, challenge.Nonce)
-			return hex.EncodeToString(mac.Sum(nil))
-		}
-		end.Notify(protocol.NoticeProof, sign("extension"))
-		welcome, _ := end.read(time.Minute)
-		return welcome.Data, sign("key")
-	}
 	code := strings.ReplaceAll(strings.TrimPrefix(r.PairingCode(), "1-"), "-", "")
-	answer, _ := prove(protocol.KeyFromCode, "guess")
+	answer, _ := r.prove(protocol.KeyFromCode, "guess")
 	contains(t, answer, "does not match")
-	answer, key := prove(protocol.KeyFromCode, code)
+	answer, key := r.prove(protocol.KeyFromCode, code)
 	contains(t, answer, `"profile":"Chrome"`)
-	answer, _ = prove(protocol.KeyFromCode, code)
+	answer, _ = r.prove(protocol.KeyFromCode, code)
 	contains(t, answer, "used or too old")
-	answer, _ = prove("stored", code)
+	answer, _ = r.prove("stored", code)
 	contains(t, answer, "does not match")
-	answer, _ = prove("stored", key)
+	answer, _ = r.prove("stored", key)
 	contains(t, answer, `"profile":"Chrome"`)
 }

@@ -92,6 +92,9 @@ func (h *Hub) DropPaired() {
 var errNoCode = errors.New("that code is used or too old; run `pillion pair` for a new one")
 
 func (h *Hub) keyFor(hello protocol.Hello) (string, error) {
+	if h.options.OnlyKey != "" {
+		return h.options.OnlyKey, nil
+	}
 	if hello.Key != protocol.KeyFromCode {
 		return h.options.Keys.Key(hello.ProfileID)
 	}

@@ -75,6 +75,8 @@ async function connect(serve: Serve): Promise<boolean> {
 }
 
 async function findDaemon(): Promise<Credentials | undefined> {
+  const { daemon } = await readStamp();
+  if (daemon) return daemon;
   const ticket = await askHost();
   if (ticket.port) return ticket;
   const pairing = await storedPairing();
@@ -116,11 +118,16 @@ function askHost(): Promise<Ticket> {
   });
 }
 
-/** An upgraded daemon rewrites the extension's folder before it listens. Reloads at most once for each build. */
-async function reloadIfReplaced(): Promise<void> {
-  const { build } = await fetch('build.json', { cache: 'no-store' })
+/** What the extension's folder says now. Only a throwaway browser's copy is bound to a daemon. */
+function readStamp(): Promise<{ build: string; daemon?: Pairing }> {
+  return fetch('build.json', { cache: 'no-store' })
     .then((response) => response.json())
     .catch(() => ({ build: PILLION_BUILD }));
+}
+
+/** An upgraded daemon rewrites the extension's folder before it listens. Reloads at most once for each build. */
+async function reloadIfReplaced(): Promise<void> {
+  const { build } = await readStamp();
   if (build === PILLION_BUILD) return;
   const attempt = `${PILLION_BUILD} ${build}`;
   if ((await chrome.storage.local.get('reloaded')).reloaded === attempt) return;
