@@ -2,11 +2,18 @@ module github.com/pillion-mcp/pillion
 
 go 1.26.8
 
+// Windows' junctions count as links, so that the checks of paths follow them.
+godebug (
+	winreadlinkvolume=0
+	winsymlink=0
+)
+
 require (
 	codeberg.org/readeck/go-readability/v2 v2.1.3
 	fyne.io/systray v1.12.2
 	github.com/JohannesKaufmann/html-to-markdown/v2 v2.5.2
 	github.com/Masterminds/semver/v3 v3.5.0
+	github.com/Microsoft/go-winio v0.6.4
 	github.com/anthropics/anthropic-sdk-go/v2 v2.19.0
 	github.com/dop251/goja v0.0.0-20261118204651-8dfece3d1e1d
 	github.com/evanw/esbuild v0.28.2

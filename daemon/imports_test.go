@@ -63,6 +63,7 @@ var importers = map[string][]string{
 	"codeberg.org/readeck/go-readability":          {inner + "content/extract"},
 	"fyne.io/systray":                              {inner + "desktop/tray"},
 	"github.com/JohannesKaufmann/html-to-markdown": {inner + "content/extract"},
+	"github.com/Microsoft/go-winio":                {inner + "transport/control"},
 	"github.com/anthropics/anthropic-sdk-go":       {inner + "task/llm"},
 	"github.com/dop251/goja":                       {inner + "sandbox"},
 	"github.com/evanw/esbuild":                     {inner + "sandbox", inner + "plugin", inner + "script", "extension"},

@@ -42,8 +42,10 @@ type Server struct {
 	services     context.Context
 	stopServices context.CancelFunc
 	bus          *dispatch.Bus
-	socket, port net.Listener
-	routes       routes
+	port         net.Listener
+	// sockets has the control socket first, then any that older versions look for.
+	sockets []net.Listener
+	routes  routes
 	// release holds the steps that undo New, to be run in reverse order.
 	release []func()
 }
@@ -73,10 +75,12 @@ func New(ctx context.Context, cfg Config) (_ *Server, err error) {
 	}
 	s.release = append(s.release, func() { _ = s.port.Close() })
 	// The socket comes second, so that no client sends a call to a daemon that then fails for its port.
-	if s.socket, err = control.Listen(cfg.Home); err != nil {
+	if s.sockets, err = control.Listen(cfg.Home); err != nil {
 		return nil, err
 	}
-	s.release = append(s.release, func() { _ = s.socket.Close() })
+	for _, socket := range s.sockets {
+		s.release = append(s.release, func() { _ = socket.Close() })
+	}
 	s.routes, err = s.wire(cfg, settings)
 	return s, err
 }
@@ -88,9 +92,12 @@ func (s *Server) Run() {
 	s.bus.Emit(dispatch.Event{Name: dispatch.EventServerStart, Data: map[string]any{"port": s.portNumber()}})
 	web := mcp.LocalOnly(s.routes.web, map[string]string{"/bridge": extension.Origin, "/healthz": extension.Origin})
 	// The socket closes last, because `pillion stop` takes that as the end.
-	servers := []*http.Server{s.serve(s.port, web), s.serve(s.socket, s.routes.control)}
+	servers := []*http.Server{s.serve(s.port, web)}
+	for _, socket := range slices.Backward(s.sockets) {
+		servers = append(servers, s.serve(socket, s.routes.control))
+	}
 
-	control.AwaitRemoval(s.running, s.socket)
+	control.AwaitRemoval(s.running, s.sockets[0])
 	s.stop()
 	s.bus.Emit(dispatch.Event{Name: dispatch.EventServerStop})
 	s.stopServices()

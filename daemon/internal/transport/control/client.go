@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/http"
 	"time"
@@ -29,21 +28,8 @@ type Client struct {
 
 // NewClient makes a client. It connects when first used, and again after a restart.
 func NewClient(home config.Home) *Client {
-	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
-		path, err := socketPath(home)
-		if err != nil {
-			return nil, err
-		}
-		conn, err := (&net.Dialer{}).DialContext(ctx, "unix", path)
-		if errors.Is(err, fs.ErrPermission) {
-			return nil, fmt.Errorf("%s belongs to another user; set PILLION_HOME to a folder of your own", path)
-		}
-		if err != nil {
-			return nil, ErrNotRunning
-		}
-		return conn, nil
-	}
-	return &Client{http: &http.Client{Transport: &http.Transport{DialContext: dial, MaxIdleConnsPerHost: 4}}}
+	connect := func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx, home) }
+	return &Client{http: &http.Client{Transport: &http.Transport{DialContext: connect, MaxIdleConnsPerHost: 4}}}
 }
 
 // Close drops the connections that are kept for reuse.

@@ -62,6 +62,10 @@ func Lock(ctx context.Context, home config.Home) (unlock func(), err error) {
 // AwaitRemoval returns when ctx ends or the socket's file is deleted. Nothing can reach a daemon with no
 // socket, so it should exit and let a new one take the lock.
 func AwaitRemoval(ctx context.Context, socket net.Listener) {
+	if socket.Addr().Network() != "unix" { // A named pipe cannot be deleted.
+		<-ctx.Done()
+		return
+	}
 	ticker := time.NewTicker(lockWait / 2)
 	defer ticker.Stop()
 	for {
@@ -77,8 +81,22 @@ func AwaitRemoval(ctx context.Context, socket net.Listener) {
 	}
 }
 
-// Listen opens the home's socket, for the user alone. The caller must hold the Lock.
-func Listen(home config.Home) (net.Listener, error) {
+func dialSocket(ctx context.Context, home config.Home) (net.Conn, error) {
+	path, err := socketPath(home)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := (&net.Dialer{}).DialContext(ctx, "unix", path)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, fmt.Errorf("%s belongs to another user; set PILLION_HOME to a folder of your own", path)
+	}
+	if err != nil {
+		return nil, ErrNotRunning
+	}
+	return conn, nil
+}
+
+func listenOnSocket(home config.Home) (net.Listener, error) {
 	path, err := socketPath(home)
 	if err != nil {
 		return nil, err

@@ -3,10 +3,25 @@
 package control
 
 import (
+	"context"
 	"fmt"
+	"net"
 	"os"
 	"syscall"
+
+	"github.com/pillion-mcp/pillion/daemon/internal/config"
 )
+
+// Listen opens the home's socket, for the user alone. The caller must hold the Lock.
+func Listen(home config.Home) ([]net.Listener, error) {
+	socket, err := listenOnSocket(home)
+	if err != nil {
+		return nil, err
+	}
+	return []net.Listener{socket}, nil
+}
+
+func dial(ctx context.Context, home config.Home) (net.Conn, error) { return dialSocket(ctx, home) }
 
 // privateTempFolder ignores TMPDIR, which differs between a shell, a service and a browser.
 func privateTempFolder() (string, error) {
