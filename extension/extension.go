@@ -12,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/pillion-mcp/pillion/internal/files"
 )
 
 // ID is the extension's id, which follows from the public key in its manifest.
@@ -116,11 +118,11 @@ func replaceFolder(dir string, contents map[string][]byte) error {
 			return err
 		}
 	}
-	if err := os.Rename(dir, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := files.Rename(dir, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := os.Rename(fresh, dir); err != nil {
-		_ = os.Rename(old, dir)
+	if err := files.Rename(fresh, dir); err != nil {
+		_ = files.Rename(old, dir)
 		return err
 	}
 	return nil

@@ -71,7 +71,7 @@ func Stream(path string, mode os.FileMode, write func(io.Writer) error) error {
 	}
 	err = errors.Join(write(temporary), temporary.Sync(), temporary.Close(), os.Chmod(temporary.Name(), mode))
 	if err == nil {
-		err = os.Rename(temporary.Name(), path)
+		err = Rename(temporary.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(temporary.Name())

@@ -15,7 +15,11 @@ type envelope struct {
 
 // Load reads what Save wrote into value. A missing file leaves value as it is.
 func Load(path string, version int, value any) error {
-	raw, err := os.ReadFile(path)
+	var raw []byte
+	err := whileBusy(func() (err error) { // Windows refuses to open a file while it is being replaced.
+		raw, err = os.ReadFile(path)
+		return err
+	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

@@ -77,11 +77,11 @@ func (m *Manager) install(name, staged string, granted manifest.Access) error {
 	}
 	folder := filepath.Join(m.directory(), name)
 	replaced := filepath.Join(m.directory(), replacedFolder, name)
-	if err := moveIfThere(folder, replaced); err != nil {
+	if err := m.moveIfThere(folder, replaced); err != nil {
 		return err
 	}
 	defer func() { _ = os.Remove(filepath.Dir(replaced)) }()
-	if err = os.Rename(staged, folder); err == nil {
+	if err = files.Rename(staged, folder); err == nil {
 		err = m.saveChoice(name, &savedChoice{Enabled: new(true), Granted: granted})
 	}
 	if err == nil {
@@ -94,22 +94,24 @@ func (m *Manager) install(name, staged string, granted manifest.Access) error {
 		}
 	}
 	if err == nil {
-		return moveIfThere(replaced, PreviousFolder(folder))
+		return m.moveIfThere(replaced, PreviousFolder(folder))
 	}
-	undone := errors.Join(os.RemoveAll(folder), m.saveChoice(name, before), moveIfThere(replaced, folder))
+	m.watcher.release(folder)
+	undone := errors.Join(os.RemoveAll(folder), m.saveChoice(name, before), m.moveIfThere(replaced, folder))
 	m.sync()
 	return errors.Join(err, undone)
 }
 
 // moveIfThere moves a plugin's folder, in place of whatever is at the destination.
-func moveIfThere(folder, destination string) error {
+func (m *Manager) moveIfThere(folder, destination string) error {
 	if _, err := os.Lstat(folder); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err := cmp.Or(os.MkdirAll(filepath.Dir(destination), 0o700), os.RemoveAll(destination)); err != nil {
 		return err
 	}
-	return os.Rename(folder, destination)
+	m.watcher.release(folder) // Windows will not move a folder while one below it is watched.
+	return files.Rename(folder, destination)
 }
 
 // Remove unloads a plugin, and deletes its grants and its store. It returns where its files were put aside.
@@ -122,7 +124,7 @@ func (m *Manager) Remove(name string) (previous string, err error) {
 		}
 		store, folder := m.slots[name].store, filepath.Join(m.directory(), name)
 		previous = PreviousFolder(folder)
-		if err := moveIfThere(folder, previous); err != nil {
+		if err := m.moveIfThere(folder, previous); err != nil {
 			return err
 		}
 		m.syncAndAwaitExit(name)

@@ -3,6 +3,7 @@ package plugin
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 
@@ -37,6 +38,36 @@ func TestABrokenEditKeepsTheOldVersion(t *testing.T) {
 	write(t, filepath.Join(folder, "lib/word.ts"), "\xff\xfee\x00x\x00p\x00o\x00r\x00t\x00s\x00.\x00w\x00o\x00r\x00d\x00=\x003\x00\r\x00\n\x00")
 	r.awaitReply("say", "^3$")
 	match(t, r.statusOf("sample").Error, "^$")
+}
+
+func TestAPluginWithASubfolderIsReplacedAndStillWatched(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	var installed Status
+	for _, word := range []string{"one", "two"} {
+		folder := writePlugin(t, t.TempDir(), "sample", nil, `tool('say', () => require('./lib/word').word);`)
+		write(t, filepath.Join(folder, "lib/word.ts"), `export const word = '`+word+`';`)
+		var err error
+		installed, err = r.addFolder(folder)
+		must(t, err)
+		r.succeeds("say", nil, word)
+	}
+	write(t, filepath.Join(installed.Folder, "lib/word.ts"), `export const word = 'three';`)
+	r.awaitReply("say", "three")
+}
+
+func TestAReleasedFolderHasNoWatchBelowIt(t *testing.T) {
+	t.Parallel()
+	w, root := newWatcher(), t.TempDir()
+	defer func() { _ = w.system.Close() }()
+	for _, name := range []string{"notes/src/deep/a.ts", "notes-2/a.ts"} {
+		write(t, filepath.Join(root, name), "")
+	}
+	digestFolder(root, w.add)
+	w.release(filepath.Join(root, "notes"))
+	if left := slices.Sorted(slices.Values(w.system.WatchList())); !slices.Equal(left, []string{root, filepath.Join(root, "notes-2")}) {
+		t.Errorf("still watching %q", left)
+	}
 }
 
 func TestCallsInFlightSurviveAReload(t *testing.T) {

@@ -48,6 +48,19 @@ func (w *watcher) add(folder string) {
 	}
 }
 
+// release stops watching a folder and those below it. The next scan watches them again.
+func (w *watcher) release(folder string) {
+	if w.system == nil {
+		return
+	}
+	for _, watched := range w.system.WatchList() {
+		if relative, err := filepath.Rel(folder, watched); err == nil && filepath.IsLocal(relative) {
+			_ = w.system.Remove(watched)
+		}
+	}
+	w.trigger()
+}
+
 // follow watches the plugins folder, which need not exist yet.
 func (w *watcher) follow(directory string) {
 	child, parent := directory, filepath.Dir(directory)

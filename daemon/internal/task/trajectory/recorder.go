@@ -66,7 +66,7 @@ func makeRoom(dir string) error {
 		if notOurs != nil {
 			return fmt.Errorf("%s is not part of a Pillion record, and would be replaced; choose another folder", path)
 		}
-		if err := errors.Join(os.MkdirAll(aside, 0o700), os.Rename(path, filepath.Join(aside, name))); err != nil {
+		if err := errors.Join(os.MkdirAll(aside, 0o700), files.Rename(path, filepath.Join(aside, name))); err != nil {
 			return err
 		}
 	}
