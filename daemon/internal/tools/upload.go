@@ -49,7 +49,20 @@ type filesArgs struct {
 }
 
 // load reads the files that the gate lets out, and names them for the reply. A folder stands for all its files.
-func (d *Deps) load(paths []string) (files []protocol.File, names []string, err error) {
+func (d *Deps) load(ctx context.Context, paths []string) ([]protocol.File, []string, error) {
+	var files []protocol.File
+	var names []string
+	err := uploads.AwaitRead(ctx, func() (err error) {
+		files, names, err = d.readAll(paths)
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return files, names, nil
+}
+
+func (d *Deps) readAll(paths []string) (files []protocol.File, names []string, err error) {
 	var total int64
 	for _, path := range paths {
 		found, err := d.Gate.UploadAll(path)
@@ -80,7 +93,7 @@ func readUpload(file uploads.File, room int64) (protocol.File, error) {
 	}
 	content, err := os.ReadFile(file.Real)
 	if err != nil {
-		return protocol.File{}, protocol.Errorf(protocol.CodeBadArgument, "Cannot read %s: %v.", render.Quote(file.Name), err)
+		return protocol.File{}, protocol.Errorf(protocol.CodeBadArgument, "Cannot read %s: %v.%s", render.Quote(file.Name), err, uploads.Advice(err))
 	}
 	kind := mime.TypeByExtension(filepath.Ext(file.Name))
 	if kind == "" {
@@ -91,7 +104,7 @@ func readUpload(file uploads.File, room int64) (protocol.File, error) {
 }
 
 func (d *Deps) upload(ctx context.Context, tab *browser.Tab, args filesArgs) (dispatch.Result, error) {
-	files, names, err := d.load(args.Paths)
+	files, names, err := d.load(ctx, args.Paths)
 	if err != nil {
 		return dispatch.Result{}, err
 	}
@@ -127,7 +140,7 @@ func (d *Deps) drop(ctx context.Context, tab *browser.Tab, args filesArgs) (disp
 	if len(args.Paths)+len(args.Data) == 0 {
 		return dispatch.Result{}, protocol.Errorf(protocol.CodeBadArgument, "browser_drop needs paths or data.")
 	}
-	files, names, err := d.load(args.Paths)
+	files, names, err := d.load(ctx, args.Paths)
 	if err != nil {
 		return dispatch.Result{}, err
 	}

@@ -44,7 +44,7 @@ func filesUnder(root, name string, folders []string, home config.Home) (files []
 	err = fs.WalkDir(os.DirFS(root), ".", func(relative string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-			return protocol.Errorf(protocol.CodeBadArgument, "Cannot read the folder %.100q: %v.", name, err)
+			return protocol.Errorf(protocol.CodeBadArgument, "Cannot read the folder %.100q: %v.%s", name, err, Advice(err))
 		case entry.IsDir():
 			return nil
 		case len(files) == maxFolderFiles:

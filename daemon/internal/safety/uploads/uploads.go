@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
+	"github.com/pillion-mcp/pillion/internal/files"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -77,8 +78,7 @@ func followLinks(path string) (resolved string, exists bool) {
 func inAny(path string, folders ...string) bool {
 	return path != "" && slices.ContainsFunc(folders, func(folder string) bool {
 		folder, _ = followLinks(folder)
-		relative, err := filepath.Rel(folder, path)
-		return folder != "" && err == nil && filepath.IsLocal(relative)
+		return folder != "" && files.Contains(folder, path)
 	})
 }
 

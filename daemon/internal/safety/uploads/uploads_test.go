@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/internal/files"
@@ -30,9 +31,7 @@ func TestUploadsComeOnlyFromTheUploadFolders(t *testing.T) {
 		must(t, os.WriteFile(at(name), nil, 0o600))
 	}
 	for link, target := range map[string]string{"shortcut": "up", "up/out.txt": "diary.txt", "up/top": ".", "up/broken": "absent.txt"} {
-		if err := os.Symlink(at(target), at(link)); err != nil {
-			testenv.Skip(t, "this account cannot make links: %v", err)
-		}
+		testenv.Symlink(t, at(target), at(link))
 	}
 	own := home.Path("paused.json")
 	must(t, files.Write(own, nil, 0o600))
@@ -52,6 +51,32 @@ func TestUploadsComeOnlyFromTheUploadFolders(t *testing.T) {
 	}
 }
 
+func TestPillionsOwnFilesAreRefusedInAnyLetterCase(t *testing.T) {
+	root := t.TempDir()
+	home, err := config.HomeAt(filepath.Join(root, "Pillion"))
+	must(t, err)
+	must(t, files.Write(home.Path("tokens.json"), nil, 0o600))
+	path, want := filepath.Join(root, "pILLION", "tokens.json"), protocol.CodeRefused
+	if _, err := os.Stat(path); err != nil {
+		want = protocol.CodeNotFound // This disk minds letter case.
+	}
+	if got, err := Resolve(path, []string{root}, home); protocol.CodeOf(err) != want {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
+
+func TestAReadThatTheSystemHoldsDoesNotHoldTheCall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		allowed := make(chan error)
+		read := func() error { return <-allowed }
+		if err := AwaitRead(t.Context(), read); protocol.CodeOf(err) != protocol.CodeTimeout || !strings.Contains(err.Error(), "nothing was uploaded") {
+			t.Errorf("got %v", err)
+		}
+		close(allowed)
+		must(t, AwaitRead(t.Context(), read))
+	})
+}
+
 func TestEachFileOfAFolderMustBeAllowed(t *testing.T) {
 	home, err := config.HomeAt(t.TempDir())
 	must(t, err)
@@ -66,9 +91,7 @@ func TestEachFileOfAFolderMustBeAllowed(t *testing.T) {
 	if err != nil || len(found) != 2 || found[0].Relative != "album/b.txt" || found[1].Relative != "album/june/a.txt" {
 		t.Errorf("got %v, %v", found, err)
 	}
-	if err := os.Symlink(at("private/diary.txt"), at("up/album/link.txt")); err != nil {
-		testenv.Skip(t, "this account cannot make links: %v", err)
-	}
+	testenv.Symlink(t, at("private/diary.txt"), at("up/album/link.txt"))
 	for _, path := range []string{"album", at("private"), root} {
 		if found, err := Expand(path, folders, home); protocol.CodeOf(err) != protocol.CodeRefused {
 			t.Errorf("%s gave %v, %v", path, found, err)
