@@ -50,7 +50,7 @@ func (d *Deps) formTools() []dispatch.Tool {
 		}),
 		acts(dispatch.Tool{
 			Name:        "browser_press_key",
-			Description: "Press one key or chord on the focused element, such as Enter, ArrowDown or Control+a.",
+			Description: "Press one key or chord on the focused element, such as Enter, ArrowDown or ControlOrMeta+a.",
 			InputSchema: PageSchema(Properties{"key": keySchema, "times": `{"type":"integer","minimum":1,"maximum":200}`}, "key"),
 			Handler:     InTab(d, currentTab, d.pressKey),
 		}),

@@ -6,6 +6,7 @@ import { Refusal } from '../../shared/refusal';
 const IS_MAC = /Mac/.test(navigator.userAgent);
 
 const MODIFIERS: Record<string, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
+const CONTROL = 2;
 const META = 4;
 const SHIFT = 8;
 
@@ -80,7 +81,22 @@ const PRINTABLE: [string, number, string][] = [
 ];
 
 /** On macOS these shortcuts belong to the menu bar, so the editing command has to be named. */
-const MAC_COMMANDS: Record<string, string> = { a: 'selectAll', c: 'copy', x: 'cut', v: 'paste', z: 'undo', Z: 'redo' };
+const MAC_MENU_COMMANDS: Record<string, string> = {
+  a: 'selectAll',
+  c: 'copy',
+  x: 'cut',
+  v: 'paste',
+  z: 'undo',
+  Z: 'redo',
+};
+
+/** The system itself binds these, with Meta. */
+const MAC_CARET_MOVES: Record<string, string> = {
+  ArrowLeft: 'moveToLeftEndOfLine',
+  ArrowRight: 'moveToRightEndOfLine',
+  ArrowUp: 'moveToBeginningOfDocument',
+  ArrowDown: 'moveToEndOfDocument',
+};
 
 export interface Chord {
   key: string;
@@ -116,28 +132,40 @@ export function modifierBits(names: string[] = []): number {
   }, 0);
 }
 
+/** The command runs only if the page leaves the key alone, so a terminal still gets its Control+c. */
+function macCommands(key: string, modifiers: number): string[] | undefined {
+  const held = modifiers & ~SHIFT;
+  let command: string | undefined;
+  // A model does not know which system it is on, and means "select all" by Control+a.
+  if (held === META || held === CONTROL) command = MAC_MENU_COMMANDS[key];
+  if (held === META && key in MAC_CARET_MOVES)
+    command = MAC_CARET_MOVES[key] + (modifiers & SHIFT ? 'AndModifySelection' : '');
+  if (modifiers === META && key === 'Backspace') command = 'deleteToBeginningOfLine';
+  return IS_MAC && command ? [command] : undefined;
+}
+
 export function parseChord(chord: string): Chord {
   const parts = chord.split(/\+(?=.)/s).map((part) => part.trim() || part);
   let key = canonical(parts.pop() ?? '');
   const modifiers = modifierBits(parts);
   if (Object.hasOwn(KEY_CODES, key)) {
     const text = key === 'Enter' && (modifiers & ~SHIFT) === 0 ? '\r' : undefined;
-    return { key, code: key in MODIFIERS ? `${key}Left` : key, keyCode: KEY_CODES[key] ?? 0, text, modifiers };
+    const code = key in MODIFIERS ? `${key}Left` : key;
+    return { key, code, keyCode: KEY_CODES[key] ?? 0, text, modifiers, commands: macCommands(key, modifiers) };
   }
   if ([...key].length !== 1) {
     throw new Refusal(
       'bad_argument',
-      `${JSON.stringify(chord)} is no key. Give one key or chord, such as Enter, ArrowDown, a or Control+a; for text use browser_type.`,
+      `${JSON.stringify(chord)} is no key. Give one key or chord, such as Enter, ArrowDown, a or ControlOrMeta+a; for text use browser_type.`,
     );
   }
   if (modifiers & SHIFT) key = PRINTABLE.find(([, , typed]) => typed[0] === key)?.[2][1] ?? key;
   else if (modifiers) key = key.toLowerCase();
-  const command = IS_MAC && modifiers & META ? MAC_COMMANDS[key] : undefined;
   return {
     ...characterKey(key),
     text: modifiers & ~SHIFT ? undefined : key,
     modifiers,
-    commands: command ? [command] : undefined,
+    commands: macCommands(key, modifiers),
   };
 }
 

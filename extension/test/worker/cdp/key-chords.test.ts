@@ -33,7 +33,13 @@ test.each([
 test.each([
   ['ControlOrMeta+a', ['selectAll']],
   ['Cmd+Shift+z', ['redo']],
-  ['Control+a', undefined],
+  ['Control+a', ['selectAll']],
+  ['Control+Alt+a', undefined],
+  ['Meta+ArrowLeft', ['moveToLeftEndOfLine']],
+  ['Meta+Shift+ArrowDown', ['moveToEndOfDocumentAndModifySelection']],
+  ['Meta+Backspace', ['deleteToBeginningOfLine']],
+  ['Control+ArrowLeft', undefined],
+  ['Backspace', undefined],
 ])('on macOS, %s names the editing command %j', (chord, commands) => {
   expect(mac.parseChord(chord).commands).toEqual(commands);
 });
