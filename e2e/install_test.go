@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -132,6 +133,30 @@ esac`)
 	}
 }
 
+// bundledServer is the command that an unpacked bundle's manifest names. Like Claude Desktop on macOS, it drops the program's mode.
+func (n newcomer) bundledServer(t *testing.T, folder string) *exec.Cmd {
+	var manifest struct {
+		Server struct {
+			Config struct {
+				Command string
+				Args    []string
+				Env     map[string]string
+			} `json:"mcp_config"`
+		}
+	}
+	raw, err := os.ReadFile(folder + "/manifest.json")
+	text := strings.ReplaceAll(string(raw), "${__dirname}", folder)
+	if err := errors.Join(err, json.Unmarshal([]byte(text), &manifest), os.Chmod(folder+"/server/pillion", 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	config := manifest.Server.Config
+	server := n.command(config.Command, config.Args...)
+	for name, value := range config.Env {
+		server.Env = append(server.Env, name+"="+value)
+	}
+	return server
+}
+
 func TestThePackages(t *testing.T) {
 	desktop.Need(t, "dpkg-deb", "dpkg")
 	d := desktop.New(t, desktop.Options{NoDaemon: true})
@@ -166,8 +191,7 @@ func TestThePackages(t *testing.T) {
 
 	// The bundle has no install step, so its first call must lead the user to an extension that exists.
 	n := arrive(t)
-	server := n.command(d.Root+"/bundle/server/pillion", "mcp")
-	server.Env = append(server.Env, "PILLION_BUNDLE=1")
+	server := n.bundledServer(t, d.Root+"/bundle")
 	desktop.ConnectAs(t, "claude-ai", server).Refused("browser_snapshot", nil).Match(`Load unpacked.*pillion/extension`)
 	n.run("doctor").Match(`ok +Native host +Chromium`, `no browser has loaded it`)
 }

@@ -12,6 +12,11 @@ import (
 func bundle(system string, program file) []file {
 	type object = map[string]any
 	program.name = "server/" + program.name
+	command, args := "${__dirname}/"+program.name, []string{"mcp"}
+	if system != "windows" {
+		// Claude Desktop may unpack the program without its permission to run.
+		command, args = "/bin/sh", []string{"-c", `[ -x "$0" ] || /bin/chmod u+x "$0"; exec "$0" mcp`, command}
+	}
 	manifest := object{
 		"manifest_version": "0.3",
 		"name":             "pillion",
@@ -27,7 +32,7 @@ func bundle(system string, program file) []file {
 		"server": object{
 			"type":        "binary",
 			"entry_point": program.name,
-			"mcp_config":  object{"command": "${__dirname}/" + program.name, "args": []string{"mcp"}, "env": object{"PILLION_BUNDLE": "1"}},
+			"mcp_config":  object{"command": command, "args": args, "env": object{"PILLION_BUNDLE": "1"}},
 		},
 	}
 	return []file{{"manifest.json", indented(manifest), 0o644}, {"icon.png", icon.PNG(512, icon.Plain), 0o644}, program}
