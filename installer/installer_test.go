@@ -120,13 +120,14 @@ func TestOddPathsSurviveEachFormat(t *testing.T) {
 	var agent struct {
 		Arguments []string `xml:"dict>array>string"`
 	}
-	must(t, xml.Unmarshal([]byte(in.launchAgent(daemonLabel, "serve")), &agent))
+	_, plist := (&Installer{System: System{OS: "darwin"}, Binary: in.Binary}).definition()
+	must(t, xml.Unmarshal(plist, &agent))
 	var task struct {
 		User      string `xml:"Principals>Principal>UserId"`
 		Arguments string `xml:"Actions>Exec>Arguments"`
 	}
 	must(t, xml.Unmarshal([]byte(strings.Replace(in.taskDefinition(), "UTF-16", "UTF-8", 1)), &task))
-	if !slices.Equal(agent.Arguments, []string{in.Binary, "serve"}) || task.User != `PC\Zoë` || !strings.Contains(task.Arguments, `"`+in.Binary+`"`) {
+	if !slices.Equal(agent.Arguments, []string{in.Binary, "service", "supervise"}) || strings.Contains(string(plist), "KeepAlive") || task.User != `PC\Zoë` || !strings.Contains(task.Arguments, `"`+in.Binary+`"`) {
 		t.Errorf("got %q and %q", agent, task)
 	}
 	in.Binary = "printenv"

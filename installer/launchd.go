@@ -16,8 +16,9 @@ func (in *Installer) launchAgentFile(label string) string {
 	return filepath.Join(in.UserHome, "Library", "LaunchAgents", label+".plist")
 }
 
-// launchAgent runs a command at login, and again unless it exited with success.
-func (in *Installer) launchAgent(label, command string) string {
+// launchAgent runs a command at login. It has no KeepAlive, with which launchd would restart a program
+// that cannot start every ten seconds, for ever.
+func (in *Installer) launchAgent(label string, command ...string) string {
 	environment := in.eachVariable(func(name, value string) string {
 		return fmt.Sprintf("<key>%s</key><string>%s</string>", name, xmlText(value))
 	})
@@ -30,12 +31,11 @@ func (in *Installer) launchAgent(label, command string) string {
 	<key>ProgramArguments</key><array><string>%s</string><string>%s</string></array>
 	<key>EnvironmentVariables</key><dict>%s</dict>
 	<key>RunAtLoad</key><true/>
-	<key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
 	<key>ProcessType</key><string>Interactive</string>
 	<key>StandardErrorPath</key><string>%s</string>
 </dict>
 </plist>
-`, in.marker(), label, xmlText(in.Binary), command, environment, xmlText(filepath.Join(in.Data, "logs", "stderr.log")))
+`, in.marker(), label, xmlText(in.Binary), strings.Join(command, "</string><string>"), environment, xmlText(filepath.Join(in.Data, "logs", "stderr.log")))
 }
 
 // xmlText escapes braces too, which the service library would read as a template's.

@@ -50,7 +50,7 @@ func (in *Installer) owns(path string) bool {
 func (in *Installer) definition() (path string, content []byte) {
 	switch in.OS {
 	case "darwin":
-		return in.launchAgentFile(daemonLabel), []byte(in.launchAgent(daemonLabel, "serve"))
+		return in.launchAgentFile(daemonLabel), []byte(in.launchAgent(daemonLabel, "service", "supervise"))
 	case "windows":
 		return filepath.Join(in.Data, "task.xml"), utf16File(in.taskDefinition())
 	}

@@ -105,20 +105,3 @@ func Stop(ctx context.Context, home config.Home) error {
 	}
 	return nil
 }
-
-// Supervise runs the daemon again after a crash, and gives up on one that cannot start.
-func Supervise(ctx context.Context) error {
-	const maxQuickFailures = 10
-	self, err := os.Executable()
-	for failures := 0; failures < maxQuickFailures && self != ""; failures++ {
-		began := time.Now()
-		if err = exec.CommandContext(ctx, self, "serve").Run(); err == nil || ctx.Err() != nil {
-			return nil
-		}
-		if time.Since(began) > time.Minute {
-			failures = 0
-		}
-		time.Sleep(time.Second)
-	}
-	return err
-}
