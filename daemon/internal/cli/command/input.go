@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
 
 	"golang.org/x/term"
@@ -73,6 +74,10 @@ func ReadArguments(text string) (arguments map[string]any, err error) {
 		return nil, nil
 	}
 	if err := json.Unmarshal([]byte(text), &arguments); err != nil {
+		if strings.Contains(text, ":") && !strings.Contains(text, `"`) && runtime.GOOS == "windows" {
+			return nil, errors.New(`the arguments have no double quotes, which JSON needs and Windows PowerShell removes; ` +
+				`write - in their place and pipe them in, as in: '{"url": "https://example.com"}' | pillion call browser_navigate -`)
+		}
 		return nil, fmt.Errorf(`the arguments are not a JSON object (%w); write them like '{"url": "https://example.com"}'`, err)
 	}
 	return arguments, nil

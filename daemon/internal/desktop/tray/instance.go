@@ -15,6 +15,9 @@ import (
 // ErrShown means that another process shows the home's icon.
 var ErrShown = errors.New("the tray icon is shown already")
 
+// ErrNoIcon means that the desktop refused the icon, as Windows' taskbar may while it is busy at logon.
+var ErrNoIcon = errors.New("the desktop did not accept the tray icon; run `pillion tray` to try again")
+
 // lockInstance makes this process the home's one tray. The id has a file of its own, because Windows lets nobody read a locked one.
 func lockInstance(home config.Home) (release func(), err error) {
 	if err := os.MkdirAll(home.Data, 0o700); err != nil {

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"fyne.io/systray"
 	"github.com/godbus/dbus/v5"
@@ -19,6 +21,8 @@ import (
 // Supported is false in a build that has no tray.
 const Supported = true
 
+const iconWait = 10 * time.Second
+
 // Run shows the icon until ctx ends or the user quits. It must be called on the main goroutine.
 func (t *Tray) Run(ctx context.Context) error {
 	if runtime.GOOS == "linux" && !hasSessionBus() {
@@ -29,13 +33,21 @@ func (t *Tray) Run(ctx context.Context) error {
 		return err
 	}
 	defer release()
+	// If Windows refuses the icon, the library only logs, and never calls back.
+	watchdog := time.AfterFunc(iconWait, systray.Quit)
+	var shown atomic.Bool
 	// The library serves no menu until this callback has returned.
 	systray.Run(func() {
+		watchdog.Stop()
+		shown.Store(true)
 		go func() {
 			defer systray.Quit()
 			t.show(ctx)
 		}()
 	}, nil)
+	if !shown.Load() {
+		return ErrNoIcon
+	}
 	return nil
 }
 
