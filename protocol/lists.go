@@ -108,8 +108,10 @@ type ListScroll struct {
 	UndrawnAbove bool `json:"undrawnAbove,omitempty"`
 	UndrawnBelow bool `json:"undrawnBelow,omitempty"`
 	// Ahead is how many pixels the pane can go down without passing rows by.
-	Ahead int  `json:"ahead"`
-	AtEnd bool `json:"atEnd,omitempty"`
+	Ahead int `json:"ahead"`
+	// Behind is how many pixels the pane must go up to show the last row, if it has scrolled past that.
+	Behind int  `json:"behind,omitempty"`
+	AtEnd  bool `json:"atEnd,omitempty"`
 }
 
 // ListPager describes the controls that turn a list's pages.

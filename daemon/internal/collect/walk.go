@@ -47,6 +47,8 @@ const (
 	moveDraw
 	moveScroll
 	moveToBottom
+	// moveBack returns to the list's end, when its rows came after the pane had gone past them.
+	moveBack
 	// moveToTop lets the list's end come into view once more.
 	moveToTop
 	moveClick
@@ -150,7 +152,7 @@ func (w *walk) take(part protocol.ListPart) error {
 		if w.step == moveClick && !w.gained {
 			w.pages++
 		}
-		w.grewByScrolling = w.grewByScrolling || w.step == moveScroll || w.step == moveToBottom
+		w.grewByScrolling = w.grewByScrolling || w.step == moveScroll || w.step == moveToBottom || w.step == moveBack
 		w.gained, w.wentToTop, w.waited, w.idleClicks, w.idleScrolls = true, false, 0, 0, 0
 		w.report(w.rows, w.pages)
 	}
@@ -237,6 +239,8 @@ func (w *walk) atLastRow(part protocol.ListPart) decision {
 		return decision{move: moveClick}
 	case isPaged:
 		return w.end(part)
+	case canScroll && w.gained && at.Behind > 0:
+		return decision{move: moveBack}
 	case canScroll && !at.AtEnd:
 		return decision{move: moveToBottom}
 	case canScroll && w.grewByScrolling && !w.wentToTop && !at.UndrawnAbove && w.waited >= endPatience:
@@ -273,6 +277,9 @@ func (w *walk) perform(next move, part protocol.ListPart) (err error) {
 	case moveToBottom:
 		w.idleScrolls++
 		outcome, err = w.page.scroll(part.Scroll.Ref, "bottom", 0)
+	case moveBack:
+		w.idleScrolls++
+		outcome, err = w.page.scroll(part.Scroll.Ref, "up", part.Scroll.Behind)
 	case moveToTop:
 		w.wentToTop = true
 		outcome, err = w.page.scroll(part.Scroll.Ref, "top", 0)

@@ -60,7 +60,7 @@ func (l *fakeList) awaitChange(limit time.Duration) time.Duration {
 	return limit
 }
 
-func walkThrough(t *testing.T, list *fakeList, most int) (rows int, shortfall string) {
+func walkThrough(t *testing.T, list page, most int) (rows int, shortfall string) {
 	t.Helper()
 	spool := records.NewSpool()
 	defer spool.Close()
@@ -120,6 +120,41 @@ func TestAShortListSaysWhy(t *testing.T) {
 		each.list.rows, each.list.size = 50, 10
 		if rows, shortfall := walkThrough(t, &each.list, 1000); rows != each.rows || !strings.Contains(shortfall, want) {
 			t.Errorf("want %d rows and %q, got %d and %q", each.rows, want, rows, shortfall)
+		}
+	}
+}
+
+// feed loads ten more rows each time that its end comes into view, and they arrive only after the next scroll.
+type feed struct {
+	fakeList
+	// place is -1 above the list's end, 0 at it and 1 past it.
+	place, arrivals int
+	isLoading       bool
+}
+
+func (f *feed) read(most int) (protocol.ListPart, error) {
+	part, err := f.fakeList.read(most)
+	part.Pager.Next = nil
+	part.Scroll = &protocol.ListScroll{Ahead: max(-f.place, 0), Behind: max(f.place, 0), AtEnd: f.place == 1}
+	return part, err
+}
+
+func (f *feed) scroll(_, direction string, _ int) (*protocol.Outcome, error) {
+	if f.isLoading {
+		f.page, f.isLoading = f.page+1, false
+	}
+	if f.place = map[string]int{"top": -1, "bottom": 1}[direction]; f.place == 0 {
+		// It misses one arrival, as a feed does that is still busy with the last.
+		f.arrivals++
+		f.isLoading = f.arrivals != 2
+	}
+	return &protocol.Outcome{}, nil
+}
+
+func TestAFeedWhoseRowsComeAfterItsEndWasPassedIsFollowed(t *testing.T) {
+	for _, start := range []int{-1, 1} {
+		if rows, shortfall := walkThrough(t, &feed{fakeList: fakeList{rows: 50, size: 10}, place: start}, 1000); rows != 50 || shortfall != "" {
+			t.Errorf("from %d: %d rows, %q", start, rows, shortfall)
 		}
 	}
 }

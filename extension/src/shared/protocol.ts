@@ -262,6 +262,7 @@ export interface ListScroll {
   undrawnAbove?: boolean;
   undrawnBelow?: boolean;
   ahead: number;
+  behind?: number;
   atEnd?: boolean;
 }
 

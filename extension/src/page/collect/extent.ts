@@ -96,6 +96,7 @@ function measureScroll(rows: Element[]): Omit<ListScroll, 'ref'> & { inside: Ele
       isVirtual && above > rowHeight / 2 && pane.scrollTop > 0 && top > paneTop - pane.scrollTop + rowHeight / 2,
     undrawnBelow,
     ahead: Math.max(Math.floor(Math.min(ahead, left)), 0),
+    behind: bottom < paneTop ? Math.ceil(-ahead) : 0,
     atEnd: left < 2,
   };
 }
