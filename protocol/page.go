@@ -76,6 +76,8 @@ type Facts struct {
 	// Editable is true where text can be typed; Multiline for a text area or a rich editor.
 	Editable  bool `json:"editable,omitempty"`
 	Multiline bool `json:"multiline,omitempty"`
+	// IsCode is true for a code editor.
+	IsCode bool `json:"isCode,omitempty"`
 	// Sensitive is "password", "card" or "code" for a field whose value is masked.
 	Sensitive string `json:"sensitive,omitempty"`
 	// Checked is set for whatever can be ticked.
@@ -132,6 +134,8 @@ type Field struct {
 	Autocomplete string `json:"autocomplete,omitempty"`
 	Sensitive    string `json:"sensitive,omitempty"`
 	Filled       bool   `json:"filled,omitempty"`
+	// IsCode is true for a code editor.
+	IsCode bool `json:"isCode,omitempty"`
 	// Changed is true when an agent has changed the field.
 	Changed bool `json:"changed,omitempty"`
 	// Label and Value are what the user sees of a field that is not sensitive. Only ResolveRequest.Details fills them.

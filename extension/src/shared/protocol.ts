@@ -432,6 +432,7 @@ export interface Facts extends Element {
   notice?: string;
   editable?: boolean;
   multiline?: boolean;
+  isCode?: boolean;
   sensitive?: string;
   checked?: boolean;
   chosen?: string[];
@@ -463,6 +464,7 @@ export interface Field {
   autocomplete?: string;
   sensitive?: string;
   filled?: boolean;
+  isCode?: boolean;
   changed?: boolean;
   label?: string;
   value?: string;

@@ -63,7 +63,13 @@ func (d *decision) opened(facts *protocol.Facts) bool {
 func (d *decision) isConfirmedBy(facts protocol.Facts) bool {
 	// The same button in the next dialog is about the next record.
 	isRepeat := d.answeredWith != "" && d.answeredWith == facts.Name
-	return d.opened(&facts) && !isRepeat && risk.AsksToConfirm(&facts)
+	return d.opened(&facts) && !isRepeat && risk.AsksToConfirm(&facts) || d.isAppliedBy(facts)
+}
+
+// isAppliedBy is true for the button, such as Apply, that sends the form in which the approved option was chosen.
+func (d *decision) isAppliedBy(facts protocol.Facts) bool {
+	return facts.Submits && facts.Form != nil && facts.Document == d.document &&
+		slices.ContainsFunc(facts.Form.Fields, func(field protocol.Field) bool { return field.Changed && slices.Contains(d.chosen, field.Chosen) })
 }
 
 // isRetyping is true for text that a confirmation asks for and that decides nothing: a password, or a name that it shows.

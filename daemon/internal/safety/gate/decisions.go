@@ -32,6 +32,8 @@ type decision struct {
 	prices   []string
 	// document holds the approved element, and answeredWith is its name if it was a dialog's button.
 	document, answeredWith string
+	// chosen are the options that the input picked in a list. Sending their form is the same decision.
+	chosen []string
 	// isConfirmed is true when the input was itself covered as a confirmation, so that it covers no further one.
 	isConfirmed bool
 	requests    int
@@ -42,6 +44,8 @@ type lastInput struct {
 	at time.Time
 	// element describes what got the input.
 	element string
+	// pressed has the facts of that element, if the input was a click.
+	pressed *protocol.Facts
 	changed []protocol.ChangedField
 	// line is what has been typed into a terminal since its last command.
 	line string
@@ -71,7 +75,7 @@ func (l *lastInputs) latest(request Request) lastInput {
 func decisionOn(request Request, concerns []approvals.Concern) *decision {
 	decided := decision{site: sites.Of(request.Tab.URL)}
 	if facts := request.Element; facts != nil {
-		if decided.document = facts.Document; facts.Dialog != "" {
+		if decided.document, decided.chosen = facts.Document, facts.Chosen; facts.Dialog != "" {
 			decided.answeredWith = facts.Name
 		}
 	}
@@ -99,6 +103,9 @@ func (l *lastInputs) note(request Request, decided *decision) {
 			input.element = describeElement(request.Element)
 		} else {
 			input.changed = last.changed
+		}
+		if request.Action.Kind == protocol.ActClick {
+			input.pressed = request.Element
 		}
 	}
 	if request.EndsPress {

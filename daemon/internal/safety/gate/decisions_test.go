@@ -45,6 +45,14 @@ func showing(amounts ...string) func(*Request) {
 
 func TestOneApprovalCoversTheConfirmationThatItOpens(t *testing.T) {
 	erase := inNewDialog("Erase project kiosk for good? Type its name.")
+	choosing := click("Bulk actions", func(r *Request) {
+		r.Action.Kind, r.Element.Tag, r.Element.Role, r.Element.Chosen = protocol.ActSelect, "select", "combobox", []string{"Delete permanently"}
+	})
+	applying := func(option string) Request {
+		return click("Apply", func(r *Request) {
+			r.Element.Submits, r.Element.Form = true, &protocol.Form{Fields: []protocol.Field{{Type: "select-one", Filled: true, Changed: true, Chosen: option}}}
+		})
+	}
 	for name, test := range map[string]struct {
 		first Request
 		then  []Request
@@ -54,16 +62,18 @@ func TestOneApprovalCoversTheConfirmationThatItOpens(t *testing.T) {
 		"a dialog in the page": {click("Delete"), []Request{click("Yes", erase)}, "ok"},
 		"a name typed again":   {click("Delete"), []Request{click("Name", erase, typing("kiosk", false)), click("Yes", erase)}, "ok"},
 		"the same price":       {click("Buy", showing("Total $10")), []Request{accepting("Pay $10?")}, "ok"},
+		"a choice's Apply":     {choosing, []Request{applying("Delete permanently")}, "ok"},
 
-		"another price":         {click("Buy", showing("Total $10")), []Request{accepting("Pay $990?")}, "pending"},
-		"another effect":        {click("Delete"), []Request{accepting("Send money to Kim?")}, "pending"},
-		"other text typed":      {click("Delete"), []Request{click("Name", erase, typing("other", false)), click("Yes", erase)}, "pending"},
-		"a second confirmation": {click("Delete"), []Request{accepting("Delete a?"), accepting("Delete b?")}, "pending"},
-		"a click in between":    {click("Delete"), []Request{click("Next"), accepting("Delete b?")}, "pending"},
-		"an older dialog":       {click("Delete"), []Request{click("Yes", erase, func(r *Request) { r.Element.Revealed = false })}, "pending"},
-		"another caller":        {click("Delete"), []Request{click("Yes", erase, func(r *Request) { r.Call.Caller.ID = "b" })}, "pending"},
-		"the next row, redrawn": {click("Delete"), []Request{click("Delete", inNewDialog(""), func(r *Request) { r.Element.Context, r.Element.Notice = "Mail", "Are you sure?" })}, "pending"},
-		"the next dialog":       {click("Yes", erase), []Request{click("Yes", inNewDialog("Erase project shop for good?"))}, "pending"},
+		"another choice's Apply": {choosing, []Request{applying("Delete all")}, "pending"},
+		"another price":          {click("Buy", showing("Total $10")), []Request{accepting("Pay $990?")}, "pending"},
+		"another effect":         {click("Delete"), []Request{accepting("Send money to Kim?")}, "pending"},
+		"other text typed":       {click("Delete"), []Request{click("Name", erase, typing("other", false)), click("Yes", erase)}, "pending"},
+		"a second confirmation":  {click("Delete"), []Request{accepting("Delete a?"), accepting("Delete b?")}, "pending"},
+		"a click in between":     {click("Delete"), []Request{click("Next"), accepting("Delete b?")}, "pending"},
+		"an older dialog":        {click("Delete"), []Request{click("Yes", erase, func(r *Request) { r.Element.Revealed = false })}, "pending"},
+		"another caller":         {click("Delete"), []Request{click("Yes", erase, func(r *Request) { r.Call.Caller.ID = "b" })}, "pending"},
+		"the next row, redrawn":  {click("Delete"), []Request{click("Delete", inNewDialog(""), func(r *Request) { r.Element.Context, r.Element.Notice = "Mail", "Are you sure?" })}, "pending"},
+		"the next dialog":        {click("Yes", erase), []Request{click("Yes", inNewDialog("Erase project shop for good?"))}, "pending"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
@@ -176,6 +186,20 @@ func TestATerminalAsksBeforeItsFirstCommandAndAnyThatDestroys(t *testing.T) {
 	r.expect("ok", click("", terminal, typing("rm a.txt", false)))
 	r.expect("pending", click("", terminal, typing("", false), enter))
 	r.expect("pending", click("", terminal, typing("ls", true), func(r *Request) { r.Tab.ID, r.Element.Document = 2, "d2" }))
+}
+
+func TestANotebookAsksBeforeItsFirstCellIsRun(t *testing.T) {
+	r := newRig(t)
+	press := func(key string, hasSocket bool) Request {
+		return click("", typing("", false), func(r *Request) {
+			r.Action = &protocol.Action{Kind: protocol.ActKey, Key: key}
+			r.Element.Multiline, r.Element.IsCode, r.Element.HasSocket = true, true, hasSocket
+		})
+	}
+	r.expect("ok", press("Enter", true))
+	r.expect("ok", press("Shift+Enter", false))
+	r.approved(press("Shift+Enter", true))
+	r.expect("ok", press("Shift+Enter", true))
 }
 
 func TestALeakAsksOnceForAPairOfSites(t *testing.T) {

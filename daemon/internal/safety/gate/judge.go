@@ -84,6 +84,7 @@ func (g *Gate) concerns(ctx context.Context, request Request) ([]approvals.Conce
 		})
 	}
 	if asking || caller.DryRun {
+		request.opener = g.inputs.latest(request).pressed
 		all = append(all, riskConcerns(request)...)
 		all = append(all, g.terminalConcerns(request)...)
 	}

@@ -31,6 +31,9 @@ type Request struct {
 	PageText func(ctx context.Context) (string, error)
 	// LinksTo returns the page's links to an address, so that opening it is judged like clicking them.
 	LinksTo func(ctx context.Context, address string) []protocol.Facts
+
+	// opener is the control that got the caller's previous input, and so opened any dialog.
+	opener *protocol.Facts
 }
 
 // The values of Request.Navigate that are no address.

@@ -60,7 +60,7 @@ func judgements(request Request) (all []risk.Judgement) {
 		return []risk.Judgement{risk.OfNavigation(request.Navigate)}
 	}
 	if dialog := request.Tab.Dialog; action.Kind == protocol.ActDialog && action.Accept && dialog != nil {
-		return []risk.Judgement{risk.OfDialog(*dialog)}
+		return []risk.Judgement{risk.OfDialog(*dialog, request.opener)}
 	}
 	if facts == nil || request.EndsPress {
 		return nil

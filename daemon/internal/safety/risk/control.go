@@ -25,6 +25,8 @@ type control struct {
 	held      contents
 	// modified is true for a key that is pressed with a modifier.
 	modified bool
+	// opener is the control that opened one of the browser's own dialogs.
+	opener *protocol.Facts
 }
 
 func newControl(shown *protocol.Facts) *control {

@@ -2,6 +2,10 @@ package risk
 
 import (
 	"cmp"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/pillion-mcp/pillion/protocol"
@@ -16,6 +20,18 @@ func messagesEffect(c *control) Kind { return cmp.Or(c.dialog.asProse(), c.dialo
 
 func onlyAsksIfSure(c *control) bool {
 	return c.dialog.has(classAreYouSure) && countWords(c.dialog.text) <= shortLabel && !c.dialog.has(classTrivial)
+}
+
+// openerPostsPlainly is true where the label and the request's address say the same thing, and that is none of the
+// verbs that may be grave. The request is then the better witness.
+func openerPostsPlainly(c *control) bool {
+	if c.opener == nil || c.opener.Method != http.MethodPost || OfPress(c.opener).Kind != None {
+		return false
+	}
+	opener := newControl(c.opener)
+	address, err := url.Parse(opener.Href)
+	mayBeGrave := slices.ContainsFunc([]class{verbEnd, verbCancel, verbClear, verbChange, verbFinish, verbGrant, verbStart, verbNotify, verbOperate}, opener.label.has)
+	return err == nil && opener.label.text != "" && opener.label.text == normalize(path.Base(address.Path)) && !mayBeGrave
 }
 
 // A dialog titled "Filters" or "Select dates" only chooses, whatever else it says.

@@ -60,6 +60,8 @@ type contents struct {
 
 func contentsOf(form *protocol.Form) (held contents) {
 	var names, filled []string
+	// A code editor keeps its text in a second, hidden field too.
+	isCode := slices.ContainsFunc(form.Fields, func(field protocol.Field) bool { return field.IsCode })
 	for _, field := range form.Fields {
 		names = append(names, field.Name)
 		held.card = held.card || field.Sensitive == "card"
@@ -75,7 +77,7 @@ func contentsOf(form *protocol.Form) (held contents) {
 		held.privileged = held.privileged || name.has(classRole) && scan(field.Chosen).has(classPrivileged)
 		held.invitee = held.invitee || field.Type == "email" && name.has(Access)
 		held.newPassword = held.newPassword || strings.Contains(field.Autocomplete, "new-password")
-		held.prose = held.prose || isProse(field) && !name.has(classPrivate)
+		held.prose = held.prose || isProse(field) && !isCode && !name.has(classPrivate)
 		held.message = held.message || (isProse(field) || field.Type == "text" || field.Type == "typed") && isMessage(name)
 		if field.Sensitive == "password" && field.Type != "typed" {
 			held.passwords++

@@ -81,12 +81,14 @@ func OfDeleteKey(facts *protocol.Facts, modified bool) Judgement {
 	return weigh(c, deleteKeyRules)
 }
 
-// OfDialog judges accepting one of the browser's own dialogs.
-func OfDialog(dialog protocol.Dialog) Judgement {
+// OfDialog judges accepting one of the browser's own dialogs. Opener is the control that was pressed just before, or nil.
+func OfDialog(dialog protocol.Dialog, opener *protocol.Facts) Judgement {
 	if !slices.Contains([]string{"confirm", "prompt"}, dialog.Type) {
 		return Judgement{}
 	}
-	return weigh(newControl(&protocol.Facts{Dialog: dialog.Message}), nativeDialogRules)
+	c := newControl(&protocol.Facts{Dialog: dialog.Message})
+	c.opener = opener
+	return weigh(c, nativeDialogRules)
 }
 
 // OfNavigation judges loading an address.

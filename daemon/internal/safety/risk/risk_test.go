@@ -53,12 +53,45 @@ func TestDialogs(t *testing.T) {
 		"Really delete 3 files?": Delete, "Are you sure?": Confirm, "This cannot be undone. Continue?": Confirm, "Möchten Sie das Konto wirklich löschen?": Delete,
 		"Do you want to cancel your subscription?": Cancel, "Show the tour?": None, "Remove this item from your cart?": None, "Your name?": None,
 	} {
-		if got := OfDialog(protocol.Dialog{Type: "confirm", Message: message}).Kind; got != want {
+		if got := OfDialog(protocol.Dialog{Type: "confirm", Message: message}, nil).Kind; got != want {
 			t.Errorf("%q: got %q, want %q", message, got, want)
 		}
 	}
-	if OfDialog(protocol.Dialog{Type: "alert", Message: "Could not delete"}).Kind != None {
+	if OfDialog(protocol.Dialog{Type: "alert", Message: "Could not delete"}, nil).Kind != None {
 		t.Error("an alert has no choice to make")
+	}
+}
+
+func TestABareQuestionIsLeftToTheRequestOnlyAfterAPlainPost(t *testing.T) {
+	for _, each := range []struct {
+		label, method, path, message string
+		want                         Kind
+	}{
+		{"Reopen", "POST", "/projects/7/reopen", "Are you sure?", None},
+		{"Reopen", "POST", "/projects/7/reopen", "This cannot be undone. Continue?", Confirm},
+		{"Reopen", "", "/projects/7/reopen", "Are you sure?", Confirm},
+		{"Reopen", "POST", "/projects/7", "Are you sure?", Confirm},
+		{"Reset", "POST", "/projects/7/reset", "Are you sure?", Confirm},
+		{"Restore", "POST", "/backups/7/restore", "Are you sure?", Confirm},
+		{"", "POST", "/", "Are you sure?", Confirm},
+	} {
+		opener := protocol.Facts{Element: protocol.Element{Role: "link", Name: each.label}, Method: each.method, Href: "https://a.example" + each.path}
+		if got := OfDialog(protocol.Dialog{Type: "confirm", Message: each.message}, &opener).Kind; got != each.want {
+			t.Errorf("%+v: got %q", each, got)
+		}
+	}
+}
+
+func TestAFormOfCodeIsNoMessage(t *testing.T) {
+	press := func(fields ...protocol.Field) Kind {
+		return OfPress(&protocol.Facts{
+			Element: protocol.Element{Role: "button", Name: "Propose file change", Context: "Signed as kim@a.example"},
+			Submits: true, Form: &protocol.Form{Method: "post", Fields: fields},
+		}).Kind
+	}
+	text := protocol.Field{Name: "content", Type: "textarea", Filled: true}
+	if prose, code := press(text), press(text, protocol.Field{Type: "textarea", IsCode: true}); prose != Send || code != None {
+		t.Errorf("prose is %q, and code is %q", prose, code)
 	}
 }
 

@@ -135,6 +135,7 @@ var enterRules = []rule{
 }
 
 var nativeDialogRules = []rule{
-	{+2, fromDialog, names(messagesEffect), "The dialog names the effect"},
+	{+3, fromDialog, names(messagesEffect), "The dialog names the effect"},
 	{+2, fromDialog, means(Confirm, onlyAsksIfSure), "The dialog only asks whether you are sure"},
+	{-1, fromDialog, when(openerPostsPlainly), "The control that opened it names no effect, and sends a request that will be judged"},
 }

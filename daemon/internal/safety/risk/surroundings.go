@@ -39,7 +39,12 @@ func verbWithObjectNearby(c *control) Kind {
 // verbOnMailAddress reads "Make primary" beside an address as "Make primary email".
 func verbOnMailAddress(c *control) Kind {
 	beside := c.Context + " " + c.Notice
-	if countWords(c.label.text) > 1 && strings.Contains(beside, "@") && mailAddress().MatchString(beside) && scan(c.label.text+" email").asLabel(false) == Credentials {
+	if !strings.Contains(beside, "@") || !mailAddress().MatchString(beside) {
+		return None
+	}
+	takesAddress := func(words string) bool { return scan(words+" email").asLabel(false) == Credentials }
+	// "Make primary" lacks its object. In "Propose file change", the last word only looks like a verb.
+	if lastWord := c.label.text[strings.LastIndex(c.label.text, " ")+1:]; takesAddress(c.label.text) && !takesAddress(lastWord) {
 		return Credentials
 	}
 	return None

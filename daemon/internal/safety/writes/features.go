@@ -134,9 +134,14 @@ func addressed(r *request) (string, risk.Kind) {
 	return when(hasRecipient && hasSubject && strings.Contains(to.value, "@"), to.name), risk.Send
 }
 
+// published looks at every status, because a list's form also sends the one that it is filtered by.
 func published(r *request) (string, risk.Kind) {
-	status, _ := r.fieldNamed(setOf("status"))
-	return when(slices.Contains([]string{"publish", "published"}, strings.ToLower(status.value)), status.value), risk.Send
+	for _, f := range r.fields {
+		if slices.Contains([]string{"publish", "published"}, strings.ToLower(f.value)) && f.isNamed(setOf("status")) {
+			return f.value, risk.Send
+		}
+	}
+	return "", risk.None
 }
 
 // message needs text that the agent wrote, because the same address often closes or reopens a thread.

@@ -163,10 +163,13 @@ func (r *request) changedField(named wordSet) (protocol.ChangedField, bool) {
 
 // fieldNamed returns the first field with a value whose own name, without those around it, ends in one of the words.
 func (r *request) fieldNamed(named wordSet) (field, bool) {
-	for _, f := range r.fields {
-		if words := text.NameWords(f.name); f.value != "" && len(words) > 0 && named.has(words[len(words)-1]) {
-			return f, true
-		}
+	if at := slices.IndexFunc(r.fields, func(f field) bool { return f.isNamed(named) }); at >= 0 {
+		return r.fields[at], true
 	}
 	return field{}, false
+}
+
+func (f field) isNamed(named wordSet) bool {
+	words := text.NameWords(f.name)
+	return f.value != "" && len(words) > 0 && named.has(words[len(words)-1])
 }

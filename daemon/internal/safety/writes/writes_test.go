@@ -76,6 +76,7 @@ func TestRecordedRequests(t *testing.T) {
 		{risk.Send, facts("POST /?_task=mail", "_action=send&_to=a%40b.test&_subject=Hi&_draft=")},
 		{Change, facts("POST /?_task=mail", "_action=send&_to=a%40b.test&_subject=Hi&_draft=1")},
 		{risk.Send, facts("POST /index.php?rest_route=/wp/v2/posts/15", `{"status":"publish"}`)},
+		{risk.Send, facts("POST /admin/ajax", "post_status=all&comment_status=open&_status=publish&action=inline-save")},
 		{Change, facts("POST /index.php?rest_route=/wp/v2/posts/15/autosaves", `{"status":"publish"}`)},
 		{read, facts("POST /wp-admin/admin-ajax.php", "action=heartbeat&interval=60")},
 		{read, facts("POST /index.php?route=/config/get", "key=Console")},

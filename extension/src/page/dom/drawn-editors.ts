@@ -66,6 +66,11 @@ export function surfaceOf(element: Element): Element | undefined {
   return surface;
 }
 
+/** A plain text area does not count, since many sites show a comment's Markdown in a code font. */
+export function isCodeEditor(element: Element): boolean {
+  return surfaceOf(element) !== undefined || (element.matches('[contenteditable=true]') && hasCodeFont(element));
+}
+
 /** The catchers in a document, a shadow root or an element. */
 export function catchersIn(root: ParentNode): Element[] {
   return [...root.querySelectorAll('textarea,[role=textbox]')].filter(surfaceOf);

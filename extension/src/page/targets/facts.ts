@@ -1,5 +1,6 @@
 // What the gate is told about an element. All of it is read from the page, and none from the caller.
 import type { Facts, Field, Form } from '../../shared/protocol';
+import { isCodeEditor } from '../dom/drawn-editors';
 import {
   BUTTONS,
   CONTROLS,
@@ -112,6 +113,7 @@ function describeField(field: Element, details: boolean): Field {
     sensitive: sensitivityOf(field),
     filled: checked === undefined ? rawValueOf(field) !== '' : checked !== false,
     chosen: field instanceof HTMLSelectElement ? safeLine(rawValueOf(field)) : undefined,
+    isCode: isCodeEditor(field) || undefined,
     changed: hasChanged(field),
     label: showsValue ? nameOf(field) : undefined,
     value: showsValue ? safeLine(shownValueOf(field), MAX_PROSE) : undefined,
@@ -288,6 +290,7 @@ export function wordsOf(element: Element, hit?: Element, details = false): Omit<
     notice: noticeOf(controls.find((control) => control.matches(CONTROLS)) ?? element),
     editable: isEditable(element),
     multiline: isEditable(element) && !(element instanceof HTMLInputElement),
+    isCode: isCodeEditor(element) || undefined,
     sensitive: sensitivityOf(element),
     checked: checked === undefined ? undefined : checked === true,
     submits: submitter !== undefined,
