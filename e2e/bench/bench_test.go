@@ -54,7 +54,9 @@ func TestSideBySide(t *testing.T) {
 
 // sample is one round of one work.
 type sample struct {
-	took         time.Duration
+	took time.Duration
+	// cpu is the time that the server and the browser computed, over all their processes.
+	cpu          time.Duration
 	calls, bytes int
 	right        bool
 }
@@ -80,6 +82,11 @@ func (s series) sorted() series {
 func (s series) median() sample { return s.sorted()[len(s)/2] }
 
 func (s series) ms() float64 { return milliseconds(s.median().took) }
+
+// cpuMs is the median of the rounds' CPU times.
+func (s series) cpuMs() float64 {
+	return milliseconds(slices.SortedFunc(slices.Values(s), func(a, b sample) int { return int(a.cpu - b.cpu) })[len(s)/2].cpu)
+}
 
 func (s series) wrong() (count int) {
 	for _, round := range s {

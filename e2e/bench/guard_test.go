@@ -11,6 +11,7 @@ import (
 
 const (
 	quietClick  = "A click that sends nothing"
+	firstClick  = "The first such click on a page, which starts the pausing of requests"
 	busyPage    = "A page of 100 requests, opened after a click"
 	busyLink    = "The same page, opened by a click"
 	pageParts   = 100
@@ -34,7 +35,7 @@ func guardCost(t *testing.T) string {
 	var runs [2]*run
 	for side, policy := range []string{`approvals = "off"`, `approvals = "risky"`} {
 		runs[side] = &run{t: t, results: &results{series: map[string]series{}}}
-		runs[side].client = desktop.New(t, desktop.Options{Policy: policy}).Client()
+		runs[side].driver = pillionWith(t, &runs[side].meter, policy)
 	}
 	for round := range guardRounds * *smallRounds {
 		for turn := range runs {
@@ -43,7 +44,9 @@ func guardCost(t *testing.T) string {
 				return func() bool { return strings.Contains(r.call(tool, with), "All loaded") }
 			}
 			r.call("browser_navigate", args{"url": start})
-			r.time(quietClick, func() bool { return strings.Contains(r.call("browser_click", args{"target": "button"}), "Clicked") })
+			for _, work := range []string{firstClick, quietClick} {
+				r.time(work, func() bool { return strings.Contains(r.click("button"), "Clicked") })
+			}
 			if round%2 == 0 {
 				r.time(busyPage, isLoaded("browser_navigate", args{"url": busy}))
 			} else {
@@ -53,10 +56,10 @@ func guardCost(t *testing.T) string {
 	}
 
 	text := "\n" + header("The cost of judging requests", "Approvals off", "Default", "Target", "")
-	for _, work := range []string{quietClick, busyPage, busyLink} {
+	for _, work := range []string{quietClick, firstClick, busyPage, busyLink} {
 		off, on := runs[0].series[work], runs[1].series[work]
 		target, allowed := "10% more", off.ms()*1.1
-		if work == quietClick {
+		if work == quietClick || work == firstClick {
 			target, allowed = "2 ms more", off.ms()+2
 		}
 		text += row(work, fmt.Sprintf("%.1f ms", off.ms()), fmt.Sprintf("%.1f ms", on.ms()), target, verdict(off.usable() && on.usable() && on.ms() <= allowed))

@@ -88,7 +88,17 @@ func sideBySide(all []*results) string {
 	for _, name := range tableOrder {
 		text += row(across(name, func(r *results) string { return r.series[name].String() })...)
 	}
-	return text + row(across("Server memory after that page", func(r *results) string { return fmt.Sprintf("%.0f MiB", r.memory) })...)
+	text += row(across("Server memory after that page", func(r *results) string { return fmt.Sprintf("%.0f MiB", r.memory) })...)
+	text += "\n" + header(across("CPU time, server and browser together", func(r *results) string { return r.server.name })...)
+	for _, name := range tableOrder {
+		text += row(across(name, func(r *results) string {
+			if !r.series[name].usable() {
+				return "–"
+			}
+			return fmt.Sprintf("%.0f ms", r.series[name].cpuMs())
+		})...)
+	}
+	return text
 }
 
 // least returns the smallest figure among the peers whose id has the prefix, or 0 if none has a figure.
@@ -126,12 +136,18 @@ func verdict(met bool) string {
 
 func targets(pillion *results, peers []*results) string {
 	text := "\n" + header("Pillion's target", "Measured", "")
+	if ours, theirs := timeOf(instantClick)(pillion), least(peers, "agent-browser", timeOf(instantClick)); theirs > 0 {
+		const frameMs = 1000.0 / 60
+		met := ours > 0 && ours <= max(0.8*theirs, frameMs+5)
+		text += row("A click in 0.8 of agent-browser's time, or within 5 ms of one frame", fmt.Sprintf("%.1f ms against %.1f ms", ours, theirs), verdict(met))
+	}
 	for _, target := range []struct {
 		name, against string
 		figure        func(*results) float64
 		times         float64
 	}{
-		{"A click no slower than agent-browser's", "agent-browser", timeOf(instantClick), 1},
+		{"A search in 0.8 of agent-browser's time", "agent-browser", timeOf(siteSearch), 1 / 0.8},
+		{"Clicking a row no slower than agent-browser", "agent-browser", timeOf(tableClick), 1},
 		{"A search faster than every other", "", timeOf(siteSearch), 1},
 		{"A search in fewer bytes than every other", "", searchBytes, 1},
 		{"The table's snapshot 25 times faster than the best", "", timeOf(tableRead), 25},
@@ -184,8 +200,8 @@ func idling(r *results) string {
 	if r.idle == nil {
 		return ""
 	}
-	text := "\n" + header("Idle, with a client connected", fmt.Sprintf("CPU time in %s (to 10 ms)", idleTime))
-	for _, group := range []string{idleServer, idleExtension, idleBrowser} {
+	text := "\n" + header("Idle, with a client connected", fmt.Sprintf("CPU time in %s", idleTime))
+	for _, group := range []string{serverGroup, extensionGroup, browserGroup} {
 		text += row(group, fmt.Sprintf("%d ms", r.idle[group].Milliseconds()))
 	}
 	return text

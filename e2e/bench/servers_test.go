@@ -72,8 +72,10 @@ func playwrightNames(m *meter) *driver {
 	}
 }
 
-func startPillion(t *testing.T, m *meter) *driver {
-	d := desktop.New(t, desktop.Options{Policy: `approvals = "risky"`})
+func startPillion(t *testing.T, m *meter) *driver { return pillionWith(t, m, `approvals = "risky"`) }
+
+func pillionWith(t *testing.T, m *meter, policy string) *driver {
+	d := desktop.New(t, desktop.Options{Policy: policy})
 	m.client = d.Client()
 	pillion := playwrightNames(m)
 	pillion.search = func(address, query string) string {

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -66,8 +67,36 @@ func longRounds() int { return max(*smallRounds/5, 1) }
 // time records the calls that round makes, and its verdict on their answer.
 func (r *run) time(name string, round func() (right bool)) {
 	r.sample = sample{}
-	r.right = round()
+	for _, used := range r.cpuDuring(func() { r.right = round() }) {
+		r.cpu += used
+	}
 	r.series[name] = append(r.series[name], r.sample)
+}
+
+// cpuDuring returns the CPU time of each group of processes. It misses a process that ends meanwhile.
+func (r *run) cpuDuring(work func()) map[string]time.Duration {
+	before := map[int]time.Duration{}
+	for _, process := range append(r.processes(), desktop.Family(r.browser)...) {
+		before[process.PID] = cpuTime(process.PID)
+	}
+	work()
+	after := map[int]time.Duration{}
+	for pid := range before {
+		after[pid] = cpuTime(pid)
+	}
+	used := map[string]time.Duration{}
+	add := func(group string, pid int) { used[group] += cmp.Or(after[pid], cpuTime(pid)) - before[pid] }
+	for _, process := range r.processes() {
+		add(serverGroup, process.PID)
+	}
+	for _, process := range desktop.Family(r.browser) {
+		if strings.Contains(process.Line, "--extension-process") {
+			add(extensionGroup, process.PID)
+		} else {
+			add(browserGroup, process.PID)
+		}
+	}
+	return used
 }
 
 // warm runs a first round that is not recorded, and then the others.
@@ -237,31 +266,16 @@ func pss(processes []desktop.Process) (mib float64) {
 	return mib
 }
 
-// The groups of processes whose idle time is measured.
+// The groups of processes whose CPU time is measured.
 const (
-	idleServer    = "Daemon and stdio process"
-	idleExtension = "Extension"
-	idleBrowser   = "Rest of the browser"
+	serverGroup    = "Daemon and stdio process"
+	extensionGroup = "Extension"
+	browserGroup   = "Rest of the browser"
 )
 
 // rest measures a connected client that has just used a page, which is the costliest way to be idle.
 func (r *run) rest() {
 	r.open(r.site.Page(`<h1>Nothing to do</h1>`))
 	time.Sleep(idleTime)
-	before := map[int]time.Duration{}
-	for _, process := range append(r.processes(), desktop.Family(r.browser)...) {
-		before[process.PID] = process.CPU
-	}
-	time.Sleep(idleTime)
-	r.idle = map[string]time.Duration{}
-	for _, process := range r.processes() {
-		r.idle[idleServer] += process.CPU - before[process.PID]
-	}
-	for _, process := range desktop.Family(r.browser) {
-		group := idleBrowser
-		if strings.Contains(process.Line, "--extension-process") {
-			group = idleExtension
-		}
-		r.idle[group] += process.CPU - before[process.PID]
-	}
+	r.idle = r.cpuDuring(func() { time.Sleep(idleTime) })
 }

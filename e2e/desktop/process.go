@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // Process is a running process, as Linux's /proc describes it. Other systems have none to list.
@@ -14,8 +13,6 @@ type Process struct {
 	PID, Parent int
 	// Line is the command line, with spaces between the arguments.
 	Line string
-	// CPU is the time that it has used so far.
-	CPU time.Duration
 }
 
 // Processes lists the live processes that wanted accepts.
@@ -25,13 +22,12 @@ func Processes(wanted func(Process) bool) (found []Process) {
 		stat, _ := os.ReadFile(folder + "/stat")
 		line, _ := os.ReadFile(folder + "/cmdline")
 		fields := strings.Fields(string(stat[strings.LastIndex(string(stat), ")")+1:]))
-		if len(fields) < 13 || fields[0] == "Z" {
+		if len(fields) < 2 || fields[0] == "Z" {
 			continue
 		}
 		number := func(text string) int { n, _ := strconv.Atoi(text); return n }
 		process := Process{
 			PID: number(filepath.Base(folder)), Parent: number(fields[1]), Line: strings.ReplaceAll(string(line), "\x00", " "),
-			CPU: time.Duration(number(fields[11])+number(fields[12])) * 10 * time.Millisecond,
 		}
 		if wanted(process) {
 			found = append(found, process)
