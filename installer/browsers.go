@@ -147,6 +147,9 @@ func (in *Installer) InstallHost(userDataDir string) error {
 	if strings.ContainsAny(in.Binary+in.Data, "\r\n") {
 		return errors.New("a folder's name holds a line break, which service and launcher files cannot; rename it")
 	}
+	if err := in.checkNotPackaged(); err != nil {
+		return err
+	}
 	browsers := in.AllBrowsers()
 	if userDataDir != "" {
 		if rest, ok := strings.CutPrefix(userDataDir, "~/"); ok { // A shell does not expand ~ after "--flag=".

@@ -36,6 +36,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/mcp"
 	"github.com/pillion-mcp/pillion/extension"
+	"github.com/pillion-mcp/pillion/installer"
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
@@ -53,14 +54,15 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	r := routes{control: http.NewServeMux(), web: http.NewServeMux()}
 
 	// The link to the browser, and the gate that every call to it passes.
-	if err := refreshExtension(cfg); err != nil {
-		slog.Warn("the extension was not refreshed", "error", err)
+	installProblem := refreshExtension(cfg)
+	if installProblem != nil {
+		slog.Warn("the extension was not refreshed", "error", installProblem)
 	}
 	redactor := redact.New()
 	keyring := secrets.Open(home, redactor.AddStored)
 	hub := bridge.NewHub(ctx, bridge.Options{
 		Port: port, Origin: extension.Origin, ProfilesFile: home.Path("profiles.json"), ExtensionDir: home.Extension(), Bus: bus, Keys: keyring.Pairings(),
-		OnlyKey: cfg.BrowserKey,
+		OnlyKey: cfg.BrowserKey, InstallProblem: installProblem,
 	})
 	hub.OnNotice(protocol.NoticeOtherNumbers, func(_ bridge.Link, data json.RawMessage) {
 		var numbers []string
@@ -150,7 +152,10 @@ func refreshExtension(cfg Config) error {
 	setup := daemonctl.Installer(home)
 	// A Claude Desktop bundle has no install step.
 	if os.Getenv("PILLION_BUNDLE") != "" {
-		return setup.InstallHost("")
+		// Inside a packaged app it cannot install, but it can use what `pillion install` has set up from outside.
+		if err := setup.InstallHost(""); !errors.Is(err, installer.ErrPackaged) || extension.BuildIn(home.Extension()) == "" {
+			return err
+		}
 	}
 	if _, err := os.Stat(home.Extension()); err == nil {
 		return setup.WriteExtension()

@@ -57,7 +57,7 @@ func (in *installation) run(ctx context.Context) error {
 		return errors.New("`go run` makes a temporary program, and the install would point at it; use `go install ./daemon/cmd/pillion`, then `pillion install`")
 	}
 	err := in.setup.InstallHost(in.userDataDir)
-	if err != nil && (in.dryRun || extension.BuildIn(in.home.Extension()) == "") {
+	if err != nil && (in.dryRun || errors.Is(err, installer.ErrPackaged) || extension.BuildIn(in.home.Extension()) == "") {
 		return err
 	}
 	var notes []string
