@@ -100,7 +100,7 @@ func TestPairingWhereThereIsNoNativeHost(t *testing.T) {
 	restart()
 	d.Run("doctor").Match(`BROKEN +Native host .*not registered`, `ok +Keyring`)
 	popup := d.User().Popup()
-	popup.Shows(`Not connected`, `pillion install`)
+	popup.Shows(`Not connected`, `native messaging host not found`, `pillion install`, `managed.*pillion pair`)
 	keepPictures(t, popup, "unpaired")
 
 	code := regexp.MustCompile(`\d+(-\w{4}){4}`).FindString(d.MustRun("pair").Stdout)
@@ -114,4 +114,18 @@ func TestPairingWhereThereIsNoNativeHost(t *testing.T) {
 	d.MustRun("pair", "--forget").Match(`forgotten: 1`)
 	popup.Shows(`not paired`)
 	d.AwaitBrowsers(0)
+}
+
+func TestDoctorNamesAPolicyThatForbidsTheDebugger(t *testing.T) {
+	strict := []string{"--enable-features=ExtensionDebuggerStrictPolicyRestrictions"} // Chromium leaves it off.
+	d := desktop.New(t, desktop.Options{NoBrowser: true, Env: ownUser(t), BrowserFlags: strict})
+	// The DisableScreenshots policy sets this preference.
+	desktop.WriteFile(t, d.Profile+"/Default/Preferences", `{"disable_screenshots": true}`)
+	d.StartBrowser()
+	agent := d.Agent(t)
+	agent.Open(`<button onclick="say('saved')">Save</button>`)
+	agent.Click(`button "Save"`).Match(`synthetic`)
+	agent.Site.Heard("saved")
+	agent.Refused("browser_take_screenshot", nil).Match(`restricted by policy`)
+	d.Run("doctor").Match(`BROKEN +Policy .*restricted by policy`, `chrome://policy`)
 }

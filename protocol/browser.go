@@ -6,4 +6,6 @@ type Browser struct {
 	Name    string `json:"name"`
 	Browser string `json:"browser"`
 	Build   string `json:"build"`
+	// DebuggerForbidden is the browser's own message, once a policy has refused the debugger.
+	DebuggerForbidden string `json:"debuggerForbidden,omitempty"`
 }

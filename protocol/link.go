@@ -1,11 +1,13 @@
 package protocol
 
-// Notices of the handshake.
+// Notices of the handshake, and about the browser itself.
 const (
 	// NoticeChallenge (daemon: Challenge) answers the Hello of a browser that is paired by code.
 	NoticeChallenge Method = "challenge"
 	// NoticeProof (extension: a string) answers the Challenge.
 	NoticeProof Method = "proof"
+	// NoticeDebuggerForbidden (extension: a string) quotes a policy's refusal of the debugger. "" takes it back.
+	NoticeDebuggerForbidden Method = "debuggerForbidden"
 	// NoticeTwin (daemon) says that a connected profile has the same id, as a copied profile does.
 	NoticeTwin Method = "twin"
 )

@@ -5,6 +5,7 @@ export const AskHandover = 'handover';
 export const AWhileSeconds = 600;
 export const NoticeChallenge = 'challenge';
 export const NoticeProof = 'proof';
+export const NoticeDebuggerForbidden = 'debuggerForbidden';
 export const NoticeTwin = 'twin';
 export const KeyFromCode = 'code';
 export const ReadCount = 'count';
@@ -206,6 +207,7 @@ export interface Browser {
   name: string;
   browser: string;
   build: string;
+  debuggerForbidden?: string;
 }
 
 export interface Challenge {

@@ -11,6 +11,7 @@ import type {
   SnapshotRequest,
   TabRequest,
 } from '../shared/protocol';
+import { NoticeDebuggerForbidden } from '../shared/protocol';
 import { isRefusal, Refusal } from '../shared/refusal';
 import { act, observeWhile, waitFor } from './actions/act';
 import { sendHeld } from './actions/guarded-input';
@@ -19,6 +20,7 @@ import { completeReport, printToPdf } from './actions/report';
 import { callPage } from './frames/call-page';
 import { TOP } from './frames/frame';
 import { resolve } from './frames/frame-tree';
+import { notify } from './link/link';
 import { maskFacts, maskSecrets } from './masking';
 import { locate } from './reading/locate';
 import { consoleMessages, request, requests } from './reading/logs';
@@ -131,8 +133,10 @@ async function handleInTab(method: string, scope: Scope, data: unknown, signal: 
     const isOwned = (await ownerOfCaller(scope.caller))?.tabs.includes(state.tabId);
     if ((isOwned || tab.frozen) && !(tab.discarded && method === 'close')) {
       if (state.loadError) await state.debugger.detachIfShutOut();
-      if (!state.debugger.isAttached) state.console.expectReplay();
+      const wasAttached = state.debugger.isAttached;
+      if (!wasAttached) state.console.expectReplay();
       await state.debugger.attach();
+      if (!wasAttached) notify(NoticeDebuggerForbidden, state.debugger.policyRefusal);
     }
     // The strict rules also cover what a page sends as it loads. A page that hangs must still be left or closed.
     if (isOwned && state.writes.strictHosts && !state.isBlocked)

@@ -61,12 +61,15 @@ func (e *checkRun) extension() {
 	case len(names) > 0:
 		e.ok(check, "connected in "+strings.Join(names, ", "))
 		e.defaultProfile(strings.Join(names, ", "))
+	case len(profiles) == 0 && e.hiddenFolder() != "":
+		e.note(check, "not connected, and the system does not let Pillion look for it in "+e.hiddenFolder(),
+			"Open that browser, and check on chrome://extensions that Pillion and Developer mode are on. If Pillion is not there, load it from "+e.Home.Extension())
 	case len(profiles) == 0:
 		e.broken(check, "no browser has loaded it", "Open chrome://extensions, switch on Developer mode, choose \"Load unpacked\" and pick "+e.Home.Extension())
 	case e.status == nil:
 		e.note(check, "loaded in "+profiles[0].dir+", and waiting for the daemon", "")
 	default:
-		e.broken(check, "not connected, though it is loaded in "+profiles[0].dir, "Open that browser, and check on chrome://extensions that Pillion is switched on.")
+		e.broken(check, "not connected, though it is loaded in "+profiles[0].dir, "Open that browser, and check on chrome://extensions that Pillion is switched on. If its popup says that an administrator blocks the native host, run `pillion pair`.")
 	}
 	e.developerMode(profiles)
 }
@@ -85,7 +88,9 @@ func (e *checkRun) defaultProfile(names string) {
 
 func (e *checkRun) developerMode(profiles []browserProfile) {
 	const check = "Developer mode"
-	if len(profiles) == 0 {
+	if len(profiles) == 0 && e.hiddenFolder() != "" {
+		e.note(check, "unknown, because the system does not let Pillion read "+e.hiddenFolder(), "Keep it on, on chrome://extensions.")
+	} else if len(profiles) == 0 {
 		e.note(check, "unknown until a browser has loaded the extension", "")
 	}
 	for _, profile := range profiles {
@@ -135,7 +140,7 @@ type browserProfile struct {
 }
 
 func profilesWithExtension(userDataDir string) (profiles []browserProfile) {
-	entries, _ := os.ReadDir(userDataDir)
+	entries, _ := readDir(userDataDir)
 	for _, entry := range entries {
 		dir := filepath.Join(userDataDir, entry.Name())
 		// The extension's storage appears at once, and the preferences only when the browser saves them.

@@ -64,6 +64,7 @@ func (d Doctor) Examine(ctx context.Context) []protocol.Finding {
 	e.port(ctx)
 	e.nativeHosts()
 	e.extension()
+	e.policies()
 	e.versions()
 	e.keyring(ctx)
 	e.clients()

@@ -22,8 +22,10 @@ type Options struct {
 	ProfilesFile string
 	// ExtensionDir is named to a user who has never loaded the extension.
 	ExtensionDir string
-	Bus          *dispatch.Bus
-	Keys         Keys
+	// InstallProblem is told instead, if the extension could not be set up.
+	InstallProblem error
+	Bus            *dispatch.Bus
+	Keys           Keys
 	// OnlyKey, if set, is the one way in: tickets, codes and stored keys admit nobody.
 	OnlyKey string
 }
@@ -59,6 +61,7 @@ func NewHub(ctx context.Context, options Options) *Hub {
 		listeners:      map[protocol.Method][]func(Link, json.RawMessage){},
 		changed:        make(chan struct{}),
 	}
+	h.OnNotice(protocol.NoticeDebuggerForbidden, h.noteDebuggerForbidden)
 	context.AfterFunc(ctx, func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
@@ -99,6 +102,21 @@ func (h *Hub) Mismatch() string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.mismatch
+}
+
+func (h *Hub) noteDebuggerForbidden(from Link, data json.RawMessage) {
+	var message string
+	_ = json.Unmarshal(data, &message)
+	h.mu.Lock()
+	l := h.links[from.ID()]
+	changed := l != nil && l.debuggerForbidden != message
+	if changed {
+		l.debuggerForbidden = message
+	}
+	h.mu.Unlock()
+	if changed {
+		h.options.Bus.Emit(dispatch.Event{Name: dispatch.EventStateChanged})
+	}
 }
 
 // serve runs an authenticated link, until it drops.

@@ -160,6 +160,13 @@ func TestAThrowawaysDaemonLetsNoOtherBrowserIn(t *testing.T) {
 	}
 }
 
+func TestAFailedSetupIsToldInPlaceOfTheFolderToLoad(t *testing.T) {
+	r := newRig(t, t.TempDir())
+	contains(t, r.pick(""), "Load unpacked")
+	r.options.InstallProblem = fmt.Errorf("run it in a terminal")
+	contains(t, r.pick(""), "Tell the user: run it in a terminal")
+}
+
 func TestAMismatchNamesTheSideToUpdate(t *testing.T) {
 	r := newRig(t, t.TempDir())
 	for ahead, side := range map[int]string{-1: "Update the extension", 1: "Update the pillion program"} {

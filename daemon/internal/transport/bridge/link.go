@@ -27,6 +27,8 @@ type link struct {
 	lastID  atomic.Int64
 	// waiting maps a request's id to the channel for its answer.
 	waiting sync.Map
+	// debuggerForbidden is guarded by the Hub's lock.
+	debuggerForbidden string
 }
 
 func newLink(conn *websocket.Conn) *link {

@@ -70,6 +70,8 @@ func (h *Hub) choose(profile string) (Link, error) {
 		return nil, protocol.Errorf(protocol.CodeNoBrowser, "Several browser profiles are connected: %s. Ask the user to choose one with `profile = \"NAME\"` in config.toml or `pillion mcp --profile NAME`; `pillion doctor` shows where.", connected)
 	case h.mismatch != "":
 		return nil, protocol.Errorf(protocol.CodeNoBrowser, "No browser is connected. %s `pillion doctor` checks the result.", h.mismatch)
+	case len(h.profiles.all) == 0 && h.options.InstallProblem != nil:
+		return nil, protocol.Errorf(protocol.CodeNoBrowser, "No browser has connected yet, because Pillion could not set itself up. Tell the user: %v", h.options.InstallProblem)
 	case len(h.profiles.all) == 0:
 		return nil, protocol.Errorf(protocol.CodeNoBrowser, "No browser has connected yet. Ask the user to open chrome://extensions, switch on Developer mode, choose \"Load unpacked\" and pick %s, or to run `pillion doctor`, which names the fix.", h.options.ExtensionDir)
 	case profile != "":
@@ -89,7 +91,7 @@ func (h *Hub) browsers() []protocol.Browser {
 	browsers := []protocol.Browser{}
 	for _, known := range h.profiles.all {
 		if l := h.links[known.ID]; l != nil {
-			browsers = append(browsers, protocol.Browser{ID: known.ID, Name: known.Name, Browser: l.hello.Browser, Build: l.hello.Build})
+			browsers = append(browsers, protocol.Browser{ID: known.ID, Name: known.Name, Browser: l.hello.Browser, Build: l.hello.Build, DebuggerForbidden: l.debuggerForbidden})
 		}
 	}
 	slices.SortFunc(browsers, func(a, b protocol.Browser) int { return strings.Compare(a.Name, b.Name) })

@@ -48,8 +48,9 @@ function help({ phase, detail, paired }: LinkState): Child[] {
   if (phase === 'refused') return [say(detail ?? '')];
   if (phase === 'unreachable') {
     return [
+      say(`This browser cannot reach the Pillion program.${detail ? ` It says: “${detail}”` : ''}`),
       say(
-        'This browser cannot reach the Pillion program. Run `pillion install` in a terminal, or `pillion doctor` if you have.',
+        'Run `pillion install` in a terminal, or `pillion doctor` if you have. If the browser is managed or sandboxed, run `pillion pair` and enter its code here.',
       ),
     ];
   }

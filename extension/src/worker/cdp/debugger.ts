@@ -63,6 +63,11 @@ export class Debugger {
     return `cannot attach to this tab (${this.attachError})`;
   }
 
+  /** The browser's message if an administrator's policy refused the last attempt to attach, or else ''. */
+  get policyRefusal(): string {
+    return /\bpolicy\b/i.test(this.attachError) ? this.attachError : '';
+  }
+
   /** Never fails: without the debugger, pages are still read, and input is synthetic. */
   async attach(): Promise<void> {
     if (!this.isAttached) {
