@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -68,6 +69,22 @@ func TestAMessyProfile(t *testing.T) {
 		agent.Must("browser_click", at("button")).Match(`Warning: the input was synthetic.*password manager`)
 		agent.Site.HeardOnly("menu", "sent kim")
 		agent.Open(page)
+		agent.Must("browser_click", at("button")).Lacks(`synthetic`)
+	})
+
+	t.Run("the prompt to open another program", func(t *testing.T) {
+		agent := d.Agent(t)
+		form := `<input id="name"><button onclick="say('sent ' + $('name').value)">Go</button>`
+		agent.Open(form + `<a href="some-program://join">Join</a>`)
+		agent.Must("browser_click", at("a"))
+		desktop.Eventually(t, "the prompt to open", func() bool {
+			return strings.Contains(agent.Call("browser_hover", at("button")).Text, "whether to open another program")
+		})
+		agent.Open(form)
+		agent.Must("browser_type", desktop.Args{"target": "#name", "text": "kim"}).Match(`It holds "kim"`)
+		agent.Must("browser_click", at("button")).Match(`Warning: the input was synthetic.*another program`)
+		agent.Site.HeardOnly("sent kim")
+		agent.Must("browser_navigate", desktop.Args{"url": strings.Replace(agent.Site.Page(form), "127.0.0.1", "localhost", 1)})
 		agent.Must("browser_click", at("button")).Lacks(`synthetic`)
 	})
 

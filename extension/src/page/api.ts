@@ -2,6 +2,7 @@
 import type { Change, Element as ElementIdentity, Query, SnapshotRequest } from '../shared/protocol';
 import { Refusal } from '../shared/refusal';
 import { actionApi, dropDeferredDiff, lateChanges } from './actions/current-action';
+import { pointerProbe } from './actions/input-monitor';
 import { findInputPoint } from './actions/page-action';
 import { resolve } from './actions/resolve';
 import { askTracker, channel, waitingPrompt } from './actions/tracker-channel';
@@ -39,6 +40,7 @@ import { awaitText } from './wait-for-text';
 
 export const api = {
   ...actionApi,
+  ...pointerProbe,
   resolve,
   readLocator,
   locateFrame,

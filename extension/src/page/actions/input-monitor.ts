@@ -95,3 +95,22 @@ export class InputMonitor {
     this.listeners.abort();
   }
 }
+
+let hasPointerMoved = false;
+
+function notePointer({ isTrusted }: Event): void {
+  hasPointerMoved ||= isTrusted;
+}
+
+/** Shows whether the browser lets any input into this tab. */
+export const pointerProbe = {
+  watchForPointer(): void {
+    hasPointerMoved = false;
+    addEventListener('pointermove', notePointer, true);
+  },
+  hasSeenPointer(): boolean {
+    removeEventListener('pointermove', notePointer, true);
+    // A frame in the corner would have taken the event.
+    return hasPointerMoved || elementAt(1, 1)?.matches('iframe,frame,object,embed') === true;
+  },
+};

@@ -18,6 +18,7 @@ import { press, typeText } from './keyboard';
 import { injectTracker, runAction } from './lifecycle';
 import { mouse, wheel } from './mouse';
 import { otherWatchedFrames, reportAction } from './report';
+import { checkForProgramPrompt, requireTrustedInput } from './send-input';
 import { awaitActivity, settle } from './settle';
 
 const PENDING_NAVIGATION_MS = 5000;
@@ -25,11 +26,7 @@ const PENDING_NAVIGATION_MS = 5000;
 const PAGE_TOOL_MARGIN_MS = 5000;
 const LATE_FRAME_CHARS = 2000;
 /** The actions that have no synthetic form, as an error names them. */
-const NEED_DEBUGGER: Partial<Record<ActionKind, string>> = {
-  drag: 'Dragging',
-  mouse: 'The mouse',
-  evaluate: 'A script',
-};
+const NEED_TRUSTED_INPUT: Partial<Record<ActionKind, string>> = { drag: 'Dragging', mouse: 'The mouse' };
 
 async function perform(ctx: CallContext, action: ActionState): Promise<void> {
   const { frame, request, report } = action;
@@ -147,12 +144,14 @@ export async function act(ctx: CallContext, request: Action, url: string): Promi
   const { kind, target } = request;
   // A bad key is refused before anything is done.
   if (kind === 'key') parseChord(request.key ?? '');
-  const needsDebugger = NEED_DEBUGGER[kind];
-  if (needsDebugger) await ctx.requireDebugger(needsDebugger);
+  if (kind === 'evaluate') await ctx.requireDebugger('A script');
   if (kind !== 'dialog') ctx.check();
   if (target) await requireNoNavigation(ctx);
   // These two send no input of their own, and report what the previous action went on to do.
   const isFollowUp = kind === 'dialog' || kind === 'observe';
+  if (!isFollowUp) await checkForProgramPrompt(ctx).catch(ignore);
+  const needsTrustedInput = NEED_TRUSTED_INPUT[kind];
+  if (needsTrustedInput) await requireTrustedInput(ctx, needsTrustedInput);
   const frame = target ? await frameOfTarget(ctx, target) : isFollowUp ? tab.action.inputFrame : TOP;
   const steps = async (action: ActionState): Promise<PageReport> => {
     action.frame = frame;

@@ -11,7 +11,7 @@ import { typedSecrets } from '../masking';
 import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
 import type { ActionState } from './action-state';
-import { sendInput, warnOfSyntheticInput } from './send-input';
+import { canSendInput, requireTrustedInput, sendInput, warnOfSyntheticInput } from './send-input';
 
 const MAX_SLIDER_STEPS = 1000;
 /** Past this, typing a second time key by key would take too long. */
@@ -52,14 +52,14 @@ async function sendEnter(ctx: CallContext, frame: Frame, chord: Chord): Promise<
 export async function press(ctx: CallContext, frame: Frame, key: string, phase?: Phase): Promise<void> {
   const chord = parseChord(key);
   if (phase) {
-    await ctx.requireDebugger('Holding a key');
+    await requireTrustedInput(ctx, 'Holding a key');
     await sendInput(ctx, keystroke(chord)[phase === 'up' ? 1 : 0]);
     return;
   }
-  const wasAttached = ctx.cdp.isAttached;
+  const wasTrusted = canSendInput(ctx);
   if (await (chord.key === 'Enter' ? sendEnter(ctx, frame, chord) : sendInput(ctx, ...chordEvents(chord).flat())))
     return;
-  if (wasAttached && (await callPage(ctx, frame, 'eventsSeen', null)).includes('keydown')) return;
+  if (wasTrusted && (await callPage(ctx, frame, 'eventsSeen', null)).includes('keydown')) return;
   warnOfSyntheticInput(ctx);
   await callPage(ctx, frame, 'syntheticKeys', { key: chord, modifiers: chord.modifiers });
 }
@@ -88,7 +88,7 @@ function typingBatches({ mode, text }: Plan, slowly: boolean): InputCommand[][] 
   return [characters.length > 0 ? [insertText(characters.join('')), ...last] : last];
 }
 
-/** Returns false if the debugger is gone. */
+/** Returns false if trusted input is unavailable. */
 async function send(ctx: CallContext, plan: Plan, slowly: boolean): Promise<boolean> {
   let isSent = true;
   for (const batch of plan.mode === 'done' ? [] : typingBatches(plan, slowly))
@@ -128,13 +128,13 @@ async function typeInEditor(ctx: CallContext, frame: Frame, { at }: Partial<Acti
 }
 
 async function fill(ctx: CallContext, frame: Frame, request: Partial<Action>, slowly: boolean): Promise<void> {
-  const wasAttached = ctx.cdp.isAttached;
+  const wasTrusted = canSendInput(ctx);
   const plan = await callPage(ctx, frame, 'startTyping', null);
   if (plan.mode === 'steps') return moveSlider(ctx, frame, Number(plan.text));
   if (plan.mode === 'editor') return typeInEditor(ctx, frame, request);
   if (await send(ctx, plan, slowly)) return;
   // Typing that replaces the value can safely start again. Typing that adds to it cannot.
-  if ((request.at || request.replace || plan.mode === 'burst') && wasAttached)
+  if ((request.at || request.replace || plan.mode === 'burst') && wasTrusted)
     throw new Error('the debugger was detached');
   warnOfSyntheticInput(ctx);
   if ((await callPage(ctx, frame, 'startTyping', null)).mode !== 'done')

@@ -7,7 +7,7 @@ import { ignore } from '../signal';
 import type { CallContext } from '../tabs/call-context';
 import type { ActionState } from './action-state';
 import { BUTTONS } from './click';
-import { sendInput } from './send-input';
+import { requireTrustedInput, sendInput } from './send-input';
 
 /** Three notches of a common wheel. */
 const WHEEL_PIXELS = 360;
@@ -53,7 +53,7 @@ export async function wheel(ctx: CallContext, action: ActionState, point: Point)
   const { direction = '', amount } = action.request;
   const distance = (amount || WHEEL_PIXELS) * (/^(up|left)$/.test(direction) ? -1 : 1);
   const delta = /^(left|right)$/.test(direction) ? { deltaX: distance, deltaY: 0 } : { deltaX: 0, deltaY: distance };
-  await ctx.requireDebugger('The wheel');
+  await requireTrustedInput(ctx, 'The wheel');
   await sendInput(ctx, mouseEvent('mouseMoved', point), mouseEvent('mouseWheel', point, delta));
   await callPage(ctx, action.frame, 'awaitFrames', 3);
 }

@@ -31,6 +31,8 @@ const WITHOUT_REFS = new Set<keyof PageApi>([
   'learnSecrets',
   'uncoverSecrets',
   'eventsSeen',
+  'watchForPointer',
+  'hasSeenPointer',
   'listenForFrameTokens',
   'startRecording',
   'stopRecording',

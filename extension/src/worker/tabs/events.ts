@@ -176,6 +176,7 @@ async function onLoadFailed(
     tab.loading.delete(frameId);
     return;
   }
+  if (!/^(https?|blob|data|about|file):/.test(url)) tab.programPrompt = { since: performance.now() };
   // This may be the end of an older load, which the current one has replaced.
   const isReplaced =
     frameId === 0 && attempt?.url !== url && (await chrome.tabs.get(tabId).catch(ignore))?.status === 'loading';

@@ -46,6 +46,8 @@ export class TabState {
   handover?: Handover;
   /** True when the agent has typed into this document, so that closing it could lose something. */
   hasDraft = false;
+  /** Set when the page has led to another program's address. The browser may then ask the user whether to open it. */
+  programPrompt?: { since: number; isOpen?: boolean };
 
   /** The frames that are loading a document, by frame id. */
   readonly loading = new Map<number, { url: string; isCommitted: boolean; startedAt: number }>();
