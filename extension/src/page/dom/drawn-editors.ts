@@ -5,6 +5,7 @@ import { hasOpacity, isReadable, isRendered } from './visibility';
 
 const WIDGETS = `button,input,select,textarea,[contenteditable],[role=button],[role=listbox],[role=menu],[role=dialog],
   [role=tooltip],[role=toolbar],[role=alert],[role=status],style,script`;
+export const CATCHERS = 'textarea,[role=textbox]';
 const MONOSPACE = /mono|courier|consol|menlo|monaco/i;
 /** A gutter of line numbers is narrower than this share of its editor, and the text is wider. */
 const MIN_TEXT_WIDTH = 0.4;
@@ -73,7 +74,7 @@ export function isCodeEditor(element: Element): boolean {
 
 /** The catchers in a document, a shadow root or an element. */
 export function catchersIn(root: ParentNode): Element[] {
-  return [...root.querySelectorAll('textarea,[role=textbox]')].filter(surfaceOf);
+  return [...root.querySelectorAll(CATCHERS)].filter(surfaceOf);
 }
 
 /** The catcher of the editor that draws this element. */

@@ -1,5 +1,6 @@
 // Watches the DOM of a page that the agent works in, until the tab goes idle.
 import { isElement, isText } from './flat-tree';
+import { MatchCache } from './match-cache';
 import { markSensitive } from './secrets';
 import { dropTransients, watchTransient } from './transient-messages';
 import { setOf } from './words';
@@ -40,8 +41,7 @@ const roots = new Set<Document | ShadowRoot>();
 const changeTimes = new WeakMap<Node, [number, number]>();
 const textChangeTimes = new WeakMap<Node, [number, number]>();
 const attributeChangeTimes = new WeakMap<Node, [number, number]>();
-/** The answers of queryObserved, which hold until the DOM changes. */
-const matches = new Map<string, Element[]>();
+const matches = new MatchCache();
 const scrolledPanes = new Set<Element>();
 let mutated = noMutations();
 let isActing = false;
@@ -63,7 +63,7 @@ function recordOldValue({ target, attributeName, oldValue }: MutationRecord): vo
 }
 
 function recordMutations(records: MutationRecord[]): void {
-  if (records.length > 0) matches.clear();
+  matches.note(records);
   // A list that recycles its rows while the user scrolls is not a ticker.
   const mayTick = !isActing && performance.now() - scrolledAt > 500;
   const [holders, textHolders, restyled] = [new Set<Node>(), new Set<Node>(), new Set<Node>()];
@@ -180,12 +180,10 @@ export function awaitChange(ms: number): Promise<null> {
   });
 }
 
-/** Searches those roots. The selector may test tags and attributes, but no state such as :checked. */
+/** Searches those roots. The selector may test an element's own tag and attributes, but no ancestor and no state. */
 export function queryObserved(selector: string): Element[] {
   flushMutations();
-  const found = matches.get(selector) ?? observedRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
-  matches.set(selector, found);
-  return found;
+  return matches.get(selector, () => observedRoots().flatMap((root) => [...root.querySelectorAll(selector)]));
 }
 
 export function flushMutations(): void {

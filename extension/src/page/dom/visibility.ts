@@ -101,7 +101,6 @@ function areaBox({ shape, coords }: HTMLAreaElement, image: DOMRect): DOMRect {
   return new DOMRect(image.x + left, image.y + top, Math.max(...xs) - left, Math.max(...ys) - top);
 }
 
-/** True when the element is drawn, though perhaps off screen, transparent or empty. */
 /** The boxes that the element draws: its own or, if it has none, its content's. */
 export function boxesOf(element: Element): DOMRect[] {
   const hasArea = (box: DOMRect): boolean => box.width > 0 && box.height > 0;

@@ -1,7 +1,7 @@
 // Chooses the part of a page that fits a budget. The page is read lazily, so its size hardly matters.
 
 import { bisect } from '../dom/bisect';
-import { catchersIn, layoutOf, surfaceOf } from '../dom/drawn-editors';
+import { CATCHERS, catchersIn, layoutOf, surfaceOf } from '../dom/drawn-editors';
 import {
   childrenOf,
   isElement,
@@ -11,7 +11,7 @@ import {
   selfAndAncestors,
   shadowOf,
 } from '../dom/flat-tree';
-import { observe } from '../dom/mutations';
+import { observe, queryObserved } from '../dom/mutations';
 import { mask } from '../dom/secrets';
 import { isCollapsed, isRendered, viewportSide } from '../dom/visibility';
 import { describe, type Item } from './describe';
@@ -71,6 +71,13 @@ function childrenInView(element: Element): Node[] {
     if (inView(edge)) found.add(edge);
   }
   return [...found];
+}
+
+/** The document may be large, and is read after every action, so its search is cached. */
+function catchersOf(root: Node): Element[] {
+  if (root !== document) return catchersIn(root as ParentNode);
+  observe(document);
+  return queryObserved(CATCHERS).filter((each) => document.contains(each) && surfaceOf(each));
 }
 
 export class TreeBuilder {
@@ -192,7 +199,7 @@ export class TreeBuilder {
 
   private editorPart(element: Element): EditorPart | undefined {
     const root = element.getRootNode();
-    for (const catcher of this.searchedRoots.has(root) ? [] : catchersIn(root as ParentNode)) {
+    for (const catcher of this.searchedRoots.has(root) ? [] : catchersOf(root)) {
       const { lines, gutter } = layoutOf(catcher);
       for (const line of [...lines, ...gutter]) this.editorParts.set(line, 'line');
       for (const inner of [catcher, ...lines.slice(0, 1)].filter((each) => each !== surfaceOf(catcher))) {
@@ -275,6 +282,25 @@ export class TreeBuilder {
     return withFolds && this.foldsShapes ? foldShapes(lines.finish()) : lines.finish();
   }
 
+  /** The runs of chosen children, each with the node that ends it, found without going through a long list. */
+  private chosenChildren(parent: Element): Node[] {
+    const isChosen = (node: Node | null): boolean => node !== null && (this.entries.has(node) || this.texts.has(node));
+    const isSpace = (node: Node | null): node is Text => node !== null && isText(node) && !isChosen(node);
+    const follows = ({ previousSibling: before }: Node): boolean =>
+      isChosen(isSpace(before) ? before.previousSibling : before);
+    const starts = [...this.entries.keys(), ...this.texts.keys()]
+      .filter((node) => node.parentNode === parent && !follows(node))
+      .sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
+    return starts.flatMap((start) => {
+      const run = [start];
+      for (let next = start.nextSibling; next; next = next.nextSibling) {
+        run.push(next);
+        if (!isChosen(next) && !(isSpace(next) && isChosen(next.nextSibling))) break;
+      }
+      return run;
+    });
+  }
+
   private emit(element: Element, lines: ItemList, withFolds: boolean): void {
     const entry = this.entries.get(element);
     if (!entry || entry.isHidden) return;
@@ -286,7 +312,8 @@ export class TreeBuilder {
     const inner = item ? new ItemList() : lines;
     if (entry.isBlock) lines.breakText();
     const isLong = element.childElementCount >= LONG_LIST;
-    for (const child of renderedChildren(element)) {
+    const isSparse = isLong && !withFolds && !element.matches('details,slot') && !shadowOf(element);
+    for (const child of isSparse ? this.chosenChildren(element) : renderedChildren(element)) {
       if (this.entries.has(child)) this.emit(child as Element, inner, withFolds);
       else if (this.texts.has(child)) inner.addText(child, this.texts.get(child) ?? '');
       else if (isLong && !withFolds) inner.addSpace();
