@@ -24,6 +24,8 @@ import { WaitingWrite } from './waiting-write';
 const LATE_MS = 15_000;
 /** An input's events reach the page a moment before or after its action ends. */
 const INPUT_MARGIN_MS = 50;
+/** How long a check of the debugger's access holds. */
+const ACCESS_CHECK_MS = 25;
 
 /** The part of a tab's state that its guard uses. */
 interface GuardedTab {
@@ -52,6 +54,7 @@ export class WriteGuard {
   /** By DevTools session: resolves once its requests pause. The tab's own session is ''. */
   private readonly pausing = new Map<string, Promise<unknown>>();
   private attachCount = 0;
+  private accessCheck = { at: Number.NEGATIVE_INFINITY, done: Promise.resolve() };
   /** The sessions in which the parking path fails. */
   private readonly parkingSessions = new Set<string>();
   /** The latest input in this document. It has no end while its action runs. Times are from Date.now(). */
@@ -103,7 +106,10 @@ export class WriteGuard {
     }
     if (!this.strictHosts) this.stopLater();
     const { debugger: cdp } = this.tab;
-    await this.checkAccess();
+    // An input prepares twice within a moment: as its target is resolved, and as it is sent.
+    if (performance.now() - this.accessCheck.at > ACCESS_CHECK_MS)
+      this.accessCheck = { at: performance.now(), done: this.checkAccess() };
+    await this.accessCheck.done;
     // A cross-site frame that hangs must not stop the work in the rest of the page.
     const frames = Promise.allSettled([...cdp.frameSessions].map((sessionId) => this.pause(sessionId)));
     const isPausing = cdp.isAttached && (await this.pause('').then(() => true, ignore));
