@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -39,10 +40,13 @@ for (let n = 0; n < %[3]d; n++) {
 // entry is one call, and what its client was told.
 type entry struct {
 	client, effect, tool string
+	began                time.Time
 	reply                desktop.Reply
 	err                  error
 	cancelled            bool
 	crashedUnprovoked    bool
+	// isWhole is true for a collection or a search that says it has all its rows.
+	isWhole, hasWrongRows bool
 	// fault is the last one before the reply.
 	fault string
 }
@@ -61,6 +65,10 @@ type ledger struct {
 func newLedger(t *testing.T) *ledger {
 	l := &ledger{t: t, site: desktop.NewSite(t), effects: map[string]int{}, writes: map[string]*graveWrite{}}
 	l.site.Mux.HandleFunc("/erase/{id}", l.receiveWrite)
+	l.site.Mux.HandleFunc("/list/{client}/{page}", serveList)
+	l.site.Mux.HandleFunc("/shop", func(w http.ResponseWriter, _ *http.Request) {
+		desktop.SendPage(w, `<h1>Shop</h1><form action="/results"><input name="q" aria-label="Search"><button>Go</button></form>`)
+	})
 	l.site.Mux.HandleFunc("/visit/{client}/{visit}", func(w http.ResponseWriter, r *http.Request) {
 		desktop.SendPage(w, fmt.Sprintf(countingPage, r.PathValue("client"), r.PathValue("visit"), buttonsPerPage))
 	})
@@ -70,10 +78,6 @@ func newLedger(t *testing.T) *ledger {
 		l.effects[r.PathValue("id")]++
 	})
 	return l
-}
-
-func (l *ledger) page(client string, visit int) string {
-	return fmt.Sprintf("%s/visit/%s/%d", l.site.URL, client, visit)
 }
 
 func (l *ledger) note(fault string) {
@@ -100,7 +104,10 @@ func (l *ledger) lastFailure() string {
 	return "none"
 }
 
-var clientMark = regexp.MustCompile(`client\d`)
+var (
+	clientMark = regexp.MustCompile(`client\d`)
+	blamesPage = regexp.MustCompile(`page is slow|not responding|too busy|Still busy|swallowed|not answered|did not (respond|answer)|No search box|not the whole list`)
+)
 
 // audit fails the test for each lie, and returns the counts as a table.
 func (l *ledger) audit() string {
@@ -116,12 +123,18 @@ func (l *ledger) audit() string {
 		is        func(entry) bool
 	}{
 		{"Reported as done", false, succeeded},
+		{"Of those, steps of scripts and routines", false, func(e entry) bool {
+			return succeeded(e) && slices.Contains([]string{"browser_run_code", "browser_site_tool"}, e.tool)
+		}},
+		{"Collections and searches reported as whole", false, func(e entry) bool { return e.isWhole }},
 		{`Reported as "outcome unknown"`, false, unknown},
 		{"Refused", false, refused},
 		{"Cancelled by the client", false, func(e entry) bool { return e.cancelled }},
 		{"Done twice", true, func(e entry) bool { return l.effects[e.effect] > 1 }},
 		{"Reported as done, but not done", true, func(e entry) bool { return succeeded(e) && l.effects[e.effect] == 0 }},
 		{"Refused, but done", true, func(e entry) bool { return refused(e) && l.effects[e.effect] > 0 }},
+		{"Answered with wrong, repeated or missing rows", true, func(e entry) bool { return e.hasWrongRows }},
+		{"Blamed the page, though no fault had been injected", true, func(e entry) bool { return e.fault == "" && blamesPage.MatchString(e.reply.Text) }},
 		{"Answered with another client's page", true, func(e entry) bool {
 			return slices.ContainsFunc(clientMark.FindAllString(e.reply.Raw, -1), func(mark string) bool { return mark != e.client })
 		}},

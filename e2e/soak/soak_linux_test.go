@@ -2,9 +2,13 @@
 package soak
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os/exec"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -34,7 +38,7 @@ const (
 )
 
 func TestMain(m *testing.M) {
-	testenv.OptIn(full, "TestSixIdleMinutes|TestAHundredOpenTabs")
+	testenv.OptIn(full, "TestSixIdleMinutes|TestAHundredOpenTabs|TestABusyComputer")
 	desktop.Main(m)
 }
 
@@ -54,6 +58,34 @@ type soak struct {
 	crashes string
 }
 
+func newSoak(t *testing.T) *soak {
+	s := &soak{t: t, desktop: desktop.New(t, desktop.Options{Policy: `wait = "1ms"`}), random: rand.New(rand.NewPCG(*seed, 0)), ledger: newLedger(t), recoveries: map[string][]time.Duration{}}
+	desktop.WriteFile(t, filepath.Join(s.desktop.Home, "routines", "steps.js"), stepsRoutine())
+	for n := range clientCount {
+		s.workers = append(s.workers, newWorker(s, n))
+	}
+	s.holder = newWorker(s, clientCount)
+	return s
+}
+
+// Calls may be slow, but no reply may be false, and none may blame the page for the computer.
+func TestABusyComputer(t *testing.T) {
+	s, loops := newSoak(t), 4*runtime.NumCPU()
+	for range loops {
+		loop := exec.CommandContext(t.Context(), "sh", "-c", "while :; do :; done")
+		if err := loop.Start(); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = loop.Wait() })
+	}
+	s.phase(cmp.Or(*actions, 1000), 0, nil)
+	report := fmt.Sprintf("%d clients made %d actions beside %d endless loops, on %d cores.\n\n", clientCount, s.done.Load(), loops, runtime.NumCPU()) + s.ledger.audit()
+	fmt.Printf("\n%s\n", report+s.ledger.auditWrites())
+	if *actions == 0 {
+		desktop.Publish(t, "busy", report)
+	}
+}
+
 func TestFaults(t *testing.T) {
 	total, faultEvery := 400, 30
 	if *full {
@@ -63,11 +95,7 @@ func TestFaults(t *testing.T) {
 		total = *actions
 	}
 	began := time.Now()
-	s := &soak{t: t, desktop: desktop.New(t, desktop.Options{Policy: `wait = "1ms"`}), random: rand.New(rand.NewPCG(*seed, 0)), ledger: newLedger(t), recoveries: map[string][]time.Duration{}}
-	for n := range clientCount {
-		s.workers = append(s.workers, newWorker(s, n))
-	}
-	s.holder = newWorker(s, clientCount)
+	s := newSoak(t)
 	// A restart would hide a leak, so the last part has none, and is measured at both ends.
 	s.phase(total*6/10, faultEvery, slices.Concat(s.restarts(), s.mishaps()))
 	s.phase(total/10, faultEvery, nil)

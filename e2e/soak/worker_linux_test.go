@@ -57,18 +57,29 @@ func (w *worker) work(stop *atomic.Bool) {
 
 func (w *worker) openPage() bool {
 	w.visit++
-	isOpen := w.call("", "browser_navigate", desktop.Args{"url": desktop.OnHost(w.host, w.ledger.page(w.name, w.visit))}, false)
+	isOpen := w.call("", "browser_navigate", desktop.Args{"url": w.onOwnHost(fmt.Sprintf("/visit/%s/%d", w.name, w.visit))}, false)
 	if isOpen {
 		w.next, w.lost = 0, false
 	}
 	return isOpen
 }
 
+func (w *worker) onOwnHost(path string) string { return desktop.OnHost(w.host, w.ledger.site.URL+path) }
+
+func (w *worker) effectOf(button int) string { return fmt.Sprintf("%s-%d-%d", w.name, w.visit, button) }
+
 func (w *worker) act() bool {
-	if w.random.IntN(20) == 0 {
+	switch share := w.random.IntN(100); {
+	case share < 5:
 		return w.answerWrite(w.holdWrite(), w.random.IntN(4) > 0)
+	case share < 11 && w.next+stepsPerJob <= buttonsPerPage:
+		return w.runSteps(share%2 == 0)
+	case share == 11:
+		return w.collect()
+	case share == 12:
+		return w.search()
 	}
-	effect, button := fmt.Sprintf("%s-%d-%d", w.name, w.visit, w.next), fmt.Sprint("#b", w.next)
+	effect, button := w.effectOf(w.next), fmt.Sprint("#b", w.next)
 	w.next++
 	cancelled := w.random.IntN(50) == 0
 	if w.random.IntN(4) == 0 {
@@ -78,6 +89,13 @@ func (w *worker) act() bool {
 }
 
 func (w *worker) call(effect, tool string, args desktop.Args, cancelled bool) bool {
+	call := w.try(tool, args, cancelled)
+	call.effect = effect
+	w.ledger.record(call)
+	return w.conclude(call)
+}
+
+func (w *worker) try(tool string, args desktop.Args, cancelled bool) entry {
 	patience := time.Minute
 	if cancelled {
 		patience = time.Duration(w.random.IntN(60_000)) * time.Microsecond
@@ -88,14 +106,18 @@ func (w *worker) call(effect, tool string, args desktop.Args, cancelled bool) bo
 	reply, err := w.client.Try(ctx, tool, args)
 	w.last = reply
 	crashed := tool == "browser_snapshot" && strings.Contains(reply.Text, "has crashed")
-	w.ledger.record(entry{
-		client: w.name, effect: effect, tool: tool, reply: reply, err: err,
+	return entry{
+		client: w.name, tool: tool, began: began, reply: reply, err: err,
 		cancelled: cancelled && err != nil, crashedUnprovoked: crashed && w.crashesDue.Add(-1) < 0,
-	})
-	if err != nil || reply.Failed {
+	}
+}
+
+// conclude reports whether a call succeeded, and pauses after one that did not.
+func (w *worker) conclude(call entry) bool {
+	if call.err != nil || call.reply.Failed {
 		time.Sleep(50 * time.Millisecond)
 		return false
 	}
-	w.lastSuccess.Store(max(w.lastSuccess.Load(), began.UnixNano()))
+	w.lastSuccess.Store(max(w.lastSuccess.Load(), call.began.UnixNano()))
 	return true
 }

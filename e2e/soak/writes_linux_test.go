@@ -44,7 +44,7 @@ type heldWrite struct {
 
 // holdWrite clicks a button that sends a DELETE. The question is empty if a fault came first.
 func (w *worker) holdWrite() heldWrite {
-	held := heldWrite{id: fmt.Sprintf("%s-%d-%d", w.name, w.visit, w.next), click: desktop.Args{"target": fmt.Sprint("#w", w.next)}}
+	held := heldWrite{id: w.effectOf(w.next), click: desktop.Args{"target": fmt.Sprint("#w", w.next)}}
 	w.next++
 	w.call("", "browser_click", held.click, false)
 	if approval := w.last.Outcome.Approval; approval != nil && approval.Status == protocol.ApprovalPending {
