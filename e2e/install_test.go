@@ -22,7 +22,7 @@ func standIn(t *testing.T, path, script string) {
 
 // ownUser is an environment in which doctor finds neither the real user's clients nor their keyring.
 func ownUser(t *testing.T) []string {
-	return append([]string{"HOME=" + t.TempDir(), "XDG_CONFIG_HOME=", "CLAUDE_CONFIG_DIR=", "CODEX_HOME="}, desktop.NoSession...)
+	return append([]string{"HOME=" + t.TempDir(), "XDG_CONFIG_HOME=", "CLAUDE_CONFIG_DIR=", "CODEX_HOME=", "GEMINI_CLI_HOME="}, desktop.NoSession...)
 }
 
 // newcomer is a user with nothing installed, whose environment holds nothing of this machine's.

@@ -18,7 +18,7 @@ import (
 func TestTheLinkOutlastsRestartsAndUpgrades(t *testing.T) {
 	d := desktop.New(t, desktop.Options{Env: ownUser(t)})
 	first := d.Status().Browsers[0]
-	d.MustRun("doctor").Match(`ok +Socket`, `ok +Port`, `ok +Native host`, `ok +Extension`, `ok +Developer mode`, `ok +Version`, `Pillion is ready`)
+	d.MustRun("doctor").Match(`ok +Socket`, `ok +Port`, `ok +Native host`, `ok +Extension`, `ok +Developer mode`, `ok +Version`, `Pillion is ready|Nothing is broken, but no MCP client`)
 	d.MustRun("install", "--user-data-dir", d.Profile, "--no-service", "--no-clients").Match(`Nothing to change`, `The extension is connected`)
 
 	agent := d.Agent(t)

@@ -2,6 +2,7 @@ package installer
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,9 +32,45 @@ func (c Client) read() (file []byte, entry settings.Entry, err error) {
 		return nil, nil, fmt.Errorf("it is over the limit of %d MiB", maxSettingsBytes>>20)
 	}
 	if file, err = os.ReadFile(c.File); err == nil {
-		entry, err = c.place.Get(file)
+		entry, err = c.get(file)
 	}
 	return file, entry, err
+}
+
+// opencodeTransport marks opencode's entries, which list the arguments in "command" and say "environment" for "env".
+const opencodeTransport = "local"
+
+// get returns the entry in the shape that most clients use, and set takes it in that shape.
+func (c Client) get(file []byte) (settings.Entry, error) {
+	entry, err := c.place.Get(file)
+	if entry == nil || c.transport != opencodeTransport {
+		return entry, err
+	}
+	if words, _ := entry["command"].([]any); len(words) > 0 {
+		entry["command"], entry["args"] = words[0], words[1:]
+	} else {
+		delete(entry, "args") // Copied from another client's file, and opencode does not read it.
+	}
+	renameKey(entry, "environment", "env")
+	return entry, err
+}
+
+func (c Client) set(file []byte, entry settings.Entry) ([]byte, error) {
+	if entry != nil && c.transport == opencodeTransport {
+		entry = maps.Clone(entry)
+		args, _ := entry["args"].([]any)
+		entry["command"] = append([]any{entry["command"]}, args...)
+		delete(entry, "args")
+		renameKey(entry, "env", "environment")
+	}
+	return c.place.Set(file, entry)
+}
+
+func renameKey(entry settings.Entry, from, to string) {
+	if value, ok := entry[from]; ok {
+		entry[to] = value
+		delete(entry, from)
+	}
 }
 
 // entryFor points an entry at this Pillion, and keeps what the user has added to it.
@@ -44,8 +81,8 @@ func (in *Installer) entryFor(client Client, old settings.Entry) settings.Entry 
 	if args, _ := old["args"].([]any); len(args) == 0 || args[0] != "mcp" {
 		entry["args"] = []any{"mcp"}
 	}
-	if client.typed || old["type"] != nil {
-		entry["type"] = "stdio"
+	if client.transport != "" || old["type"] != nil {
+		entry["type"] = cmp.Or(client.transport, "stdio")
 	}
 	oldEnv, _ := old["env"].(map[string]any)
 	maps.Copy(env, oldEnv)
@@ -62,7 +99,10 @@ func (in *Installer) entryFor(client Client, old settings.Entry) settings.Entry 
 const homeVariable = "PILLION_HOME"
 
 // overHTTP is true for an entry that the user wrote, with a token that Pillion could not put back.
-func overHTTP(entry settings.Entry) bool { return entry["url"] != nil }
+// Gemini CLI and Windsurf have their own names for the address.
+func overHTTP(entry settings.Entry) bool {
+	return entry["url"] != nil || entry["httpUrl"] != nil || entry["serverUrl"] != nil
+}
 
 // servesThisHome is false for an entry that another home's install wrote.
 func (in *Installer) servesThisHome(entry settings.Entry) bool {
@@ -71,13 +111,14 @@ func (in *Installer) servesThisHome(entry settings.Entry) bool {
 	return entry != nil && home == in.Env[homeVariable]
 }
 
-// InstallClients gives every client a pillion entry. A file that cannot be understood is left as it is.
+// InstallClients gives every client a pillion entry, and the skill if it reads skills.
+// A file that cannot be understood is left as it is.
 func (in *Installer) InstallClients() error {
 	var err error
 	for _, client := range in.Clients() {
 		err = errors.Join(err, client.untouchedError(in.addEntry(client)))
 	}
-	return err
+	return errors.Join(err, in.installSkills())
 }
 
 func (c Client) untouchedError(err error) error {
@@ -87,13 +128,16 @@ func (c Client) untouchedError(err error) error {
 	return fmt.Errorf("%s's %s was left untouched, because %w; fix that and run the command again", c.Name, c.File, err)
 }
 
+func (in *Installer) needsNoEdit(client Client, old settings.Entry) bool {
+	return overHTTP(old) || reflect.DeepEqual(old, in.entryFor(client, old))
+}
+
 func (in *Installer) addEntry(client Client) error {
 	file, old, err := client.read()
-	entry := in.entryFor(client, old)
-	if err != nil || overHTTP(old) || reflect.DeepEqual(old, entry) {
+	if err != nil || in.needsNoEdit(client, old) {
 		return err
 	}
-	edited, err := client.place.Set(file, entry)
+	edited, err := client.set(file, in.entryFor(client, old))
 	if err != nil {
 		return err
 	}
@@ -109,7 +153,7 @@ func (in *Installer) RemoveClients() (err error) {
 	for _, client := range in.Clients() {
 		err = errors.Join(err, client.untouchedError(in.removeEntry(client)))
 	}
-	return err
+	return errors.Join(err, in.removeSkills())
 }
 
 func (in *Installer) removeEntry(client Client) error {
@@ -122,8 +166,8 @@ func (in *Installer) removeEntry(client Client) error {
 	}
 	// A file that nobody has touched since goes back to exactly what it was.
 	cameFrom := func(original []byte) bool {
-		had, _ := client.place.Get(original)
-		again, err := client.place.Set(original, entry)
+		had, _ := client.get(original)
+		again, err := client.set(original, entry)
 		return had == nil && err == nil && bytes.Equal(again, file)
 	}
 	for n := 1; exists(client.backup(n)); n++ {
@@ -134,7 +178,7 @@ func (in *Installer) removeEntry(client Client) error {
 	if target, _ := os.Readlink(client.File); target == "" && cameFrom(nil) {
 		return in.remove("the entry for "+client.Name, client.File)
 	}
-	edited, err := client.place.Set(file, nil)
+	edited, err := client.set(file, nil)
 	if err != nil {
 		return err
 	}
@@ -183,6 +227,7 @@ func (in *Installer) rewrite(client Client, verb string, old, edited []byte, bac
 var (
 	ErrNoEntry    = errors.New("it has no pillion entry")
 	ErrUnreadable = errors.New("cannot be used")
+	ErrDisabled   = errors.New("its pillion entry is switched off")
 )
 
 // CheckClient says why a client's entry would not start this Pillion.
@@ -195,6 +240,8 @@ func (in *Installer) CheckClient(client Client) error {
 		return fmt.Errorf("%s %w: %w", client.File, ErrUnreadable, err)
 	case entry == nil:
 		return ErrNoEntry
+	case entry["enabled"] == false || entry["disabled"] == true:
+		return ErrDisabled
 	case overHTTP(entry):
 		return nil
 	case !filepath.IsAbs(command):
@@ -207,4 +254,19 @@ func (in *Installer) CheckClient(client Client) error {
 		return errors.New("its entry leads to another Pillion home")
 	}
 	return nil
+}
+
+// MayLoseItsEntry reports whether an install would edit a file that its running client then overwrites from memory.
+func (in *Installer) MayLoseItsEntry(client Client) bool {
+	if client.Name != claudeDesktop {
+		return false
+	}
+	if _, old, err := client.read(); err != nil || in.needsNoEdit(client, old) {
+		return false
+	}
+	if in.OS == "darwin" { // There an app needs no lock to be the only one running.
+		_, err := in.Run("pgrep", "-x", "Claude")
+		return err == nil
+	}
+	return in.InUse(filepath.Dir(client.File))
 }

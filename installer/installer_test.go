@@ -15,6 +15,7 @@ import (
 const (
 	hostFile   = "/NativeMessagingHosts/dev.pillion.host.json"
 	claudeFile = "/claude_desktop_config.json"
+	skillFile  = "/pillion/SKILL.md"
 	support    = "Library/Application Support/"
 	msix       = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc"
 )
@@ -50,7 +51,7 @@ var layouts = map[string]struct{ folders, written, registered []string }{
 func TestInstallReinstallUninstall(t *testing.T) {
 	for system, layout := range layouts {
 		t.Run(system, func(t *testing.T) {
-			d := newFakeDesktop(t, system, append(layout.folders, ".cursor")...)
+			d := newFakeDesktop(t, system, append(layout.folders, ".cursor", ".gemini", ".config/opencode", ".codeium/windsurf")...)
 			d.put(".claude.json", `{"projects": {}}`)
 			d.put(".codex/config.toml", "# mine\nmodel = 'x'")
 			d.put("data/config.toml", "port = 1")
@@ -67,7 +68,9 @@ func TestInstallReinstallUninstall(t *testing.T) {
 			if !slices.Equal(in.Changes, rehearsal.Changes) {
 				t.Errorf("did %v\nbut the dry run said %v", in.Changes, rehearsal.Changes)
 			}
-			checkInstalled(t, d, append(layout.written, ".cursor/mcp.json", ".claude.json.pillion.bak", "data/extension/worker.js"), layout.registered)
+			checkInstalled(t, d, append(layout.written, ".cursor/mcp.json", ".claude.json.pillion.bak", "data/extension/worker.js",
+				".gemini/settings.json", ".config/opencode/opencode.json", ".codeium/windsurf/mcp_config.json",
+				".claude/skills"+skillFile, ".agents/skills"+skillFile, ".codeium/windsurf/skills"+skillFile), layout.registered)
 
 			again := d.installer()
 			if must(t, installAll(again)); len(again.Changes) > 0 {
@@ -176,16 +179,6 @@ func TestPurgeSparesWhatIsNotPillions(t *testing.T) {
 	foreign, err := d.installer().Purge(false, d.path("data"))
 	if tree := d.tree(); err != nil || !slices.Equal(foreign, []string{"thesis.odt"}) || tree["data/thesis.odt"] == "" || tree["data/config.toml"] != "" {
 		t.Errorf("got %v, %v and %v", foreign, err, tree)
-	}
-}
-
-func TestAnEntryThatConnectsOverHTTPIsTheUsers(t *testing.T) {
-	d := newFakeDesktop(t, "linux")
-	d.put(".codex/config.toml", "[mcp_servers.pillion]\nurl = 'http://127.0.0.1:7417/mcp'\nbearer_token_env_var = 'TOKEN'\n")
-	in := d.installer()
-	in.Env = nil
-	if must(t, errors.Join(in.InstallClients(), in.RemoveClients())); len(in.Changes) > 0 {
-		t.Errorf("changed %v", in.Changes)
 	}
 }
 

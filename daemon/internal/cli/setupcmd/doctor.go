@@ -21,7 +21,7 @@ func doctorCommand() *cobra.Command {
 		if asJSON {
 			err = command.PrintJSON(findings)
 		} else {
-			printFindings(findings)
+			printFindings(findings, doctor.HasClient(c.Home, setup))
 		}
 		if len(doctor.Broken(findings)) > 0 {
 			return command.ExitError{Code: 1, Err: err}
@@ -33,7 +33,7 @@ func doctorCommand() *cobra.Command {
 	return cmd
 }
 
-func printFindings(findings []protocol.Finding) {
+func printFindings(findings []protocol.Finding, hasClient bool) {
 	const row = "%-6s  %-14s  %s\n"
 	for _, finding := range findings {
 		health := string(finding.Health)
@@ -45,9 +45,14 @@ func printFindings(findings []protocol.Finding) {
 			fmt.Printf(row, "", "", "Fix: "+printable.Line(finding.Fix))
 		}
 	}
-	if broken := len(doctor.Broken(findings)); broken > 0 {
+	switch broken := len(doctor.Broken(findings)); {
+	case broken > 0:
 		fmt.Printf("\n%d to fix. Start with the first.\n", broken)
-	} else {
+	case !doctor.HasBrowser(findings):
+		fmt.Println("\nNothing is broken. Open your browser to use Pillion.")
+	case !hasClient:
+		fmt.Println("\nNothing is broken, but no MCP client is set up yet.")
+	default:
 		fmt.Println("\nPillion is ready.")
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/cli/command"
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/desktop/daemonctl"
+	"github.com/pillion-mcp/pillion/daemon/internal/desktop/doctor"
 	"github.com/pillion-mcp/pillion/daemon/internal/desktop/tray"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/control"
 	"github.com/pillion-mcp/pillion/extension"
@@ -77,19 +79,42 @@ func (in *installation) run(ctx context.Context) error {
 		}
 	}
 	if !in.noClients {
-		before := len(in.setup.Changes)
-		err = errors.Join(err, in.setup.InstallClients())
-		if len(in.setup.Clients()) == 0 {
-			notes = append(notes, fmt.Sprintf("No MCP client was found. Have yours run: %s mcp", in.setup.Binary))
-		} else if len(in.setup.Changes) > before && !in.dryRun {
-			notes = append(notes, "Quit those clients completely and open them again, so that they find Pillion.")
-		}
+		more, failure := in.installClients(ctx)
+		notes, err = append(notes, more...), errors.Join(err, failure)
 	}
 	printChanges(in.setup, notes...)
 	if in.dryRun {
 		return err
 	}
 	return errors.Join(err, in.finish(ctx))
+}
+
+func (in *installation) installClients(ctx context.Context) (notes []string, err error) {
+	clients := in.setup.Clients()
+	if len(clients) == 0 {
+		return []string{fmt.Sprintf("No MCP client was found. Install one and run this again, or have yours run: %s mcp", in.setup.Binary)}, nil
+	}
+	const running = "Claude Desktop is running, and may overwrite the entry. Quit it completely, from its tray or menu bar icon, then "
+	if !in.dryRun && command.Interactive() && slices.ContainsFunc(clients, in.setup.MayLoseItsEntry) {
+		fmt.Print(running + "press Enter. ")
+		if command.ReadLine(ctx); ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+	}
+	if slices.ContainsFunc(clients, in.setup.MayLoseItsEntry) {
+		notes = append(notes, running+"run `pillion install` again.")
+	}
+	before := len(in.setup.Changes)
+	if err = in.setup.InstallClients(); len(in.setup.Changes) == before || in.dryRun {
+		return notes, err
+	}
+	notes = append(notes, "Quit those clients completely and open them again, so that they find Pillion.")
+	if settings, failure := config.Load(in.home); failure == nil {
+		if risk, fix := doctor.ShellApprovals(in.home, settings, clients); risk != "" {
+			notes = append(notes, "Note: "+risk+". "+fix)
+		}
+	}
+	return notes, err
 }
 
 func printChanges(setup *installer.Installer, notes ...string) {
@@ -140,19 +165,32 @@ func (in *installation) daemonIsOutdated(ctx context.Context) bool {
 func (in *installation) explainLoadingTheExtension(ctx context.Context) {
 	// An extension that is loaded already needs a moment to find a new daemon.
 	reconnectTime := 100 * time.Millisecond
-	if _, err := os.Stat(in.home.Path("profiles.json")); err == nil {
+	_, err := os.Stat(in.home.Path("profiles.json"))
+	loadedBefore := err == nil
+	if loadedBefore {
 		reconnectTime = 2 * time.Second
 	}
 	if in.awaitBrowser(ctx, reconnectTime) {
 		return
 	}
+	open := "Open chrome://extensions"
+	helps := command.Interactive() && !loadedBefore
+	if helps && in.userDataDir == "" {
+		if browser := in.setup.OpenExtensionsPage(); browser != "" {
+			open = "Go to chrome://extensions, which has just opened in " + browser + "."
+		}
+	}
 	fmt.Printf(`
 One step is left, unless you have done it before. In your browser:
-  1. Open chrome://extensions
+  1. %s
   2. Switch on Developer mode, and leave it on.
   3. Choose "Load unpacked" and pick this folder:
      %s
-`, printable.Line(in.home.Extension()))
+`, open, printable.Line(in.home.Extension()))
+	if helps && copyToClipboard(ctx, in.home.Extension()) {
+		fmt.Println("     That path is on your clipboard.")
+	}
+	fmt.Printf("     The folder picker may hide it. %s, and paste the path.\n", pathShortcut())
 	if len(in.setup.SandboxedBrowsers()) > 0 {
 		fmt.Println("For a Flatpak or Snap browser, run `pillion pair` afterwards.")
 	}
@@ -168,7 +206,11 @@ One step is left, unless you have done it before. In your browser:
 func (in *installation) awaitBrowser(ctx context.Context, timeout time.Duration) bool {
 	browser, err := in.client.AwaitBrowser(ctx, timeout)
 	if err == nil {
-		fmt.Printf("The extension is connected, in the profile %q. Pillion is ready.\n", browser.Name)
+		verdict := "Pillion is ready."
+		if !doctor.HasClient(in.home, in.setup) {
+			verdict = "No MCP client is set up to use it yet."
+		}
+		fmt.Printf("The extension is connected, in the profile %q. %s\n", browser.Name, verdict)
 	}
 	return err == nil
 }

@@ -22,8 +22,9 @@ func trayCommand() *cobra.Command {
 	cmd := withHomeFlag(command.New("tray", "Show the tray icon", cobra.NoArgs, func(c *command.Context) error {
 		err := (&tray.Tray{
 			Home: c.Home, Client: c.Daemon,
-			Start:    func(ctx context.Context) error { return daemonctl.Start(ctx, c.Home) },
-			Problems: func(ctx context.Context) []protocol.Finding { return doctor.Problems(ctx, c.Home) },
+			Start:       func(ctx context.Context) error { return daemonctl.Start(ctx, c.Home) },
+			OpenBrowser: func(context.Context) error { return doctor.OpenBrowser(daemonctl.Installer(c.Home)) },
+			Problems:    func(ctx context.Context) []protocol.Finding { return doctor.Problems(ctx, c.Home) },
 		}).Run(c)
 		switch {
 		case errors.Is(err, tray.ErrShown):

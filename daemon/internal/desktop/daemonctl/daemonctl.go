@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"time"
 
@@ -38,6 +39,9 @@ func Start(ctx context.Context, home config.Home) error {
 	if _, err := config.Load(home); err != nil {
 		return fmt.Errorf("the daemon cannot start: %w", err)
 	}
+	if runtime.GOOS == "linux" {
+		restoreRuntimeDir(fmt.Sprint("/run/user/", os.Getuid()))
+	}
 	if setup := Installer(home); setup.HasService() && setup.StartService() == nil {
 		waiting, cancel := context.WithTimeout(ctx, startTimeout/3)
 		defer cancel()
@@ -46,6 +50,14 @@ func Start(ctx context.Context, home config.Home) error {
 		}
 	}
 	return startDetached(ctx, home, client)
+}
+
+// restoreRuntimeDir puts back the variable by which systemctl finds the user's manager. Some clients, such as
+// Codex, start their servers without it.
+func restoreRuntimeDir(usual string) {
+	if _, err := os.Stat(usual); err == nil && os.Getenv("XDG_RUNTIME_DIR") == "" {
+		_ = os.Setenv("XDG_RUNTIME_DIR", usual)
+	}
 }
 
 func startDetached(ctx context.Context, home config.Home, client *control.Client) error {

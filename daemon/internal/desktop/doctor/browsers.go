@@ -46,7 +46,7 @@ func (e *checkRun) nativeHosts() {
 }
 
 func (e *checkRun) extension() {
-	const check = "Extension"
+	const check = extensionCheck
 	var profiles []browserProfile
 	for _, browser := range e.Setup.AllBrowsers() {
 		profiles = append(profiles, profilesWithExtension(browser.UserDataDir)...)
@@ -68,6 +68,8 @@ func (e *checkRun) extension() {
 		e.broken(check, "no browser has loaded it", "Open chrome://extensions, switch on Developer mode, choose \"Load unpacked\" and pick "+e.Home.Extension())
 	case e.status == nil:
 		e.note(check, "loaded in "+profiles[0].dir+", and waiting for the daemon", "")
+	case !slices.ContainsFunc(profiles, func(p browserProfile) bool { return e.Setup.InUse(filepath.Dir(p.dir)) }):
+		e.note(check, "the browser is closed; the extension is loaded in "+profiles[0].dir, `Open that browser, or choose "Open browser" in the tray.`)
 	default:
 		e.broken(check, "not connected, though it is loaded in "+profiles[0].dir, "Open that browser, and check on chrome://extensions that Pillion is switched on. If its popup says that an administrator blocks the native host, run `pillion pair`.")
 	}

@@ -206,34 +206,6 @@ func (e *checkRun) keyring(ctx context.Context) {
 	e.ok("Keyring", "available")
 }
 
-func (e *checkRun) clients() {
-	seen, _ := control.KnownClients(e.Home)
-	clients := e.Setup.Clients()
-	if len(clients) == 0 {
-		e.note("Clients", "none of Claude Desktop, Claude Code, Cursor, VS Code and Codex was found", fmt.Sprintf("Have your client run `%s mcp`.", e.Setup.Binary))
-	}
-	for _, client := range clients {
-		var last time.Time
-		for name, when := range seen {
-			if installer.Title(name) == client.Name && when.After(last) {
-				last = when
-			}
-		}
-		switch err := e.Setup.CheckClient(client); {
-		case errors.Is(err, installer.ErrNoEntry):
-			e.note(client.Name, client.File+" has no pillion entry", install)
-		case errors.Is(err, installer.ErrUnreadable):
-			e.broken(client.Name, err.Error(), "Fix that file, then run `pillion install`.")
-		case err != nil:
-			e.broken(client.Name, err.Error(), install)
-		case last.IsZero():
-			e.note(client.Name, "set up, but it has never connected", "Quit "+client.Name+" completely, and open it again.")
-		default:
-			e.ok(client.Name, "last connected "+last.Local().Format("2 Jan 2006 15:04"))
-		}
-	}
-}
-
 func (e *checkRun) plugins(ctx context.Context) {
 	if e.status == nil {
 		return

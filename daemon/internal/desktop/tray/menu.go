@@ -21,6 +21,8 @@ type Tray struct {
 	// Start starts the daemon, and Problems examines the home while no daemon can.
 	Start    func(context.Context) error
 	Problems func(context.Context) []protocol.Finding
+	// OpenBrowser starts the browser that has the extension.
+	OpenBrowser func(context.Context) error
 }
 
 // item is one line of the menu. With no title it is a separator, and with nothing to do it is greyed.
@@ -67,6 +69,9 @@ func (t *Tray) menu(s state, quit func()) []item {
 	items = append(items, item{})
 	for _, browser := range s.Browsers {
 		items = append(items, item{title: line("Browser: %s", browser.Name)})
+	}
+	if s.Revision != "" && len(s.Browsers) == 0 {
+		items = append(items, item{title: "Open browser", do: t.OpenBrowser})
 	}
 	for _, client := range s.Clients {
 		items = append(items, item{title: line("Client: %s", client.Name)})
