@@ -71,9 +71,12 @@ func response(turn Turn, id string) object {
 func completion(turn Turn, id string) object {
 	calls := []object{}
 	for i, call := range turn.Calls {
-		calls = append(calls, object{"id": fmt.Sprint(id, i), "type": "function", "function": object{"name": call.Tool, "arguments": call.encoded()}})
+		calls = append(calls, object{
+			"id": fmt.Sprint(id, i), "type": "function", "function": object{"name": call.Tool, "arguments": call.encoded()},
+			"extra_content": object{"google": object{"thought_signature": "signed"}},
+		})
 	}
-	said := object{"role": "assistant", "content": turn.Text, "tool_calls": calls}
+	said := object{"role": "assistant", "content": turn.Text, "tool_calls": calls, "refusal": nil, "reasoning_content": "thought"}
 	return object{
 		"id": id, "object": "chat.completion", "choices": []object{{"message": said, "finish_reason": turn.stopReason("stop", "length", "content_filter")}},
 		"usage": object{"prompt_tokens": InputTokens, "prompt_tokens_details": object{"cached_tokens": CachedTokens}, "completion_tokens": OutputTokens},

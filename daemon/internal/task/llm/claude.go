@@ -16,6 +16,13 @@ import (
 
 const defaultClaude = anthropic.ModelClaudeSonnet5_5
 
+// claudeOutputTokens includes the model's thinking. The SDK expects about this many in the ten minutes
+// that the API allows a request that is not streamed.
+const (
+	claudeOutputTokens = 20_000
+	claudeTimeout      = 2 * requestTimeout
+)
+
 type claudeChat struct {
 	service anthropic.MessageService
 	request anthropic.MessageNewParams
@@ -24,7 +31,7 @@ type claudeChat struct {
 func startClaude(at endpoint, system string, tools []Tool) Chat {
 	options := []option.RequestOption{
 		option.WithEnvironmentProduction(), option.WithAPIKey(at.key),
-		option.WithMaxRetries(maxRetries), option.WithRequestTimeout(requestTimeout),
+		option.WithMaxRetries(maxRetries), option.WithRequestTimeout(claudeTimeout),
 	}
 	if at.base != "" {
 		options = append(options, option.WithBaseURL(at.base))
@@ -32,7 +39,7 @@ func startClaude(at endpoint, system string, tools []Tool) Chat {
 	// One cache mark covers the tools and the system prompt, which tasks share. The other follows the conversation's end.
 	request := anthropic.MessageNewParams{
 		Model:        at.id,
-		MaxTokens:    maxOutputTokens,
+		MaxTokens:    claudeOutputTokens,
 		System:       []anthropic.TextBlockParam{{Text: system, CacheControl: anthropic.NewCacheControlEphemeralParam()}},
 		CacheControl: anthropic.NewCacheControlEphemeralParam(),
 		ToolChoice:   anthropic.ToolChoiceUnionParam{OfAuto: &anthropic.ToolChoiceAutoParam{DisableParallelToolUse: anthropic.Bool(true)}},

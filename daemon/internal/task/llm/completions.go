@@ -5,11 +5,13 @@ package llm
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"slices"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/param"
 )
 
 type completionsChat struct {
@@ -48,10 +50,25 @@ func (c *completionsChat) Send(ctx context.Context, input Input) (Reply, error) 
 		reply.Calls = append(reply.Calls, Call{ID: call.ID, Name: call.Function.Name, Arguments: json.RawMessage(call.Function.Arguments)})
 	}
 	if reply.Text != "" || len(reply.Calls) > 0 {
-		request.Messages = append(request.Messages, choice.Message.ToParam())
+		request.Messages = append(request.Messages, replayed(choice.Message))
 	}
 	c.request = request
 	return reply, nil
+}
+
+// replayed keeps the fields that the SDK does not know, because thinking models require theirs back: DeepSeek its
+// reasoning_content, and Gemini a call's extra_content. Empty ones go, since servers refuse an empty tool_calls.
+func replayed(message openai.ChatCompletionMessage) openai.ChatCompletionMessageParamUnion {
+	var fields map[string]any
+	if json.Unmarshal([]byte(message.RawJSON()), &fields) != nil {
+		return message.ToParam()
+	}
+	maps.DeleteFunc(fields, func(_ string, value any) bool {
+		list, isList := value.([]any)
+		return value == nil || (isList && len(list) == 0)
+	})
+	fields["role"] = "assistant"
+	return param.Override[openai.ChatCompletionMessageParamUnion](fields)
 }
 
 func completionMessages(input Input) (messages []openai.ChatCompletionMessageParamUnion) {

@@ -15,9 +15,8 @@ import (
 
 const (
 	// maxRetries is how often a rate limit, an overload or a dropped connection is tried again.
-	maxRetries      = 5
-	maxOutputTokens = 8192
-	requestTimeout  = 5 * time.Minute
+	maxRetries     = 5
+	requestTimeout = 5 * time.Minute
 )
 
 // ErrContextFull means that the conversation no longer fits. A new one may.
@@ -138,7 +137,7 @@ func (g *guardedChat) Send(ctx context.Context, input Input) (Reply, error) {
 		return reply, err
 	case overflows(err):
 		return reply, ErrContextFull
-	case len(input.Images) > 0 && statusOf(err) == http.StatusBadRequest:
+	case len(input.Images) > 0 && (statusOf(err) == http.StatusBadRequest || refusesPictures(err)):
 		g.blind = true
 		return g.Send(ctx, input)
 	}
@@ -150,7 +149,21 @@ func overflows(err error) bool {
 	if errors.Is(err, ErrContextFull) || statusOf(err) == http.StatusRequestEntityTooLarge {
 		return true
 	}
+	return refusalMentions(err, "prompt is too long", "context length", "context window", "context size", "context limit")
+}
+
+// refusesPictures recognises a text-only model under any status. llama.cpp answers with 500.
+func refusesPictures(err error) bool {
+	return statusOf(err) != http.StatusTooManyRequests && refusalMentions(err, "image", "multimodal")
+}
+
+// needsAnotherRequest is true when sending the same request again cannot help.
+func needsAnotherRequest(err error) bool { return overflows(err) || refusesPictures(err) }
+
+func refusalMentions(err error, phrases ...string) bool {
+	if statusOf(err) == 0 {
+		return false
+	}
 	message := strings.ToLower(strings.ReplaceAll(err.Error(), "_", " "))
-	phrases := []string{"prompt is too long", "context length", "context window", "context size", "context limit"}
-	return statusOf(err) != 0 && slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 }

@@ -61,9 +61,10 @@ func TestACallAndItsAnswer(t *testing.T) {
 		send(t, chat, llm.Input{Answers: []llm.Answer{{Call: reply.Calls[0], Text: "Clicked."}}, Images: picture})
 		last := server.Requests()[1]
 		wanted := map[string][]string{
-			"/v1/messages":  {`"signature":"signed"`, `"cache_control":{"type":"ephemeral"}`, `"disable_parallel_tool_use":true`, `"tool_use_id":"call_1_0"`},
-			"/v1/responses": {`"encrypted_content":"signed"`, `"store":false`, `"prompt_cache_key"`},
-			"/api/chat":     {`"num_ctx":32768`, `"tool_name":"click"`},
+			"/v1/messages":         {`"signature":"signed"`, `"cache_control":{"type":"ephemeral"}`, `"disable_parallel_tool_use":true`, `"tool_use_id":"call_1_0"`, `"max_tokens":20000`},
+			"/v1/responses":        {`"encrypted_content":"signed"`, `"store":false`, `"prompt_cache_key"`},
+			"/api/chat":            {`"num_ctx":32768`, `"tool_name":"click"`, `"truncate":false`, `"shift":false`},
+			"/v1/chat/completions": {`"reasoning_content":"thought"`, `"extra_content":{"google":{"thought_signature":"signed"}}`},
 		}[last.Path]
 		for _, want := range append(wanted, "Be careful.", "Go.", "Clicked.", "cGl4ZWxz", `"additionalProperties":false`) {
 			if !strings.Contains(last.Body, want) {
@@ -116,6 +117,20 @@ func TestATextOnlyModelIsSentNoPictures(t *testing.T) {
 			t.Errorf("second request = %s", body)
 		}
 	})
+}
+
+func TestARefusalWithStatus500IsNotRetried(t *testing.T) {
+	turns := []sm.Turn{{Status: 500, Text: "image input is not supported"}, {Status: 500, Text: "the input length exceeds the context length"}}
+	for model, path := range paths {
+		if path == "/v1/messages" { // Only local servers answer so.
+			continue
+		}
+		server := sm.Start(t, sm.InOrder(turns...))
+		_, err := start(t, choice(model, server.Env())).Send(t.Context(), llm.Input{Text: "Look.", Images: []llm.Image{{Mime: "image/png", Bytes: []byte("pixels")}}})
+		if sent := server.Requests(); !errors.Is(err, llm.ErrContextFull) || len(sent) != 2 || strings.Contains(sent[1].Body, "cGl4ZWxz") {
+			t.Errorf("%s: %v after %d requests", model, err, len(sent))
+		}
+	}
 }
 
 func TestChoosingAModel(t *testing.T) {

@@ -73,7 +73,7 @@ func startOllama(at endpoint, system string, tools []Tool) Chat {
 
 func (c *ollamaChat) Send(ctx context.Context, input Input) (Reply, error) {
 	added := ollamaMessages(input)
-	// Ollama drops the oldest messages, the goal among them, without an error. So look ahead.
+	// An Ollama too old to know "truncate" drops the oldest messages, the goal among them, without an error. So look ahead.
 	const charsPerToken = 3
 	expected := c.used
 	for _, message := range added {
@@ -85,6 +85,8 @@ func (c *ollamaChat) Send(ctx context.Context, input Input) (Reply, error) {
 	messages := slices.Concat(c.messages, added)
 	body, err := json.Marshal(map[string]any{
 		"model": c.at.id, "messages": messages, "tools": c.tools, "stream": false, "options": map[string]any{"num_ctx": ollamaContext},
+		// A model's own context may be smaller than num_ctx. These make an overflow an error.
+		"truncate": false, "shift": false,
 	})
 	if err != nil {
 		return Reply{}, err
@@ -122,7 +124,9 @@ func ollamaMessages(input Input) (messages []ollamaMessage) {
 func (c *ollamaChat) postWithRetries(ctx context.Context, body []byte) (ollamaAnswer, error) {
 	for attempt := 0; ; attempt++ {
 		answer, header, err := c.post(ctx, body)
-		if status := statusOf(err); attempt == maxRetries || (status != http.StatusTooManyRequests && status < http.StatusInternalServerError) {
+		status := statusOf(err)
+		passing := status == http.StatusTooManyRequests || (status >= http.StatusInternalServerError && !needsAnotherRequest(err))
+		if attempt == maxRetries || !passing {
 			return answer, err
 		}
 		delay := 250 * time.Millisecond << attempt

@@ -3,10 +3,12 @@
 package llm
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -24,7 +26,7 @@ const defaultGPT = openai.ChatModelGPT6_2Sol
 func startOpenAI(at endpoint, system string, tools []Tool) Chat {
 	options := append(openai.DefaultClientOptions(),
 		option.WithBaseURL(cmp.Or(at.base, "https://api.openai.com/v1/")), option.WithAPIKey(cmp.Or(at.key, "none")),
-		option.WithMaxRetries(maxRetries), option.WithRequestTimeout(requestTimeout))
+		option.WithMaxRetries(maxRetries), option.WithRequestTimeout(requestTimeout), option.WithMiddleware(skipFutileRetries))
 	completions := startCompletions(options, at.id, system, tools)
 	if at.base != "" && !madeByOpenAI(at.id) {
 		return completions
@@ -49,6 +51,21 @@ func startOpenAI(at endpoint, system string, tools []Tool) Chat {
 		return chat
 	}
 	return &proxiedChat{Chat: chat, fallback: completions}
+}
+
+// skipFutileRetries keeps the SDK from retrying a status 500 that is a refusal of the request, and no outage.
+func skipFutileRetries(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+	response, err := next(request)
+	if err != nil || response.StatusCode != http.StatusInternalServerError {
+		return response, err
+	}
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20))
+	_ = response.Body.Close()
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	if needsAnotherRequest(&apiError{response.StatusCode, string(body)}) {
+		response.Header.Set("X-Should-Retry", "false")
+	}
+	return response, nil
 }
 
 // proxiedChat turns to Chat Completions when the first request shows that a proxy lacks the Responses API.

@@ -39,3 +39,13 @@ func TestAProxyWithoutResponsesGetsCompletions(t *testing.T) {
 		t.Errorf("reply = %+v", reply)
 	}
 }
+
+func TestAReplayedMessageHasNoEmptyFields(t *testing.T) {
+	server := sm.Start(t, sm.InOrder(sm.Turn{Text: "Hello."}))
+	chat := start(t, choice("openai:local", server.Env()))
+	send(t, chat, llm.Input{Text: "Go."})
+	send(t, chat, llm.Input{Text: "Go on."})
+	if body := server.Requests()[1].Body; !strings.Contains(body, `{"content":"Hello.","reasoning_content":"thought","role":"assistant"}`) {
+		t.Errorf("sent %s", body)
+	}
+}

@@ -98,7 +98,7 @@ func (c *conversation) takeTurn(ctx context.Context, reply llm.Reply) (next llm.
 		next.Answers = append(next.Answers, llm.Answer{Call: call, IsError: true, Text: "Not run. Call one tool a turn, and keep the reply short."})
 	}
 	if len(reply.Calls) == 0 || reply.Cut {
-		next.Text, err = c.nudge(ctx)
+		next.Text, err = c.nudge(ctx, reply.Cut)
 		return next, err
 	}
 	c.silences = 0
@@ -121,13 +121,18 @@ func (c *conversation) takeTurn(ctx context.Context, reply llm.Reply) (next llm.
 	return next, err
 }
 
-func (c *conversation) nudge(ctx context.Context) (string, error) {
-	const advice = "Call exactly one tool now. If the task is done or cannot be done, call complete_task."
+func (c *conversation) nudge(ctx context.Context, cut bool) (string, error) {
+	advice := "Call exactly one tool now. If the task is done or cannot be done, call complete_task."
+	verdict := "The model called no tool in three turns. Check that it can call tools."
+	if cut {
+		advice = "Your reply was cut off at its length limit, so think and write less. " + advice
+		verdict = "The model finished no tool call in three turns, and its reply reached the length limit. Split the task, or use a model that thinks less."
+	}
 	if _, err := c.note("(no tool call)", "", true); err != nil {
 		return "", err
 	}
 	if c.silences++; c.silences >= silenceLimit {
-		return "", c.giveUp(trajectory.Stuck, "The model called no tool in three turns. Check that it can call tools.")
+		return "", c.giveUp(trajectory.Stuck, verdict)
 	}
 	news, err := c.handOverIfNeeded(ctx)
 	return strings.TrimSpace(news + "\n" + advice), err

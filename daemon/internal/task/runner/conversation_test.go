@@ -67,6 +67,12 @@ func TestAModelThatGetsNowhereIsStopped(t *testing.T) {
 	r.ends(trajectory.Stuck, 0)
 	r.told(2, "Call exactly one tool")
 
+	r = newRig(t, sm.Turn{Text: "Let me think", Cut: true})
+	if result := r.ends(trajectory.Stuck, 0); !strings.Contains(result.Message, "length limit") {
+		t.Errorf("ended with %q", result.Message)
+	}
+	r.told(2, "cut off")
+
 	help := sm.Use("browser_click", "index", 2)
 	r = newRig(t, slices.Repeat([]sm.Turn{look, help}, 10)...)
 	r.ends(trajectory.Stuck, 0, slices.Repeat([]string{"button Help"}, 4)...)
