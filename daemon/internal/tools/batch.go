@@ -27,7 +27,7 @@ func (d *Deps) batchTool() dispatch.Tool {
 		Description: "Run up to 50 tool calls in order, in one call. Stops at the first failure and names the step.",
 		InputSchema: PageSchema(Properties{
 			"steps": `{"type":"array","minItems":1,"maxItems":50,"items":{"type":"object","required":["tool"],"additionalProperties":false,` +
-				`"properties":{"tool":{"type":"string"},"arguments":{"type":"object"}}}}`,
+				`"properties":{"tool":{"type":"string"},"arguments":{"type":"object","description":"As the tool takes them"}}}}`,
 		}, "steps"),
 		Toolset:     dispatch.SetAct,
 		Gating:      dispatch.GateNested,

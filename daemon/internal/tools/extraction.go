@@ -24,8 +24,10 @@ const (
 	outcomeDataBytes = 400_000
 )
 
-const fieldsSchema = `{"type":"object","minProperties":1,"maxProperties":50,"additionalProperties":{"type":"object","properties":{
-	"semantic":{"enum":["article","product","results","table","metadata"]},"selector":{"type":"string"},
+// The description repeats the fields, because Ollama drops additionalProperties.
+const fieldsSchema = `{"description":"e.g. {\"story\":{\"semantic\":\"article\"},\"links\":{\"selector\":\"a\",\"attribute\":\"href\",\"all\":true}}",
+	"type":"object","minProperties":1,"maxProperties":50,"additionalProperties":{"type":"object","properties":{
+	"semantic":{"type":"string","enum":["article","product","results","table","metadata"]},"selector":{"type":"string"},
 	"attribute":{"type":"string"},"all":{"type":"boolean"}},"additionalProperties":false}}`
 
 type extractArguments struct {

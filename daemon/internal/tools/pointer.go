@@ -32,7 +32,7 @@ func (d *Deps) pointerTools() []dispatch.Tool {
 	return []dispatch.Tool{
 		acts(dispatch.Tool{
 			Name:        "browser_click",
-			Description: `Click an element, wait for what that causes, and report it. A target is a ref (e12), a CSS selector, text:Save, role:button[name="Save"], xpath:… or point:X,Y.`,
+			Description: `Click an element, wait for what that causes, and report it. A target is a ref (e12), a CSS selector, text:Save, role:button[name="Save"], xpath:…, point:X,Y, color:#RRGGBB or visual:FILE.`,
 			InputSchema: PageSchema(Properties{
 				"target":      TargetSchema,
 				"doubleClick": `{"type":"boolean"}`,

@@ -36,7 +36,7 @@ func (d *Deps) readingTools() []dispatch.Tool {
 		},
 	}, {
 		Name:        "extract_semantic_data",
-		Description: "Get the page's data as JSON. Give each key of schema a semantic, a CSS selector, or both to look inside one element. all: every match or table.",
+		Description: "Get the page's data as JSON. Give each key of schema a semantic (article, product, results, table or metadata), a CSS selector, or both to look inside one element. all: every match or table.",
 		InputSchema: PageSchema(Properties{"schema": fieldsSchema, "includeMetadata": `{"type":"boolean"}`}, "schema"),
 		Toolset:     dispatch.SetRead, Gating: dispatch.GateSites, ReadOnly: true, Idempotent: true,
 		Handler: InTab(d, currentTab, extractData),

@@ -21,7 +21,7 @@ const pageToolName = "browser_page_tool"
 func (s *Service) pageTool() dispatch.Tool {
 	return dispatch.Tool{
 		Name: pageToolName, Description: "Call a tool that the page offers through WebMCP.",
-		InputSchema: tools.PageSchema(tools.Properties{"name": nameSchema, "arguments": `{"type":"object"}`}, "name"),
+		InputSchema: tools.PageSchema(tools.Properties{"name": nameSchema, "arguments": argumentsSchema}, "name"),
 		Toolset:     dispatch.SetAct, Gating: dispatch.GateEffect, Destructive: true, Unlisted: true, Replaceable: true,
 		Handler: tools.InTab(s.deps, protocol.TabRequest{}, callPageTool),
 	}

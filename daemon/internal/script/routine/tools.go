@@ -17,7 +17,10 @@ import (
 // RunTool is the tool that runs a routine.
 const RunTool = "browser_site_tool"
 
-const nameSchema = `{"type":"string","minLength":1,"maxLength":200}`
+const (
+	nameSchema      = `{"type":"string","minLength":1,"maxLength":200}`
+	argumentsSchema = `{"type":"object","description":"Name to value"}`
+)
 
 // Service gives callers the routines. The zero value is enough to list its tools.
 type Service struct {
@@ -42,7 +45,7 @@ func (s *Service) Group() dispatch.Group {
 		Tools: []dispatch.Tool{{
 			Name:        RunTool,
 			Description: `Run one of the "Site tools" that a reply named. Prefer it to doing the job yourself. A parameter marked ? has a default.`,
-			InputSchema: tools.PageSchema(tools.Properties{"name": nameSchema, "arguments": `{"type":"object"}`}, "name"),
+			InputSchema: tools.PageSchema(tools.Properties{"name": nameSchema, "arguments": argumentsSchema}, "name"),
 			Toolset:     dispatch.SetAct, Gating: dispatch.GateNested, Destructive: true, Replaceable: true,
 			Handler: s.run,
 		}, {

@@ -86,7 +86,7 @@ func (m *Manager) Tools() []dispatch.Tool {
 	}
 	start := define("task_start", "Have Pillion's own model do a whole job in a new tab. Give a goal or a recipe's name, then poll task_status.",
 		`{"goal":{"type":"string","maxLength":20000},"recipe":{"type":"string"},"url":{"type":"string","description":"Start page"},
-		"variables":{"type":"object","additionalProperties":{"type":"string"}},"model":{"type":"string"},
+		"variables":{"type":"object","description":"Name to text","additionalProperties":{"type":"string"}},"model":{"type":"string"},
 		"maxTurns":{"type":"integer","minimum":1,"maximum":200},"dryRun":{"type":"boolean","description":"Stop at the first write, checkpoint or risky action"}}`, m.start)
 	status := define("task_status", "Tell a task's steps so far, and its result once it has ended.",
 		`{"id":{"type":"string"},"wait":{"type":"number","minimum":0,"maximum":45,"description":"Seconds to wait for the end"}},"required":["id"]`, m.status)
