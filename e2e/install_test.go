@@ -69,7 +69,7 @@ func TestInstallFromFirstRunToPurge(t *testing.T) {
 		t.Error("an install that skipped a client claims success")
 	}
 	desktop.WriteFile(t, cursor, "")
-	n.run("install").Match(`Created the entry for Cursor`)
+	n.run("install").Match(`Created the entry for Cursor`, `a shell \(Cursor\).*cli_approvals = false`)
 	n.run("install").Match(`Nothing to change`)
 	n.run("doctor").Match(`Claude Desktop +set up, but it has never connected`, `BROKEN +Extension +no browser has loaded it`)
 
@@ -88,7 +88,7 @@ func TestInstallFromFirstRunToPurge(t *testing.T) {
 	client.Close()
 
 	n.run("tray").Match(`no D-Bus session`)
-	n.run("uninstall").Match(`Removed the entry for Claude Desktop`, `data stay`)
+	n.run("uninstall").Match(`Removed the entry for Claude Desktop`, `Removed the skill`, `data stay`)
 	if raw, _ := os.ReadFile(claude); string(raw) != original || n.run("status").OK() {
 		t.Errorf("the daemon still runs, or the settings became %q", raw)
 	}

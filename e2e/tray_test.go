@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/godbus/dbus/v5"
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
+	"github.com/pillion-mcp/pillion/extension"
 )
 
 // trayMenu reads and clicks the tray's menu as a desktop's panel does.
@@ -67,7 +69,8 @@ func (m trayMenu) click(label string, worked func() bool) {
 
 func TestTheTrayOverDBus(t *testing.T) {
 	session := desktop.NewSession(t)
-	d := desktop.New(t, desktop.Options{Policy: `approvals = "risky"`, Env: append(ownUser(t), session.Env...)})
+	home := t.TempDir()
+	d := desktop.New(t, desktop.Options{Policy: `approvals = "risky"`, Env: slices.Concat(ownUser(t), session.Env, []string{"HOME=" + home})})
 	opened := filepath.Join(d.Root, "opened")
 	standIn(t, filepath.Join(d.Root, "tools", "xdg-open"), `echo "$1" >> `+opened)
 	cmd := d.Command("tray")
@@ -122,6 +125,14 @@ func TestTheTrayOverDBus(t *testing.T) {
 	tray.await("Problem: Socket")
 	tray.click("Start Pillion", func() bool { return d.Run("status").OK() })
 	tray.await("Idle")
+
+	desktop.WriteFile(t, home+"/.config/chromium/Profile 2/Local Extension Settings/"+extension.ID+"/LOG", "")
+	standIn(t, filepath.Join(d.Root, "tools", "chromium"), `echo "$1" >> `+opened)
+	d.User().Close()
+	tray.click("Open browser", func() bool {
+		flags, _ := os.ReadFile(opened)
+		return strings.Contains(string(flags), "--profile-directory=Profile 2")
+	})
 	tray.click("Quit", func() bool { return tray.item("Quit") == 0 })
 	<-exited
 }

@@ -28,6 +28,9 @@ type User struct {
 	t testing.TB
 }
 
+// UserOf returns the person at a browser that the test has launched by itself.
+func UserOf(t testing.TB, browser *throwaway.Browser) User { return User{browser, t} }
+
 // StartBrowser starts the first browser, or starts it again on the same profile, and waits until it is connected.
 func (d *Desktop) StartBrowser() User {
 	d.t.Helper()

@@ -7,6 +7,7 @@ import { watchBrowser } from './tabs/events';
 import { releaseCaller } from './tabs/tabs';
 import { watchUserFocus } from './tabs/user-focus';
 import { startUi } from './ui/page-ports';
+import { welcomeOnInstall } from './ui/welcome';
 import { watchWrites } from './writes/events';
 
 watchBrowser();
@@ -16,3 +17,4 @@ watchWrites();
 onNotice(NoticeRelease, (caller) => void releaseCaller(String(caller)));
 startLink(handleRequest);
 startUi();
+welcomeOnInstall();
