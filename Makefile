@@ -1,9 +1,9 @@
-# Each target installs what it lacks, or says what to install. ARGS adds flags to demo, unit, bench, soak and frontends.
+# Each target installs what it lacks, or says what to install. ARGS adds flags to demo, unit, bench, soak, frontends and clients.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 # The linter's cache holds absolute paths, so one shared with another checkout reports that checkout's files.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 
-.PHONY: build demo generate test unit models dom e2e race lint dist bench soak frontends conformance fuzz clean
+.PHONY: build demo generate test unit models dom e2e race lint dist bench soak frontends conformance clients fuzz clean
 
 build:
 	go build -ldflags='-s -w' -o bin/ ./daemon/cmd/pillion
@@ -75,6 +75,12 @@ frontends:
 conformance:
 	@scripts/ensure conformance
 	go test -C e2e/conformance -count 1 -v -official
+
+# The real Claude Code, Codex, Gemini CLI and opencode, against a mock model.
+clients:
+	@scripts/ensure browser
+	@scripts/ensure clients
+	go test -C e2e/clients -tags nomodels -count 1 -v -installed $(ARGS)
 
 # Each fuzz function in turn. The other targets run only their seeds.
 FUZZTIME ?= 20s
