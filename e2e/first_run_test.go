@@ -65,9 +65,12 @@ func TestTheFirstRun(t *testing.T) {
 	welcome.Close()
 
 	// Loading it again is a reload, which welcomes nobody.
+	connections := func() int { return strings.Count(n.run("logs").Stdout, "browser connected") }
+	before := connections()
 	user.Chrome(`globalThis.old = true`)
 	load()
-	desktop.Eventually(t, "the extension to come back", func() bool { return strings.Contains(n.run("doctor").Stdout, "Pillion is ready") })
+	desktop.Eventually(t, "the extension to come back", func() bool { return connections() > before })
+	n.run("doctor").Match(`Pillion is ready`)
 	if tabs := user.Chrome(`chrome.tabs.query({}).then((tabs) => [globalThis.old ?? 'new', ...tabs.map((tab) => tab.url)])`).String(); tabs != `["new","chrome://extensions/"]` {
 		t.Errorf("after a reload, the worker and the tabs are %s", tabs)
 	}
