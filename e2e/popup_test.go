@@ -3,7 +3,6 @@ package e2e
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
@@ -40,14 +39,10 @@ func TestThePopupAndTheApprovalWindow(t *testing.T) {
 
 	run("the popup shows the work, pauses, renames and gives a tab", func(t *testing.T, d *desktop.Desktop, agent *desktop.Agent) {
 		agent.Open(lampShop)
-		agent.Type(`textbox "Gift note"`, "for Ada")
 		d.User().OpenTab(agent.Site.Page(`<title>My own tab</title><button onclick="say('mine')">Look</button>`))
 		popup := d.User().Popup()
 		defer popup.Close()
-		popup.Shows(`Connected|Working`, `Claude Desktop\s+Give this tab\s+Your basket`, `(?i)type “Gift note”`)
-		if text := popup.Text(); strings.Contains(text, "for Ada") {
-			t.Errorf("typed text is shown:\n%s", text)
-		}
+		popup.Shows(`Connected|Working`, `Claude Desktop\s+\w+\s+Stop\s+Your basket\s+Take back\s+Give this tab`)
 		popup.Fill("Profile name", " ")
 		popup.Shows(`A name needs`)
 		popup.Fill("Profile name", "Personal")
@@ -89,7 +84,7 @@ func TestThePopupAndTheApprovalWindow(t *testing.T) {
 		window.Eval(`const now = performance.now(); performance.now = () => now; document.querySelector('.primary').focus()`)
 		window.Press("o", "k", " ", "Enter")
 		d.User().Chrome(`chrome.tabs.query({title: 'Your basket'}).then(([tab]) => chrome.scripting.executeScript({target: {tabId: tab.id}, args: [%v], func: (id) =>
-			chrome.runtime.connect({name: 'approval'}).postMessage({id: 1, wish: {command: {answer: {id, approve: true}}}})}))`, waitingApprovals(d)[0].ID)
+			chrome.runtime.connect({name: 'approval'}).postMessage({id: 1, request: {command: {answer: {id, approve: true}}}})}))`, waitingApprovals(d)[0].ID)
 		agent.Site.HeardOnly()
 		window.Click("Deny")
 		reply().Match(`(?i)denied`)

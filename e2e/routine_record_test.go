@@ -78,10 +78,9 @@ func TestARoutineIsTaughtByShowingIt(t *testing.T) {
 	user.OpenTab(list)
 	me := person{t, user, site.URL}
 
-	popup := user.Popup()
-	popup.Fill("Name", "add-entry")
-	popup.Shows("Recording")
-	popup.Close()
+	panel := user.Panel()
+	panel.Fill("Name", "add-entry")
+	panel.Shows("Recording")
 	me.click("$('w')")
 	me.click("$('s')")
 	me.write("Monx")
@@ -95,11 +94,10 @@ func TestARoutineIsTaughtByShowingIt(t *testing.T) {
 	me.click("$('b')")
 	site.Heard("Mon/Tired/true/Rain")
 	desktop.Eventually(t, "the saved entry", func() bool { return len(user.Find("entry=1")) > 0 })
-	popup = user.Popup()
-	popup.Click("Stop")
-	popup.Shows(`Saved add-entry\(body\?, mood\?, subject\?\)`)
-	keepPictures(t, popup, "recorded")
-	popup.Close()
+	panel.Click("Stop recording")
+	panel.Shows(`Saved add-entry\(body\?, mood\?, subject\?\)`, `body\s+mood\s+subject\s+Run`)
+	keepPictures(t, panel, "recorded")
+	panel.Close()
 	if user.Eval(site.URL, `!!document.querySelector('pillion-recording')`).String() != "false" {
 		t.Error("the tab is still marked")
 	}

@@ -14,8 +14,9 @@ import (
 func TestIDFollowsFromTheManifestsKey(t *testing.T) {
 	var manifest struct {
 		Key            []byte
-		ContentScripts []any `json:"content_scripts"`
-		WebAccessible  []any `json:"web_accessible_resources"`
+		ContentScripts []any               `json:"content_scripts"`
+		WebAccessible  []any               `json:"web_accessible_resources"`
+		Connectable    map[string][]string `json:"externally_connectable"`
 	}
 	raw, _ := sources.ReadFile("manifest.json")
 	if err := json.Unmarshal(raw, &manifest); err != nil {
@@ -28,6 +29,10 @@ func TestIDFollowsFromTheManifestsKey(t *testing.T) {
 	}
 	if string(id) != ID || len(manifest.ContentScripts)+len(manifest.WebAccessible) > 0 {
 		t.Errorf("the id is %s; pages can reach %v and %v", id, manifest.ContentScripts, manifest.WebAccessible)
+	}
+	// Without this key every other extension may connect, and with an empty list the browser shows a warning.
+	if len(manifest.Connectable) != 1 || !slices.Equal(manifest.Connectable["ids"], []string{ID}) {
+		t.Errorf("%v may connect", manifest.Connectable)
 	}
 }
 

@@ -27,6 +27,16 @@ func (u User) Popup() Page {
 	return Page{u, extension.Origin + "/popup.html"}
 }
 
+// Panel opens the side panel in the first window, as the popup's button does, and waits until it is connected.
+func (u User) Panel() Page {
+	u.t.Helper()
+	popup, panel := u.Popup(), Page{u, extension.Origin + "/panel.html"}
+	popup.Click("Open the side panel")
+	panel.Shows(`(?i)Task for your own model`)
+	popup.Close()
+	return panel
+}
+
 // ApprovalWindow is the window that the extension opens by itself.
 func (u User) ApprovalWindow() Page { return Page{u, extension.Origin + "/approval.html"} }
 
@@ -61,7 +71,8 @@ func (p Page) Click(name string) {
 	var at []float64
 	Eventually(p.t, fmt.Sprintf("the control %q", name), func() bool {
 		p.Eval(`(async () => {
-			const control = [...document.querySelectorAll('button:enabled, input')].find((c) => c.checkVisibility() && (c.labels[0] ?? c).innerText.startsWith(%v));
+			const control = [...document.querySelectorAll('button:enabled, input, textarea')]
+				.find((c) => c.checkVisibility() && [(c.labels[0] ?? c).textContent.trim(), c.ariaLabel].some((text) => text?.startsWith(%v)));
 			if (!control) return null;
 			const centre = () => { const box = control.getBoundingClientRect(); return [box.x + box.width / 2, box.y + box.height / 2] };
 			control.scrollIntoView({block: 'nearest'});

@@ -40,9 +40,7 @@ func NewSite(t testing.TB) *Site {
 	s := &Site{Mux: http.NewServeMux(), t: t}
 	s.Mux.HandleFunc("/say", func(_ http.ResponseWriter, r *http.Request) {
 		what, _ := io.ReadAll(r.Body)
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.said = append(s.said, string(what))
+		s.Say(string(what))
 	})
 	s.Mux.HandleFunc("/results", results)
 	s.Mux.HandleFunc("/slow", func(w http.ResponseWriter, r *http.Request) {
@@ -93,6 +91,13 @@ func (s *Site) Handle(handler http.HandlerFunc) string {
 
 // OnHost gives an address another host. To the browser, "localhost" and each "NAME.localhost" are other sites.
 func OnHost(host, address string) string { return strings.Replace(address, "127.0.0.1", host, 1) }
+
+// Say is say for a handler, to report what reached the server.
+func (s *Site) Say(what string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.said = append(s.said, what)
+}
 
 // Said returns what the pages have said so far, in order of arrival.
 func (s *Site) Said() []string {

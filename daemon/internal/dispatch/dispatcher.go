@@ -21,7 +21,7 @@ const MaxDepth = 8
 
 // Guard is the part of the gate that sits above all middleware.
 type Guard interface {
-	// Before refuses a call while Pillion is paused. It may derive a context that pausing cancels.
+	// Before refuses a call while Pillion is paused or its caller is stopped. It may derive a context that either cancels.
 	Before(ctx context.Context, call Call) (context.Context, context.CancelFunc, error)
 	// After takes secrets out of a result. It runs on the tool's own result, before any middleware
 	// sees it, and again on what the middleware returns.

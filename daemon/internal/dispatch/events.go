@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/pillion-mcp/pillion/protocol"
 )
 
 // The names of events.
@@ -31,17 +33,20 @@ const (
 	EventToolsChanged = "tools:changed"
 	// EventStateChanged says that something that the tray or the popup shows is different.
 	EventStateChanged = "state:changed"
+	// EventJobChanged says that a job has begun, has done a step or has ended. It sets Job.
+	EventJobChanged = "job:changed"
 	// EventConfigChanged says that config.toml was loaded again.
 	EventConfigChanged = "config:changed"
 )
 
 // Event is something that happened. Call and Result are set for tool events.
 type Event struct {
-	Name   string         `json:"name"`
-	Caller Caller         `json:"caller,omitzero"`
-	Call   *Call          `json:"call,omitempty"`
-	Result *Result        `json:"result,omitempty"`
-	Data   map[string]any `json:"data,omitempty"`
+	Name   string             `json:"name"`
+	Caller Caller             `json:"caller,omitzero"`
+	Call   *Call              `json:"call,omitempty"`
+	Result *Result            `json:"result,omitempty"`
+	Data   map[string]any     `json:"data,omitempty"`
+	Job    *protocol.PanelJob `json:"-"`
 }
 
 // Bus hands events to listeners, on the sender's goroutine: a listener must not block.

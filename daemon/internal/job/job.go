@@ -1,5 +1,5 @@
 // Package job keeps work that may outlast a call, such as a script or a collection. A job has an id by which its caller
-// rejoins it, waits for approvals, reports progress, and stops when it is cancelled or Pillion is paused.
+// rejoins it, waits for approvals, reports progress, and stops when it is cancelled, its caller is stopped or Pillion is paused.
 package job
 
 import (
@@ -39,6 +39,8 @@ type Job struct {
 	key   any
 	work  Work
 	gate  *gate.Gate
+	bus   *dispatch.Bus
+	kind  Kind
 	clock *clock
 	ended chan struct{}
 
@@ -61,15 +63,29 @@ func (j *Job) hasEnded() bool {
 func (j *Job) execute() {
 	defer close(j.ended)
 	defer j.clock.timer.Stop()
+	j.announce(0, false)
+	defer j.announce(0, true)
 	failure := j.untilPaused()
 	if cause := context.Cause(j.Ctx); cause != nil {
 		failure = cause
 	}
 	if failure != nil && j.gate.Paused() {
 		failure = protocol.Errorf(protocol.CodePaused, "The user paused Pillion.")
+	} else if failure != nil && j.gate.Stopped(j.Call.Caller.ID) {
+		failure = protocol.Errorf(protocol.CodePaused, "The user pressed Stop.")
 	}
 	j.Stop(errCancelled)
 	j.work.Finish(failure)
+}
+
+// announce tells the side panel how far the job has come.
+func (j *Job) announce(done int, ended bool) {
+	caller := j.Call.Caller
+	state := protocol.PanelJob{ID: j.ID, Kind: protocol.JobKind(j.kind.Noun), Owner: caller.ID, Caller: caller.ID, Done: done, Ended: ended}
+	if state.Title = caller.Routine.Name; state.Title != "" && state.Kind == protocol.JobScript {
+		state.Kind = protocol.JobRoutine
+	}
+	j.bus.Emit(dispatch.Event{Name: dispatch.EventJobChanged, Job: &state})
 }
 
 func (j *Job) untilPaused() error {
@@ -131,6 +147,7 @@ func (j *Job) Report(progress dispatch.Progress) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.progress = progress
+	j.announce(progress.Done, false)
 	for call := range j.listeners {
 		dispatch.ReportProgress(*call, progress)
 	}

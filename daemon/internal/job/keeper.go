@@ -102,7 +102,7 @@ func (k *Keeper) startOrRejoin(call dispatch.Call, key any, newWork func(*Job) W
 		return nil, protocol.Errorf(protocol.CodeRefused, "Nothing was done, because %d %ss run already. Try again when one has ended.", maxRunning, k.kind.Noun)
 	}
 	id := k.kind.Noun[:1] + strings.ToLower(rand.Text()[:6])
-	job := &Job{ID: id, Call: call, key: key, gate: k.deps.Gate, ended: make(chan struct{}), holdChanged: make(chan struct{}), listeners: map[*context.Context]bool{}}
+	job := &Job{ID: id, Call: call, key: key, gate: k.deps.Gate, bus: k.deps.Dispatcher.Bus, kind: k.kind, ended: make(chan struct{}), holdChanged: make(chan struct{}), listeners: map[*context.Context]bool{}}
 	job.Ctx, job.Stop = context.WithCancelCause(k.ctx)
 	job.clock = startClock(k.kind.Limit, func() {
 		job.Stop(protocol.Errorf(protocol.CodeTimeout, "It ran for %g minutes, which is the limit. Split the job.", k.kind.Limit.Minutes()))

@@ -16,8 +16,8 @@ import (
 	"github.com/pillion-mcp/pillion/protocol"
 )
 
-// startTasks returns the task tools, and the middleware that records the work of MCP clients.
-func startTasks(ctx context.Context, cfg Config, settings func() *config.Config, deps *tools.Deps, sessions *control.Sessions, pending func() []protocol.Approval) dispatch.Group {
+// startTasks returns the manager of tasks, and a group with its tools and the middleware that records the work of MCP clients.
+func startTasks(ctx context.Context, cfg Config, settings func() *config.Config, deps *tools.Deps, sessions *control.Sessions) (*manager.Manager, dispatch.Group) {
 	bus := deps.Dispatcher.Bus
 	announce := func(dir string) {
 		if err := trajectory.Announce(bus, dir); err != nil {
@@ -26,7 +26,7 @@ func startTasks(ctx context.Context, cfg Config, settings func() *config.Config,
 	}
 	ctx, stop := context.WithCancel(ctx)
 	preparer := prepare.InDaemon{Home: cfg.Home, Settings: settings, Dispatcher: deps.Dispatcher, Sessions: sessions, Saved: announce}
-	tasks := manager.New(ctx, preparer.Prepare, pending)
+	tasks := manager.New(ctx, preparer.Prepare, deps.Gate, bus)
 	recorder := &runner.ClientRecorder{
 		Dir: cfg.Home.Path(trajectory.Folder), Registry: deps.Dispatcher.Registry, Picture: screenshotter(deps.Browser), Saved: announce,
 		Enabled: func() bool { return settings().Tasks.Record && !cfg.Isolated },
@@ -38,7 +38,7 @@ func startTasks(ctx context.Context, cfg Config, settings func() *config.Config,
 		tasks.Wait()
 		recorder.EndAll()
 	})
-	return dispatch.Group{Tools: tasks.Tools(), Middleware: []dispatch.Middleware{recorder.Middleware()}}
+	return tasks, dispatch.Group{Tools: tasks.Tools(), Middleware: []dispatch.Middleware{recorder.Middleware()}}
 }
 
 // screenshotter bypasses the dispatcher, so that recording adds nothing to the history or the rate limit.

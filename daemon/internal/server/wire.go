@@ -30,6 +30,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/script/routine"
 	"github.com/pillion-mcp/pillion/daemon/internal/server/metrics"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/manager"
+	"github.com/pillion-mcp/pillion/daemon/internal/task/runner"
 	"github.com/pillion-mcp/pillion/daemon/internal/task/trajectory"
 	"github.com/pillion-mcp/pillion/daemon/internal/tools"
 	"github.com/pillion-mcp/pillion/daemon/internal/transport/bridge"
@@ -76,7 +77,6 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	if err != nil {
 		return r, err
 	}
-	pauseWhenDebuggingIsCancelled(hub, guard)
 	tabs := browser.New(hub, guard, bus, settings)
 
 	// The dispatcher, with the tools, the tasks and the plugins that it runs.
@@ -85,10 +85,11 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	scripts := script.New(ctx, deps)
 	routines := routine.NewStore(home.Routines())
 	sessions := control.NewSessions(s.running, home, bus)
+	tasks, taskGroup := startTasks(ctx, cfg, settings, deps, sessions)
 	err = errors.Join(
 		dispatcher.Registry.Set("Pillion", dispatch.Group{Tools: slices.Concat(tools.All(deps), scripts.Tools(), collect.New(ctx, deps).Tools()), Strategies: tools.Strategies(deps)}),
 		dispatcher.Registry.Set("Pillion's routines", routine.NewService(ctx, deps, scripts, routines).Group()),
-		dispatcher.Registry.Set("Pillion's tasks", startTasks(ctx, cfg, settings, deps, sessions, guard.Pending)),
+		dispatcher.Registry.Set("Pillion's tasks", taskGroup),
 		dispatcher.Registry.Set("Pillion's middleware", dispatch.Group{Middleware: []dispatch.Middleware{
 			middleware.Logging(slog.Default()),
 			middleware.RateLimit(settings),
@@ -122,15 +123,20 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	control.TrajectorySaved.Serve(r.control, func(_ context.Context, dir string) (control.None, error) {
 		return control.None{}, trajectory.Announce(bus, dir)
 	})
-	control.WatchPanel.Serve(r.control, panel.Start(ctx, panel.Sources{
+	board := panel.Start(ctx, panel.Sources{
 		Bus: bus, Hub: hub, Gate: guard, Recorder: recorder, Clients: sessions.List, ProfileOf: tabs.ProfileOf,
+		Work: panelWork{dispatcher, sessions, routines, tasks}, IsTask: runner.IsClient,
 		Problems: func() []protocol.Finding {
 			if cfg.Isolated {
 				return nil
 			}
 			return doctor.Problems(ctx, home)
 		},
-	}).Watch)
+	})
+	control.WatchPanel.Serve(r.control, board.Watch)
+	if err := dispatcher.Registry.Set("Pillion's side panel", dispatch.Group{Middleware: []dispatch.Middleware{board.TakenTabsMiddleware(host.MaxPriority + 1)}}); err != nil {
+		return r, err
+	}
 
 	// The loopback port, for the extension and for HTTP clients.
 	counters := metrics.New(bus, plugins.Metrics, gauges(hub, sessions, guard)...)
@@ -161,17 +167,6 @@ func refreshExtension(cfg Config) error {
 		return setup.WriteExtension()
 	}
 	return nil
-}
-
-// pauseWhenDebuggingIsCancelled makes Cancel on the browser's debugging bar work like Pause.
-func pauseWhenDebuggingIsCancelled(hub *bridge.Hub, guard *gate.Gate) {
-	hub.OnNotice(protocol.NoticeCancelled, func(bridge.Link, json.RawMessage) {
-		go func() {
-			if err := guard.SetPaused(true); err != nil {
-				slog.Error("cannot save the pause", "error", err)
-			}
-		}()
-	})
 }
 
 func gauges(hub *bridge.Hub, sessions *control.Sessions, guard *gate.Gate) []metrics.Gauge {

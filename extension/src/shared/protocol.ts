@@ -37,6 +37,11 @@ export const FieldOff = 'off';
 export const NoticePanel = 'panel';
 export const NoticeCommand = 'command';
 export const NoticeObeyed = 'obeyed';
+export const PanelCaller = 'panel-';
+export const JobScript = 'script';
+export const JobCollection = 'collection';
+export const JobRoutine = 'routine';
+export const JobTask = 'task';
 export const HealthOK = 'ok';
 export const HealthNote = 'note';
 export const HealthBroken = 'broken';
@@ -519,6 +524,8 @@ export interface Panel {
   approvals: Approval[];
   actions: PanelAction[];
   problems: Finding[];
+  pausedByCancel?: boolean;
+  jobs?: PanelJob[];
   recording?: Recording;
   profile?: string;
   ask?: string[];
@@ -528,14 +535,43 @@ export interface PanelClient {
   id: string;
   name: string;
   elsewhere?: boolean;
+  stopped?: boolean;
+  working?: boolean;
 }
 
 export interface PanelAction {
+  id: string;
   time: string;
   client: string;
+  caller: string;
   text: string;
   site?: string;
+  entered?: ApprovalDetail[];
+  sent?: SentRequest[];
   code?: Code;
+  approval?: ApprovalStatus;
+}
+
+export type JobKind = 'script' | 'collection' | 'routine' | 'task';
+
+export interface PanelJob {
+  id: string;
+  kind: JobKind;
+  owner: string;
+  caller: string;
+  title?: string;
+  done: number;
+  ended?: boolean;
+  headline?: string;
+  result?: string;
+  failed?: boolean;
+}
+
+export interface PanelRoutine {
+  name: string;
+  description?: string;
+  parameters?: { [key: string]: { [key: string]: unknown } };
+  problem?: string;
 }
 
 export type Health = 'ok' | 'note' | 'broken';
@@ -555,13 +591,32 @@ export interface Command {
   record?: string;
   tab?: number;
   watch?: boolean;
+  watchSteps?: boolean;
+  stop?: string;
+  goOn?: string;
+  tookBack?: string;
+  listRoutines?: boolean;
+  runRoutine?: RoutineOrder;
+  startTask?: TaskOrder;
   picture?: string;
+}
+
+export interface RoutineOrder {
+  name: string;
+  arguments: { [key: string]: unknown };
+}
+
+export interface TaskOrder {
+  goal: string;
+  url?: string;
 }
 
 export interface Obeyed {
   id: number;
   error?: string;
   picture?: string;
+  routines?: PanelRoutine[];
+  needsModel?: boolean;
 }
 
 export type NoArgs = { [key: string]: never };

@@ -24,6 +24,14 @@ export function guardAgainstTyping(): void {
   addEventListener('keyup', guard, true);
 }
 
+/** Disables the Approve buttons in a part of the page for a moment. */
+export function delayYes(part: HTMLElement): void {
+  for (const button of part.querySelectorAll('[data-yes]')) {
+    button.setAttribute('disabled', '');
+    setTimeout(() => button.removeAttribute('disabled'), ENABLE_DELAY_MS);
+  }
+}
+
 export function answerButtons(approval: Approval, offerAlways: boolean): HTMLElement {
   const button = (label: string, className: string, approve: boolean, lasts: Partial<Answer> = {}) => {
     const answer = { ...lasts, id: approval.id, approve, by: 'extension' };

@@ -29,14 +29,59 @@ export function withCode(message: string): Child[] {
   return message.split('`').map((part, index) => (index % 2 ? el('code', {}, part) : part));
 }
 
-const drawn = new Map<string, string>();
+export const timeOfDay = (time: string): string => new Date(time).toLocaleTimeString([], { timeStyle: 'short' });
+
+const drawn = new WeakMap<HTMLElement, string>();
 
 /** Redraws a part only when its facts change, so that focus and a screen reader's place survive updates. */
-export function draw(id: string, data: unknown, content: () => Child[]): void {
-  const key = JSON.stringify(data);
-  if (drawn.get(id) === key) return;
-  drawn.set(id, key);
+export function draw(part: string | HTMLElement, data: unknown, content: () => Child[]): void {
+  const element = typeof part === 'string' ? byId(part) : part;
+  const key = JSON.stringify(data) ?? '';
+  if (drawn.get(element) === key) return;
+  drawn.set(element, key);
   const children = cleaned(content());
-  byId(id).replaceChildren(...children);
-  byId(id).hidden = children.length === 0;
+  element.replaceChildren(...children);
+  element.hidden = children.length === 0;
 }
+
+export function setText(part: string | HTMLElement, text: string): void {
+  draw(part, text, () => [text]);
+}
+
+/** One row of a list. It is made once, and then only updated. */
+export interface Row<Item> {
+  element: HTMLElement;
+  update?(item: Item): void;
+}
+
+/** Returns a function that makes a list show these items. Rows that stay keep their focus and their state. */
+export function listOf<Item extends { id: string | number }>(
+  list: HTMLElement,
+  makeRow: (item: Item) => Row<Item>,
+): (items: Item[]) => void {
+  const rows = new Map<Item['id'], Row<Item>>();
+  return (items) => {
+    for (const [id, { element }] of rows) {
+      if (items.some((item) => item.id === id)) continue;
+      // Otherwise the keyboard's user would start again from the top of the page.
+      if (element.contains(document.activeElement))
+        list.closest<HTMLElement>('[tabindex="-1"]')?.focus({ preventScroll: true });
+      element.remove();
+      rows.delete(id);
+    }
+    items.forEach((item, index) => {
+      const row = rows.get(item.id) ?? makeRow(item);
+      rows.set(item.id, row);
+      row.update?.(item);
+      if (list.children[index] !== row.element) list.insertBefore(row.element, list.children[index] ?? null);
+    });
+    list.hidden = items.length === 0;
+  };
+}
+
+/** For a button that turns into its opposite, which the second half of a double click would press. */
+export const onSingleClick =
+  (press: () => unknown) =>
+  (event: MouseEvent): void => {
+    if (event.detail <= 1) press();
+  };

@@ -3,7 +3,8 @@
 import type { UiMessage, UiReply, UiRequest, UiUpdate, View } from '../shared/ui-messages';
 
 const waiting = new Map<number, (reply: UiReply) => void>();
-let port: chrome.runtime.Port;
+const RESTARTED = 'The extension restarted. Try again.';
+let port: chrome.runtime.Port | undefined;
 let lastId = 0;
 
 export function connectToWorker(name: string, show: (view: View) => void): void {
@@ -14,7 +15,8 @@ export function connectToWorker(name: string, show: (view: View) => void): void 
   });
   port.onDisconnect.addListener(() => {
     void chrome.runtime.lastError;
-    for (const [id, settle] of waiting) settle({ id, error: 'The extension restarted. Try again.' });
+    port = undefined;
+    for (const [id, settle] of waiting) settle({ id, error: RESTARTED });
     show({ link: { phase: 'connecting' }, owners: [] });
     setTimeout(() => connectToWorker(name, show), 250);
   });
@@ -24,7 +26,8 @@ export async function ask(request: UiRequest): Promise<UiReply> {
   const id = ++lastId;
   const reply = await new Promise<UiReply>((resolve) => {
     waiting.set(id, resolve);
-    port.postMessage({ id, request } satisfies UiMessage);
+    if (port) port.postMessage({ id, request } satisfies UiMessage);
+    else resolve({ id, error: RESTARTED });
   });
   waiting.delete(id);
   return reply;
@@ -32,8 +35,13 @@ export async function ask(request: UiRequest): Promise<UiReply> {
 
 /** Sends a request, and shows any error in the page's alert. Resolves to whether it worked. */
 export async function askOrAlert(request: UiRequest): Promise<boolean> {
-  const { error = '' } = await ask(request);
+  const { error } = await ask(request);
+  alertOf(error);
+  return !error;
+}
+
+/** Shows an error in the page's alert or, with none, empties that. */
+export function alertOf(error = ''): void {
   const alert = document.getElementById('alert');
   if (alert) alert.textContent = error.charAt(0).toUpperCase() + error.slice(1);
-  return !error;
 }

@@ -29,7 +29,7 @@ import { screenshot } from './reading/screenshot';
 import { view } from './reading/view';
 import { record } from './recording';
 import { ignore } from './signal';
-import { CallContext } from './tabs/call-context';
+import { CallContext, takenBack } from './tabs/call-context';
 import { detachWhenIdle } from './tabs/idle';
 import { ownerOfCaller } from './tabs/owners';
 import { tabStateOf } from './tabs/tab-state';
@@ -142,13 +142,20 @@ async function handleInTab(method: string, scope: Scope, data: unknown, signal: 
     if (isOwned && state.writes.strictHosts && !state.isBlocked)
       await ctx.guard(state.writes.prepare(method === 'navigate'), PREPARE_MS).catch(ignore);
     const answer = await handler(ctx, (data ?? {}) as never, tab.url ?? '');
+    if (state.isTakenBack) throw takenBack(state.tabId);
     // Facts are masked already, except for the copy that the gate judges.
     const isForGate = method === 'resolve' || (method === 'query' && (data as Query).unmasked);
     return isForGate ? answer : maskSecrets(answer, state.address);
   } catch (error) {
+    if (state.isTakenBack && /^(act|navigate|send_held)$/.test(method))
+      throw new Refusal(
+        'outcome_unknown',
+        'Outcome unknown: the user took the tab while this step ran, so it may be done in part. Ask them what they want.',
+      );
     throw error instanceof Refusal ? new Refusal(error.code, String(maskSecrets(error.message, state.address))) : error;
   } finally {
-    if (--state.runningCalls === 0 && !state.isClosed) detachWhenIdle(state, scope.idleDetachMs);
+    if (--state.runningCalls === 0 && !state.isClosed)
+      detachWhenIdle(state, state.isTakenBack ? 0 : scope.idleDetachMs);
   }
 }
 

@@ -1,9 +1,9 @@
 package panel
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
+	"log/slog"
 	"os"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/approvals"
@@ -19,39 +19,63 @@ func (p *Panel) receive(from bridge.Link, data json.RawMessage) {
 	// On the link's reader, so that a quick close and open arrive in order.
 	if command.Watch != nil {
 		p.mu.Lock()
-		p.popups[from] = *command.Watch
+		p.watchers[from] = watching{open: *command.Watch, steps: *command.Watch && command.WatchSteps}
 		p.mu.Unlock()
 		p.recheck()
 		return
 	}
 	go func() {
-		picture, err := p.execute(from.ID(), command)
-		reply := protocol.Obeyed{ID: command.ID, Picture: picture}
-		if err != nil {
-			reply.Error = err.Error()
+		reply := protocol.Obeyed{ID: command.ID}
+		if err := p.execute(from.ID(), command, &reply); err != nil {
+			reply.Error, reply.NeedsModel = err.Error(), errors.Is(err, ErrNoModel)
 		}
 		from.Notify(protocol.NoticeObeyed, reply)
 	}()
 }
 
-func (p *Panel) execute(profile string, command protocol.Command) (picture []byte, err error) {
+func (p *Panel) execute(profile string, command protocol.Command, reply *protocol.Obeyed) (err error) {
 	switch {
 	case command.Answer != nil:
 		command.Answer.By = approvals.ByExtension
-		return nil, p.Gate.Answer(*command.Answer)
+		return p.Gate.Answer(*command.Answer)
 	case command.Pause != nil:
-		return nil, p.Gate.SetPaused(*command.Pause)
+		return p.Gate.SetPaused(*command.Pause)
+	case command.Stop != "":
+		return p.setStopped(command.Stop, true)
+	case command.GoOn != "":
+		return p.setStopped(command.GoOn, false)
+	case command.TookBack != "":
+		return p.tookBack(command.TookBack, command.Tab)
 	case command.Record != nil && *command.Record == "":
-		return nil, p.Recorder.Stop()
+		return p.Recorder.Stop()
 	case command.Record != nil:
-		return nil, p.Recorder.Start(context.Background(), profile, *command.Record, command.Tab)
+		return p.Recorder.Start(p.ctx, profile, *command.Record, command.Tab)
 	case command.Rename != nil:
-		return nil, p.Hub.Rename(profile, *command.Rename)
+		return p.Hub.Rename(profile, *command.Rename)
+	case command.RunRoutine != nil:
+		return p.runRoutine(profile, *command.RunRoutine)
+	case command.StartTask != nil:
+		return p.startTask(profile, *command.StartTask)
+	case command.ListRoutines:
+		reply.Routines = p.Work.Routines(p.ctx)
+		return nil
 	}
 	for _, approval := range p.Gate.Pending() {
 		if approval.ID == command.Picture && approval.Screenshot != "" {
-			return os.ReadFile(approval.Screenshot)
+			reply.Picture, err = os.ReadFile(approval.Screenshot)
+			return err
 		}
 	}
-	return nil, errors.New("there is no such screenshot")
+	return errors.New("there is no such screenshot")
+}
+
+// pauseForCancel makes Cancel on the browser's debugging bar work like Pause, and notes it so that the user can be told.
+func (p *Panel) pauseForCancel(bridge.Link, json.RawMessage) {
+	go func() {
+		if err := p.Gate.SetPaused(true); err != nil {
+			slog.Error("cannot save the pause", "error", err)
+		}
+		p.cancelled.Store(true)
+		p.markDirty()
+	}()
 }

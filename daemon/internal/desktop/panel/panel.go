@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
@@ -26,6 +27,10 @@ type Gate interface {
 	Answer(protocol.Answer) error
 	Paused() bool
 	SetPaused(bool) error
+	Stopped(caller string) bool
+	SetStopped(dispatch.Caller, bool) error
+	TabTakenBack(caller dispatch.Caller, tab int)
+	Scrub(text string) string
 }
 
 // Recorder records routines.
@@ -41,33 +46,42 @@ type Sources struct {
 	Hub      *bridge.Hub
 	Gate     Gate
 	Recorder Recorder
+	Work     Work
 	Clients  func() []control.Session
+	// IsTask reports whether a client's name is that of a task.
+	IsTask func(name string) bool
 	// ProfileOf returns the id of the profile that a caller works in, or "".
 	ProfileOf func(caller string) string
-	// Problems reads files, so it is called only while a tray or a popup is open.
+	// Problems reads files, so it is called only while a tray, a popup or a side panel is open.
 	Problems func() []protocol.Finding
 }
 
 // Panel publishes the daemon's state.
 type Panel struct {
 	Sources
+	ctx      context.Context
 	activity activity
+	taken    takenTabs
 	problems problems
 	dirty    chan struct{}
+	// cancelled is true from Cancel on the debugging bar until the pause ends.
+	cancelled atomic.Bool
 
 	mu      sync.Mutex
 	current protocol.Panel
 	// changed is closed and replaced with current.
-	changed chan struct{}
-	// popups holds the links whose popup is open.
-	popups map[bridge.Link]bool
+	changed  chan struct{}
+	watchers map[bridge.Link]watching
 }
+
+// watching says what a profile has open: the popup or the side panel, which alone shows steps.
+type watching struct{ open, steps bool }
 
 // Start publishes until ctx ends.
 func Start(ctx context.Context, sources Sources) *Panel {
 	p := &Panel{
-		Sources: sources, activity: activity{running: map[string]bool{}},
-		dirty: make(chan struct{}, 1), changed: make(chan struct{}), popups: map[bridge.Link]bool{},
+		Sources: sources, ctx: ctx, taken: takenTabs{untold: map[string][]int{}},
+		dirty: make(chan struct{}, 1), changed: make(chan struct{}), watchers: map[bridge.Link]watching{},
 	}
 	idleTimer := time.AfterFunc(0, p.markDirty)
 	p.Bus.On(dispatch.EventToolBefore, func(event dispatch.Event) {
@@ -84,7 +98,14 @@ func Start(ctx context.Context, sources Sources) *Panel {
 	for _, name := range []string{dispatch.EventStateChanged, dispatch.EventConfigChanged} {
 		p.Bus.On(name, func(dispatch.Event) { p.recheck() })
 	}
+	p.Bus.On(dispatch.EventJobChanged, func(event dispatch.Event) { p.noteJob(*event.Job) })
+	p.Bus.On(dispatch.EventSessionCreated, func(event dispatch.Event) { p.activity.join(event.Caller.ID) })
+	p.Bus.On(dispatch.EventSessionDestroyed, func(event dispatch.Event) {
+		p.activity.leave(event.Caller)
+		p.taken.take(event.Caller.ID)
+	})
 	p.Hub.OnNotice(protocol.NoticeCommand, p.receive)
+	p.Hub.OnNotice(protocol.NoticeCancelled, p.pauseForCancel)
 	go p.run(ctx)
 	return p
 }
@@ -110,20 +131,22 @@ func (p *Panel) run(ctx context.Context) {
 }
 
 func (p *Panel) refresh() protocol.Panel {
+	// Read before the pause, which is set before it.
+	cancelled := p.cancelled.Load()
 	next := protocol.Panel{
-		Version: version.Version, Paused: p.Gate.Paused(), Browsers: p.Hub.Browsers(), Clients: []protocol.PanelClient{},
+		Version: version.Version, Paused: p.Gate.Paused(), Browsers: p.Hub.Browsers(), Clients: p.listClients(),
 		Approvals: append([]protocol.Approval{}, p.Gate.Pending()...), Problems: p.problems.last(), Recording: p.Recorder.State(),
 	}
-	next.Working, next.Actions = p.activity.read()
-	for _, session := range p.Clients() {
-		next.Clients = append(next.Clients, protocol.PanelClient{ID: session.ID, Name: installer.Title(session.Name)})
+	next.Working = slices.ContainsFunc(next.Clients, func(client protocol.PanelClient) bool { return client.Working })
+	if next.PausedByCancel = cancelled && next.Paused; cancelled && !next.Paused {
+		p.cancelled.Store(false)
 	}
 	for i, approval := range next.Approvals {
 		next.Approvals[i].Client = installer.Title(approval.Client)
 	}
-	// The tray shows no actions, so they do not wake it.
+	// The tray does not show which client works, so that does not wake it.
 	forTray := next
-	forTray.Actions = nil
+	forTray.Clients = atRest(next.Clients)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if forTray.Revision = p.current.Revision; !reflect.DeepEqual(forTray, p.current) {
@@ -137,13 +160,13 @@ func (p *Panel) refresh() protocol.Panel {
 
 // push sends each profile its view if that has changed, and returns the views.
 func (p *Panel) push(state protocol.Panel, sent map[bridge.Link]protocol.Panel) map[bridge.Link]protocol.Panel {
-	known, popups := map[bridge.Link]protocol.Panel{}, map[bridge.Link]bool{}
+	known, watchers := map[bridge.Link]protocol.Panel{}, map[bridge.Link]watching{}
 	p.mu.Lock()
 	for _, link := range p.Hub.Connected() {
-		popups[link] = p.popups[link]
-		known[link] = p.viewFor(link.ID(), state, popups[link])
+		watchers[link] = p.watchers[link]
+		known[link] = p.viewFor(link.ID(), state, watchers[link])
 	}
-	p.popups = popups
+	p.watchers = watchers
 	p.mu.Unlock()
 	for link, view := range known {
 		if !reflect.DeepEqual(view, sent[link]) {
@@ -153,8 +176,8 @@ func (p *Panel) push(state protocol.Panel, sent map[bridge.Link]protocol.Panel) 
 	return known
 }
 
-func (p *Panel) viewFor(profile string, view protocol.Panel, popupOpen bool) protocol.Panel {
-	// workplace is the caller's profile, or "" when it has none that is connected.
+func (p *Panel) viewFor(profile string, view protocol.Panel, watcher watching) protocol.Panel {
+	// connectedProfile is the caller's profile, or "" when it has none that is connected.
 	connectedProfile := func(caller string) string {
 		if id := p.ProfileOf(caller); slices.ContainsFunc(view.Browsers, func(b protocol.Browser) bool { return b.ID == id }) {
 			return id
@@ -172,16 +195,31 @@ func (p *Panel) viewFor(profile string, view protocol.Panel, popupOpen bool) pro
 			}
 		}
 	}
-	// Leave out the activity while the popup is closed, so that calls cause no updates.
-	if !popupOpen {
-		view.Working, view.Actions = false, []protocol.PanelAction{}
+	// Leave out what no open page shows, so that calls cause no updates.
+	view.Actions, view.Clients = []protocol.PanelAction{}, slices.Clone(view.Clients)
+	if !watcher.open {
+		view.Working, view.Clients = false, atRest(view.Clients)
 	}
-	view.Clients = slices.Clone(view.Clients)
+	if watcher.steps {
+		actions, jobs := p.activity.read(view.Clients)
+		view.Actions = scrubbed(actions, p.Gate.Scrub)
+		view.Jobs = slices.DeleteFunc(jobs, func(job protocol.PanelJob) bool {
+			return isPanelCaller(job.Owner) && job.Owner != protocol.PanelCaller+profile
+		})
+	}
 	for i, client := range view.Clients {
 		at := connectedProfile(client.ID)
 		view.Clients[i].Elsewhere = at != "" && at != profile
 	}
 	return view
+}
+
+func atRest(clients []protocol.PanelClient) []protocol.PanelClient {
+	clients = slices.Clone(clients)
+	for i := range clients {
+		clients[i].Working = false
+	}
+	return clients
 }
 
 // Watch returns the panel once its revision differs from the one given.

@@ -52,7 +52,7 @@ func (p *Panel) recheck() {
 }
 
 func (p *Panel) checkProblems() {
-	watched := p.popupOpen()
+	watched := p.pageIsOpen()
 	c := &p.problems
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -74,11 +74,11 @@ func (p *Panel) checkProblems() {
 	}()
 }
 
-func (p *Panel) popupOpen() bool {
+func (p *Panel) pageIsOpen() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, open := range p.popups {
-		if open {
+	for _, watcher := range p.watchers {
+		if watcher.open {
 			return true
 		}
 	}

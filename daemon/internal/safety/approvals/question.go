@@ -106,6 +106,9 @@ type Question struct {
 // when it calls again, and the address, which a login changes.
 func HandoverKey(tab int) string { return "handover " + strconv.Itoa(tab) }
 
+// WritesKey is the Key of a question about the writes that a tab holds.
+func WritesKey(tab int) string { return "writes " + strconv.Itoa(tab) }
+
 func (q Question) picture(ctx context.Context) []byte {
 	if q.Screenshot == nil {
 		return nil

@@ -35,8 +35,10 @@ type Ticket struct {
 	status     protocol.ApprovalStatus
 	by         string
 	always     bool
-	settled    chan struct{}
-	timer      *time.Timer
+	// cancelled is set if the user ended the work that the question was about.
+	cancelled error
+	settled   chan struct{}
+	timer     *time.Timer
 }
 
 // Queue holds the tickets. They live in memory, so a restart voids them all.
@@ -192,6 +194,25 @@ func (q *Queue) ForgetCaller(caller string) {
 	q.withdraw(func(t *Ticket) bool { return t.Caller == caller })
 }
 
+// Cancel withdraws a caller's questions about a tab or, with none, all of them. Whoever waits on one is told why.
+// A no stays in force.
+func (q *Queue) Cancel(caller string, tab int, why error) {
+	q.withdraw(func(t *Ticket) bool {
+		isAboutTab := tab == 0 || t.tab == tab || t.key == HandoverKey(tab) || t.key == WritesKey(tab)
+		if t.Caller == caller && isAboutTab && t.status != protocol.ApprovalDenied {
+			t.cancelled = why
+		}
+		return t.cancelled != nil
+	})
+}
+
+// Cancelled returns why Cancel withdrew a ticket, or nil.
+func (q *Queue) Cancelled(t *Ticket) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return t.cancelled
+}
+
 // WithdrawStale withdraws what the outcome of a call makes obsolete: questions about a page that the caller
 // has left, and the answer to a handover that it never collected, which must not end the next handover.
 func (q *Queue) WithdrawStale(caller string, outcome *protocol.Outcome) {
@@ -264,13 +285,13 @@ func (q *Queue) Collect(t *Ticket) (status protocol.ApprovalStatus, by string) {
 }
 
 // Await returns a question's status once it is no longer pending, and leaves a yes for the action to collect.
-// A question that was withdrawn counts as expired.
-func (q *Queue) Await(ctx context.Context, id string) protocol.ApprovalStatus {
+// A question that was withdrawn counts as expired, and the error is set if it was cancelled.
+func (q *Queue) Await(ctx context.Context, id string) (protocol.ApprovalStatus, error) {
 	q.mu.Lock()
 	t := q.first(func(t *Ticket) bool { return t.ID == id })
 	q.mu.Unlock()
 	if t == nil {
-		return protocol.ApprovalExpired
+		return protocol.ApprovalExpired, nil
 	}
 	select {
 	case <-t.settled:
@@ -278,7 +299,7 @@ func (q *Queue) Await(ctx context.Context, id string) protocol.ApprovalStatus {
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return t.status
+	return t.status, t.cancelled
 }
 
 // Withdraw takes back a question whose action will not be done any more. A no stays in force.

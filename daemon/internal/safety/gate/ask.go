@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,8 +63,8 @@ func (g *Gate) Revoke(which string) ([]protocol.Grant, error) {
 
 // Ask puts a question to the user, and waits for policy.wait at most. The status is then "pending".
 func (g *Gate) Ask(ctx context.Context, call dispatch.Call, question approvals.Question) (protocol.ApprovalState, error) {
-	if g.Paused() {
-		return protocol.ApprovalState{}, errPaused()
+	if err := g.halted(call.Caller); err != nil {
+		return protocol.ApprovalState{}, err
 	}
 	// The detail is not scrubbed: the caller wrote it, and the user must see all of what would run.
 	question.Action, question.URL = g.Scrub(question.Action), g.Redactor.ScrubAddress(question.URL)
@@ -89,8 +90,12 @@ func (g *Gate) Ask(ctx context.Context, call dispatch.Call, question approvals.Q
 	case <-g.run.Load().ctx.Done():
 	}
 	state := protocol.ApprovalState{ID: t.ID, Status: protocol.ApprovalPending, Action: t.Action}
-	if g.Paused() {
-		return state, errPaused()
+	if g.Stopped(call.Caller.ID) {
+		// The question may have been raised just after the stop.
+		g.queue.Withdraw(t.ID)
+	}
+	if err := cmp.Or(g.halted(call.Caller), g.queue.Cancelled(t)); err != nil {
+		return state, err
 	}
 	// A cancelled call must not use up the answer, which its repeat will need.
 	if ctx.Err() == nil {
@@ -104,7 +109,10 @@ func (g *Gate) Ask(ctx context.Context, call dispatch.Call, question approvals.Q
 // AwaitAnswer waits, with no limit but ctx, for the answer to a pending approval. After a yes it returns nil,
 // and the held call can be repeated. If ctx ends first, the question is withdrawn.
 func (g *Gate) AwaitAnswer(ctx context.Context, pending protocol.ApprovalState) error {
-	pending.Status = g.queue.Await(ctx, pending.ID)
+	var cancelled error
+	if pending.Status, cancelled = g.queue.Await(ctx, pending.ID); cancelled != nil {
+		return cancelled
+	}
 	if ctx.Err() != nil {
 		g.queue.Withdraw(pending.ID)
 		return context.Cause(ctx)

@@ -2,6 +2,7 @@
 package gate
 
 import (
+	"errors"
 	"sync"
 	"sync/atomic"
 
@@ -43,11 +44,12 @@ type Gate struct {
 	// notes maps the id of a running call to its historyNote.
 	notes sync.Map
 
+	stops   stops
 	pauseMu sync.Mutex
 	run     atomic.Pointer[runContext]
 }
 
-// New makes the gate, with the grants and the pause that an earlier daemon left.
+// New makes the gate, with the grants, the pause and the stops that an earlier daemon left.
 func New(options Options) (*Gate, error) {
 	grants, err := approvals.LoadGrants(options.Home.Path("grants.json"))
 	if err != nil {
@@ -55,7 +57,7 @@ func New(options Options) (*Gate, error) {
 	}
 	g := &Gate{Options: options, grants: grants}
 	g.queue = approvals.NewQueue(g.Home.Path("approvals"), grants, g.changed)
-	if err := g.loadPause(); err != nil {
+	if err := errors.Join(g.loadPause(), g.loadStops()); err != nil {
 		return nil, err
 	}
 	for _, finished := range []string{dispatch.EventToolAfter, dispatch.EventToolError} {
@@ -76,7 +78,7 @@ func (g *Gate) After(call dispatch.Call, result dispatch.Result) dispatch.Result
 	g.noteReply(call, result)
 	result.Text, result.Outcome = g.Scrub(result.Text), redact.ScrubAll(g.Redactor, result.Outcome)
 	result.Tree, result.Summary = redact.ScrubAll(g.Redactor, result.Tree), redact.ScrubAll(g.Redactor, result.Summary)
-	return g.explainPause(result)
+	return g.explainHalt(call.Caller, result)
 }
 
 // ScrubLog takes credentials out of a message that a page logged or threw.

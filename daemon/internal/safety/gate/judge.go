@@ -16,8 +16,8 @@ const maskedReason = "Its words match a password, so they are masked and Pillion
 // Judge is asked before every click, key, navigation and other effect. It refuses what the site rules forbid,
 // and asks the user about any concern that no grant covers, so it may wait.
 func (g *Gate) Judge(ctx context.Context, request Request) (Verdict, error) {
-	if g.Paused() {
-		return Verdict{}, errPaused()
+	if err := g.halted(request.Call.Caller); err != nil {
+		return Verdict{}, err
 	}
 	action := g.describe(request)
 	g.noteForHistory(request.Call, historyNote{action: action, url: g.visibleAddress(request)})

@@ -22,7 +22,16 @@ type runContext struct {
 	end context.CancelFunc
 }
 
-func errPaused() error { return protocol.Errorf(protocol.CodePaused, "%s", pausedNote) }
+// halted refuses while Pillion is paused or the caller is stopped.
+func (g *Gate) halted(caller dispatch.Caller) error {
+	switch {
+	case g.Stopped(caller.ID):
+		return errStopped()
+	case g.Paused():
+		return protocol.Errorf(protocol.CodePaused, "%s", pausedNote)
+	}
+	return nil
+}
 
 func (g *Gate) pauseFile() string { return g.Home.Path("paused.json") }
 
@@ -68,23 +77,28 @@ func (g *Gate) SetPaused(paused bool) error {
 	return nil
 }
 
-// Before refuses a call while Pillion is paused, and otherwise gives it a context that pausing cancels.
-func (g *Gate) Before(ctx context.Context, _ dispatch.Call) (context.Context, context.CancelFunc, error) {
-	current := g.run.Load().ctx
-	if current.Err() != nil {
-		return nil, nil, errPaused()
-	}
+// Before refuses a call while Pillion is paused or its caller is stopped, and otherwise gives it a context that either cancels.
+func (g *Gate) Before(ctx context.Context, call dispatch.Call) (context.Context, context.CancelFunc, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	stop := context.AfterFunc(current, cancel)
-	return ctx, func() { stop(); cancel() }, nil
+	ignorePause, ignoreStop := context.AfterFunc(g.run.Load().ctx, cancel), g.stops.onStop(call.Caller.ID, cancel)
+	release := func() { ignorePause(); ignoreStop(); cancel() }
+	if err := g.halted(call.Caller); err != nil {
+		release()
+		return nil, nil, err
+	}
+	return ctx, release, nil
 }
 
-// explainPause tells a call that the pause cut short why it ended. What it says of its own outcome stays.
-func (g *Gate) explainPause(result dispatch.Result) dispatch.Result {
-	if !result.IsError || !g.Paused() || strings.Contains(result.Text, pausedNote) {
+// explainHalt tells a call that a pause or a stop cut short why it ended. What it says of its own outcome stays.
+func (g *Gate) explainHalt(caller dispatch.Caller, result dispatch.Result) dispatch.Result {
+	if !result.IsError {
 		return result
 	}
-	result.Text = pausedNote + "\n" + result.Text
+	halt := g.halted(caller)
+	if halt == nil || strings.Contains(result.Text, halt.Error()) {
+		return result
+	}
+	result.Text = halt.Error() + "\n" + result.Text
 	if result.Outcome != nil && result.Outcome.Code == protocol.CodeTimeout {
 		outcome := *result.Outcome
 		outcome.Code = protocol.CodePaused

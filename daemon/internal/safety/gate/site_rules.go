@@ -53,8 +53,8 @@ func (g *Gate) permitted(caller dispatch.Caller, address string) (sites.Address,
 
 // Admit is asked before a page is read or opened, and again about where an action ended up.
 func (g *Gate) Admit(ctx context.Context, call dispatch.Call, address string) error {
-	if g.Paused() {
-		return errPaused()
+	if err := g.halted(call.Caller); err != nil {
+		return err
 	}
 	p, err := g.permitted(call.Caller, address)
 	if err != nil {

@@ -136,7 +136,7 @@ func (g *Gate) describeWrites(cause Request, held []Ruling) string {
 // AskAboutWrites asks the user about held writes, or collects their answer. Anything but a yes is an error.
 func (g *Gate) AskAboutWrites(ctx context.Context, call dispatch.Call, cause Request, held []Ruling) (*protocol.ApprovalState, error) {
 	question := approvals.Question{
-		Key: fmt.Sprint("writes ", cause.Tab.ID), Action: g.describeWrites(cause, held), URL: g.visibleAddress(cause),
+		Key: approvals.WritesKey(cause.Tab.ID), Action: g.describeWrites(cause, held), URL: g.visibleAddress(cause),
 		Request: &held[0].Request, Screenshot: cause.Screenshot,
 	}
 	var concerns []approvals.Concern
@@ -162,6 +162,8 @@ func UnsentWrites(pending protocol.ApprovalState, answer error) error {
 	pending.Status = protocol.ApprovalExpired
 	if refusal, ok := errors.AsType[*protocol.Error](answer); ok && refusal.Approval != nil {
 		pending.Status = refusal.Approval.Status
+	} else if ok {
+		return protocol.Errorf(protocol.CodeGone, "The user interrupted you while this waited for approval: %s.\nThe request was not sent. %s", pending.Action, UnsavedNote)
 	}
 	return heldWriteError(pending)
 }

@@ -1,4 +1,4 @@
-// Package manager offers the tasks toolset: it runs tasks inside the daemon for MCP clients.
+// Package manager offers the tasks toolset: it runs tasks inside the daemon, for MCP clients and the side panel.
 package manager
 
 import (
@@ -35,7 +35,8 @@ type Request struct {
 type Manager struct {
 	ctx     context.Context
 	prepare Prepare
-	pending func() []protocol.Approval
+	gate    Gate
+	bus     *dispatch.Bus
 
 	mu   sync.Mutex
 	jobs []*job
@@ -44,9 +45,15 @@ type Manager struct {
 // Prepare makes a task for a caller, and a function to call when it has ended.
 type Prepare func(ctx context.Context, caller dispatch.Caller, request Request) (_ runner.Task, ended func(), _ error)
 
-// New makes a manager whose tasks all end with ctx. pending lists the questions that wait for the user.
-func New(ctx context.Context, prepare Prepare, pending func() []protocol.Approval) *Manager {
-	return &Manager{ctx: ctx, prepare: prepare, pending: pending}
+// Gate lists the questions that wait for the user, and ends the work of a caller that they stop.
+type Gate interface {
+	dispatch.Guard
+	Pending() []protocol.Approval
+}
+
+// New makes a manager whose tasks all end with ctx.
+func New(ctx context.Context, prepare Prepare, gate Gate, bus *dispatch.Bus) *Manager {
+	return &Manager{ctx: ctx, prepare: prepare, gate: gate, bus: bus}
 }
 
 type job struct {
@@ -102,9 +109,33 @@ func (m *Manager) start(ctx context.Context, call dispatch.Call) (*job, error) {
 	if err := call.Decode(&request); err != nil {
 		return nil, err
 	}
-	prepared, ended, err := m.prepare(ctx, call.Caller, request)
+	return m.launch(ctx, call.Caller, request)
+}
+
+// Start begins a task for a caller. Its progress and its result are told by dispatch.EventJobChanged.
+func (m *Manager) Start(ctx context.Context, owner dispatch.Caller, request Request) error {
+	_, err := m.launch(ctx, owner, request)
+	return err
+}
+
+// untilStopped returns a context that a pause ends, and so does stopping the task or the client that started it.
+func (m *Manager) untilStopped(owner dispatch.Caller, task string) (context.Context, context.CancelFunc, error) {
+	ctx, releaseOwner, err := m.gate.Before(m.ctx, dispatch.Call{Caller: owner})
 	if err != nil {
-		return nil, protocol.Errorf(protocol.CodeBadArgument, "The task was not started: %v.", err)
+		return nil, nil, err
+	}
+	ctx, releaseTask, err := m.gate.Before(ctx, dispatch.Call{Caller: dispatch.Caller{ID: task}})
+	if err != nil {
+		releaseOwner()
+		return nil, nil, err
+	}
+	return ctx, func() { releaseTask(); releaseOwner() }, nil
+}
+
+func (m *Manager) launch(ctx context.Context, owner dispatch.Caller, request Request) (*job, error) {
+	prepared, ended, err := m.prepare(ctx, owner, request)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w.", protocol.Errorf(protocol.CodeBadArgument, "The task was not started"), err) //nolint:revive // A reply is a sentence.
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -115,8 +146,12 @@ func (m *Manager) start(ctx context.Context, call dispatch.Call) (*job, error) {
 	if oldest := slices.IndexFunc(m.jobs, func(j *job) bool { return !j.running() }); len(m.jobs) >= maxRemembered {
 		m.jobs = slices.Delete(m.jobs, oldest, oldest+1)
 	}
-	taskCtx, cancel := context.WithCancel(m.ctx)
-	started := &job{Task: prepared, owner: call.Caller.ID, cancel: cancel, done: make(chan struct{})}
+	taskCtx, cancel, err := m.untilStopped(owner, prepared.ID)
+	if err != nil {
+		ended()
+		return nil, err
+	}
+	started := &job{Task: prepared, owner: owner.ID, cancel: cancel, done: make(chan struct{})}
 	started.Progress = func(number int, step trajectory.Step) {
 		line := fmt.Sprintf("%d. %s", number, strings.Join(step.Actions, "; "))
 		if step.Failed {
@@ -125,15 +160,30 @@ func (m *Manager) start(ctx context.Context, call dispatch.Call) (*job, error) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		started.steps = append(started.steps, line)
+		m.announce(started, false)
 	}
+	m.announce(started, false)
 	m.jobs = append(m.jobs, started)
 	go func() {
 		defer close(started.done)
 		defer cancel()
 		defer ended()
 		started.result, started.err = started.Run(taskCtx)
+		m.announce(started, true)
 	}()
 	return started, nil
+}
+
+// announce tells the side panel how far a task has come.
+func (m *Manager) announce(j *job, ended bool) {
+	state := protocol.PanelJob{ID: j.ID, Kind: protocol.JobTask, Owner: j.owner, Caller: j.ID, Title: j.Recipe.Goal, Done: len(j.steps), Ended: ended}
+	if ended {
+		state.Headline, state.Result, state.Failed = j.result.Headline(), j.result.Message, !j.result.Success
+		if j.result.TaskID == "" {
+			state.Headline, state.Result = "It could not begin", fmt.Sprint(j.err)
+		}
+	}
+	m.bus.Emit(dispatch.Event{Name: dispatch.EventJobChanged, Job: &state})
 }
 
 func (m *Manager) find(call dispatch.Call) (*job, error) {
@@ -186,7 +236,7 @@ func (m *Manager) report(j *job) dispatch.Result {
 	lines := []string{fmt.Sprintf("Task %s is running. Call task_status with wait to follow it.", j.ID)}
 	switch {
 	case j.running():
-		for _, question := range m.pending() {
+		for _, question := range m.gate.Pending() {
 			if question.Client == j.ClientName() {
 				data["status"] = "waiting_for_user"
 				lines = append(lines, fmt.Sprintf("It waits for the user, who has request %s in Pillion's window: %s", question.ID, render.Line(question.Action)))

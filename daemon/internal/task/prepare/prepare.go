@@ -62,8 +62,14 @@ func Task(ctx context.Context, job runner.Task, request manager.Request, home co
 			StoredKey: func(name string) (string, error) { return secrets.Open(home).Get(ctx, secrets.Model, name) },
 		})
 	}
-	return job, err
+	if err != nil {
+		return job, ModelError{err}
+	}
+	return job, nil
 }
+
+// ModelError says why no model can be used.
+type ModelError struct{ error }
 
 // InDaemon prepares the tasks that MCP clients start.
 type InDaemon struct {

@@ -80,7 +80,7 @@ func kindOf(o *serverTool, arguments map[string]any) trajectory.Kind {
 func stopsRun(result dispatch.Result) error {
 	switch outcome := result.Outcome; {
 	case outcome.Code == protocol.CodePaused:
-		return end(trajectory.Cancelled, "Pillion is paused, so the task stopped. Run `pillion resume`, and start it again.")
+		return end(trajectory.Cancelled, "You paused Pillion or stopped the task. The steps before that stand. After a pause, run `pillion resume` and start it again.")
 	case outcome.Code == protocol.CodeNoBrowser:
 		return fmt.Errorf("no browser can be used; run `pillion doctor`, or add --isolated for a throwaway one. The daemon says: %s", result.Text)
 	case outcome.Approval == nil:

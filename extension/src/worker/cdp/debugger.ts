@@ -4,6 +4,7 @@ import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping';
 import type { Emulation } from '../../shared/protocol';
 import { messageOf } from '../../shared/refusal';
 import { ignore } from '../signal';
+import { Screencast } from './screencast';
 
 type Method = keyof ProtocolMapping.Commands;
 export type Params<M extends Method> = ProtocolMapping.Commands[M]['paramsType'][0];
@@ -38,10 +39,10 @@ export class Debugger {
   /** The DevTools sessions of the cross-site frames. */
   readonly frameSessions = new Set<string>();
   readonly emulation: Emulation = {};
-  private isScreencasting = false;
+  readonly screencast: Screencast = new Screencast(this);
   private attaching?: Promise<void>;
 
-  constructor(private readonly tabId: number) {}
+  constructor(readonly tabId: number) {}
 
   send<M extends Method>(method: M, params?: Params<M>, sessionId?: string): Promise<Result<M>> {
     return chrome.debugger.sendCommand({ tabId: this.tabId, sessionId }, method, { ...params }) as Promise<Result<M>>;
@@ -76,10 +77,7 @@ export class Debugger {
       });
       await Promise.race([this.attaching, new Promise((resolve) => setTimeout(resolve, ATTACH_MS))]);
     }
-    if (!this.isAttached || this.isScreencasting) return;
-    // Without a screencast a background tab draws one frame a second, and screenshots hang.
-    this.post('Page.startScreencast', { format: 'jpeg', quality: 0, maxWidth: 16, maxHeight: 16 });
-    this.isScreencasting = true;
+    if (this.isAttached) this.screencast.start();
   }
 
   private async connect(): Promise<void> {
@@ -132,11 +130,6 @@ export class Debugger {
     else await this.send('Emulation.clearDeviceMetricsOverride');
   }
 
-  stopScreencast(): void {
-    if (this.isScreencasting) this.post('Page.stopScreencast');
-    this.isScreencasting = false;
-  }
-
   async detach(): Promise<void> {
     if (!this.isAttached) return;
     this.markDetached();
@@ -155,7 +148,7 @@ export class Debugger {
 
   markDetached(): void {
     this.isAttached = false;
-    this.isScreencasting = false;
+    this.screencast.stop();
     this.contexts = [];
     this.frameSessions.clear();
   }

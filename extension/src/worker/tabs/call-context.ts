@@ -11,6 +11,13 @@ export const PAGE_TIMEOUT_MS = 20_000;
 /** While its popup shows a dialog, a page that does not answer within this time counts as blocked by it. */
 const POPUP_MS = 1500;
 
+export function takenBack(tabId: number): Refusal {
+  return new Refusal(
+    'no_tab',
+    `The user took tab ${tabId} back. Nothing that waited for approval there was done, and you cannot use it unless they give it again. Ask them what they want.`,
+  );
+}
+
 export class CallContext {
   readonly warnings: string[] = [];
   private readonly deadline: number;
@@ -43,10 +50,11 @@ export class CallContext {
     return Boolean(test());
   }
 
-  /** Throws if the tab is closed, crashed or showing a dialog, or if the call was cancelled. */
+  /** Throws if the tab is closed, taken back, crashed or showing a dialog, or if the call was cancelled. */
   check(): void {
     const { dialog, isClosed, isCrashed } = this.tab;
     if (isClosed) throw new Refusal('no_tab', 'The tab was closed. Use browser_navigate to open a new one.');
+    if (this.tab.isTakenBack) throw takenBack(this.tab.tabId);
     if (isCrashed) throw new Refusal('unreadable', 'The tab has crashed. Use browser_navigate to load the page again.');
     if (dialog) {
       const message = this.allows(dialog.url) ? JSON.stringify(dialog.message.slice(0, 300)) : '""';

@@ -18,7 +18,7 @@ export function detachWhenIdle(tab: TabState, idleMs: number): void {
     void tab.writes.becameIdle().then(() => (tab.runningCalls === 0 ? tab.debugger.detach() : undefined));
   };
   tab.idleTimers = [
-    setTimeout(() => tab.debugger.stopScreencast(), FULL_RATE_MS),
+    setTimeout(() => tab.debugger.screencast.stop(), FULL_RATE_MS),
     setTimeout(detach, Math.max(idleMs, 100)),
   ];
 }

@@ -5,16 +5,27 @@ import { ignore } from '../signal';
 /** The name of the tab group that agents work in. */
 export const GROUP = 'Pillion';
 
+/** Where one of the user's tabs was, before it was given to an agent and joined the group. */
+export interface Place {
+  windowId: number;
+  index: number;
+  pinned: boolean;
+  group?: Pick<chrome.tabGroups.TabGroup, 'id' | 'title' | 'color'>;
+}
+
 export interface Owner extends CallerTabs {
-  client: string;
-  /** The tab that the caller's next call goes to. It may be one of the user's tabs, which the caller only reads. */
-  current?: number;
   /** True when there is no current tab because it was closed or given to another caller. */
   lost?: boolean;
   /** The caller's own tabs that were current before, the latest last. */
   earlier?: number[];
   /** Maps a popup to the tab that opened it. */
   openers?: Record<number, number>;
+  /** The tabs that were the user's. */
+  given?: Record<number, Place>;
+  /** The tabs that the user took back, which are closed to this caller. */
+  takenBack?: number[];
+  /** The last of those, while it is the reason that there is no current tab. */
+  lostToUser?: number;
 }
 
 interface StoredOwners {
@@ -47,7 +58,14 @@ export async function listOwners(): Promise<Owner[]> {
   return [...(await owners).values()];
 }
 
+let onChange: () => unknown = ignore;
+
+export function onOwnersChanged(listener: () => unknown): void {
+  onChange = listener;
+}
+
 async function save(): Promise<void> {
+  onChange();
   const all = await listOwners();
   chrome.storage.local.set({ ownership: { version: 1, owners: all } satisfies StoredOwners }).catch(ignore);
   await chrome.storage.session.set({ owners: all });
@@ -76,12 +94,22 @@ export async function giveTab(caller: string, client: string, tabId: number): Pr
   }
   await changeOwner(caller, client, (owner) => {
     if (!owner.tabs.includes(tabId)) owner.tabs.push(tabId);
+    owner.takenBack = owner.takenBack?.filter((id) => id !== tabId);
     makeCurrent(owner, tabId);
   });
 }
 
+/** No other tab becomes current, since an action that was meant for this one must not land there. */
+export function takeTabFrom(owner: Owner, tabId: number): Promise<void> {
+  if (owner.current === tabId) Object.assign(owner, { current: undefined, lostToUser: tabId });
+  removeTab(owner, tabId);
+  owner.takenBack = [...(owner.takenBack ?? []), tabId];
+  return save();
+}
+
 export function makeCurrent(owner: Owner, tabId: number): void {
   const earlier = [...(owner.earlier ?? []).filter((id) => id !== owner.current), owner.current ?? 0];
+  owner.lostToUser = undefined;
   Object.assign(owner, { current: tabId, lost: false, earlier: earlier.filter((id) => owner.tabs.includes(id)) });
 }
 
@@ -97,6 +125,7 @@ export async function returnToEarlierTab(caller: string): Promise<void> {
 function removeTab(owner: Owner, tabId: number): void {
   const opener = owner.openers?.[tabId];
   delete owner.openers?.[tabId];
+  delete owner.given?.[tabId];
   owner.tabs = owner.tabs.filter((id) => id !== tabId);
   if (owner.current !== tabId) return;
   // After a popup, its opener becomes current. Picking any other tab would be a guess at where the next action belongs.
@@ -114,6 +143,8 @@ export async function forgetTab(tabId: number): Promise<void> {
 export async function replaceTab(newId: number, oldId: number): Promise<void> {
   for (const owner of await listOwners()) {
     owner.tabs = owner.tabs.map((id) => (id === oldId ? newId : id));
+    owner.takenBack = owner.takenBack?.map((id) => (id === oldId ? newId : id));
+    if (owner.given?.[oldId]) owner.given[newId] = owner.given[oldId];
     if (owner.current === oldId) owner.current = newId;
   }
   await save();

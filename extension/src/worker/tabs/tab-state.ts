@@ -40,6 +40,8 @@ export class TabState {
   isLeavingRefusedPage = false;
   isClosed = false;
   isCrashed = false;
+  /** The caller from which the user took the tab back. */
+  takenFrom?: string;
   /** Set for a tab that a page opened, and which may therefore close itself. */
   opener?: TabState;
   /** Set while the tab is handed over to the user. */
@@ -119,7 +121,12 @@ export class TabState {
 
   /** True when nothing more can be asked of the page. */
   get isBlocked(): boolean {
-    return this.dialog !== undefined || this.isClosed || this.isCrashed;
+    return this.dialog !== undefined || this.isClosed || this.isCrashed || this.isTakenBack;
+  }
+
+  /** True if the last call came from the caller that has lost the tab. */
+  get isTakenBack(): boolean {
+    return this.takenFrom !== undefined && this.takenFrom === this.scope?.caller;
   }
 }
 

@@ -3,6 +3,9 @@ import type { Scope, Tab, TabRequest } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { isAllowed } from '../../shared/sites';
 import { ignore } from '../signal';
+import { takenBack } from './call-context';
+import { giveUsersTab, putBack } from './given-tabs';
+import { addToGroup } from './group';
 import { detachWhenIdle } from './idle';
 import {
   changeOwner,
@@ -24,22 +27,7 @@ const CACHE_MS = 25;
 /** A tab that opens this soon after an action counts as opened by it. */
 const LATE_POPUP_MS = 10_000;
 
-let grouping: Promise<unknown> = Promise.resolve();
 let opening: Promise<unknown> = Promise.resolve();
-
-/** One at a time, or two new tabs would each make a group. */
-function addToGroup(tabId: number, windowId: number): Promise<unknown> {
-  grouping = grouping
-    .then(async () => {
-      const [group] = await chrome.tabGroups.query({ title: GROUP, windowId });
-      if (group) return chrome.tabs.group({ tabIds: tabId, groupId: group.id });
-      const groupId = await chrome.tabs.group({ tabIds: tabId, createProperties: { windowId } });
-      return chrome.tabGroups.update(groupId, { title: GROUP, color: 'purple' });
-    })
-    // Popup windows and some browsers have no groups.
-    .catch(ignore);
-  return grouping;
-}
 
 async function createTab(): Promise<chrome.tabs.Tab> {
   const [group] = (await chrome.tabGroups?.query({ title: GROUP }).catch(ignore)) ?? [];
@@ -103,6 +91,8 @@ export async function getTab(id: number, mayBeCached = false): Promise<chrome.ta
 export async function tabFor(scope: Scope, mayBeCached = false): Promise<chrome.tabs.Tab> {
   const owner = await ownerOfCaller(scope.caller);
   const id = scope.tab || owner?.current;
+  const taken = id === undefined ? owner?.lostToUser : owner?.takenBack?.find((each) => each === id);
+  if (taken !== undefined) throw takenBack(taken);
   if (id === undefined) {
     const why = owner?.lost ? 'The tab that you worked in was closed.' : 'You have no tab yet.';
     throw new Refusal('no_tab', `${why} Use browser_navigate to open a page, or browser_tabs to pick one.`);
@@ -131,7 +121,7 @@ export async function findTab(scope: Scope, request: TabRequest): Promise<Tab> {
   const tab = await chooseTab(scope, request);
   if (request.adopt) {
     const current = (await ownerOfCaller(scope.caller))?.current;
-    await giveTab(scope.caller, scope.client, tab.id ?? 0);
+    await giveUsersTab(scope.caller, scope.client, tab.id ?? 0);
     if (current !== undefined) await select(scope, current);
   }
   if (request.select) await select(scope, tab.id ?? 0);
@@ -183,7 +173,7 @@ export async function adoptPopup(openerId: number, tabId: number, url: string): 
   if (tab) await addToGroup(tabId, tab.windowId);
 }
 
-/** Closes the tabs of a caller that has left, except any that is active, out of the group, or has a draft or a dialog. */
+/** Closes the tabs of a caller that has left, except any that was the user's, is active or out of the group, or has a draft or a dialog. */
 export async function releaseCaller(caller: string): Promise<void> {
   const owner = await ownerOfCaller(caller);
   await forgetOwner(caller);
@@ -193,7 +183,9 @@ export async function releaseCaller(caller: string): Promise<void> {
     const state = tabStates.get(id);
     state?.writes.dropHeld();
     state?.writes.leaveToUser();
-    if (!tab || !groups.includes(tab.groupId)) continue;
+    const place = owner?.given?.[id];
+    if (place) await putBack(id, place).catch(ignore);
+    if (!tab || place || !groups.includes(tab.groupId)) continue;
     // The browser keeps a group whose last tab closes, but not one that was emptied.
     await chrome.tabs.ungroup(id).catch(ignore);
     if (!tab.active && !state?.hasDraft && !state?.dialog) chrome.tabs.remove(id).catch(ignore);

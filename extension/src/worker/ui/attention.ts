@@ -1,30 +1,63 @@
 // Gets the user's attention without taking their focus: the badge, a notification and the approval window.
 
-import { type Approval, AskHandover, type Panel } from '../../shared/protocol';
-import type { LinkState } from '../../shared/ui-messages';
-import { siteOf, summarise } from '../../shared/ui-messages';
+import type { Approval, Panel } from '../../shared/protocol';
+import { type LinkState, PAUSED_BY_CANCEL, siteOf, summarise, whoAsks } from '../../shared/ui-messages';
+import { ignore } from '../signal';
+import { showApprovalWindow } from './approval-window';
 
-const approvalPage = chrome.runtime.getURL('approval.html');
+const PAUSE_NOTICE = 'paused';
 /** The approvals that were announced already, so that a window which the user closed does not open again. */
-const announced = new Set<string>();
+const announced = new Map<string, Approval>();
+/** Undefined in a new worker, which cannot know what an earlier one left on show. */
+let isPauseAnnounced: boolean | undefined;
 let shownBadge = '';
-let windowQueue: Promise<unknown> = Promise.resolve();
 
-export function listenForNotifications(): void {
-  chrome.notifications.onClicked.addListener(() => showApprovalWindow(true));
+export function listenForNotifications(resume: () => unknown): void {
+  chrome.notifications.onClicked.addListener(showPanel);
+  chrome.notifications.onButtonClicked.addListener((id) => id === PAUSE_NOTICE && resume());
 }
 
-export function drawAttention(link: LinkState, panel: Panel | undefined): void {
+/** The side panel opens only in a user's gesture, which lasts into a callback, but not past an await. */
+function showPanel(notification: string): void {
+  chrome.windows.getLastFocused({ windowTypes: ['normal'] }, async (window) => {
+    void chrome.runtime.lastError;
+    try {
+      const windowId = window.id ?? 0;
+      await chrome.sidePanel.open({ windowId });
+      await chrome.windows.update(windowId, { focused: true });
+    } catch {
+      if (notification !== PAUSE_NOTICE) await showApprovalWindow(true);
+    }
+  });
+}
+
+export function drawAttention(link: LinkState, panel: Panel | undefined, isPanelOpen: boolean): void {
   drawBadge(link, panel);
+  if (panel) drawPauseNotice(panel.pausedByCancel === true, panel.paused);
   const asked = panel?.approvals.filter(({ id }) => panel.ask?.includes(id)) ?? [];
-  for (const id of announced) {
+  for (const id of announced.keys()) {
     if (asked.some((approval) => approval.id === id)) continue;
     announced.delete(id);
     void chrome.notifications.clear(id);
   }
   const fresh = asked.filter(({ id }) => !announced.has(id));
   for (const approval of fresh) announce(approval);
-  if (fresh.length > 0) showApprovalWindow(false).catch(() => {}); // The badge and the notification remain.
+  if (fresh.length > 0 && !isPanelOpen) showApprovalWindow(false).catch(ignore); // The badge and the notification remain.
+}
+
+/** The browser's bar says only Cancel, so the user may not know that they have paused everything. */
+function drawPauseNotice(isByCancel: boolean, isPaused: boolean): void {
+  if (isByCancel && !isPauseAnnounced) {
+    isPauseAnnounced = true;
+    showNotification(PAUSE_NOTICE, {
+      title: 'Pillion is paused',
+      message: PAUSED_BY_CANCEL,
+      buttons: [{ title: 'Resume' }],
+    });
+  } else if (!isPaused && isPauseAnnounced !== false) {
+    isPauseAnnounced = false;
+    void chrome.notifications.clear(PAUSE_NOTICE);
+  }
 }
 
 function drawBadge(link: LinkState, panel: Panel | undefined): void {
@@ -39,27 +72,19 @@ function drawBadge(link: LinkState, panel: Panel | undefined): void {
 }
 
 function announce(approval: Approval): void {
-  announced.add(approval.id);
-  chrome.notifications
-    .create(approval.id, {
-      type: 'basic',
-      iconUrl: chrome.runtime.getURL('icons/128.png'),
-      title: `${approval.client} ${approval.kind === AskHandover ? 'needs your help' : 'asks for approval'}`,
-      message: approval.action,
-      contextMessage: siteOf(approval.url),
-      requireInteraction: true,
-    })
-    .catch(() => {}); // Notifications may be switched off.
+  announced.set(approval.id, approval);
+  showNotification(approval.id, {
+    title: whoAsks(approval),
+    message: approval.action,
+    contextMessage: siteOf(approval.url),
+  });
 }
 
-/** Pass focused only when the user asked to see the window: otherwise their typing would land in it. */
-export function showApprovalWindow(focused: boolean): Promise<unknown> {
-  const shown = windowQueue.then(async () => {
-    const popups = await chrome.tabs.query({ windowType: 'popup' });
-    const open = popups.find((tab) => (tab.pendingUrl ?? tab.url) === approvalPage);
-    if (open) return chrome.windows.update(open.windowId, focused ? { focused } : { drawAttention: true });
-    return chrome.windows.create({ url: approvalPage, type: 'popup', width: 460, height: 720, focused });
-  });
-  windowQueue = shown.catch(() => {});
-  return shown;
+function showNotification(
+  id: string,
+  content: chrome.notifications.NotificationOptions & { title: string; message: string },
+): void {
+  const iconUrl = chrome.runtime.getURL('icons/128.png');
+  // Notifications may be switched off.
+  chrome.notifications.create(id, { requireInteraction: true, ...content, type: 'basic', iconUrl }).catch(ignore);
 }

@@ -6,10 +6,16 @@ import type { UiMessage, UiReply, UiRequest, UiUpdate, View } from '../../shared
 import { notify, onNotice } from '../link/link';
 import { pairWithCode, retryNow, startDaemon } from '../link/reconnect';
 import { linkState, onLinkState } from '../link/state';
-import { giveTab, listOwners } from '../tabs/owners';
-import { drawAttention, listenForNotifications, showApprovalWindow } from './attention';
+import { ignore } from '../signal';
+import { giveUsersTab } from '../tabs/given-tabs';
+import { listOwners, onOwnersChanged } from '../tabs/owners';
+import { tabStates } from '../tabs/tab-state';
+import { takeBack } from '../tabs/take-back';
+import { closeApprovalWindow, showApprovalWindow } from './approval-window';
+import { drawAttention, listenForNotifications } from './attention';
 
 const pages = new Set<chrome.runtime.Port>();
+const hiddenPages = new WeakSet<chrome.runtime.Port>();
 const waiting = new Map<number, (result: Obeyed) => void>();
 let panel: Panel | undefined;
 let lastCommand = 0;
@@ -23,22 +29,25 @@ export function startUi(): void {
   onLinkState(() => {
     panel = undefined;
     for (const [id, settle] of waiting) settle({ id, error: 'The link to Pillion dropped.' });
-    if (popupIsOpen()) reportPopup();
+    if (pages.size > 0) reportPages();
     changed();
   });
   chrome.runtime.onConnect.addListener(acceptPage);
-  listenForNotifications();
+  onOwnersChanged(publish);
+  listenForNotifications(() => command({ pause: false }).catch(ignore));
   changed();
 }
 
 function changed(): void {
-  drawAttention(linkState(), panel);
-  if (pages.size > 0) void publish();
+  drawAttention(linkState(), panel, isOpen('panel'));
+  void publish();
 }
 
 async function publish(): Promise<void> {
+  if (pages.size === 0) return;
   const owners = await listOwners();
-  const view: View = { link: linkState(), panel, owners };
+  const hasDebuggingBar = tabStates.values().some((tab) => tab.debugger.isAttached);
+  const view: View = { link: linkState(), panel, owners, hasDebuggingBar };
   for (const page of pages) page.postMessage({ view } satisfies UiUpdate);
 }
 
@@ -51,39 +60,57 @@ function acceptPage(page: chrome.runtime.Port): void {
   pages.add(page);
   page.onDisconnect.addListener(() => {
     pages.delete(page);
-    reportPopup();
+    reportPages();
   });
   page.onMessage.addListener(async ({ id, request }: UiMessage) => {
-    const reply: UiReply = await handle(request).then(
-      (picture) => ({ id, picture }),
+    const reply: UiReply = await handle(request, page).then(
+      (result) => ({ ...result, id }),
       (error) => ({ id, error: messageOf(error) }),
     );
     if (pages.has(page)) page.postMessage({ reply } satisfies UiUpdate);
   });
-  reportPopup();
+  if (page.name === 'panel') closeApprovalWindow().catch(ignore);
+  reportPages();
   retryNow();
   void publish();
 }
 
-function popupIsOpen(): boolean {
-  return [...pages].some((page) => page.name === 'popup');
+function isOpen(name: string): boolean {
+  return [...pages].some((page) => page.name === name && !hiddenPages.has(page));
 }
 
-/** Tells the daemon whether the popup is open, and so whether to keep its contents up to date. */
-function reportPopup(): void {
-  notify(NoticeCommand, { watch: popupIsOpen() } satisfies Command);
+/** Tells the daemon which pages are open, and so what to keep up to date. */
+function reportPages(): void {
+  notify(NoticeCommand, { watch: isOpen('popup') || isOpen('panel'), watchSteps: isOpen('panel') } satisfies Command);
 }
 
-async function handle(request: UiRequest): Promise<string | undefined> {
+async function handle(request: UiRequest, page: chrome.runtime.Port): Promise<Partial<UiReply>> {
   if ('command' in request) return command(request.command);
+  if ('frameOf' in request)
+    return { picture: await tabStates.get(request.frameOf)?.debugger.screencast.frame(request.isFirst) };
   if ('pair' in request) await pairWithCode(request.pair);
-  else if ('give' in request) await giveTab(request.to.id, request.to.name, request.give).then(publish);
+  else if ('give' in request) await giveUsersTab(request.to.id, request.to.name, request.give);
+  else if ('takeBack' in request)
+    await takeBack(request.takeBack, (tookBack) => command({ tookBack, tab: request.takeBack }).catch(ignore));
+  else if ('hidden' in request) setHidden(page, request.hidden);
+  else if ('goTo' in request) await goToTab(request.goTo);
   else if ('start' in request) startDaemon();
   else await showApprovalWindow(true);
-  return undefined;
+  return {};
 }
 
-async function command(command: Command): Promise<string | undefined> {
+async function goToTab(tabId: number): Promise<void> {
+  const tab = await chrome.tabs.update(tabId, { active: true });
+  if (tab) await chrome.windows.update(tab.windowId, { focused: true });
+}
+
+function setHidden(page: chrome.runtime.Port, isHidden: boolean): void {
+  hiddenPages[isHidden ? 'add' : 'delete'](page);
+  reportPages();
+  void publish();
+}
+
+async function command(command: Command): Promise<Obeyed> {
   if (linkState().phase !== 'connected') throw new Error('Pillion is not connected.');
   const id = ++lastCommand;
   const result = await new Promise<Obeyed>((resolve) => {
@@ -91,6 +118,5 @@ async function command(command: Command): Promise<string | undefined> {
     notify(NoticeCommand, { ...command, id });
   });
   waiting.delete(id);
-  if (result.error) throw new Error(result.error);
-  return result.picture;
+  return result;
 }

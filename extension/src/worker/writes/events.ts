@@ -18,7 +18,7 @@ export function watchWrites(): void {
     tabStates.get(tab)?.writes.decide(id, fate);
   });
   onLinkDrop(() => {
-    for (const tab of tabStates.values()) tab.writes.linkDropped();
+    for (const tab of tabStates.values()) tab.writes.dropUnsent();
   });
   // The user has turned to the tab, and a rule that blocks cannot tell their writes from the page's.
   chrome.tabs.onActivated.addListener(({ tabId }) => {

@@ -223,8 +223,8 @@ export class WriteGuard {
       notify(NoticeWritesGone, { tab: this.tab.tabId, ids: held.map(({ id }) => id) } satisfies WritesGone);
   }
 
-  /** Nobody is left to judge or to approve. */
-  linkDropped(): void {
+  /** For when nobody is left to judge or to approve, or the user takes the tab back. */
+  dropUnsent(): void {
     for (const write of [...this.waiting.values()]) if (write.fate !== 'send') write.decide('drop');
   }
 
