@@ -40,7 +40,7 @@ func isDebugged(user desktop.User, tab int) bool {
 
 // placeOf gives a tab's group by its title, and whether it is pinned.
 func placeOf(user desktop.User, tab int) string {
-	return user.Chrome(`chrome.tabs.get(%v).then(async ({groupId, pinned}) => (groupId > 0 ? (await chrome.tabGroups.get(groupId)).title : 'no group') + (pinned ? ', pinned' : ''))`, tab).String()
+	return user.Chrome(`chrome.tabs.get(%v).then(async ({groupId, pinned}) => (groupId > 0 ? (await chrome.tabGroups.get(groupId).catch(() => ({title: 'a group that has just ended'}))).title : 'no group') + (pinned ? ', pinned' : ''))`, tab).String()
 }
 
 func awaitPlace(t *testing.T, user desktop.User, tab int, want string) {
