@@ -3,6 +3,7 @@ package soak
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -65,7 +66,15 @@ func newSoak(t *testing.T) *soak {
 		s.workers = append(s.workers, newWorker(s, n))
 	}
 	s.holder = newWorker(s, clientCount)
+	s.keepPanelOpen()
 	return s
+}
+
+// keepPanelOpen opens the side panel again after a reload of the extension, or a new browser, has closed it.
+func (s *soak) keepPanelOpen() {
+	if user := s.desktop.User(); len(user.Find("/panel.html")) == 0 {
+		user.Panel()
+	}
 }
 
 // Calls may be slow, but no reply may be false, and none may blame the page for the computer.
@@ -168,6 +177,7 @@ func (s *soak) suffer(f fault) {
 	over := time.Now()
 	s.await("recovery from: "+f.name, func() bool { return s.lastSuccess.Load() > over.UnixNano() })
 	s.recoveries[f.name] = append(s.recoveries[f.name], time.Since(over))
+	s.keepPanelOpen()
 }
 
 func (s *soak) judgeRecoveries() string {
@@ -204,21 +214,24 @@ func (s *soak) gauge() []gauge {
 	for _, w := range s.workers {
 		relays += desktop.PSS(w.client.Cmd.Process.Pid)
 	}
-	var heap struct{ UsedSize float64 }
 	user := s.desktop.User()
-	if err := user.SendTo(desktop.Worker, "HeapProfiler.collectGarbage", nil, nil); err != nil {
-		s.t.Fatal(err)
-	}
-	if err := user.SendTo(desktop.Worker, "Runtime.getHeapUsage", nil, &heap); err != nil {
-		s.t.Fatal(err)
-	}
 	return []gauge{
 		{"Daemon's goroutines", float64(status.Goroutines), 2 * clientCount},
 		{"Daemon's live heap, MiB", float64(status.HeapBytes) / (1 << 20), 3},
 		{"Each stdio process (PSS), MiB", relays / clientCount, max(4, relays/clientCount/2)},
-		{"Extension worker's heap, MiB", heap.UsedSize / (1 << 20), 2},
+		{"Extension worker's heap, MiB", s.heapMiB(desktop.Worker), 2},
+		{"Side panel's heap, MiB", s.heapMiB("/panel.html"), 2},
 		{"Tabs left after each client has closed its own", float64(user.Chrome(`chrome.tabs.query({}).then((tabs) => tabs.length)`).Int()), 0},
 	}
+}
+
+func (s *soak) heapMiB(target string) float64 {
+	var heap struct{ UsedSize float64 }
+	user := s.desktop.User()
+	if err := errors.Join(user.SendTo(target, "HeapProfiler.collectGarbage", nil, nil), user.SendTo(target, "Runtime.getHeapUsage", nil, &heap)); err != nil {
+		s.t.Fatal(err)
+	}
+	return heap.UsedSize / (1 << 20)
 }
 
 func (s *soak) judgeGrowth(before, after []gauge) string {
