@@ -40,6 +40,7 @@ func TestAClickReportsWhatItCaused(t *testing.T) {
 		{"a toast beside a result", `show('done'); $('toast').append('Not synced'); setTimeout(() => $('toast').replaceChildren(), 500)`, `(?s)\+ text: done.*\[shown briefly\]: Not synced`},
 		{"a word of progress", `show('Saving…'); setTimeout(show, 300, 'waiting')`, `No change on the page\.`},
 		{"a long timer", `setTimeout(show, 4000, 'late')`, `Still busy: a timer`},
+		{"a timer that is given text", `setTimeout('show(404)', 200)`, `\+ text: 404`},
 		{"a timer, then a request", `setTimeout(() => fetch('/slow?ms=150').then((r) => r.text()).then(() => show('fetched')), 150)`, `\+ text: fetched`},
 		{"a request by XMLHttpRequest", `const x = new XMLHttpRequest(); x.open('GET', '/slow?ms=150'); x.onload = () => setTimeout(show, 50, 'loaded'); x.send()`, `\+ text: loaded`},
 		{"a fetch that the page saved earlier", `saved('/slow?ms=200').then(() => show('saved fetch'))`, `\+ text: saved fetch`},

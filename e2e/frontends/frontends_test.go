@@ -4,10 +4,12 @@ package frontends
 import (
 	"flag"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
 	"github.com/pillion-mcp/pillion/protocol"
@@ -69,8 +71,11 @@ func gradeAbsent(outcome protocol.Search) grade {
 }
 
 func TestFrontEnds(t *testing.T) {
-	shared := desktop.New(t, desktop.Options{Settings: "port = 0\nlog_level = \"debug\""})
+	witness := filepath.Join(desktop.Root(), "e2e", "frontends", "testdata", "witness")
+	shared := desktop.New(t, desktop.Options{Settings: "port = 0\nlog_level = \"debug\"", Extensions: []string{witness}})
 	var table strings.Builder
+	// lags are the times from the page's last change until the reply, in ms: with hits, and with none.
+	var lags [2][]int
 	for _, site := range frontEnds {
 		if !*measure && !slices.Contains(always, site.name) {
 			continue
@@ -78,19 +83,27 @@ func TestFrontEnds(t *testing.T) {
 		t.Run(site.name, func(t *testing.T) {
 			agent := shared.Agent(t)
 			address := agent.Site.URL + site.serve(t, agent.Site.Mux)
-			search := func(query string, gradeOf func(protocol.Search) grade) string {
+			search := func(query string, gradeOf func(protocol.Search) grade, lags *[]int) string {
 				reply := agent.Must("browser_navigate", desktop.Args{"url": address, "searchQuery": query})
+				ms := agent.Must("browser_evaluate", desktop.Args{"function": fmt.Sprintf("() => msSinceChange(%d)", time.Now().UnixMilli())}).Outcome.Data.(float64)
+				lag := int(ms)
+				*lags = append(*lags, lag)
 				got := gradeOf(reply.Outcome.Search)
 				if got != right {
 					t.Errorf("%q: %s\nrecords: %.600s\n%.900s", query, got, fmt.Sprint(reply.Outcome.Results), reply.Text)
 				}
-				return fmt.Sprintf("%s (%.1f s)", got, reply.Took.Seconds())
+				return fmt.Sprintf("%s (%.1f s, %d ms after the last change)", got, reply.Took.Seconds(), lag)
 			}
-			fmt.Fprintf(&table, "| %s | %s | %s |\n", site.name, search(site.query, site.gradeHits), search(absent, gradeAbsent))
+			fmt.Fprintf(&table, "| %s | %s | %s |\n", site.name, search(site.query, site.gradeHits, &lags[0]), search(absent, gradeAbsent, &lags[1]))
 		})
 	}
 	if *logFile != "" {
 		desktop.WriteFile(t, *logFile, shared.Log())
 	}
 	fmt.Print("| Front end | A query with hits | A query with none |\n|---|---|---|\n", &table)
+	if len(lags[1]) > 0 {
+		fmt.Printf("| Median time after the last change | %d ms | %d ms |\n", median(lags[0]), median(lags[1]))
+	}
 }
+
+func median(values []int) int { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -193,10 +193,10 @@ func (m machine) submit(seen sight) (machine, move) {
 	return m.to(stateEntered, moveEnter, seen, m.graceAfterSubmit())
 }
 
-// graceAfterSubmit is short where the typing has answered, since a submit then often does nothing more.
+// graceAfterSubmit is short where the typing has answered, since a submit that sets no work going then does nothing more.
 func (m machine) graceAfterSubmit() time.Duration {
 	if m.TypingAnswered && !m.Submits {
-		return laterGrace
+		return trickleGrace
 	}
 	return firstGrace
 }

@@ -77,7 +77,7 @@ func TestMachine(t *testing.T) {
 		"Enter opens the first hit":      {live, false, []sight{linked, article}, []move{moveTypeAndLook, moveEnter, moveStartOver}, 0},
 		"the second time, only typing":   {machine{Live: true, TypeOnly: true}, true, []sight{linked}, []move{moveTypeAndLook, moveAcceptSuggestions}, 0},
 		"Enter reloads the page":         {live, false, []sight{nothing, reloaded}, []move{moveTypeAndLook, moveEnter, moveStartOver}, laterGrace},
-		"the button closes the panel":    {live, true, []sight{linked, nothing, linked}, []move{moveTypeAndLook, moveClickButton, moveTypeAndLook, moveAcceptSuggestions}, laterGrace},
+		"the button closes the panel":    {live, true, []sight{linked, nothing, linked}, []move{moveTypeAndLook, moveClickButton, moveTypeAndLook, moveAcceptSuggestions}, trickleGrace},
 		"a form that opens an article":   {form, false, []sight{article}, []move{moveTypeAndEnter, moveGiveUp}, 0},
 		"completions that take Enter":    {suggesting, false, []sight{words, hits}, []move{moveTypeAndLook, moveOpenAddress, moveAccept}, 0},
 		"the same, in a form that posts": {suggesting, false, []sight{words, {Refused: true}, nothing, hits}, []move{moveTypeAndLook, moveOpenAddress, moveEscape, moveEnter, moveAccept}, 0},
@@ -85,7 +85,7 @@ func TestMachine(t *testing.T) {
 		"a dead button":                  {form, true, []sight{{}, nothing, hits}, []move{moveType, moveClickButton, moveEnter, moveAccept}, firstGrace},
 		"a dead box":                     {live, false, []sight{nothing}, []move{moveTypeAndLook, moveEnter, moveTypeAndLook, moveGiveUp}, firstGrace + laterGrace},
 		"an index that is built late":    {machine{Live: true, TypeOnly: true}, false, []sight{nothing, hits}, []move{moveTypeAndLook, moveTypeAndLook, moveAccept}, firstGrace},
-		"the submit closes the box too":  {live, true, []sight{linked, nothing, {Refused: true}}, []move{moveTypeAndLook, moveClickButton, moveTypeAndLook, moveStartOver}, laterGrace},
+		"the submit closes the box too":  {live, true, []sight{linked, nothing, {Refused: true}}, []move{moveTypeAndLook, moveClickButton, moveTypeAndLook, moveStartOver}, trickleGrace},
 		"a request that never ends":      {form, false, []sight{{Busy: true}}, []move{moveTypeAndEnter, moveGiveUp}, resultsWait},
 		"a wall":                         {form, false, []sight{{Stopped: true}}, []move{moveTypeAndEnter, moveGiveUp}, 0},
 	} {

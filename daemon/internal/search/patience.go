@@ -70,7 +70,7 @@ func (p patience) worthWaiting(seen sight) time.Duration {
 	case seen.Loading, seen.Busy && (!answered || seen.Bare):
 		return asLongAsAllowed
 	case !answered && seen.Suggestions != nil, !answered && seen.Reloaded && !seen.Holds && !seen.Addressed && seen.Bare:
-		return laterGrace
+		return min(p.Grace, laterGrace)
 	case !answered && p.Patient && p.Grace == firstGrace:
 		return asLongAsAllowed
 	case !answered:

@@ -127,21 +127,23 @@ export function installTracker(channel: string, atLoad: boolean): void {
   const wrapTimer = (name: string, cancel: string, family: string): void => {
     wrap(window, name, (call, [callback, ...rest]) => {
       const delay = family === 'timer' ? Number(rest[0]) || 0 : 0;
-      if (!isCaused || typeof callback !== 'function') return call([callback, ...rest]);
+      if (!isCaused) return call([callback, ...rest]);
       const isInterval = name === 'setInterval';
       if (delay > LONGEST_TIMER_MS) {
         const id = call([callback, ...rest]);
         if (!isInterval && !isLoad && delay <= LATEST_TIMER_MS) jobs.set(family + id, 'later');
         return id;
       }
-      const id = call([
-        function (this: unknown, ...args: unknown[]): unknown {
-          if (finish(family + id) && isInterval) jobs.set(family + id, 'repeating');
-          return (callback as Callable).apply(this, args);
-        },
-        ...rest,
-      ]);
-      const identity = isLoad ? Function.prototype.toString.call(callback).slice(0, 200) + delay : '';
+      const noteRun = (): unknown => finish(family + id) && isInterval && jobs.set(family + id, 'repeating');
+      function noted(this: unknown, ...args: unknown[]): unknown {
+        noteRun();
+        return (callback as Callable).apply(this, args);
+      }
+      // Older pages give a timer its code as text. That cannot be wrapped, so a second timer runs just after it.
+      const isText = typeof callback !== 'function';
+      const id = call([isText ? callback : noted, ...rest]);
+      if (isText) nativeSetTimeout(noteRun, delay);
+      const identity = isLoad ? (isText ? '' : Function.prototype.toString.call(callback).slice(0, 200)) + delay : '';
       start(family + id, identity, family !== 'timer' || (isInterval && isLoad));
       return id;
     });

@@ -31,7 +31,7 @@ export async function frontTab(): Promise<chrome.tabs.Tab | undefined> {
 }
 
 /** A caller that holds tabs is listed even if it is not connected, so that they can be taken back. */
-export function clientsOf({ panel, owners }: View, open: chrome.tabs.Tab[], front: number | undefined): Client[] {
+function clientsOf({ panel, owners }: View, open: chrome.tabs.Tab[], front: number | undefined): Client[] {
   const connected = panel?.clients ?? [];
   const absent = owners
     .filter(({ caller }) => !connected.some(({ id }) => id === caller))

@@ -30,7 +30,7 @@ export function isLinkedHeading(part: Part): boolean {
 }
 
 /** The classes that may say what kind of thing an element is, or one empty name. */
-export function classesOf(element: Element): string[] {
+function classesOf(element: Element): string[] {
   const names = attribute(element, 'class')
     .replace(/\d+/g, '')
     .split(/\s+/)
@@ -73,7 +73,7 @@ function groupsOf(pageText: PageText, admits: (part: Part) => boolean): Part[][]
   return [...groups.values()];
 }
 
-export function mostAlike(group: Part[]): number {
+function mostAlike(group: Part[]): number {
   return Math.max(
     0,
     ...Map.groupBy(group, shapeOf)

@@ -39,7 +39,7 @@ export function linksDescription(): boolean {
 }
 
 /** Reads the templates of an OpenSearch description that give a web page by GET. */
-export function openSearchTemplates(xml: string, base: string): string[] {
+function openSearchTemplates(xml: string, base: string): string[] {
   const urls = [...new DOMParser().parseFromString(xml, 'text/xml').getElementsByTagNameNS('*', 'Url')];
   return urls
     .filter((url) => /html/i.test(attribute(url, 'type')) && /^(get)?$/i.test(attribute(url, 'method')))

@@ -1,7 +1,7 @@
 // The reading position that the locator, selector and CSS parsers share.
 import { Refusal } from '../refusal';
 
-export const MAX_LENGTH = 10_000;
+const MAX_LENGTH = 10_000;
 const MAX_DEPTH = 32;
 
 const QUOTED = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`/sy;

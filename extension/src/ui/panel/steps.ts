@@ -19,12 +19,12 @@ const BY_CODE: Record<string, string> = {
 };
 
 /** The word beside a step. A plain success has none. */
-export function flagOf({ code, approval }: Pick<PanelAction, 'code' | 'approval'>): string {
+function flagOf({ code, approval }: Pick<PanelAction, 'code' | 'approval'>): string {
   if (!code) return approval === 'approved' ? 'you approved' : '';
   return BY_APPROVAL[approval ?? ''] ?? BY_CODE[code] ?? 'failed';
 }
 
-export function sentText({ method, url, status, failure }: SentRequest, site: string | undefined): string {
+function sentText({ method, url, status, failure }: SentRequest, site: string | undefined): string {
   const address = URL.parse(url);
   const where = address && address.host === site ? address.pathname + address.search : url;
   const answer = failure ? 'failed' : status ? `${status >= 400 ? 'failed with ' : ''}${status}` : 'no answer yet';

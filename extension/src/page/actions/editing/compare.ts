@@ -9,7 +9,7 @@ const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '').to
 const AMOUNT = /^([-−]?)(?:\p{Sc}|[A-Z]{3} )? ?([-−]?)([\d.,][\d.,'’ ]*?) ?(?:\p{Sc}|%|\p{L}{1,3})?$/u;
 
 /** The numbers that an amount can stand for: "1,250" is 1250 or 1.25. None for any other text, such as a postcode. */
-export function readingsOf(text: string): number[] {
+function readingsOf(text: string): number[] {
   const [, before, after, digits = ''] = AMOUNT.exec(text.trim().replace(/\s/g, ' ')) ?? [];
   if (/^0\d/.test(digits) || !/\d/.test(digits)) return [];
   return ['.', ','].flatMap((point) => {
