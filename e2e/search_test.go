@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
@@ -154,6 +155,40 @@ func TestSearchRemembersWhatWorked(t *testing.T) {
 	}
 	// A page with a box of its own is searched with that box.
 	wantSearched(t, searchCello(agent, searchBox).Lacks(`remembered`), protocol.SearchByBox)
+}
+
+func TestAPlainFormIsTypedIntoOnlyOnce(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	var script atomic.Value
+	script.Store("")
+	var wantsReferrer atomic.Bool
+	agent.Site.Mux.HandleFunc("/find", func(w http.ResponseWriter, r *http.Request) {
+		if wantsReferrer.Load() && r.Referer() == "" {
+			http.Error(w, "Forbidden", http.StatusForbidden)
+			return
+		}
+		desktop.SendPage(w, fmt.Sprintf(`<h1>Results</h1><ol><li><a href="/1">%s hit 1</a><li><a href="/2">%[1]s hit 2</a></ol>`, r.FormValue("q")))
+	})
+	home := agent.Site.Handle(func(w http.ResponseWriter, _ *http.Request) {
+		desktop.SendPage(w, `<form action="/find"><input type="hidden" name="in" value="music"><input type="search" name="q"><button>Go</button></form>`+script.Load().(string))
+	})
+	search := func(query string, isTyped bool) {
+		t.Helper()
+		reply := agent.Must("browser_navigate", desktop.Args{"url": home, "searchQuery": query})
+		wantSearched(t, reply.Match(query+` hit 1`), protocol.SearchByBox)
+		if (reply.Outcome.SearchButton != nil) != isTyped {
+			t.Errorf("%q: want typing to be %v, got %s", query, isTyped, reply.Raw)
+		}
+	}
+	search("cello", true)
+	search("viola da gamba", false)
+	search("oboe", false)
+	wantsReferrer.Store(true)
+	search("horn", true)
+	// Another form is tried in full, and one whose script adds to the address stays that way.
+	script.Store(`<script>document.forms[0].in.value = 'all'; onsubmit = (event) => { event.target.in.value = 'scripted' }</script>`)
+	search("flute", true)
+	search("harp", true)
 }
 
 func TestSearchForgetsWhatFails(t *testing.T) {

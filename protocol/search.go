@@ -92,6 +92,8 @@ type SearchField struct {
 	AsksWhere bool `json:"asksWhere,omitempty"`
 	// Submits is true when the field is in a form that names where it goes.
 	Submits bool `json:"submits,omitempty"`
+	// Address is what that form would open for the query, if it is sent by GET.
+	Address string `json:"address,omitempty"`
 	// Holds is true when the field has the query as its value already.
 	Holds bool `json:"holds,omitempty"`
 	// Blocked is true when the frame's Wall keeps the user from the field.

@@ -15,7 +15,7 @@ import (
 	"github.com/pillion-mcp/pillion/internal/throwaway"
 )
 
-var tableOrder = []string{instantClick, siteSearch, slowClick, tableRead, tablePaging, tableFind, tableClick, emptyScript, clickScript, textsScript, rowsScript, pagedList}
+var tableOrder = []string{instantClick, siteSearch, firstSearch, slowClick, tableRead, tablePaging, tableFind, tableClick, emptyScript, clickScript, textsScript, rowsScript, pagedList}
 
 // publish prints the figures. Those of a whole run also replace the ones in docs/.
 func publish(t *testing.T, all []*results, whole bool) {
@@ -147,8 +147,8 @@ func targets(pillion *results, peers []*results) string {
 		times         float64
 	}{
 		{"A search in 0.8 of agent-browser's time", "agent-browser", timeOf(siteSearch), 1 / 0.8},
+		{"The same, from a page not searched before", "agent-browser", timeOf(firstSearch), 1 / 0.8},
 		{"Clicking a row no slower than agent-browser", "agent-browser", timeOf(tableClick), 1},
-		{"A search faster than every other", "", timeOf(siteSearch), 1},
 		{"A search in fewer bytes than every other", "", searchBytes, 1},
 		{"The table's snapshot 25 times faster than the best", "", timeOf(tableRead), 25},
 		{"Finding a row 10 times faster than the best", "", timeOf(tableFind), 10},
@@ -185,12 +185,14 @@ func scaling(r *results) string {
 	line := func(name, unit string, small, large float64) {
 		text += row(name, fmt.Sprintf("%.0f %s", small, unit), fmt.Sprintf("%.0f %s", large, unit), fmt.Sprintf("%.1f times", large/small))
 	}
-	for _, work := range [][2]string{{"Snapshot", tableRead}, {"Find", tableFind}, {"Click", tableClick}} {
+	for _, work := range [][2]string{{"Snapshot", tableRead}, {"Find", tableFind}, {"Click", tableClick}, {"The browser's share of that click", bareClick}} {
 		if r.series[work[1]+huge].wrong() > 0 {
 			work[0] += " (**wrong**)"
 		}
 		line(work[0], "ms", r.series[work[1]].ms(), r.series[work[1]+huge].ms())
 	}
+	ownShare := func(suffix string) float64 { return r.series[tableClick+suffix].ms() - r.series[bareClick+suffix].ms() }
+	line("Pillion's share, which should at most double", "ms", ownShare(""), ownShare(huge))
 	line("Server memory", "MiB", r.memory, r.hugeMemory)
 	line("Browser memory, the page included", "MiB", r.pageMemory, r.hugePageMemory)
 	return text

@@ -39,6 +39,8 @@ type driver struct {
 	script func(code string) string
 	// collect gathers the pages of a list, and is nil for a server that cannot in one call.
 	collect func() string
+	// clickBare scrolls to a row's button, clicks it and awaits a frame, without the server. Only Pillion's browser has it.
+	clickBare func(address string, row int)
 	// ref matches a ref in a snapshot's line.
 	ref *regexp.Regexp
 	// processes lists the server's own, without the browser's.
@@ -88,6 +90,14 @@ func pillionWith(t *testing.T, m *meter, policy string) *driver {
 				return text
 			}
 		}
+	}
+	pillion.clickBare = func(address string, row int) {
+		page := d.User().Page(address)
+		var at []float64
+		page.Eval(`(() => { const button = document.querySelector('table').rows[%v].lastChild.lastChild; button.scrollIntoView({block: 'center'});
+			const box = button.getBoundingClientRect(); return [box.x + 5, box.y + 5] })()`, row).Into(&at)
+		page.ClickAt(at[0], at[1])
+		page.Eval(`new Promise(requestAnimationFrame)`)
 	}
 	daemon := d.Status().PID
 	pillion.processes = func() []desktop.Process {

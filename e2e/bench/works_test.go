@@ -16,11 +16,13 @@ import (
 const (
 	instantClick = "Click with an instant effect"
 	siteSearch   = "Open a site, search, read the results"
+	firstSearch  = "The same, from a page not searched before"
 	slowClick    = "Click whose result takes 800 ms"
 	tableRead    = "Snapshot of a 5,000-row table"
 	tablePaging  = "Read all of that table"
 	tableFind    = "Find one row there"
 	tableClick   = "Click one row there"
+	bareClick    = "The same click by DevTools alone"
 	emptyScript  = "Empty script"
 	clickScript  = "Script of 50 clicks and 50 reads"
 	textsScript  = "Script that reads 5,000 rows with allInnerTexts"
@@ -147,16 +149,20 @@ func (r *run) instantClicks() {
 }
 
 func (r *run) searches() {
-	home := r.site.Page(`<title>Shop</title><nav><a href="/">Home</a> <a href="/offers">Offers</a> <a href="/help">Help</a></nav><h1>Welcome</h1>
-		<form action="/results"><input name="q" aria-label="Search products"><button>Go</button></form>`)
-	r.warm(siteSearch, *smallRounds, func(n int) bool {
+	const shop = `<title>Shop</title><nav><a href="/">Home</a> <a href="/offers">Offers</a> <a href="/help">Help</a></nav><h1>Welcome</h1>
+		<form action="/results"><input name="q" aria-label="Search products"><button>Go</button></form>`
+	search := func(home string, n int) bool {
 		query := fmt.Sprint("lamp", n)
 		if r.search != nil {
 			return strings.Contains(r.search(home, query), query+" hit 3")
 		}
 		r.open(home)
 		return r.shows(r.submit(r.refIn(r.snapshot(), `textbox "Search products"`), query), query+" hit 3")
-	})
+	}
+	home := r.site.Page(shop)
+	r.warm(siteSearch, *smallRounds, func(n int) bool { return search(home, n) })
+	// Pillion types into a plain form only the first time.
+	r.warm(firstSearch, *smallRounds, func(n int) bool { return search(r.site.Page(shop), 100+n) })
 }
 
 func (r *run) slowClicks() {
@@ -219,6 +225,14 @@ func (r *run) table(rows int, suffix string) (server, browser float64) {
 			r.click(button)
 			return r.happenedOnce(fmt.Sprint(strings.TrimPrefix(page, r.site.URL), " ", row))
 		})
+		if r.clickBare != nil {
+			r.time(bareClick+suffix, func() bool {
+				began := time.Now()
+				r.clickBare(page, row/2)
+				r.took = time.Since(began)
+				return r.happenedOnce(fmt.Sprint(strings.TrimPrefix(page, r.site.URL), " ", row/2))
+			})
+		}
 		switch {
 		case suffix != "":
 		case r.server.id == "pillion":

@@ -82,9 +82,14 @@ func (p Page) Click(name string) {
 		})()`, name).Into(&at)
 		return at != nil
 	})
+	p.ClickAt(at[0], at[1])
+}
+
+// ClickAt clicks a point of the viewport.
+func (p Page) ClickAt(x, y float64) {
 	for _, kind := range []string{"mousePressed", "mouseReleased"} {
 		// The click may close the page before it is acknowledged.
-		_ = p.SendTo(p.url, "Input.dispatchMouseEvent", Args{"type": kind, "x": at[0], "y": at[1], "button": "left", "clickCount": 1}, nil)
+		_ = p.SendTo(p.url, "Input.dispatchMouseEvent", Args{"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}, nil)
 	}
 }
 

@@ -27,6 +27,8 @@ type pattern struct {
 type entry struct {
 	Site string `json:"site"`
 	pattern
+	// plainForm is the form that proved to be plain, if any. It has addresses of the site's, and is never stored.
+	plainForm string
 }
 
 // Memory keeps the pattern that last worked on each of the sites searched most recently.
@@ -64,11 +66,26 @@ func (m *Memory) remember(site string, worked pattern) {
 		known = m.entries[index].pattern == worked
 		m.entries = slices.Delete(m.entries, index, index+1)
 	}
-	m.entries = append(m.entries, entry{site, worked})
+	m.entries = append(m.entries, entry{Site: site, pattern: worked})
 	m.entries = m.entries[max(len(m.entries)-maxSites, 0):]
 	if !known {
 		m.save()
 	}
+}
+
+func (m *Memory) notePlain(site, form string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if index := m.indexOf(site); index >= 0 {
+		m.entries[index].plainForm = form
+	}
+}
+
+func (m *Memory) isPlain(site, form string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	index := m.indexOf(site)
+	return form != "" && index >= 0 && m.entries[index].plainForm == form
 }
 
 func (m *Memory) forget(site string) {

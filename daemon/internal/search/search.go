@@ -111,6 +111,8 @@ type run struct {
 	trying    *candidate
 	submitted *submission
 	isResumed bool
+	// wasJudged is true once an input has needed approval, or been refused.
+	wasJudged bool
 }
 
 // Run opens the page and searches it. Not being able to search is a Result, not an error.
@@ -232,6 +234,7 @@ func (r *run) complete(ctx context.Context, tried candidate, answer *response) (
 	r.used.SearchStrategy, r.used.SearchRemembered = tried.Strategy, tried.remembered
 	if answer.responded && tried.Strategy != protocol.SearchBySelector && !hasQuery(tried.Address, r.Query) {
 		r.memory.remember(siteOf(r.opened), tried.pattern)
+		r.memory.notePlain(siteOf(r.opened), r.plainForm(tried, answer.submission))
 	}
 	r.refining = &refining{unfiltered: answer, already: len(r.used.SearchFilters)}
 	return r.finish(ctx)

@@ -20,7 +20,7 @@ func TestMemoryIsBoundedAndOutlivesTheDaemon(t *testing.T) {
 	memory, worked := NewMemory(path), pattern{Strategy: protocol.SearchByOpener, Key: "k"}
 	memory.loaded = true
 	for n := range maxSites {
-		memory.entries = append(memory.entries, entry{fmt.Sprint("site", n), worked})
+		memory.entries = append(memory.entries, entry{Site: fmt.Sprint("site", n), pattern: worked})
 	}
 	memory.remember("site0", worked)
 	memory.remember("new", worked)

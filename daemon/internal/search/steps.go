@@ -54,7 +54,9 @@ func (r *run) navigate(ctx context.Context, navigation protocol.Navigation) erro
 }
 
 func (r *run) act(ctx context.Context, action protocol.Action) error {
-	return r.note(r.tab.Act(ctx, action))
+	report, err := r.tab.Act(ctx, action)
+	r.wasJudged = r.wasJudged || err != nil || report.Approval != nil
+	return r.note(report, err)
 }
 
 // note keeps what an action's report says about the tab.

@@ -20,6 +20,8 @@ const perStrategy = 2
 type candidate struct {
 	pattern
 	remembered bool
+	// isPlain opens the address of the box's form, and types nothing.
+	isPlain bool
 }
 
 // plan waits for the page to offer something, and lists the ways to try.
@@ -53,11 +55,15 @@ func (r *run) plan(ctx context.Context) ([]candidate, error) {
 	candidates := offered(page, r.opened)
 	if isKnown && known.fits(page) {
 		candidates = slices.DeleteFunc(candidates, func(w candidate) bool { return w.pattern == known })
-		candidates = slices.Insert(candidates, 0, candidate{known, true})
+		candidates = slices.Insert(candidates, 0, candidate{pattern: known, remembered: true})
 	}
 	if len(candidates) > 0 && candidates[0].Strategy == protocol.SearchByBox && r.isBusy() {
 		// The box may be drawn before its script has loaded, so it gets a second chance.
 		candidates = slices.Insert(candidates, 1, candidate{pattern: candidates[0].pattern})
+	}
+	if found, ok := page.find(known.Key); ok && r.memory.isPlain(siteOf(r.opened), r.formOf(found)) {
+		candidates[0].remembered = false
+		candidates = slices.Insert(candidates, 0, candidate{pattern: known, remembered: true, isPlain: true})
 	}
 	if wall := page.barrier(); wall != nil && (wall.Kind != protocol.WallDialog || len(candidates) == 0) {
 		return nil, walled(wall)
@@ -174,6 +180,9 @@ func (r *run) follow(ctx context.Context, w *candidate) (*response, error) {
 			return nil, err
 		}
 		r.moved = false
+	}
+	if w.isPlain {
+		return r.usePlainForm(ctx, w.Key)
 	}
 	switch w.Strategy {
 	case protocol.SearchBySelector:

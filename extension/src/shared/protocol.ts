@@ -1006,6 +1006,7 @@ export interface SearchField {
   live?: boolean;
   asksWhere?: boolean;
   submits?: boolean;
+  address?: string;
   holds?: boolean;
   blocked?: boolean;
 }

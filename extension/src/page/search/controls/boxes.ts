@@ -89,6 +89,7 @@ export function describeBox({ field, score }: Box, query: string): SearchField {
     live: suggests || !submits,
     asksWhere: score < LEAST_WHAT_SCORE,
     submits,
+    address: formAddress(field, query),
     holds: rawValueOf(field).trim() === query,
   };
 }
