@@ -9,6 +9,7 @@ import (
 const (
 	trayAutostart = "the tray's autostart"
 	runKey        = `HKCU\Software\Microsoft\Windows\CurrentVersion\Run`
+	runValue      = "Pillion"
 )
 
 func (in *Installer) autostart() (path, content string) {
@@ -37,10 +38,7 @@ func desktopQuote(text string) string {
 
 func (in *Installer) trayCommand() string { return "conhost.exe " + in.windowless("tray") }
 
-func (in *Installer) inRunKey() bool {
-	_, err := in.Run("reg", "query", runKey, "/f", in.trayCommand(), "/d", "/e")
-	return err == nil
-}
+func (in *Installer) inRunKey() bool { return in.registryHolds(runKey, runValue, in.trayCommand()) }
 
 // InstallTray has the tray icon start at login.
 func (in *Installer) InstallTray() error {
@@ -51,7 +49,7 @@ func (in *Installer) InstallTray() error {
 	if in.inRunKey() {
 		return nil
 	}
-	return in.changeRegistry("create", trayAutostart, "add", runKey, "/v", "Pillion", "/t", "REG_SZ", "/d", in.trayCommand())
+	return in.changeRegistry("create", trayAutostart, "add", runKey, "/v", runValue, "/t", "REG_SZ", "/d", in.trayCommand())
 }
 
 // RemoveTray undoes InstallTray.
@@ -60,7 +58,7 @@ func (in *Installer) RemoveTray() error {
 		if !in.asInstalled().inRunKey() {
 			return nil
 		}
-		return in.changeRegistry("remove", trayAutostart, "delete", runKey, "/v", "Pillion")
+		return in.changeRegistry("remove", trayAutostart, "delete", runKey, "/v", runValue)
 	}
 	if path, _ := in.autostart(); in.owns(path) {
 		return in.remove(trayAutostart, path)

@@ -112,11 +112,9 @@ func (b Browser) hostKey() string {
 	return `HKCU\Software\` + b.registryKey + `\NativeMessagingHosts\` + protocol.NativeHost
 }
 
-// registered reports whether the browser's key names this home's manifest. A search compares inside reg,
-// whose output is in the console's code page.
+// registered reports whether the browser's key names this home's manifest.
 func (in *Installer) registered(browser Browser) bool {
-	_, err := in.Run("reg", "query", browser.hostKey(), "/f", in.manifestFile(browser), "/d", "/e")
-	return err == nil
+	return in.registryHolds(browser.hostKey(), "", in.manifestFile(browser))
 }
 
 // ExtensionDir is the folder that the user loads in the browser.

@@ -44,6 +44,7 @@ func (d *fakeDesktop) installer() *Installer {
 			path, content := in.definition()
 			return fakeService{path: path, content: content}, nil
 		},
+		fakeRegistry: func(key, _ string) string { return d.registered[key] },
 	}
 	return in
 }
@@ -53,10 +54,6 @@ func (d *fakeDesktop) run(program string, args ...string) (string, error) {
 	switch program + " " + args[0] {
 	case "reg add":
 		d.registered[args[1]] = after("/d")
-	case "reg query":
-		if d.registered[args[1]] != after("/f") {
-			return "", errors.New("not found")
-		}
 	case "reg delete":
 		delete(d.registered, args[1])
 	case "schtasks /Create":

@@ -33,6 +33,8 @@ type System struct {
 	Run func(program string, args ...string) (string, error)
 	// Manage reaches systemd or launchd.
 	Manage func(*service.Config) (Service, error)
+	// fakeRegistry stands in for readRegistry in tests.
+	fakeRegistry func(key, name string) string
 }
 
 // ThisSystem is the desktop that the process runs on.
@@ -51,7 +53,12 @@ func ThisSystem() System {
 func run(program string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	defer cancel()
-	out, err := exec.CommandContext(ctx, program, args...).CombinedOutput()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.WaitDelay = time.Second // A process that the program left running may hold its output open for ever.
+	out, err := cmd.CombinedOutput()
+	if errors.Is(err, exec.ErrWaitDelay) {
+		err = nil
+	}
 	said := strings.TrimSpace(string(out))
 	if err != nil {
 		err = fmt.Errorf("`%s %s` failed (%w): %s", program, strings.Join(args, " "), err, said)
@@ -117,6 +124,15 @@ func (in *Installer) change(verb, what, where string, apply func() error) error 
 
 func (in *Installer) changed(where string) bool {
 	return slices.ContainsFunc(in.Changes, func(change Change) bool { return change.Where == where })
+}
+
+// registryHolds reports whether a value under HKCU is that path or command line. A key's default value has no name.
+func (s System) registryHolds(key, name, want string) bool {
+	read := readRegistry
+	if s.fakeRegistry != nil {
+		read = s.fakeRegistry
+	}
+	return strings.EqualFold(read(key, name), want)
 }
 
 func (in *Installer) changeRegistry(verb, what, action, key string, args ...string) error {

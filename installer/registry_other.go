@@ -1,0 +1,5 @@
+//go:build !windows
+
+package installer
+
+func readRegistry(_, _ string) string { return "" }
