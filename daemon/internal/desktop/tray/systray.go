@@ -34,7 +34,7 @@ func (t *Tray) Run(ctx context.Context) error {
 	}
 	defer release()
 	// If Windows refuses the icon, the library only logs, and never calls back.
-	watchdog := time.AfterFunc(iconWait, systray.Quit)
+	watchdog := time.AfterFunc(iconWait, loopEnder())
 	var shown atomic.Bool
 	// The library serves no menu until this callback has returned.
 	systray.Run(func() {
