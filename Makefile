@@ -1,9 +1,9 @@
-# Each target installs what it lacks, or says what to install. ARGS adds flags to demo, unit, bench, soak, frontends and clients.
+# Each target installs what it lacks, or says what to install. ARGS adds flags to demo, unit, bench, soak, frontends, clients and wine.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 # The linter's cache holds absolute paths, so one shared with another checkout reports that checkout's files.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 
-.PHONY: build demo generate test unit models dom e2e race lint dist bench soak frontends conformance clients fuzz clean
+.PHONY: build demo generate test unit models dom e2e race lint dist bench soak frontends conformance clients wine fuzz clean
 
 build:
 	go build -ldflags='-s -w' -o bin/ ./daemon/cmd/pillion
@@ -81,6 +81,10 @@ clients:
 	@scripts/ensure browser
 	@scripts/ensure clients
 	go test -C e2e/clients -tags nomodels -count 1 -v -installed $(ARGS)
+
+# The Windows build, without a browser.
+wine:
+	@scripts/wine/run $(ARGS)
 
 # Each fuzz function in turn. The other targets run only their seeds.
 FUZZTIME ?= 20s

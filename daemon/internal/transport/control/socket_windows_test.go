@@ -30,12 +30,20 @@ func TestThePipeIsTheUsersAlone(t *testing.T) {
 	if list == nil || list.AceCount != 1 || windows.GetAce(list, 0, &entry) != nil || !user.Equals((*windows.SID)(unsafe.Pointer(&entry.SidStart))) {
 		t.Errorf("the pipe allows %s", security)
 	}
-	if _, err := Listen(home); err == nil {
-		t.Error("the pipe's name was taken twice")
-	}
 	somebodyElse, _ := windows.CreateWellKnownSid(windows.WinLocalServiceSid)
 	if _, err := dialPipe(t.Context(), pipeName(home, user), somebodyElse); err == nil || !strings.Contains(err.Error(), "another user") {
 		t.Errorf("a pipe with the wrong owner gave %v", err)
+	}
+}
+
+func TestThePipesNameCannotBeTakenTwice(t *testing.T) {
+	if testenv.UnderWine() {
+		testenv.Skip(t, "Wine lets a second server make a pipe of the same name")
+	}
+	home, listeners := listening(t)
+	serveEcho(t, listeners...)
+	if _, err := Listen(home); err == nil {
+		t.Error("the pipe's name was taken twice")
 	}
 }
 
