@@ -45,7 +45,7 @@ type PanelClient struct {
 	Working bool `json:"working,omitempty"`
 }
 
-// PanelCaller, followed by a profile's id, is the caller that runs what the user starts in that profile's side panel.
+// PanelCaller starts the id of the caller that runs what the user starts in a side panel. The profile's id follows it.
 const PanelCaller = "panel-"
 
 // PanelAction is a recent step, in plain words. Typed text comes from the page, masked, and never from the call.

@@ -135,7 +135,7 @@ func (m *Manager) untilStopped(owner dispatch.Caller, task string) (context.Cont
 func (m *Manager) launch(ctx context.Context, owner dispatch.Caller, request Request) (*job, error) {
 	prepared, ended, err := m.prepare(ctx, owner, request)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w.", protocol.Errorf(protocol.CodeBadArgument, "The task was not started"), err) //nolint:revive // A reply is a sentence.
+		return nil, fmt.Errorf("%w: %w.", protocol.Errorf(protocol.CodeBadArgument, "The task was not started"), err)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
