@@ -39,6 +39,7 @@ func TestAClickReportsWhatItCaused(t *testing.T) {
 		{"a label that changes back", `textContent = 'Copied'; setTimeout(() => { textContent = 'Go' }, 500)`, `\+ status \[shown briefly\]: Copied`},
 		{"a toast beside a result", `show('done'); $('toast').append('Not synced'); setTimeout(() => $('toast').replaceChildren(), 500)`, `(?s)\+ text: done.*\[shown briefly\]: Not synced`},
 		{"a word of progress", `show('Saving…'); setTimeout(show, 300, 'waiting')`, `No change on the page\.`},
+		{"a countdown", `(function step(n) { show('left ' + n); if (n) setTimeout(step, 350, n - 1) })(4)`, `\+ text: left 0`},
 		{"a long timer", `setTimeout(show, 4000, 'late')`, `Still busy: a timer`},
 		{"a timer that is given text", `setTimeout('show(404)', 200)`, `\+ text: 404`},
 		{"a timer, then a request", `setTimeout(() => fetch('/slow?ms=150').then((r) => r.text()).then(() => show('fetched')), 150)`, `\+ text: fetched`},
@@ -136,10 +137,32 @@ func TestWorkThatWasAlreadyRunningIsNoNews(t *testing.T) {
 	agent.Must("browser_click", at("a")).Match(`\+ text: Count 2`).Lacks(`Ends in`)
 }
 
+func TestALoopThatChangesNoContentIsNotWaitedOut(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<button onclick="show('editing'); blink()">Edit</button><i id="caret">|</i>` + statusLine +
+		`<script>function blink() { $('caret').classList.toggle('off'); setTimeout(blink, 100) }</script>`)
+	agent.Must("browser_click", at("button")).Match(`\+ text: editing`).Lacks(`Still busy`)
+}
+
 func TestWaitingForAPageDoesNotHoldBackItsLoadEvent(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	page := agent.Site.Page(statusLine + `<img src="/slow?ms=200" alt=""><script>onload = () => setTimeout(show, 200, 'drawn on load')</script>`)
 	agent.Must("browser_navigate", desktop.Args{"url": page}).Match(`drawn on load`)
+}
+
+func TestASlowTimerAfterTheLoadHoldsOnlyAnUnfinishedPage(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	const afterLoad = `<script>onload = () => setTimeout(() => { %s })</script>`
+	text := strings.Repeat("<p>A line of text</p>", 20)
+	open := func(html, script string) desktop.Reply {
+		return agent.Must("browser_navigate", desktop.Args{"url": agent.Site.Page(html + fmt.Sprintf(afterLoad, script))})
+	}
+	const draw = `setTimeout(() => document.body.append('drawn late'), 400)`
+	open(`<h1>Shell</h1>`, draw).Match(`drawn late`)
+	open(text+`<p>Loading…</p>`, draw).Match(`drawn late`)
+	open(`<progress></progress>`+text, draw).Match(`drawn late`)
+	// Each of these timers starts the next, and together they outlast the limit.
+	open(text, `(function tidy(ms) { setTimeout(tidy, ms, ms - 1); if (ms < 999) document.body.append("tidied") })(1000)`).Lacks(`Still busy`, `tidied`)
 }
 
 func TestNothingIsLeftInThePage(t *testing.T) {

@@ -24,7 +24,7 @@ const ALLOWED = {
   'page/collect/': { code: ['shared/', 'page/dom/', 'page/targets/', 'page/records/', 'page/search/'] },
   'page/changes/': { code: ['shared/', 'page/dom/', 'page/targets/', 'page/snapshot/'] },
   'page/actions/': {
-    code: ['shared/', 'page/dom/', 'page/targets/', 'page/snapshot/', 'page/changes/'],
+    code: ['shared/', 'page/dom/', 'page/targets/', 'page/snapshot/', 'page/changes/', 'page/search/loading'],
     types: ['main-world/'],
   },
   'page/': { code: ['shared/'] },

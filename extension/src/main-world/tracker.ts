@@ -9,6 +9,10 @@ export interface TrackerStatus {
   repeating: number;
   /** Timers that are too long to wait for, and may yet bring the action's result. */
   later: number;
+  /** Slow timers that a page set once it had loaded. Most are housekeeping, such as an editor's. */
+  deferred: number;
+  /** Timers that have set themselves again. They may be counting down to a result, or may never end. */
+  looping: number;
   finished: number;
   printed: boolean;
   /** True if the tracker ran before the page's scripts, so that it also sees calls through references which they saved. */
@@ -36,6 +40,7 @@ type Around = (call: (args: unknown[]) => unknown, args: unknown[], self: unknow
 export function installTracker(channel: string, atLoad: boolean): void {
   if (atLoad && window !== top) return;
   dispatchEvent(new CustomEvent(channel, { detail: 'remove' }));
+  const BRIEF_TIMER_MS = 200;
   const LONGEST_TIMER_MS = 1000;
   const LATEST_TIMER_MS = 5000;
   const ANSWER_MS = 500;
@@ -49,7 +54,7 @@ export function installTracker(channel: string, atLoad: boolean): void {
   const wrappers: [owner: object, name: string, around: Around][] = [];
   const proxies = new WeakMap<object, object>();
   const originals = new WeakMap<object, object>();
-  const jobs = new Map<unknown, 'waiting' | 'repeating' | 'later'>();
+  const jobs = new Map<unknown, 'waiting' | 'repeating' | 'later' | 'deferred' | 'looping'>();
   /** These outlast their action. */
   const prompts = new Map<object, 'passkey' | 'permission'>();
   const seenDuringLoad = new Set<string>();
@@ -63,6 +68,8 @@ export function installTracker(channel: string, atLoad: boolean): void {
   /** Identifies the action in progress. Aborting it removes that action's listeners. */
   let currentAction: AbortController | undefined;
   let watchesLayout = false;
+  /** The timeout whose callback is running. */
+  let firing: { callback: unknown; delay: number } | undefined;
   let [isLoad, isCaused, finished, printed, pendingMessages, expiry] = [false, false, 0, false, 0, 0];
 
   const afterQueuedMessages = (then: () => void): void => {
@@ -87,7 +94,7 @@ export function installTracker(channel: string, atLoad: boolean): void {
   };
   /** Returns false for work that an earlier action started, whose callbacks do not count as caused. */
   const finish = (job: unknown): boolean => {
-    if (jobs.get(job) === 'waiting') finished++;
+    if (jobs.get(job) === 'waiting' || jobs.get(job) === 'deferred') finished++;
     if (jobs.has(job)) cause();
     return jobs.delete(job);
   };
@@ -123,12 +130,17 @@ export function installTracker(channel: string, atLoad: boolean): void {
     nativeSetTimeout(() => currentAction === action && jobs.get(peer) === 'waiting' && jobs.delete(peer), ANSWER_MS);
   };
 
+  const sourceOf = (callback: unknown): string =>
+    typeof callback === 'function' ? Function.prototype.toString.call(callback).slice(0, 200) : '';
+  const hasLoaded = (): boolean =>
+    Boolean((performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming | undefined)?.loadEventEnd);
+
   const wrap = (...wrapper: (typeof wrappers)[number]): number => wrappers.push(wrapper);
   const wrapTimer = (name: string, cancel: string, family: string): void => {
     wrap(window, name, (call, [callback, ...rest]) => {
       const delay = family === 'timer' ? Number(rest[0]) || 0 : 0;
       if (!isCaused) return call([callback, ...rest]);
-      const isInterval = name === 'setInterval';
+      const [isTimeout, isInterval] = [name === 'setTimeout', name === 'setInterval'];
       if (delay > LONGEST_TIMER_MS) {
         const id = call([callback, ...rest]);
         if (!isInterval && !isLoad && delay <= LATEST_TIMER_MS) jobs.set(family + id, 'later');
@@ -137,14 +149,22 @@ export function installTracker(channel: string, atLoad: boolean): void {
       const noteRun = (): unknown => finish(family + id) && isInterval && jobs.set(family + id, 'repeating');
       function noted(this: unknown, ...args: unknown[]): unknown {
         noteRun();
-        return (callback as Callable).apply(this, args);
+        firing = isTimeout ? { callback, delay } : undefined;
+        try {
+          return (callback as Callable).apply(this, args);
+        } finally {
+          firing = undefined;
+        }
       }
       // Older pages give a timer its code as text. That cannot be wrapped, so a second timer runs just after it.
       const isText = typeof callback !== 'function';
       const id = call([isText ? callback : noted, ...rest]);
       if (isText) nativeSetTimeout(noteRun, delay);
-      const identity = isLoad ? (isText ? '' : Function.prototype.toString.call(callback).slice(0, 200)) + delay : '';
-      start(family + id, identity, family !== 'timer' || (isInterval && isLoad));
+      start(family + id, isLoad ? sourceOf(callback) + delay : '', family !== 'timer' || (isInterval && isLoad));
+      if (isLoad && delay > BRIEF_TIMER_MS && jobs.get(family + id) === 'waiting' && hasLoaded())
+        jobs.set(family + id, 'deferred');
+      if (!isLoad && isTimeout && firing?.delay === delay && sourceOf(firing.callback) === sourceOf(callback))
+        jobs.set(family + id, 'looping');
       return id;
     });
     wrap(window, cancel, (call, args) => {
@@ -379,6 +399,8 @@ export function installTracker(channel: string, atLoad: boolean): void {
       count('later'),
       count('passkey'),
       count('permission'),
+      count('deferred'),
+      count('looping'),
     ].join();
     dispatchEvent(new CustomEvent(`${channel}:answer`, { detail }));
     if (command !== 'remove') return;

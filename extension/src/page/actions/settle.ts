@@ -2,11 +2,16 @@
 import type { TrackerStatus } from '../../main-world/tracker';
 import { finiteAnimations, nextFrame } from '../dom/animation';
 import { counts, flushMutations, isScrolling } from '../dom/mutations';
+import { looksUnfinished } from '../search/loading';
 import { askTracker } from './tracker-channel';
 
 /** Repeating work is waited for only while it keeps changing the page. */
 const PROGRESS_MS = 120;
 const LONGEST_REPEAT_MS = 1500;
+/** A looping timer is waited for this long after the page's content changed, which allows for a countdown in seconds. */
+const LOOP_QUIET_MS = 1100;
+/** It may also be polling for other work, and so gets this long after that has ended. */
+const LOOP_POLL_MS = 300;
 const LOAD_EVENT_MS = 1000;
 /** How long changes from an unknown source, which may be endless, keep the wait open. */
 const MAX_UNTRACKED_FRAMES = 10;
@@ -19,6 +24,8 @@ const UNTRACKED: TrackerStatus = {
   seesAll: false,
   watchesLayout: false,
   later: 0,
+  deferred: 0,
+  looping: 0,
   passkeyPrompts: 0,
   permissionPrompts: 0,
 };
@@ -46,7 +53,7 @@ export interface PageBefore {
  * it is done, and either only text has changed or a loaded page does not watch its own layout.
  */
 function canSkipFrame(status: TrackerStatus, isLoad: boolean, before: PageBefore): boolean {
-  if (!status.seesAll || status.waiting + status.repeating > 0) return false;
+  if (!status.seesAll || status.waiting + status.repeating + status.deferred + status.looping > 0) return false;
   if (isLoad) return document.readyState === 'complete' && !status.watchesLayout;
   const { significant, elements, attributes } = before.counts;
   return counts.significant !== significant && counts.elements === elements && counts.attributes === attributes;
@@ -62,21 +69,37 @@ export async function settle({ ms, isLoad }: SettleRequest, before: PageBefore):
   const isAnimating = (): boolean => !isLoad && finiteAnimations().some((each) => !before.animations.has(each));
   let [seen, progressAt, untrackedFrames, quietFrames, quietFramesNeeded] = [progress(), start, 0, 0, 1];
   let status = askTracker('status') ?? UNTRACKED;
-  const settled = (isBusy: boolean): Settled => ({ isBusy, printed: status.printed, hasLongTimer: status.later > 0 });
+  const settled = (isBusy: boolean): Settled => ({
+    isBusy,
+    printed: status.printed,
+    hasLongTimer: status.later + status.looping > 0,
+  });
+  // Reading the page is costly, so it is read again only after it has changed.
+  let look = { at: -1, isUnfinished: false };
+  const isUnfinished = (): boolean => {
+    if (look.at !== counts.all) look = { at: counts.all, isUnfinished: looksUnfinished() };
+    return look.isUnfinished;
+  };
+  let [content, loopUntil] = [counts.content, start + LOOP_QUIET_MS];
+  const isLooping = (): boolean => status.looping > 0 && performance.now() < loopUntil;
   let isDone = canSkipFrame(status, isLoad, before) && !isAnimating();
   while (!isDone && quietFrames < quietFramesNeeded) {
-    if (performance.now() - start >= ms) return settled(status.waiting > 0);
+    if (performance.now() - start >= ms) return settled(status.waiting > 0 || isLooping());
     await nextFrame();
     const [last, now] = [status, performance.now()];
     status = askTracker('status') ?? UNTRACKED;
     const hasChanged = progress() !== seen;
     if (hasChanged) [seen, progressAt] = [progress(), now];
+    if (counts.content !== content) [content, loopUntil] = [counts.content, now + LOOP_QUIET_MS];
+    if (last.waiting > 0) loopUntil = Math.max(loopUntil, now + LOOP_POLL_MS);
     const isWorking =
       status.waiting > 0 ||
+      isLooping() ||
       (status.repeating > 0 && now - progressAt < PROGRESS_MS && (isLoad || now - start < LONGEST_REPEAT_MS)) ||
       (isLoad && document.readyState !== 'complete' && now - start < LOAD_EVENT_MS) ||
       (isScrolling() && now - start < LONGEST_REPEAT_MS) ||
-      isAnimating();
+      isAnimating() ||
+      (status.deferred > 0 && (now - progressAt < PROGRESS_MS || isUnfinished()));
     const hasFinished = status.finished !== last.finished;
     // A framework may draw the result of asynchronous work a frame or two after it ends.
     if (isWorking || hasFinished || hasChanged) quietFramesNeeded = hasChanged || isLoad ? 1 : 2;

@@ -48,8 +48,11 @@ let isActing = false;
 let scrollSteps = 0;
 let scrolledAt = Number.NEGATIVE_INFINITY;
 
-/** Running totals: all changes, those outside elements that keep changing, added elements, and changed attributes. */
-export const counts = { all: 0, significant: 0, elements: 0, attributes: 0 };
+/**
+ * Running totals: all changes, those outside elements that keep changing, those to text or children outside
+ * clocks, added elements, and changed attributes.
+ */
+export const counts = { all: 0, significant: 0, content: 0, elements: 0, attributes: 0 };
 
 function addBounded(set: Set<Node>, node: Node): void {
   if (set.size < MAX_MUTATED) set.add(node);
@@ -75,7 +78,10 @@ function recordMutations(records: MutationRecord[]): void {
     counts.all++;
     if (record.type === 'attributes') counts.attributes++;
     (record.type === 'attributes' ? restyled : textHolders).add(holder);
-    if (record.type !== 'attributes' && !isClock) addBounded(mutated.textChanged, holder);
+    if (record.type !== 'attributes' && !isClock) {
+      addBounded(mutated.textChanged, holder);
+      counts.content++;
+    }
     if (!keepsChanging) counts.significant++;
     if (record.type !== 'childList') addBounded(mutated.edited, target);
     if (record.type !== 'childList' && !keepsChanging) watchTransient(target, isActing);

@@ -4,7 +4,10 @@ import { queryAll } from '../dom/flat-tree';
 import { hasOpacity, isLaidOut, isVisible } from '../dom/visibility';
 import { LOADING } from '../dom/vocabulary';
 import { attribute, hintsOf, plainWords, wordsIn } from '../dom/words';
-import type { Line } from '../records/page-text';
+import { type Line, PageText } from '../records/page-text';
+
+/** A page with fewer lines of text may be only the shell of an application. */
+const FEW_LINES = 12;
 
 /** "Searching…" is a status; "Loading docks for sale" and a link named "Loading" are not. */
 export function saysLoading({ text, part }: Line): boolean {
@@ -37,4 +40,11 @@ export function showsSpinner(): boolean {
       const isShown = element.matches('[aria-busy]') ? isLaidOut(element) : isVisible(element);
       return isShown && hasOpacity(element) && element.getBoundingClientRect().top < innerHeight;
     });
+}
+
+/** True for a page that shows next to nothing, or shows that more is to come. */
+export function looksUnfinished(): boolean {
+  if (showsSpinner()) return true;
+  const lines = new PageText().linesOf();
+  return lines.length < FEW_LINES || lines.some(saysLoading);
 }
