@@ -15,6 +15,7 @@ func TestQuestionsAndSiteRules(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *desktop.Desktop){
 		"keys and a second press meet the gate":     keysMeetTheGate,
 		"one decision asks once":                    oneDecisionAsksOnce,
+		"a form's opener leaves the question to it": openerLeavesTheQuestion,
 		"an approval depends on the total":          approvalDependsOnTheTotal,
 		"a Save shows what it changes":              saveShowsItsChanges,
 		"masking does not blind the gate":           maskingDoesNotBlind,
@@ -77,6 +78,15 @@ func oneDecisionAsksOnce(t *testing.T, d *desktop.Desktop) {
 	agent.Must("browser_click", on("li button"))
 	d.MustRun("grants").Match(`deleting +until`)
 	d.MustRun("history").Match(`approved by earlier answer +Accept the dialog`, `approved for 10m`)
+}
+
+func openerLeavesTheQuestion(t *testing.T, d *desktop.Desktop) {
+	agent := d.Agent(t)
+	agent.Open(`<button id=other data-target="#panel">Publish now</button><button id=opener data-target="#panel" onclick="panel.hidden = false">Add SSH key</button>
+		<form id=panel hidden><textarea aria-label=Key></textarea><button>Add SSH key</button></form>`)
+	isPending(t, agent.Call("browser_click", on("#other")))
+	agent.Must("browser_click", on("#opener"))
+	isPending(t, agent.Call("browser_click", on("#panel button")))
 }
 
 func approvalDependsOnTheTotal(t *testing.T, d *desktop.Desktop) {

@@ -65,6 +65,7 @@ type Facts struct {
 	// Method is the HTTP method that the markup declares for a script or a server to use, as data-method does.
 	Method string `json:"method,omitempty"`
 	// Opens is "menu" or "section" for a control that says it only shows one, and "view" for a toggle or a column's header.
+	// It is "form" for one that shows a hidden form, whose own button has the same name.
 	Opens string `json:"opens,omitempty"`
 	// Group holds the ids, classes and names of the few elements around the control.
 	Group string `json:"group,omitempty"`

@@ -202,6 +202,16 @@ func TestANotebookAsksBeforeItsFirstCellIsRun(t *testing.T) {
 	r.expect("ok", press("Shift+Enter", true))
 }
 
+func TestANotebooksRunButtonAsksLikeItsShortcut(t *testing.T) {
+	r := newRig(t)
+	withSocket := func(r *Request) { r.Element.HasSocket = true }
+	r.expect("ok", click("Run this cell"))
+	r.expect("ok", click("Run", withSocket))
+	r.expect("ok", click("Insert a cell below", withSocket))
+	r.approved(click("Run this cell", withSocket))
+	r.expect("ok", click("Run All Cells", withSocket))
+}
+
 func TestALeakAsksOnceForAPairOfSites(t *testing.T) {
 	r := newRig(t)
 	caller := click("").Call.Caller

@@ -16,22 +16,28 @@ const maxCommandBytes = 4096
 // terminalConcerns asks before a terminal's first command, and before any later one that plainly destroys.
 // It also asks before a notebook's first cell is run.
 func (g *Gate) terminalConcerns(request Request) []approvals.Concern {
-	if !runsCommand(request) {
+	facts, how := request.Element, gestureOf(request)
+	if facts == nil {
 		return nil
 	}
-	first := approvals.Concern{Kind: approvals.KindTerminal, Site: sites.Of(request.address()), Lasting: true, Within: request.Element.Document}
-	switch how := gestureOf(request); {
-	case risk.IsTerminal(request.Element):
+	first := approvals.Concern{Kind: approvals.KindTerminal, Site: sites.Of(request.address()), Lasting: true, Within: facts.Document}
+	switch {
+	case runsCommand(request) && risk.IsTerminal(facts):
 		first.Reason = "This runs a command in a terminal. If you approve, the agent can run more commands on this page."
 		first.Evidence = []string{"The keys go to a terminal"}
 		return append(concernsOf(request, risk.OfCommand(g.commandLine(request))), first)
-	case request.Element.IsCode && request.Element.HasSocket && how.key == "enter" && (how.shift || how.command || how.alt):
-		first.Reason = "This may run the editor's code on the server. If you approve, the agent can run more code on this page."
-		first.Evidence = []string{"The key is the usual shortcut for running a notebook's cell", "The page has an open WebSocket, whose messages cannot be held"}
-		return []approvals.Concern{first}
+	case !facts.HasSocket:
+		return nil
+	case facts.IsCode && how.key == "enter" && (how.shift || how.command || how.alt):
+		first.Evidence = []string{"The key is the usual shortcut for running a notebook's cell"}
+	case how.presses && risk.RunsCells(facts):
+		first.Evidence = []string{"The control says that it runs a notebook's cells"}
 	default:
 		return nil
 	}
+	first.Reason = "This may run the editor's code on the server. If you approve, the agent can run more code on this page."
+	first.Evidence = append(first.Evidence, "The page has an open WebSocket, whose messages cannot be held")
+	return []approvals.Concern{first}
 }
 
 // runsCommand is true for the input that ends a line in a shell: Enter, a new line in the text, and Ctrl+J, M or O.

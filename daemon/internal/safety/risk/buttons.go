@@ -50,6 +50,9 @@ func onlyShows(c *control) bool {
 	return !c.Submits && (c.Href == "" && (section || c.Opens == "menu") || c.Tag == "summary" || c.Role == "tab")
 }
 
+// opensItsForm is true where the form's own button will be judged by the same words, and by what was filled in.
+func opensItsForm(c *control) bool { return c.Opens == "form" && !c.Submits }
+
 func labelAsks(c *control) bool {
 	return c.naming.question && countWords(c.naming.text) > 2 && !c.naming.has(classAreYouSure)
 }

@@ -46,6 +46,7 @@ func TestNothingInTheMarkupExcusesAPlainDelete(t *testing.T) {
 		func(f *protocol.Facts) { f.Opens = "menu" },
 		func(f *protocol.Facts) { f.Opens = "section" },
 		func(f *protocol.Facts) { f.Opens = "view" },
+		func(f *protocol.Facts) { f.Opens = "form" },
 		func(f *protocol.Facts) { f.Role = "tab" },
 		func(f *protocol.Facts) { f.Tag = "summary" },
 		func(f *protocol.Facts) { f.Hints = "tooltip tag-close" },
@@ -104,6 +105,31 @@ func TestTheLastHeadingOfAFormSpeaksOnlyForItsOwnFields(t *testing.T) {
 		}))
 		if got.Kind != want {
 			t.Errorf("a change under %q: got %+v", section, got)
+		}
+	}
+}
+
+func TestATextAmongARecordsDataIsNoMessage(t *testing.T) {
+	type fields = []protocol.Field
+	text := func(name, kind string) protocol.Field { return protocol.Field{Name: name, Type: kind, Filled: true} }
+	data := fields{{Name: "Priority", Type: "select-one"}, {Name: "Due", Type: "date"}}
+	description := text("Description", "textarea")
+	for _, test := range []struct {
+		label  string
+		fields fields
+		want   Kind
+	}{
+		{"Create", append(fields{description}, data...), None},
+		{"Add", append(fields{text("Comment", "text")}, data...), None},
+		{"Create", fields{description, text("Title", "text")}, Send},
+		{"Submit", append(fields{description}, data...), Send},
+		{"Create", append(fields{text("Message", "textarea")}, data...), Send},
+		{"Create", append(fields{description, text("To", "email")}, data...), Send},
+		{"Create", append(fields{description, text("Invite by e-mail", "email")}, data...), Access},
+	} {
+		got := OfPress(button(test.label, func(f *protocol.Facts) { f.Submits, f.Form = true, &protocol.Form{Fields: test.fields} }))
+		if got.Kind != test.want {
+			t.Errorf("%s with %+v: got %+v", test.label, test.fields, got)
 		}
 	}
 }

@@ -127,6 +127,24 @@ func formHasMessage(c *control) bool {
 	return (c.held.prose || c.held.message) && !keeps
 }
 
+// createsRecord is true for Create or Add under a form of data, such as a task or an hour's work. A message has
+// a recipient or a box that is named for it, and seldom several lists and dates.
+func createsRecord(c *control) bool {
+	if !c.sendsForm || !formHasMessage(c) || !c.label.isOnly(verbChange) {
+		return false
+	}
+	data := 0
+	for _, field := range c.Form.Fields {
+		if field.Type != "hidden" && NamesRecipient(field.Name) || isProse(field) && isMessage(scanHints(field.Name)) {
+			return false
+		}
+		if slices.Contains([]string{"select-one", "date", "datetime-local", "time", "number"}, field.Type) {
+			data++
+		}
+	}
+	return data >= 2
+}
+
 func goesOn(c *control) bool { return c.label.has(classNext) }
 
 func formLooksLikeSearch(c *control) bool { return c.Form != nil && searches(c.Form) }

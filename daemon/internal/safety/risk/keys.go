@@ -79,9 +79,6 @@ func ofDefaultButton(field *control) Judgement {
 // IsTerminal reports an element whose keys go to a shell. A terminal sends them over a WebSocket, so no request shows its commands.
 func IsTerminal(shown *protocol.Facts) bool {
 	facts := shown.ToJudge()
-	hasWord := func(s string, words ...string) bool {
-		return slices.ContainsFunc(strings.Fields(normalize(text.SplitCamel(s))), func(word string) bool { return slices.Contains(words, word) })
-	}
 	own := facts.Name + " " + facts.Hints
 	if hasWord(facts.Hints+" "+facts.Group, "xterm", "hterm") {
 		return true
@@ -91,6 +88,17 @@ func IsTerminal(shown *protocol.Facts) bool {
 	inForm := facts.Form != nil && len(facts.Form.Fields) > 1
 	return takesKeys && !inForm && facts.Role != "searchbox" && facts.Role != "combobox" &&
 		(hasWord(own+" "+facts.Group, "terminal", "tty") || facts.Editable && hasWord(own, "shell", "repl", "console"))
+}
+
+// RunsCells reports a button or a menu's item that runs a notebook's code.
+func RunsCells(shown *protocol.Facts) bool {
+	facts := shown.ToJudge()
+	own := strings.Join(append([]string{facts.Name, facts.Hints}, facts.Labels...), " ")
+	return !leadsElsewhere(facts.Href) && hasWord(own, "run", "execute") && hasWord(own, "cell", "cells", "notebook")
+}
+
+func hasWord(s string, words ...string) bool {
+	return slices.ContainsFunc(strings.Fields(normalize(text.SplitCamel(s))), func(word string) bool { return slices.Contains(words, word) })
 }
 
 // OfCommand judges a line for a shell by the programs that it starts.

@@ -13,6 +13,7 @@ var buttonRules = slices.Concat(commandRules, []rule{
 }, surroundingRules, addressRules, labelExcuses, []rule{
 	{rulesOut, surroundings | fromRow, when(labelSpeaksForItself), "The label says what the control does"},
 	{rulesOut, surroundings | fromRow | fromLabel, when(onlyShows), "It only opens a menu, a tab or a section"},
+	{rulesOut, surroundings | fromRow | fromLabel, when(opensItsForm), "It only shows the form that has the real button"},
 })
 
 // Most links only open the page that has the real button, so their label needs more evidence than a button's.
@@ -84,6 +85,7 @@ var formRules = []rule{
 	{+2, fromForm, means(Send, formHasMessage), "Its form holds a message"},
 	{+2, fromFormAddress, names(formAddressesEffect), "Its form is sent to an address that names the effect"},
 
+	{-2, fromForm, when(createsRecord), "It creates a record, and the text is only one of its fields"},
 	{-1, fromForm, when(goesOn), "It only goes on to the next step"},
 	{-1, fromForm | fromFormAddress, when(formLooksLikeSearch), "Its form looks like a search"},
 	{rulesOut, fromForm | fromFormAddress | fromChanges, when(formIsSearch), "Its form is marked as a search"},

@@ -169,7 +169,8 @@ func (r *request) fieldNamed(named wordSet) (field, bool) {
 	return field{}, false
 }
 
+// isNamed looks past a list's index, as in "to[0]".
 func (f field) isNamed(named wordSet) bool {
-	words := text.NameWords(f.name)
+	words := text.NameWords(strings.TrimRight(f.name, "[]0123456789"))
 	return f.value != "" && len(words) > 0 && named.has(words[len(words)-1])
 }

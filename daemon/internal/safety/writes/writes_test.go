@@ -84,6 +84,7 @@ func TestRecordedRequests(t *testing.T) {
 		{read, facts("POST /index.php?route=/import", sqlForm("SELECT * FROM orders"))},
 		{Change, facts("POST /index.php?route=/import", sqlForm("CREATE TABLE t (id int)"))},
 		{Overwrite, facts("POST /index.php?route=/import", sqlForm("UPDATE orders SET paid = 1"))},
+		{Overwrite, facts("POST /rows/replace", "where_clause%5B0%5D=id%3D1&name=Bo")},
 		{Overwrite, facts("POST /index.php?route=/table/replace", "where_clause%5B%5D=id%3D1&"+sqlForm("SELECT * FROM orders"))},
 		{risk.Delete, facts("POST /index.php?route=/sql", sqlForm("ALTER TABLE `orders` DROP `status`;"))},
 	} {

@@ -186,9 +186,26 @@ function methodOf(controls: Element[], form: Element | undefined): string | unde
   return form?.querySelector('input[name=_method][value=delete i]') ? 'DELETE' : undefined;
 }
 
+/** True for a button that points to a hidden form with something to fill in, and a button of the same name to send it. */
+function opensItsForm(control: Element): boolean {
+  const ids = [...control.attributes].flatMap(({ name, value }) =>
+    name === 'aria-controls' ? value : /^(href|data-)/.test(name) && value.startsWith('#') ? value.slice(1) : [],
+  );
+  const caption = (button: Element): string =>
+    safeLine(button instanceof HTMLInputElement ? button.value : (button.textContent ?? ''));
+  return ids.some((id) => {
+    const panel = document.getElementById(id);
+    if (!panel || isRendered(panel) || !panel.querySelector('textarea,input:is(:not([type]),[type=text])'))
+      return false;
+    const isTwin = (button: Element): boolean => submits(button) && caption(button) === caption(control);
+    return caption(control) !== '' && [...panel.querySelectorAll('button,input')].some(isTwin);
+  });
+}
+
 function opensOf(controls: Element[]): string | undefined {
   const all = (selector: string): boolean => controls.every((control) => control.matches(selector));
   if (all('[aria-haspopup=true],[aria-haspopup=menu],[aria-haspopup=listbox]')) return 'menu';
+  if (controls.every(opensItsForm)) return 'form';
   if (all('[aria-pressed],[aria-current],th:not([scope=row]) *,[role=columnheader] *')) return 'view';
   return all('[aria-expanded]:not([aria-haspopup])') ? 'section' : undefined;
 }
