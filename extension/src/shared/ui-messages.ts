@@ -79,3 +79,5 @@ export function whoAsks({ client, kind }: Approval): string {
 export function siteOf(url: string): string {
   return URL.parse(url)?.host || url;
 }
+
+export const APPROVAL_WINDOW = { width: 460, height: 720 };

@@ -6,6 +6,7 @@ import { describeApproval, screenshotOf } from '../approval-facts';
 import { byId, draw, el } from '../dom';
 import { drawPauseNotice } from '../status';
 import { connectToWorker } from '../worker-port';
+import { moveBesideBrowser } from './placement';
 
 function show({ link, panel, hasDebuggingBar }: View): void {
   const approvals = panel?.approvals ?? [];
@@ -22,4 +23,5 @@ function show({ link, panel, hasDebuggingBar }: View): void {
 }
 
 guardAgainstTyping();
+moveBesideBrowser().catch(() => {}); // No other window may be open.
 connectToWorker('approval', show);

@@ -1,5 +1,6 @@
 // Opens and closes the approval window.
 
+import { APPROVAL_WINDOW } from '../../shared/ui-messages';
 import { ignore } from '../signal';
 
 const approvalPage = chrome.runtime.getURL('approval.html');
@@ -17,11 +18,11 @@ function withWindow(use: (windowId: number | undefined) => unknown): Promise<unk
 
 /** Pass focused only when the user asked to see the window: otherwise their typing would land in it. */
 export function showApprovalWindow(focused: boolean): Promise<unknown> {
-  return withWindow((windowId) =>
-    windowId === undefined
-      ? chrome.windows.create({ url: approvalPage, type: 'popup', width: 460, height: 720, focused })
-      : chrome.windows.update(windowId, focused ? { focused } : { drawAttention: true }),
-  );
+  return withWindow(async (open) => {
+    const windowId =
+      open ?? (await chrome.windows.create({ url: approvalPage, type: 'popup', ...APPROVAL_WINDOW, focused }))?.id;
+    if (windowId !== undefined) await chrome.windows.update(windowId, focused ? { focused } : { drawAttention: true });
+  });
 }
 
 export function closeApprovalWindow(): Promise<unknown> {
