@@ -32,6 +32,7 @@ import { ignore } from './signal';
 import { CallContext, takenBack } from './tabs/call-context';
 import { detachWhenIdle } from './tabs/idle';
 import { ownerOfCaller } from './tabs/owners';
+import { rejoinGroup } from './tabs/resting';
 import { tabStateOf } from './tabs/tab-state';
 import { findTab, listTabs, tabFor } from './tabs/tabs';
 import { showTab } from './tabs/user-focus';
@@ -130,7 +131,9 @@ async function handleInTab(method: string, scope: Scope, data: unknown, signal: 
   try {
     if (tab.discarded && method !== 'close') await reloadDiscarded(ctx);
     // Reading the user's own tab needs no debugger, and so shows no bar.
-    const isOwned = (await ownerOfCaller(scope.caller))?.tabs.includes(state.tabId);
+    const owner = await ownerOfCaller(scope.caller);
+    const isOwned = owner?.tabs.includes(state.tabId);
+    if (owner?.resting) await rejoinGroup(owner);
     if ((isOwned || tab.frozen) && !(tab.discarded && method === 'close')) {
       if (state.loadError) await state.debugger.detachIfShutOut();
       const wasAttached = state.debugger.isAttached;

@@ -17,7 +17,3 @@ export function addToGroup(tabId: number, windowId: number): Promise<unknown> {
     .catch(ignore);
   return grouping;
 }
-
-export async function removeTab(tabId: number): Promise<void> {
-  await chrome.tabs.remove(tabId).catch(ignore);
-}

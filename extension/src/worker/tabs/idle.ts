@@ -1,5 +1,7 @@
 // Stops the screencast, the page scripts and the debugger in a tab that the agent has not used for a while.
 import { stopPageScripts } from '../frames/call-page';
+import { ignore } from '../signal';
+import { leaveGroupIfAllIdle } from './resting';
 import type { TabState } from './tab-state';
 
 /** A background tab that draws at full rate costs CPU, so the screencast stops well before the debugger detaches. */
@@ -15,7 +17,11 @@ export function detachWhenIdle(tab: TabState, idleMs: number): void {
     }
     stopPageScripts(tab);
     tab.watchedFrames.clear();
-    void tab.writes.becameIdle().then(() => (tab.runningCalls === 0 ? tab.debugger.detach() : undefined));
+    void tab.writes
+      .becameIdle()
+      .then(() => (tab.runningCalls === 0 ? tab.debugger.detach() : undefined))
+      .then(leaveGroupIfAllIdle)
+      .catch(ignore);
   };
   tab.idleTimers = [
     setTimeout(() => tab.debugger.screencast.stop(), FULL_RATE_MS),

@@ -14,6 +14,8 @@ export interface Place {
 }
 
 export interface Owner extends CallerTabs {
+  /** The tabs that left the group because all agents were idle. The time is from Date.now(). */
+  resting?: Record<number, { windowId: number; since: number }>;
   /** True when there is no current tab because it was closed or given to another caller. */
   lost?: boolean;
   /** The caller's own tabs that were current before, the latest last. */
@@ -33,18 +35,28 @@ interface StoredOwners {
   owners: Owner[];
 }
 
+/** The ids of the agents' groups. Some browsers have no groups. */
+export async function agentGroups(): Promise<number[]> {
+  return ((await chrome.tabGroups?.query({ title: GROUP }).catch(ignore)) ?? []).map(({ id }) => id);
+}
+
+/** True for a tab that left the group by itself, and that the user has not moved or grouped since. */
+export function isResting({ resting }: Pick<Owner, 'resting'>, tab: chrome.tabs.Tab): boolean {
+  return resting?.[tab.id ?? 0]?.windowId === tab.windowId && tab.groupId < 0 && !tab.pinned;
+}
+
 /**
  * A reload, which every upgrade brings, empties session storage. The copy on disk may also date from an
- * earlier run of the browser, so it counts only for tabs that are still in the group.
+ * earlier run of the browser, so it counts only for tabs that are still in the group, or resting.
  */
 async function recover(): Promise<Owner[]> {
   const { ownership } = await chrome.storage.local.get<{ ownership?: StoredOwners }>('ownership');
   if (ownership?.version !== 1) return [];
-  const groups = (await chrome.tabGroups.query({ title: GROUP })).map((group) => group.id);
-  const grouped = (await chrome.tabs.query({})).filter((tab) => groups.includes(tab.groupId)).map((tab) => tab.id);
+  const groups = await agentGroups();
+  const tabs = await chrome.tabs.query({});
   for (const owner of ownership.owners) {
-    for (const id of [...owner.tabs, owner.current])
-      if (id !== undefined && !grouped.includes(id)) removeTab(owner, id);
+    const kept = tabs.filter((tab) => groups.includes(tab.groupId) || isResting(owner, tab)).map((tab) => tab.id);
+    for (const id of [...owner.tabs, owner.current]) if (id !== undefined && !kept.includes(id)) removeTab(owner, id);
   }
   return ownership.owners.filter((owner) => owner.tabs.length > 0);
 }
@@ -126,6 +138,7 @@ function removeTab(owner: Owner, tabId: number): void {
   const opener = owner.openers?.[tabId];
   delete owner.openers?.[tabId];
   delete owner.given?.[tabId];
+  delete owner.resting?.[tabId];
   owner.tabs = owner.tabs.filter((id) => id !== tabId);
   if (owner.current !== tabId) return;
   // After a popup, its opener becomes current. Picking any other tab would be a guess at where the next action belongs.
@@ -145,6 +158,8 @@ export async function replaceTab(newId: number, oldId: number): Promise<void> {
     owner.tabs = owner.tabs.map((id) => (id === oldId ? newId : id));
     owner.takenBack = owner.takenBack?.map((id) => (id === oldId ? newId : id));
     if (owner.given?.[oldId]) owner.given[newId] = owner.given[oldId];
+    delete owner.given?.[oldId];
+    if (owner.resting?.[oldId]) owner.resting[newId] = owner.resting[oldId];
     if (owner.current === oldId) owner.current = newId;
   }
   await save();

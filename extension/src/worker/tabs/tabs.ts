@@ -8,6 +8,7 @@ import { giveUsersTab, putBack } from './given-tabs';
 import { addToGroup } from './group';
 import { detachWhenIdle } from './idle';
 import {
+  agentGroups,
   changeOwner,
   forgetOwner,
   forgetTab,
@@ -19,6 +20,7 @@ import {
   ownerOfCaller,
   ownerOfTab,
 } from './owners';
+import { restsUnvisited } from './resting';
 import { tabStateOf, tabStates } from './tab-state';
 import { restoreUserFocus } from './user-focus';
 
@@ -177,16 +179,17 @@ export async function adoptPopup(openerId: number, tabId: number, url: string): 
 export async function releaseCaller(caller: string): Promise<void> {
   const owner = await ownerOfCaller(caller);
   await forgetOwner(caller);
-  const groups = ((await chrome.tabGroups?.query({ title: GROUP }).catch(ignore)) ?? []).map((group) => group.id);
-  for (const id of owner?.tabs ?? []) {
+  if (!owner) return;
+  const groups = await agentGroups();
+  for (const id of owner.tabs) {
     const tab = await chrome.tabs.get(id).catch(ignore);
     const state = tabStates.get(id);
     state?.writes.dropHeld();
     state?.writes.leaveToUser();
-    const place = owner?.given?.[id];
+    const place = owner.given?.[id];
     if (place) await putBack(id, place).catch(ignore);
-    if (!tab || place || !groups.includes(tab.groupId)) continue;
-    // The browser keeps a group whose last tab closes, but not one that was emptied.
+    if (!tab || place || !(groups.includes(tab.groupId) || restsUnvisited(owner, tab))) continue;
+    // The browser may save a group whose last tab closes, but not one that was emptied.
     await chrome.tabs.ungroup(id).catch(ignore);
     if (!tab.active && !state?.hasDraft && !state?.dialog) chrome.tabs.remove(id).catch(ignore);
   }
