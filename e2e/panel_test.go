@@ -107,9 +107,10 @@ func TestTheSidePanel(t *testing.T) {
 		other.Type(`textbox "Gift note"`, "for Ada").Match(`Typed`)
 		panel.Shows(`Claude Desktop\s+Stopped`)
 		keepPictures(t, panel, "panel-stopped")
-		if text := panel.Text(); strings.Contains(text, "Approve once") || strings.Contains(text, "Script\n") {
-			t.Errorf("its work is still there:\n%s", text)
-		}
+		desktop.Eventually(t, "its work to leave the panel", func() bool {
+			text := panel.Text()
+			return !strings.Contains(text, "Approve once") && !strings.Contains(text, "Script\n")
+		})
 		panel.Click("Let it go on")
 		panel.Shows(`Claude Desktop\s+(Idle|Working)`)
 		agent.Must("browser_snapshot", nil)
@@ -117,7 +118,7 @@ func TestTheSidePanel(t *testing.T) {
 	})
 
 	run("it answers requests, with no window", func(t *testing.T, d *desktop.Desktop, agent *desktop.Agent, panel desktop.Page) {
-		agent.Open(expensesPage)
+		tab := agent.Open(expensesPage).Outcome.Tab
 		remove := desktop.Args{"target": agent.Ref(`button "Row 7"`)}
 		reply := agent.Go("browser_click", remove)
 		panel.Shows(`Claude Desktop asks for approval`, `Request\s+DELETE http://127\.0\.0\.1:\d+/api/expenses/7`, `Waiting for you`)
@@ -133,6 +134,15 @@ func TestTheSidePanel(t *testing.T) {
 		if len(d.User().Find("/approval.html")) > 0 {
 			t.Error("a window opened beside the panel")
 		}
+		isInFront := func() bool {
+			return d.User().Chrome(`chrome.tabs.get(%v).then((tab) => tab.active)`, tab).String() == "true"
+		}
+		if isInFront() {
+			t.Error("the tab came forward by itself")
+		}
+		keepPictures(t, panel, "panel-handover")
+		panel.Click("Go to the tab")
+		desktop.Eventually(t, "the tab to come forward", isInFront)
 		panel.Click("Done")
 		reply().Match(`handed the tab back`)
 	})

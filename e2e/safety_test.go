@@ -63,7 +63,7 @@ func TestSafety(t *testing.T) {
 		{"an upload is approved though its input is made anew", uploadIsApproved},
 		{"the user's tab needs leave once", usersTabNeedsLeave},
 		{"a checkpoint takes no always", checkpointTakesNoAlways},
-		{"a handover shows the tab and resumes", handoverResumes},
+		{"a handover asks and resumes", handoverResumes},
 		{"grants and the pause outlast a restart", grantsAndPauseLast},
 		{"Cancel on the debugging bar pauses", cancelPauses},
 		{"sites mode asks once for each site", sitesModeAsksOnce},
@@ -168,8 +168,8 @@ func handoverResumes(t *testing.T, d *desktop.Desktop) {
 	}
 	opened := agent.Open(`<form><input aria-label="Email"><input type="password" aria-label="Password"><button>Sign in</button></form>`).Match("browser_handover")
 	id := isPending(t, agent.Call("browser_handover", desktop.Args{"reason": "Please sign in"}))
-	if active := d.User().Chrome(`chrome.tabs.get(%v).then((tab) => tab.active)`, opened.Outcome.Tab).String(); active != "true" {
-		t.Error("the tab was not brought forward")
+	if active := d.User().Chrome(`chrome.tabs.get(%v).then((tab) => tab.active)`, opened.Outcome.Tab).String(); active != "false" {
+		t.Error("the tab was brought forward")
 	}
 	d.MustRun("approvals").Match("Please sign in")
 	d.User().Eval(opened.Outcome.URL, `location = %v`, agent.Site.Page(`<h1>Your inbox</h1><script>say('in')</script>`))

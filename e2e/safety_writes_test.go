@@ -355,7 +355,7 @@ func readOnlySite(r *writeRig) {
 		<form method="post" action="/items" target="_blank"><button id="blank">Next</button></form>`)
 	r.Refused("browser_click", on("#go")).Match(`POST /items/7/star was not sent.*read-only`)
 	r.Refused("browser_click", on("a")).Match(`read-only.*deleting`)
-	r.Call("browser_click", on("#blank"))
+	r.Call("browser_click", on("#blank")).Match(`posts to a new tab was not sent`)
 	r.shutOutDebugger()
 	r.click().Match(`every write of this page is blocked`)
 	r.got()

@@ -33,6 +33,8 @@ type Approval struct {
 	URL     string           `json:"url"`
 	Client  string           `json:"client"`
 	Caller  string           `json:"caller"`
+	// HandoverTab is the tab that a handover asks the user to go to. A task with another server's browser has none.
+	HandoverTab int `json:"handoverTab,omitempty"`
 	// Screenshot is the path of a PNG file, or empty.
 	Screenshot string `json:"screenshot"`
 	// Always words the grant that "always" would make. It is empty where that answer is not offered.

@@ -79,7 +79,8 @@ type Facts struct {
 	Multiline bool `json:"multiline,omitempty"`
 	// IsCode is true for a code editor.
 	IsCode bool `json:"isCode,omitempty"`
-	// Sensitive is "password", "card" or "code" for a field whose value is masked.
+	// Sensitive is "password", "card" or "code" for a field whose value is masked, or "private" for one that the user
+	// typed into during a handover.
 	Sensitive string `json:"sensitive,omitempty"`
 	// Checked is set for whatever can be ticked.
 	Checked *bool `json:"checked,omitempty"`

@@ -8,7 +8,7 @@ const (
 	MethodTab        Method = "tab"        // TabRequest → Tab
 	MethodTabs       Method = "tabs"       // → []Tab
 	MethodClose      Method = "close"      // → PageReport
-	MethodShow       Method = "show"       // Show → Tab
+	MethodShow       Method = "show"       // Show → Shown
 	MethodNavigate   Method = "navigate"   // Navigation → PageReport
 	MethodSnapshot   Method = "snapshot"   // SnapshotRequest → PageReport
 	MethodFind       Method = "find"       // FindRequest → PageReport
@@ -59,9 +59,15 @@ type TabRequest struct {
 	Adopt  bool `json:"adopt,omitempty"`
 }
 
-// Show brings a tab to the front for the user, or gives the front back.
+// Show begins a handover or, with Front false, ends it. The tab comes forward only when the user goes to it.
 type Show struct {
 	Front bool `json:"front"`
+}
+
+// Shown says how a handover ended.
+type Shown struct {
+	// LoginGone is true if it ended by itself, and not because the user pressed Done.
+	LoginGone bool `json:"loginGone,omitempty"`
 }
 
 // Reporting says how much an action or a navigation waits for and tells.

@@ -52,9 +52,17 @@ func (t *Tab) Follow(ctx context.Context, id int) error {
 	return t.describe(ctx, protocol.TabRequest{Select: true})
 }
 
-// Show brings the tab in front of the user, or with false gives the front back.
-func (t *Tab) Show(ctx context.Context, front bool) error {
-	return t.request(ctx, protocol.MethodShow, protocol.Show{Front: front}, nil)
+// BeginHandover offers the tab to the user. Once they go to it, it is closed to every caller until the handover ends.
+func (t *Tab) BeginHandover(ctx context.Context) error {
+	return t.request(ctx, protocol.MethodShow, protocol.Show{Front: true}, nil)
+}
+
+// EndHandover takes the tab back, and reports whether the handover had ended because the login was gone.
+func (t *Tab) EndHandover(ctx context.Context) (loginGone bool) {
+	var shown protocol.Shown
+	// The handover is over even if the user has closed the tab.
+	_ = t.request(ctx, protocol.MethodShow, protocol.Show{}, &shown)
+	return shown.LoginGone
 }
 
 // Admit asks the gate whether the caller may see the page that the tab shows.

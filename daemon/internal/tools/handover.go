@@ -18,7 +18,7 @@ type handoverArgs struct {
 func (d *Deps) handoverTools() []dispatch.Tool {
 	return []dispatch.Tool{{
 		Name:        "browser_handover",
-		Description: "Show the tab to the user and wait while they do a login, code or CAPTCHA.",
+		Description: "Ask the user to take the tab for a login, code or CAPTCHA, and wait.",
 		InputSchema: PageSchema(Properties{"reason": `{"type":"string","minLength":1,"maxLength":500}`}, "reason"),
 		Toolset:     dispatch.SetAct,
 		Gating:      dispatch.GateSites,
@@ -31,20 +31,26 @@ func (d *Deps) handoverTools() []dispatch.Tool {
 }
 
 func (d *Deps) handOver(ctx context.Context, call dispatch.Call, tab *browser.Tab, reason string) (dispatch.Result, error) {
+	isOffered := false
 	state, err := d.Gate.Ask(ctx, call, approvals.Question{
-		Key:    approvals.HandoverKey(tab.ID),
-		Kind:   protocol.AskHandover,
-		Action: "Take over: " + render.Quote(reason),
-		Reason: "These are the agent's words. Check the tab's address before you enter anything, and say when you are done.",
-		URL:    tab.URL,
-		Show:   func(ctx context.Context) error { return showToUser(ctx, tab) },
+		Key:         approvals.HandoverKey(tab.ID),
+		Kind:        protocol.AskHandover,
+		Action:      "Take over: " + render.Quote(reason),
+		Reason:      "These are the agent's words. Check the tab's address before you enter anything, and say when you are done.",
+		URL:         tab.URL,
+		HandoverTab: tab.ID,
+		Show: func(ctx context.Context) error {
+			isOffered = true
+			return offerToUser(ctx, tab)
+		},
 	})
+	handedBack := "The user says that they are done, and has handed the tab back."
+	// A question that is pending, even while Pillion is paused, keeps the tab with the user.
+	if (isOffered || err == nil) && state.Status != protocol.ApprovalPending && tab.EndHandover(ctx) {
+		handedBack = "The login has gone from the page, so the tab is yours again."
+	}
 	if err != nil {
 		return dispatch.Result{}, err
-	}
-	if state.Status != protocol.ApprovalPending {
-		// The handover is over even if the user has closed the tab or moved on.
-		_ = tab.Show(ctx, false)
 	}
 	if state.Status != protocol.ApprovalApproved {
 		return dispatch.Result{}, &protocol.Error{Code: protocol.CodeHeld, Message: unfinishedHandover(state), Approval: &state}
@@ -57,13 +63,11 @@ func (d *Deps) handOver(ctx context.Context, call dispatch.Call, tab *browser.Ta
 	return render.Reply(handedBack, report), nil
 }
 
-const handedBack = "The user says that they are done, and has handed the tab back."
-
-func showToUser(ctx context.Context, tab *browser.Tab) error {
+func offerToUser(ctx context.Context, tab *browser.Tab) error {
 	if err := tab.Admit(ctx); err != nil {
 		return err
 	}
-	return tab.Show(ctx, true)
+	return tab.BeginHandover(ctx)
 }
 
 func pageAfterHandover(ctx context.Context, tab *browser.Tab) (*render.Report, error) {
@@ -80,6 +84,6 @@ func unfinishedHandover(state protocol.ApprovalState) string {
 	case protocol.ApprovalExpired:
 		return "Handover expired: the user did not answer within ten minutes. Call browser_handover to ask again."
 	default:
-		return fmt.Sprintf("Handover pending: the user has the tab, and has not yet said that they are done (request %s). Call browser_handover again to go on waiting.", state.ID)
+		return fmt.Sprintf("Handover pending: the user has been asked to take the tab, and has not yet said that they are done (request %s). Call browser_handover again to go on waiting.", state.ID)
 	}
 }

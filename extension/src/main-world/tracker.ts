@@ -335,6 +335,17 @@ export function installTracker(channel: string, atLoad: boolean): void {
     });
     return result;
   });
+  // The page script cancels this event if it has the tab opened in the background.
+  const mayOpen = (source: EventTarget, detail?: string): boolean =>
+    source.dispatchEvent(new CustomEvent(`${channel}:open`, { cancelable: true, detail }));
+  wrap(HTMLFormElement.prototype, 'submit', (call, args, self) =>
+    self instanceof HTMLFormElement && !mayOpen(self) ? undefined : call(args),
+  );
+  wrap(window, 'open', (call, args) => {
+    const [url = '', target, features = ''] = args.map((arg) => String(arg ?? ''));
+    const isDetachedTab = /^(_blank)?$/i.test(target ?? '') && /^([\s,]*no(opener|referrer))+\s*$/i.test(features);
+    return url && isDetachedTab && !mayOpen(window, JSON.stringify([url, features])) ? null : call(args);
+  });
   // The browser's print dialog would block the tab until the user came.
   wrap(window, 'print', () => {
     printed = true;

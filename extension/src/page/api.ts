@@ -13,6 +13,7 @@ import { isPdf } from './dom/flat-tree';
 import { needsUser } from './dom/login';
 import { awaitChange, stopObserving } from './dom/mutations';
 import { secrets } from './dom/secrets';
+import { handoverApi } from './handover';
 import { learnSecrets } from './locators/evaluate';
 import { queries } from './queries';
 import { locateFrame, readLocator } from './read/locator-reads';
@@ -41,6 +42,7 @@ import { awaitText } from './wait-for-text';
 export const api = {
   ...actionApi,
   ...pointerProbe,
+  ...handoverApi,
   resolve,
   readLocator,
   locateFrame,

@@ -3,6 +3,7 @@ import type { Error as Failure, SiteRules } from '../shared/protocol';
 import { messageOf, Refusal } from '../shared/refusal';
 import { isAllowed } from '../shared/sites';
 import { setChooser } from './actions/files';
+import { sendNewTabsTo } from './actions/new-tabs';
 import { channel } from './actions/tracker-channel';
 import { api, type PageApi, stopWatching } from './api';
 import { otherNumbersIn } from './dom/card-numbers';
@@ -82,6 +83,7 @@ async function answer(call: PageCall): Promise<PageAnswer> {
 function serve(port: chrome.runtime.Port): void {
   let isOpen = true;
   const stopListening = listenForMasking((masking) => port.postMessage({ masking }));
+  sendNewTabsTo((newTab) => port.postMessage({ newTab }));
   port.onDisconnect.addListener(() => {
     isOpen = false;
     stopListening();

@@ -170,6 +170,7 @@ export interface Approval {
   url: string;
   client: string;
   caller: string;
+  handoverTab?: number;
   screenshot: string;
   always?: string;
   allows?: string;
@@ -789,6 +790,10 @@ export interface TabRequest {
 
 export interface Show {
   front: boolean;
+}
+
+export interface Shown {
+  loginGone?: boolean;
 }
 
 export interface Reporting {

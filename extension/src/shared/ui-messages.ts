@@ -81,3 +81,6 @@ export function siteOf(url: string): string {
 }
 
 export const APPROVAL_WINDOW = { width: 460, height: 720 };
+
+/** The one message that the worker takes from a web page's tab: the user has pressed Done there. */
+export const HANDOVER_DONE = 'handover done';

@@ -47,9 +47,12 @@ export function answerButtons(approval: Approval, offerAlways: boolean): HTMLEle
     return made;
   };
   const handover = approval.kind === AskHandover;
+  const { handoverTab } = approval;
   return el(
     'div',
     { className: 'answers' },
+    handoverTab !== undefined &&
+      el('button', { className: 'wide', onclick: () => askOrAlert({ goTo: handoverTab }) }, 'Go to the tab'),
     button(handover ? 'Decline' : 'Deny', '', false),
     button(handover ? 'Done' : 'Approve once', 'primary', true),
     approval.allows &&

@@ -20,6 +20,7 @@ import { completeReport, printToPdf } from './actions/report';
 import { callPage } from './frames/call-page';
 import { TOP } from './frames/frame';
 import { resolve } from './frames/frame-tree';
+import { beginHandover, endHandover, refuseDuringHandover } from './handover';
 import { notify } from './link/link';
 import { maskFacts, maskSecrets } from './masking';
 import { locate } from './reading/locate';
@@ -35,7 +36,6 @@ import { ownerOfCaller } from './tabs/owners';
 import { rejoinGroup } from './tabs/resting';
 import { tabStateOf } from './tabs/tab-state';
 import { findTab, listTabs, tabFor } from './tabs/tabs';
-import { showTab } from './tabs/user-focus';
 
 const RELOAD_MS = 20_000;
 const PREPARE_MS = 1000;
@@ -97,10 +97,7 @@ const TAB_HANDLERS: Record<string, Handler> = {
   snapshot: (ctx, data: SnapshotRequest) => read(ctx, () => snapshot(ctx, data)),
   find: (ctx, data) => read(ctx, () => find(ctx, data)),
   pdf: savePdf,
-  show(ctx, { front }: Show) {
-    if (front) ctx.tab.writes.leaveToUser();
-    return showTab(ctx.tab, front);
-  },
+  show: ({ tab }, { front }: Show) => (front ? beginHandover(tab) : endHandover(tab)),
 };
 
 /** Attaching to a discarded tab would hang, so it is loaded again first. */
@@ -123,6 +120,7 @@ async function handleInTab(method: string, scope: Scope, data: unknown, signal: 
     );
   const tab = await tabFor(scope, true);
   const state = tabStateOf(tab.id ?? 0);
+  if (method !== 'show') refuseDuringHandover(state);
   const ctx = new CallContext(state, scope, signal);
   state.scope = scope;
   state.address = tab.url ?? '';
@@ -146,6 +144,8 @@ async function handleInTab(method: string, scope: Scope, data: unknown, signal: 
       await ctx.guard(state.writes.prepare(method === 'navigate'), PREPARE_MS).catch(ignore);
     const answer = await handler(ctx, (data ?? {}) as never, tab.url ?? '');
     if (state.isTakenBack) throw takenBack(state.tabId);
+    // The user may have gone to the tab while a read was waiting. An action's outcome must still be told.
+    if (!/^(show|act|navigate|close|send_held)$/.test(method)) refuseDuringHandover(state);
     // Facts are masked already, except for the copy that the gate judges.
     const isForGate = method === 'resolve' || (method === 'query' && (data as Query).unmasked);
     return isForGate ? answer : maskSecrets(answer, state.address);

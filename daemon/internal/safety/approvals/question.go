@@ -100,6 +100,8 @@ type Question struct {
 	Concerns []Concern
 	// Tab is set when the question is about the page that a tab shows now.
 	Tab int
+	// HandoverTab is the tab that a handover asks the user to go to.
+	HandoverTab int
 }
 
 // HandoverKey is the Key of a handover in a tab. It leaves out the reason, which a model rewords

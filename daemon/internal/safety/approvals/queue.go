@@ -93,7 +93,7 @@ func (q *Queue) Raise(ctx context.Context, caller dispatch.Caller, question Ques
 	return q.add(&Ticket{key: question.Key, state: question.State, concerns: question.Concerns, routine: caller.Routine, tab: question.Tab, Approval: protocol.Approval{
 		Kind: cmp.Or(question.Kind, protocol.AskApproval), Action: question.Action, Reason: question.Reason, Detail: question.Detail, URL: question.URL,
 		Evidence: question.Evidence, Details: question.Details, Request: question.Request,
-		Client: caller.Name, Caller: caller.ID, Always: always, Allows: allows,
+		Client: caller.Name, Caller: caller.ID, Always: always, Allows: allows, HandoverTab: question.HandoverTab,
 	}}, question.picture(ctx))
 }
 

@@ -12,6 +12,7 @@ import { counts, flushMutations, setActing } from '../dom/mutations';
 import { ALIGNMENTS, hitTest, scrollTo } from '../targets/hit-test';
 import { elementOf } from '../targets/refs';
 import { awaitLongPress } from './drag-watch';
+import { NewTabWatch } from './new-tabs';
 import { type ActionResult, type InputPoint, PageAction } from './page-action';
 import { type PageBefore, type SettleRequest, settle } from './settle';
 import { insertText, type KeyFacts, keyEvents, pointerEvents } from './synthetic-input';
@@ -27,6 +28,7 @@ interface ActionState {
   /** From before the first action whose changes have yet to be reported. */
   appearance?: Appearance;
   clipboard?: ClipboardWatch;
+  newTabs?: NewTabWatch;
 }
 
 let state: ActionState = {
@@ -62,6 +64,7 @@ const hasNewElements = (): boolean => counts.elements !== state.before.counts.el
 function finish(): (ActionResult & { copied?: string }) | undefined {
   const result = state.action && { ...state.action.end(), copied: state.clipboard?.end() };
   state.action = undefined;
+  state.newTabs?.end();
   askTracker('disarm');
   setActing(false);
   navigation?.removeEventListener('navigate', noteDownload);
@@ -100,7 +103,9 @@ export const actionApi = {
       new Appearance(action?.inputPoint.scrolled ? action.element : undefined);
     state.clipboard?.end();
     const clipboard = action && new ClipboardWatch(`${channel.name}:copied`, action.element);
-    state = { action, before, appearance, clipboard, isDiffDeferred: true, isDownloading: false };
+    state.newTabs?.end();
+    const newTabs = action && new NewTabWatch();
+    state = { action, before, appearance, clipboard, newTabs, isDiffDeferred: true, isDownloading: false };
     navigation?.addEventListener('navigate', noteDownload);
     setActing(true);
     action?.startMonitoring();

@@ -33,6 +33,10 @@ export const MUST_SIGN_IN =
   please log in, please sign in, please login, login required, sign in required, bitte melden sie sich an, veuillez vous connecter,
   请先登录, ログインしてください`);
 
+const LOGIN_STEP =
+  wordList(`two factor, two step, 2 step, 2fa, mfa, otp, sso, saml, oauth*, verif*, authenticat*, authoriz*, authoris*, consent, challenge,
+  passkey, security key, check your, choose an account, stay signed in`);
+
 const STORES =
   wordList(`save, add, update, apply, create, change, test, install, speichern, hinzufügen, enregistrer, ajouter,
   guardar, añadir, salvar, salva, opslaan, zapisz, сохранить, добавить, 保存, 저장`);
@@ -62,6 +66,20 @@ export function needsUser(): 'captcha' | 'code' | 'login' | undefined {
   if (empty.some((field) => sensitivityOf(field) === 'code')) return 'code';
   const passwords = empty.filter((field) => sensitivityOf(field) === 'password' && field.matches('[type=password]'));
   return passwords.length === 1 && isLogin(passwords[0] as HTMLInputElement) ? 'login' : undefined;
+}
+
+/**
+ * 'asking' while the page has a field or a widget for the user, filled in or not. 'between' for a step with neither,
+ * such as one that asks for the name alone or waits for a phone.
+ */
+export function loginStage(): 'asking' | 'between' | undefined {
+  const asks = (field: Element): boolean =>
+    isVisible(field) &&
+    (sensitivityOf(field) === 'code' || (sensitivityOf(field) === 'password' && isLogin(field as HTMLInputElement)));
+  if (queryObserved(CAPTCHAS).some(isVisible) || queryObserved('input').slice(0, 60).some(asks)) return 'asking';
+  const heading = queryVisible('h1')[0]?.textContent.slice(0, 200) ?? '';
+  const words = plainWords(`${document.title} ${location.pathname} ${heading}`);
+  return [SIGN_IN, LOGIN_STEP, BOT_CHECK].some((list) => list.test(words)) ? 'between' : undefined;
 }
 
 /** Looser than the CAPTCHA test above, so it is only for a page or layer that shows little else. */

@@ -6,7 +6,7 @@ import { drawnText, editableCode, surfaceOf } from './drawn-editors';
 import { collapseSpace, isField, labelsOf, renderedText } from './flat-tree';
 import { captionOf, splitBoxesOf } from './split-boxes';
 
-export type Sensitivity = 'password' | 'card' | 'code';
+export type Sensitivity = 'password' | 'card' | 'code' | 'private';
 
 const BY_WORDS: [Sensitivity, RegExp][] = [
   [
@@ -25,6 +25,8 @@ const BY_WORDS: [Sensitivity, RegExp][] = [
 
 // A field stays sensitive after a "show password" button has changed its type.
 const sensitiveFields = new WeakMap<Element, Sensitivity>();
+/** Only these fields are masked, and not their values elsewhere: a user's name is in half of a site's addresses. */
+const typedByUser = new WeakSet<Element>();
 /** The values of this document's sensitive fields. */
 export const secrets = new SecretStore(256);
 /** The page script's connections to the worker. */
@@ -87,10 +89,16 @@ export function namesSecret(words: string): boolean {
 }
 
 export function sensitivityOf(element: Element): Sensitivity | undefined {
-  if (!isField(element)) return sensitiveFields.get(element);
+  const otherwise = typedByUser.has(element) ? 'private' : undefined;
+  if (!isField(element)) return sensitiveFields.get(element) ?? otherwise;
   const kind = sensitiveFields.get(element) ?? classifyAsBox(element) ?? classify(element);
   if (kind) markSensitive(element, kind);
-  return kind;
+  return kind ?? otherwise;
+}
+
+/** For a field that the user typed into during a handover. */
+export function markTypedByUser(element: Element): void {
+  typedByUser.add(element);
 }
 
 export function markSensitive(element: Element, kind: Sensitivity): void {

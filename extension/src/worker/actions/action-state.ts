@@ -26,7 +26,7 @@ export class ActionState {
   /** Where the tab's last input went. Answering a dialog and observing continue in that frame. */
   inputFrame = TOP;
   /** Where the user was at the start, to return them there if the page opens a tab. */
-  userFocus?: Promise<UserFocus>;
+  userFocus?: Promise<UserFocus | undefined>;
 
   /** The parts of the report that are known so far. */
   readonly report: Partial<PageReport> = {};

@@ -53,6 +53,8 @@ export async function completeReport(ctx: CallContext, part: Partial<PageReport>
     late.unshift({ added: true, node: { role: 'page', text: `loaded anew at ${tab.url}` } });
   }
   state.reportedCommits = state.commitsOf(TOP);
+  if (state.newTabWarning) ctx.warnings.push(state.newTabWarning);
+  state.newTabWarning = undefined;
   if (state.isCrashed) ctx.warnings.push('the tab crashed. Use browser_navigate to load the page again.');
   const current = tab ? undefined : (await ownerOfCaller(ctx.scope.caller))?.current;
   return {

@@ -34,6 +34,8 @@ const WITHOUT_REFS = new Set<keyof PageApi>([
   'watchForPointer',
   'hasSeenPointer',
   'listenForFrameTokens',
+  'handoverStage',
+  'endHandover',
   'startRecording',
   'stopRecording',
 ]);

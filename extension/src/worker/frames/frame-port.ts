@@ -1,6 +1,7 @@
 // The connection to one document's page script. It is a port because a pending executeScript call holds back
 // the page's load event.
 import type { PageAnswer, PageCall } from '../../page/main';
+import type { NewTabRequest } from '../../shared/new-tab';
 import { NoticeOtherNumbers } from '../../shared/protocol';
 import type { MaskingNotice } from '../../shared/secrets';
 import { notify } from '../link/link';
@@ -11,6 +12,13 @@ interface PageMessage {
   id: number;
   answer: PageAnswer;
   masking?: MaskingNotice;
+  newTab?: NewTabRequest;
+}
+
+let openNewTab: ((openerId: number, request: NewTabRequest) => void) | undefined;
+
+export function onNewTabRequest(listener: typeof openNewTab): void {
+  openNewTab = listener;
 }
 
 /** The document has no page script, so the call was not delivered. */
@@ -24,7 +32,8 @@ export class FramePort {
 
   constructor(tabId: number, frameId: number) {
     this.port = chrome.tabs.connect(tabId, { frameId });
-    this.port.onMessage.addListener(({ id, answer, masking }: PageMessage) => {
+    this.port.onMessage.addListener(({ id, answer, masking, newTab }: PageMessage) => {
+      if (newTab) openNewTab?.(tabId, newTab);
       if (masking?.secret) rememberSecret(masking.secret);
       if (masking?.otherNumbers) notify(NoticeOtherNumbers, masking.otherNumbers);
       this.waiting.get(id)?.resolve(answer);

@@ -35,6 +35,11 @@ function masked(headers: Record<string, string>): Record<string, string> {
   );
 }
 
+/** A request as it may be logged while the user has the tab: with no body and no query. */
+export function withoutUserInput(request: Protocol.Network.Request): Protocol.Network.Request {
+  return { ...request, url: request.url.replace(/\?.*/s, ''), headers: {}, postData: undefined, postDataEntries: [] };
+}
+
 export function summary({ index, method, url, type, status, failure }: Request): Request {
   return { index, method, url, type, status, failure };
 }

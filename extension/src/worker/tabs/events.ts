@@ -2,6 +2,7 @@
 import { NoticeCancelled, NoticeEvent, NoticeWritesGone, type PageEvent } from '../../shared/protocol';
 import { isAllowed } from '../../shared/sites';
 import { type EventHandlers, onDebuggerEvents } from '../cdp/events';
+import { serveLaunchPage } from '../cdp/launch-page';
 import { closeDialog } from '../cdp/page';
 import { startFrame, startWorker } from '../cdp/paused-requests';
 import { passFileInputToPageScript } from '../cdp/runtime';
@@ -9,13 +10,12 @@ import { injectEarly } from '../frames/call-page';
 import { TOP } from '../frames/frame';
 import { notify } from '../link/link';
 import { maskSecrets } from '../masking';
-import { summary } from '../network/network-log';
+import { summary, withoutUserInput } from '../network/network-log';
 import { ignore } from '../signal';
 import { factsOf, isWrite } from '../writes/facts';
 import { noteDownloadChange } from './downloads';
 import { forgetTab, replaceTab } from './owners';
 import { type TabState, tabStates } from './tab-state';
-import { adoptPopup } from './tabs';
 
 /** How long the browser may take to start a navigation that the page has asked for. */
 const EXPECT_MS = 600;
@@ -80,15 +80,18 @@ const DEBUGGER_EVENTS: EventHandlers<TabState> = {
   contextDestroyed: (tab, event, sessionId) => tab.debugger.removeContexts(sessionId, event.executionContextId),
   contextsCleared: (tab, _, sessionId) => tab.debugger.removeContexts(sessionId),
   consoleCalled(tab, event, sessionId) {
+    if (tab.handover?.isWithUser) return;
     tab.console.addCall(event, tab.debugger.originOf(event.executionContextId, sessionId));
   },
   exceptionThrown(tab, event, sessionId) {
+    if (tab.handover?.isWithUser) return;
     const { executionContextId, url = '' } = event.exceptionDetails;
     const origin = tab.debugger.originOf(executionContextId, sessionId) || url;
     tab.console.addException(event, origin);
     emit(tab, 'page:error', origin, { message: tab.console.entries.at(-1)?.text });
   },
   requestStarted(tab, event, sessionId) {
+    if (tab.handover?.isWithUser) event.request = withoutUserInput(event.request);
     const entry = tab.network.started(event, tab.action.isRunning ? tab.action.id : undefined, sessionId);
     if (entry && isWrite(entry.method))
       entry.write ??= { ...factsOf(event.request, event.type), cause: tab.writes.cause };
@@ -105,7 +108,8 @@ const DEBUGGER_EVENTS: EventHandlers<TabState> = {
     tab.writes.requestFailed(requestId);
   },
   requestPaused(tab, event, sessionId) {
-    if (tab.debugger.isAttached) tab.writes.requestPaused({ ...event, sessionId });
+    if (tab.launchPolicies) serveLaunchPage(tab.debugger, event, tab.launchPolicies);
+    else if (tab.debugger.isAttached) tab.writes.requestPaused({ ...event, sessionId });
   },
   socketOpened: (tab, { requestId }) => tab.writes.sockets.add(requestId),
   // A socket that was opened before the debugger attached shows only by its messages.
@@ -215,9 +219,6 @@ function watchNavigations(): void {
   for (const event of [webNavigation.onReferenceFragmentUpdated, webNavigation.onHistoryStateUpdated]) {
     onNavigation(event, (tab) => tab.action.expected.delete('navigation'));
   }
-  webNavigation.onCreatedNavigationTarget.addListener(
-    ({ sourceTabId, tabId, url }) => void adoptPopup(sourceTabId, tabId, url),
-  );
 }
 
 async function onTabRemoved(tabId: number): Promise<void> {

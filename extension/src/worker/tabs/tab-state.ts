@@ -9,7 +9,6 @@ import { NetworkLog } from '../network/network-log';
 import { Signal } from '../signal';
 import { WriteGuard } from '../writes/write-guard';
 import { ConsoleLog } from './console-log';
-import type { Handover } from './user-focus';
 
 export interface TrackedDownload {
   url: string;
@@ -20,6 +19,13 @@ export interface TrackedDownload {
   /** The id in chrome.downloads, once it has been found there. */
   id?: number;
   reportedState?: string;
+}
+
+export interface Handover {
+  /** The question that asks for it, once the daemon has told of that. */
+  approvalId?: string;
+  /** True from when the user first has the tab in front. No agent can read or use it from then on. */
+  isWithUser: boolean;
 }
 
 export class TabState {
@@ -44,8 +50,12 @@ export class TabState {
   takenFrom?: string;
   /** Set for a tab that a page opened, and which may therefore close itself. */
   opener?: TabState;
-  /** Set while the tab is handed over to the user. */
+  /** Set while the tab loads its launch page, to the headers that the page is served with. */
+  launchPolicies?: [name: string, value: string][];
+  /** Set while the user is asked to take the tab over. */
   handover?: Handover;
+  /** True if the last handover ended because the login had gone. */
+  hasLoginGone = false;
   /** True when the agent has typed into this document, so that closing it could lose something. */
   hasDraft = false;
   /** Set when the page has led to another program's address. The browser may then ask the user whether to open it. */
@@ -80,6 +90,8 @@ export class TabState {
   unreportedChanges: Change[] = [];
   /** Opened by the page, and not yet reported. */
   newTabs: number[] = [];
+  /** Why a tab that the page asked for was not opened, until that is reported. */
+  newTabWarning?: string;
   downloads: TrackedDownload[] = [];
 
   /** The running action, or else the last one. Before the first, it is one that never ran. */

@@ -6,7 +6,6 @@ import { ignore } from '../signal';
 import { takenBack } from './call-context';
 import { giveUsersTab, putBack } from './given-tabs';
 import { addToGroup } from './group';
-import { detachWhenIdle } from './idle';
 import {
   agentGroups,
   changeOwner,
@@ -22,12 +21,9 @@ import {
 } from './owners';
 import { restsUnvisited } from './resting';
 import { tabStateOf, tabStates } from './tab-state';
-import { restoreUserFocus } from './user-focus';
 
 const MAX_TABS = 100;
 const CACHE_MS = 25;
-/** A tab that opens this soon after an action counts as opened by it. */
-const LATE_POPUP_MS = 10_000;
 
 let opening: Promise<unknown> = Promise.resolve();
 
@@ -142,37 +138,6 @@ export async function listTabs(scope: Scope): Promise<Tab[]> {
   return (await chrome.tabs.query({}))
     .filter((tab) => !others.has(tab.id ?? 0))
     .map((tab) => describeTab(tab, scope, owner));
-}
-
-/**
- * Gives a tab that an action opened to the opener's owner, and returns the user to where they were.
- * openerId must come from webNavigation: the new tab's own openerTabId names the user's active tab.
- */
-export async function adoptPopup(openerId: number, tabId: number, url: string): Promise<void> {
-  const opener = tabStates.get(openerId);
-  if (!opener || opener.handover) return;
-  if (!opener.action.isRunning && performance.now() - opener.action.endedAt >= LATE_POPUP_MS) return;
-  const popup = tabStateOf(tabId);
-  popup.scope = opener.scope;
-  popup.opener = opener;
-  // Attach at once, or a dialog that the popup opens while loading could be neither seen nor answered.
-  void popup.debugger.attach().then(() => popup.writes.prepare(false).catch(ignore));
-  detachWhenIdle(popup, opener.scope?.idleDetachMs ?? 0);
-  if (/^https?:/.test(url)) popup.loading.set(0, { url, isCommitted: false, startedAt: performance.now() });
-  // A link that opens a tab only to download a file is the opener's download.
-  opener.downloads.push({ url, name: '', isGuess: true, noticedAt: Date.now() });
-  const owner = await ownerOfTab(openerId);
-  if (!owner) return;
-  await changeOwner(owner.caller, owner.client, (changed) => {
-    changed.tabs.push(tabId);
-    changed.openers = { ...changed.openers, [tabId]: openerId };
-  });
-  await restoreUserFocus(opener.action.userFocus);
-  opener.newTabs.push(tabId);
-  opener.action.expected.delete('tab');
-  opener.changed.fire();
-  const tab = await chrome.tabs.get(tabId).catch(ignore);
-  if (tab) await addToGroup(tabId, tab.windowId);
 }
 
 /** Closes the tabs of a caller that has left, except any that was the user's, is active or out of the group, or has a draft or a dialog. */

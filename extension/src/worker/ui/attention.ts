@@ -3,6 +3,7 @@
 import type { Approval, Panel } from '../../shared/protocol';
 import { type LinkState, PAUSED_BY_CANCEL, siteOf, summarise, whoAsks } from '../../shared/ui-messages';
 import { ignore } from '../signal';
+import { goToTab } from '../tabs/user-focus';
 import { showApprovalWindow } from './approval-window';
 
 const PAUSE_NOTICE = 'paused';
@@ -13,7 +14,11 @@ let isPauseAnnounced: boolean | undefined;
 let shownBadge = '';
 
 export function listenForNotifications(resume: () => unknown): void {
-  chrome.notifications.onClicked.addListener(showPanel);
+  chrome.notifications.onClicked.addListener((id) => {
+    const tabId = announced.get(id)?.handoverTab;
+    if (tabId) goToTab(tabId).catch(() => showApprovalWindow(true));
+    else showPanel(id);
+  });
   chrome.notifications.onButtonClicked.addListener((id) => id === PAUSE_NOTICE && resume());
 }
 

@@ -3,6 +3,7 @@
 import { type Command, NoticeCommand, NoticeObeyed, NoticePanel, type Obeyed, type Panel } from '../../shared/protocol';
 import { messageOf } from '../../shared/refusal';
 import type { UiMessage, UiReply, UiRequest, UiUpdate, View } from '../../shared/ui-messages';
+import { followQuestions } from '../handover';
 import { notify, onNotice } from '../link/link';
 import { pairWithCode, retryNow, startDaemon } from '../link/reconnect';
 import { linkState, onLinkState } from '../link/state';
@@ -11,6 +12,7 @@ import { giveUsersTab } from '../tabs/given-tabs';
 import { listOwners, onOwnersChanged } from '../tabs/owners';
 import { tabStates } from '../tabs/tab-state';
 import { takeBack } from '../tabs/take-back';
+import { goToTab } from '../tabs/user-focus';
 import { closeApprovalWindow, showApprovalWindow } from './approval-window';
 import { drawAttention, listenForNotifications } from './attention';
 
@@ -23,11 +25,13 @@ let lastCommand = 0;
 export function startUi(): void {
   onNotice(NoticePanel, (data) => {
     panel = data as Panel;
+    followQuestions(panel);
     changed();
   });
   onNotice(NoticeObeyed, (data) => waiting.get((data as Obeyed).id)?.(data as Obeyed));
   onLinkState(() => {
     panel = undefined;
+    if (linkState().phase === 'stopped') followQuestions({ approvals: [] });
     for (const [id, settle] of waiting) settle({ id, error: 'The link to Pillion dropped.' });
     if (pages.size > 0) reportPages();
     changed();
@@ -97,11 +101,6 @@ async function handle(request: UiRequest, page: chrome.runtime.Port): Promise<Pa
   else if ('start' in request) startDaemon();
   else await showApprovalWindow(true);
   return {};
-}
-
-async function goToTab(tabId: number): Promise<void> {
-  const tab = await chrome.tabs.update(tabId, { active: true });
-  if (tab) await chrome.windows.update(tab.windowId, { focused: true });
 }
 
 function setHidden(page: chrome.runtime.Port, isHidden: boolean): void {

@@ -35,7 +35,7 @@ interface GuardedTab {
   readonly network: NetworkLog;
   readonly changed: Signal;
   readonly scope?: Scope;
-  readonly handover?: object;
+  readonly handover?: { readonly isWithUser: boolean };
   readonly isClosed: boolean;
   readonly action: { readonly isRunning: boolean; isHeld: boolean };
 }
@@ -89,7 +89,7 @@ export class WriteGuard {
   }
 
   private get isLeftAlone(): boolean {
-    return this.isWithUser || this.tab.handover !== undefined;
+    return this.isWithUser || this.tab.handover?.isWithUser === true;
   }
 
   /**
