@@ -25,6 +25,8 @@ type Options struct {
 	// Extensions are folders of other extensions to load.
 	Extensions   []string
 	BrowserFlags []string
+	// Screen gives the browser real windows there. Without one it is headless.
+	Screen *Screen
 	// Env adds NAME=VALUE entries for pillion's processes.
 	Env []string
 }

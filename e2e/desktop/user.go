@@ -47,12 +47,16 @@ func (d *Desktop) StartProfile(folder string) User {
 		d.MustRun("install", "--user-data-dir", folder, "--no-service", "--no-clients")
 		d.installed = append(d.installed, folder)
 	}
+	// As on a real desktop, the browser does not inherit the shell's variables.
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PILLION_HOME=") })
+	if screen := d.options.Screen; screen != nil {
+		env = append(env, screen.env...)
+	}
 	browser, err := throwaway.Launch(context.Background(), throwaway.Options{
-		Profile: folder, Downloads: d.Files, Headless: os.Getenv("HEADED") == "", DeveloperMode: true,
+		Profile: folder, Downloads: d.Files, Headless: os.Getenv("HEADED") == "" && d.options.Screen == nil, DeveloperMode: true,
 		Extensions: append([]string{d.Home + "/extension"}, d.options.Extensions...),
 		Flags:      append(LoopbackOnly(), d.options.BrowserFlags...),
-		// As on a real desktop, the browser does not inherit the shell's variables.
-		Env: slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PILLION_HOME=") }),
+		Env:        env,
 	})
 	check(d.t, err)
 	d.browsers = append(slices.DeleteFunc(d.browsers, hasExited), browser)
