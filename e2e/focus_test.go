@@ -179,9 +179,7 @@ func TestTheUsersTyping(t *testing.T) {
 	// goToTab is the user's way from the approval window to the agent's tab, where Done then shows.
 	goToTab := func(w *typist, url string) {
 		w.user.ApprovalWindow().Click("Go to the tab")
-		desktop.Eventually(w.t, "Done in the tab", func() bool {
-			return w.user.Eval(url, `!!document.querySelector('html > :popover-open')`).String() == "true"
-		})
+		desktop.Eventually(w.t, "Done in the tab", func() bool { return showsDone(w.user, url) })
 		w.user.Eval(url, `$('name').focus()`)
 		desktop.Eventually(w.t, "keys to reach the tab", func() bool {
 			screen.Type(".", 0)()
@@ -316,4 +314,31 @@ func TestATabThatPillionOpensForAPage(t *testing.T) {
 			t.Errorf("%s: the site also got %q", test.name, <-requests)
 		}
 	}
+}
+
+func TestAHandoverOutlastsTheWorkerButNotTheDaemon(t *testing.T) {
+	d := desktop.New(t, desktop.Options{Policy: neverWait})
+	agent, user := d.Agent(t), d.User()
+	handOver := func() string {
+		opened := agent.Must("browser_tabs", desktop.Args{"action": "new", "url": agent.Site.Page(`<h1>Welcome</h1>`)}).Outcome
+		isPending(t, agent.Call("browser_handover", desktop.Args{"reason": "Please choose"}))
+		user.Chrome(`chrome.tabs.update(%v, {active: true})`, opened.Tab)
+		desktop.Eventually(t, "Done in the tab", func() bool { return showsDone(user, opened.URL) })
+		return opened.URL
+	}
+	url := handOver()
+	d.MustRun("stop")
+	desktop.Eventually(t, "Done to leave the tab", func() bool { return !showsDone(user, url) })
+	d.StartDaemon()
+	d.AwaitBrowsers(1)
+	agent.Must("browser_snapshot", nil).Match(`Welcome`)
+
+	handOver()
+	user.ApprovalWindow().Shows(`Please choose`)
+	user.RestartWorker()
+	agent.Refused("browser_snapshot", nil).Match(`user has this tab`)
+}
+
+func showsDone(user desktop.User, url string) bool {
+	return user.Eval(url, `!!document.querySelector('html > :popover-open')`).String() == "true"
 }

@@ -283,13 +283,7 @@ func TestTheSidePanel(t *testing.T) {
 		d.StartDaemon()
 		agent.Refused("browser_snapshot", nil).Match(`stopped you`)
 		panel.Shows(`Claude Desktop\s+Stopped`)
-		worker := d.User().Find(desktop.Worker)[0].ID
-		d.User().Chrome(`globalThis.isOld = true`)
-		_ = d.User().Send(t.Context(), "", "Target.closeTarget", desktop.Args{"targetId": worker}, nil)
-		desktop.Eventually(t, "a new worker", func() bool {
-			var answer struct{ Result struct{ Type string } }
-			return d.User().SendTo(desktop.Worker, "Runtime.evaluate", desktop.Args{"expression": "globalThis.isOld"}, &answer) == nil && answer.Result.Type == "undefined"
-		})
+		d.User().RestartWorker()
 		panel.Shows(`Claude Desktop\s+Stopped`)
 		panel.Click("Let it go on")
 		panel.Shows(`Claude Desktop\s+(Idle|Working)`)

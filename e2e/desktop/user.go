@@ -191,3 +191,15 @@ func (u User) CloseTabs(urlPart string) error {
 	}
 	return err
 }
+
+// RestartWorker stops the extension's worker, and waits for a new one. An open page of the extension starts it at once.
+func (u User) RestartWorker() {
+	u.t.Helper()
+	worker := u.Find(Worker)[0].ID
+	u.Chrome(`globalThis.isOld = true`)
+	_ = u.Send(u.t.Context(), "", "Target.closeTarget", Args{"targetId": worker}, nil)
+	Eventually(u.t, "a new worker", func() bool {
+		var answer struct{ Result struct{ Type string } }
+		return u.SendTo(Worker, "Runtime.evaluate", Args{"expression": "globalThis.isOld"}, &answer) == nil && answer.Result.Type == "undefined"
+	})
+}

@@ -19,6 +19,27 @@ const CLEAR_LOOKS = 5;
 /** The popups that the user opened from a handed-over tab, such as another site's sign-in, by their opener. */
 const popups = new Map<number, number>();
 
+type HandedOver = Pick<TabState, 'tabId' | 'scope'> & { handover: Handover };
+
+const handedOver = () =>
+  [...tabStates.values()].filter((tab): tab is TabState & HandedOver => tab.handover !== undefined);
+
+function save(): void {
+  const handovers = handedOver().map(({ tabId, scope, handover }): HandedOver => ({ tabId, scope, handover }));
+  chrome.storage.session.set({ handovers }).catch(ignore);
+}
+
+/** A question outlasts the worker, and a new one must not open the tab to the agent. */
+export const handoversRestored: Promise<unknown> = chrome.storage.session
+  .get<{ handovers?: HandedOver[] }>('handovers')
+  .then(({ handovers = [] }) => Promise.allSettled(handovers.map(restore)));
+
+async function restore({ tabId, scope, handover }: HandedOver): Promise<void> {
+  const { active } = await chrome.tabs.get(tabId);
+  const tab = Object.assign(tabStateOf(tabId), { scope, handover: { ...handover, isWithUser: false } });
+  if (active || handover.isWithUser) giveToUser(tab);
+}
+
 export function watchHandovers(): void {
   chrome.tabs.onActivated.addListener(({ tabId }) => giveToUser(tabStates.get(tabId)));
   chrome.runtime.onMessage.addListener((message, { tab, frameId }) => {
@@ -34,6 +55,7 @@ export function watchHandovers(): void {
 export async function beginHandover(tab: TabState): Promise<Shown> {
   tab.handover ??= { isWithUser: false };
   tab.hasLoginGone = false;
+  save();
   if ((await chrome.tabs.get(tab.tabId)).active) giveToUser(tab);
   return {};
 }
@@ -41,23 +63,28 @@ export async function beginHandover(tab: TabState): Promise<Shown> {
 export async function endHandover(tab: TabState): Promise<Shown> {
   const wasWithUser = tab.handover?.isWithUser;
   tab.handover = undefined;
+  save();
   for (const [popup, opener] of popups) if (opener === tab.tabId) popups.delete(popup);
   if (wasWithUser) await inEachFrame(tab, 'endHandover');
   return { loginGone: tab.hasLoginGone };
 }
 
 /** Ends each handover whose question has been answered or withdrawn, or has expired. */
-export function followQuestions({ approvals, ask }: Pick<Panel, 'approvals' | 'ask'>): void {
-  const asked = approvals.filter(({ id }) => ask?.includes(id));
-  // A question outlasts the worker, and a new one must not open the tab to the agent.
-  for (const { handoverTab } of asked)
-    if (handoverTab && !tabStates.has(handoverTab)) beginHandover(tabStateOf(handoverTab)).catch(ignore);
-  for (const tab of tabStates.values()) {
-    if (!tab.handover) continue;
-    const question = asked.find(({ handoverTab }) => handoverTab === tab.tabId);
-    if (question) tab.handover.approvalId = question.id;
-    else if (tab.handover.approvalId) void endHandover(tab);
+export async function followQuestions({ approvals, ask }: Panel): Promise<void> {
+  await handoversRestored;
+  for (const tab of handedOver()) {
+    const question = approvals.find(({ id, handoverTab }) => handoverTab === tab.tabId && ask?.includes(id));
+    if (question?.id === tab.handover.approvalId) continue;
+    tab.handover.approvalId = question?.id;
+    if (question) save();
+    else void endHandover(tab);
   }
+}
+
+/** For when the daemon has stopped, and its questions with it. */
+export async function endAllHandovers(): Promise<void> {
+  await handoversRestored;
+  await Promise.all(handedOver().map(endHandover));
 }
 
 export function refuseDuringHandover(tab: TabState): void {
@@ -76,6 +103,7 @@ function answerDone({ approvalId }: Handover): void {
 function giveToUser(tab: TabState | undefined): void {
   if (!tab?.handover || tab.handover.isWithUser) return;
   tab.handover.isWithUser = true;
+  save();
   tab.writes.leaveToUser();
   void awaitLoginGone(tab, tab.handover);
 }

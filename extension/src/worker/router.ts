@@ -20,7 +20,7 @@ import { completeReport, printToPdf } from './actions/report';
 import { callPage } from './frames/call-page';
 import { TOP } from './frames/frame';
 import { resolve } from './frames/frame-tree';
-import { beginHandover, endHandover, refuseDuringHandover } from './handover';
+import { beginHandover, endHandover, handoversRestored, refuseDuringHandover } from './handover';
 import { notify } from './link/link';
 import { maskFacts, maskSecrets } from './masking';
 import { locate } from './reading/locate';
@@ -118,6 +118,7 @@ async function handleInTab(method: string, scope: Scope, data: unknown, signal: 
       'internal',
       `The extension does not know the request ${method}. Run pillion install to update it.`,
     );
+  await handoversRestored;
   const tab = await tabFor(scope, true);
   const state = tabStateOf(tab.id ?? 0);
   if (method !== 'show') refuseDuringHandover(state);

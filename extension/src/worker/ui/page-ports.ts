@@ -3,7 +3,7 @@
 import { type Command, NoticeCommand, NoticeObeyed, NoticePanel, type Obeyed, type Panel } from '../../shared/protocol';
 import { messageOf } from '../../shared/refusal';
 import type { UiMessage, UiReply, UiRequest, UiUpdate, View } from '../../shared/ui-messages';
-import { followQuestions } from '../handover';
+import { endAllHandovers, followQuestions } from '../handover';
 import { notify, onNotice } from '../link/link';
 import { pairWithCode, retryNow, startDaemon } from '../link/reconnect';
 import { linkState, onLinkState } from '../link/state';
@@ -25,13 +25,13 @@ let lastCommand = 0;
 export function startUi(): void {
   onNotice(NoticePanel, (data) => {
     panel = data as Panel;
-    followQuestions(panel);
+    void followQuestions(panel);
     changed();
   });
   onNotice(NoticeObeyed, (data) => waiting.get((data as Obeyed).id)?.(data as Obeyed));
   onLinkState(() => {
     panel = undefined;
-    if (linkState().phase === 'stopped') followQuestions({ approvals: [] });
+    if (linkState().phase === 'stopped') void endAllHandovers();
     for (const [id, settle] of waiting) settle({ id, error: 'The link to Pillion dropped.' });
     if (pages.size > 0) reportPages();
     changed();
