@@ -317,6 +317,13 @@ func delayedWriteIsHeld(r *writeRig) {
 	r.d.MustRun("approve", openQuestions(r.d)[0].ID)
 	r.got("DELETE /api/items/7")
 	r.Must("browser_snapshot", nil).Match(`Sent: DELETE /api/items/7 => 200`, `Answer 200`)
+
+	// The same request again is not taken for a poll.
+	r.click()
+	desktop.Eventually(r.t, "the second question", func() bool { return len(openQuestions(r.d)) == 1 })
+	r.d.MustRun("approve", openQuestions(r.d)[0].ID)
+	r.got("DELETE /api/items/7")
+	r.Must("browser_snapshot", nil).Match(`Sent: DELETE /api/items/7 => 200`)
 }
 
 func compositeCallsResume(r *writeRig) {
@@ -329,7 +336,7 @@ func compositeCallsResume(r *writeRig) {
 	batch := desktop.Args{"steps": []desktop.Args{{"tool": "browser_click", "arguments": on("#go")}, {"tool": "browser_snapshot"}}}
 	r.approve(r.Call("browser_batch", batch))
 	if reply := r.Must("browser_batch", batch).Match(`Clicks: 2`).Lacks(`Clicks: 3`); len(reply.Outcome.Sent) != 1 {
-		r.t.Errorf("the batch sent %+v", reply.Outcome.Sent)
+		r.t.Errorf("the batch sent %+v:\n%s", reply.Outcome.Sent, reply.Text)
 	}
 	r.got("DELETE /api/items/7")
 

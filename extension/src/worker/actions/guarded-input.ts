@@ -13,6 +13,7 @@ import { settle } from './settle';
 /** Input that has not ended this long after a write was held is waiting for it, as a synchronous request does. */
 const STUCK_INPUT_MS = 500;
 const SEND_MS = 3000;
+const NOTICE_MS = 1000;
 
 /** Runs an input, and its settling, with the tab's writes guarded. url is the tab's address. */
 export async function guardWrites<Result>(ctx: CallContext, url: string, work: () => Promise<Result>): Promise<Result> {
@@ -74,6 +75,9 @@ export function sendHeld(ctx: CallContext, { ids, ...reporting }: SendHeld, url:
       await tab.changed.until(() => writes.every((write) => write?.hasEnded ?? true), SEND_MS);
       const lost = ids.filter((_, at) => writes[at]?.stage !== 'sent');
       for (const write of writes) if (!write?.hasEnded) write?.decide('drop');
+      // Settling waits for a request only once the page has told of it, which can be a moment after it has left.
+      const sent = writes.filter((write) => write?.stage === 'sent');
+      await ctx.until(() => sent.every((write) => tab.network.hasUnparked(write?.paused.networkId)), NOTICE_MS);
       if (interrupted?.unfinishedInput)
         await untilDoneOrHeld(ctx, action, ctx.guard(interrupted.unfinishedInput).catch(ignore));
       const { point, value, sensitive, differs, submitted, data } = interrupted?.report ?? {};

@@ -45,7 +45,7 @@ export class RequestAttribution {
     if (recent.length === 0) return recent;
     if (!this.isNewPage()) {
       const rounds = Map.groupBy(this.background(), (entry) => entry.key);
-      return recent.filter((entry) => (rounds.get(entry.key)?.length ?? 0) < 2);
+      return recent.filter((entry) => entry.wasHeld || (rounds.get(entry.key)?.length ?? 0) < 2);
     }
     const firstByUrl = new Map(recent.toReversed().map((entry) => [entry.url, entry]));
     // What a page asks for as it loads shows which of its later requests are polls.

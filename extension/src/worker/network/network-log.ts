@@ -27,6 +27,8 @@ export interface LoggedRequest extends RequestDetail {
   /** Set for a method that can change something, with isReported once a report has told of it. */
   write?: Write;
   isReported?: boolean;
+  /** A write that needed approval is no poll, however often it comes. */
+  wasHeld?: boolean;
 }
 
 function masked(headers: Record<string, string>): Record<string, string> {
@@ -104,12 +106,23 @@ export class NetworkLog {
 
   /** Logs a held request anew, as one of the action that sends it. */
   private unparked(held: LoggedRequest, actionId?: number): LoggedRequest {
-    const entry = { ...held, index: ++this.count, startedAt: performance.now(), actionId, isReported: false };
+    const entry = {
+      ...held,
+      index: ++this.count,
+      startedAt: performance.now(),
+      actionId,
+      isReported: false,
+      wasHeld: true,
+    };
     if (entry.write?.cause === 'page') entry.write = { ...entry.write, cause: 'late' };
     Object.assign(held, { endedAt: entry.startedAt, failure: HELD, write: undefined });
     this.open.set(entry.requestId, entry);
     this.entries.push(entry);
     return entry;
+  }
+
+  hasUnparked(requestId: string | undefined): boolean {
+    return this.entries.some((entry) => entry.wasHeld && entry.requestId === requestId);
   }
 
   responded({ requestId, response }: Protocol.Network.ResponseReceivedEvent): LoggedRequest | undefined {

@@ -91,10 +91,11 @@ const DEBUGGER_EVENTS: EventHandlers<TabState> = {
     emit(tab, 'page:error', origin, { message: tab.console.entries.at(-1)?.text });
   },
   requestStarted(tab, event, sessionId) {
+    const cause = tab.writes.causeOf(event.requestId);
     if (tab.handover?.isWithUser) event.request = withoutUserInput(event.request);
-    const entry = tab.network.started(event, tab.action.isRunning ? tab.action.id : undefined, sessionId);
-    if (entry && isWrite(entry.method))
-      entry.write ??= { ...factsOf(event.request, event.type), cause: tab.writes.cause };
+    const actionId = tab.action.isRunning || cause === 'input' ? tab.action.id : undefined;
+    const entry = tab.network.started(event, actionId, sessionId);
+    if (entry && isWrite(entry.method)) entry.write ??= { ...factsOf(event.request, event.type), cause };
     if (entry) emit(tab, 'network:request', entry.url, { request: summary(entry) });
   },
   responseReceived(tab, event) {

@@ -46,6 +46,6 @@ export function isPoll(write: Omit<Write, 'cause'>, log: NetworkLog): boolean {
   const shape = shapeOf(write);
   const rounds = log
     .since(log.documentStartIndex)
-    .filter((entry) => entry.write && entry.write.cause !== 'input' && entry.status !== undefined);
+    .filter((entry) => entry.write && entry.write.cause !== 'input' && !entry.wasHeld && entry.status !== undefined);
   return rounds.filter((entry) => entry.write && shapeOf(entry.write) === shape).length >= 2;
 }

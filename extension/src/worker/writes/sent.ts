@@ -21,7 +21,12 @@ export function takeSentWrites({ tab, scope }: CallContext): Write[] {
     }
     entry.isReported = true;
     const hasLeft = !guard.unsent.has(requestId) && !/BLOCKED_BY_CLIENT/.test(failure ?? '');
-    if (hasLeft && sent.length < MAX_REPORTED && isReportable(scope.sites, entry) && !isPoll(write, network))
+    if (
+      hasLeft &&
+      sent.length < MAX_REPORTED &&
+      isReportable(scope.sites, entry) &&
+      (entry.wasHeld || !isPoll(write, network))
+    )
       sent.push({ ...write, status, failure });
   }
   guard.reportedUpTo = firstWaiting ?? network.nextIndex;

@@ -1,5 +1,5 @@
 // One write on its way from its first pause until it is sent or dropped.
-import type { WriteFate } from '../../shared/protocol';
+import type { WriteCause, WriteFate } from '../../shared/protocol';
 import type { Debugger } from '../cdp/debugger';
 import { drop, type PausedRequest, park, sendOn, unpark } from '../cdp/paused-requests';
 
@@ -23,6 +23,7 @@ export class WaitingWrite {
   constructor(
     private readonly cdp: Debugger,
     readonly paused: PausedRequest,
+    readonly cause: WriteCause,
     private readonly canPark: boolean,
     private readonly onChange: () => void,
   ) {

@@ -78,6 +78,11 @@ export class WriteGuard {
     return Date.now() - this.input.endedOn < LATE_MS ? 'late' : 'page';
   }
 
+  /** The browser can pause a request, and its action can end, before the page tells of the request's start. */
+  causeOf(networkId: string): WriteCause {
+    return this.waiting.values().find((write) => write.paused.networkId === networkId)?.cause ?? this.cause;
+  }
+
   get hasUndecided(): boolean {
     return this.waiting.values().some((write) => write.fate !== 'hold' || write.stage === 'parking');
   }
@@ -284,7 +289,7 @@ export class WriteGuard {
     const { tab, cause } = this;
     // A worker's request has no network id, and would really be sent to the parking path.
     const canPark = paused.networkId !== undefined && this.parkingSessions.has(paused.sessionId ?? '');
-    const write = new WaitingWrite(tab.debugger, paused, canPark, () => this.changed(write));
+    const write = new WaitingWrite(tab.debugger, paused, cause, canPark, () => this.changed(write));
     this.waiting.set(write.id, write);
     this.checkAccess().catch(ignore);
     if (!this.isActing && (await hasUserInput(tab.tabId, this.agentLeftOn))) {

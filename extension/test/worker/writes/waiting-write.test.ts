@@ -9,7 +9,7 @@ const paused = { requestId: 'first', networkId: 'n', resourceType: 'XHR', reques
 function start(canPark = true) {
   const commands: string[] = [];
   const send = async (method: string, { url }: { url?: string }) => void commands.push(url ? 'park' : method);
-  return { commands, write: new WaitingWrite({ send } as unknown as Debugger, paused, canPark, () => {}) };
+  return { commands, write: new WaitingWrite({ send } as unknown as Debugger, paused, 'input', canPark, () => {}) };
 }
 
 beforeEach(() => void vi.useFakeTimers());
