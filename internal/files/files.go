@@ -31,17 +31,9 @@ func DecodeWestern(raw []byte) []byte {
 
 // ReadText reads a file that a person wrote, as UTF-8 with LF line ends and no byte order mark.
 func ReadText(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	raw, err := readSmall(path)
 	if err != nil {
 		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	raw, err := io.ReadAll(io.LimitReader(file, MaxTextBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(raw) > MaxTextBytes {
-		return nil, fmt.Errorf("%s is over the limit of 1 MiB; check that it is the right file", path)
 	}
 	text, err := Decode(raw)
 	if err != nil {
@@ -51,17 +43,32 @@ func ReadText(path string) ([]byte, error) {
 	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), nil
 }
 
+func readSmall(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	raw, err := io.ReadAll(io.LimitReader(file, MaxTextBytes+1))
+	if len(raw) > MaxTextBytes {
+		return nil, fmt.Errorf("%s is over the limit of 1 MiB; check that it is the right file", path)
+	}
+	return raw, err
+}
+
 // Write replaces path with data in one step, so a crash or a full disk leaves the old file whole.
 // It makes the folder, private to the user, if need be.
 func Write(path string, data []byte, mode os.FileMode) error {
-	return Stream(path, mode, func(out io.Writer) error {
-		_, err := out.Write(data)
-		return err
-	})
+	return Stream(path, mode, writing(data))
 }
 
 // Stream is Write for content that is made piece by piece.
 func Stream(path string, mode os.FileMode, write func(io.Writer) error) error {
+	return replace(path, mode, write, Rename)
+}
+
+// replace has commit move a complete temporary file to path.
+func replace(path string, mode os.FileMode, write func(io.Writer) error, commit func(temporary, path string) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -71,7 +78,7 @@ func Stream(path string, mode os.FileMode, write func(io.Writer) error) error {
 	}
 	err = errors.Join(write(temporary), temporary.Sync(), temporary.Close(), os.Chmod(temporary.Name(), mode))
 	if err == nil {
-		err = Rename(temporary.Name(), path)
+		err = commit(temporary.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(temporary.Name())

@@ -2,12 +2,15 @@ package config
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/pillion-mcp/pillion/internal/files"
 )
 
 // debounceTime lets an editor finish: many empty or remove the file before they write it, and an empty file has no rules.
@@ -15,8 +18,12 @@ const debounceTime = 100 * time.Millisecond
 
 // Live is config.toml as it was last saved with no error in it.
 type Live struct {
-	home    Home
-	adjust  func(*Config)
+	home   Home
+	adjust func(*Config)
+	// loading keeps a slow load from overtaking a later one, and guards loaded.
+	loading sync.Mutex
+	loaded  func(error)
+
 	mu      sync.RWMutex
 	current *Config
 	problem error
@@ -24,7 +31,7 @@ type Live struct {
 
 // NewLive loads the home's config.toml. adjust may change each Config before it comes into force.
 func NewLive(home Home, adjust func(*Config)) (*Live, error) {
-	live := &Live{home: home, adjust: adjust}
+	live := &Live{home: home, adjust: adjust, loaded: func(error) {}}
 	return live, live.reload()
 }
 
@@ -42,19 +49,34 @@ func (l *Live) Problem() error {
 	return l.problem
 }
 
-func (l *Live) reload() error {
-	loaded, err := Load(l.home)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.problem = err; err == nil {
-		l.adjust(loaded)
-		l.current = loaded
+// Edit makes the edits in config.toml, all or none, and returns once they are in force.
+func (l *Live) Edit(edits ...Edit) error {
+	err := files.Rewrite(l.home.ConfigFile(), func(text string) (string, error) { return editText(l.home, text, edits) })
+	if err != nil {
+		return fmt.Errorf("nothing was changed: %w", err)
 	}
+	return l.reload()
+}
+
+func (l *Live) reload() error {
+	l.loading.Lock()
+	defer l.loading.Unlock()
+	next, err := Load(l.home)
+	l.mu.Lock()
+	if l.problem = err; err == nil {
+		l.adjust(next)
+		l.current = next
+	}
+	l.mu.Unlock()
+	l.loaded(err)
 	return err
 }
 
 // Follow loads the file after each save until ctx ends, and tells loaded how that went.
 func (l *Live) Follow(ctx context.Context, loaded func(error)) error {
+	l.loading.Lock()
+	l.loaded = loaded
+	l.loading.Unlock()
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
 		return err
@@ -84,7 +106,7 @@ func (l *Live) Follow(ctx context.Context, loaded func(error)) error {
 					saved = time.After(debounceTime)
 				}
 			case <-saved:
-				loaded(l.reload())
+				_ = l.reload() // It tells loaded.
 			}
 		}
 	}()

@@ -15,22 +15,30 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/idna"
+
+	"github.com/pillion-mcp/pillion/internal/files"
 )
 
 // Load reads the home's config.toml. A missing file gives the defaults.
 func Load(home Home) (*Config, error) {
+	text, err := files.ReadText(home.ConfigFile())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	config, _, err := loadText(home, string(text))
+	return config, err
+}
+
+func loadText(home Home, text string) (*Config, *document, error) {
 	config := Default()
-	doc, err := decodeFile(home.ConfigFile(), config)
-	if errors.Is(err, fs.ErrNotExist) {
-		doc, err = &document{path: home.ConfigFile()}, nil
+	doc, err := decodeText(home.ConfigFile(), text, config)
+	if err == nil {
+		err = errors.Join(config.checkValues(doc), config.normalise(doc, home))
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if err := errors.Join(config.checkValues(doc), config.normalise(doc, home)); err != nil {
-		return nil, err
-	}
-	return config, nil
+	return config, doc, nil
 }
 
 func (c *Config) checkValues(doc *document) error {
@@ -79,6 +87,8 @@ func (c *Config) normalise(doc *document, home Home) error {
 	return errors.Join(problems...)
 }
 
+var errNotHost = errors.New("is not a host name")
+
 // NormalHost turns a site as people write it (Example.com, *.example.com, https://bücher.de/) into the
 // lower-case ASCII host that a browser reports. Rules cover whole hosts, so a path or a port is refused.
 func NormalHost(site string) (string, error) {
@@ -90,7 +100,7 @@ func NormalHost(site string) (string, error) {
 	if address, err := netip.ParseAddr(strings.Trim(text, "[]/")); err == nil {
 		return address.String(), nil
 	}
-	notHost := fmt.Errorf(`%.80q is not a host name; write each site by itself, like ["example.com", "example.org"]`, site)
+	notHost := fmt.Errorf(`%.80q %w; write each site by itself, like ["example.com", "example.org"]`, site, errNotHost)
 	parsed, err := url.Parse("//" + text)
 	if err != nil || parsed.User != nil || !utf8.ValidString(parsed.Host) {
 		return "", notHost

@@ -24,22 +24,17 @@ const maxRepairs = 200
 // letter case, with or without _ and -. An unknown key is an error, because a mistyped rule would otherwise
 // be ignored without warning. Every error names the file, the line and the fix.
 func DecodeTOML(path string, into any) error {
-	_, err := decodeFile(path, into)
-	return err
+	text, err := files.ReadText(path)
+	if err != nil {
+		return err
+	}
+	return DecodeTOMLText(path, string(text), into)
 }
 
 // DecodeTOMLText is DecodeTOML for text that is built into the binary. Errors call it by name.
 func DecodeTOMLText(name, text string, into any) error {
 	_, err := decodeText(name, text, into)
 	return err
-}
-
-func decodeFile(path string, into any) (*document, error) {
-	text, err := files.ReadText(path)
-	if err != nil {
-		return nil, err
-	}
-	return decodeText(path, string(text), into)
 }
 
 func decodeText(path, text string, into any) (*document, error) {
@@ -56,6 +51,8 @@ type document struct {
 	path  string
 	root  reflect.Type
 	lines map[string]int
+	// repaired has the file's lines as they were parsed.
+	repaired []string
 }
 
 // keyPath leads to a value. The tables of an array are named by their index.
@@ -102,6 +99,7 @@ func (d *document) parse(text string) (map[string]any, error) {
 		source := []byte(strings.Join(lines, "\n"))
 		err := toml.Unmarshal(source, &values)
 		if err == nil {
+			d.repaired = lines
 			d.index(source)
 			return values, nil
 		}
