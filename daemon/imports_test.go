@@ -29,7 +29,7 @@ type group struct {
 var groups = []group{
 	{"cli", []string{"server", "desktop", "task", "script", "plugin", "safety", "content/render", "sandbox", "transport", "dispatch", "config"}},
 	{"server", []string{"desktop", "task", "script", "collect", "plugin", "tools", "browser", "safety", "transport", "dispatch", "config"}},
-	{"desktop", []string{"task/trajectory", "plugin", "safety/approvals", "safety/secrets", "transport", "dispatch", "config"}},
+	{"desktop", []string{"task/llm", "task/trajectory", "script/routine", "plugin", "safety/approvals", "safety/history", "safety/secrets", "transport", "dispatch", "config"}},
 	{"task", []string{"script/routine", "browser", "safety/redact", "safety/risk", "safety/secrets", "content/render", "content/text", "transport/control", "dispatch", "config"}},
 	{"script", []string{"job", "tools", "browser", "safety/approvals", "safety/redact", "safety/sites", "content/render", "content/text", "sandbox", "transport/bridge", "dispatch", "config"}},
 	{"collect", []string{"job", "tools", "browser", "safety/redact", "content/records", "content/render", "dispatch"}},

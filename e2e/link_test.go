@@ -111,6 +111,8 @@ func TestPairingWhereThereIsNoNativeHost(t *testing.T) {
 
 	restart()
 	d.AwaitBrowsers(1)
+	expectLockedSettings(t, d)
+	popup = d.User().Popup()
 	d.MustRun("pair", "--forget").Match(`forgotten: 1`)
 	popup.Shows(`not paired`)
 	d.AwaitBrowsers(0)

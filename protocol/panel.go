@@ -143,7 +143,8 @@ type Command struct {
 	RunRoutine   *RoutineOrder `json:"runRoutine,omitempty"`
 	StartTask    *TaskOrder    `json:"startTask,omitempty"`
 	// Picture asks for the screenshot of the approval with that id.
-	Picture string `json:"picture,omitempty"`
+	Picture  string           `json:"picture,omitempty"`
+	Settings *SettingsCommand `json:"settings,omitempty"`
 }
 
 // RoutineOrder is a routine's form, filled in.
@@ -164,6 +165,7 @@ type Obeyed struct {
 	Error    string         `json:"error,omitempty"`
 	Picture  []byte         `json:"picture,omitempty"`
 	Routines []PanelRoutine `json:"routines,omitempty"`
+	Settings *SettingsReply `json:"settings,omitempty"`
 	// NeedsModel is true when Error is about a model that is not set up.
 	NeedsModel bool `json:"needsModel,omitempty"`
 }

@@ -78,7 +78,7 @@ func (p Page) Click(name string) {
 			control.scrollIntoView({block: 'nearest'});
 			const before = centre();
 			await new Promise((done) => setTimeout(done, 50));
-			return String(before) === String(centre()) && document.elementFromPoint(...before) === control ? before : null;
+			return String(before) === String(centre()) && control.contains(document.elementFromPoint(...before)) ? before : null;
 		})()`, name).Into(&at)
 		return at != nil
 	})

@@ -18,6 +18,7 @@ import (
 	"github.com/pillion-mcp/pillion/daemon/internal/desktop/daemonctl"
 	"github.com/pillion-mcp/pillion/daemon/internal/desktop/doctor"
 	"github.com/pillion-mcp/pillion/daemon/internal/desktop/panel"
+	"github.com/pillion-mcp/pillion/daemon/internal/desktop/settingspage"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch"
 	"github.com/pillion-mcp/pillion/daemon/internal/dispatch/middleware"
 	"github.com/pillion-mcp/pillion/daemon/internal/plugin"
@@ -123,9 +124,12 @@ func (s *Server) wire(cfg Config, live *config.Live) (routes, error) {
 	control.TrajectorySaved.Serve(r.control, func(_ context.Context, dir string) (control.None, error) {
 		return control.None{}, trajectory.Announce(bus, dir)
 	})
+	settingsPage := &settingspage.Page{
+		Home: home, Config: live, Isolated: cfg.Isolated, Grants: guard, Secrets: keyring, Routines: routines, Plugins: plugins, History: historyLog,
+	}
 	board := panel.Start(ctx, panel.Sources{
 		Bus: bus, Hub: hub, Gate: guard, Recorder: recorder, Clients: sessions.List, ProfileOf: tabs.ProfileOf,
-		Work: panelWork{dispatcher, sessions, routines, tasks}, IsTask: runner.IsClient,
+		Work: panelWork{dispatcher, sessions, routines, tasks}, IsTask: runner.IsClient, Settings: settingsPage.Handle,
 		Problems: func() []protocol.Finding {
 			if cfg.Isolated {
 				return nil

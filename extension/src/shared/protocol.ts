@@ -121,6 +121,7 @@ export const FilterUncheck = 'uncheck';
 export const FilterType = 'type';
 export const FilterClick = 'click';
 export const FilterKeep = 'keep';
+export const MaxHistoryRows = 1000;
 export const Version = 1;
 export const MaxMessageBytes = 48 << 20;
 export const NativeHost = 'dev.pillion.host';
@@ -600,6 +601,7 @@ export interface Command {
   runRoutine?: RoutineOrder;
   startTask?: TaskOrder;
   picture?: string;
+  settings?: SettingsCommand;
 }
 
 export interface RoutineOrder {
@@ -617,6 +619,7 @@ export interface Obeyed {
   error?: string;
   picture?: string;
   routines?: PanelRoutine[];
+  settings?: SettingsReply;
   needsModel?: boolean;
 }
 
@@ -1086,6 +1089,105 @@ export interface FilterPlan {
   reveal?: string;
   apply?: string;
   problem?: string;
+}
+
+export interface SettingsCommand {
+  edits?: SettingEdit[];
+  revoke?: string;
+  storeSecret?: NewSecret;
+  deleteSecret?: SecretName;
+  removeRoutine?: string;
+  enablePlugin?: PluginConsent;
+  disablePlugin?: string;
+  removePlugin?: string;
+  search?: HistorySearch;
+}
+
+export interface SettingEdit {
+  key: string;
+  value: string;
+  remove?: boolean;
+}
+
+export interface SecretName {
+  name: string;
+  isModelKey?: boolean;
+}
+
+export interface NewSecret extends SecretName {
+  site?: string;
+  value: string;
+}
+
+export interface PluginConsent {
+  name: string;
+  asks?: string[];
+}
+
+export interface HistorySearch {
+  words: string;
+  onlyChanges: boolean;
+  limit: number;
+}
+
+export interface SettingsReply {
+  done?: string;
+  settings?: Settings;
+  found?: HistoryFound;
+}
+
+export interface Settings {
+  file: string;
+  locked?: string;
+  problems?: string[];
+  values: { [key: string]: string };
+  sites: { [key: string]: string[] };
+  modelInUse?: string;
+  noModel?: string;
+  overrides?: string[];
+  grants?: Grant[];
+  secrets?: SettingsSecret[];
+  routines?: SettingsRoutine[];
+  plugins?: SettingsPlugin[];
+}
+
+export interface SettingsSecret extends SecretName {
+  use: string;
+}
+
+export interface SettingsRoutine {
+  name: string;
+  signature: string;
+  description?: string;
+  sites?: string[];
+  problem?: string;
+  path: string;
+  code: string;
+}
+
+export interface SettingsPlugin {
+  name: string;
+  version: string;
+  description?: string;
+  state: string;
+  problem?: string;
+  permissions?: string[];
+  sites?: string[];
+  asks?: string[];
+}
+
+export interface HistoryFound {
+  rows?: HistoryRow[];
+  hasMore?: boolean;
+}
+
+export interface HistoryRow {
+  time: string;
+  client: string;
+  action: string;
+  url?: string;
+  result: string;
+  sent?: SentRequest[];
 }
 
 export interface ViewRequest {

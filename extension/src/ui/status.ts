@@ -30,7 +30,7 @@ export function drawPauseNotice(panel: Panel | undefined): void {
   ]);
 }
 
-function help({ phase, detail, paired }: LinkState): Child[] {
+export function help({ phase, detail, paired }: LinkState): Child[] {
   const say = (text: string) => el('p', {}, ...withCode(text));
   if (phase === 'refused') return [say(detail ?? '')];
   if (phase === 'unreachable') {

@@ -38,15 +38,7 @@ func historyCommand() *cobra.Command {
 }
 
 func showEntry(table command.Table, entry history.Entry) {
-	result := entry.Result
-	switch {
-	case entry.By == "":
-	case entry.Tool != "" && entry.Result == "ok":
-		result += ", approved by " + entry.By
-	default:
-		result += " by " + entry.By
-	}
-	table.Row(entry.Time.Local().Format(time.DateTime), entry.Client, result, strings.TrimSpace(cmp.Or(entry.Action, entry.Tool)+"  "+entry.URL))
+	table.Row(entry.Time.Local().Format(time.DateTime), entry.Client, entry.Ending(), strings.TrimSpace(cmp.Or(entry.Action, entry.Tool)+"  "+entry.URL))
 	for _, line := range render.Sent(entry.Sent, entry.URL) {
 		table.Row("", "", "", line)
 	}

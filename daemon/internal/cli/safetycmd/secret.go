@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,17 +13,13 @@ import (
 
 	"github.com/pillion-mcp/pillion/daemon/internal/cli/command"
 	"github.com/pillion-mcp/pillion/daemon/internal/safety/secrets"
-	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
 	"github.com/pillion-mcp/pillion/internal/files"
 )
-
-// modelKeyNames go in the models' namespace without --model.
-var modelKeyNames = []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY"}
 
 func secretCommand() *cobra.Command {
 	list := command.List("list", "List the secrets' names and sites, never their values", "There are no secrets. Store one with `pillion secret set NAME --site HOST`.",
 		func(c *command.Context) ([]secrets.Entry, error) { return secrets.Open(c.Home).List() },
-		func(table command.Table, entry secrets.Entry) { table.Row(entry.Name, useOf(entry)) })
+		func(table command.Table, entry secrets.Entry) { table.Row(entry.Name, entry.Use()) })
 	return command.Group("secret", "Keep passwords and model keys in the system keyring", secretSetCommand(), list, secretDeleteCommand())
 }
 
@@ -39,21 +34,16 @@ func secretSetCommand() *cobra.Command {
 		return secrets.CheckName(args[0])
 	}
 	cmd = command.New("set NAME", "Store a secret, from a prompt or standard input", oneName, func(c *command.Context) error {
-		entry := secrets.Entry{Namespace: secrets.Site, Name: c.Args[0]}
-		switch host, ok := sites.Host(site); {
-		case ok:
-			entry.Site = host
-		case cmd.Flags().Changed("site"):
+		entry, ok := secrets.NewEntry(c.Args[0], site, model)
+		if !ok || entry.Site == "" && cmd.Flags().Changed("site") {
 			return fmt.Errorf("%.80q is not a host; write it like --site bank.example", site)
-		case model || slices.Contains(modelKeyNames, strings.ToUpper(entry.Name)):
-			entry.Namespace, entry.Name = secrets.Model, strings.ToUpper(entry.Name)
 		}
 		value, err := readSecret(c, entry.Name)
 		if err == nil {
 			err = secrets.Open(c.Home).Put(c, entry, value)
 		}
 		if err == nil {
-			fmt.Printf("Stored %s: %s.\n", entry.Name, useOf(entry))
+			fmt.Printf("Stored %s: %s.\n", entry.Name, entry.Use())
 		}
 		return err
 	})
@@ -63,18 +53,6 @@ func secretSetCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&model, "model", false, "store a model's API key, which no page and no plugin can get")
 	cmd.MarkFlagsMutuallyExclusive("site", "model")
 	return cmd
-}
-
-func useOf(entry secrets.Entry) string {
-	switch {
-	case entry.Namespace == secrets.Model:
-		return "a model's key"
-	case entry.Namespace == secrets.Pairing:
-		return "a paired browser's key"
-	case entry.Site == "":
-		return "bound to no site, so only a plugin can be given it"
-	}
-	return "typed on " + entry.Site + " as {{secret:" + entry.Name + "}}"
 }
 
 func readSecret(c *command.Context, name string) (string, error) {

@@ -26,15 +26,18 @@ func (p *Panel) receive(from bridge.Link, data json.RawMessage) {
 	}
 	go func() {
 		reply := protocol.Obeyed{ID: command.ID}
-		if err := p.execute(from.ID(), command, &reply); err != nil {
+		if err := p.execute(from, command, &reply); err != nil {
 			reply.Error, reply.NeedsModel = err.Error(), errors.Is(err, ErrNoModel)
 		}
 		from.Notify(protocol.NoticeObeyed, reply)
 	}()
 }
 
-func (p *Panel) execute(profile string, command protocol.Command, reply *protocol.Obeyed) (err error) {
-	switch {
+func (p *Panel) execute(from bridge.Link, command protocol.Command, reply *protocol.Obeyed) (err error) {
+	switch profile := from.ID(); {
+	case command.Settings != nil:
+		reply.Settings, err = p.Settings(p.ctx, from.ByKey(), *command.Settings)
+		return err
 	case command.Answer != nil:
 		command.Answer.By = approvals.ByExtension
 		return p.Gate.Answer(*command.Answer)

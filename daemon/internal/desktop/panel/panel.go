@@ -48,6 +48,8 @@ type Sources struct {
 	Recorder Recorder
 	Work     Work
 	Clients  func() []control.Session
+	// Settings answers the settings page.
+	Settings func(ctx context.Context, byKey bool, command protocol.SettingsCommand) (*protocol.SettingsReply, error)
 	// IsTask reports whether a client's name is that of a task.
 	IsTask func(name string) bool
 	// ProfileOf returns the id of the profile that a caller works in, or "".

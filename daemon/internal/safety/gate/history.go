@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	theUser  = "user"
+	theUser  = history.User
 	resultOK = "ok"
 	// maxRecordedURL keeps one long address from rotating the rest of the history away.
 	maxRecordedURL  = 500

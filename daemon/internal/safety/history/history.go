@@ -24,11 +24,14 @@ const (
 	olderFiles    = 5
 )
 
+// User is the Client of what the user did, such as a pause, a revoked grant or a changed setting.
+const User = "user"
+
 // Entry is one line of the record. It never holds typed text or a script.
 type Entry struct {
 	Version int       `json:"version"`
 	Time    time.Time `json:"time"`
-	// Client is who acted. It is "user" for a pause or a revoked grant.
+	// Client is who acted.
 	Client string `json:"client"`
 	Caller string `json:"caller,omitempty"`
 	Tool   string `json:"tool,omitempty"`
@@ -47,6 +50,17 @@ type Entry struct {
 // IsChange is true for a call that sent a write, or that did something for which it needed approval.
 func (e Entry) IsChange() bool {
 	return len(e.Sent) > 0 || e.Tool != "" && e.Result == "ok" && e.By != ""
+}
+
+// Ending words the result, with where the user answered.
+func (e Entry) Ending() string {
+	switch {
+	case e.By == "":
+		return e.Result
+	case e.Tool != "" && e.Result == "ok":
+		return "ok, approved by " + e.By
+	}
+	return e.Result + " by " + e.By
 }
 
 // Log appends to the record.

@@ -6,9 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/pillion-mcp/pillion/daemon/internal/config"
 	"github.com/pillion-mcp/pillion/daemon/internal/content/text"
+	"github.com/pillion-mcp/pillion/daemon/internal/safety/sites"
 )
 
 // Namespace keeps the kinds of secret apart, so that a model's key can never be typed into a page.
@@ -41,6 +44,34 @@ type Entry struct {
 	Name      string    `json:"name"`
 	// Site is the host on which the secret may be typed. Without one it is typed nowhere.
 	Site string `json:"site,omitempty"`
+}
+
+// ModelKeyNames go in the Model namespace without being told to.
+var ModelKeyNames = []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY"}
+
+// NewEntry describes a secret from its name and its site, if any, as the user wrote them. It reports whether the site is a host.
+func NewEntry(name, site string, isModelKey bool) (_ Entry, ok bool) {
+	switch {
+	case site != "":
+		host, ok := sites.Host(site)
+		return Entry{Namespace: Site, Name: name, Site: host}, ok
+	case isModelKey || slices.Contains(ModelKeyNames, strings.ToUpper(name)):
+		return Entry{Namespace: Model, Name: strings.ToUpper(name)}, true
+	}
+	return Entry{Namespace: Site, Name: name}, true
+}
+
+// Use says what the secret is for.
+func (e Entry) Use() string {
+	switch {
+	case e.Namespace == Model:
+		return "a model's key"
+	case e.Namespace == Pairing:
+		return "a paired browser's key"
+	case e.Site == "":
+		return "bound to no site, so only a plugin can be given it"
+	}
+	return "typed on " + e.Site + " as {{secret:" + e.Name + "}}"
 }
 
 // Secret is a value and the site that it is bound to. The keyring holds both, so no edit to a file can rebind it.

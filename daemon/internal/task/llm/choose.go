@@ -46,6 +46,16 @@ func Open(choice Choice) (*Model, error) {
 	}}, nil
 }
 
+// CheckSettings reports a model or a base URL that could never work, whatever keys there are.
+func CheckSettings(model, baseURL string, getenv func(string) string) error {
+	_, err := Choice{
+		// With no model, the base URL is that of an OpenAI server.
+		Flag: cmp.Or(model, OpenAI), Configured: model, BaseURL: baseURL, Getenv: getenv,
+		StoredKey: func(string) (string, error) { return "any", nil },
+	}.resolve()
+	return err
+}
+
 func (c Choice) resolve() (endpoint, error) {
 	name := cmp.Or(strings.TrimSpace(c.Flag), c.env("PILLION_MODEL"), strings.TrimSpace(c.Configured))
 	if name == "" {

@@ -12,6 +12,8 @@ import (
 type Link interface {
 	// ID stays the same when the profile reconnects or is renamed.
 	ID() string
+	// ByKey is true for a browser that was let in by a key, and not by the native host: a paired or a throwaway one.
+	ByKey() bool
 	// Request sends one request, once, and decodes its answer into out, which may be nil.
 	// Every failure is a *protocol.Error: the extension's own; CodeNoBrowser when nothing was sent;
 	// CodeUnknown when the link dropped or ctx ended after sending (NoticeCancel is then sent if it can be).

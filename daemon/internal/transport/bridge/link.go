@@ -45,6 +45,8 @@ func newLink(conn *websocket.Conn) *link {
 
 func (l *link) ID() string { return l.hello.ProfileID }
 
+func (l *link) ByKey() bool { return l.hello.Key != "" }
+
 func (l *link) Request(ctx context.Context, method protocol.Method, scope *protocol.Scope, in, out any) error {
 	id := l.lastID.Add(1)
 	frame, err := encode(protocol.Message{ID: id, Method: method, Scope: scope}, in)

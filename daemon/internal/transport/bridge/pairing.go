@@ -83,7 +83,7 @@ func (h *Hub) DropPaired() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, l := range h.links {
-		if l.hello.Key != "" {
+		if l.ByKey() {
 			_ = l.conn.Close()
 		}
 	}

@@ -24,7 +24,7 @@ function flagOf({ code, approval }: Pick<PanelAction, 'code' | 'approval'>): str
   return BY_APPROVAL[approval ?? ''] ?? BY_CODE[code] ?? 'failed';
 }
 
-function sentText({ method, url, status, failure }: SentRequest, site: string | undefined): string {
+export function sentText({ method, url, status, failure }: SentRequest, site: string | undefined): string {
   const address = URL.parse(url);
   const where = address && address.host === site ? address.pathname + address.search : url;
   const answer = failure ? 'failed' : status ? `${status >= 400 ? 'failed with ' : ''}${status}` : 'no answer yet';

@@ -44,7 +44,7 @@ async function goThroughHistory(ctx: CallContext, action: ActionState, request: 
     return chrome.tabs[request.back ? 'goBack' : 'goForward'](tabId).catch(() => Promise.reject(none));
   // The browser's own Back skips pages that the user never touched.
   const entry = await ctx.guard(historyEntry(ctx.cdp, request.back ? -1 : 1));
-  if (!entry || entry.url === 'about:blank') throw none;
+  if (!entry || entry.url === 'about:blank' || entry.url.startsWith(location.origin)) throw none;
   goToHistoryEntry(ctx.cdp, entry.id);
 }
 

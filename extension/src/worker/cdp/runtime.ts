@@ -3,6 +3,8 @@ import type { Protocol } from 'devtools-protocol';
 import type { Debugger, ExecutionContext } from './debugger';
 
 const objectGroup = 'pillion';
+/** The tab may have moved on since its address was checked, and code in the extension's own pages would have its powers. */
+const NOT_IN_OWN_PAGES = `if (location.protocol === 'chrome-extension:') throw 'The tab no longer shows a web page.';`;
 
 export interface ElementHandle {
   objectId?: string;
@@ -35,7 +37,8 @@ export function runInMainWorld(
 ): Promise<Protocol.Runtime.EvaluateResponse> {
   const source = `async function () { ${body} }`;
   const options = { awaitPromise: true, returnByValue: true, userGesture: true };
-  if (!objectId) return cdp.send('Runtime.evaluate', { ...options, expression: `(${source})()`, timeout });
+  if (!objectId)
+    return cdp.send('Runtime.evaluate', { ...options, expression: `${NOT_IN_OWN_PAGES} (${source})()`, timeout });
   const call = { ...options, objectId, arguments: [{ objectId }], functionDeclaration: source };
   return cdp.send('Runtime.callFunctionOn', call, sessionId);
 }

@@ -9,7 +9,7 @@ import { pairWithCode, retryNow, startDaemon } from '../link/reconnect';
 import { linkState, onLinkState } from '../link/state';
 import { ignore } from '../signal';
 import { giveUsersTab } from '../tabs/given-tabs';
-import { listOwners, onOwnersChanged } from '../tabs/owners';
+import { listOwners, onOwnersChanged, ownerOfTab } from '../tabs/owners';
 import { tabStates } from '../tabs/tab-state';
 import { takeBack } from '../tabs/take-back';
 import { goToTab } from '../tabs/user-focus';
@@ -89,6 +89,9 @@ function reportPages(): void {
 }
 
 async function handle(request: UiRequest, page: chrome.runtime.Port): Promise<Partial<UiReply>> {
+  // The debugger can type into any tab that an agent holds, so nothing from there counts as the user's.
+  if (page.sender?.tab?.id && (await ownerOfTab(page.sender.tab.id)))
+    throw new Error('An agent holds this tab. Take it back in the popup, or open this page in another tab.');
   if ('command' in request) return command(request.command);
   if ('frameOf' in request)
     return { picture: await tabStates.get(request.frameOf)?.debugger.screencast.frame(request.isFirst) };
