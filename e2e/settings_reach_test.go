@@ -81,13 +81,20 @@ func TestNoAgentReachesTheExtensionsPages(t *testing.T) {
 				agent.Refused("browser_tabs", desktop.Args{"action": "new", "url": url}).Match(`only on http`)
 			}
 			agent.Refused("browser_run_code", desktop.Args{"code": fmt.Sprintf(`async (page) => page.goto(%q)`, address)}).Match(`only on http`)
+			agent.Open(fmt.Sprintf(`<a href=%[1]q>Here</a> <a href=%[1]q target=_blank>There</a> <button onclick="window.open('%[1]s')">Window</button>`, address))
+			for _, control := range []string{`link "There"`, `button "Window"`} {
+				agent.Click(control).Lacks(ownPagesText, `New tab`)
+			}
+			desktop.Eventually(t, "the blocked popups to be closed", func() bool {
+				return d.For(t).User().Chrome(`chrome.tabs.query({url: %v}).then((tabs) => tabs.length)`, address).Int() == 0
+			})
+			// The browser blocks these two, but might not if they were loaded again.
+			agent.Click(`link "Here"`).Lacks(ownPagesText)
+			agent.Call("browser_reload", nil).Lacks(ownPagesText)
+			expectNoOwnPage(t, d)
 			redirect := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, address, http.StatusFound) })
 			agent.Refused("browser_navigate", desktop.Args{"url": redirect}).Lacks(ownPagesText)
-			links := fmt.Sprintf(`<a href=%[1]q>Here</a> <a href=%[1]q target=_blank>There</a> <button onclick="window.open('%[1]s')">Window</button>`, address)
-			for _, control := range []string{`link "Here"`, `link "There"`, `button "Window"`} {
-				agent.Must("browser_tabs", desktop.Args{"action": "new", "url": agent.Site.Page(links)})
-				agent.Click(control).Lacks(ownPagesText)
-			}
+			agent.Call("browser_reload", nil).Lacks(ownPagesText)
 			agent.Must("browser_tabs", desktop.Args{"action": "new", "url": agent.Site.Page(fmt.Sprintf(`<h1>Framed</h1><iframe src=%q></iframe>`, address))})
 			agent.Must("browser_snapshot", nil).Match(`Framed`).Lacks(ownPagesText)
 			expectNoOwnPage(t, d)

@@ -33,6 +33,14 @@ export function watchPopups(): void {
 /** The browser has brought this tab forward. Until the user is back where they were, their keys go to it. */
 async function takeFromPage(opener: TabState, tabId: number, url: string): Promise<void> {
   const restored = restoreUserFocus(opener.action.userFocus, tabId);
+  // The browser blocks such a page, and attaching to its tab meanwhile can end this worker.
+  if (url.startsWith(`${location.origin}/`)) {
+    opener.newTabWarning = "the page asked for a new tab with one of Pillion's own pages, which was refused.";
+    await restored;
+    await chrome.tabs.remove(tabId).catch(ignore);
+    opener.action.expected.delete('tab');
+    return opener.changed.fire();
+  }
   const popup = link(opener, tabId, url);
   // Attach at once, or a dialog that the popup opens while loading could be neither seen nor answered.
   void popup.debugger.attach().then(() => popup.writes.prepare(false).catch(ignore));
