@@ -88,13 +88,13 @@ func TestNoAgentReachesTheExtensionsPages(t *testing.T) {
 			desktop.Eventually(t, "the blocked popups to be closed", func() bool {
 				return d.For(t).User().Chrome(`chrome.tabs.query({url: %v}).then((tabs) => tabs.length)`, address).Int() == 0
 			})
-			// The browser blocks these two, but might not if they were loaded again.
+			// The browser blocks these two, but a reload of the blocked page would get through.
 			agent.Click(`link "Here"`).Lacks(ownPagesText)
-			agent.Call("browser_reload", nil).Lacks(ownPagesText)
+			agent.Refused("browser_reload", nil).Lacks(ownPagesText)
 			expectNoOwnPage(t, d)
 			redirect := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, address, http.StatusFound) })
 			agent.Refused("browser_navigate", desktop.Args{"url": redirect}).Lacks(ownPagesText)
-			agent.Call("browser_reload", nil).Lacks(ownPagesText)
+			agent.Refused("browser_reload", nil).Match(`no agent may open`)
 			agent.Must("browser_tabs", desktop.Args{"action": "new", "url": agent.Site.Page(fmt.Sprintf(`<h1>Framed</h1><iframe src=%q></iframe>`, address))})
 			agent.Must("browser_snapshot", nil).Match(`Framed`).Lacks(ownPagesText)
 			expectNoOwnPage(t, d)

@@ -138,6 +138,9 @@ async function leaving<Value>(ctx: CallContext, from: string, work: () => Promis
 }
 
 export function navigate(ctx: CallContext, request: Navigation, from: string): Promise<PageReport> {
+  // A redirect to such a page is blocked, but leaves its address in the tab, and a reload would open it.
+  if (request.reload && [from, ctx.tab.loadError?.url].some((url) => url?.startsWith(location.origin)))
+    throw new Refusal('refused', "Refused: no agent may open Pillion's own pages. Use browser_navigate.");
   return request.reload ? load(ctx, request, from) : leaving(ctx, from, () => load(ctx, request, from));
 }
 

@@ -16,6 +16,7 @@ import { goToTab } from '../tabs/user-focus';
 import { closeApprovalWindow, showApprovalWindow } from './approval-window';
 import { drawAttention, listenForNotifications } from './attention';
 
+const HELD = 'An agent holds this tab. Open this page in another one.';
 const pages = new Set<chrome.runtime.Port>();
 const hiddenPages = new WeakSet<chrome.runtime.Port>();
 const waiting = new Map<number, (result: Obeyed) => void>();
@@ -61,18 +62,35 @@ function acceptPage(page: chrome.runtime.Port): void {
     page.disconnect();
     return;
   }
-  pages.add(page);
+  let isClosed = false;
+  const isAdmitted = isInHeldTab(page).then((isHeld) => {
+    if (isClosed) return false;
+    if (isHeld) page.postMessage({ view: { link: { phase: 'refused', detail: HELD }, owners: [] } } satisfies UiUpdate);
+    else admit(page);
+    return !isHeld;
+  });
   page.onDisconnect.addListener(() => {
+    isClosed = true;
     pages.delete(page);
     reportPages();
   });
   page.onMessage.addListener(async ({ id, request }: UiMessage) => {
+    if (!(await isAdmitted)) return;
     const reply: UiReply = await handle(request, page).then(
       (result) => ({ ...result, id }),
       (error) => ({ id, error: messageOf(error) }),
     );
     if (pages.has(page)) page.postMessage({ reply } satisfies UiUpdate);
   });
+}
+
+/** The debugger can type into any tab that an agent holds, so a page there is shown nothing and is not obeyed. */
+async function isInHeldTab({ sender }: chrome.runtime.Port): Promise<boolean> {
+  return sender?.tab?.id !== undefined && (await ownerOfTab(sender.tab.id)) !== undefined;
+}
+
+function admit(page: chrome.runtime.Port): void {
+  pages.add(page);
   if (page.name === 'panel') closeApprovalWindow().catch(ignore);
   reportPages();
   retryNow();
@@ -89,9 +107,6 @@ function reportPages(): void {
 }
 
 async function handle(request: UiRequest, page: chrome.runtime.Port): Promise<Partial<UiReply>> {
-  // The debugger can type into any tab that an agent holds, so nothing from there counts as the user's.
-  if (page.sender?.tab?.id && (await ownerOfTab(page.sender.tab.id)))
-    throw new Error('An agent holds this tab. Take it back in the popup, or open this page in another tab.');
   if ('command' in request) return command(request.command);
   if ('frameOf' in request)
     return { picture: await tabStates.get(request.frameOf)?.debugger.screencast.frame(request.isFirst) };
