@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -150,12 +151,16 @@ func (h *stderrHead) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+// refusedMemory matches the ways in which the Go runtime dies past the kernel's limit. That depends on what it allocates next:
+// it may fail to start a thread, and its collector uses one allocation unchecked. A fault in our own code would be a panic.
+var refusedMemory = regexp.MustCompile(`out of memory|cannot allocate memory|pthread_create failed|^SIGSEGV`)
+
 func (h *stderrHead) explain(exit error, limits Limits) error {
 	line, _, _ := strings.Cut(string(h.text), "\n")
 	if reason, ours := strings.CutPrefix(line, exitReasonPrefix); ours {
 		return errors.New(reason)
 	}
-	if strings.Contains(line, "out of memory") || strings.Contains(line, "cannot allocate memory") {
+	if refusedMemory.MatchString(line) {
 		return errors.New(limits.memoryExceeded())
 	}
 	if line == "" && exit != nil {
