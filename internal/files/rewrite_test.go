@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/pillion-mcp/pillion/internal/testenv"
 )
 
 func addB(text string) (string, error) { return text + "b", nil }
@@ -72,12 +74,10 @@ func TestRewriteLosesNoSaveThatCameMeanwhile(t *testing.T) {
 
 func TestRewriteKeepsALinkAndThePermissions(t *testing.T) {
 	if runtime.GOOS == "windows" {
-		t.Skip("Windows has no such permissions, and a link needs a privilege")
+		testenv.Skip(t, "Windows has no such permissions")
 	}
 	target, link := fileWith(t, "a", 0o640), filepath.Join(t.TempDir(), "link")
-	if err := os.Symlink(target, link); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Symlink(t, target, link)
 	if err := Rewrite(link, addB); err != nil {
 		t.Fatal(err)
 	}
