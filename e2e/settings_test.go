@@ -104,7 +104,7 @@ func TestTheSettingsPage(t *testing.T) {
 		}
 		reply = agent.Go("browser_click", remove)
 		d.User().ApprovalWindow().Click("Deny")
-		reply().Lacks(`Sent: DELETE`)
+		reply().Match(`Approval denied`).Lacks(`Sent: DELETE`)
 		agent.Site.HeardOnly("DELETE ")
 	})
 
@@ -220,7 +220,7 @@ func TestTheSettingsPage(t *testing.T) {
 		page.Shows(`1 entry\.[^@]*e2e\s+Click .*Save[^@]*Sent POST /api/expenses \(201\)`)
 		page.Fill("Search the history", "you policy.deny mail")
 		page.Shows(`1 entry\.[^@]*You\s+Add mail\.example to policy\.deny`)
-		page.Fill("Search the history", "refused :"+agent.Site.Port)
+		page.Fill("Search the history", "refused ftp://127.0.0.1:"+agent.Site.Port)
 		page.Shows(`Nothing was found`)
 		page.Click("Only changes")
 		page.Shows(`The newest 25 entries`)

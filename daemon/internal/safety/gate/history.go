@@ -42,10 +42,11 @@ func (g *Gate) recordCall(event dispatch.Event) {
 			result = string(outcome.Approval.Status)
 		}
 	}
+	// After a refused navigation, the outcome has the address at which the tab stayed.
 	asked, _ := event.Call.Arguments["url"].(string)
 	g.record(history.Entry{
 		Client: event.Caller.Name, Caller: event.Caller.ID, Tool: render.Clip(event.Call.Tool, maxName),
-		Action: c.action, URL: cmp.Or(c.url, outcome.URL, asked), Result: result, Approval: c.approval, By: c.by, Sent: ownSent(outcome),
+		Action: c.action, URL: cmp.Or(c.url, asked, outcome.URL), Result: result, Approval: c.approval, By: c.by, Sent: ownSent(outcome),
 	})
 }
 
