@@ -25,7 +25,8 @@ export function clientCard(): Row<ClientWork> {
   const element = el(
     'article',
     { className: 'card client', tabIndex: -1 },
-    ...[heading.element, stopped, jobs, picture.element, tabs.element, steps, more],
+    // Jobs and the picture come and go, so they stand below Take back, which must not move from under the pointer.
+    ...[heading.element, stopped, tabs.element, jobs, picture.element, steps, more],
   );
   const update = (client: ClientWork): void => {
     element.ariaLabel = client.name;
