@@ -98,9 +98,9 @@ func TestARoutineIsTaughtByShowingIt(t *testing.T) {
 	panel.Shows(`Saved add-entry\(body\?, mood\?, subject\?\)`, `body\s+mood\s+subject\s+Run`)
 	keepPictures(t, panel, "recorded")
 	panel.Close()
-	if user.Eval(site.URL, `!!document.querySelector('pillion-recording')`).String() != "false" {
-		t.Error("the tab is still marked")
-	}
+	desktop.Eventually(t, "the tab's mark to go", func() bool {
+		return user.Eval(site.URL, `!document.querySelector('pillion-recording')`).String() == "true"
+	})
 
 	redesigned.Store(true)
 	d.MustRun("routine", "run", "add-entry", "--set", "subject=Tue", "--set", "mood=Glad", "--set", "body=Sun").Match("entry=2")

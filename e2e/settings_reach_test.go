@@ -94,7 +94,8 @@ func TestNoAgentReachesTheExtensionsPages(t *testing.T) {
 			expectNoOwnPage(t, d)
 			redirect := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, address, http.StatusFound) })
 			agent.Refused("browser_navigate", desktop.Args{"url": redirect}).Lacks(ownPagesText)
-			agent.Refused("browser_reload", nil).Match(`no agent may open`)
+			// The daemon refuses this once it has heard the tab's new address, and until then the worker does.
+			agent.Refused("browser_reload", nil).Match(`only on http|no agent may open`)
 			agent.Must("browser_tabs", desktop.Args{"action": "new", "url": agent.Site.Page(fmt.Sprintf(`<h1>Framed</h1><iframe src=%q></iframe>`, address))})
 			agent.Must("browser_snapshot", nil).Match(`Framed`).Lacks(ownPagesText)
 			expectNoOwnPage(t, d)

@@ -65,11 +65,12 @@ func (p Page) Shows(patterns ...string) {
 	}
 }
 
-// Click waits for an enabled control whose text or label starts with name, and clicks it.
+// Click waits for an enabled control whose text or label starts with name, and clicks it. If the control moves from under
+// the pointer, the click is stopped and made again.
 func (p Page) Click(name string) {
 	p.t.Helper()
-	var at []float64
 	Eventually(p.t, fmt.Sprintf("the control %q", name), func() bool {
+		var at []float64
 		p.Eval(`(async () => {
 			const control = [...document.querySelectorAll('button:enabled, input, textarea')]
 				.find((c) => c.checkVisibility() && [(c.labels[0] ?? c).textContent.trim(), c.ariaLabel].some((text) => text?.startsWith(%v)));
@@ -78,18 +79,40 @@ func (p Page) Click(name string) {
 			control.scrollIntoView({block: 'nearest'});
 			const before = centre();
 			await new Promise((done) => setTimeout(done, 50));
-			return String(before) === String(centre()) && control.contains(document.elementFromPoint(...before)) ? before : null;
+			if (String(before) !== String(centre()) || !control.contains(document.elementFromPoint(...before))) return null;
+			const aim = new AbortController();
+			let missed = true;
+			addEventListener('click', (event) => {
+				missed = !control.contains(event.target);
+				if (missed) { event.preventDefault(); event.stopImmediatePropagation() }
+			}, {capture: true, once: true, signal: aim.signal});
+			window.clickMissed = () => { aim.abort(); return missed };
+			return before;
 		})()`, name).Into(&at)
-		return at != nil
+		if at == nil {
+			return false
+		}
+		send, detach := p.attach(p.url)
+		defer detach()
+		send.click(at[0], at[1])
+		var missed struct{ Result struct{ Value any } }
+		// A page that has closed or reloaded took the click.
+		_ = send("Runtime.evaluate", Args{"expression": "window.clickMissed?.()"}, &missed)
+		return missed.Result.Value != true
 	})
-	p.ClickAt(at[0], at[1])
 }
 
 // ClickAt clicks a point of the viewport.
 func (p Page) ClickAt(x, y float64) {
+	send, detach := p.attach(p.url)
+	defer detach()
+	send.click(x, y)
+}
+
+func (send sender) click(x, y float64) {
 	for _, kind := range []string{"mousePressed", "mouseReleased"} {
 		// The click may close the page before it is acknowledged.
-		_ = p.SendTo(p.url, "Input.dispatchMouseEvent", Args{"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}, nil)
+		_ = send("Input.dispatchMouseEvent", Args{"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}, nil)
 	}
 }
 

@@ -148,15 +148,29 @@ func (u User) Eval(urlPart, expression string, args ...any) Value {
 // It detaches afterwards, because an attached worker never goes idle.
 func (u User) SendTo(urlPart, method string, params Args, out any) error {
 	u.t.Helper()
+	send, detach := u.attach(urlPart)
+	defer detach()
+	return send(method, params, out)
+}
+
+// sender sends commands to one target.
+type sender func(method string, params Args, out any) error
+
+func (u User) attach(urlPart string) (send sender, detach func()) {
+	u.t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), 2*Patience)
-	defer cancel()
 	var session struct{ SessionID string }
 	Eventually(u.t, "a target at "+urlPart, func() bool {
 		found := u.Find(urlPart)
 		return len(found) > 0 && u.Send(ctx, "", "Target.attachToTarget", Args{"targetId": found[0].ID, "flatten": true}, &session) == nil
 	})
-	defer func() { _ = u.Send(ctx, "", "Target.detachFromTarget", Args{"sessionId": session.SessionID}, nil) }()
-	return u.Send(ctx, session.SessionID, method, params, out)
+	send = func(method string, params Args, out any) error {
+		return u.Send(ctx, session.SessionID, method, params, out)
+	}
+	return send, func() {
+		_ = u.Send(ctx, "", "Target.detachFromTarget", Args{"sessionId": session.SessionID}, nil)
+		cancel()
+	}
 }
 
 // Find lists the pages, frames and workers whose address contains urlPart.
