@@ -286,13 +286,22 @@ func TestDialogsWaitForAnAnswer(t *testing.T) {
 	agent.Open(`<script>alert('Welcome')</script><h1>Inside</h1>`).Match(`Dialog: alert "Welcome"`)
 	agent.Must("browser_handle_dialog", desktop.Args{"accept": true}).Match(`heading "Inside"`)
 
-	agent.Open(`<a href="/results?q=next">Next</a><button>Touch</button><script>onbeforeunload = (event) => event.preventDefault()</script>`)
+	clinging := agent.Open(`<a href="/results?q=next">Next</a><button>Touch</button><script>onbeforeunload = (event) => event.preventDefault()</script>`).Outcome.URL
 	agent.Must("browser_click", at("a")).Match(`Dialog: beforeunload`)
 	agent.Must("browser_handle_dialog", desktop.Args{"accept": false}).Lacks(`hit 1`)
 	agent.Must("browser_close", nil).Match(`still open`, `Dialog: beforeunload`)
 	agent.Must("browser_handle_dialog", desktop.Args{"accept": false})
-	agent.Must("browser_navigate", desktop.Args{"url": agent.Site.URL + "/results?q=away"}).Match(`Dialog: beforeunload`).Lacks(`Successfully`)
+	away := desktop.Args{"url": agent.Site.URL + "/results?q=away"}
+	for _, kept := range []desktop.Args{away, {"url": clinging}, {"url": "about:blank"}, {"url": agent.Site.URL, "searchQuery": "lamp"}} {
+		if agent.Must("browser_navigate", kept).Match(`The tab stays at`, `Dialog: beforeunload`).Lacks(`(?i)navigated`).Outcome.Navigated {
+			t.Errorf("the outcome of %v says that it navigated", kept)
+		}
+		agent.Must("browser_handle_dialog", desktop.Args{"accept": false})
+	}
+	agent.Must("browser_navigate", away)
 	agent.Must("browser_handle_dialog", desktop.Args{"accept": true}).Match(`away hit 1`)
+	agent.Must("browser_navigate", desktop.Args{"url": "about:blank"})
+	agent.Refused("browser_find", desktop.Args{"text": "hit"}).Match(`The tab is blank`)
 }
 
 func TestDownloadsAndPrinting(t *testing.T) {

@@ -85,6 +85,8 @@ type run struct {
 	// opened and openedStatus describe the page that the search started from.
 	opened       string
 	openedStatus int
+	// neverLeft is true if the page before that one asked whether to leave it, and so is still shown.
+	neverLeft bool
 	// page is the latest survey, and nil once an action may have outdated it.
 	page *survey
 	// moved is true when the tab has left the opened page.
@@ -171,6 +173,7 @@ func start(ctx context.Context, tab *browser.Tab, memory *Memory, request Reques
 		if err := r.open(ctx, request.URL, startSettle); err != nil {
 			return nil, err
 		}
+		r.neverLeft = r.last.AsksBeforeLeaving()
 	case held.refining == nil && held.submitted != nil && tab.IsInterrupted():
 		held.tab, held.isResumed = tab, true
 		return held, nil
@@ -283,7 +286,7 @@ func (r *run) report(ctx context.Context, answer *response) (*render.Report, err
 			report.PageTools = shown.PageTools
 		}
 	}
-	report.Navigated, report.Status, report.NewTabs = true, r.status, r.newTabs
+	report.Navigated, report.Status, report.NewTabs = !r.neverLeft, r.status, r.newTabs
 	report.Element, report.Point, report.Value, report.Suggestions = nil, nil, nil, nil
 	report.Diff, report.Late, report.Compared, report.Differs = nil, nil, false, false
 	report.Warnings = append(report.Warnings, r.warnings...)

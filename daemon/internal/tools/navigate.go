@@ -113,12 +113,16 @@ func openPage(ctx context.Context, tab *browser.Tab, args navigateArgs) (dispatc
 	}
 	lead := ""
 	switch {
-	case !report.Navigated && report.URL != args.URL:
-		lead = "The tab stays at " + render.Address(report.URL) + "."
+	case !report.Navigated && (report.URL != args.URL || report.AsksBeforeLeaving()):
+		lead = staysAt(report)
 	case report.Status < http.StatusBadRequest:
 		lead = "Successfully navigated to " + render.Address(report.URL)
 	}
 	return render.Reply(lead, report), nil
+}
+
+func staysAt(report *render.Report) string {
+	return "The tab stays at " + render.Address(report.URL) + "."
 }
 
 func openAndSearch(ctx context.Context, tab *browser.Tab, memory *search.Memory, request search.Request) (dispatch.Result, error) {
@@ -130,7 +134,11 @@ func openAndSearch(ctx context.Context, tab *browser.Tab, memory *search.Memory,
 		return render.Reply(searchLead(found), found.Report), nil
 	}
 	warning := "Could not automatically perform search. " + render.Line(found.Failure)
-	result := render.Reply("Warning: "+warning+"\nNavigated to: "+render.Address(found.Report.URL), found.Report)
+	where := "Navigated to: " + render.Address(found.Report.URL)
+	if !found.Report.Navigated {
+		where = staysAt(found.Report)
+	}
+	result := render.Reply("Warning: "+warning+"\n"+where, found.Report)
 	result.Outcome.Warnings = append([]string{warning}, result.Outcome.Warnings...)
 	return result, nil
 }

@@ -59,7 +59,7 @@ func historyLead(where protocol.Navigation, report *render.Report) string {
 	address := render.Address(report.URL)
 	switch {
 	case !report.Navigated:
-		return "The tab stays at " + address + "."
+		return staysAt(report)
 	case where.Back:
 		return "Went back to " + address
 	case where.Forward:

@@ -19,6 +19,9 @@ type Report struct {
 	Steps     []protocol.Outcome
 }
 
+// AsksBeforeLeaving is true while the page's leave-page dialog keeps the tab where it is.
+func (r *Report) AsksBeforeLeaving() bool { return r.Dialog != nil && r.Dialog.Type == "beforeunload" }
+
 // Outcome turns a report into the public form of the same facts.
 func (r *Report) Outcome() protocol.Outcome {
 	warnings := slices.Clip(r.Warnings)

@@ -74,8 +74,10 @@ export class Page extends Document {
   private async navigate(tool: string, args: object): Promise<Response | null> {
     // A page that asks before it is left navigates only when that dialog has been answered.
     const before = this.events.navigations;
-    await this.tab.call(tool, args, { timeout: 1 });
-    return this.events.navigations > before ? this.events.documentResponse() : null;
+    const { outcome } = await this.tab.call(tool, args, { timeout: 1 });
+    if (this.events.navigations > before) return this.events.documentResponse();
+    if (outcome.dialog?.type !== 'beforeunload') return null;
+    throw new Error(`net::ERR_ABORTED: the page asked whether to leave it, and the tab stays at ${this.url()}.`);
   }
 
   private async travel(tool: string): Promise<Response | null> {

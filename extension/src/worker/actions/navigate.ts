@@ -106,7 +106,7 @@ async function navigateAndReport(
       'load_failed',
       `Could not load ${url}: the page that was open sent the tab elsewhere at the same moment. Try again.`,
     );
-  if (url === 'about:blank') return completeReport(ctx, { navigated: true });
+  if (url === 'about:blank') return completeReport(ctx, { navigated: !tab.dialog });
   const stayed =
     !action.hasLoaded(TOP) &&
     (await chrome.tabs.get(tab.tabId).catch(ignore))?.url === from &&

@@ -57,7 +57,8 @@ function toRefusal(error: unknown): Refusal {
   const message = messageOf(error);
   if (/error page/i.test(message))
     return new Refusal('unreadable', "The tab shows the browser's error page. Use browser_navigate to load a page.");
-  if (/about:blank/.test(message))
+  // A blank page that the extension opened has the extension's origin, and the browser names it by that.
+  if (message.includes('about:blank') || message.includes(`"${location.origin}/"`))
     return new Refusal('unreadable', 'The tab is blank. Use browser_navigate to open a page.');
   if (/No tab with id|tab was closed/i.test(message))
     return new Refusal('no_tab', 'The tab was closed. Use browser_navigate to open a new one.');
