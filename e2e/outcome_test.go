@@ -325,6 +325,7 @@ func TestDownloadsAndPrinting(t *testing.T) {
 		saved(agent.Must("browser_click", at(target)))
 	}
 	saved(agent.Must("browser_navigate", desktop.Args{"url": file}))
+	saved(agent.Must("browser_navigate", desktop.Args{"url": file, "searchQuery": "x"}).Match(`did not open a page`, `The tab stays at`))
 	if pdf, _ := os.ReadFile(agent.Must("browser_click", at("#print")).Outcome.PDF); !strings.HasPrefix(string(pdf), "%PDF") {
 		t.Error("the print button gave no PDF")
 	}

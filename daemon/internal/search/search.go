@@ -85,7 +85,7 @@ type run struct {
 	// opened and openedStatus describe the page that the search started from.
 	opened       string
 	openedStatus int
-	// neverLeft is true if the page before that one asked whether to leave it, and so is still shown.
+	// neverLeft is true if the tab kept its earlier page: the address was a download, or that page asks whether to leave it.
 	neverLeft bool
 	// page is the latest survey, and nil once an action may have outdated it.
 	page *survey
@@ -173,7 +173,7 @@ func start(ctx context.Context, tab *browser.Tab, memory *Memory, request Reques
 		if err := r.open(ctx, request.URL, startSettle); err != nil {
 			return nil, err
 		}
-		r.neverLeft = r.last.AsksBeforeLeaving()
+		r.neverLeft = !r.last.Navigated && (r.last.AsksBeforeLeaving() || !samePath(tab.URL, request.URL))
 	case held.refining == nil && held.submitted != nil && tab.IsInterrupted():
 		held.tab, held.isResumed = tab, true
 		return held, nil
@@ -198,7 +198,7 @@ func (r *run) search(ctx context.Context) (*response, error) {
 	if r.isResumed {
 		return r.resumeSubmit(ctx)
 	}
-	if !r.last.Navigated && !samePath(r.tab.URL, r.URL) {
+	if r.neverLeft {
 		return nil, &failure{reason: "The address did not open a page.", final: true}
 	}
 	candidates, err := r.plan(ctx)
