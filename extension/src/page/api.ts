@@ -30,6 +30,7 @@ import {
   viewport,
 } from './snapshot/screenshot';
 import { snapshot } from './snapshot/snapshot';
+import { withSharedReads } from './snapshot/tree-builder';
 import { contextOf } from './targets/facts';
 import { frameElementRefs, frameView, listenForFrameTokens, mapFromFrame } from './targets/frames';
 import { requireVisible } from './targets/hit-test';
@@ -88,11 +89,14 @@ export const api = {
     const target = request.target ? locate(request.target) : undefined;
     const isPartial = target !== undefined || request.cursor !== undefined;
     readCanvasTerminal();
-    if (!isPartial) dropDeferredDiff();
-    const late = lateChanges();
+    // The baseline and the snapshot both walk the page, and the snapshot of a large page walks it twice.
+    const [late, shown] = withSharedReads(() => {
+      if (!isPartial) dropDeferredDiff();
+      return [lateChanges(), snapshot(request, target)] as const;
+    });
     const element: ElementIdentity | undefined = target && { ...identify(target), context: contextOf(target) };
     return {
-      ...snapshot(request, target),
+      ...shown,
       late,
       element,
       needsUser: isPartial ? undefined : (waitingPrompt() ?? needsUser()),

@@ -36,12 +36,22 @@ export function isPdf(): boolean {
   return document.contentType === 'application/pdf';
 }
 
+/** The extension's call for closed roots is slow. Its answers hold until the page's own scripts can run again. */
+const closedRoots = new Map<Element, ShadowRoot | null>();
+
+function closedRootOf(element: HTMLElement): ShadowRoot | null {
+  let root = closedRoots.get(element);
+  if (root !== undefined) return root;
+  if (closedRoots.size === 0) queueMicrotask(() => closedRoots.clear());
+  root = globalThis.chrome?.dom?.openOrClosedShadowRoot(element) ?? null;
+  closedRoots.set(element, root);
+  return root;
+}
+
 export function shadowOf(element: Element): ShadowRoot | null {
   const tag = element.localName;
-  // The extension call is slow, so it is made only for elements that can have a shadow root.
   if (!SHADOW_HOSTS.has(tag) && !tag.includes?.('-')) return null;
-  if (element.shadowRoot || !(element instanceof HTMLElement)) return element.shadowRoot;
-  return globalThis.chrome?.dom?.openOrClosedShadowRoot(element) ?? null;
+  return element.shadowRoot ?? (element instanceof HTMLElement ? closedRootOf(element) : null);
 }
 
 export function childrenOf(node: Node): Node[] {

@@ -80,6 +80,18 @@ function catchersOf(root: Node): Element[] {
   return queryObserved(CATCHERS).filter((each) => document.contains(each) && surfaceOf(each));
 }
 
+let sharedEntries: Map<Element, Entry> | undefined;
+
+/** Has the builders of the whole page read each element once between them. The work must not change the page, or wait. */
+export function withSharedReads<Result>(work: () => Result): Result {
+  sharedEntries = new Map();
+  try {
+    return work();
+  } finally {
+    sharedEntries = undefined;
+  }
+}
+
 export class TreeBuilder {
   /** True once something did not fit. */
   isTruncated = false;
@@ -183,7 +195,9 @@ export class TreeBuilder {
   private enter(element: Element, around: Entry): Entry | undefined {
     let entry = this.entries.get(element);
     if (entry) return entry;
-    entry = this.read(element, around);
+    const shared = this.isTarget ? undefined : sharedEntries;
+    entry = shared?.get(element) ?? this.read(element, around);
+    shared?.set(element, entry);
     if (entry.item && entry.depth > (this.budget.depth ?? Number.POSITIVE_INFINITY)) return undefined;
     this.entries.set(element, entry);
     if (entry.item) this.shapesInRun = this.foldsShapes && isShape(entry.item) ? this.shapesInRun + 1 : 0;
