@@ -35,7 +35,7 @@ export class Dialog {
     const { type, message } = this.shown;
     const told = `${type} ${JSON.stringify(message.slice(0, 300))} was ${accept ? 'accepted' : 'dismissed'}${remark}.`;
     this.answered = this.tab
-      .call('browser_handle_dialog', { accept, promptText }, { timeout: 1 })
+      .call('browser_handle_dialog', { accept, promptText }, { waits: false })
       .then(() => askNow('dialog', { message: told }));
     return this.answered;
   }

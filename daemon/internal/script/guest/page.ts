@@ -74,7 +74,7 @@ export class Page extends Document {
   private async navigate(tool: string, args: object): Promise<Response | null> {
     // A page that asks before it is left navigates only when that dialog has been answered.
     const before = this.events.navigations;
-    const { outcome } = await this.tab.call(tool, args, { timeout: 1 });
+    const { outcome } = await this.tab.call(tool, args, { waits: false });
     if (this.events.navigations > before) return this.events.documentResponse();
     if (outcome.dialog?.type !== 'beforeunload') return null;
     throw new Error(`net::ERR_ABORTED: the page asked whether to leave it, and the tab stays at ${this.url()}.`);

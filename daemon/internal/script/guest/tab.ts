@@ -67,6 +67,14 @@ function inOrder<Value>(tool: string, send: () => Promise<Value>): Promise<Value
 
 export const hasCode = (error: unknown, codes: RegExp): boolean => error instanceof CallError && codes.test(error.code);
 
+interface StepOptions extends Timeout {
+  /** True for a reply with the usual diff or snapshot. */
+  whole?: boolean;
+  /** False for a step that has no element to wait for. */
+  waits?: boolean;
+  line?: number;
+}
+
 export class Tab {
   id: number;
   url: string;
@@ -88,10 +96,10 @@ export class Tab {
     return timeout > 0 ? timeout : 2 ** 30;
   }
 
-  /** Makes one step: an ordinary tool call. With whole, its reply has the usual diff or snapshot. */
-  async call(tool: string, args: object, options: Timeout & { whole?: boolean; line?: number } = {}): Promise<Reply> {
-    const { whole, line = currentLine } = options;
-    const request = { tool, arguments: args, line, whole, waitMs: this.timeout(options) };
+  /** Makes one step: an ordinary tool call. */
+  async call(tool: string, args: object, options: StepOptions = {}): Promise<Reply> {
+    const { whole, waits = true, line = currentLine } = options;
+    const request = { tool, arguments: args, line, whole, waitMs: waits ? this.timeout(options) : 0 };
     let reply: Reply;
     try {
       reply = await inOrder(tool, () => ask<Reply>('call', { ...request, tab: this.id }));
