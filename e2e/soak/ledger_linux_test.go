@@ -106,6 +106,7 @@ func (l *ledger) lastFailure() string {
 
 var (
 	clientMark = regexp.MustCompile(`client\d`)
+	numbers    = regexp.MustCompile(`\d+`)
 	blamesPage = regexp.MustCompile(`page is slow|not responding|too busy|Still busy|swallowed|not answered|did not (respond|answer)|No search box|not the whole list`)
 )
 
@@ -162,7 +163,7 @@ func (l *ledger) logFailures() {
 	counts := map[string]int{}
 	for _, e := range l.entries {
 		if e.reply.Failed {
-			counts[fmt.Sprintf("%s: %s: %.110q", e.fault, e.tool, e.reply.Text)]++
+			counts[fmt.Sprintf("%s: %s: %.110q", e.fault, e.tool, numbers.ReplaceAllString(e.reply.Text, "N"))]++
 		}
 	}
 	for _, failure := range slices.Sorted(maps.Keys(counts)) {
