@@ -2,7 +2,7 @@
 import { HANDOVER_DONE } from '../shared/ui-messages';
 import { isEditable } from './dom/flat-tree';
 import { loginStage } from './dom/login';
-import { markTypedByUser } from './dom/secrets';
+import { markTypedByUser } from './dom/masking/secrets';
 
 /** The worker asks several times a second. If it has stopped for this long, Done would do nothing. */
 const LIFETIME_MS = 5000;

@@ -6,11 +6,11 @@ import { setChooser } from './actions/files';
 import { sendNewTabsTo } from './actions/new-tabs';
 import { channel } from './actions/tracker-channel';
 import { api, type PageApi, stopWatching } from './api';
-import { otherNumbersIn } from './dom/card-numbers';
 import { markListener } from './dom/clickable';
+import { otherNumbersIn } from './dom/masking/card-numbers';
+import { announce, learnPasswords, listenForMasking, secrets, sensitivityOf } from './dom/masking/secrets';
 import { observe, queryObserved } from './dom/mutations';
 import { acceptNodesOfOtherFrames } from './dom/realms';
-import { announce, learnPasswords, listenForMasking, secrets, sensitivityOf } from './dom/secrets';
 import { inheritedOrigin } from './targets/facts';
 import { elementOf, knowsRef, type RefRange, setRefRange } from './targets/refs';
 

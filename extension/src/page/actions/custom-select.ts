@@ -1,8 +1,8 @@
 // The options of a select that the page draws itself.
 import type { Choice, ChoiceRequest } from '../../shared/protocol';
 import { isDisabled, isEditable, queryAll, referenced, selfAndAncestors } from '../dom/flat-tree';
+import { safeLine, shownValueOf } from '../dom/masking/secrets';
 import { nameOf } from '../dom/names';
-import { safeLine, shownValueOf } from '../dom/secrets';
 import { isVisible } from '../dom/visibility';
 import { elementOf, refOf } from '../targets/refs';
 import { controlWithin, pickChoices, takesText } from './fields';

@@ -2,8 +2,8 @@
 
 import type { FieldChange } from '../../shared/protocol';
 import { isEditable, isElement } from '../dom/flat-tree';
+import { rawValueOf, safeLine, shownValueOf } from '../dom/masking/secrets';
 import { checkedOf } from '../dom/roles';
-import { rawValueOf, safeLine, shownValueOf } from '../dom/secrets';
 import { nodeOf } from '../targets/refs';
 import { choiceIn } from './custom-select';
 

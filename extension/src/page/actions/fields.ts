@@ -11,8 +11,8 @@ import {
   queryAll,
   selfAndAncestors,
 } from '../dom/flat-tree';
+import { safeLine } from '../dom/masking/secrets';
 import { isEditorRoot } from '../dom/roles';
-import { safeLine } from '../dom/secrets';
 import { isRendered } from '../dom/visibility';
 import { disabledError } from '../targets/hit-test';
 import { describeElement } from '../targets/refs';

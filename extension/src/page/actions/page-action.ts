@@ -3,7 +3,7 @@ import type { Action, Dragged, Element as ElementIdentity, InvalidField, Point, 
 import { Refusal } from '../../shared/refusal';
 import { readCanvasTerminal } from '../dom/copy-events';
 import { contains, elementAt, focusedElement, isEditable } from '../dom/flat-tree';
-import { rawValueOf, safeLine, sensitivityOf, shownValueOf } from '../dom/secrets';
+import { rawValueOf, safeLine, sensitivityOf, shownValueOf } from '../dom/masking/secrets';
 import { isLaidOut } from '../dom/visibility';
 import { rememberValue } from '../targets/changed-fields';
 import { digestOf } from '../targets/facts';

@@ -11,8 +11,8 @@ import {
   pageRoot,
   queryAll,
 } from '../dom/flat-tree';
+import { safeLine, secrets, shownValueOf } from '../dom/masking/secrets';
 import { nameOf } from '../dom/names';
-import { safeLine, secrets, shownValueOf } from '../dom/secrets';
 import { amountsNear } from '../targets/amounts';
 import { factsOf, wordsOf } from '../targets/facts';
 import { frameMatrix, mapPoint } from '../targets/frames';

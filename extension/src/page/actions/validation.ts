@@ -1,9 +1,9 @@
 // Fields that the browser or the page rejected during an action.
 import type { InvalidField } from '../../shared/protocol';
 import { isElement, referenced } from '../dom/flat-tree';
+import { safeLine } from '../dom/masking/secrets';
 import { observedRoots } from '../dom/mutations';
 import { contentOf } from '../dom/names';
-import { safeLine } from '../dom/secrets';
 import { isVisible } from '../dom/visibility';
 import { fieldsOf, formOf } from '../targets/facts';
 import { identify } from '../targets/refs';

@@ -1,8 +1,8 @@
 // What an action may change with no trace in the DOM. It is reported only when the diff is empty.
 import type { Change, Uncompared } from '../../shared/protocol';
 import { closest, isEditable, isElement, selfAndAncestors } from '../dom/flat-tree';
+import { safeLine } from '../dom/masking/secrets';
 import { observedRoots, queryObserved, takeScrolledPanes } from '../dom/mutations';
-import { safeLine } from '../dom/secrets';
 import { isVisible, viewportSide } from '../dom/visibility';
 import { type Item, textItem } from '../snapshot/describe';
 import { toTreeNode } from '../snapshot/snapshot';

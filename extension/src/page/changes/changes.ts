@@ -13,6 +13,7 @@ import {
   parentOf,
   selfAndAncestors,
 } from '../dom/flat-tree';
+import { safeLine, shownValueOf } from '../dom/masking/secrets';
 import {
   containsTicker,
   counts,
@@ -22,7 +23,6 @@ import {
   queryObserved,
   takeMutated,
 } from '../dom/mutations';
-import { safeLine, shownValueOf } from '../dom/secrets';
 import { dropTransients, takeTransients } from '../dom/transient-messages';
 import { hasOpacity, isRendered } from '../dom/visibility';
 import { compress } from '../snapshot/compress';

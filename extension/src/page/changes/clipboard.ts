@@ -1,9 +1,9 @@
 // What a page puts on the clipboard during an action. The clipboard itself is the user's, and is never read.
 import { Mask } from '../../shared/protocol';
 import { focusedElement, isField, isSmall, selfAndAncestors } from '../dom/flat-tree';
+import { namesSecret, safeLine, sensitivityOf } from '../dom/masking/secrets';
 import { nameOf } from '../dom/names';
-import { namesSecret, safeLine, sensitivityOf } from '../dom/secrets';
-import { hintsOf } from '../dom/words';
+import { hintsOf } from '../dom/text/words';
 
 const MAX_CHARS = 1000;
 

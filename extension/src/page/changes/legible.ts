@@ -1,6 +1,7 @@
 // Rewrites changes whose plain lines would hide the point: an edit deep in a long text, and a move.
-import { excerpt } from '../dom/excerpt';
-import { safeLine } from '../dom/secrets';
+
+import { safeLine } from '../dom/masking/secrets';
+import { excerpt } from '../dom/text/excerpt';
 import { textItem } from '../snapshot/describe';
 import { type ItemLine, type LineChange, remark } from './redrawn';
 

@@ -13,11 +13,11 @@ import {
   selfAndAncestors,
   textNodesIn,
 } from '../dom/flat-tree';
+import { safeLine } from '../dom/masking/secrets';
 import { isAnimatedByScript, isTicking, type MutatedNodes, TEXT } from '../dom/mutations';
 import { roleOf } from '../dom/roles';
-import { safeLine } from '../dom/secrets';
+import { attribute, setOf } from '../dom/text/words';
 import { isLaidOut, isRendered, isVisible } from '../dom/visibility';
-import { attribute, setOf } from '../dom/words';
 import { type Item, textItem } from '../snapshot/describe';
 import type { TreeBuilder } from '../snapshot/tree-builder';
 import { displayName } from '../targets/refs';

@@ -1,8 +1,8 @@
 // Measures how much of a list the page has drawn: by the totals that it states, and the room that it keeps empty.
 import type { ListScroll, PartialTable } from '../../shared/protocol';
 import { closest, parentOf, selfAndAncestors } from '../dom/flat-tree';
+import { attribute } from '../dom/text/words';
 import { canScroll, queryVisible } from '../dom/visibility';
-import { attribute } from '../dom/words';
 import type { Line } from '../records/page-text';
 import { bodyRowsOf, headingRowsOf, rowIndexOf, TABLES, tableOf } from '../records/tables';
 import { elementOf, untiedRef } from '../targets/refs';

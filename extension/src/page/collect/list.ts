@@ -1,10 +1,10 @@
 // Reads a frame's chief list, for extraction and for collecting it page by page.
 import type { ListKind, ListPart, ListRequest, ListRow } from '../../shared/protocol';
 import { closest, queryAll, selfAndAncestors } from '../dom/flat-tree';
-import { safeLine } from '../dom/secrets';
+import { safeLine } from '../dom/masking/secrets';
+import { LOADING } from '../dom/text/vocabulary';
+import { attribute, hash, plainWords, queryMatcher } from '../dom/text/words';
 import { isRendered, queryVisible } from '../dom/visibility';
-import { LOADING } from '../dom/vocabulary';
-import { attribute, hash, plainWords, queryMatcher } from '../dom/words';
 import { findItems, loneItem, rankLists } from '../records/find-items';
 import { selectorOf } from '../records/groups';
 import type { Item, ItemSearch } from '../records/item';

@@ -1,5 +1,5 @@
 // The flat tree: the DOM as it is drawn, through open and closed shadow roots and their slots.
-import { setOf } from './words';
+import { setOf } from './text/words';
 
 const SHADOW_HOSTS = setOf('article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span');
 

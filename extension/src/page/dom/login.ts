@@ -1,11 +1,11 @@
 // Recognises sign-in forms and bot checks, for replies and for search. The word lists are model-written.
 
 import { BUTTONS, closest, isEditable, pageRoot, selfAndAncestors } from './flat-tree';
+import { sensitivityOf } from './masking/secrets';
 import { queryObserved } from './mutations';
 import { nameOf } from './names';
-import { sensitivityOf } from './secrets';
+import { plainWords, wordList } from './text/words';
 import { isVisible, queryVisible } from './visibility';
-import { plainWords, wordList } from './words';
 
 const CAPTCHAS =
   'iframe:is([src*=captcha i],[title*=captcha i],[src*="challenges.cloudflare.com"],[src*=arkoselabs]):not([src*="size=invisible"]),' +

@@ -1,9 +1,9 @@
 // Watches the DOM of a page that the agent works in, until the tab goes idle.
 import { isElement, isText } from './flat-tree';
+import { markSensitive } from './masking/secrets';
 import { MatchCache } from './match-cache';
-import { markSensitive } from './secrets';
+import { setOf } from './text/words';
 import { dropTransients, watchTransient } from './transient-messages';
-import { setOf } from './words';
 
 const MAX_MUTATED = 300;
 /** Something that changes by itself does so at least this often. */

@@ -2,10 +2,10 @@
 
 import { surfaceOf } from './drawn-editors';
 import { childrenOf, isElement, isField, isText, labelsOf, NON_RENDERED_TAGS, referenced } from './flat-tree';
+import { mask, safeLine, shownValueOf } from './masking/secrets';
 import { NAMED_BY_CONTENT, roleOf } from './roles';
-import { mask, safeLine, shownValueOf } from './secrets';
+import { attributes, plainWords } from './text/words';
 import { isExposed } from './visibility';
-import { attributes, plainWords } from './words';
 
 export const NAME_LIMIT = 160;
 

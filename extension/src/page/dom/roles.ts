@@ -1,6 +1,6 @@
 // ARIA roles, following HTML-AAM and Chrome.
 import { closest, editContextOf, parentOf, referenced } from './flat-tree';
-import { mapOf, setOf } from './words';
+import { mapOf, setOf } from './text/words';
 
 export const WIDGET_ROLES = setOf(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option
   radio scrollbar searchbox slider spinbutton switch tab textbox treeitem`);

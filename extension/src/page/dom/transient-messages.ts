@@ -1,7 +1,7 @@
 // Messages that come and go between two diffs, such as a toast or "Copied!". No diff would show them.
 import type { Change } from '../../shared/protocol';
 import { closest, collapseSpace, contains, isEditable, isSmall, isText, parentOf, textNodesIn } from './flat-tree';
-import { safeLine } from './secrets';
+import { safeLine } from './masking/secrets';
 import { isReadable } from './visibility';
 
 /** Text that is gone sooner than this could not have been read by a person. */

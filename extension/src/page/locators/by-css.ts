@@ -2,7 +2,7 @@
 import type { Compound, CssSelector, CssTest } from '../../shared/locators/steps';
 import { Refusal } from '../../shared/refusal';
 import { isElement, queryAll } from '../dom/flat-tree';
-import { inertDocument, maskAttribute } from '../dom/masked';
+import { inertDocument, maskAttribute } from '../dom/masking/masked';
 import { hasVisibleBox } from './states';
 import { type Texts, textTest } from './text';
 import { descendants, inDocumentOrder, parentOrHost, type Scope, type ShadowAccess, shadowRootsUnder } from './tree';

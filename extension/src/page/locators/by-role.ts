@@ -1,9 +1,9 @@
 // getByRole: elements by their role, accessible name and ARIA states.
 import type { RoleStep } from '../../shared/locators/steps';
-import { maskedAttribute } from '../dom/masked';
+import { maskedAttribute } from '../dom/masking/masked';
 import { fullNameOf, nameOf } from '../dom/names';
 import { checkedOf, roleOf, tagsWithRole } from '../dom/roles';
-import { setOf } from '../dom/words';
+import { setOf } from '../dom/text/words';
 import { isEnabled, isInAccessibilityTree } from './states';
 import { normalized, textTest } from './text';
 import { descendants, type Scope, type ShadowAccess } from './tree';

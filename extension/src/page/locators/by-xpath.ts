@@ -1,8 +1,8 @@
 // XPath. A path that could test text or attribute values runs on a masked copy of the document.
 import { isElement } from '../dom/flat-tree';
-import { maskedCopy } from '../dom/masked';
+import { maskedCopy } from '../dom/masking/masked';
+import { secrets } from '../dom/masking/secrets';
 import { counts, flushMutations, observedRoots } from '../dom/mutations';
-import { secrets } from '../dom/secrets';
 import type { Scope } from './tree';
 
 interface Mirror {

@@ -2,9 +2,9 @@
 import type { Step } from '../../shared/locators/steps';
 import { Refusal } from '../../shared/refusal';
 import { isElement } from '../dom/flat-tree';
-import { maskedAttribute } from '../dom/masked';
+import { maskedAttribute } from '../dom/masking/masked';
+import { sensitivityOf } from '../dom/masking/secrets';
 import { counts, observe, queryObserved } from '../dom/mutations';
-import { sensitivityOf } from '../dom/secrets';
 import { CssMatcher } from './by-css';
 import { byRole } from './by-role';
 import { nodesByXPath } from './by-xpath';

@@ -2,8 +2,8 @@
 import { Refusal } from '../../shared/refusal';
 import { isElement, isField, isText } from '../dom/flat-tree';
 import { roleOf } from '../dom/roles';
+import { setOf } from '../dom/text/words';
 import { isLaidOut, isRendered } from '../dom/visibility';
-import { setOf } from '../dom/words';
 
 const CHECKABLE = setOf('checkbox menuitemcheckbox menuitemradio option radio switch treeitem');
 const MAY_BE_READ_ONLY = setOf(`checkbox columnheader combobox grid gridcell listbox menuitemcheckbox menuitemradio

@@ -1,9 +1,9 @@
 // Matching by text and by label. All text is masked first, so that a match tells nothing of a secret.
 import type { TextExtent, TextMatch } from '../../shared/locators/steps';
 import { collapseSpace, isElement, labelsOf, referenced } from '../dom/flat-tree';
-import { maskedAttribute, withheldContent } from '../dom/masked';
-import { mask } from '../dom/secrets';
-import { setOf } from '../dom/words';
+import { maskedAttribute, withheldContent } from '../dom/masking/masked';
+import { mask } from '../dom/masking/secrets';
+import { setOf } from '../dom/text/words';
 import type { ShadowAccess } from './tree';
 
 export type TextTest = (text: string) => boolean;

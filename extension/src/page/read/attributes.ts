@@ -1,9 +1,9 @@
 // Which attributes leave the page. Everything else, tokens and handlers included, stays behind.
 
 import { Mask } from '../../shared/protocol';
-import { isSecretAttribute, maskAddress } from '../dom/masked';
-import { mask } from '../dom/secrets';
-import { setOf } from '../dom/words';
+import { isSecretAttribute, maskAddress } from '../dom/masking/masked';
+import { mask } from '../dom/masking/secrets';
+import { setOf } from '../dom/text/words';
 
 export type Attributes = Record<string, string>;
 

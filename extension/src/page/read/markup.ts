@@ -1,9 +1,9 @@
 // Writes the flat tree as HTML, so that the daemon reads what is drawn and not what was sent.
 import { catchersIn, editableCode, hasLinesOutOfView, surfaceOf } from '../dom/drawn-editors';
 import { childrenOf, isElement, isFrame, isText } from '../dom/flat-tree';
-import { holdsToken } from '../dom/masked';
-import { mask, sensitivityOf, shownValueOf } from '../dom/secrets';
-import { mapOf, setOf } from '../dom/words';
+import { holdsToken } from '../dom/masking/masked';
+import { mask, sensitivityOf, shownValueOf } from '../dom/masking/secrets';
+import { mapOf, setOf } from '../dom/text/words';
 import { containerRef } from '../targets/refs';
 import { type Attributes, attributesOf, escaped, startTag } from './attributes';
 import { iconLabelOf, redrawsFormula, texOf } from './symbols';

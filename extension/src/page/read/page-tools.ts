@@ -1,7 +1,7 @@
 // The tools that a page offers through WebMCP. Where the browser lacks that API, there are none.
 import type { PageTool } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
-import { mask, safeLine } from '../dom/secrets';
+import { mask, safeLine } from '../dom/masking/secrets';
 
 interface RegisteredTool {
   name: string;

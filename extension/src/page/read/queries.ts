@@ -10,8 +10,8 @@ import {
 import { isRefusal, Refusal } from '../../shared/refusal';
 import { readCanvasTerminal } from '../dom/copy-events';
 import { isElement, isField, queryAll } from '../dom/flat-tree';
-import { holdsToken } from '../dom/masked';
-import { sensitivityOf, shownValueOf } from '../dom/secrets';
+import { holdsToken } from '../dom/masking/masked';
+import { sensitivityOf, shownValueOf } from '../dom/masking/secrets';
 import { isRendered } from '../dom/visibility';
 import { selectAll } from '../targets/locate';
 import { isRef, knowsRef, nodeOf } from '../targets/refs';

@@ -1,9 +1,9 @@
 // Turns what the user does in this frame into the tool calls that would do the same.
 import { type Element as ElementIdentity, Mask, MaskedValue, type Recorded } from '../../shared/protocol';
 import { CONTROLS, closest, elementAt, focusedElement, isEditable, isField, selfAndAncestors } from '../dom/flat-tree';
+import { mask, rawValueOf, safeLine, sensitivityOf } from '../dom/masking/secrets';
 import { nameOf } from '../dom/names';
 import { isEditorRoot, roleOf } from '../dom/roles';
-import { mask, rawValueOf, safeLine, sensitivityOf } from '../dom/secrets';
 import { queryVisible } from '../dom/visibility';
 import { writeLocator } from '../targets/write-locator';
 import { showMarker } from './marker';

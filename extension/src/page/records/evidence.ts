@@ -1,6 +1,6 @@
 // Gathers the facts about one list that weigh.ts judges.
-import { priceIn } from '../dom/prices';
-import { attribute } from '../dom/words';
+import { priceIn } from '../dom/text/prices';
+import { attribute } from '../dom/text/words';
 import { isHeading, isLink, isLinkedHeading, isMarked } from './groups';
 import { type Item, type ItemSearch, MAX_PARTS } from './item';
 import { RESULT_HINTS } from './labels-and-hints';

@@ -1,7 +1,7 @@
 // Picks, among a page's repeated parts, those that are its results.
 
-import { NOTHING_FOUND } from '../dom/vocabulary';
-import { attribute, plainWords, webAddress } from '../dom/words';
+import { NOTHING_FOUND } from '../dom/text/vocabulary';
+import { attribute, plainWords, webAddress } from '../dom/text/words';
 import { evidenceOf } from './evidence';
 import { findGroups, firstLink, type Group, isHeading, isLink, isLinkedHeading, shapeOf } from './groups';
 import { type Item, type ItemSearch, partsOf } from './item';

@@ -1,6 +1,6 @@
 // Groups the parts of a page that repeat: siblings and cousins that are built alike.
 
-import { attribute } from '../dom/words';
+import { attribute } from '../dom/text/words';
 import { ITEM_HINTS } from './labels-and-hints';
 import { hintsIn, type PageText, type Part, partsUnder } from './page-text';
 import { placeOf } from './sections';

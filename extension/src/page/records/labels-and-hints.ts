@@ -1,5 +1,5 @@
 // What sites call the parts of a list, in many languages. The lists are model-written, and say nothing of any one site.
-import { plainWords, wordList } from '../dom/words';
+import { plainWords, wordList } from '../dom/text/words';
 
 /** A test for a text that is one of the entries, and nothing more. */
 function labelList(entries: string): (text: string) => boolean {

@@ -8,8 +8,8 @@ import {
   NON_RENDERED_TAGS,
   PAGE_CHROME,
 } from '../dom/flat-tree';
+import { hash, hintsOf } from '../dom/text/words';
 import { isRendered } from '../dom/visibility';
-import { hash, hintsOf } from '../dom/words';
 
 /** Bounds the walk on endless pages. */
 const MAX_RUNS = 12_000;

@@ -2,9 +2,9 @@
 
 import { BUTTONS, closest, contains, DIALOGS, isDisabled, queryAll, selfAndAncestors } from '../dom/flat-tree';
 import { captionOf } from '../dom/names';
+import { MORE, NEXT } from '../dom/text/vocabulary';
+import { attribute, attributes, hintsOf, identifierWords, plainWords, webAddress, wordsIn } from '../dom/text/words';
 import { isVisible } from '../dom/visibility';
-import { MORE, NEXT } from '../dom/vocabulary';
-import { attribute, attributes, hintsOf, identifierWords, plainWords, webAddress, wordsIn } from '../dom/words';
 import { NEXT_HINTS, OTHER_TURNS, PAGER_HINTS } from './labels-and-hints';
 import { weighNext } from './weigh';
 

@@ -1,8 +1,8 @@
 // Works out what a results page was searched for, when the caller has not said.
 import { isField, queryAll } from '../dom/flat-tree';
-import { sensitivityOf } from '../dom/secrets';
-import { KEYWORD, QUERY_PARAMETER, RESULTS, SEARCH } from '../dom/vocabulary';
-import { attribute, attributes, identifierWords, plainWords } from '../dom/words';
+import { sensitivityOf } from '../dom/masking/secrets';
+import { KEYWORD, QUERY_PARAMETER, RESULTS, SEARCH } from '../dom/text/vocabulary';
+import { attribute, attributes, identifierWords, plainWords } from '../dom/text/words';
 
 const MAX_CHARS = 100;
 const QUOTED = /["“„«「『‘]\s*([^"“”«»「」『』’]+?)\s*["”“»」』’]/;

@@ -1,9 +1,9 @@
 // Reads one repeated item as a record: title, address, snippet, price, date, place and labelled values.
 import type { LabelledValue, Record as Result } from '../../shared/protocol';
 import { collapseSpace } from '../dom/flat-tree';
-import { priceIn } from '../dom/prices';
-import { safeLine } from '../dom/secrets';
-import { attribute, plainWords, webAddress } from '../dom/words';
+import { safeLine } from '../dom/masking/secrets';
+import { priceIn } from '../dom/text/prices';
+import { attribute, plainWords, webAddress } from '../dom/text/words';
 import { dateIn, isPlace } from './dates-and-places';
 import { type Item, type ItemSearch, MAX_PARTS, partsOf } from './item';
 import { SPONSORED_HINTS, saysSponsored, UNSEEN_HINTS } from './labels-and-hints';

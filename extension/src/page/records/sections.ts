@@ -1,7 +1,7 @@
 // Tells the parts of a page that list something other than the hits: sidebars, menus, "You may also like".
 
-import { OTHER_LIST, RESULTS, SEARCH } from '../dom/vocabulary';
-import { plainWords, wordsIn } from '../dom/words';
+import { OTHER_LIST, RESULTS, SEARCH } from '../dom/text/vocabulary';
+import { plainWords, wordsIn } from '../dom/text/words';
 import { ASIDE_HINTS, CAROUSEL_HINTS, RESULT_HINTS } from './labels-and-hints';
 import { hintsIn, type PageText, type Part, type Span } from './page-text';
 

@@ -1,9 +1,9 @@
 // Reads the rows of a table or an ARIA grid as cells under their headings.
 import type { LabelledValue } from '../../shared/protocol';
 import { closest, collapseSpace, isField, parentOf, queryAll, renderedText } from '../dom/flat-tree';
-import { shownValueOf } from '../dom/secrets';
+import { shownValueOf } from '../dom/masking/secrets';
+import { attribute, hintsOf } from '../dom/text/words';
 import { isRendered } from '../dom/visibility';
-import { attribute, hintsOf } from '../dom/words';
 import { UNSEEN_HINTS } from './labels-and-hints';
 import { PageText } from './page-text';
 

@@ -1,7 +1,7 @@
 // Finds each item's title. The items are read side by side, because what they all repeat is no title.
 import { closest } from '../dom/flat-tree';
-import { priceIn } from '../dom/prices';
-import { attribute, plainWords } from '../dom/words';
+import { priceIn } from '../dom/text/prices';
+import { attribute, plainWords } from '../dom/text/words';
 import { dateIn } from './dates-and-places';
 import { isHeading, isLink, kindOf } from './groups';
 import { type Item, type ItemSearch, MAX_PARTS, partsOf } from './item';

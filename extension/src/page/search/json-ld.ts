@@ -1,6 +1,6 @@
 // Reads a page's JSON-LD, for declared search addresses and for facts about its results.
 import type { Record as Result } from '../../shared/protocol';
-import { webAddress } from '../dom/words';
+import { webAddress } from '../dom/text/words';
 
 export type JsonLdObject = Record<string, unknown>;
 

@@ -1,9 +1,9 @@
 // Detects a page that is still loading.
 
 import { queryAll } from '../dom/flat-tree';
+import { LOADING } from '../dom/text/vocabulary';
+import { attribute, hintsOf, plainWords, wordsIn } from '../dom/text/words';
 import { hasOpacity, isLaidOut, isVisible } from '../dom/visibility';
-import { LOADING } from '../dom/vocabulary';
-import { attribute, hintsOf, plainWords, wordsIn } from '../dom/words';
 import { type Line, PageText } from '../records/page-text';
 
 /** A page with fewer lines of text may be only the shell of an application. */

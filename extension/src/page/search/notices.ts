@@ -10,8 +10,8 @@ import {
   PROMPT,
   RESULTS,
   ZERO_COUNT,
-} from '../dom/vocabulary';
-import { plainWords } from '../dom/words';
+} from '../dom/text/vocabulary';
+import { plainWords } from '../dom/text/words';
 import { type Line, lengthOf, type PageText, type Part } from '../records/page-text';
 import { saysLoading } from './loading';
 

@@ -1,8 +1,8 @@
 // Reports what a frame shows after a search. The daemon decides whether that is a response.
 import type { ObservationRequest, SearchList, SearchObservation, SearchSuggestions } from '../../shared/protocol';
 import { closest, contains, DIALOGS, isEditable, queryAll } from '../dom/flat-tree';
-import { rawValueOf } from '../dom/secrets';
-import { plainWords, queryMatcher } from '../dom/words';
+import { rawValueOf } from '../dom/masking/secrets';
+import { plainWords, queryMatcher } from '../dom/text/words';
 import { findItems, loneItem } from '../records/find-items';
 import type { Item, ItemSearch } from '../records/item';
 import { encloses, type Line, lengthOf, PageText } from '../records/page-text';

@@ -1,6 +1,6 @@
 // The search addresses that a site declares: schema.org's SearchAction, and OpenSearch descriptions.
 
-import { attribute, mapOf, webAddress } from '../dom/words';
+import { attribute, mapOf, webAddress } from '../dom/text/words';
 import { isOfType, jsonLdObjects, textAt } from './json-ld';
 
 /** What stands for the query in the templates that the daemon gets. */

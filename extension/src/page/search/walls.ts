@@ -3,11 +3,11 @@
 import type { Wall, WallKind } from '../../shared/protocol';
 import { BUTTONS, closest, contains, DIALOGS, elementAt, queryAll, selfAndAncestors } from '../dom/flat-tree';
 import { BOT_CHECK, hasChallenge, MUST_SIGN_IN, SIGN_IN } from '../dom/login';
+import { safeLine } from '../dom/masking/secrets';
 import { authoredNameOf, captionOf, contentOf } from '../dom/names';
-import { safeLine } from '../dom/secrets';
+import { AGREE, CONSENT } from '../dom/text/vocabulary';
+import { attributes, hintsOf, identifierWords, plainWords } from '../dom/text/words';
 import { queryVisible } from '../dom/visibility';
-import { AGREE, CONSENT } from '../dom/vocabulary';
-import { attributes, hintsOf, identifierWords, plainWords } from '../dom/words';
 import type { PageText } from '../records/page-text';
 import { FIELDS, isUsableField } from './controls/surroundings';
 

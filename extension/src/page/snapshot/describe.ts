@@ -2,11 +2,11 @@
 import { isClickable } from '../dom/clickable';
 import { editableCode, hasLinesOutOfView, isOnCanvas, isTerminal, surfaceOf } from '../dom/drawn-editors';
 import { isDisabled, isEditable, isField, isFrame } from '../dom/flat-tree';
+import { safeLine, shownValueOf } from '../dom/masking/secrets';
 import { authoredNameOf, contentOf, NAME_LIMIT, nameOf } from '../dom/names';
 import { checkedOf, isEditorRoot, NAMED_BY_CONTENT, roleOf, WIDGET_ROLES } from '../dom/roles';
-import { safeLine, shownValueOf } from '../dom/secrets';
+import { setOf } from '../dom/text/words';
 import { isRendered } from '../dom/visibility';
-import { setOf } from '../dom/words';
 import { hintFor } from './hints';
 
 /** A line of the tree before it has a ref. */

@@ -1,7 +1,7 @@
 // A few words that tell one nameless control from the next: its icon's name, its own class, or its colour.
 import { isLargerThan } from '../dom/flat-tree';
-import { safeLine } from '../dom/secrets';
-import { setOf } from '../dom/words';
+import { safeLine } from '../dom/masking/secrets';
+import { setOf } from '../dom/text/words';
 
 const ICONS = 'i,svg,use,img,span:empty,[data-icon]';
 /** The class of an icon set: "fa-trash", "icon-edit", "mdi-close", "octicon-x". */

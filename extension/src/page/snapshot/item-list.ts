@@ -1,4 +1,4 @@
-import { mask } from '../dom/secrets';
+import { mask } from '../dom/masking/secrets';
 import { type Item, textItem } from './describe';
 
 /** The children of one item. Inline text joins into one line, and neighbouring folds into one. */

@@ -1,7 +1,6 @@
 // Readies a document for a screenshot or a PDF. Most covers are animations, which follow the layout and change no DOM.
 import { Mask, type Point, type SiteRules } from '../../shared/protocol';
 import { isAllowed } from '../../shared/sites';
-import { cardNumbersIn } from '../dom/card-numbers';
 import {
   elementAt,
   isEditable,
@@ -14,7 +13,8 @@ import {
   selfAndAncestors,
   textNodesIn,
 } from '../dom/flat-tree';
-import { mask, secrets, sensitivityOf } from '../dom/secrets';
+import { cardNumbersIn } from '../dom/masking/card-numbers';
+import { mask, secrets, sensitivityOf } from '../dom/masking/secrets';
 import { frameElements } from '../targets/frames';
 import { hitTest, scrollTo } from '../targets/hit-test';
 import { elementOf, nodeOf, refOf } from '../targets/refs';

@@ -1,7 +1,7 @@
 import { SnapshotChars, type SnapshotRequest, type Node as TreeNode } from '../../shared/protocol';
 import { DIALOGS, isElement, isPdf, pageRoot } from '../dom/flat-tree';
+import { safeLine } from '../dom/masking/secrets';
 import { queryObserved } from '../dom/mutations';
-import { safeLine } from '../dom/secrets';
 import { isVisible } from '../dom/visibility';
 import { containerRef, knowsRef, nodeOf, refOf } from '../targets/refs';
 import { compress } from './compress';

@@ -11,8 +11,8 @@ import {
   selfAndAncestors,
   shadowOf,
 } from '../dom/flat-tree';
+import { mask } from '../dom/masking/secrets';
 import { observe, queryObserved } from '../dom/mutations';
-import { mask } from '../dom/secrets';
 import { isCollapsed, isRendered, viewportSide } from '../dom/visibility';
 import { describe, type Item } from './describe';
 import { ItemList } from './item-list';

@@ -1,7 +1,7 @@
 // The prices that an approval depends on.
 import { isLargerThan, pageRoot, renderedText, selfAndAncestors } from '../dom/flat-tree';
-import { priceIn } from '../dom/prices';
-import { safeLine } from '../dom/secrets';
+import { safeLine } from '../dom/masking/secrets';
+import { priceIn } from '../dom/text/prices';
 
 const TOTAL = /total|\bdue\b|to pay|amount|summe|gesamt|montant|importe?\b|totaal|razem|итого|合計|合计|总计|합계/i;
 const MAX_LINES = 20;

@@ -1,9 +1,9 @@
 // Remembers what each field held before an agent first acted on it, so that the gate can tell what a Save would change.
 import { type ChangedField, FieldOff, FieldOn } from '../../shared/protocol';
 import { closest, isEditable, isField, queryAll } from '../dom/flat-tree';
+import { rawValueOf, safeLine, sensitivityOf, shownValueOf } from '../dom/masking/secrets';
 import { contentOf } from '../dom/names';
 import { checkedOf, roleOf } from '../dom/roles';
-import { rawValueOf, safeLine, sensitivityOf, shownValueOf } from '../dom/secrets';
 import { headingBefore } from './headings';
 import { containerRef, displayName } from './refs';
 

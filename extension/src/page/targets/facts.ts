@@ -19,11 +19,11 @@ import {
   renderedText,
   selfAndAncestors,
 } from '../dom/flat-tree';
-import { holdsToken } from '../dom/masked';
+import { holdsToken } from '../dom/masking/masked';
+import { rawValueOf, safeLine, sensitivityOf, shownValueOf } from '../dom/masking/secrets';
 import { containsTicker } from '../dom/mutations';
 import { authoredNameOf, contentOf, nameOf } from '../dom/names';
 import { checkedOf, roleOf } from '../dom/roles';
-import { rawValueOf, safeLine, sensitivityOf, shownValueOf } from '../dom/secrets';
 import { isRendered, isVisible } from '../dom/visibility';
 import { changedFields, describeAsField, fieldFor, hasChanged } from './changed-fields';
 import { headingBefore } from './headings';

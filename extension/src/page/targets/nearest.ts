@@ -2,11 +2,11 @@
 import type { CssSelector, Step, TextMatch } from '../../shared/locators/steps';
 import type { Element as ElementIdentity } from '../../shared/protocol';
 import { CONTROLS, isSmall, queryAll } from '../dom/flat-tree';
-import { maskedAttribute } from '../dom/masked';
+import { maskedAttribute } from '../dom/masking/masked';
 import { contentOf } from '../dom/names';
 import { roleOf, tagsWithRole } from '../dom/roles';
+import { identifierWords } from '../dom/text/words';
 import { isVisible } from '../dom/visibility';
-import { identifierWords } from '../dom/words';
 import { lastSegment, matchSteps } from './locate';
 import { displayName, identify } from './refs';
 import { rowOf, rowText } from './rows';

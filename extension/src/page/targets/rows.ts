@@ -2,9 +2,9 @@
 // so a node alone does not say what a click would hit.
 
 import { childrenOf, isElement, isLargerThan, isText, NON_RENDERED_TAGS, selfAndAncestors } from '../dom/flat-tree';
+import { safeLine } from '../dom/masking/secrets';
 import { isTicking } from '../dom/mutations';
-import { unambiguousPrice } from '../dom/prices';
-import { safeLine } from '../dom/secrets';
+import { unambiguousPrice } from '../dom/text/prices';
 import { isLaidOut } from '../dom/visibility';
 
 const ROWS = 'li,tr,article,[role=row],[role=listitem],[role=article],[role=treeitem]';

@@ -2,10 +2,10 @@
 
 import { type Fit, fitAt } from '../../shared/text-fit';
 import { bisect } from '../dom/bisect';
-import { excerpt } from '../dom/excerpt';
 import { isElement, isField, isText, NON_RENDERED_TAGS, parentOf, shadowOf } from '../dom/flat-tree';
-import { mask, shownValueOf } from '../dom/secrets';
-import { setOf } from '../dom/words';
+import { mask, shownValueOf } from '../dom/masking/secrets';
+import { excerpt } from '../dom/text/excerpt';
+import { setOf } from '../dom/text/words';
 
 const INLINE = setOf('a abbr b bdi code em font i kbd mark q s small span strong sub sup time u wbr');
 const WORDED = '[aria-label],[placeholder],[title],[alt],input,textarea';

@@ -2,9 +2,9 @@
 // or its role and name, and by its row. Places in the DOM are the last resort, since a redesign changes them.
 import { Mask } from '../../shared/protocol';
 import { closest, collapseSpace, DIALOGS, isEditable, labelsOf, selfAndAncestors, textNodesIn } from '../dom/flat-tree';
+import { mask } from '../dom/masking/secrets';
 import { authoredNameOf, contentOf, nameOf } from '../dom/names';
 import { roleOf } from '../dom/roles';
-import { mask } from '../dom/secrets';
 import { isVisible } from '../dom/visibility';
 import { locateAll } from './locate';
 import { rowOf } from './rows';

@@ -1,8 +1,8 @@
 // The reads that take arguments. Each is prepared once for a request, and then made on many objects.
 import { Mask } from '../../shared/protocol';
 import { focusedElement } from '../dom/flat-tree';
-import { maskedAttribute } from '../dom/masked';
-import { mask, sensitivityOf } from '../dom/secrets';
+import { maskedAttribute } from '../dom/masking/masked';
+import { mask, sensitivityOf } from '../dom/masking/secrets';
 import { mayBePagesOwn, REFUSED, readProperty } from './properties';
 import { Selector } from './selectors';
 

@@ -9,9 +9,9 @@ import {
   maskedInnerText,
   maskedTextContent,
   withheldContent,
-} from '../dom/masked';
-import { mask, sensitivityOf } from '../dom/secrets';
-import { setOf } from '../dom/words';
+} from '../dom/masking/masked';
+import { mask, sensitivityOf } from '../dom/masking/secrets';
+import { setOf } from '../dom/text/words';
 
 /** The object has the property, or may have it in the page's own world, but the view does not offer it. */
 export const REFUSED = Symbol('refused');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import vectors from '../../../../protocol/testdata/prices.json';
-import { priceIn } from '../../../src/page/dom/prices';
+import { priceIn } from '../../../src/page/dom/text/prices';
 
 function allPrices(text) {
   const price = priceIn(text);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { otherNumbersIn } from '../../../src/page/dom/card-numbers';
-import { mask, sensitivityOf } from '../../../src/page/dom/secrets';
+import { otherNumbersIn } from '../../../src/page/dom/masking/card-numbers';
+import { mask, sensitivityOf } from '../../../src/page/dom/masking/secrets';
 import { render } from '../render';
 
 const boxes = (parts, attributes = '') =>

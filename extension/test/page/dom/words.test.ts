@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import vectors from '../../../../protocol/testdata/words.json';
-import { identifierWords, plainWords, queryMatcher, wordList, wordsIn } from '../../../src/page/dom/words';
+import { identifierWords, plainWords, queryMatcher, wordList, wordsIn } from '../../../src/page/dom/text/words';
 
 test.each(vectors)('splits $text as the daemon does', ({ text, words }) => {
   expect(wordsIn(plainWords(text))).toEqual(words);

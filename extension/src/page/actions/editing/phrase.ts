@@ -1,9 +1,9 @@
 // Finds the one phrase that is to be replaced, in a text or in a rich editor's nodes.
 import { Refusal } from '../../../shared/refusal';
 import { isElement, isText } from '../../dom/flat-tree';
-import { mask, safeLine } from '../../dom/secrets';
+import { mask, safeLine } from '../../dom/masking/secrets';
+import { escapeRegExp } from '../../dom/text/words';
 import { isRendered } from '../../dom/visibility';
-import { escapeRegExp } from '../../dom/words';
 import { describeElement } from '../../targets/refs';
 
 export interface Span {

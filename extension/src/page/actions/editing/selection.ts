@@ -3,7 +3,7 @@ import { Mask } from '../../../shared/protocol';
 import { copy, ownSelection } from '../../dom/copy-events';
 import { isTerminal, surfaceOf } from '../../dom/drawn-editors';
 import { focusedElement, isField } from '../../dom/flat-tree';
-import { mask, safeLine, sensitivityOf } from '../../dom/secrets';
+import { mask, safeLine, sensitivityOf } from '../../dom/masking/secrets';
 
 const MAX_SELECTED = 1000;
 

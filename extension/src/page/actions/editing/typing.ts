@@ -23,7 +23,7 @@ import {
   secrets,
   sensitivityOf,
   shownValueOf,
-} from '../../dom/secrets';
+} from '../../dom/masking/secrets';
 import { describeElement } from '../../targets/refs';
 import { boxesFor, dispatchChange, isCustomSlider, usesPicker } from '../fields';
 import { Chips } from './chips';

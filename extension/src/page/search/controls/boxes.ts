@@ -2,11 +2,11 @@
 
 import type { SearchField } from '../../../shared/protocol';
 import { BUTTONS, closest, isEditable, isField, queryAll } from '../../dom/flat-tree';
+import { rawValueOf, sensitivityOf } from '../../dom/masking/secrets';
 import { captionOf } from '../../dom/names';
-import { rawValueOf, sensitivityOf } from '../../dom/secrets';
+import { COMMITS, FIND, GO, MAGNIFIER, SEARCH, SECONDARY_BUTTON } from '../../dom/text/vocabulary';
+import { attribute, attributes, hash, plainWords } from '../../dom/text/words';
 import { isVisible } from '../../dom/visibility';
-import { COMMITS, FIND, GO, MAGNIFIER, SEARCH, SECONDARY_BUTTON } from '../../dom/vocabulary';
-import { attribute, attributes, hash, plainWords } from '../../dom/words';
 import { identify } from '../../targets/refs';
 import { evidenceOf } from './evidence';
 import { controlsOf, FIELDS, formOf, groupOf, iconHintsOf, isUsableField, wrapsPage } from './surroundings';

@@ -2,8 +2,8 @@
 
 import { BUTTONS, closest, selfAndAncestors } from '../../dom/flat-tree';
 import { captionOf, nameOf } from '../../dom/names';
+import { attribute, attributes, hintsOf, identifierWords, plainWords } from '../../dom/text/words';
 import { isConcealed, isVisible } from '../../dom/visibility';
-import { attribute, attributes, hintsOf, identifierWords, plainWords } from '../../dom/words';
 import { controlsOf, FIELDS, groupOf, iconHintsOf, isUsableField, textBefore } from './surroundings';
 
 /** Every string is in plain words. */

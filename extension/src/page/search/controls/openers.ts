@@ -1,9 +1,9 @@
 // Finds the entry points to a hidden search box: icons, fake fields and links to a search page.
 import { BUTTONS, closest, contains, isDisabled, isField, PAGE_CHROME, queryAll } from '../../dom/flat-tree';
 import { captionOf } from '../../dom/names';
+import { COMMITS, FIND, MAGNIFIER, SEARCH, SECONDARY_BUTTON } from '../../dom/text/vocabulary';
+import { attribute, attributes, identifierWords, plainWords, webAddress, wordsIn } from '../../dom/text/words';
 import { isConcealed, isLaidOut, isVisible } from '../../dom/visibility';
-import { COMMITS, FIND, MAGNIFIER, SEARCH, SECONDARY_BUTTON } from '../../dom/vocabulary';
-import { attribute, attributes, identifierWords, plainWords, webAddress, wordsIn } from '../../dom/words';
 import { showsMagnifier } from './magnifier';
 import { NAMES_PALETTE_KEY } from './shortcuts';
 import { controlsOf, FIELDS, groupOf, iconHintsOf, isUsableField } from './surroundings';

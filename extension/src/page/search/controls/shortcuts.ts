@@ -1,7 +1,7 @@
 // Chooses the keys that may open a search box which no control leads to.
 import { focusedElement, isEditable } from '../../dom/flat-tree';
-import { FIND, SEARCH } from '../../dom/vocabulary';
-import { plainWords } from '../../dom/words';
+import { FIND, SEARCH } from '../../dom/text/vocabulary';
+import { plainWords } from '../../dom/text/words';
 import type { PageText } from '../../records/page-text';
 
 const PALETTE_KEY = 'ControlOrMeta+k';

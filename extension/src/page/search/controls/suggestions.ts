@@ -1,8 +1,8 @@
 // Recognises the list that opens under a box as the user types.
 import { closest, DIALOGS, queryAll, referenced } from '../../dom/flat-tree';
 import { contentOf } from '../../dom/names';
+import { attribute, hintsOf, plainWords, webAddress } from '../../dom/text/words';
 import { isLaidOut, isVisible } from '../../dom/visibility';
-import { attribute, hintsOf, plainWords, webAddress } from '../../dom/words';
 import type { PageText, Part } from '../../records/page-text';
 import { refOf } from '../../targets/refs';
 

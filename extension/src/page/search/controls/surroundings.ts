@@ -10,8 +10,8 @@ import {
   selfAndAncestors,
 } from '../../dom/flat-tree';
 import { contentOf } from '../../dom/names';
+import { attribute, attributes, identifierWords } from '../../dom/text/words';
 import { isVisible } from '../../dom/visibility';
-import { attribute, attributes, identifierWords } from '../../dom/words';
 
 export const FIELDS = 'input,textarea,[contenteditable]:not([contenteditable=false])';
 

@@ -13,7 +13,7 @@ import {
   SEARCH,
   WHAT,
   WHERE,
-} from '../../dom/vocabulary';
+} from '../../dom/text/vocabulary';
 import type { Evidence } from './evidence';
 
 /** The least score at which a field is typed into. */

@@ -1,5 +1,5 @@
 // Matches the labels and values that a caller writes with those on a page.
-import { identifierWords, plainWords, setOf, wordsIn } from '../../dom/words';
+import { identifierWords, plainWords, setOf, wordsIn } from '../../dom/text/words';
 
 /** Words that name the same thing in a filter's label. The first of each row stands for the rest. */
 const SYNONYMS = [

@@ -13,12 +13,12 @@ import {
   referenced,
   selfAndAncestors,
 } from '../../dom/flat-tree';
+import { safeLine, sensitivityOf } from '../../dom/masking/secrets';
 import { authoredNameOf, captionOf, nameOf } from '../../dom/names';
 import { checkedOf } from '../../dom/roles';
-import { safeLine, sensitivityOf } from '../../dom/secrets';
+import { APPLY, COMMITS, FILTER, GO, OPTIONS, SEARCH, SECONDARY_BUTTON } from '../../dom/text/vocabulary';
+import { attribute, attributes } from '../../dom/text/words';
 import { isControlVisible, isVisible } from '../../dom/visibility';
-import { APPLY, COMMITS, FILTER, GO, OPTIONS, SEARCH, SECONDARY_BUTTON } from '../../dom/vocabulary';
-import { attribute, attributes } from '../../dom/words';
 import { elementOf, refOf } from '../../targets/refs';
 import { findBoxes } from '../controls/boxes';
 import { controlsOf, formOf, groupOf, textBefore, wrapsPage } from '../controls/surroundings';

@@ -1,9 +1,9 @@
 // Secrets are masked here, in the page, so that they never cross the wire.
-import { Mask } from '../../shared/protocol';
-import { isPlainWord, type MaskingNotice, SecretStore } from '../../shared/secrets';
+import { Mask } from '../../../shared/protocol';
+import { isPlainWord, type MaskingNotice, SecretStore } from '../../../shared/secrets';
+import { drawnText, editableCode, surfaceOf } from '../drawn-editors';
+import { collapseSpace, isField, labelsOf, renderedText } from '../flat-tree';
 import { cardNumbersIn } from './card-numbers';
-import { drawnText, editableCode, surfaceOf } from './drawn-editors';
-import { collapseSpace, isField, labelsOf, renderedText } from './flat-tree';
 import { captionOf, splitBoxesOf } from './split-boxes';
 
 export type Sensitivity = 'password' | 'card' | 'code' | 'private';

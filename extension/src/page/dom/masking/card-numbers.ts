@@ -1,7 +1,7 @@
 // Tells card numbers from order numbers and the like. One in ten of all numbers passes the check digit, and only
 // the page knows the label or the column that a number stands under. The word lists are model-written.
-import { isElement, isField, labelsOf, queryAll, rootsUnder, textBefore, textNodesIn } from './flat-tree';
-import { plainWords, wordList } from './words';
+import { isElement, isField, labelsOf, queryAll, rootsUnder, textBefore, textNodesIn } from '../flat-tree';
+import { plainWords, wordList } from '../text/words';
 
 const LONG_NUMBER = /(?<!\d)(?:\d{14,19}|\d{4}(?:[ \u00a0-]\d{4,6}){2}(?:[ \u00a0-]\d{3,4})?)(?!\d)/g;
 const ISSUED = /^((4\d|5[0-8]|2[2-7]|35|6[0-7])\d{14}|3[47]\d{13}|3[068]\d{12}|62\d{15,17})$/;

@@ -1,8 +1,8 @@
 // The DOM's own attributes, text and HTML, with secrets masked and nothing else changed.
-import { Mask } from '../../shared/protocol';
-import { isElement, isField, renderedText } from './flat-tree';
+import { Mask } from '../../../shared/protocol';
+import { isElement, isField, renderedText } from '../flat-tree';
+import { isLaidOut } from '../visibility';
 import { mask, sensitivityOf } from './secrets';
-import { isLaidOut } from './visibility';
 
 const TOKEN_NAME = /token|csrf|xsrf|nonce|secret|session|passw|api.?key|jwt|bearer|authori[sz]ation|signature/i;
 const MAY_HIDE_TEXT = 'script,noscript,textarea,[contenteditable]';

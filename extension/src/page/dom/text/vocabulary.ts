@@ -1,5 +1,5 @@
 // What sites call things, in many languages. The lists are model-written, and say nothing of any one site.
-import { wordList } from '../dom/words';
+import { wordList } from './words';
 
 const SEARCH_ANYWHERE = `suche, suchen, such, *suche, *suchen, suchbegriff*, suchwort*, suchfeld*, suchform*, suchtext*, suchanfrage*,
   *recherch*, cherch*, *buscar*, busca*, *busqueda*, busque, *pesquis*, procur, procurar, procura, *ricerca*, cerca, cercar, cerchi,

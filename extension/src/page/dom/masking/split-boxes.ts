@@ -1,5 +1,5 @@
 // Finds the rows of small boxes in which a page takes one code or card number.
-import { labelsOf, referenced, selfAndAncestors, textBefore } from './flat-tree';
+import { labelsOf, referenced, selfAndAncestors, textBefore } from '../flat-tree';
 
 const TEXT_INPUTS = 'input:not([type=hidden],[type=checkbox],[type=radio],[type=submit],[type=button])';
 const MAX_BOX_CHARS = 6;

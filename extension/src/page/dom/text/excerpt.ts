@@ -1,4 +1,4 @@
-import { safeLine } from './secrets';
+import { safeLine } from '../masking/secrets';
 
 const AROUND = 60;
 /** How much further a cut may move to find a gap between words. */

@@ -1,5 +1,5 @@
 // Text reduced to plain words, so that word lists match whatever the case, accents and punctuation.
-import { UNSPACED } from '../../shared/text-fit';
+import { UNSPACED } from '../../../shared/text-fit';
 
 /** Lower-case words without accents, with a space around each. The daemon shares protocol/testdata/words.json. */
 export function plainWords(text: string): string {
