@@ -165,6 +165,18 @@ func TestASlowTimerAfterTheLoadHoldsOnlyAnUnfinishedPage(t *testing.T) {
 	open(text, `(function tidy(ms) { setTimeout(tidy, ms, ms - 1); if (ms < 999) document.body.append("tidied") })(1000)`).Lacks(`Still busy`, `tidied`)
 }
 
+func TestAnEmptyMainRegionIsWaitedFor(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	open := func(main string, ticks int) desktop.Reply {
+		page := `<nav>` + strings.Repeat("<p>A menu</p>", 20) + `</nav><main id="main">` + main + fmt.Sprintf(`</main><script>
+			const tick = (left) => left ? setTimeout(tick, 300, left - 1) : $('main').append('drawn late');
+			onload = () => setTimeout(tick, 0, %d)</script>`, ticks)
+		return agent.Must("browser_navigate", desktop.Args{"url": agent.Site.Page(page)})
+	}
+	open(`<div></div><p hidden>Template</p>`, 2).Match(`drawn late`)
+	open(``, -1).Lacks(`Still busy`)
+}
+
 func TestNothingIsLeftInThePage(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	agent.Open(`<button>Go</button>`)

@@ -2,7 +2,7 @@
 import type { TrackerStatus } from '../../main-world/tracker';
 import { finiteAnimations, nextFrame } from '../dom/animation';
 import { counts, flushMutations, isScrolling } from '../dom/mutations';
-import { looksUnfinished } from '../search/loading';
+import { hasEmptyMain, looksUnfinished } from '../search/loading';
 import { askTracker } from './tracker-channel';
 
 /** Repeating work is waited for only while it keeps changing the page. */
@@ -13,6 +13,8 @@ const LOOP_QUIET_MS = 1100;
 /** It may also be polling for other work, and so gets this long after that has ended. */
 const LOOP_POLL_MS = 300;
 const LOAD_EVENT_MS = 1000;
+/** Any timer may be the one that fills an empty main region, so all count until the page has stood still this long. */
+const EMPTY_MAIN_MS = 1100;
 /** How long changes from an unknown source, which may be endless, keep the wait open. */
 const MAX_UNTRACKED_FRAMES = 10;
 
@@ -99,7 +101,8 @@ export async function settle({ ms, isLoad }: SettleRequest, before: PageBefore):
       (isLoad && document.readyState !== 'complete' && now - start < LOAD_EVENT_MS) ||
       (isScrolling() && now - start < LONGEST_REPEAT_MS) ||
       isAnimating() ||
-      (status.deferred > 0 && (now - progressAt < PROGRESS_MS || isUnfinished()));
+      (status.deferred > 0 && (now - progressAt < PROGRESS_MS || isUnfinished())) ||
+      (isLoad && status.deferred + status.repeating > 0 && now - progressAt < EMPTY_MAIN_MS && hasEmptyMain());
     const hasFinished = status.finished !== last.finished;
     // A framework may draw the result of asynchronous work a frame or two after it ends.
     if (isWorking || hasFinished || hasChanged) quietFramesNeeded = hasChanged || isLoad ? 1 : 2;

@@ -1,5 +1,5 @@
 // ARIA roles, following HTML-AAM and Chrome.
-import { closest, editContextOf, parentOf, referenced } from './flat-tree';
+import { closest, editContextOf, MAIN, parentOf, referenced } from './flat-tree';
 import { mapOf, setOf } from './text/words';
 
 export const WIDGET_ROLES = setOf(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option
@@ -90,9 +90,9 @@ function nativeRole(element: Element): string {
     case 'g':
       return hasOwnName(element) || element.querySelector(':scope > title') ? 'group' : 'generic';
     case 'header':
-      return isInside(element, `${SECTIONS},main,[role=main]`) ? 'sectionheader' : 'banner';
+      return isInside(element, `${SECTIONS},${MAIN}`) ? 'sectionheader' : 'banner';
     case 'footer':
-      return isInside(element, `${SECTIONS},main,[role=main]`) ? 'sectionfooter' : 'contentinfo';
+      return isInside(element, `${SECTIONS},${MAIN}`) ? 'sectionfooter' : 'contentinfo';
     case 'aside':
       return isInside(element, SECTIONS) && !hasOwnName(element) ? 'generic' : 'complementary';
     case 'section':

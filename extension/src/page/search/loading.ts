@@ -1,9 +1,9 @@
 // Detects a page that is still loading.
 
-import { queryAll } from '../dom/flat-tree';
+import { CONTROLS, childrenOf, isElement, isText, MAIN, queryAll } from '../dom/flat-tree';
 import { LOADING } from '../dom/text/vocabulary';
 import { attribute, hintsOf, plainWords, wordsIn } from '../dom/text/words';
-import { hasOpacity, isLaidOut, isVisible } from '../dom/visibility';
+import { hasOpacity, isLaidOut, isRendered, isVisible } from '../dom/visibility';
 import { type Line, PageText } from '../records/page-text';
 
 /** A page with fewer lines of text may be only the shell of an application. */
@@ -47,4 +47,16 @@ export function looksUnfinished(): boolean {
   if (showsSpinner()) return true;
   const lines = new PageText().linesOf();
   return lines.length < FEW_LINES || lines.some(saysLoading);
+}
+
+function showsContent(node: Node): boolean {
+  if (isText(node)) return node.data.trim() !== '';
+  if (!isElement(node) || !isRendered(node)) return false;
+  return node.matches(`${CONTROLS},img,svg,canvas,video,iframe,object,embed`) || childrenOf(node).some(showsContent);
+}
+
+/** True for an application that has drawn its menus and toolbars, but nothing yet in its main region. */
+export function hasEmptyMain(): boolean {
+  const main = document.querySelector(MAIN);
+  return main !== null && isRendered(main) && !showsContent(main);
 }

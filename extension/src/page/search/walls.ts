@@ -1,7 +1,7 @@
 // Recognises walls: sign-in forms, consent banners and bot checks that block a page. They are only ever reported.
 
 import type { Wall, WallKind } from '../../shared/protocol';
-import { BUTTONS, closest, contains, DIALOGS, elementAt, queryAll, selfAndAncestors } from '../dom/flat-tree';
+import { BUTTONS, closest, contains, DIALOGS, elementAt, MAIN, queryAll, selfAndAncestors } from '../dom/flat-tree';
 import { BOT_CHECK, hasChallenge, MUST_SIGN_IN, SIGN_IN } from '../dom/login';
 import { safeLine } from '../dom/masking/secrets';
 import { authoredNameOf, captionOf, contentOf } from '../dom/names';
@@ -66,7 +66,7 @@ export function findOverlay(pageText: PageText): Overlay | undefined {
   if (modal) return overlayOf(modal);
   const layers = [layerAt(innerWidth / 2, innerHeight / 2), layerAt(2, 2), layerAt(innerWidth / 2, innerHeight - 20)];
   const backdrop = layers.find((layer) => layer && fillsViewport(layer));
-  if (!backdrop || backdrop.querySelector('main,[role=main]')) return undefined;
+  if (!backdrop || backdrop.querySelector(MAIN)) return undefined;
   const dialog = queryVisible(DIALOGS).at(-1);
   // An application's shell is fixed and fills the viewport too, but nothing lies behind it.
   const isBehind = (element: Element): boolean => {

@@ -1,5 +1,5 @@
 import { SnapshotChars, type SnapshotRequest, type Node as TreeNode } from '../../shared/protocol';
-import { DIALOGS, isElement, isPdf, pageRoot } from '../dom/flat-tree';
+import { DIALOGS, isElement, isPdf, MAIN, pageRoot } from '../dom/flat-tree';
 import { safeLine } from '../dom/masking/secrets';
 import { queryObserved } from '../dom/mutations';
 import { isVisible } from '../dom/visibility';
@@ -57,7 +57,7 @@ function prioritise(builder: TreeBuilder, request: SnapshotRequest): void {
   for (const node of preferred) builder.add(node);
   if (preferred.length > 0 && request.only) return;
   builder.add(builder.root, 0.6, true);
-  const main = document.querySelector('main,[role=main]');
+  const main = document.querySelector(MAIN);
   if (main) builder.add(main);
   builder.add(builder.root);
 }
