@@ -13,6 +13,8 @@ export interface TrackerStatus {
   deferred: number;
   /** Timers that have set themselves again. They may be counting down to a result, or may never end. */
   looping: number;
+  /** The time until any of the repeating or deferred work can next run. */
+  idleMs: number;
   finished: number;
   printed: boolean;
   /** True if the tracker ran before the page's scripts, so that it also sees calls through references which they saved. */
@@ -55,6 +57,8 @@ export function installTracker(channel: string, atLoad: boolean): void {
   const proxies = new WeakMap<object, object>();
   const originals = new WeakMap<object, object>();
   const jobs = new Map<unknown, 'waiting' | 'repeating' | 'later' | 'deferred' | 'looping'>();
+  /** When each timer will next fire. */
+  const dueAt = new Map<unknown, number>();
   /** These outlast their action. */
   const prompts = new Map<object, 'passkey' | 'permission'>();
   const seenDuringLoad = new Set<string>();
@@ -146,7 +150,11 @@ export function installTracker(channel: string, atLoad: boolean): void {
         if (!isInterval && !isLoad && delay <= LATEST_TIMER_MS) jobs.set(family + id, 'later');
         return id;
       }
-      const noteRun = (): unknown => finish(family + id) && isInterval && jobs.set(family + id, 'repeating');
+      const noteRun = (): void => {
+        if (!finish(family + id) || !isInterval) return;
+        jobs.set(family + id, 'repeating');
+        dueAt.set(family + id, performance.now() + delay);
+      };
       function noted(this: unknown, ...args: unknown[]): unknown {
         noteRun();
         firing = isTimeout ? { callback, delay } : undefined;
@@ -160,6 +168,7 @@ export function installTracker(channel: string, atLoad: boolean): void {
       const isText = typeof callback !== 'function';
       const id = call([isText ? callback : noted, ...rest]);
       if (isText) nativeSetTimeout(noteRun, delay);
+      dueAt.set(family + id, performance.now() + delay);
       start(family + id, isLoad ? sourceOf(callback) + delay : '', family !== 'timer' || (isInterval && isLoad));
       if (isLoad && delay > BRIEF_TIMER_MS && jobs.get(family + id) === 'waiting' && hasLoaded())
         jobs.set(family + id, 'deferred');
@@ -374,6 +383,7 @@ export function installTracker(channel: string, atLoad: boolean): void {
     [currentAction, isLoad, isCaused, printed] = [undefined, false, false, false];
     nativeClearTimeout(expiry);
     jobs.clear();
+    dueAt.clear();
     seenDuringLoad.clear();
     for (const [owner, name] of wrappers) {
       const original = originals.get(Reflect.get(owner, name));
@@ -400,6 +410,9 @@ export function installTracker(channel: string, atLoad: boolean): void {
     if (command === 'disarm' || command === 'remove') disarm();
     const count = (kind: string): number =>
       [...jobs.values(), ...prompts.values()].filter((each) => each === kind).length;
+    const nextDue = [...jobs]
+      .filter(([, kind]) => kind === 'repeating' || kind === 'deferred')
+      .reduce((soonest, [job]) => Math.min(soonest, dueAt.get(job) ?? 0), Infinity);
     const detail = [
       count('waiting'),
       count('repeating'),
@@ -412,6 +425,7 @@ export function installTracker(channel: string, atLoad: boolean): void {
       count('permission'),
       count('deferred'),
       count('looping'),
+      Math.max(0, nextDue - performance.now()),
     ].join();
     dispatchEvent(new CustomEvent(`${channel}:answer`, { detail }));
     if (command !== 'remove') return;

@@ -5,7 +5,7 @@ import { counts, flushMutations, isScrolling } from '../dom/mutations';
 import { hasEmptyMain, looksUnfinished } from '../search/loading';
 import { askTracker } from './tracker-channel';
 
-/** Repeating work is waited for only while it keeps changing the page. */
+/** Repeating work is waited for only if it runs again this soon after the page last changed. */
 const PROGRESS_MS = 120;
 const LONGEST_REPEAT_MS = 1500;
 /** A looping timer is waited for this long after the page's content changed, which allows for a countdown in seconds. */
@@ -28,6 +28,7 @@ const UNTRACKED: TrackerStatus = {
   later: 0,
   deferred: 0,
   looping: 0,
+  idleMs: 0,
   passkeyPrompts: 0,
   permissionPrompts: 0,
 };
@@ -94,14 +95,15 @@ export async function settle({ ms, isLoad }: SettleRequest, before: PageBefore):
     if (hasChanged) [seen, progressAt] = [progress(), now];
     if (counts.content !== content) [content, loopUntil] = [counts.content, now + LOOP_QUIET_MS];
     if (last.waiting > 0) loopUntil = Math.max(loopUntil, now + LOOP_POLL_MS);
+    const mayProgress = now + status.idleMs - progressAt < PROGRESS_MS;
     const isWorking =
       status.waiting > 0 ||
       isLooping() ||
-      (status.repeating > 0 && now - progressAt < PROGRESS_MS && (isLoad || now - start < LONGEST_REPEAT_MS)) ||
+      (status.repeating > 0 && mayProgress && (isLoad || now - start < LONGEST_REPEAT_MS)) ||
       (isLoad && document.readyState !== 'complete' && now - start < LOAD_EVENT_MS) ||
       (isScrolling() && now - start < LONGEST_REPEAT_MS) ||
       isAnimating() ||
-      (status.deferred > 0 && (now - progressAt < PROGRESS_MS || isUnfinished())) ||
+      (status.deferred > 0 && (mayProgress || isUnfinished())) ||
       (isLoad && status.deferred + status.repeating > 0 && now - progressAt < EMPTY_MAIN_MS && hasEmptyMain());
     const hasFinished = status.finished !== last.finished;
     // A framework may draw the result of asynchronous work a frame or two after it ends.

@@ -11,8 +11,19 @@ export function askTracker(command: TrackerCommand): TrackerStatus | undefined {
     const numbers = `${(event as CustomEvent).detail}`.split(',').map(Number);
     const [waiting = 0, repeating = 0, finished = 0, printed, seesAll, watchesLayout, later = 0] = numbers;
     const flags = { printed: printed === 1, seesAll: seesAll === 1, watchesLayout: watchesLayout === 1 };
-    const [passkeyPrompts = 0, permissionPrompts = 0, deferred = 0, looping = 0] = numbers.slice(7);
-    status = { waiting, repeating, finished, later, deferred, looping, passkeyPrompts, permissionPrompts, ...flags };
+    const [passkeyPrompts = 0, permissionPrompts = 0, deferred = 0, looping = 0, idleMs = 0] = numbers.slice(7);
+    status = {
+      waiting,
+      repeating,
+      finished,
+      later,
+      deferred,
+      looping,
+      idleMs,
+      passkeyPrompts,
+      permissionPrompts,
+      ...flags,
+    };
   };
   addEventListener(`${channel.name}:answer`, read);
   dispatchEvent(new CustomEvent(channel.name, { detail: command }));
