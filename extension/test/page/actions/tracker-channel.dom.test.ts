@@ -1,0 +1,31 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { installTracker } from '../../../src/main-world/tracker';
+import { askTracker, channel } from '../../../src/page/actions/tracker-channel';
+
+beforeEach(() => {
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval', 'performance'] });
+  channel.name = 'tracker-test';
+  installTracker(channel.name, false);
+  askTracker('cause');
+});
+
+afterEach(() => {
+  askTracker('remove');
+  vi.useRealTimers();
+});
+
+test('says when repeating work can next run', () => {
+  const interval = setInterval(() => {}, 500);
+  expect(askTracker('status')).toMatchObject({ waiting: 1, idleMs: Infinity });
+  vi.advanceTimersByTime(600);
+  expect(askTracker('status')).toMatchObject({ waiting: 0, repeating: 1, idleMs: 400 });
+  vi.advanceTimersByTime(500);
+  expect(askTracker('status')).toMatchObject({ repeating: 1, idleMs: 400 });
+  clearInterval(interval);
+  expect(askTracker('status')).toMatchObject({ repeating: 0, idleMs: Infinity });
+});
+
+test('an animation frame can run at once', () => {
+  requestAnimationFrame(() => {});
+  expect(askTracker('status')).toMatchObject({ repeating: 1, idleMs: 0 });
+});
