@@ -30,6 +30,14 @@ func TestScrollingOverAMapTurnsTheWheel(t *testing.T) {
 	agent.Must("browser_scroll", desktop.Args{"target": "p", "amount": 100}).Match(`to y=100 of`)
 }
 
+// Only a browser with a window holds input back until the first paint.
+func TestAPageThatHasPaintedNothingGetsItsClick(t *testing.T) {
+	agent := desktop.New(t, desktop.Options{Screen: desktop.NewScreen(t)}).Agent(t)
+	agent.Open(`<canvas width="600" height="300" onclick="say('clicked')"></canvas>`)
+	agent.Must("browser_click", at("canvas"))
+	agent.Site.Heard("clicked")
+}
+
 func TestAControlForScreenReadersCanBeClicked(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	agent.Open(`<div role="button" aria-label="Describe" style="position:absolute;left:-1px;top:-1px;width:1px;height:1px" onclick="say('on')"></div>`)

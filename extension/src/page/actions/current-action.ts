@@ -14,6 +14,7 @@ import { elementOf } from '../targets/refs';
 import { awaitLongPress } from './drag-watch';
 import { NewTabWatch } from './new-tabs';
 import { type ActionResult, type InputPoint, PageAction } from './page-action';
+import { awaitFirstPaint } from './paint-holding';
 import { type PageBefore, type SettleRequest, settle } from './settle';
 import { insertText, type KeyFacts, keyEvents, pointerEvents } from './synthetic-input';
 import { askTracker, channel, waitingPrompt } from './tracker-channel';
@@ -92,6 +93,7 @@ export const actionApi = {
   ): Promise<InputPoint & { late: Change[]; isTracked: boolean; isForeign: boolean }> {
     state.action?.end();
     state.action = undefined;
+    await awaitFirstPaint();
     const action = request ? new PageAction(request) : undefined;
     await action?.bringIntoReach();
     const late = lateChanges(targetOf(action));
