@@ -2,6 +2,7 @@
 import {
   CONTROLS,
   closest,
+  GRAPHICS,
   isElement,
   isField,
   isFrame,
@@ -30,7 +31,7 @@ const UNSEEN_ATTRIBUTES = setOf(
     'aria-labelledby aria-activedescendant aria-live',
 );
 const UNSEEN_STYLES = /^(cursor|pointer-events|will-change|touch-action|transition.*|.*user-select)$/;
-const PICTURES = 'img,svg,canvas,video,picture,object,embed';
+const PICTURES = `${GRAPHICS},picture`;
 const MAX_LISTED = 5;
 
 /** An element as the subject of a remark. A large one is not named, since its name would be all its text. */

@@ -12,6 +12,8 @@ export const CONTROLS =
 
 export const BUTTONS = 'button,input:is([type=submit],[type=button],[type=image]),[role=button]';
 
+export const GRAPHICS = 'img,svg,canvas,video,object,embed';
+
 export const MAIN = 'main,[role=main]';
 
 export const PAGE_CHROME = 'header,nav,footer,[role=banner],[role=navigation],[role=contentinfo]';

@@ -1,5 +1,6 @@
 // Tells the parts of a page that list something other than the hits: sidebars, menus, "You may also like".
 
+import { MAIN } from '../dom/flat-tree';
 import { OTHER_LIST, RESULTS, SEARCH } from '../dom/text/vocabulary';
 import { plainWords, wordsIn } from '../dom/text/words';
 import { ASIDE_HINTS, CAROUSEL_HINTS, RESULT_HINTS } from './labels-and-hints';
@@ -58,7 +59,7 @@ function placeInside(part: Part, pageText: PageText): Place {
   if (known || !part.parent) return known ?? NOWHERE;
   const outer = placeInside(part.parent, pageText);
   const hints = hintsIn(part);
-  const isMain = part.element.matches('main,[role=main],#main,#content');
+  const isMain = part.element.matches(`${MAIN},#main,#content`);
   const isResults = RESULT_HINTS.test(hints);
   // A class such as "with-sidebar" describes the page's layout, not the element.
   const isLayout = () =>

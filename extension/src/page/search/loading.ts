@@ -1,6 +1,6 @@
 // Detects a page that is still loading.
 
-import { CONTROLS, childrenOf, isElement, isText, MAIN, queryAll } from '../dom/flat-tree';
+import { CONTROLS, childrenOf, GRAPHICS, isElement, isText, MAIN, queryAll } from '../dom/flat-tree';
 import { LOADING } from '../dom/text/vocabulary';
 import { attribute, hintsOf, plainWords, wordsIn } from '../dom/text/words';
 import { hasOpacity, isLaidOut, isRendered, isVisible } from '../dom/visibility';
@@ -52,7 +52,7 @@ export function looksUnfinished(): boolean {
 function showsContent(node: Node): boolean {
   if (isText(node)) return node.data.trim() !== '';
   if (!isElement(node) || !isRendered(node)) return false;
-  return node.matches(`${CONTROLS},img,svg,canvas,video,iframe,object,embed`) || childrenOf(node).some(showsContent);
+  return node.matches(`${CONTROLS},${GRAPHICS},iframe`) || childrenOf(node).some(showsContent);
 }
 
 /** True for an application that has drawn its menus and toolbars, but nothing yet in its main region. */

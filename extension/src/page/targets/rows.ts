@@ -1,14 +1,22 @@
 // Identifies the row (list item, table row or card) around an element. Lists reuse their nodes for other records,
 // so a node alone does not say what a click would hit.
 
-import { childrenOf, isElement, isLargerThan, isText, NON_RENDERED_TAGS, selfAndAncestors } from '../dom/flat-tree';
+import {
+  childrenOf,
+  isElement,
+  isLargerThan,
+  isText,
+  MAIN,
+  NON_RENDERED_TAGS,
+  selfAndAncestors,
+} from '../dom/flat-tree';
 import { safeLine } from '../dom/masking/secrets';
 import { isTicking } from '../dom/mutations';
 import { unambiguousPrice } from '../dom/text/prices';
 import { isLaidOut } from '../dom/visibility';
 
 const ROWS = 'li,tr,article,[role=row],[role=listitem],[role=article],[role=treeitem]';
-const BOUNDARIES = 'body,main,form,dialog,[role=dialog],[role=main]';
+const BOUNDARIES = `body,form,dialog,[role=dialog],${MAIN}`;
 /** Parts of a row that change while it stays the same record. */
 const VOLATILE_PARTS =
   'button,select,textarea,time,output,progress,[contenteditable],[role=button],[role=combobox],[role=listbox],' +
