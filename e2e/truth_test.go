@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/pillion-mcp/pillion/e2e/desktop"
 )
@@ -166,4 +167,20 @@ func TestANavigationThatThePageCutsOffIsAFailure(t *testing.T) {
 			cue.onmessage = () => { location.href = '` + agent.Site.Page("Inbox") + `' } }</script>`)
 	agent.Must("browser_click", desktop.Args{"target": "text:Send"})
 	agent.Refused("browser_navigate", desktop.Args{"url": slow}).Match(`sent the tab elsewhere`)
+}
+
+// The error page takes a moment to arrive, and in most rounds does so after the agent's load has begun.
+func TestAnEarlierLoadsFailureIsNotTheNavigations(t *testing.T) {
+	d := desktop.Shared(t)
+	agent := d.Agent(t)
+	wanted := agent.Site.Handle(func(w http.ResponseWriter, _ *http.Request) {
+		time.Sleep(200 * time.Millisecond)
+		_, _ = w.Write([]byte("<h1>Wanted</h1>"))
+	})
+	for range 4 {
+		start := agent.Open(`<h1>Start</h1>`).Outcome.URL
+		// The browser refuses this port without a connection. If the page's load begins second, it wins.
+		d.User().Eval(start, `void (location.href = 'http://127.0.0.1:1/')`)
+		agent.Call("browser_navigate", desktop.Args{"url": wanted}).Match(`heading "Wanted"|sent the tab elsewhere`)
+	}
 }

@@ -14,6 +14,9 @@ import { injectTracker, runAction } from './lifecycle';
 import { completeReport, reportAction } from './report';
 import { settle } from './settle';
 
+/** How long a document may take to arrive after the browser has said that it is coming. */
+const COMMIT_MS = 3000;
+
 const CAUSES: [RegExp, string][] = [
   [/NAME_NOT_RESOLVED/, 'No such host is known. Check the spelling.'],
   [/CONNECTION_REFUSED/, 'Nothing listens there. Check the address and the port.'],
@@ -60,14 +63,19 @@ function open(ctx: CallContext, action: ActionState, url: string): { isAborted: 
   }
   const load = { url, isCommitted: false, startedAt: performance.now() };
   tab.loading.set(0, load);
-  const neverBegan = (): void => {
+  tab.requestedLoad = load;
+  const stopWaiting = (): void => {
     if (tab.loading.get(0) === load) tab.loading.delete(0);
     tab.changed.fire();
   };
-  loadUrl(ctx.cdp, url).then((how) => {
-    result.isAborted = how === 'aborted';
-    if (how !== 'new document') neverBegan();
-  }, neverBegan);
+  void loadUrl(ctx.cdp, url)
+    .catch(ignore)
+    .then((how) => {
+      if (tab.requestedLoad === load) tab.requestedLoad = undefined;
+      result.isAborted = how === 'aborted';
+      if (how !== 'new document') stopWaiting();
+      else if (action.hasLoaded(TOP)) setTimeout(stopWaiting, COMMIT_MS);
+    });
   return result;
 }
 
@@ -91,11 +99,7 @@ async function navigateAndReport(
   if (!opening) await goThroughHistory(ctx, action, usesHistory ? request : { reload: true });
   await ctx.until(() => !action.expected.has('navigation'), 1000);
   await settle(ctx, action);
-  // The debugger cannot attach to one of the browser's warning pages, but can to the page after it.
-  if (!tab.loadError && !tab.isBlocked && action.hasLoaded(TOP)) await ctx.cdp.attach();
-  if (tab.loadError && action.hasLoaded(TOP) && !tab.network.isAskingForLogin)
-    throw loadFailure(ctx, url, tab.loadError.error);
-  if (!tab.dialog && !action.hasLoaded(TOP) && tab.loading.has(0)) {
+  if (!tab.dialog && tab.loading.has(0) && (tab.requestedLoad || !action.hasLoaded(TOP))) {
     stopLoading(ctx.cdp);
     tab.loading.delete(0);
     throw new Refusal('load_failed', `Could not load ${url}: the server did not answer in time. Try again later.`);
@@ -106,6 +110,10 @@ async function navigateAndReport(
       'load_failed',
       `Could not load ${url}: the page that was open sent the tab elsewhere at the same moment. Try again.`,
     );
+  // The debugger cannot attach to one of the browser's warning pages, but can to the page after it.
+  if (!tab.loadError && !tab.isBlocked && action.hasLoaded(TOP)) await ctx.cdp.attach();
+  if (tab.loadError && action.hasLoaded(TOP) && !tab.network.isAskingForLogin)
+    throw loadFailure(ctx, url, tab.loadError.error);
   if (url === 'about:blank') return completeReport(ctx, { navigated: !tab.dialog });
   const stayed =
     !action.hasLoaded(TOP) &&

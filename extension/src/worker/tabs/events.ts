@@ -62,7 +62,9 @@ const DEBUGGER_EVENTS: EventHandlers<TabState> = {
     tab.console.document++;
   },
   navigationRequested({ action }, { url, disposition }) {
-    if (/^https?:/.test(url)) action.expect(disposition === 'currentTab' ? 'navigation' : 'tab', EXPECT_MS);
+    // Other addresses load at once, or are for another program and load nothing.
+    if (/^(https?|blob|chrome-extension):/.test(url))
+      action.expect(disposition === 'currentTab' ? 'navigation' : 'tab', EXPECT_MS);
   },
   windowRequested: ({ action }) => action.expect('tab', EXPECT_MS * 2),
   downloadStarted(tab, { url, suggestedFilename }) {
@@ -163,7 +165,8 @@ function committed(tab: TabState, { frameId, url }: NavigationDetails): void {
     for (const map of [tab.loading, tab.watchedFrames, tab.reportedFrameCommits, tab.frameByRef]) map.clear();
     for (const id of tab.commits.keys()) if (id !== 0) tab.commits.delete(id);
   }
-  tab.loading.set(frameId, { url, isCommitted: true, startedAt: performance.now() });
+  const next = frameId === 0 ? tab.requestedLoad : undefined;
+  tab.loading.set(frameId, next ?? { url, isCommitted: true, startedAt: performance.now() });
 }
 
 function loaded(tab: TabState, frameId: number): void {
@@ -178,8 +181,7 @@ async function onLoadFailed(
   if (error !== 'net::ERR_ABORTED') {
     committed(tab, { tabId, frameId, url });
     if (frameId === 0) tab.loadError = { url, error };
-    tab.loading.delete(frameId);
-    return;
+    return loaded(tab, frameId);
   }
   if (!/^(https?|blob|data|about|file):/.test(url)) tab.programPrompt = { since: performance.now() };
   // This may be the end of an older load, which the current one has replaced.

@@ -21,6 +21,12 @@ export interface TrackedDownload {
   reportedState?: string;
 }
 
+export interface Load {
+  url: string;
+  isCommitted: boolean;
+  startedAt: number;
+}
+
 export interface Handover {
   /** The question that asks for it, once the daemon has told of that. */
   approvalId?: string;
@@ -62,7 +68,9 @@ export class TabState {
   programPrompt?: { since: number; isOpen?: boolean };
 
   /** The frames that are loading a document, by frame id. */
-  readonly loading = new Map<number, { url: string; isCommitted: boolean; startedAt: number }>();
+  readonly loading = new Map<number, Load>();
+  /** The load that the agent asked for, until the browser answers. A document that comes sooner is an earlier load's. */
+  requestedLoad?: Load;
   /** How many documents each frame has had. */
   readonly commits = new Map<number, number>();
   loadError?: { url: string; error: string };
