@@ -89,7 +89,7 @@ func TestNoAgentReachesTheExtensionsPages(t *testing.T) {
 				return d.For(t).User().Chrome(`chrome.tabs.query({url: %v}).then((tabs) => tabs.length)`, address).Int() == 0
 			})
 			// The browser blocks these two, but a reload of the blocked page would get through.
-			agent.Click(`link "Here"`).Lacks(ownPagesText)
+			agent.Click(`link "Here"`).Match(`only on http`).Lacks(ownPagesText)
 			agent.Refused("browser_reload", nil).Lacks(ownPagesText)
 			expectNoOwnPage(t, d)
 			redirect := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, address, http.StatusFound) })
@@ -101,6 +101,21 @@ func TestNoAgentReachesTheExtensionsPages(t *testing.T) {
 			expectNoOwnPage(t, d)
 		})
 	}
+
+	// The browser lets a page go back to a redirect that it blocked.
+	t.Run("one that a page leads to in its tab obeys nobody", func(t *testing.T) {
+		agent := d.Agent(t)
+		agent.Open(lampShop)
+		redirect := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, settingsAddress, http.StatusFound) })
+		agent.Refused("browser_navigate", desktop.Args{"url": redirect})
+		agent.Open(`<button onclick="history.back()">Back</button>`)
+		agent.Click(`button "Back"`).Lacks(ownPagesText)
+		page := d.For(t).User().Page(settingsAddress)
+		page.Shows(`An agent holds this tab`)
+		agent.Refused("browser_snapshot", nil).Lacks(ownPagesText)
+		agent.Open(lampShop)
+		page.AwaitClosed()
+	})
 
 	t.Run("it cannot use the user's tab that shows one", func(t *testing.T) {
 		agent := d.Agent(t, "--toolsets", "all")
