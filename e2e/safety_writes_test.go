@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -101,6 +102,7 @@ func runWriteCases(t *testing.T, d *desktop.Desktop, cases []writeCase) {
 func TestHeldWrites(t *testing.T) {
 	runWriteCases(t, desktop.New(t, desktop.Options{Policy: neverWait + `read_only = ["bank.localhost"]`, Extensions: []string{passwordManager(t)}}), []writeCase{
 		{"a reply, the history and the log say what was sent", sentIsTold},
+		{"the writes before a held one are told with their answers", earlierAnswersAreTold},
 		{"an approved request of any kind goes once and whole", approvedGoesOnce},
 		{"an approved form post keeps its fields and its file", approvedFormPost},
 		{"a frame's request is held too", heldInOtherFrame},
@@ -136,6 +138,12 @@ func sentIsTold(r *writeRig) {
 	if changes := r.d.MustRun("history", "--changes").Match(`POST /items/7/star`).Stdout; strings.Contains(changes, "network_requests") {
 		r.t.Errorf("a read is listed as a change:\n%s", changes)
 	}
+}
+
+func earlierAnswersAreTold(r *writeRig) {
+	r.Site.Mux.HandleFunc("/drafts", func(http.ResponseWriter, *http.Request) { time.Sleep(300 * time.Millisecond) })
+	r.Open(writePage(`fetch('/drafts', { method: 'POST' }); await fetch('/items'); ` + erase))
+	isPending(r.t, r.click().Match(`which sends DELETE`, `Sent: POST /drafts => 200`))
 }
 
 func approvedGoesOnce(r *writeRig) {

@@ -4,6 +4,7 @@ import { callPage } from '../frames/call-page';
 import { type Frame, TOP } from '../frames/frame';
 import { ignore } from '../signal';
 import { type CallContext, PAGE_TIMEOUT_MS } from '../tabs/call-context';
+import { hasUnansweredWrite } from '../writes/sent';
 import type { ActionState } from './action-state';
 
 const SETTLE_MS = 3000;
@@ -11,6 +12,7 @@ const LOAD_MS = 30_000;
 /** Other frames than the action's are often advertisements, so their loads get only this long. */
 const OTHER_FRAME_MS = 1500;
 const VERDICT_MS = 1000;
+const ANSWER_MS = 1000;
 /** Time kept back from the deadline for the report. */
 const REPORT_MS = 1500;
 
@@ -105,5 +107,7 @@ export async function settle(ctx: CallContext, action: ActionState, confirm = fa
   }
   // The report must not come before the verdict on a write that the input has made.
   await ctx.until(() => !tab.writes.hasUndecided, VERDICT_MS);
+  // The browser can tell of a held write before the page tells of the answers to the writes before it.
+  if (action.isHeld) await ctx.until(() => !hasUnansweredWrite(ctx), ANSWER_MS);
   if (action.hasLoaded(TOP)) action.frame = TOP;
 }

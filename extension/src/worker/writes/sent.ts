@@ -1,10 +1,24 @@
 // Lists the writes that inputs have caused since the last report.
 import type { Write } from '../../shared/protocol';
 import { isReportable } from '../network/attribution';
+import type { LoggedRequest } from '../network/network-log';
 import type { CallContext } from '../tabs/call-context';
 import { isPoll } from './facts';
 
 const MAX_REPORTED = 100;
+
+function isNews(entry: LoggedRequest): entry is LoggedRequest & { write: Write } {
+  const { write, isReported } = entry;
+  return write !== undefined && !isReported && write.cause !== 'page' && !write.isBeacon;
+}
+
+/** True while a write that the next report will list as sent has no answer. */
+export function hasUnansweredWrite({ tab }: CallContext): boolean {
+  const { network, writes: guard } = tab;
+  return network
+    .since(guard.reportedUpTo)
+    .some((entry) => isNews(entry) && !guard.unsent.has(entry.requestId) && !entry.status && !entry.endedAt);
+}
 
 /** A write that is held, or has no verdict yet, is left for a later report. */
 export function takeSentWrites({ tab, scope }: CallContext): Write[] {
@@ -13,8 +27,8 @@ export function takeSentWrites({ tab, scope }: CallContext): Write[] {
   const sent: Write[] = [];
   let firstWaiting: number | undefined;
   for (const entry of network.since(guard.reportedUpTo)) {
+    if (!isNews(entry)) continue;
     const { write, requestId, status, failure } = entry;
-    if (!write || entry.isReported || write.cause === 'page' || write.isBeacon) continue;
     if (waiting.has(requestId)) {
       firstWaiting ??= entry.index;
       continue;
