@@ -389,7 +389,7 @@ func TestScriptLimits(t *testing.T) {
 	}
 
 	agent.Must(runCode, code(`globalThis.kept = 1; Array.prototype.kept = 1; page.constructor.prototype.kept = 1; page.setDefaultTimeout(1);
-		page.on('dialog', (dialog) => dialog.accept()); setInterval(() => page.click('#next'), 100); await page.keyboard.down('Shift');`))
+		page.on('dialog', (dialog) => dialog.accept()); await page.keyboard.down('Shift'); setInterval(() => page.click('#next'), 100);`))
 	first := sandboxes(d)
 	agent.Must(runCode, code(`await page.waitForTimeout(300); return [typeof kept, 'kept' in [], 'kept' in page]`)).Match(`\["undefined",false,false\]`)
 	agent.Site.HeardOnly()
