@@ -147,7 +147,7 @@ func deniedSiteStaysUnread(t *testing.T, d *desktop.Desktop) {
 		desktop.SendPage(w, `<title>private title</title><button onclick="say('x')">private words</button><script>console.log('private log')</script>`)
 	})
 	denied := desktop.OnHost("mail.denied.localhost", agent.Site.URL+"/private-path")
-	redirect := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, denied, http.StatusFound) })
+	redirect := agent.Site.Redirect(denied)
 	tab := d.User().OpenTab(denied)
 	said := []string{agent.Refused("browser_navigate", desktop.Args{"url": redirect}).Match("policy.deny").Raw}
 	said = append(said, readEveryWay(agent)...)

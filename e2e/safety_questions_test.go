@@ -171,7 +171,7 @@ func deniedSurfacesAreWithheld(t *testing.T, d *desktop.Desktop) {
 func deniedPageCanBeLeft(t *testing.T, d *desktop.Desktop) {
 	agent := d.Agent(t)
 	nagging := desktop.OnHost("denied.localhost", agent.Site.Page(`<script>for (const text of 'abc') alert(text)</script>`))
-	agent.Refused("browser_navigate", desktop.Args{"url": agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, nagging, http.StatusFound) })})
+	agent.Refused("browser_navigate", desktop.Args{"url": agent.Site.Redirect(nagging)})
 	agent.Open(`<p>elsewhere</p>`).Match(`elsewhere`)
 }
 

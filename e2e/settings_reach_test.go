@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -92,7 +91,7 @@ func TestNoAgentReachesTheExtensionsPages(t *testing.T) {
 			agent.Click(`link "Here"`).Match(`only on http`).Lacks(ownPagesText)
 			agent.Refused("browser_reload", nil).Lacks(ownPagesText)
 			expectNoOwnPage(t, d)
-			redirect := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, address, http.StatusFound) })
+			redirect := agent.Site.Redirect(address)
 			agent.Refused("browser_navigate", desktop.Args{"url": redirect}).Lacks(ownPagesText)
 			// The daemon refuses this once it has heard the tab's new address, and until then the worker does.
 			agent.Refused("browser_reload", nil).Match(`only on http|no agent may open`)
@@ -106,7 +105,7 @@ func TestNoAgentReachesTheExtensionsPages(t *testing.T) {
 	t.Run("one that a page leads to in its tab obeys nobody", func(t *testing.T) {
 		agent := d.Agent(t)
 		agent.Open(lampShop)
-		redirect := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, settingsAddress, http.StatusFound) })
+		redirect := agent.Site.Redirect(settingsAddress)
 		agent.Refused("browser_navigate", desktop.Args{"url": redirect})
 		agent.Open(`<button onclick="history.back()">Back</button>`)
 		agent.Click(`button "Back"`).Lacks(ownPagesText)

@@ -175,7 +175,7 @@ func TestAnEarlierLoadsFailureIsNotTheNavigations(t *testing.T) {
 	agent := d.Agent(t)
 	wanted := agent.Site.Handle(func(w http.ResponseWriter, _ *http.Request) {
 		time.Sleep(200 * time.Millisecond)
-		_, _ = w.Write([]byte("<h1>Wanted</h1>"))
+		desktop.SendPage(w, `<h1>Wanted</h1>`)
 	})
 	for range 4 {
 		start := agent.Open(`<h1>Start</h1>`).Outcome.URL

@@ -89,6 +89,11 @@ func (s *Site) Handle(handler http.HandlerFunc) string {
 	return s.URL + path
 }
 
+// Redirect serves a redirect to an address at a new one, and returns the new one.
+func (s *Site) Redirect(to string) string {
+	return s.Handle(http.RedirectHandler(to, http.StatusFound).ServeHTTP)
+}
+
 // OnHost gives an address another host. To the browser, "localhost" and each "NAME.localhost" are other sites.
 func OnHost(host, address string) string { return strings.Replace(address, "127.0.0.1", host, 1) }
 

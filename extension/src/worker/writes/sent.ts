@@ -12,7 +12,7 @@ function isNews(entry: LoggedRequest): entry is LoggedRequest & { write: Write }
   return write !== undefined && !isReported && write.cause !== 'page' && !write.isBeacon;
 }
 
-/** True while a write that the next report will list as sent has no answer. */
+/** True while a write that an input has sent since the last report has no answer. A poll counts too. */
 export function hasUnansweredWrite({ tab }: CallContext): boolean {
   const { network, writes: guard } = tab;
   return network
