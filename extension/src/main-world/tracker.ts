@@ -413,20 +413,20 @@ export function installTracker(channel: string, atLoad: boolean): void {
     const nextDue = [...jobs]
       .filter(([, kind]) => kind === 'repeating' || kind === 'deferred')
       .reduce((soonest, [job]) => Math.min(soonest, dueAt.get(job) ?? 0), Infinity);
-    const detail = [
-      count('waiting'),
-      count('repeating'),
+    const detail: TrackerStatus = {
+      waiting: count('waiting'),
+      repeating: count('repeating'),
+      later: count('later'),
+      deferred: count('deferred'),
+      looping: count('looping'),
+      idleMs: Math.max(0, nextDue - performance.now()),
       finished,
-      Number(printed),
-      Number(atLoad),
-      Number(watchesLayout),
-      count('later'),
-      count('passkey'),
-      count('permission'),
-      count('deferred'),
-      count('looping'),
-      Math.max(0, nextDue - performance.now()),
-    ].join();
+      printed,
+      seesAll: atLoad,
+      watchesLayout,
+      passkeyPrompts: count('passkey'),
+      permissionPrompts: count('permission'),
+    };
     dispatchEvent(new CustomEvent(`${channel}:answer`, { detail }));
     if (command !== 'remove') return;
     removeEventListener(channel, onCommand);

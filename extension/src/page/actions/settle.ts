@@ -3,7 +3,7 @@ import type { TrackerStatus } from '../../main-world/tracker';
 import { finiteAnimations, nextFrame } from '../dom/animation';
 import { counts, flushMutations, isScrolling } from '../dom/mutations';
 import { hasEmptyMain, looksUnfinished } from '../search/loading';
-import { askTracker } from './tracker-channel';
+import { askTracker, UNTRACKED } from './tracker-channel';
 
 /** Repeating work is waited for only if it runs again this soon after the page last changed. */
 const PROGRESS_MS = 120;
@@ -17,21 +17,6 @@ const LOAD_EVENT_MS = 1000;
 const EMPTY_MAIN_MS = 1100;
 /** How long changes from an unknown source, which may be endless, keep the wait open. */
 const MAX_UNTRACKED_FRAMES = 10;
-
-const UNTRACKED: TrackerStatus = {
-  waiting: 0,
-  repeating: 0,
-  finished: 0,
-  printed: false,
-  seesAll: false,
-  watchesLayout: false,
-  later: 0,
-  deferred: 0,
-  looping: 0,
-  idleMs: 0,
-  passkeyPrompts: 0,
-  permissionPrompts: 0,
-};
 
 export interface Settled {
   isBusy: boolean;

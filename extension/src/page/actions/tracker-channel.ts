@@ -4,26 +4,31 @@ import type { TrackerCommand, TrackerStatus } from '../../main-world/tracker';
 /** The name of the DOM events that carry the messages. The worker sets it with each call. */
 export const channel = { name: '' };
 
+export const UNTRACKED: TrackerStatus = {
+  waiting: 0,
+  repeating: 0,
+  finished: 0,
+  printed: false,
+  seesAll: false,
+  watchesLayout: false,
+  later: 0,
+  deferred: 0,
+  looping: 0,
+  idleMs: 0,
+  passkeyPrompts: 0,
+  permissionPrompts: 0,
+};
+
 /** Returns nothing if no tracker is installed. The answer is a hint that the page could forge. */
 export function askTracker(command: TrackerCommand): TrackerStatus | undefined {
   let status: TrackerStatus | undefined;
   const read = (event: Event): void => {
-    const numbers = `${(event as CustomEvent).detail}`.split(',').map(Number);
-    const [waiting = 0, repeating = 0, finished = 0, printed, seesAll, watchesLayout, later = 0] = numbers;
-    const flags = { printed: printed === 1, seesAll: seesAll === 1, watchesLayout: watchesLayout === 1 };
-    const [passkeyPrompts = 0, permissionPrompts = 0, deferred = 0, looping = 0, idleMs = 0] = numbers.slice(7);
-    status = {
-      waiting,
-      repeating,
-      finished,
-      later,
-      deferred,
-      looping,
-      idleMs,
-      passkeyPrompts,
-      permissionPrompts,
-      ...flags,
-    };
+    const answer = (event as CustomEvent).detail;
+    const valid = Object.entries(UNTRACKED).map(([name, none]) => [
+      name,
+      typeof answer?.[name] === typeof none ? answer[name] : none,
+    ]);
+    status = Object.fromEntries(valid);
   };
   addEventListener(`${channel.name}:answer`, read);
   dispatchEvent(new CustomEvent(channel.name, { detail: command }));
