@@ -3,6 +3,9 @@ package protocol
 // Mask stands for a secret in text that comes from the extension.
 const Mask = "••••"
 
+// BrowserSchemes lists the schemes of the addresses that the browser handles itself. Any other is for another program.
+const BrowserSchemes = "http https file blob data about javascript chrome chrome-extension"
+
 // SnapshotChars is a snapshot's budget unless the caller gives one.
 const SnapshotChars = 12000
 

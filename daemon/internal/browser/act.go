@@ -130,7 +130,7 @@ func outsideThePage(clicked *protocol.Facts) []string {
 	switch {
 	case clicked.Tag == "select" && clicked.Role == "combobox":
 		return []string{"a native list opens outside the page. Use browser_select_option."}
-	case !slices.Contains([]string{"", "http", "https", "javascript", "blob", "data", "about", "chrome-extension"}, scheme):
+	case scheme != "" && !slices.Contains(strings.Fields(protocol.BrowserSchemes), scheme):
 		return []string{fmt.Sprintf("this %.20s: link is for another program, which the browser may ask the user to open.", scheme)}
 	}
 	return nil

@@ -31,6 +31,7 @@ export const ApprovalDenied = 'denied';
 export const ApprovalExpired = 'expired';
 export const ApprovalDryRun = 'dry_run';
 export const Mask = '••••';
+export const BrowserSchemes = 'http https file blob data about javascript chrome chrome-extension';
 export const SnapshotChars = 12000;
 export const FieldOn = 'on';
 export const FieldOff = 'off';

@@ -1,5 +1,5 @@
 // Applies the browser's and the debugger's events to each tab's state. Tabs that no agent has used are ignored.
-import { NoticeCancelled, NoticeEvent, NoticeWritesGone, type PageEvent } from '../../shared/protocol';
+import { BrowserSchemes, NoticeCancelled, NoticeEvent, NoticeWritesGone, type PageEvent } from '../../shared/protocol';
 import { isAllowed } from '../../shared/sites';
 import { type EventHandlers, onDebuggerEvents } from '../cdp/events';
 import { serveLaunchPage } from '../cdp/launch-page';
@@ -183,7 +183,8 @@ async function onLoadFailed(
     if (frameId === 0) tab.loadError = { url, error };
     return loaded(tab, frameId);
   }
-  if (!/^(https?|blob|data|about|file):/.test(url)) tab.programPrompt = { since: performance.now() };
+  if (!BrowserSchemes.split(' ').some((scheme) => url.startsWith(`${scheme}:`)))
+    tab.programPrompt = { since: performance.now() };
   // This may be the end of an older load, which the current one has replaced.
   const isReplaced =
     frameId === 0 && attempt?.url !== url && (await chrome.tabs.get(tabId).catch(ignore))?.status === 'loading';
