@@ -58,3 +58,18 @@ func TestASavedPDFHasOrderNumbersAndNoSecrets(t *testing.T) {
 	}))})
 	agent.Must("browser_read", nil).Match(`Your key is`, `4916338506082832`).Lacks(`LEAK|4444`)
 }
+
+func TestRecoveryCodesAreMaskedAsTheyAppear(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<h1>Two-factor authentication</h1><p>Your recovery codes:</p><ul id=list></ul><button>Show</button>
+		<script>document.querySelector('button').onclick = () => {
+			const codes = ['leak2a7f', 'leak93bc', 'leakwxyz', 'leak5d60']
+			list.innerHTML = codes.map((code) => '<li>' + code).join('')
+			console.log('shown', codes[0])
+		}</script>`)
+	agent.Must("browser_click", desktop.Args{"target": "button"}).Match(`••••`).Lacks(`leak`)
+	for _, tool := range []string{"browser_snapshot", "browser_read", "browser_console_messages"} {
+		agent.Must(tool, nil).Match(`••••`).Lacks(`leak`)
+	}
+	runScriptBody(agent, `return [await page.locator('li').allTextContents(), await page.getByText('leak').count()]`).Match(`••••"\],\s*0`).Lacks(`leak`)
+}

@@ -8,7 +8,15 @@ import { channel } from './actions/tracker-channel';
 import { api, type PageApi, stopWatching } from './api';
 import { markListener } from './dom/clickable';
 import { otherNumbersIn } from './dom/masking/card-numbers';
-import { announce, learnPasswords, listenForMasking, secrets, sensitivityOf } from './dom/masking/secrets';
+import { learnRecoveryCodes } from './dom/masking/recovery-codes';
+import {
+  announce,
+  learnBeforeMasking,
+  learnPasswords,
+  listenForMasking,
+  secrets,
+  sensitivityOf,
+} from './dom/masking/secrets';
 import { observe, queryObserved } from './dom/mutations';
 import { acceptNodesOfOtherFrames } from './dom/realms';
 import { inheritedOrigin } from './targets/facts';
@@ -103,6 +111,7 @@ function learnFromUser({ type, target }: Event): void {
 // An element with that id would also show up as this global.
 if (typeof globalThis.pillionPage?.stopWatching !== 'function') {
   acceptNodesOfOtherFrames();
+  learnBeforeMasking(learnRecoveryCodes);
   chrome.runtime.onConnect.addListener(serve);
   for (const type of ['change', 'submit']) addEventListener(type, learnFromUser, { capture: true, passive: true });
   globalThis.pillionPage = {

@@ -111,10 +111,20 @@ export function markSensitive(element: Element, kind: Sensitivity): void {
 /** Masks a field's value from now on, here and, through the worker, in logs and on later pages. */
 export function learnSecret(value: string, field: Element): void {
   if (!isPlainWord(value)) secrets.add(value);
+  announceSecret(value, field.matches('[type=password]'));
+}
+
+/** Like learnSecret, for a code in the page's text. One that has only letters is no ordinary word. */
+export function learnCode(code: string): void {
+  secrets.add(code);
+  announceSecret(code, false);
+}
+
+function announceSecret(value: string, isPassword: boolean): void {
   if (value.length < 4 || announced.has(value) || maskingListeners.size === 0) return;
   announced.add(value);
   const address = [...location.ancestorOrigins].at(-1) ?? location.origin;
-  announce({ secret: { value, address, isPassword: field.matches('[type=password]') } });
+  announce({ secret: { value, address, isPassword } });
 }
 
 export function announce(notice: MaskingNotice): void {
@@ -135,8 +145,16 @@ export function learnPasswords(query: (selector: string) => Element[]): void {
   }
 }
 
-/** Hides the values of sensitive fields wherever the page repeats them. */
+let learnFromText: (() => void) | undefined;
+
+/** Runs `learn` before any text is masked, since a secret may appear in the middle of a call. */
+export function learnBeforeMasking(learn: () => void): void {
+  learnFromText = learn;
+}
+
+/** Hides the page's secrets wherever it repeats them. */
 export function mask(text: string): string {
+  learnFromText?.();
   return secrets.mask(text);
 }
 
