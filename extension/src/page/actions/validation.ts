@@ -16,7 +16,7 @@ function markedIn(element: Element): Element[] {
   return (form ? fieldsOf(form) : [element]).filter((field) => field.matches(MARKED));
 }
 
-function messageOf(field: Element): string {
+function messageOf(field: Element, earlier?: string): string {
   const linked = [...referenced(field, 'aria-errormessage'), ...referenced(field, 'aria-describedby')];
   const beside = field.parentElement?.querySelector(
     '[role=alert],[class*=error i],[class*=invalid i]:not(input,select,textarea)',
@@ -25,11 +25,12 @@ function messageOf(field: Element): string {
     .filter(isVisible)
     .map((message) => contentOf(message));
   const native = (field as HTMLInputElement).validationMessage;
-  return safeLine((field.matches(MARKED) && shown.join(' ')) || native || 'the page marks it as invalid');
+  return safeLine((field.matches(MARKED) && shown.join(' ')) || native || earlier || 'the page marks it as invalid');
 }
 
 export class Validation {
-  private readonly rejected = new Set<Element>();
+  /** With the page's own message, which it may clear as soon as the browser has shown it. */
+  private readonly rejected = new Map<Element, string | undefined>();
   private readonly markedBefore: Set<Element>;
   private readonly stop = new AbortController();
   private wasSubmitted = false;
@@ -37,7 +38,10 @@ export class Validation {
   constructor(private readonly element: Element) {
     this.markedBefore = new Set(markedIn(element));
     const options = { capture: true, signal: this.stop.signal };
-    const onInvalid = ({ target }: Event) => isElement(target as Node) && this.rejected.add(target as Element);
+    const onInvalid = ({ target }: Event): void => {
+      const field = target as HTMLInputElement;
+      if (isElement(field)) this.rejected.set(field, field.validity?.customError ? field.validationMessage : undefined);
+    };
     const onSubmit = (): void => {
       this.wasSubmitted = true;
     };
@@ -54,10 +58,14 @@ export class Validation {
     const { element } = this;
     const isOwnInvalid = element.matches(`${MARKED},:is(input,textarea,select):invalid`);
     const marked = markedIn(element).filter((field) => this.wasSubmitted || !this.markedBefore.has(field));
-    const fields = onlyOwn ? [element].filter(() => isOwnInvalid) : [...new Set([...this.rejected, ...marked])];
+    // A script may make a field required for a moment, only to learn whether it is empty.
+    const rejected = [...this.rejected].flatMap(([field, message]) =>
+      message || field.matches(':invalid') ? field : [],
+    );
+    const fields = onlyOwn ? [element].filter(() => isOwnInvalid) : [...new Set([...rejected, ...marked])];
     return fields
       .filter((field) => field.isConnected)
       .slice(0, MAX_FIELDS)
-      .map((field) => ({ ...identify(field), message: messageOf(field) }));
+      .map((field) => ({ ...identify(field), message: messageOf(field, this.rejected.get(field)) }));
   }
 }
