@@ -1,4 +1,4 @@
-// Evidence that an element with no role responds to clicks.
+// Evidence that an element with no role responds to the pointer.
 import { CONTROLS, isLargerThan, parentOf } from './flat-tree';
 
 const withListener = new WeakSet<Node>();
@@ -25,4 +25,10 @@ export function isClickable(element: Element, style: CSSStyleDeclaration): boole
   // The cursor is inherited, so only the outermost element counts.
   const parent = parentOf(element);
   return parent === null || getComputedStyle(parent).cursor !== 'pointer';
+}
+
+export function isDraggable(element: Element, style: CSSStyleDeclaration): boolean {
+  if (element.getAttribute('draggable') === 'true') return true;
+  const parent = element.parentElement;
+  return /^(grab|move)$/.test(style.cursor) && (!parent || getComputedStyle(parent).cursor !== style.cursor);
 }

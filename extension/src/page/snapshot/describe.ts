@@ -1,5 +1,5 @@
 // One element as one line of the tree.
-import { isClickable } from '../dom/clickable';
+import { isClickable, isDraggable } from '../dom/clickable';
 import { editableCode, hasLinesOutOfView, isOnCanvas, isTerminal, surfaceOf } from '../dom/drawn-editors';
 import { isDisabled, isEditable, isField, isFrame } from '../dom/flat-tree';
 import { safeLine, shownValueOf } from '../dom/masking/secrets';
@@ -132,8 +132,7 @@ export function describe(element: Element, style: CSSStyleDeclaration, around: S
   const extras: string[] = [];
   if (!isWidget) {
     if (!around.isTextInName && isClickable(element, style)) extras.push('clickable');
-    if (element.getAttribute('draggable') === 'true' || /^(grab|move)$/.test(ownCursor(element, style)))
-      extras.push('draggable');
+    if (isDraggable(element, style)) extras.push('draggable');
   }
   const isControl = isWidget || extras.length > 0;
   if (around.isTextInName && !isControl && !isFrame(element)) return undefined;
@@ -154,12 +153,6 @@ export function describe(element: Element, style: CSSStyleDeclaration, around: S
   const hint = isControl && !item.name && !item.text && !isEditable(element) ? hintFor(element, style) : '';
   if (hint) item.states.push(hint);
   return item.role === 'img' && !item.name && !isControl && !around.isTarget ? undefined : item;
-}
-
-function ownCursor(element: Element, style: CSSStyleDeclaration): string {
-  const { cursor } = style;
-  if (cursor === 'auto' || !element.parentElement) return cursor;
-  return getComputedStyle(element.parentElement).cursor === cursor ? 'auto' : cursor;
 }
 
 /** An icon's alt often repeats the label beside it, as in "Edit Edit". */

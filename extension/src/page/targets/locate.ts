@@ -5,7 +5,18 @@ import { type Step, splitAtFrames } from '../../shared/locators/steps';
 import type { Point } from '../../shared/protocol';
 import { isRefusal, messageOf, Refusal } from '../../shared/refusal';
 import { bestFit, Fit } from '../../shared/text-fit';
-import { CONTROLS, closest, collapseSpace, elementAt, isElement, pageRoot, parentOf, queryAll } from '../dom/flat-tree';
+import { isClickable, isDraggable } from '../dom/clickable';
+import {
+  CONTROLS,
+  closest,
+  collapseSpace,
+  elementAt,
+  isElement,
+  pageRoot,
+  parentOf,
+  queryAll,
+  selfAndAncestors,
+} from '../dom/flat-tree';
 import { nameOf } from '../dom/names';
 import { roleOf } from '../dom/roles';
 import { isVisible } from '../dom/visibility';
@@ -49,10 +60,23 @@ function wholeWordsOnly(text: string, matches: { element: Element; fit: Fit }[])
   );
 }
 
+/** A caption that lets the pointer through, as on a diagram's box, stands for the thing that it names. */
+function captionOwner(caption: Element): Element | undefined {
+  if (getComputedStyle(caption).pointerEvents !== 'none') return undefined;
+  const text = collapseSpace(caption.textContent);
+  return selfAndAncestors(caption)
+    .take(5)
+    .find((around) => {
+      const style = getComputedStyle(around);
+      const responds = style.pointerEvents !== 'none' && (isClickable(around, style) || isDraggable(around, style));
+      return responds && collapseSpace(around.textContent) === text;
+    });
+}
+
 function byText(query: string): Element[] {
   const text = unquote(query);
   const controlOf = (element: Element): Element => {
-    const control = closest(element, `${CONTROLS},label`) ?? element;
+    const control = closest(element, `${CONTROLS},label`) ?? captionOwner(element) ?? element;
     return control instanceof HTMLLabelElement && control.control && isVisible(control.control)
       ? control.control
       : control;

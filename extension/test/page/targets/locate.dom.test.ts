@@ -40,3 +40,13 @@ test('a covered element has no point, and its cover is named', () => {
   cover.remove();
   expect(hitTest(button).point).toBeDefined();
 });
+
+test.each([
+  '<svg><g id=it style="cursor:move"><rect width=90 height=30 /><g style="pointer-events:none"><text y=20>Start</text></g></g></svg>',
+  '<div id=it style="cursor:pointer"><span style="pointer-events:none">Start</span></div>',
+  '<div style="cursor:pointer">Backup <span id=it style="pointer-events:none">Start</span></div>',
+  '<div><span id=it style="pointer-events:none">Start</span></div>',
+])('a caption that lets the pointer through stands only for what it names, in %s', (html) => {
+  const element = render(html);
+  expect(locate('text:Start')).toBe(element);
+});
