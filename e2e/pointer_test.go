@@ -61,3 +61,22 @@ func TestARunOfNamelessShapesIsFolded(t *testing.T) {
 	cursor := regexp.MustCompile(`cursor=(\w+)`).FindStringSubmatch(page.Text)[1]
 	agent.Must("browser_snapshot", desktop.Args{"cursor": cursor}).Match(`(- generic \[clickable\].*\n){100}`)
 }
+
+func TestADragFromAPaletteNamesItsCopy(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<p id="tool" style="width:80px;user-select:none">Timer</p><div id="sheet" style="position:fixed;left:200px;top:0;width:400px;height:300px"></div>
+		<div id="tip" hidden style="position:fixed;left:100px;top:0;width:600px;height:400px">Fires at intervals</div>
+		<script>
+			tool.onmouseenter = () => { tip.hidden = false }
+			tool.onmouseleave = () => { tip.hidden = true }
+			sheet.onmouseup = (event) => {
+				say('dropped')
+				sheet.innerHTML = '<button style="position:fixed;left:' + event.x + 'px;top:' + event.y + 'px">Timer 1</button>'
+			}
+		</script>`)
+	drag := desktop.Args{"startTarget": "#tool", "endTarget": "#sheet"}
+	agent.Must("browser_drag", drag).Match(`stayed in its place, but button "Timer 1" .* appeared`).Lacks(`did not move`)
+	agent.Site.Heard("dropped")
+	// The sheet is drawn anew with nothing added.
+	agent.Must("browser_drag", drag).Match(`did not move`)
+}

@@ -109,6 +109,8 @@ type Dragged struct {
 	Of       int `json:"of,omitempty"`
 	// Heading is the one that it stands under now, if that is another.
 	Heading string `json:"heading,omitempty"`
+	// Added is what appeared at the destination while the element stayed, as when a palette hands out a copy.
+	Added *Element `json:"added,omitempty"`
 }
 
 // Download is a file that the page made the browser save.

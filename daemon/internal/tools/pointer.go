@@ -125,6 +125,9 @@ func (d *Deps) drag(ctx context.Context, tab *browser.Tab, args dragArgs) (dispa
 	case at == nil:
 	case at.Moved:
 		lead += whereItEnded(at)
+	case at.Added != nil:
+		report.Warnings = append(report.Warnings, fmt.Sprintf("%s stayed in its place, but %s appeared at the destination. Check that before you drag again.",
+			render.Element(report.Element), render.Element(at.Added)))
 	default:
 		report.Warnings = append(report.Warnings, render.Element(report.Element)+" did not move.")
 	}

@@ -3,7 +3,7 @@ import type { Change, Element as ElementIdentity, Query, SnapshotRequest } from 
 import { Refusal } from '../shared/refusal';
 import { actionApi, dropDeferredDiff, lateChanges } from './actions/current-action';
 import { pointerProbe } from './actions/input-monitor';
-import { findInputPoint } from './actions/page-action';
+import { checkDestination, findDestination } from './actions/input-point';
 import { resolve } from './actions/resolve';
 import { askTracker, channel, waitingPrompt } from './actions/tracker-channel';
 import { dropBaseline } from './changes/changes';
@@ -33,7 +33,6 @@ import { snapshot } from './snapshot/snapshot';
 import { withSharedReads } from './snapshot/tree-builder';
 import { contextOf } from './targets/facts';
 import { frameElementRefs, frameView, listenForFrameTokens, mapFromFrame } from './targets/frames';
-import { requireVisible } from './targets/hit-test';
 import { locate } from './targets/locate';
 import { elementOf, identify, knowsRef } from './targets/refs';
 import { writeLocator } from './targets/write-locator';
@@ -58,8 +57,8 @@ export const api = {
   awaitText,
   awaitFrames,
   awaitChange,
-  findPoint: findInputPoint,
-  checkDestination: (target: string): void => requireVisible(elementOf(target.split('@')[0] ?? '')),
+  checkDestination,
+  findDestination,
   lateChanges: (): Change[] => lateChanges(),
 
   listenForFrameTokens: (): void => listenForFrameTokens(channel.name),

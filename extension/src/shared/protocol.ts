@@ -373,6 +373,7 @@ export interface Dragged {
   position?: number;
   of?: number;
   heading?: string;
+  added?: Element;
 }
 
 export interface Download {

@@ -1,12 +1,17 @@
 // Where a dragged element ends up.
 import type { Dragged } from '../../shared/protocol';
 import { nextFrame } from '../dom/animation';
-import { collapseSpace, isEditable, parentOf, selfAndAncestors } from '../dom/flat-tree';
+import { collapseSpace, isEditable, isElement, parentOf, selfAndAncestors } from '../dom/flat-tree';
+import { pendingMutations } from '../dom/mutations';
 import { isVisible } from '../dom/visibility';
 import { headingBefore } from '../targets/headings';
+import { identify, knowsRef, liveElementOf } from '../targets/refs';
+import { splitTarget } from './input-point';
 import { askTracker } from './tracker-channel';
 
 const LONGEST_PRESS_MS = 1100;
+/** An editor snaps what is dropped to its grid. */
+const SNAP_PIXELS = 10;
 
 /** A list that arms only after a long press sets a timer when it is pressed, and gives up if the pointer moves first. */
 export async function awaitLongPress(): Promise<void> {
@@ -45,6 +50,30 @@ const slotOf = (element: Element): Slot => ({
   index: siblingsOf(element).indexOf(element),
 });
 
+function areaOf(destination: string): DOMRect | undefined {
+  const { ref, place } = splitTarget(destination);
+  if (!knowsRef(ref)) return undefined; // It is in another frame.
+  if (!place) return liveElementOf(ref)?.getBoundingClientRect();
+  return new DOMRect(place.x - SNAP_PIXELS, place.y - SNAP_PIXELS, SNAP_PIXELS * 2, SNAP_PIXELS * 2);
+}
+
+/** What the drag has added at its destination. An element that was only drawn anew does not count. */
+function addedAt(destination: string): Element | undefined {
+  const area = areaOf(destination);
+  if (!area) return undefined;
+  const { added, removed } = pendingMutations();
+  const isRedrawn = (element: Element): boolean =>
+    removed.keys().some((old) => old.nodeName === element.nodeName && old.textContent === element.textContent);
+  const isInArea = (element: Element): boolean => {
+    const { left, right, top, bottom } = element.getBoundingClientRect();
+    return left < area.right && right > area.left && top < area.bottom && bottom > area.top;
+  };
+  return added
+    .values()
+    .filter(isElement)
+    .find((element) => isVisible(element) && isInArea(element) && !isRedrawn(element));
+}
+
 export class DragWatch {
   private readonly place: number[];
   private readonly text: string;
@@ -52,11 +81,18 @@ export class DragWatch {
   /** The dragged element may be only the handle or the title of what moves. */
   private readonly slots: Slot[];
 
-  constructor(private readonly element: Element) {
+  constructor(
+    private readonly element: Element,
+    private readonly destination = '',
+  ) {
     this.place = placeOf(element);
     this.text = collapseSpace(element.textContent);
     this.heading = headingBefore(element);
-    this.slots = selfAndAncestors(element).take(8).map(slotOf).toArray();
+    // In a drawing, the order of shapes says only which lies on top.
+    this.slots =
+      element instanceof SVGElement && element.ownerSVGElement
+        ? []
+        : selfAndAncestors(element).take(8).map(slotOf).toArray();
   }
 
   /** A framework may draw the element anew in its new list. */
@@ -82,8 +118,10 @@ export class DragWatch {
     const { x, y, width, height } = element.getBoundingClientRect();
     const heading = headingBefore(slot?.element ?? element);
     const list = slot ? siblingsOf(slot.element) : [];
+    const added = moved ? undefined : addedAt(this.destination);
     return {
       moved,
+      added: added && identify(added),
       point: { x: Math.round(x + width / 2), y: Math.round(y + height / 2) },
       position: slot && list.indexOf(slot.element) + 1,
       of: list.length,

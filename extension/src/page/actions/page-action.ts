@@ -2,13 +2,12 @@
 import type { Action, Dragged, Element as ElementIdentity, InvalidField, Point, Scroll } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { readCanvasTerminal } from '../dom/copy-events';
-import { contains, elementAt, focusedElement, isEditable } from '../dom/flat-tree';
+import { contains, focusedElement, isEditable } from '../dom/flat-tree';
 import { rawValueOf, safeLine, sensitivityOf, shownValueOf } from '../dom/masking/secrets';
 import { isLaidOut } from '../dom/visibility';
 import { rememberValue } from '../targets/changed-fields';
 import { digestOf } from '../targets/facts';
-import { bringIntoReach, isForScreenReaders, isOwnDecoration, reaches, unreachableError } from '../targets/hit-test';
-import { parsePoint } from '../targets/locate';
+import { bringIntoReach, isForScreenReaders, isOwnDecoration, unreachableError } from '../targets/hit-test';
 import { acceptOwnChange, describeElement, elementOf, identify } from '../targets/refs';
 import { noteWhatIsShown } from '../targets/revealed';
 import { DragWatch } from './drag-watch';
@@ -26,13 +25,9 @@ import {
 } from './fields';
 import { checkUpload, drop, openChooser, upload } from './files';
 import { InputMonitor } from './input-monitor';
+import { findInputPoint, type InputPoint } from './input-point';
 import { Scrolling } from './scroll';
 import { Validation } from './validation';
-
-export interface InputPoint {
-  point?: Point;
-  scrolled: boolean;
-}
 
 export interface ActionResult {
   readBack?: ReadBack;
@@ -51,21 +46,6 @@ export interface ActionResult {
 const RELEASED_ELSEWHERE =
   'the page moved or redrew the element between press and release, so it got no click. Unless the press was enough, click it again.';
 const POINTER_ACTIONS = /^(click|hover|drag|drop|mouse)$/;
-
-/** Finds where to send input for a ref, or checks a point on it, written "e12@X,Y". */
-export async function findInputPoint(target: string): Promise<InputPoint> {
-  const [ref = '', place] = target.split('@');
-  const element = elementOf(ref);
-  if (place) {
-    const point = parsePoint(place);
-    const hit = elementAt(point.x, point.y);
-    if (!hit || !reaches(hit, element)) throw unreachableError(element, hit);
-    return { point, scrolled: false };
-  }
-  const { point, hit, scrolled } = await bringIntoReach(element);
-  if (!point) throw unreachableError(element, hit);
-  return { point, scrolled };
-}
 
 export class PageAction {
   readonly element?: Element;
@@ -139,7 +119,7 @@ export class PageAction {
     rememberValue(element);
     if (action.approved) noteWhatIsShown(element);
     this.validation = new Validation(element);
-    if (action.kind === 'drag') this.dragWatch = new DragWatch(element);
+    if (action.kind === 'drag') this.dragWatch = new DragWatch(element, action.destination);
     if (/^(click|drag)$/.test(action.kind)) this.selectedBefore = selectedText();
     if (action.phase === 'up' || (action.kind === 'click' && !this.inputPoint.point)) return;
     if (/^(click|drag|mouse)$/.test(action.kind)) this.monitor = new InputMonitor(element, 'pointer', action.double);

@@ -196,6 +196,12 @@ export function flushMutations(): void {
   recordMutations(observer.takeRecords());
 }
 
+/** What has changed since the last diff. The next diff still gets it. */
+export function pendingMutations(): Readonly<MutatedNodes> {
+  flushMutations();
+  return mutated;
+}
+
 export function takeMutated(): MutatedNodes {
   flushMutations();
   const taken = mutated;

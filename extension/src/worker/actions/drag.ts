@@ -38,7 +38,7 @@ export async function drag(ctx: CallContext, action: ActionState, from: Point): 
     await callPage(ctx, action.frame, 'awaitLongPress', null);
     for (const [index, { frame, target }] of stops.entries()) {
       // Found before the pointer moves, because the dragged element's image may then cover the destination.
-      const to = await pointInTab(ctx, frame, target, (await callPage(ctx, frame, 'findPoint', target)).point as Point);
+      const to = await pointInTab(ctx, frame, target, await callPage(ctx, frame, 'findDestination', target));
       const start = at;
       const length = Math.hypot(to.x - start.x, to.y - start.y);
       const along = (pixels: number): Point => {
