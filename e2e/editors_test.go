@@ -136,3 +136,15 @@ func TestAComboboxTakesFreeTextInAForm(t *testing.T) {
 	agent.Site.Heard("Oslo")
 	fill("#strict").Match(`no option "Oslo".*Parma`)
 }
+
+func TestAFormClicksAnOptionOnlyWhereTypingIsNotEnough(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<input id="free" role="combobox" aria-label="Search" aria-controls="hints">
+		<ul id="hints" role="listbox"><li role="option" onclick="say('searched')">Parma</ul>
+		<input id="strict" role="combobox" aria-label="City" aria-controls="cities" onblur="value = dataset.chosen ?? ''">
+		<ul id="cities" role="listbox"><li role="option" onclick="say(strict.value = strict.dataset.chosen = 'Parma')">Parma</ul>`)
+	fields := []desktop.Args{{"target": "#strict", "value": "Parma"}, {"target": "#free", "value": "Parma"}}
+	agent.Must("browser_fill_form", desktop.Args{"fields": fields}).Match(`"City".* It holds "Parma"`, `"Search".* It holds "Parma"`).Lacks(`Warning`)
+	agent.Site.HeardOnly("Parma")
+	agent.Must("browser_press_key", desktop.Args{"key": "End"}).Match(`combobox "Search"`)
+}

@@ -88,6 +88,12 @@ func (t *Tab) choose(ctx context.Context, target string, values []string, report
 	return report, nil
 }
 
+// Offers reports whether a list that the page draws shows an option for the value now.
+func (t *Tab) Offers(ctx context.Context, ref, value string) bool {
+	found, err := Ask(ctx, t, protocol.AskChoice.With(protocol.ChoiceRequest{Ref: ref, Value: value}).InFrameOf(ref))
+	return err == nil && found.Option != ""
+}
+
 // pick opens the list if need be, filters it if the option is not in view, and clicks the option.
 func (s *Sequence) pick(ctx context.Context, ref, value string) (label string, err error) {
 	find := func(required bool) (protocol.Choice, error) {

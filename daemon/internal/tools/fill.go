@@ -49,28 +49,57 @@ func (f formField) fill(ctx context.Context, tab *browser.Tab) (*render.Report, 
 			return typeFreely(ctx, tab, facts.Ref, value, err)
 		}
 		return report, err
+	case facts.Role == "combobox":
+		return typeOrChoose(ctx, tab, facts.Ref, value)
 	}
 	return tab.Act(ctx, protocol.Action{Kind: protocol.ActType, Target: facts.Ref, Text: value, Reporting: quiet})
 }
 
-// typeFreely types into a combobox that has no such option. One that takes only its options drops the text when it
-// loses the focus, and then the field fails with noOption.
+// typeFreely types into a combobox that has no such option. One that takes only its options fails with noOption.
 func typeFreely(ctx context.Context, tab *browser.Tab, ref, value string, noOption error) (*render.Report, error) {
 	steps := tab.Sequence()
 	typed, err := steps.Act(ctx, protocol.Action{Kind: protocol.ActType, Target: ref, Text: value})
 	if err != nil {
 		return nil, err
 	}
-	_, _ = fieldChange(ctx, tab, typed)
-	if _, err := steps.Act(ctx, protocol.Action{Kind: protocol.ActFocus, Target: ref, Phase: protocol.PhaseBlur}); err != nil {
+	if isKept, err := outlastsFocus(ctx, tab, steps, typed); err != nil || !isKept {
+		return nil, cmp.Or(err, noOption)
+	}
+	return withValueOf(typed, steps), nil
+}
+
+// typeOrChoose clicks the option that the text names only if the combobox needs that. In a search box, the click would start the search.
+func typeOrChoose(ctx context.Context, tab *browser.Tab, ref, value string) (*render.Report, error) {
+	steps := tab.Sequence()
+	typed, err := steps.Act(ctx, protocol.Action{Kind: protocol.ActType, Target: ref, Text: value})
+	if err != nil || steps.Interrupted() || !tab.Offers(ctx, ref, value) {
+		return typed, err
+	}
+	isKept, err := outlastsFocus(ctx, tab, steps, typed)
+	if err != nil {
 		return nil, err
 	}
-	if now, err := fieldChange(ctx, tab, typed); err != nil || now.Changed {
-		return nil, noOption
+	if !isKept {
+		return tab.Choose(ctx, ref, []string{value}, protocol.Reporting{Quiet: true})
 	}
+	_, err = steps.Act(ctx, protocol.Action{Kind: protocol.ActFocus, Target: ref})
+	return withValueOf(typed, steps), err
+}
+
+// outlastsFocus leaves a combobox. One that takes only its options then drops the text that was typed.
+func outlastsFocus(ctx context.Context, tab *browser.Tab, steps *browser.Sequence, typed *render.Report) (bool, error) {
+	_, _ = fieldChange(ctx, tab, typed)
+	if _, err := steps.Act(ctx, protocol.Action{Kind: protocol.ActFocus, Target: typed.Element.Ref, Phase: protocol.PhaseBlur}); err != nil {
+		return false, err
+	}
+	now, err := fieldChange(ctx, tab, typed)
+	return err == nil && !now.Changed, nil
+}
+
+func withValueOf(typed *render.Report, steps *browser.Sequence) *render.Report {
 	report := &steps.Report
 	report.Value, report.Differs, report.Unverified, report.Sensitive = typed.Value, typed.Differs, typed.Unverified, typed.Sensitive
-	return report, nil
+	return report
 }
 
 func (d *Deps) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (dispatch.Result, error) {
