@@ -77,6 +77,29 @@ func TestTypingIntoEveryKindOfField(t *testing.T) {
 	agent.Site.HeardOnly()
 }
 
+func TestARangeInputEndsWithARealKey(t *testing.T) {
+	for _, c := range []struct{ name, attributes, value, heard string }{
+		{"up", `step="5" onkeyup="say('kept ' + value)"`, "80", "kept 80"},
+		{"down to its end", `min="10" onkeyup="say('kept ' + value)"`, "10", "kept 10"},
+		{"right to left", `dir="rtl" max="1" step="0.1" value="0.2" onkeyup="say('kept ' + value)"`, "0.3", "kept 0.3"},
+		{"with one change event", `onchange="say(value)"`, "20", "20"},
+		{"with no steps", `step="any" onchange="say(value)"`, "20.5", "20.5"},
+		{"that refuses keys", `onkeydown="return false" onchange="say(value)"`, "70", "70"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			agent := desktop.Shared(t).Agent(t)
+			agent.Open(`<input type="range" ` + c.attributes + `>`)
+			agent.Must("browser_type", desktop.Args{"target": "input", "text": c.value}).Match(`It holds "` + c.value + `"`)
+			agent.Site.HeardOnly(c.heard)
+		})
+	}
+	t.Run("that sends its form", func(t *testing.T) {
+		agent := desktop.Shared(t).Agent(t)
+		agent.Open(`<form action="` + agent.Site.Page(`<h1>Filtered</h1>`) + `"><input type="range" name="most" onchange="form.submit()"></form>`)
+		agent.Must("browser_type", desktop.Args{"target": "input", "text": "20"}).Match(`most=20`, `Filtered`)
+	})
+}
+
 func TestKeys(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	agent.Open(`<form onsubmit="say('sent ' + $('a').value); return false"><input id="a" aria-label="First"><button>Next</button></form>`)

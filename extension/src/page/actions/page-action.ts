@@ -11,6 +11,7 @@ import { bringIntoReach, isForScreenReaders, isOwnDecoration, unreachableError }
 import { acceptOwnChange, describeElement, elementOf, identify } from '../targets/refs';
 import { noteWhatIsShown } from '../targets/revealed';
 import { DragWatch } from './drag-watch';
+import { finishSlide } from './editing/range';
 import { selectedText } from './editing/selection';
 import { awaitTerminal, type ReadBack, Typing, type TypingPlan } from './editing/typing';
 import {
@@ -140,6 +141,10 @@ export class PageAction {
     if (!this.usesFocus) focus(element);
     this.typing ??= new Typing(element, this.action);
     return this.awaitingKeys(await this.typing.start());
+  }
+
+  finishSlide(): void {
+    finishSlide(this.element as HTMLInputElement, this.action.text?.trim() ?? '');
   }
 
   /** The steps of typing in a code editor, between which the worker presses keys. */

@@ -131,6 +131,10 @@ async function fill(ctx: CallContext, frame: Frame, request: Partial<Action>, sl
   const wasTrusted = canSendInput(ctx);
   const plan = await callPage(ctx, frame, 'startTyping', null);
   if (plan.mode === 'steps') return moveSlider(ctx, frame, Number(plan.text));
+  if (plan.mode === 'slide') {
+    await sendInput(ctx, ...keystroke(parseChord(plan.text)));
+    return callPage(ctx, frame, 'finishSlide', null);
+  }
   if (plan.mode === 'editor') return typeInEditor(ctx, frame, request);
   if (await send(ctx, plan, slowly)) return;
   // Typing that replaces the value can safely start again. Typing that adds to it cannot.

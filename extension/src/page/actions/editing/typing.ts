@@ -29,6 +29,7 @@ import { boxesFor, dispatchChange, isCustomSlider, usesPicker } from '../fields'
 import { Chips } from './chips';
 import { asLines, compareField, compareProse, type Fit } from './compare';
 import { EditorText, findPhrase, splice } from './phrase';
+import { slideNear } from './range';
 import { announceSelection, moveCaretToEnd, selectAll } from './selection';
 
 export interface ReadBack {
@@ -45,8 +46,9 @@ export interface TypingPlan {
   /**
    * "done": nothing. "text": the text, and its last character as a key. "insert": the text alone. "keys": each key in
    * turn. "burst": all the keys at once. "steps": arrow keys, until a slider has the value. "editor": see typeInEditor.
+   * "slide": the key that the text names, as a range input's last step.
    */
-  mode: 'done' | 'text' | 'insert' | 'keys' | 'burst' | 'steps' | 'editor';
+  mode: 'done' | 'text' | 'insert' | 'keys' | 'burst' | 'steps' | 'editor' | 'slide';
   text: string;
 }
 
@@ -140,6 +142,8 @@ export class Typing {
       this.wanted = text;
       return { mode: 'steps', text };
     }
+    const key = element instanceof HTMLInputElement && element.type === 'range' && slideNear(element, text.trim());
+    if (key) return { mode: 'slide', text: key };
     if (usesPicker(element) && !action.at) {
       element.value = text.trim();
       dispatchChange(element);
