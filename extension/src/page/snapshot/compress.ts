@@ -31,7 +31,8 @@ function compressOne(item: Item): Item[] {
   if (only && isText(only) && !item.text) return [{ ...item, text: only.text, children: [] }];
   if (only && !only.more && isPlain(item) && WRAPPERS.test(item.role)) return [only];
   if (only?.name === item.name && only.ref === 'control') {
-    if (item.role === 'generic' || (item.role === 'menuitem' && item.states.length === 0)) return [only];
+    if (item.role === 'generic' || item.role === 'none' || (item.role === 'menuitem' && item.states.length === 0))
+      return [only];
     if (item.role === 'heading') return [{ ...item, name: '', children }];
   }
   const isEmpty = children.length === 0 && !item.name && !item.text && !item.more && item.ref !== 'control';

@@ -27,3 +27,8 @@ test('what does not fit is counted, and a cursor goes on from there', () => {
   expect(tree.reduce((sum, { more = 1 }) => sum + more, 0)).toBe(200);
   expect(snapshot({ cursor: tree[foldAt].ref }).tree[0].name).toBe(`Item ${foldAt}`);
 });
+
+test('a clickable wrapper with no role adds no line to its one button', () => {
+  render('<ul role=toolbar><li role=presentation onclick=""><a role=button>Save</a></ul>');
+  expect(snapshot({}).tree[0].children).toEqual([{ role: 'button', name: 'Save', ref }]);
+});
