@@ -18,7 +18,7 @@ import {
   selfAndAncestors,
 } from '../dom/flat-tree';
 import { nameOf } from '../dom/names';
-import { roleOf } from '../dom/roles';
+import { roleOf, WIDGET_ROLES } from '../dom/roles';
 import { isVisible } from '../dom/visibility';
 import { nodesByXPath } from '../locators/by-xpath';
 import { evaluate, learnSecrets } from '../locators/evaluate';
@@ -85,7 +85,14 @@ function byText(query: string): Element[] {
     element: controlOf(element),
     fit,
   }));
-  return prefer(wholeWordsOnly(text, matches), isVisible, isCalled(text), (element) => element.matches(CONTROLS));
+  const found = prefer(wholeWordsOnly(text, matches), isVisible, isCalled(text), (element) =>
+    element.matches(CONTROLS),
+  );
+  // A tree's item may have the text as its label and also show it. That is one thing, not two.
+  const widgets = new Set(found.filter((element) => WIDGET_ROLES.has(roleOf(element))));
+  return found.filter(
+    (element) => widgets.has(element) || !selfAndAncestors(element).some((around) => widgets.has(around)),
+  );
 }
 
 function byRole(query: string): Element[] {

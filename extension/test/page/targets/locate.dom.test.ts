@@ -50,3 +50,10 @@ test.each([
   const element = render(html);
   expect(locate('text:Start')).toBe(element);
 });
+
+test('an item that has the text as its label and shows it too is one match', () => {
+  const item = render(
+    '<div role=tree><div id=it role=treeitem aria-label=notes.txt><span>notes.txt</span></div></div>',
+  );
+  expect(locate('text:notes.txt')).toBe(item);
+});
