@@ -96,6 +96,22 @@ func TestAnAnswerFromASocketOrAWorkerIsWaitedFor(t *testing.T) {
 	agent.Must("browser_click", at("#m")).Match(`No change`).Lacks(`Still busy`)
 }
 
+func TestAPageThatGetsItsContentOverASocketIsWaitedFor(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	feed := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) {
+		socket, err := new(websocket.Upgrader).Upgrade(w, r, nil)
+		if err != nil {
+			return
+		}
+		defer func() { _ = socket.Close() }()
+		time.Sleep(700 * time.Millisecond)
+		_ = socket.WriteMessage(websocket.TextMessage, []byte("Trip planner"))
+		_, _, _ = socket.ReadMessage()
+	})
+	agent.Open(`<h1></h1><script>new WebSocket('` + feed + `').onmessage = ({ data }) => document.querySelector('h1').append(data)</script>`).
+		Match(`heading "Trip planner"`).Lacks(`Still busy`)
+}
+
 func TestAWorkersScriptIsNotWaitedForWithoutEnd(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
 	script := agent.Site.Handle(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Type", "text/javascript") })

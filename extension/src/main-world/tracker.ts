@@ -13,6 +13,8 @@ export interface TrackerStatus {
   deferred: number;
   /** Timers that have set themselves again. They may be counting down to a result, or may never end. */
   looping: number;
+  /** WebSockets that a loading page has opened, over which its content may come. */
+  sockets: number;
   /** The time until any of the repeating or deferred work can next run. */
   idleMs: number;
   finished: number;
@@ -56,7 +58,7 @@ export function installTracker(channel: string, atLoad: boolean): void {
   const wrappers: [owner: object, name: string, around: Around][] = [];
   const proxies = new WeakMap<object, object>();
   const originals = new WeakMap<object, object>();
-  const jobs = new Map<unknown, 'waiting' | 'repeating' | 'later' | 'deferred' | 'looping'>();
+  const jobs = new Map<unknown, 'waiting' | 'repeating' | 'later' | 'deferred' | 'looping' | 'socket'>();
   /** When each timer will next fire. */
   const dueAt = new Map<unknown, number>();
   /** These outlast their action. */
@@ -328,6 +330,13 @@ export function installTracker(channel: string, atLoad: boolean): void {
     if (isCaused && !isLoad) followEvents(stream, ['message'], ['open', 'error']);
     return stream;
   });
+  wrap(window, 'WebSocket', (call, args) => {
+    const socket = call(args) as WebSocket;
+    if (!isLoad) return socket;
+    jobs.set(socket, 'socket');
+    socket.addEventListener('close', () => jobs.delete(socket), { signal: currentAction?.signal });
+    return socket;
+  });
   afterCalls('WebSocket', 'send', (_, socket) => !isLoad && awaitAnswer(socket));
   afterCalls('Worker', 'postMessage', (_, worker) => !isLoad && awaitAnswer(worker));
   // React schedules its renders and effects with messages to itself.
@@ -419,6 +428,7 @@ export function installTracker(channel: string, atLoad: boolean): void {
       later: count('later'),
       deferred: count('deferred'),
       looping: count('looping'),
+      sockets: count('socket'),
       idleMs: Math.max(0, nextDue - performance.now()),
       finished,
       printed,

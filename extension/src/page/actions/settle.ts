@@ -2,7 +2,7 @@
 import type { TrackerStatus } from '../../main-world/tracker';
 import { finiteAnimations, nextFrame } from '../dom/animation';
 import { counts, flushMutations, isScrolling } from '../dom/mutations';
-import { hasEmptyMain, looksUnfinished } from '../search/loading';
+import { hasEmptyMain, isBlank, looksUnfinished } from '../search/loading';
 import { askTracker, UNTRACKED } from './tracker-channel';
 
 /** Repeating work is waited for only if it runs again this soon after the page last changed. */
@@ -15,6 +15,8 @@ const LOOP_POLL_MS = 300;
 const LOAD_EVENT_MS = 1000;
 /** Any timer may be the one that fills an empty main region, so all count until the page has stood still this long. */
 const EMPTY_MAIN_MS = 1100;
+/** A page that shows little may be getting the rest over a socket, until it has stood still this long. */
+const SOCKET_QUIET_MS = 500;
 /** How long changes from an unknown source, which may be endless, keep the wait open. */
 const MAX_UNTRACKED_FRAMES = 10;
 
@@ -42,7 +44,7 @@ export interface PageBefore {
  */
 function canSkipFrame(status: TrackerStatus, isLoad: boolean, before: PageBefore): boolean {
   if (!status.seesAll || status.waiting + status.repeating + status.deferred + status.looping > 0) return false;
-  if (isLoad) return document.readyState === 'complete' && !status.watchesLayout;
+  if (isLoad) return document.readyState === 'complete' && !status.watchesLayout && status.sockets === 0;
   const { significant, elements, attributes } = before.counts;
   return counts.significant !== significant && counts.elements === elements && counts.attributes === attributes;
 }
@@ -70,9 +72,11 @@ export async function settle({ ms, isLoad }: SettleRequest, before: PageBefore):
   };
   let [content, loopUntil] = [counts.content, start + LOOP_QUIET_MS];
   const isLooping = (): boolean => status.looping > 0 && performance.now() < loopUntil;
+  const awaitsSocket = (): boolean =>
+    status.sockets > 0 && (performance.now() - progressAt < SOCKET_QUIET_MS ? isUnfinished() : isBlank());
   let isDone = canSkipFrame(status, isLoad, before) && !isAnimating();
   while (!isDone && quietFrames < quietFramesNeeded) {
-    if (performance.now() - start >= ms) return settled(status.waiting > 0 || isLooping());
+    if (performance.now() - start >= ms) return settled(status.waiting > 0 || isLooping() || awaitsSocket());
     await nextFrame();
     const [last, now] = [status, performance.now()];
     status = askTracker('status') ?? UNTRACKED;
@@ -84,12 +88,16 @@ export async function settle({ ms, isLoad }: SettleRequest, before: PageBefore):
     const isWorking =
       status.waiting > 0 ||
       isLooping() ||
+      awaitsSocket() ||
       (status.repeating > 0 && mayProgress && (isLoad || now - start < LONGEST_REPEAT_MS)) ||
       (isLoad && document.readyState !== 'complete' && now - start < LOAD_EVENT_MS) ||
       (isScrolling() && now - start < LONGEST_REPEAT_MS) ||
       isAnimating() ||
       (status.deferred > 0 && (mayProgress || isUnfinished())) ||
-      (isLoad && status.deferred + status.repeating > 0 && now - progressAt < EMPTY_MAIN_MS && hasEmptyMain());
+      (isLoad &&
+        status.deferred + status.repeating + status.sockets > 0 &&
+        now - progressAt < EMPTY_MAIN_MS &&
+        hasEmptyMain());
     const hasFinished = status.finished !== last.finished;
     // A framework may draw the result of asynchronous work a frame or two after it ends.
     if (isWorking || hasFinished || hasChanged) quietFramesNeeded = hasChanged || isLoad ? 1 : 2;

@@ -14,6 +14,7 @@ export const UNTRACKED: TrackerStatus = {
   later: 0,
   deferred: 0,
   looping: 0,
+  sockets: 0,
   idleMs: 0,
   passkeyPrompts: 0,
   permissionPrompts: 0,

@@ -1,6 +1,6 @@
 // Detects a page that is still loading.
 
-import { CONTROLS, childrenOf, GRAPHICS, isElement, isText, MAIN, queryAll } from '../dom/flat-tree';
+import { CONTROLS, childrenOf, GRAPHICS, isElement, isText, MAIN, pageRoot, queryAll } from '../dom/flat-tree';
 import { LOADING } from '../dom/text/vocabulary';
 import { attribute, hintsOf, plainWords, wordsIn } from '../dom/text/words';
 import { hasOpacity, isLaidOut, isRendered, isVisible } from '../dom/visibility';
@@ -59,4 +59,8 @@ function showsContent(node: Node): boolean {
 export function hasEmptyMain(): boolean {
   const main = document.querySelector(MAIN);
   return main !== null && isRendered(main) && !showsContent(main);
+}
+
+export function isBlank(): boolean {
+  return !showsContent(pageRoot());
 }
