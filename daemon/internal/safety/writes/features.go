@@ -23,6 +23,7 @@ var features = []feature{
 	{"the SQL statement is", 20, func(r *request) (string, risk.Kind) { return r.sql.verb, r.sql.kind }},
 	{"the method is", 12, deleteMethod},
 	{"the call is named", 12, graveVerb},
+	{"it marks a row of its form for deletion:", 12, deletedRow},
 	{"it changes a credential or an address of the account:", 12, credentialChange},
 	{"it changes who can see something:", 10, visibilityChange},
 	{"it makes or changes", 10, graveObject},
@@ -49,6 +50,18 @@ func when(condition bool, found string) string {
 
 func deleteMethod(r *request) (string, risk.Kind) {
 	return when(r.method == "DELETE", r.method), risk.Delete
+}
+
+// deletionFlag is how a form that saves several records names the one to delete: "lines-0-DELETE", "order[address][_destroy]".
+var deletionFlag = text.Regexp(`(?i)(\d[-.\[\]]+(delete|destroy|remove)|[-.\[]_(delete|destroy|remove))\]?$`)
+
+func deletedRow(r *request) (string, risk.Kind) {
+	for _, f := range r.fields {
+		if slices.Contains([]string{"1", "true", "on"}, f.value) && deletionFlag().MatchString(f.name) {
+			return f.name, risk.Delete
+		}
+	}
+	return "", risk.None
 }
 
 // graveVerb looks anywhere in a call's name, as in deleteProject and project_delete.

@@ -89,7 +89,7 @@ func (r *request) details() (all []protocol.ApprovalDetail) {
 	}
 	for _, changed := range r.Changed {
 		if r.sends(changed) && changed.To != r.statement {
-			add(cmp.Or(changed.Label, changed.Name), changed.To)
+			add(cmp.Or(strings.TrimRight(changed.Label, ": "), changed.Name), changed.To)
 		}
 	}
 	return all

@@ -100,6 +100,11 @@ func TestKindsOfEvidence(t *testing.T) {
 		facts Facts
 	}{
 		{risk.Delete, facts("POST /items/7", "", func(f *Facts) { f.Override = "delete" })},
+		{risk.Delete, facts("POST /orders/5/change/", "title=Lamp&lines-0-DELETE=on")},
+		{risk.Delete, facts("POST /orders/5", "order[lines][0][_destroy]=0&order[lines][0][_destroy]=1")},
+		{risk.Delete, facts("PATCH /orders/5", `{"order":{"lines":[{"id":7,"_destroy":true}]}}`)},
+		{Change, facts("POST /orders/5", "order[lines][0][_destroy]=0&order[lines][1][_destroy]=false")},
+		{Change, facts("POST /preferences", "confirm_delete=on&auto-remove=1")},
 		{risk.Delete, facts("DELETE /search", "_method=GET")},
 		{Change, facts("POST /items/7", "_method=GET")},
 		{Change, facts("DELETE /cart/items/3", "")},
