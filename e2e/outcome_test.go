@@ -71,14 +71,20 @@ func TestAClickReportsWhatItCaused(t *testing.T) {
 	}
 }
 
-func TestAnAnswerFromASocketOrAWorkerIsWaitedFor(t *testing.T) {
-	agent := desktop.Shared(t).Agent(t)
-	echo := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) {
+func serveSocket(agent *desktop.Agent, talk func(*websocket.Conn)) (url string) {
+	return agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) {
 		socket, err := new(websocket.Upgrader).Upgrade(w, r, nil)
 		if err != nil {
 			return
 		}
 		defer func() { _ = socket.Close() }()
+		talk(socket)
+	})
+}
+
+func TestAnAnswerFromASocketOrAWorkerIsWaitedFor(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	echo := serveSocket(agent, func(socket *websocket.Conn) {
 		for kind, text, err := socket.ReadMessage(); err == nil; kind, text, err = socket.ReadMessage() {
 			time.Sleep(100 * time.Millisecond)
 			_ = socket.WriteMessage(kind, text)
@@ -98,12 +104,7 @@ func TestAnAnswerFromASocketOrAWorkerIsWaitedFor(t *testing.T) {
 
 func TestAPageThatGetsItsContentOverASocketIsWaitedFor(t *testing.T) {
 	agent := desktop.Shared(t).Agent(t)
-	feed := agent.Site.Handle(func(w http.ResponseWriter, r *http.Request) {
-		socket, err := new(websocket.Upgrader).Upgrade(w, r, nil)
-		if err != nil {
-			return
-		}
-		defer func() { _ = socket.Close() }()
+	feed := serveSocket(agent, func(socket *websocket.Conn) {
 		time.Sleep(700 * time.Millisecond)
 		_ = socket.WriteMessage(websocket.TextMessage, []byte("Trip planner"))
 		_, _, _ = socket.ReadMessage()
