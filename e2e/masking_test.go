@@ -73,3 +73,10 @@ func TestRecoveryCodesAreMaskedAsTheyAppear(t *testing.T) {
 	}
 	runScriptBody(agent, `return [await page.locator('li').allTextContents(), await page.getByText('leak').count()]`).Match(`••••"\],\s*0`).Lacks(`leak`)
 }
+
+func TestRecoveryCodesInAShadowRootAreMasked(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<p>Account</p><div><template shadowrootmode="open"><h2>Backup codes</h2><ul><li>leak-101<li>leak-102<li>leak-103<li>leak-104</ul></template></div>`).
+		Match(`••••`).Lacks(`leak`)
+	agent.Must("browser_read", nil).Lacks(`leak`)
+}

@@ -37,6 +37,8 @@ const noMutations = (): MutatedNodes => ({
 
 const observer = new MutationObserver(recordMutations);
 const roots = new Set<Document | ShadowRoot>();
+/** The roots that have been found since a reader last emptied this list. */
+export const newRoots: (Document | ShadowRoot)[] = [];
 /** The last two times that each element changed outside an action: in any way, in its text, and in an attribute. */
 const changeTimes = new WeakMap<Node, [number, number]>();
 const textChangeTimes = new WeakMap<Node, [number, number]>();
@@ -149,6 +151,7 @@ export function observe(root: Document | ShadowRoot): void {
     counts.all++;
   }
   roots.add(root);
+  newRoots.push(root);
   matches.clear();
   observer.observe(root, { subtree: true, childList: true, characterDataOldValue: true, attributeOldValue: true });
 }
@@ -156,6 +159,7 @@ export function observe(root: Document | ShadowRoot): void {
 export function stopObserving(): void {
   observer.disconnect();
   roots.clear();
+  newRoots.length = 0;
   matches.clear();
   dropTransients();
   mutated = noMutations();

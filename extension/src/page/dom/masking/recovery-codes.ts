@@ -1,6 +1,6 @@
 // Finds the recovery codes that a page lists as plain text. Each of them opens the account without its second factor.
 import { isLargerThan, textNodesIn } from '../flat-tree';
-import { counts, queryObserved } from '../mutations';
+import { counts, newRoots, queryObserved } from '../mutations';
 import { plainWords, wordList } from '../text/words';
 import { learnCode } from './secrets';
 
@@ -78,12 +78,17 @@ function recoveryCodesIn(root: Node): string[] {
 
 let searchedAt = -1;
 
-/** Masks the page's recovery codes from now on. It costs nothing until the page changes. */
+/** Masks the page's recovery codes from now on. It costs nothing until the page changes or a shadow root is found. */
 export function learnRecoveryCodes(): void {
-  if (searchedAt === counts.all) return;
+  const hasChanged = searchedAt !== counts.all;
+  if (!hasChanged && newRoots.length === 0) return;
   searchedAt = counts.all;
+  const unsearched = newRoots.splice(0);
   if (isLargerThan(document, MAX_PAGE_ELEMENTS)) return;
-  const roots = queryObserved(HEADINGS)
+  const headings = hasChanged
+    ? queryObserved(HEADINGS)
+    : unsearched.flatMap((root) => [...root.querySelectorAll(HEADINGS)]);
+  const roots = headings
     .filter((heading) => SECTIONS.test(plainWords(heading.textContent)))
     .map((heading) => heading.getRootNode());
   for (const code of [...new Set(roots)].flatMap(recoveryCodesIn)) learnCode(code);
