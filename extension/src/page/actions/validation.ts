@@ -16,6 +16,16 @@ function markedIn(element: Element): Element[] {
   return (form ? fieldsOf(form) : [element]).filter((field) => field.matches(MARKED));
 }
 
+/** A number field that the page runs itself takes any text, and clamps it only when the focus leaves. */
+function rangeError(field: Element): string | undefined {
+  if (!(field instanceof HTMLInputElement) || field.role !== 'spinbutton') return undefined;
+  const [value, least, most] = [field.value, field.ariaValueMin, field.ariaValueMax].map((text) =>
+    text ? Number(text) : Number.NaN,
+  ) as [number, number, number];
+  if (value < least) return `the page takes no less than ${least}`;
+  return value > most ? `the page takes no more than ${most}` : undefined;
+}
+
 function messageOf(field: Element, earlier?: string): string {
   const linked = [...referenced(field, 'aria-errormessage'), ...referenced(field, 'aria-describedby')];
   const beside = field.parentElement?.querySelector(
@@ -25,7 +35,13 @@ function messageOf(field: Element, earlier?: string): string {
     .filter(isVisible)
     .map((message) => contentOf(message));
   const native = (field as HTMLInputElement).validationMessage;
-  return safeLine((field.matches(MARKED) && shown.join(' ')) || native || earlier || 'the page marks it as invalid');
+  return safeLine(
+    (field.matches(MARKED) && shown.join(' ')) ||
+      native ||
+      earlier ||
+      rangeError(field) ||
+      'the page marks it as invalid',
+  );
 }
 
 export class Validation {
@@ -56,7 +72,8 @@ export class Validation {
   finish(onlyOwn: boolean): InvalidField[] {
     this.stop.abort();
     const { element } = this;
-    const isOwnInvalid = element.matches(`${MARKED},:is(input,textarea,select):invalid`);
+    const isOwnInvalid =
+      element.matches(`${MARKED},:is(input,textarea,select):invalid`) || rangeError(element) !== undefined;
     const marked = markedIn(element).filter((field) => this.wasSubmitted || !this.markedBefore.has(field));
     // A script may make a field required for a moment, only to learn whether it is empty.
     const rejected = [...this.rejected].flatMap(([field, message]) =>
