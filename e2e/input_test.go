@@ -70,6 +70,11 @@ func TestTypingIntoEveryKindOfField(t *testing.T) {
 	}
 	agent.Open(strings.Repeat(`<input maxlength="1" aria-label="Digit" oninput="nextElementSibling?.focus()">`, 4))
 	agent.Type(`"Digit"`, "2468").Match(`It holds "2468"`)
+	agent.Open(strings.Repeat(`<input size="1" aria-label="OTP" oninput="nextElementSibling?.focus()">`, 4))
+	agent.Type(`"OTP"`, "1357").Match(`It holds "••••"`).Lacks(`Warning`)
+	agent.Open(`<input role="spinbutton" aria-label="Seats" aria-valuemax="50">`)
+	agent.Type(`"Seats"`, "70").Match(`Invalid: .* no more than 50`)
+	agent.Type(`"Seats"`, "50").Lacks(`Invalid`)
 	agent.Open(`<iframe srcdoc="<body contenteditable>old</body>"></iframe>`)
 	agent.Type(`textbox`, "framed editor").Match(`It holds "framed editor"`)
 	agent.Open(`<form onsubmit="say('sent'); return false"><input maxlength="3"></form>`)

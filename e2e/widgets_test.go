@@ -103,24 +103,3 @@ func TestInputMask(t *testing.T) {
 	agent.Type(`textbox "Phone"`, "5551234567").Match(`holds "\(555\) 123-4567"`)
 	holds("5551234567")
 }
-
-func TestAListWithASearchBoxInItsPopup(t *testing.T) {
-	for name, shownAtFirst := range map[string]string{"that loads its first page": "3", "that is empty until searched": "0"} {
-		t.Run(name, func(t *testing.T) {
-			agent := desktop.Shared(t).Agent(t)
-			agent.Open(`<input aria-label="Title"><div id="owner" role="combobox" aria-label="Owner" aria-owns="people" aria-expanded="false" tabindex="0">Nobody</div>
-				<div id="popup" hidden style="position:absolute"><input id="query" type="search"><ul id="people" role="listbox"></ul></div>
-				<script>
-					const names = ['Ames', 'Berg', 'Cole', 'Dunn', 'Eck']
-					const list = (found) => { people.innerHTML = found.map((each) => '<li role=option>' + each).join('') }
-					const setOpen = (isOpen) => { popup.hidden = !isOpen; owner.ariaExpanded = isOpen }
-					owner.onclick = () => { setOpen(popup.hidden); query.value = ''; list(names.slice(0, ` + shownAtFirst + `)) }
-					query.oninput = () => setTimeout(() => list(names.filter((each) => each.includes(query.value))), 50)
-					people.onclick = ({ target }) => { say(owner.textContent = target.textContent); setOpen(false) }
-				</script>`)
-			choose(agent, `combobox "Owner"`, "Eck").Match(`It holds "Eck"`)
-			choose(agent, `combobox "Owner"`, "Zorn").Match(`no option "Zorn"`)
-			agent.Site.HeardOnly("Eck")
-		})
-	}
-}

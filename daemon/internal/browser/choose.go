@@ -115,11 +115,12 @@ func (s *Sequence) pick(ctx context.Context, ref, value string) (label string, e
 	}
 	if err == nil && found.Option == "" {
 		var notFound error
-		if found.IsOpen || found.Field == "" {
-			_, notFound = find(true)
+		field := found.Field
+		if found.IsOpen || field == "" {
+			found, notFound = find(true)
 		}
-		if err = notFound; found.Field != "" {
-			found, err = do(protocol.Action{Kind: protocol.ActType, Target: found.Field, Text: value}, true)
+		if err = notFound; field != "" && found.Option == "" {
+			found, err = do(protocol.Action{Kind: protocol.ActType, Target: field, Text: value}, true)
 		}
 		if err != nil && notFound != nil {
 			err = notFound // The unfiltered list names more choices.

@@ -1,29 +1,48 @@
 // The options of a select that the page draws itself.
 import type { Choice, ChoiceRequest } from '../../shared/protocol';
+import { Refusal } from '../../shared/refusal';
+import { awaitFrames } from '../dom/animation';
+import { isClickable } from '../dom/clickable';
+import { drawnBoxOf } from '../dom/drawn-fields';
 import { contains, isDisabled, isEditable, queryAll, referenced, selfAndAncestors } from '../dom/flat-tree';
 import { safeLine, shownValueOf } from '../dom/masking/secrets';
 import { nameOf } from '../dom/names';
-import { isVisible } from '../dom/visibility';
-import { elementOf, refOf } from '../targets/refs';
-import { controlWithin, pickChoices, takesText } from './fields';
+import { isCollapsed, isRendered, isVisible, queryVisible } from '../dom/visibility';
+import { describeElement, displayName, elementOf, refOf } from '../targets/refs';
+import { controlWithin, matchChoice, noSuchChoice, takesText } from './fields';
 
 const OPTIONS = '[role=option],[role^=menuitem],[role=treeitem],[role=radio],input[type=radio]';
+const LONGEST_SCROLL_MS = 3000;
 
 const isFloating = (element: Element): boolean => /^(absolute|fixed)$/.test(getComputedStyle(element).position);
 const listsOf = (control: Element): Element[] =>
   ['aria-controls', 'aria-owns'].flatMap((name) => referenced(control, name));
 const isWritable = (field: Element): boolean => isEditable(field) && !field.hasAttribute('readonly');
 
+/** The rows that a user sees, where the control's own list is only a few of them, kept out of sight for screen readers. */
+function drawnOptions(control: Element): Element[] {
+  const list = listsOf(control).find((each) => each.firstElementChild && isCollapsed(each, getComputedStyle(each)));
+  if (!list?.parentElement || !isRendered(list)) return [];
+  return queryVisible('*', list.parentElement).filter((each) => {
+    const style = getComputedStyle(each);
+    return style.cursor === 'pointer' && isClickable(each, style) && !list.contains(each) && displayName(each) !== '';
+  });
+}
+
 function optionsOf(control: Element): Element[] {
-  const within = (roots: Element[]): Element[] => roots.flatMap((root) => queryAll(OPTIONS, root)).filter(isVisible);
-  const owned = within([control, ...listsOf(control)]);
+  const drawn = drawnOptions(control);
+  if (drawn.length > 0) return drawn;
+  const within = (roots: Element[]): Element[] => [...new Set(roots.flatMap((root) => queryVisible(OPTIONS, root)))];
+  const lists = listsOf(control);
+  const owned = within([control, ...lists]);
   if (owned.length > 0) return owned;
   const root = control.getRootNode();
   const ofHost = root instanceof ShadowRoot ? within([root.host]) : [];
-  if (ofHost.length > 0 || control.getAttribute('aria-expanded') === 'false') return ofHost;
+  const isShownEmpty = lists.some((list) => list.matches('[role=listbox]') && isVisible(list));
+  if (ofHost.length > 0 || isShownEmpty || control.getAttribute('aria-expanded') === 'false') return ofHost;
   // A list that names no owner is the one that floats over the page.
   const floats = (option: Element): boolean => selfAndAncestors(option).some(isFloating);
-  const all = queryAll('[role=option],[role^=menuitem]').filter(isVisible);
+  const all = queryVisible('[role=option],[role^=menuitem]');
   return all.some(floats) || !control.matches('[role=combobox],[aria-haspopup]') ? all.filter(floats) : all;
 }
 
@@ -35,28 +54,71 @@ function popupSearchBox(control: Element, options: Element[]): Element | undefin
   return [controlWithin(popup, (field) => takesText(field) && isVisible(field))].find(isWritable);
 }
 
+const enabledOptionsOf = (control: Element): Element[] => optionsOf(control).filter((option) => !isDisabled(option));
+
+const wordsOf = (option: Element): string[] => [
+  displayName(option),
+  ...['data-value', 'value'].flatMap((name) => option.getAttribute(name) ?? []),
+];
+
+/** The pane of a virtual list, which draws only the options that are near its window. */
+function virtualPaneOf(options: Element[]): Element | undefined {
+  const [first, last] = [options[0], options.at(-1)];
+  if (!first || !last) return undefined;
+  const pane = selfAndAncestors(first)
+    .take(6)
+    .find((each) => each.scrollHeight > each.clientHeight * 1.5 && getComputedStyle(each).overflowY !== 'visible');
+  const drawnHeight = last.getBoundingClientRect().bottom - first.getBoundingClientRect().top;
+  return pane?.clientHeight && pane !== document.body && drawnHeight < pane.scrollHeight * 0.7 ? pane : undefined;
+}
+
+/** Scrolls a virtual list from its top until the option is drawn. Throws, with the choices, if it never is. */
+async function scrollToOption(control: Element, pane: Element, value: string): Promise<Element> {
+  const deadline = performance.now() + LONGEST_SCROLL_MS;
+  const seen = new Set<string>();
+  for (let top = 0; top < pane.scrollHeight; top += pane.clientHeight) {
+    if (performance.now() > deadline) {
+      const where = `The first ${seen.size} options of ${describeElement(control)}`;
+      throw new Refusal('not_found', `${where} lack ${JSON.stringify(value)}. Scroll its list, and click the option.`);
+    }
+    pane.scrollTo({ top, behavior: 'instant' });
+    // The scroll event comes with one frame, and the list's new rows with the next.
+    await awaitFrames(2);
+    const options = enabledOptionsOf(control);
+    const option = matchChoice(options, wordsOf, value);
+    if (option) return option;
+    for (const each of options) seen.add(displayName(each));
+  }
+  throw noSuchChoice(control, [...seen], value);
+}
+
+/** In a list that takes several options, a click on a chosen one would take it off again. */
+function isAlreadyChosen(option: Element): boolean {
+  const mayTakeSeveral = option.closest('[aria-multiselectable=true]') !== null || !option.matches(OPTIONS);
+  return mayTakeSeveral && option.getAttribute('aria-selected') === 'true';
+}
+
 /** Looks for one option. */
-export function findChoice({ ref, value, required }: ChoiceRequest): Choice {
+export async function findChoice({ ref, value, required }: ChoiceRequest): Promise<Choice> {
   const control = elementOf(ref);
   const input = controlWithin(control, takesText);
-  const options = optionsOf(control).filter((option) => !isDisabled(option));
+  const options = enabledOptionsOf(control);
   const searchBox = isWritable(input) ? undefined : popupSearchBox(control, options);
   const field = [searchBox ?? input].filter(isWritable).map(refOf)[0];
   // The browser draws these suggestions outside the page, and the field takes any text.
   if (input instanceof HTMLInputElement && input.list) return { isOpen: true, field, isTyped: true };
-  const words = (option: Element): string[] => [
-    nameOf(option),
-    ...['data-value', 'value'].flatMap((name) => option.getAttribute(name) ?? []),
-  ];
-  try {
-    const [option] = pickChoices(control, options, words, [value]) as [Element];
-    const isMultiple = option.closest('[aria-multiselectable=true]') !== null;
-    const isSelected = isMultiple && option.getAttribute('aria-selected') === 'true';
-    return { isOpen: true, field, option: refOf(option), label: nameOf(option), isSelected };
-  } catch (error) {
-    if (required) throw error;
-    return { isOpen: options.length > 0 || searchBox !== undefined, field };
-  }
+  let option = matchChoice(options, wordsOf, value);
+  if (!option && !required) return { isOpen: options.length > 0 || searchBox !== undefined, field };
+  const pane = option || field ? undefined : virtualPaneOf(options);
+  if (pane) option = await scrollToOption(control, pane, value);
+  if (!option) throw noSuchChoice(control, options.map(displayName), value);
+  return {
+    isOpen: true,
+    field,
+    option: refOf(option),
+    label: displayName(option),
+    isSelected: isAlreadyChosen(option),
+  };
 }
 
 /** What a custom select shows as chosen: its field's value, its marked options, or the text in and beside it. */
@@ -66,9 +128,8 @@ export function choiceIn(control: Element): string {
     const marked = queryAll('[aria-selected=true],[aria-checked=true],:checked', control).map(nameOf);
     return safeLine(marked.join(', ') || shownValueOf(control));
   }
-  const chips = selfAndAncestors(input)
-    .drop(1)
-    .take(3)
+  const box = drawnBoxOf(input);
+  const chips = (box ? [box] : [...selfAndAncestors(input).drop(1).take(3)])
     .map(shownValueOf)
     .find((text) => text.trim() !== '');
   return safeLine(shownValueOf(input) || (chips ?? ''));

@@ -11,7 +11,8 @@ import {
   queryAll,
   selfAndAncestors,
 } from '../dom/flat-tree';
-import { safeLine } from '../dom/masking/secrets';
+import { safeLine, sensitivityOf } from '../dom/masking/secrets';
+import { splitBoxesOf } from '../dom/masking/split-boxes';
 import { isEditorRoot } from '../dom/roles';
 import { isRendered } from '../dom/visibility';
 import { disabledError } from '../targets/hit-test';
@@ -121,10 +122,17 @@ export function moveFocus(element: HTMLElement, phase?: Phase): void {
   if (phase === 'select') selectAll(control);
 }
 
+/** Boxes that take a pasted code whole have no length limit, so they are known by what they are for. */
+function unlimitedCodeBoxes(element: Element, text: string): Element[] | undefined {
+  if (sensitivityOf(element) !== 'code') return undefined;
+  const boxes = splitBoxesOf(element);
+  return boxes?.[0] === element && boxes.length === text.length ? boxes : undefined;
+}
+
 /** The field or, for a code with one box for each character, the boxes that the text fills. */
 export function boxesFor(element: Element, text: string): Element[] {
   const BOX = 'input[maxlength="1"]';
-  if (!element.matches(BOX)) return [element];
+  if (!element.matches(BOX)) return unlimitedCodeBoxes(element, text) ?? [element];
   const group = selfAndAncestors(element)
     .take(5)
     .find((around) => around.querySelectorAll(BOX).length > 1);
@@ -132,37 +140,47 @@ export function boxesFor(element: Element, text: string): Element[] {
   return boxes.slice(boxes.indexOf(element)).slice(0, Math.max(1, text.length));
 }
 
-/** Finds each wanted choice by its label or value: exactly, or else in any letter case. */
-export function pickChoices<Choice>(
-  owner: Element,
+const loosely = (text: string): string => collapseSpace(text).toLowerCase();
+
+/** Finds a choice by its label or value: exactly, or else in any letter case. */
+export function matchChoice<Choice>(
   choices: Choice[],
   words: (choice: Choice) => string[],
-  wanted: string[],
-): Choice[] {
-  const loosely = (text: string): string => collapseSpace(text).toLowerCase();
-  return wanted.map((value) => {
-    const found =
-      choices.find((choice) => words(choice)[0] === value) ??
-      choices.find((choice) => words(choice).includes(value)) ??
-      choices.find((choice) => words(choice).map(loosely).includes(loosely(value)));
-    if (found) return found;
-    const labels = choices.map((choice) => words(choice)[0] ?? '');
-    const near = labels.filter((label) => loosely(label).includes(loosely(value)));
-    const listed = (labels.length > MAX_CHOICES && near.length > 0 ? near : labels).slice(0, MAX_CHOICES);
-    const rest = labels.length > listed.length ? ` and ${labels.length - listed.length} more` : '';
-    const list = listed.map((label) => JSON.stringify(safeLine(label, 60))).join(', ') || 'none';
-    throw new Refusal(
-      'not_found',
-      `${describeElement(owner)} has no option ${JSON.stringify(value)}. The choices are: ${list}${rest}.`,
-    );
-  });
+  value: string,
+): Choice | undefined {
+  return (
+    choices.find((choice) => words(choice)[0] === value) ??
+    choices.find((choice) => words(choice).includes(value)) ??
+    choices.find((choice) => words(choice).map(loosely).includes(loosely(value)))
+  );
+}
+
+export function noSuchChoice(owner: Element, labels: string[], value: string): Refusal {
+  const near = labels.filter((label) => loosely(label).includes(loosely(value)));
+  const listed = (labels.length > MAX_CHOICES && near.length > 0 ? near : labels).slice(0, MAX_CHOICES);
+  const rest = labels.length > listed.length ? ` and ${labels.length - listed.length} more` : '';
+  const list = listed.map((label) => JSON.stringify(safeLine(label, 60))).join(', ') || 'none';
+  return new Refusal(
+    'not_found',
+    `${describeElement(owner)} has no option ${JSON.stringify(value)}. The choices are: ${list}${rest}.`,
+  );
 }
 
 export function optionsFor(select: HTMLSelectElement, wanted: string[]): HTMLOptionElement[] {
   if (wanted.length !== 1 && !select.multiple) {
     throw new Refusal('bad_argument', `${describeElement(select)} takes exactly one value, and got ${wanted.length}.`);
   }
-  const options = pickChoices(select, [...select.options], (option) => [option.label, option.value], wanted);
+  const all = [...select.options];
+  const options = wanted.map((value) => {
+    const option = matchChoice(all, (each) => [each.label, each.value], value);
+    if (!option)
+      throw noSuchChoice(
+        select,
+        all.map((each) => each.label),
+        value,
+      );
+    return option;
+  });
   const disabled = options.find((option) => option.matches(':disabled'));
   if (disabled)
     throw new Refusal(

@@ -3,6 +3,7 @@ import type { Point } from '../../shared/protocol';
 import { Refusal } from '../../shared/refusal';
 import { finiteAnimations, nextFrame } from '../dom/animation';
 import { surfaceOf } from '../dom/drawn-editors';
+import { drawnBoxOf } from '../dom/drawn-fields';
 import { CONTROLS, closest, contains, DIALOGS, elementAt, labelsOf, selfAndAncestors } from '../dom/flat-tree';
 import { contentOf } from '../dom/names';
 import { roleOf } from '../dom/roles';
@@ -27,12 +28,12 @@ const LONGEST_MOTION_MS = 1000;
 
 /** What a user would point at to reach the element. */
 function drawnAs(element: Element): Element[] {
-  return [surfaceOf(element) ?? element, ...labelsOf(element)];
+  return [surfaceOf(element) ?? element, drawnBoxOf(element) ?? [], ...labelsOf(element)].flat();
 }
 
 /** True when an event at hit would reach the element. */
 export function reaches(hit: Element, element: Element): boolean {
-  if (contains(surfaceOf(element) ?? element, hit)) return true;
+  if (contains(surfaceOf(element) ?? drawnBoxOf(element) ?? element, hit)) return true;
   const control = closest(hit, CONTROLS);
   return labelsOf(element).some((own) => contains(own, hit) && !(control && control !== own && own.contains(control)));
 }
@@ -40,7 +41,7 @@ export function reaches(hit: Element, element: Element): boolean {
 /** A click on a card must not land on the Delete button in its middle. */
 function isOtherControl(hit: Element, element: Element): boolean {
   const control = closest(hit, CONTROLS);
-  return control !== undefined && control !== element && contains(element, control);
+  return control !== undefined && control !== element && contains(drawnBoxOf(element) ?? element, control);
 }
 
 /** Where to try within a box, as shares of its width and height. */

@@ -1,6 +1,7 @@
 // Identifies the row (list item, table row or card) around an element. Lists reuse their nodes for other records,
 // so a node alone does not say what a click would hit.
 
+import { drawnBoxOf, LIST_INPUTS } from '../dom/drawn-fields';
 import {
   childrenOf,
   isElement,
@@ -20,9 +21,12 @@ const BOUNDARIES = `body,form,dialog,[role=dialog],${MAIN}`;
 /** Parts of a row that change while it stays the same record. */
 const VOLATILE_PARTS =
   'button,select,textarea,time,output,progress,[contenteditable],[role=button],[role=combobox],[role=listbox],' +
-  '[role=menu],[role=status],[role=alert],[role=timer],[role=tooltip],[role=textbox]';
+  '[role=menu],[role=status],[role=log],[role=alert],[role=timer],[role=tooltip],[role=textbox],' +
+  '[aria-live]:not([aria-live=off])';
 const ID_ATTRIBUTES = ['data-id', 'data-key', 'data-row-key', 'data-item-id'];
 const MAX_PHRASES = 24;
+/** In elements. A whole article is not searched for drawn fields on behalf of each of its links. */
+const MAX_FIELD_ROW = 200;
 
 const NUMBER = String.raw`\d+(?:[.,:]\d+)*`;
 const VOLATILE_TEXT = new RegExp(
@@ -67,11 +71,13 @@ export function rowOf(element: Element): Element | undefined {
 
 function textsIn(row: Element, most: number): Text[] {
   const texts: Text[] = [];
+  const drawnFields = isLargerThan(row, MAX_FIELD_ROW) ? [] : [...row.querySelectorAll(LIST_INPUTS)].map(drawnBoxOf);
   const visit = (node: Node): void => {
     for (const child of childrenOf(node)) {
       if (texts.length >= most) return;
       if (isText(child) && /[\p{L}\p{N}]/u.test(child.data)) texts.push(child);
       if (!isElement(child) || NON_RENDERED_TAGS.has(child.localName) || child.matches(VOLATILE_PARTS)) continue;
+      if (drawnFields.includes(child)) continue;
       // A nested list holds other records.
       if (!child.matches('ul,ol,[role=group]') && !child.hasAttribute('hidden')) visit(child);
     }

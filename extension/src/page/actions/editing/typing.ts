@@ -150,7 +150,7 @@ export class Typing {
       return { mode: 'done', text };
     }
     // A code split over one box for each digit moves the focus on by itself.
-    const mode = element.maxLength === 1 ? 'keys' : 'text';
+    const mode = element.maxLength === 1 || boxesFor(element, text).length > 1 ? 'keys' : 'text';
     if (action.replace) {
       const span = findPhrase(action.replace, before, element);
       this.wanted = splice(before, span, text);
