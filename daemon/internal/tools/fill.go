@@ -114,7 +114,15 @@ func (d *Deps) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (d
 	var failure error
 	for _, field := range args.Fields {
 		var step *render.Report
-		if step, failure = field.fill(ctx, tab); failure != nil {
+		step, failure = field.fill(ctx, tab)
+		// The calendar or the list that the last field opened may lie over this one, until that field is left.
+		if protocol.CodeOf(failure) == protocol.CodeCovered && len(filled) > 0 {
+			leave := protocol.Action{Kind: protocol.ActFocus, Target: filled[len(filled)-1].Element.Ref, Phase: protocol.PhaseBlur}
+			if _, err := sequence.Act(ctx, leave); err == nil {
+				step, failure = field.fill(ctx, tab)
+			}
+		}
+		if failure != nil {
 			break
 		}
 		sequence.Add(step)
