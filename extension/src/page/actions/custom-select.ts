@@ -8,7 +8,7 @@ import { contains, isDisabled, isEditable, queryAll, referenced, selfAndAncestor
 import { safeLine, shownValueOf } from '../dom/masking/secrets';
 import { nameOf } from '../dom/names';
 import { isCollapsed, isRendered, isVisible, queryVisible } from '../dom/visibility';
-import { describeElement, displayName, elementOf, refOf } from '../targets/refs';
+import { describeElement, displayName, elementOf, liveElementOf, refOf } from '../targets/refs';
 import { controlWithin, matchChoice, noSuchChoice, takesText } from './fields';
 
 const OPTIONS = '[role=option],[role^=menuitem],[role=treeitem],[role=radio],input[type=radio]';
@@ -17,7 +17,17 @@ const LONGEST_SCROLL_MS = 3000;
 const isFloating = (element: Element): boolean => /^(absolute|fixed)$/.test(getComputedStyle(element).position);
 const listsOf = (control: Element): Element[] =>
   ['aria-controls', 'aria-owns'].flatMap((name) => referenced(control, name));
-const isWritable = (field: Element): boolean => isEditable(field) && !field.hasAttribute('readonly');
+/** In a select that does not filter, a typed letter would choose the first option that starts with it. */
+const isFilter = (field: Element): boolean => isEditable(field) && !field.matches('[readonly],[inputmode=none]');
+
+/** The target may only wrap the part that says so. */
+function saysClosed(control: Element): boolean {
+  const expander =
+    control.ariaExpanded === null
+      ? control.querySelector('[aria-expanded]:is([aria-haspopup],[role=combobox])')
+      : control;
+  return expander?.ariaExpanded === 'false';
+}
 
 /** The rows that a user sees, where the control's own list is only a few of them, kept out of sight for screen readers. */
 function drawnOptions(control: Element): Element[] {
@@ -39,7 +49,7 @@ function optionsOf(control: Element): Element[] {
   const root = control.getRootNode();
   const ofHost = root instanceof ShadowRoot ? within([root.host]) : [];
   const isShownEmpty = lists.some((list) => list.matches('[role=listbox]') && isVisible(list));
-  if (ofHost.length > 0 || isShownEmpty || control.getAttribute('aria-expanded') === 'false') return ofHost;
+  if (ofHost.length > 0 || isShownEmpty || saysClosed(control)) return ofHost;
   // A list that names no owner is the one that floats over the page.
   const floats = (option: Element): boolean => selfAndAncestors(option).some(isFloating);
   const all = queryVisible('[role=option],[role^=menuitem]');
@@ -49,9 +59,10 @@ function optionsOf(control: Element): Element[] {
 /** A long list has a search box in its popup, and loads only some of its options until that is used. */
 function popupSearchBox(control: Element, options: Element[]): Element | undefined {
   const list = options[0] ?? listsOf(control)[0];
-  const popup = list && selfAndAncestors(list).find(isFloating);
-  if (!popup || contains(popup, control)) return undefined;
-  return [controlWithin(popup, (field) => takesText(field) && isVisible(field))].find(isWritable);
+  // A virtual list floats its rows too, so the popup is the outermost.
+  const popup = list && [...selfAndAncestors(list)].findLast((each) => isFloating(each) && !contains(each, control));
+  if (!popup) return undefined;
+  return [controlWithin(popup, (field) => takesText(field) && isVisible(field))].find(isFilter);
 }
 
 const enabledOptionsOf = (control: Element): Element[] => optionsOf(control).filter((option) => !isDisabled(option));
@@ -72,6 +83,13 @@ function virtualPaneOf(options: Element[]): Element | undefined {
   return pane?.clientHeight && pane !== document.body && drawnHeight < pane.scrollHeight * 0.7 ? pane : undefined;
 }
 
+/** A row just outside the window moves, or is drawn anew, once it is scrolled in. */
+async function scrollToMiddle(option: Element, pane: Element): Promise<void> {
+  const top = option.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 2;
+  pane.scrollBy({ top, behavior: 'instant' });
+  await awaitFrames(2);
+}
+
 /** Scrolls a virtual list from its top until the option is drawn. Throws, with the choices, if it never is. */
 async function scrollToOption(control: Element, pane: Element, value: string): Promise<Element> {
   const deadline = performance.now() + LONGEST_SCROLL_MS;
@@ -86,7 +104,10 @@ async function scrollToOption(control: Element, pane: Element, value: string): P
     await awaitFrames(2);
     const options = enabledOptionsOf(control);
     const option = matchChoice(options, wordsOf, value);
-    if (option) return option;
+    if (option) {
+      await scrollToMiddle(option, pane);
+      return matchChoice(enabledOptionsOf(control), wordsOf, value) ?? option;
+    }
     for (const each of options) seen.add(displayName(each));
   }
   throw noSuchChoice(control, [...seen], value);
@@ -98,13 +119,20 @@ function isAlreadyChosen(option: Element): boolean {
   return mayTakeSeveral && option.getAttribute('aria-selected') === 'true';
 }
 
+/** A select with no role is known by its text, which each choice changes. Its row must still be the same record. */
+function selectOf(ref: string): Element {
+  const live = liveElementOf(ref);
+  if (live) refOf(live);
+  return elementOf(ref);
+}
+
 /** Looks for one option. */
 export async function findChoice({ ref, value, required }: ChoiceRequest): Promise<Choice> {
-  const control = elementOf(ref);
+  const control = selectOf(ref);
   const input = controlWithin(control, takesText);
   const options = enabledOptionsOf(control);
-  const searchBox = isWritable(input) ? undefined : popupSearchBox(control, options);
-  const field = [searchBox ?? input].filter(isWritable).map(refOf)[0];
+  const searchBox = isFilter(input) ? undefined : popupSearchBox(control, options);
+  const field = [searchBox ?? input].filter(isFilter).map(refOf)[0];
   // The browser draws these suggestions outside the page, and the field takes any text.
   if (input instanceof HTMLInputElement && input.list) return { isOpen: true, field, isTyped: true };
   let option = matchChoice(options, wordsOf, value);
@@ -136,5 +164,5 @@ export function choiceIn(control: Element): string {
 }
 
 export function shownChoice(ref: string): string {
-  return choiceIn(elementOf(ref));
+  return choiceIn(selectOf(ref));
 }

@@ -51,6 +51,12 @@ function requireWholeField(field: Element, target: string): void {
   );
 }
 
+/** A select that the page draws may keep a native one that holds only its value, for the form. */
+function isRealSelect(candidate: Element, target: Element): boolean {
+  if (!(candidate instanceof HTMLSelectElement)) return false;
+  return candidate === target || candidate.tabIndex >= 0 || candidate.options.length > 1;
+}
+
 /** The control that the action is really for, where the target only wraps it. */
 function innerControl(element: Element, { kind, target, keepsText }: ResolveRequest): Element {
   if (kind === 'type' && target) {
@@ -59,7 +65,7 @@ function innerControl(element: Element, { kind, target, keepsText }: ResolveRequ
     return control;
   }
   if (kind === 'upload') return controlWithin(element, isFileInput);
-  if (kind === 'select') return controlWithin(element, (candidate) => candidate instanceof HTMLSelectElement);
+  if (kind === 'select') return controlWithin(element, (candidate) => isRealSelect(candidate, element));
   return element;
 }
 

@@ -135,7 +135,7 @@ export function unreachableError(element: Element, hit: Element | null | undefin
 }
 
 export function requireVisible(element: Element): void {
-  if (!isControlVisible(surfaceOf(element) ?? element)) {
+  if (!isControlVisible(surfaceOf(element) ?? drawnBoxOf(element) ?? element)) {
     throw new Refusal(
       'hidden',
       `${describeElement(element)} is hidden, so nothing was done. Open the menu, tab or section that holds it.`,

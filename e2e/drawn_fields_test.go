@@ -89,3 +89,29 @@ func TestAFormLeavesAFieldWhosePopupCoversTheNext(t *testing.T) {
 	agent.Must("browser_fill_form", desktop.Args{"fields": fields}).Lacks(`Warning`)
 	agent.Site.HeardOnly("true")
 }
+
+func TestAClosedSelectDoesNotUseAnothersOpenList(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<div id="to" onclick="lastChild.ariaExpanded = true; list.dataset.owner = 'to'">To
+			<select tabindex="-1" style="width:0;opacity:0"><option></select><span role="button" aria-haspopup="listbox" aria-expanded="false">Open</span></div>
+		<div id="list" role="listbox" data-owner="from" style="position:absolute;top:200px" onclick="say(dataset.owner); to.firstChild.data = 'Parma'"><p role="option">Parma</div>`)
+	agent.Must("browser_select_option", desktop.Args{"target": "#to", "values": []string{"Parma"}}).Match(`It holds "Parma`)
+	agent.Site.HeardOnly("to")
+}
+
+func TestASelectThatDoesNotFilterGetsNoText(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<div style="box-shadow:0 0 0 1px;width:200px" onclick="list.hidden = false">
+			<input role="combobox" aria-label="City" aria-controls="list" inputmode="none" style="border:0;pointer-events:none" oninput="say('typed')"></div>
+		<div id="list" role="listbox" hidden><p role="option">Parma</div>`)
+	choose(agent, `combobox "City"`, "Rome").Match(`no option "Rome". The choices are: "Parma"`)
+	agent.Site.HeardOnly()
+}
+
+func TestASwitchWithNoSizeIsClickedThroughItsPicture(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<div style="width:40px" onclick="say(firstChild.checked = !firstChild.checked)"><input type="checkbox" role="switch" aria-label="Pets"
+		style="position:absolute;width:0;height:0;margin:0;opacity:0"><div style="height:20px;background:grey"></div></div>`)
+	agent.Must("browser_fill_form", desktop.Args{"fields": []desktop.Args{{"target": "input", "value": true}}}).Match(`It holds "true"`)
+	agent.Site.HeardOnly("true")
+}
