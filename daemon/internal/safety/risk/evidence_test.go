@@ -61,6 +61,14 @@ func TestNothingInTheMarkupExcusesAPlainDelete(t *testing.T) {
 	}
 }
 
+func TestAnUploadZoneDropsNothing(t *testing.T) {
+	for label, want := range map[string]Kind{"Drag & Drop your files or Browse": None, "Drag and drop your photos": None, "Drop all tables": Delete, "Drag and drop to delete files": Delete} {
+		if got := OfPress(button(label, func(*protocol.Facts) {})); got.Kind != want {
+			t.Errorf("%s: got %+v, want %q", label, got, want)
+		}
+	}
+}
+
 func TestASaveIsJudgedByTheChangedFields(t *testing.T) {
 	const on, off = protocol.FieldOn, protocol.FieldOff
 	type field = protocol.ChangedField

@@ -94,7 +94,13 @@ func cutPrice(s string) (string, bool) {
 	return "", false
 }
 
+// dragAnd comes before the "drop" of an upload zone, which deletes nothing.
+var dragAnd = text.Regexp(`\bdrag (and |n |or )?$`)
+
 func (r scanned) overruled(m match) bool {
+	if strings.HasPrefix(m.text, "drop") && dragAnd().MatchString(r.text[:m.start]) {
+		return true
+	}
 	return slices.Contains([]class{classView, classHarmless, classTopic, classTrivial}, m.class) && r.some(func(effect match) bool {
 		around := effect.start <= m.start && m.end <= effect.end && effect.end-effect.start > m.end-m.start
 		return around && effect.mark != '$' && (slices.Contains(kinds, effect.class) || effect.class == objectRecords)
