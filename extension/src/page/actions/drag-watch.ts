@@ -34,7 +34,7 @@ function placeOf(element: Element): number[] {
 
 const siblingsOf = (element: Element): Element[] =>
   [...(element.parentElement?.children ?? [])].filter(
-    (each) => each.localName === element.localName && isVisible(each),
+    (each) => each.localName === element.localName && each.role === element.role && isVisible(each),
   );
 
 /** Where an element stands in the document. */
