@@ -61,6 +61,8 @@ func TestTypingIntoEveryKindOfField(t *testing.T) {
 		{`<input readonly>`, "x", `read-only`},
 		{`<input onfocus="this.blur()">`, "x", `did not take the focus`},
 		{`<input onbeforeinput="return event.data?.length < 2">`, "one by one", `It holds "one by one"`},
+		{`<input onbeforeinput="return false" onpaste="value = event.clipboardData.getData('text/plain'); return false">`, "03/14/2027", `It holds "03/14/2027"`},
+		{`<div contenteditable onpaste="innerText = textContent + event.clipboardData.getData('text/plain'); return false">old</div>`, "two\nlines", `It holds "two\\nlines"`},
 		{`<input>`, "two\nlines\n", `holds "two lines"`},
 		{`<div contenteditable onkeydown="event.key === 'Enter' && say('sent')">old</div>`, "two\nlines", `It holds "two\\nlines"`},
 		{`<input type="password">`, "hunter2hunter2", `It holds "••••"`},
@@ -75,6 +77,8 @@ func TestTypingIntoEveryKindOfField(t *testing.T) {
 	agent.Open(`<input role="spinbutton" aria-label="Seats" aria-valuemax="50">`)
 	agent.Type(`"Seats"`, "70").Match(`Invalid: .* no more than 50`)
 	agent.Type(`"Seats"`, "50").Lacks(`Invalid`)
+	agent.Open(`<p role="gridcell" tabindex="0" onfocus="innerHTML = '<input value=22>'; firstChild.focus()" onkeyup="if (event.key === 'Enter') append('Kept')">22</p>`)
+	agent.Must("browser_type", desktop.Args{"target": "p", "text": "88", "submit": true}).Match(`It holds "88". Then pressed Enter`, `Kept`)
 	agent.Open(`<iframe srcdoc="<body contenteditable>old</body>"></iframe>`)
 	agent.Type(`textbox`, "framed editor").Match(`It holds "framed editor"`)
 	agent.Open(`<form onsubmit="say('sent'); return false"><input maxlength="3"></form>`)

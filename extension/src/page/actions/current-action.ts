@@ -127,6 +127,7 @@ export const actionApi = {
   },
 
   startTyping: () => startInput().startTyping(),
+  pasteInField: (): void => startInput().pasteInField(),
   finishSlide: (): void => startInput().finishSlide(),
   editorStep: (step: Parameters<PageAction['editorStep']>[0]) => startInput().editorStep(step),
   awaitTerminal: async (): Promise<void> => state.action?.awaitTerminal(),

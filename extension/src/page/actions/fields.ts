@@ -64,6 +64,12 @@ export function readsKeys(element: Element): boolean {
   return element.matches('canvas,[role=application],[role=grid],[role=gridcell],[role=textbox]');
 }
 
+/** The field that a grid's cell has opened on getting the focus. */
+export function cellEditorOf(cell: Element): Element | undefined {
+  const focused = cell.matches('[role=gridcell]') ? focusedElement() : null;
+  return focused && isField(focused) && takesText(focused) && contains(cell, focused) ? focused : undefined;
+}
+
 export function requireEnabled(element: Element, kind: ActionKind): void {
   if (!isDisabled(element) || /^(hover|scroll|evaluate|mouse|focus)$/.test(kind)) return;
   throw disabledError(element);

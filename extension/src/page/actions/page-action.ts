@@ -16,6 +16,7 @@ import { selectedText } from './editing/selection';
 import { awaitTerminal, type ReadBack, Typing, type TypingPlan } from './editing/typing';
 import {
   boxesFor,
+  cellEditorOf,
   dispatchChange,
   focus,
   moveFocus,
@@ -139,8 +140,12 @@ export class PageAction {
     const element = this.element as Element;
     this.stopMonitoring();
     if (!this.usesFocus) focus(element);
-    this.typing ??= new Typing(element, this.action);
+    this.typing ??= new Typing(cellEditorOf(element) ?? element, this.action);
     return this.awaitingKeys(await this.typing.start());
+  }
+
+  pasteInField(): void {
+    this.typing?.pasteInField();
   }
 
   finishSlide(): void {
@@ -186,6 +191,7 @@ export class PageAction {
       (boxesFor(this.element as Element, this.action.text ?? '').includes(focused) ||
         (isEditable(focused) && !this.element?.isConnected) ||
         contains(focused, this.element as Element) ||
+        focused === cellEditorOf(this.element as Element) ||
         (read?.fit === 'unverified' && (isEditable(focused) || contains(this.element as Element, focused))));
     if (!isInField) return 'the page moved the focus elsewhere';
     this.monitor = new InputMonitor(focused, 'keyboard');

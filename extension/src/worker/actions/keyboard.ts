@@ -131,6 +131,11 @@ async function fill(ctx: CallContext, frame: Frame, request: Partial<Action>, sl
   const wasTrusted = canSendInput(ctx);
   const plan = await callPage(ctx, frame, 'startTyping', null);
   if (plan.mode === 'steps') return moveSlider(ctx, frame, Number(plan.text));
+  if (plan.mode === 'clear') {
+    await send(ctx, plan, false);
+    await callPage(ctx, frame, 'awaitFrames', 1);
+    return fill(ctx, frame, request, slowly);
+  }
   if (plan.mode === 'slide') {
     await sendInput(ctx, ...keystroke(parseChord(plan.text)));
     return callPage(ctx, frame, 'finishSlide', null);
@@ -170,6 +175,11 @@ export async function typeText(ctx: CallContext, { frame, request, report }: Act
     // Some input masks understand only one key at a time.
     await fill(ctx, frame, request, true);
     read = await callPage(ctx, frame, 'readBack', false);
+    if (read?.fit === 'other' && text) {
+      await callPage(ctx, frame, 'pasteInField', null);
+      await callPage(ctx, frame, 'awaitFrames', 1);
+      read = await callPage(ctx, frame, 'readBack', false);
+    }
   }
   Object.assign(report, valueReport(read));
   const awaitEcho = async (): Promise<void> => {

@@ -46,9 +46,9 @@ export interface TypingPlan {
   /**
    * "done": nothing. "text": the text, and its last character as a key. "insert": the text alone. "keys": each key in
    * turn. "burst": all the keys at once. "steps": arrow keys, until a slider has the value. "editor": see typeInEditor.
-   * "slide": the key that the text names, as a range input's last step.
+   * "slide": the key that the text names, as a range input's last step. "clear": Delete, and then start again.
    */
-  mode: 'done' | 'text' | 'insert' | 'keys' | 'burst' | 'steps' | 'editor' | 'slide';
+  mode: 'done' | 'text' | 'insert' | 'keys' | 'burst' | 'steps' | 'editor' | 'slide' | 'clear';
   text: string;
 }
 
@@ -84,6 +84,8 @@ export class Typing {
   /** A code editor's whole text, from a copy after the typing. */
   private copied?: string;
   private readonly chips?: Chips;
+  /** True once the worker has been told to delete the selection. */
+  private isCleared = false;
 
   constructor(
     private readonly element: Element,
@@ -124,6 +126,7 @@ export class Typing {
     }
     if (!text && (action.at || kind === 'blind')) return { mode: 'done', text };
     if (kind === 'blind') return { mode: 'burst', text };
+    if (this.isCleared) return this.insertInRichText();
     if (!action.at && !action.replace) this.willReplaceAll(this.before);
     if (kind === 'code') return { mode: 'editor', text };
     return kind === 'field' ? this.startInField() : this.startInRichText();
@@ -196,6 +199,13 @@ export class Typing {
       if (!text && !this.before) return { mode: 'done', text };
     }
     announceSelection();
+    // Some editors paste lines beside a selection that a script has made. All of them obey it for a key.
+    this.isCleared = text.includes('\n') && !action.at && this.before !== '' && !hasCodeFont(element);
+    return this.isCleared ? { mode: 'clear', text: '' } : this.insertInRichText();
+  }
+
+  private async insertInRichText(): Promise<TypingPlan> {
+    const { element, action, text } = this;
     const isCode = hasCodeFont(element);
     const mayPaste = text.includes('\n') ? !(action.at && action.slowly) : isCode && text !== '' && !action.slowly;
     if (mayPaste && (await this.pasteInRichText())) return { mode: 'done', text };
@@ -242,6 +252,13 @@ export class Typing {
     const { element, text, action } = this;
     if (action.slowly && !action.replace) return { mode: 'keys', text };
     return { mode: text && paste(element, text) ? 'done' : 'insert', text };
+  }
+
+  /** A field that is split into parts, such as a date's, takes a whole value only as a paste. */
+  pasteInField(): void {
+    selectAll(this.element);
+    // Left selected, the value would be lost to the next key.
+    if (!paste(this.element, this.text)) moveCaretToEnd(this.element);
   }
 
   /** An editor may take a few frames to draw what it was given. */
