@@ -77,7 +77,7 @@ func TestTypingIntoEveryKindOfField(t *testing.T) {
 	agent.Open(`<input role="spinbutton" aria-label="Seats" aria-valuemax="50">`)
 	agent.Type(`"Seats"`, "70").Match(`Invalid: .* no more than 50`)
 	agent.Type(`"Seats"`, "50").Lacks(`Invalid`)
-	agent.Open(`<p role="gridcell" tabindex="0" onfocus="innerHTML = '<input value=22>'; firstChild.focus()" onkeyup="if (event.key === 'Enter') append('Kept')">22</p>`)
+	agent.Open(`<p role="gridcell" tabindex="0" onfocus="innerHTML = '<input value=22>'; firstChild.focus()" onkeyup="if (event.key === 'Enter') this.append('Kept')">22</p>`)
 	agent.Must("browser_type", desktop.Args{"target": "p", "text": "88", "submit": true}).Match(`It holds "88". Then pressed Enter`, `Kept`)
 	agent.Open(`<iframe srcdoc="<body contenteditable>old</body>"></iframe>`)
 	agent.Type(`textbox`, "framed editor").Match(`It holds "framed editor"`)
