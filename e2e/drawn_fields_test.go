@@ -115,3 +115,12 @@ func TestASwitchWithNoSizeIsClickedThroughItsPicture(t *testing.T) {
 	agent.Must("browser_fill_form", desktop.Args{"fields": []desktop.Args{{"target": "input", "value": true}}}).Match(`It holds "true"`)
 	agent.Site.HeardOnly("true")
 }
+
+func TestTheButtonsAroundAFoldedListAreNotItsOptions(t *testing.T) {
+	agent := desktop.Shared(t).Agent(t)
+	agent.Open(`<p role="combobox" aria-label="State" aria-controls="list" aria-expanded="false" onclick="list.style.height = 'auto'">New</p>
+		<div id="list" role="listbox" style="height:0;overflow:hidden"><p role="option" onclick="say('option')">Done</div>
+		<p style="cursor:pointer" onclick="say('button')">Done</p>`)
+	choose(agent, `combobox "State"`, "Done")
+	agent.Site.HeardOnly("option")
+}

@@ -15,6 +15,7 @@ const OPTIONS = '[role=option],[role^=menuitem],[role=treeitem],[role=radio],inp
 const LONGEST_SCROLL_MS = 3000;
 
 const isFloating = (element: Element): boolean => /^(absolute|fixed)$/.test(getComputedStyle(element).position);
+const isFolded = (list: Element): boolean => isCollapsed(list, getComputedStyle(list));
 const listsOf = (control: Element): Element[] =>
   ['aria-controls', 'aria-owns'].flatMap((name) => referenced(control, name));
 /** In a select that does not filter, a typed letter would choose the first option that starts with it. */
@@ -31,8 +32,9 @@ function saysClosed(control: Element): boolean {
 
 /** The rows that a user sees, where the control's own list is only a few of them, kept out of sight for screen readers. */
 function drawnOptions(control: Element): Element[] {
-  const list = listsOf(control).find((each) => each.firstElementChild && isCollapsed(each, getComputedStyle(each)));
-  if (!list?.parentElement || !isRendered(list)) return [];
+  const list = listsOf(control).find((each) => each.firstElementChild && isFolded(each));
+  // A list that is folded up beside its control is only closed.
+  if (!list?.parentElement || !isRendered(list) || contains(list.parentElement, control)) return [];
   return queryVisible('*', list.parentElement).filter((each) => {
     const style = getComputedStyle(each);
     return style.cursor === 'pointer' && isClickable(each, style) && !list.contains(each) && displayName(each) !== '';
@@ -43,7 +45,7 @@ function optionsOf(control: Element): Element[] {
   const drawn = drawnOptions(control);
   if (drawn.length > 0) return drawn;
   const within = (roots: Element[]): Element[] => [...new Set(roots.flatMap((root) => queryVisible(OPTIONS, root)))];
-  const lists = listsOf(control);
+  const lists = listsOf(control).filter((list) => !isFolded(list));
   const owned = within([control, ...lists]);
   if (owned.length > 0) return owned;
   const root = control.getRootNode();
@@ -73,14 +75,14 @@ const wordsOf = (option: Element): string[] => [
 ];
 
 /** The pane of a virtual list, which draws only the options that are near its window. */
-function virtualPaneOf(options: Element[]): Element | undefined {
+function virtualPaneOf(control: Element, options: Element[]): Element | undefined {
   const [first, last] = [options[0], options.at(-1)];
   if (!first || !last) return undefined;
   const pane = selfAndAncestors(first)
     .take(6)
     .find((each) => each.scrollHeight > each.clientHeight * 1.5 && getComputedStyle(each).overflowY !== 'visible');
   const drawnHeight = last.getBoundingClientRect().bottom - first.getBoundingClientRect().top;
-  return pane?.clientHeight && pane !== document.body && drawnHeight < pane.scrollHeight * 0.7 ? pane : undefined;
+  return pane?.clientHeight && !contains(pane, control) && drawnHeight < pane.scrollHeight * 0.7 ? pane : undefined;
 }
 
 /** A row just outside the window moves, or is drawn anew, once it is scrolled in. */
@@ -137,7 +139,7 @@ export async function findChoice({ ref, value, required }: ChoiceRequest): Promi
   if (input instanceof HTMLInputElement && input.list) return { isOpen: true, field, isTyped: true };
   let option = matchChoice(options, wordsOf, value);
   if (!option && !required) return { isOpen: options.length > 0 || searchBox !== undefined, field };
-  const pane = option || field ? undefined : virtualPaneOf(options);
+  const pane = option || field ? undefined : virtualPaneOf(control, options);
   if (pane) option = await scrollToOption(control, pane, value);
   if (!option) throw noSuchChoice(control, options.map(displayName), value);
   return {
