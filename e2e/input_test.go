@@ -63,6 +63,7 @@ func TestTypingIntoEveryKindOfField(t *testing.T) {
 		{`<input onbeforeinput="return event.data?.length < 2">`, "one by one", `It holds "one by one"`},
 		{`<input onbeforeinput="return false" onpaste="value = event.clipboardData.getData('text/plain'); return false">`, "03/14/2027", `It holds "03/14/2027"`},
 		{`<div contenteditable onpaste="innerText = textContent + event.clipboardData.getData('text/plain'); return false">old</div>`, "two\nlines", `It holds "two\\nlines"`},
+		{`<div contenteditable onpaste="outerHTML = '<p>pasted</p>'; return false"></div>`, "two\nlines", `not verified`},
 		{`<input>`, "two\nlines\n", `holds "two lines"`},
 		{`<div contenteditable onkeydown="event.key === 'Enter' && say('sent')">old</div>`, "two\nlines", `It holds "two\\nlines"`},
 		{`<input type="password">`, "hunter2hunter2", `It holds "••••"`},

@@ -181,7 +181,8 @@ export async function typeText(ctx: CallContext, { frame, request, report }: Act
       read = await callPage(ctx, frame, 'readBack', false);
     }
   }
-  Object.assign(report, valueReport(read));
+  // There is nothing to read if the page has put another element in the field's place.
+  Object.assign(report, read ? valueReport(read) : { unverified: true });
   const awaitEcho = async (): Promise<void> => {
     if (report.unverified) await callPage(ctx, frame, 'awaitTerminal', null).catch(ignore);
   };
