@@ -88,17 +88,19 @@ func (t *Tab) choose(ctx context.Context, target string, values []string, report
 	return report, nil
 }
 
+func (t *Tab) findChoice(ctx context.Context, ref, value string, required bool) (protocol.Choice, error) {
+	return Ask(ctx, t, protocol.AskChoice.With(protocol.ChoiceRequest{Ref: ref, Value: value, Required: required}).InFrameOf(ref))
+}
+
 // Offers reports whether a list that the page draws shows an option for the value now.
 func (t *Tab) Offers(ctx context.Context, ref, value string) bool {
-	found, err := Ask(ctx, t, protocol.AskChoice.With(protocol.ChoiceRequest{Ref: ref, Value: value}).InFrameOf(ref))
+	found, err := t.findChoice(ctx, ref, value, false)
 	return err == nil && found.Option != ""
 }
 
 // pick opens the list if need be, filters it if the option is not in view, and clicks the option.
 func (s *Sequence) pick(ctx context.Context, ref, value string) (label string, err error) {
-	find := func(required bool) (protocol.Choice, error) {
-		return Ask(ctx, s.tab, protocol.AskChoice.With(protocol.ChoiceRequest{Ref: ref, Value: value, Required: required}).InFrameOf(ref))
-	}
+	find := func(required bool) (protocol.Choice, error) { return s.tab.findChoice(ctx, ref, value, required) }
 	do := func(action protocol.Action, required bool) (protocol.Choice, error) {
 		if _, err := s.Act(ctx, action); err != nil {
 			return protocol.Choice{}, err

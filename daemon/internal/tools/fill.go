@@ -89,11 +89,16 @@ func typeOrChoose(ctx context.Context, tab *browser.Tab, ref, value string) (*re
 // outlastsFocus leaves a combobox. One that takes only its options then drops the text that was typed.
 func outlastsFocus(ctx context.Context, tab *browser.Tab, steps *browser.Sequence, typed *render.Report) (bool, error) {
 	_, _ = fieldChange(ctx, tab, typed)
-	if _, err := steps.Act(ctx, protocol.Action{Kind: protocol.ActFocus, Target: typed.Element.Ref, Phase: protocol.PhaseBlur}); err != nil {
+	if err := leaveField(ctx, steps, typed); err != nil {
 		return false, err
 	}
 	now, err := fieldChange(ctx, tab, typed)
 	return err == nil && !now.Changed, nil
+}
+
+func leaveField(ctx context.Context, steps *browser.Sequence, filled *render.Report) error {
+	_, err := steps.Act(ctx, protocol.Action{Kind: protocol.ActFocus, Target: filled.Element.Ref, Phase: protocol.PhaseBlur})
+	return err
 }
 
 func withValueOf(typed *render.Report, steps *browser.Sequence) *render.Report {
@@ -116,11 +121,8 @@ func (d *Deps) fillForm(ctx context.Context, tab *browser.Tab, args formArgs) (d
 		var step *render.Report
 		step, failure = field.fill(ctx, tab)
 		// The calendar or the list that the last field opened may lie over this one, until that field is left.
-		if protocol.CodeOf(failure) == protocol.CodeCovered && len(filled) > 0 {
-			leave := protocol.Action{Kind: protocol.ActFocus, Target: filled[len(filled)-1].Element.Ref, Phase: protocol.PhaseBlur}
-			if _, err := sequence.Act(ctx, leave); err == nil {
-				step, failure = field.fill(ctx, tab)
-			}
+		if protocol.CodeOf(failure) == protocol.CodeCovered && len(filled) > 0 && leaveField(ctx, sequence, filled[len(filled)-1]) == nil {
+			step, failure = field.fill(ctx, tab)
 		}
 		if failure != nil {
 			break

@@ -102,7 +102,7 @@ func fieldsOf(facts *protocol.Facts) []protocol.Field {
 }
 
 func describeChange(field protocol.ChangedField) (label, value string) {
-	label = cmp.Or(strings.TrimRight(field.Label, ": "), field.Name, "Field")
+	label = cmp.Or(risk.NameOf(field), "Field")
 	switch {
 	case field.Sensitive != "":
 		return label, protocol.Mask

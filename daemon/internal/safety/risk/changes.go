@@ -3,6 +3,7 @@ package risk
 // The features of the fields that the agent changed.
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -20,6 +21,11 @@ var (
 
 // MailAddresses lists the e-mail addresses in a text.
 func MailAddresses(s string) []string { return mailAddress().FindAllString(s, -1) }
+
+// NameOf is what a question calls a field: its label without a closing colon, or else its name.
+func NameOf(field protocol.ChangedField) string {
+	return cmp.Or(strings.TrimRight(field.Label, ": "), field.Name)
+}
 
 // change is a changed field, with its words scanned.
 type change struct {

@@ -89,7 +89,7 @@ func (r *request) details() (all []protocol.ApprovalDetail) {
 	}
 	for _, changed := range r.Changed {
 		if r.sends(changed) && changed.To != r.statement {
-			add(cmp.Or(strings.TrimRight(changed.Label, ": "), changed.Name), changed.To)
+			add(risk.NameOf(changed), changed.To)
 		}
 	}
 	return all

@@ -64,7 +64,8 @@ function popupSearchBox(control: Element, options: Element[]): Element | undefin
   // A virtual list floats its rows too, so the popup is the outermost.
   const popup = list && [...selfAndAncestors(list)].findLast((each) => isFloating(each) && !contains(each, control));
   if (!popup) return undefined;
-  return [controlWithin(popup, (field) => takesText(field) && isVisible(field))].find(isFilter);
+  const box = controlWithin(popup, (field) => takesText(field) && isVisible(field));
+  return isFilter(box) ? box : undefined;
 }
 
 const enabledOptionsOf = (control: Element): Element[] => optionsOf(control).filter((option) => !isDisabled(option));
@@ -133,12 +134,13 @@ export async function findChoice({ ref, value, required }: ChoiceRequest): Promi
   const control = selectOf(ref);
   const input = controlWithin(control, takesText);
   const options = enabledOptionsOf(control);
-  const searchBox = isFilter(input) ? undefined : popupSearchBox(control, options);
-  const field = [searchBox ?? input].filter(isFilter).map(refOf)[0];
+  const filter = isFilter(input) ? input : popupSearchBox(control, options);
+  const field = filter && refOf(filter);
+  const hasPopupFilter = filter !== undefined && filter !== input;
   // The browser draws these suggestions outside the page, and the field takes any text.
   if (input instanceof HTMLInputElement && input.list) return { isOpen: true, field, isTyped: true };
   let option = matchChoice(options, wordsOf, value);
-  if (!option && !required) return { isOpen: options.length > 0 || searchBox !== undefined, field };
+  if (!option && !required) return { isOpen: options.length > 0 || hasPopupFilter, field };
   const pane = option || field ? undefined : virtualPaneOf(control, options);
   if (pane) option = await scrollToOption(control, pane, value);
   if (!option) throw noSuchChoice(control, options.map(displayName), value);

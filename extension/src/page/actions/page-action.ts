@@ -27,7 +27,7 @@ import {
 } from './fields';
 import { checkUpload, drop, openChooser, upload } from './files';
 import { InputMonitor } from './input-monitor';
-import { findInputPoint, type InputPoint } from './input-point';
+import { findInputPoint, type InputPoint, splitTarget } from './input-point';
 import { Scrolling } from './scroll';
 import { Validation } from './validation';
 
@@ -64,7 +64,7 @@ export class PageAction {
 
   /** Refuses the action unless the element is still the one that the gate judged. */
   constructor(readonly action: Action) {
-    const [ref] = action.target?.split('@') ?? [];
+    const { ref } = splitTarget(action.target ?? '');
     const chooser = action.kind === 'upload' ? openChooser() : undefined;
     if (!ref) return;
     const element = chooser && !chooser.isConnected && digestOf(chooser) === action.digest ? chooser : elementOf(ref);

@@ -52,9 +52,8 @@ function requireWholeField(field: Element, target: string): void {
 }
 
 /** A select that the page draws may keep a native one that holds only its value, for the form. */
-function isRealSelect(candidate: Element, target: Element): boolean {
-  if (!(candidate instanceof HTMLSelectElement)) return false;
-  return candidate === target || candidate.tabIndex >= 0 || candidate.options.length > 1;
+function isRealSelect(element: Element): boolean {
+  return element instanceof HTMLSelectElement && (element.tabIndex >= 0 || element.options.length > 1);
 }
 
 /** The control that the action is really for, where the target only wraps it. */
@@ -65,7 +64,7 @@ function innerControl(element: Element, { kind, target, keepsText }: ResolveRequ
     return control;
   }
   if (kind === 'upload') return controlWithin(element, isFileInput);
-  if (kind === 'select') return controlWithin(element, (candidate) => isRealSelect(candidate, element));
+  if (kind === 'select') return controlWithin(element, isRealSelect);
   return element;
 }
 

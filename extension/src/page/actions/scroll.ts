@@ -4,7 +4,7 @@ import { elementAt, selfAndAncestors } from '../dom/flat-tree';
 import { canScroll } from '../dom/visibility';
 import { openDialogs } from '../snapshot/snapshot';
 import { bringIntoReach, hitTest, requireVisible, scrollTo } from '../targets/hit-test';
-import { parsePoint } from '../targets/locate';
+import { splitTarget } from './input-point';
 
 /** Where to look for a pane, from the middle of the window outwards. */
 const SAMPLE_POINTS = [0.5, 0.75, 0.25, 0.9, 0.1].flatMap((across) => [0.5, 0.2, 0.8].map((down) => [across, down]));
@@ -66,11 +66,11 @@ export class Scrolling {
       if (!canScroll(scroller, this.sideways) && isUnder(elementAt(middle.x, middle.y))) found.point = middle;
     } else if (target !== scroller) {
       // The middle of a wrapper may lie beside its map.
-      const place = action.target?.split('@')[1];
+      const { place } = splitTarget(action.target ?? '');
       const inner = [...target.querySelectorAll('canvas,svg,[role=application]')].slice(0, 20);
       const over = [target, ...inner].find((each) => isUnder(hitTest(each).hit ?? surfaceOf(each) ?? each));
       if (over) found = await bringIntoReach(over).then(({ point, scrolled }) => ({ point, scrolled }));
-      if (over && place) found.point = parsePoint(place);
+      if (over && place) found.point = place;
     }
     this.usesWheel = found.point !== undefined;
     this.before = [scroller.scrollLeft, scroller.scrollTop];

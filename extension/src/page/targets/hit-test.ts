@@ -26,6 +26,9 @@ const SAMPLE_POINTS = [
 const FINE_STEPS = 20;
 const LONGEST_MOTION_MS = 1000;
 
+/** All that a user takes for the element: an editor's surface, a drawn field's box, or else itself. */
+const wholeOf = (element: Element): Element => surfaceOf(element) ?? drawnBoxOf(element) ?? element;
+
 /** What a user would point at to reach the element. */
 function drawnAs(element: Element): Element[] {
   return [surfaceOf(element) ?? element, drawnBoxOf(element) ?? [], ...labelsOf(element)].flat();
@@ -33,7 +36,7 @@ function drawnAs(element: Element): Element[] {
 
 /** True when an event at hit would reach the element. */
 export function reaches(hit: Element, element: Element): boolean {
-  if (contains(surfaceOf(element) ?? drawnBoxOf(element) ?? element, hit)) return true;
+  if (contains(wholeOf(element), hit)) return true;
   const control = closest(hit, CONTROLS);
   return labelsOf(element).some((own) => contains(own, hit) && !(control && control !== own && own.contains(control)));
 }
@@ -135,7 +138,7 @@ export function unreachableError(element: Element, hit: Element | null | undefin
 }
 
 export function requireVisible(element: Element): void {
-  if (!isControlVisible(surfaceOf(element) ?? drawnBoxOf(element) ?? element)) {
+  if (!isControlVisible(wholeOf(element))) {
     throw new Refusal(
       'hidden',
       `${describeElement(element)} is hidden, so nothing was done. Open the menu, tab or section that holds it.`,
